@@ -1,0 +1,251 @@
+//! One layer in one frame: a shared, sparse map of shared copy-on-write tiles.
+
+use super::tile::{content_id, tile_range};
+use super::{ContentId, Image, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
+use crate::color::Color;
+use crate::geometry::{Mask, Point, Rect, Span, point};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Cel(Rc<Content>);
+
+#[derive(Clone, Debug, Default)]
+struct Content {
+    tiles: BTreeMap<Point, Rc<Tile>>,
+    id: OnceCell<ContentId>,
+    bounds: OnceCell<Option<Rect>>,
+}
+
+impl PartialEq for Cel {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0) || self.id() == other.id()
+    }
+}
+
+impl FromIterator<(Point, Rc<Tile>)> for Cel {
+    fn from_iter<T: IntoIterator<Item = (Point, Rc<Tile>)>>(tiles: T) -> Self {
+        let mut cel = Self::default();
+        cel.tiles_mut().extend(tiles);
+        cel
+    }
+}
+
+impl From<&Image> for Cel {
+    fn from(image: &Image) -> Self {
+        let mut cel = Self::default();
+        for span in Mask::from(image.bounds).spans() {
+            cel.write(*span, image.span(*span));
+        }
+        cel.tidy();
+        cel
+    }
+}
+
+/// Cuts a span at tile edges.
+fn pieces(span: Span) -> impl Iterator<Item = (Point, Span)> {
+    let row = span.y.div_euclid(TILE_SIDE);
+    (span.left.div_euclid(TILE_SIDE)..=span.right.div_euclid(TILE_SIDE)).filter_map(move |column| {
+        Some((point(column, row), span.cut(column * TILE_SIDE, column * TILE_SIDE + TILE_SIDE - 1)?))
+    })
+}
+
+impl Cel {
+    pub fn tiles(&self) -> &BTreeMap<Point, Rc<Tile>> {
+        &self.0.tiles
+    }
+
+    pub fn tile(&self, key: Point) -> Option<&Rc<Tile>> {
+        self.0.tiles.get(&key)
+    }
+
+    pub fn tiles_mut(&mut self) -> &mut BTreeMap<Point, Rc<Tile>> {
+        let content = Rc::make_mut(&mut self.0);
+        content.id.take();
+        content.bounds.take();
+        &mut content.tiles
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.tiles.is_empty()
+    }
+
+    /// Each tile's x, y and id, little-endian, in 24 bytes: the cel's stored form.
+    pub fn index(&self) -> Vec<u8> {
+        let mut index = Vec::with_capacity(self.tiles().len() * 24);
+        for (key, tile) in self.tiles() {
+            index.extend_from_slice(&key.x.to_le_bytes());
+            index.extend_from_slice(&key.y.to_le_bytes());
+            index.extend_from_slice(&tile.id().to_le_bytes());
+        }
+        index
+    }
+
+    pub fn id(&self) -> ContentId {
+        *self.0.id.get_or_init(|| content_id(&self.index()))
+    }
+
+    /// Around the painted pixels.
+    pub fn bounds(&self) -> Option<Rect> {
+        let of_tile = |(key, tile): (&Point, &Rc<Tile>)| {
+            Some(tile.coverage().bounds?.shifted(tile_rect(*key).origin()))
+        };
+        *self.0.bounds.get_or_init(|| Rect::around(self.tiles().iter().filter_map(of_tile)))
+    }
+
+    pub fn pixel(&self, at: Point) -> Color {
+        self.tile(tile_key(at)).map_or(Color::EMPTY, |tile| tile.pixels()[tile_range(Span::at(at)).start])
+    }
+
+    /// Copies a span into `row`, which has its width.
+    pub fn read(&self, span: Span, row: &mut [Color]) {
+        for (key, piece) in pieces(span) {
+            let target = &mut row[(piece.left - span.left) as usize..][..piece.width()];
+            match self.tile(key) {
+                Some(tile) => target.copy_from_slice(&tile.pixels()[tile_range(piece)]),
+                None => bytemuck::fill_zeroes(target),
+            }
+        }
+    }
+
+    pub fn image(&self, region: Rect) -> Image {
+        let mut image = Image::blank(region);
+        for span in Mask::from(region).spans() {
+            self.read(*span, image.span_mut(*span));
+        }
+        image
+    }
+
+    /// Replaces a span by `row`. Call [`Cel::tidy`] after the last write.
+    pub fn write(&mut self, span: Span, row: &[Color]) {
+        let tiles = self.tiles_mut();
+        for (key, piece) in pieces(span) {
+            let source = &row[(piece.left - span.left) as usize..][..piece.width()];
+            if source.iter().any(|color| !color.is_empty()) || tiles.contains_key(&key) {
+                Rc::make_mut(tiles.entry(key).or_default()).pixels_mut()[tile_range(piece)]
+                    .copy_from_slice(source);
+            }
+        }
+    }
+
+    /// Sets a mask to one colour. The tiles that it covers whole become one shared tile.
+    pub fn fill(&mut self, mask: &Mask, color: Color) {
+        let mut solid = None;
+        let row = [color; TILE_SIDE as usize];
+        let same_band =
+            |above: &Span, below: &Span| above.y.div_euclid(TILE_SIDE) == below.y.div_euclid(TILE_SIDE);
+        for band in mask.spans().chunk_by(same_band) {
+            let mut whole_rows: BTreeMap<i32, i32> = BTreeMap::new();
+            let all_pieces = || band.iter().flat_map(|span| pieces(*span));
+            for (key, _) in all_pieces().filter(|(_, piece)| piece.width() == row.len()) {
+                *whole_rows.entry(key.x).or_default() += 1;
+            }
+            for (key, piece) in all_pieces() {
+                if whole_rows.get(&key.x) != Some(&TILE_SIDE) {
+                    self.write(piece, &row);
+                } else if piece.y == key.y * TILE_SIDE {
+                    let solid = solid.get_or_insert_with(|| {
+                        let mut tile = Tile::default();
+                        tile.pixels_mut().fill(color);
+                        Rc::new(tile)
+                    });
+                    self.tiles_mut().insert(key, Rc::clone(solid));
+                }
+            }
+        }
+    }
+
+    /// Drops blank tiles, so that equal pictures are equal cels.
+    pub fn tidy(&mut self) {
+        // A shared tile has its coverage cached, or will need it; a fresh one is quicker to scan.
+        let blank = |tile: &Rc<Tile>| match Rc::strong_count(tile) {
+            1 => tile.is_blank(),
+            _ => tile.coverage().bounds.is_none(),
+        };
+        if self.tiles().values().any(blank) {
+            self.tiles_mut().retain(|_, tile| !blank(tile));
+        }
+    }
+
+    pub fn cropped(&self, region: Rect) -> Cel {
+        let mut cel = self.clone();
+        if let Some(bounds) = self.bounds().filter(|bounds| !region.encloses(*bounds)) {
+            cel.fill(&Mask::from(bounds).subtract(&region.into()), Color::EMPTY);
+            cel.tidy();
+        }
+        cel
+    }
+
+    /// The pixels of a region whose colour passes `keep`.
+    pub fn select(&self, region: Rect, keep: impl Fn(Color) -> bool) -> Mask {
+        // Tiles of one colour are common and shared, so each is looked at once.
+        let mut uniform: BTreeMap<*const Tile, Option<bool>> = BTreeMap::new();
+        let mut spans: Vec<Span> = Vec::new();
+        let keys: Vec<Point> = tile_keys(region).collect();
+        for band in keys.chunk_by(|left, right| left.y == right.y) {
+            let verdict = |key: &Point| match self.tile(*key) {
+                None => Ok(keep(Color::EMPTY)),
+                Some(tile) => {
+                    let first = tile.pixels()[0];
+                    let whole = || tile.pixels().iter().all(|color| *color == first).then(|| keep(first));
+                    uniform.entry(Rc::as_ptr(tile)).or_insert_with(whole).ok_or(tile)
+                }
+            };
+            let verdicts: Vec<_> = band.iter().map(verdict).collect();
+            let rows = tile_rect(band[0]).intersect(region).into_iter().flat_map(Rect::rows);
+            for y in rows {
+                for ((_, piece), verdict) in
+                    pieces(Span { y, left: region.left, right: region.right }).zip(&verdicts)
+                {
+                    match (verdict, spans.last_mut()) {
+                        (Ok(false), _) => {}
+                        (Ok(true), Some(last)) if (last.y, last.right + 1) == (y, piece.left) => {
+                            last.right = piece.right
+                        }
+                        (Ok(true), _) => spans.push(piece),
+                        (Err(tile), _) => {
+                            let row = &tile.pixels()[tile_range(piece)];
+                            Span::push_runs(&mut spans, point(piece.left, y), row, |color| keep(*color));
+                        }
+                    }
+                }
+            }
+        }
+        spans.into()
+    }
+
+    /// The keys at which two cels hold different tiles.
+    pub fn differing_keys<'a>(&'a self, other: &'a Cel) -> impl Iterator<Item = Point> + 'a {
+        let changed = self
+            .tiles()
+            .iter()
+            .filter(|(key, tile)| other.tile(**key).is_none_or(|other| other.id() != tile.id()));
+        let added = other.tiles().iter().filter(|(key, _)| self.tile(**key).is_none());
+        changed.chain(added).map(|(key, _)| *key)
+    }
+
+    /// The pixels at which two cels differ.
+    pub fn difference(&self, other: &Cel) -> Mask {
+        let blank = Rc::default();
+        let mut spans = Vec::new();
+        for key in self.differing_keys(other) {
+            let [own, other] = [self, other].map(|cel| cel.tile(key).unwrap_or(&blank).pixels());
+            let differs: Vec<bool> = own.iter().zip(other).map(|(own, other)| own != other).collect();
+            for (row, y) in differs.chunks(TILE_SIDE as usize).zip(0..) {
+                Span::push_runs(&mut spans, tile_rect(key).origin() + point(0, y), row, |differs| *differs);
+            }
+        }
+        spans.into()
+    }
+
+    /// Takes the pixels of a mask from another cel.
+    pub fn copy_from(&mut self, source: &Cel, mask: &Mask) {
+        let mut row = Vec::new();
+        for span in mask.spans() {
+            row.resize(span.width(), Color::EMPTY);
+            source.read(*span, &mut row);
+            self.write(*span, &row);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! What a person or an agent asks of a file codec, and what comes back.
+
+use super::{Document, FrameId, LayerId};
+use crate::color::Color;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::{ensure, error};
+use serde::{Deserialize, Serialize};
+
+const MAX_EXPORT_PIXELS: u64 = 256_000_000;
+const MAX_PICTURE_SIDE: i32 = 4096;
+const MAX_SHEET_SIDE: i32 = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileFormat {
+    Png,
+    Gif,
+    Apng,
+    Sheet,
+    Aseprite,
+}
+
+impl FileFormat {
+    pub const ALL: [Self; 5] = [Self::Png, Self::Gif, Self::Apng, Self::Sheet, Self::Aseprite];
+    pub const NAMES: [&str; 5] = ["png", "gif", "apng", "sheet", "aseprite"];
+
+    pub fn default_scale(self) -> i32 {
+        if matches!(self, Self::Sheet | Self::Aseprite) { 1 } else { 8 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub format: FileFormat,
+    /// Without an extension.
+    pub name: String,
+    pub region: Rect,
+    pub frames: Vec<FrameId>,
+    /// One layer alone, or all that are visible.
+    pub layer: Option<LayerId>,
+    /// The size of each frame in the file.
+    pub size: [i32; 2],
+    pub columns: Option<i32>,
+    pub padding: i32,
+}
+
+impl Export {
+    /// Everything, unscaled: the document file.
+    pub fn whole(document: &Document) -> Self {
+        Self {
+            format: FileFormat::Aseprite,
+            name: document.name.clone(),
+            region: document.bounds,
+            frames: document.frame_ids().collect(),
+            layer: None,
+            size: [document.bounds.width(), document.bounds.height()],
+            columns: None,
+            padding: 0,
+        }
+    }
+
+    /// Sets the size by a scale, lowered to keep a frame within its limit, and returns the scale used.
+    pub fn scale(&mut self, wanted: i32) -> i32 {
+        let scale = wanted.min(MAX_PICTURE_SIDE / self.region.width().max(self.region.height())).max(1);
+        self.size = [self.region.width() * scale, self.region.height() * scale];
+        scale
+    }
+
+    /// A sheet's columns and rows. By default it is about square.
+    pub fn grid(&self) -> [i32; 2] {
+        let count = self.frames.len().max(1) as i32;
+        let columns = self.columns.unwrap_or((count - 1).isqrt() + 1).clamp(1, count);
+        [columns, (count + columns - 1) / columns]
+    }
+
+    /// The size of the picture in the file.
+    pub fn picture_size(&self) -> [i32; 2] {
+        let grid = if self.format == FileFormat::Sheet { self.grid() } else { [1, 1] };
+        [0, 1].map(|axis| grid[axis] * (self.size[axis] + self.padding) - self.padding)
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let [width, height] = self.size;
+        ensure!(width.min(height) >= 1, InvalidInput, "The size must be at least 1×1.");
+        ensure!(
+            width.max(height).max(self.region.width()).max(self.region.height()) <= MAX_PICTURE_SIDE,
+            LimitExceeded,
+            "A {width}×{height} picture is over {MAX_PICTURE_SIDE} a side. Use a smaller region or size."
+        );
+        // The document file holds sparse cels, so an empty canvas costs it nothing.
+        let unscaled_document = self.format == FileFormat::Aseprite && width == self.region.width();
+        ensure!(
+            unscaled_document || width as u64 * height as u64 * self.frames.len() as u64 <= MAX_EXPORT_PIXELS,
+            LimitExceeded,
+            "That is over 256 million pixels. Lower the scale, or export fewer frames."
+        );
+        let [width, height] = self.picture_size();
+        ensure!(
+            width.max(height) <= MAX_SHEET_SIDE,
+            LimitExceeded,
+            "A {width}×{height} sheet is over {MAX_SHEET_SIDE} a side. Change columns, or lower the scale."
+        );
+        Ok(())
+    }
+
+    /// The name with nothing in it that a file system would take for a path.
+    pub fn stem(&self) -> String {
+        let safe = self.name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
+        let bare = [".png", ".gif", ".apng", ".zip", ".aseprite"]
+            .iter()
+            .find_map(|ending| safe.strip_suffix(ending));
+        Some(bare.unwrap_or(&safe).trim_matches(['.', ' ']))
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or("art")
+            .into()
+    }
+}
+
+pub fn nothing_to_export() -> error::Error {
+    error!(NotFound, "Nothing is painted there. Draw something, or give a region.")
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExportedFile {
+    pub name: String,
+    pub media_type: String,
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+    /// A sheet's atlas, when its picture is not zipped with it.
+    pub atlas: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+/// How a sprite sheet is cut into frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cutting {
+    pub cell: [i32; 2],
+    pub offset: [i32; 2],
+    pub spacing: [i32; 2],
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Reduction {
+    #[default]
+    None,
+    Count(u16),
+    Palette(Vec<Color>),
+}
+
+/// Applied in this order: size, colours, cutting.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImportOptions {
+    pub size: Option<[i32; 2]>,
+    pub reduction: Reduction,
+    pub dither: bool,
+    pub cutting: Option<Cutting>,
+    /// Shrinks a picture that no canvas holds, instead of refusing it.
+    pub shrink_to_fit: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImportReport {
+    pub source_size: [i32; 2],
+    /// The whole factor by which the source was scaled up; 1 if it was not.
+    pub upscale: i32,
+    /// In the first frame of the result.
+    pub colors: usize,
+    /// Whether the file is another editor's document rather than a picture.
+    pub layered: bool,
+    /// What could not be kept.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub document: Document,
+    pub report: ImportReport,
+}

@@ -1,0 +1,105 @@
+//! A 64×64 block of pixels, named by its content.
+
+use crate::color::Color;
+use crate::geometry::{Point, Rect, Span, point};
+use std::cell::OnceCell;
+
+pub const TILE_SIDE: i32 = 64;
+pub const TILE_PIXELS: usize = (TILE_SIDE * TILE_SIDE) as usize;
+pub const TILE_BYTES: usize = TILE_PIXELS * 4;
+
+/// A 128-bit hash. Equal content has an equal id, in every tab and in storage.
+pub type ContentId = u128;
+
+pub(super) fn content_id(bytes: &[u8]) -> ContentId {
+    xxhash_rust::xxh3::xxh3_128(bytes)
+}
+
+/// The key of the tile that holds a pixel.
+pub fn tile_key(at: Point) -> Point {
+    point(at.x.div_euclid(TILE_SIDE), at.y.div_euclid(TILE_SIDE))
+}
+
+pub fn tile_rect(key: Point) -> Rect {
+    Rect::sized(point(key.x * TILE_SIDE, key.y * TILE_SIDE), TILE_SIDE, TILE_SIDE)
+}
+
+pub fn tile_keys(region: Rect) -> impl Iterator<Item = Point> {
+    Rect::between(tile_key(region.origin()), tile_key(point(region.right, region.bottom))).points()
+}
+
+/// Where a span that lies in one tile is in that tile's pixels.
+pub(super) fn tile_range(span: Span) -> std::ops::Range<usize> {
+    let start = (span.y.rem_euclid(TILE_SIDE) * TILE_SIDE + span.left.rem_euclid(TILE_SIDE)) as usize;
+    start..start + span.width()
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pixels: Box<[Color]>,
+    id: OnceCell<ContentId>,
+    coverage: OnceCell<Coverage>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Coverage {
+    /// Around the painted pixels, from the tile's own corner.
+    pub bounds: Option<Rect>,
+    pub opaque: bool,
+}
+
+impl Default for Tile {
+    fn default() -> Self {
+        Self {
+            pixels: bytemuck::zeroed_slice_box(TILE_PIXELS),
+            id: OnceCell::new(),
+            coverage: OnceCell::new(),
+        }
+    }
+}
+
+impl Tile {
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        (bytes.len() == TILE_BYTES).then(|| {
+            let mut tile = Self::default();
+            bytemuck::cast_slice_mut(&mut tile.pixels).copy_from_slice(bytes);
+            tile
+        })
+    }
+
+    pub fn pixels(&self) -> &[Color] {
+        &self.pixels
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.pixels)
+    }
+
+    pub fn pixels_mut(&mut self) -> &mut [Color] {
+        self.id.take();
+        self.coverage.take();
+        &mut self.pixels
+    }
+
+    pub fn id(&self) -> ContentId {
+        *self.id.get_or_init(|| content_id(self.bytes()))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.pixels.iter().all(|color| color.is_empty())
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        *self.coverage.get_or_init(|| {
+            let painted = |color: &Color| !color.is_empty();
+            let rows = self.pixels.chunks(TILE_SIDE as usize).zip(0..).filter_map(|(row, y)| {
+                let (left, right) = (row.iter().position(painted)?, row.iter().rposition(painted)?);
+                Some(Rect::from([left as i32, y, right as i32, y]))
+            });
+            Coverage {
+                bounds: Rect::around(rows),
+                opaque: self.pixels.iter().all(|color| color.alpha() == 255),
+            }
+        })
+    }
+}

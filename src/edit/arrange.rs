@@ -1,0 +1,247 @@
+//! Structural edits: layers, frames, tags, the canvas, the palette and the name.
+
+use super::Actor;
+use crate::color::{Blend, Color};
+use crate::document::{
+    Cel, Document, Frame, FrameId, Layer, LayerId, MAX_FRAMES, Place, Stack, Tag, check_canvas,
+};
+use crate::error::{Result, quoted};
+use crate::geometry::Rect;
+use crate::{ensure, error};
+use std::collections::BTreeMap;
+
+/// Positions count from 0.
+#[derive(Clone, Debug)]
+pub enum Arrangement {
+    Rename(String),
+    Resize(Rect),
+    SetPalette(Vec<Color>),
+    AddLayer {
+        settings: LayerSettings,
+        copy_of: Option<LayerId>,
+        to: usize,
+    },
+    SetLayer(LayerId, LayerSettings),
+    MoveLayer(LayerId, usize),
+    MergeLayer(LayerId),
+    RemoveLayer(LayerId),
+    /// Inserts `count` rounds of copies of `like`, or of empty frames with their durations.
+    AddFrames {
+        like: Vec<FrameId>,
+        copy: bool,
+        count: usize,
+        to: usize,
+        duration: Option<u16>,
+    },
+    SetDuration(Vec<FrameId>, u16),
+    MoveFrames(Vec<FrameId>, usize),
+    RemoveFrames(Vec<FrameId>),
+    /// Sets a tag's first and last position, or removes it.
+    Tag(String, Option<(usize, usize)>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LayerSettings {
+    pub name: Option<String>,
+    pub visible: Option<bool>,
+    pub locked: Option<bool>,
+    pub opacity: Option<u8>,
+    pub blend: Option<Blend>,
+}
+
+impl Arrangement {
+    pub fn what(&self) -> &'static str {
+        match self {
+            Self::Rename(_) => "rename",
+            Self::Resize(_) => "resize",
+            Self::SetPalette(_) => "palette change",
+            Self::AddLayer { .. } => "new layer",
+            Self::SetLayer(..) => "layer change",
+            Self::MoveLayer(..) => "layer move",
+            Self::MergeLayer(_) => "layer merge",
+            Self::RemoveLayer(_) => "layer removal",
+            Self::AddFrames { .. } => "new frame",
+            Self::SetDuration(..) => "duration change",
+            Self::MoveFrames(..) => "frame move",
+            Self::RemoveFrames(_) => "frame removal",
+            Self::Tag(..) => "tag change",
+        }
+    }
+
+    /// New layers and frames are numbered from `next_id`.
+    pub(super) fn apply(&self, document: &mut Document, actor: Actor, next_id: u32) -> Result<()> {
+        match self {
+            Self::Rename(name) => document.structure_mut().name = name.clone(),
+            Self::Resize(bounds) => {
+                check_canvas(*bounds)?;
+                document.structure_mut().bounds = *bounds;
+            }
+            Self::SetPalette(colors) => document.structure_mut().palette = colors.clone(),
+            Self::AddLayer { settings, copy_of, to } => {
+                add_layer(document, LayerId(next_id), *copy_of, *to)?;
+                set_layer(document, LayerId(next_id), settings, actor)?;
+            }
+            Self::SetLayer(id, settings) => set_layer(document, *id, settings, actor)?,
+            Self::MoveLayer(id, to) => {
+                let from = document.layer_index(*id)?;
+                let layers = &mut document.structure_mut().layers;
+                let layer = layers.remove(from);
+                layers.insert((*to).min(layers.len()), layer);
+            }
+            Self::MergeLayer(id) => merge_down(document, *id)?,
+            Self::RemoveLayer(id) => {
+                document.layer(*id)?.ensure_unlocked()?;
+                document.structure_mut().layers.retain(|layer| layer.id != *id);
+            }
+            Self::AddFrames { like, copy, count, to, duration } => {
+                add_frames(document, like, *copy, *count, *to, next_id)?;
+                for frame in document.structure_mut().frames.iter_mut().filter(|frame| frame.id.0 >= next_id)
+                {
+                    frame.duration = duration.unwrap_or(frame.duration);
+                }
+            }
+            Self::SetDuration(ids, duration) => {
+                for id in ids {
+                    let index = document.frame_index(*id)?;
+                    document.structure_mut().frames[index].duration = *duration;
+                }
+            }
+            // Tags keep their positions, as labels on the timeline do.
+            Self::MoveFrames(ids, to) => {
+                let frames = &mut document.structure_mut().frames;
+                let moved: Vec<Frame> = frames.extract_if(.., |frame| ids.contains(&frame.id)).collect();
+                let to = (*to).min(frames.len());
+                frames.splice(to..to, moved);
+            }
+            Self::RemoveFrames(ids) => ids.iter().try_for_each(|id| remove_frame(document, *id))?,
+            Self::Tag(name, range) => set_tag(&mut document.structure_mut().tags, name, *range)?,
+        }
+        document.validate()?;
+        document.conform();
+        Ok(())
+    }
+}
+
+fn add_layer(document: &mut Document, id: LayerId, copy_of: Option<LayerId>, to: usize) -> Result<()> {
+    let mut layer = Layer::new(id, document.unused_layer_name(None));
+    if let Some(source) = copy_of {
+        let original = document.clone();
+        let Layer { opacity, blend, .. } = *original.layer(source)?;
+        layer = Layer { opacity, blend, ..layer };
+        for (place, cel) in original.cels().filter(|(place, _)| place.layer == source) {
+            document.set_cel(Place { layer: id, ..place }, cel.clone());
+        }
+    }
+    let layers = &mut document.structure_mut().layers;
+    layers.insert(to.min(layers.len()), layer);
+    Ok(())
+}
+
+fn set_layer(document: &mut Document, id: LayerId, settings: &LayerSettings, actor: Actor) -> Result<()> {
+    let index = document.layer_index(id)?;
+    let layer = &mut document.structure_mut().layers[index];
+    let unlocks = layer.locked && settings.locked == Some(false);
+    ensure!(
+        !unlocks || actor == Actor::Person,
+        Locked,
+        "Only the person can unlock {}. Ask them to.",
+        quoted(&layer.name)
+    );
+    layer.name = settings.name.clone().unwrap_or_else(|| layer.name.clone());
+    layer.visible = settings.visible.unwrap_or(layer.visible);
+    layer.locked = settings.locked.unwrap_or(layer.locked);
+    layer.opacity = settings.opacity.unwrap_or(layer.opacity);
+    layer.blend = settings.blend.unwrap_or(layer.blend);
+    Ok(())
+}
+
+fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
+    let original = document.clone();
+    let index = original.layer_index(id)?;
+    ensure!(index > 0, InvalidInput, "That is the bottom layer: there is nothing below to merge it into.");
+    let pair = [&original.layers[index - 1], &original.layers[index]];
+    for layer in pair {
+        layer.ensure_unlocked()?;
+        ensure!(
+            layer.visible,
+            InvalidInput,
+            "Layer {} is hidden. Show it before merging.",
+            quoted(&layer.name)
+        );
+    }
+    let mut merged: BTreeMap<_, Cel> = BTreeMap::new();
+    for frame in original.frame_ids() {
+        let layers =
+            pair.map(|layer| (original.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
+        let cel = merged.entry([layers[0].0.id(), layers[1].0.id()]);
+        let cel = cel.or_insert_with(|| Stack(layers.into()).flatten(original.bounds));
+        document.set_cel(Place { frame, layer: pair[0].id }, cel.clone());
+    }
+    // Both opacities are in the pixels now, so the picture stays as it was.
+    let layers = &mut document.structure_mut().layers;
+    layers[index - 1].opacity = 255;
+    layers.remove(index);
+    Ok(())
+}
+
+fn add_frames(
+    document: &mut Document,
+    like: &[FrameId],
+    copy: bool,
+    count: usize,
+    to: usize,
+    next_id: u32,
+) -> Result<()> {
+    let original = document.clone();
+    let added = like.len().saturating_mul(count);
+    let total = added.saturating_add(original.frames.len());
+    ensure!(
+        total <= MAX_FRAMES,
+        LimitExceeded,
+        "That makes {total} frames; a document holds at most {MAX_FRAMES}."
+    );
+    let mut frames = Vec::new();
+    for (source, id) in like.iter().cycle().take(added).zip((next_id..).map(FrameId)) {
+        frames.push(Frame { id, ..original.frames[original.frame_index(*source)?] });
+        for (place, cel) in original.frame_cels(*source).filter(|_| copy) {
+            document.set_cel(Place { frame: id, ..place }, cel.clone());
+        }
+    }
+    let to = to.min(original.frames.len());
+    let structure = document.structure_mut();
+    structure.frames.splice(to..to, frames);
+    for end in
+        structure.tags.iter_mut().flat_map(|tag| [&mut tag.first, &mut tag.last]).filter(|end| **end >= to)
+    {
+        *end += added;
+    }
+    Ok(())
+}
+
+fn remove_frame(document: &mut Document, id: FrameId) -> Result<()> {
+    let index = document.frame_index(id)?;
+    let structure = document.structure_mut();
+    structure.frames.remove(index);
+    structure.tags.retain(|tag| (tag.first, tag.last) != (index, index));
+    for tag in &mut structure.tags {
+        tag.first -= usize::from(tag.first > index);
+        tag.last -= usize::from(tag.last >= index);
+    }
+    Ok(())
+}
+
+fn set_tag(tags: &mut Vec<Tag>, name: &str, range: Option<(usize, usize)>) -> Result<()> {
+    match (tags.iter().position(|tag| tag.name == name), range) {
+        (Some(index), Some((first, last))) => tags[index] = Tag { name: name.into(), first, last },
+        (None, Some((first, last))) => tags.push(Tag { name: name.into(), first, last }),
+        (Some(index), None) => drop(tags.remove(index)),
+        (None, None) => {
+            return Err(error!(
+                NotFound,
+                "There is no tag {} to remove. Give frames to make it.",
+                quoted(name)
+            ));
+        }
+    }
+    Ok(())
+}

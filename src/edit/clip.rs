@@ -1,0 +1,115 @@
+//! Pixels lifted out of a cel, with the shape that was lifted.
+
+use super::{Ink, Mark};
+use crate::color::Color;
+use crate::document::{Cel, Image};
+use crate::geometry::{Mask, Point, Rect, Span, point};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Motion {
+    Shift(Point),
+    FlipLeftRight,
+    FlipTopBottom,
+    /// A quarter turn clockwise that keeps the top-left.
+    Rotate,
+}
+
+impl Motion {
+    pub fn what(self) -> &'static str {
+        match self {
+            Self::Shift(_) => "move",
+            Self::FlipLeftRight | Self::FlipTopBottom => "flip",
+            Self::Rotate => "rotation",
+        }
+    }
+
+    fn carry(self, at: Point, frame: Rect) -> Point {
+        match self {
+            Self::Shift(offset) => at + offset,
+            Self::FlipLeftRight => point(frame.left + frame.right - at.x, at.y),
+            Self::FlipTopBottom => point(at.x, frame.top + frame.bottom - at.y),
+            Self::Rotate => frame.origin() + point(frame.bottom - at.y, at.x - frame.left),
+        }
+    }
+
+    fn carry_rect(self, rect: Rect, frame: Rect) -> Rect {
+        Rect::between(self.carry(rect.origin(), frame), self.carry(point(rect.right, rect.bottom), frame))
+    }
+
+    fn carry_mask(self, mask: &Mask, frame: Rect) -> Mask {
+        if self != Self::Rotate {
+            let carry = |span: &Span| self.carry_rect(span.rect(), frame);
+            return mask
+                .spans()
+                .iter()
+                .map(carry)
+                .map(|row| Span { y: row.top, left: row.left, right: row.right })
+                .collect();
+        }
+        // Columns become rows: pair each pixel that starts a column's run with the one that ends it.
+        let ends = [1, -1].map(|y| mask.subtract(&mask.shifted(point(0, y))));
+        let [tops, bottoms] = ends.map(|end| {
+            let mut points: Vec<Point> = end.points().collect();
+            points.sort_unstable();
+            points
+        });
+        let row = |(top, bottom): (Point, Point)| {
+            let (left, right) = (self.carry(bottom, frame), self.carry(top, frame));
+            Span { y: left.y, left: left.x, right: right.x }
+        };
+        tops.into_iter().zip(bottoms).map(row).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub mask: Rc<Mask>,
+    /// Empty outside the mask.
+    pub cel: Cel,
+}
+
+impl From<&Image> for Clip {
+    fn from(image: &Image) -> Self {
+        Self { mask: Rc::new(image.bounds.into()), cel: image.into() }
+    }
+}
+
+impl Clip {
+    pub fn of(source: &Cel, mask: Rc<Mask>) -> Self {
+        let mut cel = Cel::default();
+        if let Some(painted) = source.bounds() {
+            cel.copy_from(source, &mask.clip(painted));
+        }
+        Self { mask, cel }
+    }
+
+    pub fn painted(&self) -> Mask {
+        self.cel.bounds().map(|bounds| self.cel.select(bounds, |color| !color.is_empty())).unwrap_or_default()
+    }
+
+    /// Paints the clip where it is. Its empty pixels leave the target alone.
+    pub fn stamp(&self) -> Mark {
+        Mark::Draw(self.painted().into(), Ink::Cel(self.cel.clone()))
+    }
+
+    pub fn moved(&self, motion: Motion) -> Clip {
+        let Some(frame) = self.mask.bounds() else { return self.clone() };
+        let moved = |source: Image| match motion {
+            Motion::Shift(offset) => {
+                let origin = source.bounds.origin() + offset;
+                source.placed(origin)
+            }
+            _ => {
+                let mut target = Image::blank(motion.carry_rect(source.bounds, frame));
+                let pixels =
+                    source.bounds.points().zip(&source.pixels).filter(|(_, color)| **color != Color::EMPTY);
+                pixels.for_each(|(at, color)| target.set(motion.carry(at, frame), *color));
+                target
+            }
+        };
+        let cel =
+            self.cel.bounds().map(|painted| Cel::from(&moved(self.cel.image(painted)))).unwrap_or_default();
+        Clip { mask: Rc::new(motion.carry_mask(&self.mask, frame)), cel }
+    }
+}

@@ -1,0 +1,154 @@
+//! What the pointer and the tools ask of the reducer.
+
+use super::Arrangement;
+use crate::color::Color;
+use crate::document::{Cel, Document, LayerId, Place};
+use crate::geometry::{Mask, Point, Rect, point};
+use crate::raster::{Pattern, Shape};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    Person,
+    Agent,
+}
+
+impl Actor {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Agent => "agent",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Paint(Paint),
+    Arrange(Arrangement),
+    /// The document becomes this one.
+    Restore(Document),
+    Undo(usize),
+    Redo(usize),
+    /// Takes back the step that made this revision, as a new step.
+    Revert(u64),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Paint {
+    pub passes: Vec<Pass>,
+    pub stencil: Stencil,
+}
+
+/// Marks made in order on one cel.
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub place: Place,
+    pub marks: Rc<[Mark]>,
+}
+
+impl Pass {
+    pub fn new(place: Place, marks: Vec<Mark>) -> Self {
+        Self { place, marks: marks.into() }
+    }
+}
+
+impl Command {
+    /// The same marks on each place.
+    pub fn paint(places: &[Place], marks: Vec<Mark>, stencil: Stencil) -> Self {
+        let marks: Rc<[Mark]> = marks.into();
+        let passes = places.iter().map(|&place| Pass { place, marks: Rc::clone(&marks) }).collect();
+        Self::Paint(Paint { passes, stencil })
+    }
+}
+
+/// Where writes may land, and what marks look at.
+#[derive(Clone, Debug, Default)]
+pub struct Stencil {
+    pub mirror: Mirror,
+    pub within: Option<Rect>,
+    pub selection: Option<Rc<Mask>>,
+    pub wrap: bool,
+    pub sample: Sample,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mirror {
+    pub left_right: bool,
+    pub top_bottom: bool,
+    /// Twice the column and row to reflect about, so that an axis can lie between pixels.
+    pub doubled_axis: Point,
+}
+
+impl Mirror {
+    pub fn centre_of(canvas: Rect) -> Point {
+        point(canvas.left + canvas.right, canvas.top + canvas.bottom)
+    }
+
+    /// For each copy of a write, whether x and y are reflected.
+    pub fn flips(self) -> impl Iterator<Item = (bool, bool)> {
+        let all = [(false, false), (true, false), (false, true), (true, true)];
+        all.into_iter().filter(move |&(x, y)| (!x || self.left_right) && (!y || self.top_bottom))
+    }
+
+    pub fn reflect(self, at: Point, (flip_x, flip_y): (bool, bool)) -> Point {
+        let across = self.doubled_axis - at;
+        point(if flip_x { across.x } else { at.x }, if flip_y { across.y } else { at.y })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Sample {
+    #[default]
+    Own,
+    Layer(LayerId),
+    Visible,
+}
+
+#[derive(Clone, Debug)]
+pub enum Mark {
+    Draw(Shape, Ink),
+    /// The pixels of the seed's colour: those connected to it, or all of them.
+    Fill {
+        seed: Point,
+        contiguous: bool,
+        ink: Ink,
+    },
+    Recolor {
+        pairs: Vec<(Color, Color)>,
+        region: Option<Rect>,
+    },
+    Outline {
+        region: Option<Rect>,
+        ink: Ink,
+    },
+    /// Empties the whole cel, at no cost however large it is.
+    Clear,
+    /// Limits the marks after it.
+    Only(Filter),
+}
+
+impl Mark {
+    pub fn erase(mask: Mask) -> Self {
+        Self::Draw(mask.into(), Ink::Solid(Color::EMPTY))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Filter {
+    All,
+    Painted,
+    Color(Color),
+}
+
+#[derive(Clone, Debug)]
+pub enum Ink {
+    Solid(Color),
+    Pattern(Pattern, Color, Color),
+    /// Every other pixel; the rest stay as they are.
+    Screen(Color),
+    /// A colour of its own for each pixel, from a seed.
+    Scattered(u64),
+    /// What this cel holds at the same place.
+    Cel(Cel),
+}

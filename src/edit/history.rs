@@ -1,0 +1,180 @@
+//! The undo and redo stacks and the journal of revisions, under one budget.
+
+use super::{Actor, Patch};
+use crate::document::{Cel, ContentId, Place, TILE_BYTES};
+use crate::error;
+use crate::error::Result;
+use crate::geometry::Mask;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
+
+const MAX_STEPS: usize = 1000;
+const MAX_BYTES: usize = 256 << 20;
+
+/// The memory behind all kept patches. Patches share tiles, so each tile counts once.
+#[derive(Debug, Default)]
+struct Usage {
+    tiles: BTreeMap<ContentId, usize>,
+    other_bytes: usize,
+}
+
+/// A patch that counts against the budget for as long as it lives.
+#[derive(Debug)]
+pub struct Kept {
+    patch: Rc<Patch>,
+    tiles: BTreeSet<ContentId>,
+    other_bytes: usize,
+    usage: Rc<RefCell<Usage>>,
+}
+
+impl std::ops::Deref for Kept {
+    type Target = Patch;
+    fn deref(&self) -> &Patch {
+        &self.patch
+    }
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        let mut usage = self.usage.borrow_mut();
+        usage.other_bytes -= self.other_bytes;
+        for id in &self.tiles {
+            if *usage.tiles.entry(*id).and_modify(|count| *count -= 1).or_default() == 0 {
+                usage.tiles.remove(id);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The revision that first made it.
+    pub id: u64,
+    /// The revision that last made, undid or redid it.
+    pub revision: u64,
+    pub actor: Actor,
+    pub what: String,
+    /// The step that this one reverted.
+    pub reverts: Option<u64>,
+    /// What to take back in order to undo it or, on the redo stack, to redo it.
+    pub patch: Rc<Kept>,
+}
+
+/// How revision `from` became `revision`.
+#[derive(Debug)]
+pub struct Entry {
+    pub from: u64,
+    pub revision: u64,
+    pub actor: Actor,
+    pub what: String,
+    pub patch: Rc<Kept>,
+}
+
+pub struct History {
+    pub(super) undo: VecDeque<Step>,
+    pub(super) redo: VecDeque<Step>,
+    pub(super) journal: VecDeque<Entry>,
+    max_steps: usize,
+    max_bytes: usize,
+    usage: Rc<RefCell<Usage>>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self::limited(MAX_STEPS, MAX_BYTES)
+    }
+}
+
+impl History {
+    pub fn limited(max_steps: usize, max_bytes: usize) -> Self {
+        let (undo, redo, journal, usage) = Default::default();
+        Self { undo, redo, journal, max_steps, max_bytes, usage }
+    }
+
+    /// Oldest first.
+    pub fn undoable(&self) -> &VecDeque<Step> {
+        &self.undo
+    }
+
+    /// The next to redo is last.
+    pub fn redoable(&self) -> &VecDeque<Step> {
+        &self.redo
+    }
+
+    pub fn bytes(&self) -> usize {
+        let usage = self.usage.borrow();
+        usage.tiles.len() * TILE_BYTES + usage.other_bytes
+    }
+
+    /// The steps in effect that a later step in effect has reverted.
+    pub fn reverted(&self) -> BTreeSet<u64> {
+        let mut reverted = BTreeSet::new();
+        for step in self.undo.iter().rev() {
+            if !reverted.contains(&step.id) {
+                reverted.extend(step.reverts);
+            }
+        }
+        reverted
+    }
+
+    pub(super) fn keep(&self, patch: &Rc<Patch>) -> Rc<Kept> {
+        let (tiles, other_bytes) = patch.weight();
+        let mut usage = self.usage.borrow_mut();
+        usage.other_bytes += other_bytes;
+        tiles.iter().for_each(|id| *usage.tiles.entry(*id).or_default() += 1);
+        Rc::new(Kept { patch: Rc::clone(patch), tiles, other_bytes, usage: Rc::clone(&self.usage) })
+    }
+
+    /// Forgets the oldest things until the budget holds. The latest step always stays.
+    pub(super) fn trim(&mut self) {
+        self.undo.drain(..self.undo.len().saturating_sub(self.max_steps));
+        self.journal.drain(..self.journal.len().saturating_sub(self.max_steps));
+        while self.bytes() > self.max_bytes {
+            let oldest_step = self.undo.front().filter(|_| self.undo.len() > 1).map(|step| step.revision);
+            let oldest_entry =
+                self.journal.front().filter(|_| self.journal.len() > 1).map(|entry| entry.revision);
+            match (oldest_step, oldest_entry) {
+                (Some(step), entry) if entry.is_none_or(|entry| step <= entry) => drop(self.undo.pop_front()),
+                (_, Some(_)) => drop(self.journal.pop_front()),
+                _ if self.redo.len() > 1 => drop(self.redo.pop_front()),
+                _ => break,
+            }
+        }
+    }
+
+    /// The entries that are still known after a revision, even if some before them are not.
+    pub fn known_after(&self, revision: u64) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
+        self.journal.range(self.journal.partition_point(|entry| entry.revision <= revision)..)
+    }
+
+    /// Succeeds if the journal holds every entry from `revision` to `current`.
+    pub fn reaches(&self, revision: u64, current: u64) -> Result<()> {
+        if revision == current
+            || self.known_after(revision).next().is_some_and(|entry| entry.from == revision)
+        {
+            return Ok(());
+        }
+        Err(if revision > current {
+            error!(InvalidInput, "Revision {revision} is in the future; the latest is {current}.")
+        } else {
+            error!(
+                HistoryUnavailable,
+                "The journal does not reach revision {revision}. Read in full, then use revision {current}."
+            )
+        })
+    }
+
+    /// A cel as it was at a revision, if it has changed since.
+    pub fn cel_at(&self, revision: u64, place: Place) -> Option<Cel> {
+        let mut changes = self.known_after(revision).flat_map(|entry| &entry.patch.cels);
+        changes.find(|change| change.place == place).map(|change| change.before.clone())
+    }
+
+    /// The pixels of a cel that anyone but `actor` has changed since a revision.
+    pub fn changed_by_others(&self, revision: u64, actor: Actor, place: Place) -> Mask {
+        let entries = self.known_after(revision).filter(|entry| entry.actor != actor);
+        let changes = entries.flat_map(|entry| &entry.patch.cels).filter(|change| change.place == place);
+        changes.fold(Mask::default(), |all, change| all.union(&change.before.difference(&change.after)))
+    }
+}

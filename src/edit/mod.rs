@@ -1,0 +1,21 @@
+//! The one way to change a document: a [`Command`] goes into the [`Editor`] and a [`Patch`] comes out.
+
+mod arrange;
+mod clip;
+mod command;
+mod editor;
+mod history;
+mod painter;
+mod patch;
+mod selection;
+mod session;
+
+pub use arrange::{Arrangement, LayerSettings};
+pub use clip::{Clip, Motion};
+pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
+pub use editor::{Editor, Outcome, Request};
+pub use history::{Entry, History, Step};
+pub use painter::{MAX_WORK, Report};
+pub use patch::{Patch, Tally};
+pub use selection::{Carried, Selection};
+pub use session::{Commit, Session};

@@ -1,0 +1,335 @@
+//! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
+
+use super::{Filter, Ink, Mark, Paint, Sample, Stencil};
+use crate::color::Color;
+use crate::document::{Cel, Document, Place, TILE_PIXELS, tile_keys};
+use crate::error::Result;
+use crate::geometry::{Mask, Point, Rect, Span, point};
+use crate::raster::{Pattern, connected};
+use crate::{ensure, error};
+use std::collections::BTreeMap;
+
+/// Pixels that one call may look at and write.
+pub const MAX_WORK: u64 = 1 << 26;
+/// Handling a span costs about as much as this many pixels.
+const SPAN_WORK: u64 = 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Writes that fell off the canvas.
+    pub clipped: usize,
+    /// For each mark, whether it wrote anything in any pass.
+    pub wrote: Vec<bool>,
+}
+
+/// `protected` gives the pixels of a place that must not be written.
+pub fn paint(
+    document: &mut Document,
+    paint: &Paint,
+    mut budget: u64,
+    protected: &dyn Fn(Place) -> Mask,
+) -> Result<Report> {
+    let mut report = Report::default();
+    // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
+    let mut done: BTreeMap<_, (Cel, usize)> = BTreeMap::new();
+    for pass in &paint.passes {
+        document.frame_index(pass.place.frame)?;
+        document.layer(pass.place.layer)?.ensure_unlocked()?;
+        let (cel, protected) = (document.cel(pass.place), protected(pass.place));
+        let repeatable =
+            paint.passes.len() > 1 && paint.stencil.sample == Sample::Own && protected.is_empty();
+        let key = repeatable.then(|| (pass.marks.as_ptr(), cel.id()));
+        let (cel, clipped) = match key.and_then(|key| done.get(&key)) {
+            Some(result) => result.clone(),
+            None => {
+                let (stencil, place, filter) = (&paint.stencil, pass.place, Filter::All);
+                let mut painter =
+                    Painter { document, stencil, place, cel, protected, filter, budget, clipped: 0 };
+                report.wrote.resize(report.wrote.len().max(pass.marks.len()), false);
+                for (mark, wrote) in pass.marks.iter().zip(&mut report.wrote) {
+                    *wrote |= painter.mark(mark)?;
+                }
+                painter.cel.tidy();
+                budget = painter.budget;
+                done.extend(key.map(|key| (key, (painter.cel.clone(), painter.clipped))));
+                (painter.cel, painter.clipped)
+            }
+        };
+        report.clipped = report.clipped.saturating_add(clipped);
+        document.set_cel(pass.place, cel);
+    }
+    Ok(report)
+}
+
+pub fn conflict(area: Rect) -> error::Error {
+    error!(
+        Conflict,
+        "The person changed {area} after expectedRevision. Read it with `since`, then call again."
+    )
+}
+
+struct Painter<'a> {
+    document: &'a Document,
+    stencil: &'a Stencil,
+    place: Place,
+    cel: Cel,
+    protected: Mask,
+    filter: Filter,
+    budget: u64,
+    clipped: usize,
+}
+
+/// A run of pixels to write, and where in the mark their colours come from.
+#[derive(Clone, Copy)]
+struct Piece {
+    target: Span,
+    /// The source of the target's leftmost pixel.
+    source: Point,
+    reversed: bool,
+}
+
+impl Piece {
+    fn narrowed(self, target: Span) -> Piece {
+        let skipped = target.left - self.target.left;
+        Piece {
+            target,
+            source: self.source + point(if self.reversed { -skipped } else { skipped }, 0),
+            ..self
+        }
+    }
+
+    fn colors(self, ink: &Ink, row: &mut Vec<Color>) {
+        let width = self.target.width() as i32;
+        let left = if self.reversed { self.source.x - width + 1 } else { self.source.x };
+        let span = Span { y: self.source.y, left, right: left + width - 1 };
+        row.clear();
+        match ink {
+            Ink::Solid(color) | Ink::Screen(color) => row.resize(span.width(), *color),
+            Ink::Pattern(pattern, first, second) => {
+                row.extend(
+                    span.rect().points().map(|at| if pattern.takes_second(at) { *second } else { *first }),
+                );
+            }
+            Ink::Scattered(seed) => {
+                row.extend(span.rect().points().map(|at| Color::scattered(*seed, at.x, at.y)))
+            }
+            Ink::Cel(cel) => {
+                row.resize(span.width(), Color::EMPTY);
+                cel.read(span, row);
+            }
+        }
+        if self.reversed {
+            row.reverse();
+        }
+    }
+}
+
+impl Painter<'_> {
+    fn charge(&mut self, work: u64) -> Result<()> {
+        ensure!(
+            work <= self.budget,
+            LimitExceeded,
+            "That is more than 2^26 pixels of work. Split it up, or use smaller regions or fewer frames."
+        );
+        self.budget -= work;
+        Ok(())
+    }
+
+    /// Where writes can land; `None` if `within` misses the canvas.
+    fn area(&self) -> Option<Rect> {
+        self.document.bounds.intersect(self.stencil.within.unwrap_or(self.document.bounds))
+    }
+
+    /// What marks look at, good within `region`.
+    fn sampled(&mut self, region: Rect) -> Result<Cel> {
+        match self.stencil.sample {
+            Sample::Layer(layer) if layer != self.place.layer => {
+                Ok(self.document.cel(Place { layer, ..self.place }))
+            }
+            Sample::Own | Sample::Layer(_) => Ok(self.cel.clone()),
+            Sample::Visible => {
+                let mut document = self.document.clone();
+                document.set_cel(self.place, self.cel.clone());
+                let stack = document.stack(self.place.frame);
+                let tiles = stack.0.iter().map(|(cel, ..)| tiles_within(cel, region)).sum::<u64>();
+                self.charge(tiles * TILE_PIXELS as u64 / 4)?;
+                Ok(stack.flatten(region))
+            }
+        }
+    }
+
+    fn select(&mut self, cel: &Cel, region: Rect, keep: impl Fn(Color) -> bool) -> Result<Mask> {
+        let painted = (tiles_within(cel, region) * TILE_PIXELS as u64).min(region.area());
+        self.charge(painted + region.area() / 32)?;
+        Ok(cel.select(region, keep))
+    }
+
+    /// Whether the mark wrote anything.
+    fn mark(&mut self, mark: &Mark) -> Result<bool> {
+        let canvas = self.document.bounds;
+        match mark {
+            Mark::Draw(shape, ink) => {
+                self.charge(shape.cost() * SPAN_WORK)?;
+                self.write(&shape.mask(), ink)
+            }
+            Mark::Fill { seed, contiguous, ink } => {
+                let mask = self.flood(*seed, *contiguous)?;
+                self.write(&mask, ink)
+            }
+            Mark::Recolor { pairs, region } => {
+                let Some(region) = region.unwrap_or(canvas).intersect(canvas) else { return Ok(false) };
+                let (swaps, cel) = (BTreeMap::from_iter(pairs.iter().copied()), self.cel.clone());
+                let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
+                let mut swapped = Cel::default();
+                let mut row = Vec::new();
+                for span in mask.spans() {
+                    row.resize(span.width(), Color::EMPTY);
+                    cel.read(*span, &mut row);
+                    row.iter_mut().for_each(|color| *color = swaps.get(color).copied().unwrap_or(*color));
+                    swapped.write(*span, &row);
+                }
+                self.write(&mask, &Ink::Cel(swapped))
+            }
+            Mark::Outline { region, ink } => {
+                let Some(region) = region.unwrap_or(canvas).intersect(canvas) else { return Ok(false) };
+                let sampled = self.sampled(region.grown(1))?;
+                let painted = self.select(&sampled, region.grown(1), |color| !color.is_empty())?;
+                self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
+                self.write(&painted.clip(region).fringe().subtract(&painted), ink)
+            }
+            Mark::Clear => {
+                self.cel = Cel::default();
+                self.protected.bounds().map_or(Ok(true), |area| Err(conflict(area)))
+            }
+            Mark::Only(filter) => {
+                self.filter = *filter;
+                Ok(true)
+            }
+        }
+    }
+
+    fn flood(&mut self, seed: Point, contiguous: bool) -> Result<Mask> {
+        let Some(area) = self.area() else { return Ok(Mask::default()) };
+        let seed = if self.stencil.wrap { area.wrap(seed) } else { seed };
+        // Most fills are small, so look near the seed before looking at the whole canvas.
+        let near = Rect::between(seed, seed).grown(48).intersect(area).filter(|_| contiguous);
+        let mut found = Mask::default();
+        for window in near.into_iter().chain([area]).filter(|window| window.contains(seed)) {
+            let sampled = self.sampled(window)?;
+            let color = sampled.pixel(seed);
+            found = self.select(&sampled, window, |other| other == color)?;
+            if let Some(selection) = &self.stencil.selection {
+                found = found.intersect(selection);
+            }
+            if contiguous {
+                found = connected(&found, seed);
+            }
+            if found
+                .bounds()
+                .and_then(|bounds| bounds.grown(1).intersect(area))
+                .is_none_or(|reach| window.encloses(reach))
+            {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    fn write(&mut self, mask: &Mask, ink: &Ink) -> Result<bool> {
+        let mut pieces = Vec::new();
+        for span in mask.spans() {
+            self.place_span(*span, &mut pieces)?;
+        }
+        if let Some(selection) = &self.stencil.selection {
+            let inside =
+                |piece: Piece| selection.overlaps(piece.target).map(move |part| piece.narrowed(part));
+            pieces = pieces.into_iter().flat_map(inside).collect();
+        }
+        let pieces = self.filtered(pieces, matches!(ink, Ink::Screen(_)))?;
+        let overlaps = pieces.iter().flat_map(|piece| self.protected.overlaps(piece.target));
+        if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
+            return Err(conflict(area));
+        }
+        // Sparse writes cost the tiles that they bring into being.
+        let tiles_before = self.cel.tiles().len();
+        if let Ink::Solid(color) = ink {
+            self.cel.fill(&pieces.iter().map(|piece| piece.target).collect(), *color);
+        } else {
+            let mut row = Vec::new();
+            for piece in &pieces {
+                piece.colors(ink, &mut row);
+                self.cel.write(piece.target, &row);
+            }
+        }
+        self.charge(((self.cel.tiles().len() - tiles_before) * TILE_PIXELS / 2) as u64)?;
+        Ok(!pieces.is_empty())
+    }
+
+    /// Mirrors a span and brings each copy onto the canvas.
+    fn place_span(&mut self, span: Span, pieces: &mut Vec<Piece>) -> Result<()> {
+        let mirror = self.stencil.mirror;
+        // Each half is written with its reflection, so a span that crosses the axis comes out symmetric.
+        let middle = if mirror.left_right { mirror.doubled_axis.x.div_euclid(2) } else { span.right };
+        for half in [span.cut(span.left, middle), span.cut(middle + 1, span.right)].into_iter().flatten() {
+            for flip in mirror.flips() {
+                let source = point(if flip.0 { half.right } else { half.left }, half.y);
+                let start = mirror.reflect(source, flip);
+                let target = Span { y: start.y, left: start.x, right: start.x + half.right - half.left };
+                let first = pieces.len();
+                self.land(Piece { target, source, reversed: flip.0 }, pieces);
+                let landed: usize = pieces[first..].iter().map(|piece| piece.target.width()).sum();
+                self.charge((landed as u64).max(SPAN_WORK))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn land(&mut self, piece: Piece, pieces: &mut Vec<Piece>) {
+        let span = piece.target;
+        if let Some(area) = self.area().filter(|_| self.stencil.wrap) {
+            // Later writes win, so only the last lap around the area counts.
+            let mut left = span.left.max(span.right - area.width() + 1);
+            while left <= span.right {
+                let start = area.wrap(point(left, span.y));
+                let right = span.right.min(left + area.right - start.x);
+                let target = Span { y: start.y, left: start.x, right: start.x + right - left };
+                pieces.push(Piece { target, ..piece.narrowed(Span { left, right, ..span }) });
+                left = right + 1;
+            }
+        } else if let Some(wanted) = self.stencil.within.map_or(Some(span), |within| span.clip(within)) {
+            let landed = wanted.clip(self.document.bounds);
+            self.clipped = self.clipped.saturating_add(wanted.width() - landed.map_or(0, Span::width));
+            pieces.extend(landed.map(|target| piece.narrowed(target)));
+        }
+    }
+
+    fn filtered(&mut self, pieces: Vec<Piece>, screened: bool) -> Result<Vec<Piece>> {
+        let region = Rect::around(pieces.iter().map(|piece| piece.target.rect()));
+        let Some(region) = region.filter(|_| screened || self.filter != Filter::All) else {
+            return Ok(pieces);
+        };
+        let sampled = self.sampled(region)?;
+        let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        for piece in pieces {
+            row.resize(piece.target.width(), Color::EMPTY);
+            sampled.read(piece.target, &mut row);
+            let passes = |(at, color): (Point, &Color)| {
+                let allowed = match self.filter {
+                    Filter::All => true,
+                    Filter::Painted => !color.is_empty(),
+                    Filter::Color(wanted) => *color == wanted,
+                };
+                allowed && !(screened && Pattern::Checker { size: 1 }.takes_second(at))
+            };
+            let passing: Vec<bool> = piece.target.rect().points().zip(&row).map(passes).collect();
+            Span::push_runs(&mut runs, piece.target.rect().origin(), &passing, |passes| *passes);
+            self.charge(runs.len().saturating_sub(1) as u64 * SPAN_WORK / 2)?;
+            kept.extend(runs.drain(..).map(|run| piece.narrowed(run)));
+        }
+        Ok(kept)
+    }
+}
+
+fn tiles_within(cel: &Cel, region: Rect) -> u64 {
+    tile_keys(region).filter(|key| cel.tile(*key).is_some()).count() as u64
+}

@@ -1,0 +1,140 @@
+//! What one step changed. Undo, the journal, saving and the feed all read this.
+
+use crate::document::{CelChange, ContentId, Document, Structure, TILE_SIDE, Tile, tile_rect};
+use crate::ensure;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Patch {
+    /// Before and after, if it changed.
+    pub structure: Option<(Arc<Structure>, Arc<Structure>)>,
+    pub cels: Vec<CelChange>,
+    tally: OnceCell<Tally>,
+}
+
+/// The pixels that really changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub painted: u64,
+    pub erased: u64,
+    pub bounds: Option<Rect>,
+}
+
+impl Tally {
+    fn of_tiles(before: &Tile, after: &Tile) -> Self {
+        let mut tally = Self::default();
+        let side = TILE_SIDE as usize;
+        for ((before, after), y) in before.pixels().chunks(side).zip(after.pixels().chunks(side)).zip(0..) {
+            let (mut changed, mut erased) = (0_u64, 0_u64);
+            for (x, (before, after)) in before.iter().zip(after).enumerate() {
+                changed |= u64::from(before != after) << x;
+                erased += u64::from(before != after && after.is_empty());
+            }
+            let row = [changed.trailing_zeros() as i32, y, 63 - changed.leading_zeros() as i32, y];
+            let painted = u64::from(changed.count_ones()) - erased;
+            tally.add(Self { painted, erased, bounds: (changed != 0).then(|| row.into()) }, Point::default());
+        }
+        tally
+    }
+
+    fn add(&mut self, other: Tally, offset: Point) {
+        self.painted += other.painted;
+        self.erased += other.erased;
+        self.bounds =
+            Rect::around(self.bounds.into_iter().chain(other.bounds.map(|bounds| bounds.shifted(offset))));
+    }
+
+    pub fn changed(self) -> u64 {
+        self.painted + self.erased
+    }
+}
+
+impl Patch {
+    pub fn between(before: &Document, after: &Document) -> Self {
+        let same = Arc::ptr_eq(&before.structure, &after.structure) || before.structure == after.structure;
+        let structure = (!same).then(|| (Arc::clone(&before.structure), Arc::clone(&after.structure)));
+        Self { structure, cels: before.changes_to(after), tally: OnceCell::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.structure.is_none() && self.cels.is_empty()
+    }
+
+    pub fn tally(&self) -> Tally {
+        *self.tally.get_or_init(|| {
+            let blank = Rc::default();
+            let (mut of_cels, mut of_tiles) = (BTreeMap::new(), BTreeMap::new());
+            let mut total = Tally::default();
+            for CelChange { before, after, .. } in &self.cels {
+                let tally = of_cels.entry((before.id(), after.id())).or_insert_with(|| {
+                    let mut tally = Tally::default();
+                    for key in before.differing_keys(after) {
+                        let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
+                        let of_tile =
+                            of_tiles.entry((old.id(), new.id())).or_insert_with(|| Tally::of_tiles(old, new));
+                        tally.add(*of_tile, tile_rect(key).origin());
+                    }
+                    tally
+                });
+                total.add(*tally, Point::default());
+            }
+            total
+        })
+    }
+
+    /// The tiles that this patch may be the last to hold, and the bytes of everything else in it.
+    pub(super) fn weight(&self) -> (BTreeSet<ContentId>, usize) {
+        let mut tiles = BTreeSet::new();
+        let mut seen = BTreeSet::new();
+        let mut bytes = self.cels.len() * size_of::<CelChange>();
+        for CelChange { before, after, .. } in &self.cels {
+            if seen.insert((before.id(), after.id())) {
+                let sides = before.differing_keys(after).flat_map(|key| [before.tile(key), after.tile(key)]);
+                tiles.extend(sides.flatten().map(|tile| tile.id()));
+                bytes += before.tiles().len().max(after.tiles().len()) * 32;
+            }
+        }
+        let structure =
+            self.structure.iter().map(|(_, after)| after.frames.len() * 8 + after.layers.len() * 96);
+        (tiles, bytes + structure.sum::<usize>())
+    }
+
+    /// Restores the pixels that still hold what this patch wrote, and the structure from before it.
+    pub fn take_back(&self, document: &mut Document) -> Result<()> {
+        if let Some((before, after)) = &self.structure {
+            ensure!(
+                document.structure == *after,
+                HistoryUnavailable,
+                "The layers or frames have changed since that step."
+            );
+            document.structure = Arc::clone(before);
+        }
+        let mut homeless = false;
+        for CelChange { place, before, after } in &self.cels {
+            let mut cel = document.cel(*place);
+            if cel == *after {
+                cel = before.clone();
+            } else {
+                cel.copy_from(before, &before.difference(after).subtract(&cel.difference(after)));
+                cel.tidy();
+            }
+            let layer = document.layer(place.layer);
+            if let (None, Ok(layer)) = (&self.structure, &layer) {
+                layer.ensure_unlocked()?;
+            }
+            homeless |= layer.is_err()
+                || document.frame_index(place.frame).is_err()
+                || cel.bounds().is_some_and(|painted| !document.bounds.encloses(painted));
+            document.set_cel(*place, cel);
+        }
+        if homeless || self.structure.is_some() {
+            document.conform();
+        }
+        Ok(())
+    }
+}

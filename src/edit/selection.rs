@@ -1,0 +1,77 @@
+//! The marquee, and moving its pixels without harming what they pass over.
+//!
+//! Every move is committed and saved at once. The selection remembers what it covered, and the next
+//! move puts that back.
+
+use super::{Clip, Ink, Mark, Pass};
+use crate::document::{Cel, Document, Place};
+use crate::geometry::Mask;
+use std::rc::Rc;
+
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// Never empty. After a move it may reach past the canvas.
+    pub mask: Rc<Mask>,
+    /// Set once the pixels have been moved or pasted.
+    pub(super) floating: Option<Rc<Carried>>,
+}
+
+/// Pixels that can be taken away from a cel again.
+#[derive(Clone, Debug)]
+pub struct Carried {
+    pub place: Place,
+    pub clip: Clip,
+    /// The cel when the pixels were last seen in it.
+    seen: Cel,
+    /// What shows when they leave.
+    under: Cel,
+}
+
+impl Selection {
+    pub fn of(mask: Mask) -> Option<Self> {
+        (!mask.is_empty()).then(|| Self { mask: Rc::new(mask), floating: None })
+    }
+
+    pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
+        let seen = document.cel(place);
+        let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {
+            return Carried {
+                place,
+                clip: Clip::of(&seen, Rc::clone(&self.mask)),
+                seen,
+                under: Cel::default(),
+            };
+        };
+        // What was drawn inside the marquee since the last move goes along with it.
+        let mut clip = floating.clip.clone();
+        let drawn = seen.difference(&floating.seen).intersect(&self.mask);
+        clip.cel.copy_from(&seen, &drawn);
+        clip.cel.tidy();
+        Carried { place, clip, seen, under: floating.under.clone() }
+    }
+
+    /// The selection around `clip`, just put down on `under` at `place` in `document`.
+    pub(super) fn floating(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
+        let carried = Carried { place, seen: document.cel(place), under, clip };
+        Self { mask: Rc::clone(&carried.clip.mask), floating: Some(Rc::new(carried)) }
+    }
+}
+
+impl Carried {
+    /// The carried pixels, less those that someone has painted since they were picked up.
+    fn vacated(&self, document: &Document) -> Mask {
+        self.clip.painted().clip(document.bounds).subtract(&document.cel(self.place).difference(&self.seen))
+    }
+
+    /// Takes the pixels away.
+    pub fn leave(&self, document: &Document) -> Pass {
+        Pass::new(self.place, vec![Mark::Draw(self.vacated(document).into(), Ink::Cel(self.under.clone()))])
+    }
+
+    /// The cel as it is once the pixels have left.
+    pub(super) fn left_behind(&self, document: &Document) -> Cel {
+        let mut cel = document.cel(self.place);
+        cel.copy_from(&self.under, &self.vacated(document));
+        cel
+    }
+}

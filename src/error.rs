@@ -1,0 +1,75 @@
+//! A refusal: a stable code for programs, and a sentence that says how to mend the input.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidInput,
+    LimitExceeded,
+    NotFound,
+    Locked,
+    Busy,
+    Conflict,
+    HistoryUnavailable,
+    StaleCursor,
+    UnsupportedFile,
+    Aborted,
+    OutOfBounds,
+    Overlap,
+    StaleRevision,
+    SessionRequired,
+    SessionExpired,
+    NothingToUndo,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    /// Says where in the input the fault is.
+    pub fn within(self, place: &str) -> Self {
+        Self::new(self.code, format!("{place}: {}", self.message))
+    }
+}
+
+/// `error!(NotFound, "No layer {name}.")` makes an [`Error`].
+#[macro_export]
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::Code::$code, format!($($message)+))
+    };
+}
+
+/// Returns an [`Error`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error!($($error)+));
+        }
+    };
+}
+
+/// Outside text as it is quoted in a message: short, so that no input can bloat a result.
+pub fn quoted(text: &str) -> String {
+    let mut shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(40).is_some() {
+        shown.push('…');
+    }
+    format!("\"{shown}\"")
+}
+
+/// "1 pixel", "2 pixels".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
