@@ -1,0 +1,76 @@
+//! A tool's name, description and fields. The schema and the checks on input both come from this.
+
+use serde_json::{Map, Value, json};
+
+pub struct Definition {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub fields: &'static [Field],
+    pub required: &'static [&'static str],
+    pub read_only: bool,
+    /// Whether results can hold names that came from a file.
+    pub untrusted: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub about: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Text,
+    Flag,
+    Integer,
+    Choice(&'static [&'static str]),
+    Integers,
+    Numbers,
+    Texts,
+    Object,
+    /// Any other schema, as JSON.
+    Schema(&'static str),
+}
+
+pub const fn field(name: &'static str, kind: Kind, about: &'static str) -> Field {
+    Field { name, kind, about }
+}
+
+impl Field {
+    fn schema(&self) -> Value {
+        let list = |item: &str| json!({"type": "array", "items": {"type": item}});
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Flag => json!({"type": "boolean"}),
+            Kind::Integer => json!({"type": "integer"}),
+            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            Kind::Integers => list("integer"),
+            Kind::Numbers => list("number"),
+            Kind::Texts => list("string"),
+            Kind::Object => json!({"type": "object"}),
+            Kind::Schema(schema) => serde_json::from_str(schema).unwrap_or_default(),
+        };
+        if !self.about.is_empty() {
+            schema["description"] = self.about.into();
+        }
+        schema
+    }
+}
+
+impl Definition {
+    /// The tool as a client lists it.
+    pub fn listing(&self) -> Value {
+        let properties: Map<_, _> =
+            self.fields.iter().map(|field| (field.name.into(), field.schema())).collect();
+        let mut schema = json!({"type": "object", "properties": properties});
+        if !self.required.is_empty() {
+            schema["required"] = self.required.into();
+        }
+        json!({"name": self.name, "description": self.description, "inputSchema": schema})
+    }
+
+    pub fn annotations(&self) -> Value {
+        json!({"readOnlyHint": self.read_only, "untrustedContentHint": self.untrusted})
+    }
+}

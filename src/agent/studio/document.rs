@@ -1,0 +1,298 @@
+//! `document`
+
+use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, request, target};
+use crate::agent::definition::{Kind, field};
+use crate::agent::input::{Input, color, expected, needed};
+use crate::agent::{Definition, Fields};
+use crate::color::Blend;
+use crate::document::{Document, FIRST_CANVAS, Layer, MAX_FRAMES, MAX_SIDE, check_name, unused_name};
+use crate::edit::{Arrangement, Command, LayerSettings, Session};
+use crate::error::{Result, counted, quoted};
+use crate::geometry::{Rect, point};
+use crate::{ensure, error};
+use serde_json::{Value, json};
+
+#[rustfmt::skip]
+const OPS: &[&str] = &[
+    "info", "list", "new", "open", "rename", "resize", "add-layer", "set-layer", "move-layer", "merge-layer", "remove-layer",
+    "add-frame", "set-frame", "move-frame", "remove-frame", "tag", "set-palette", "play", "stop",
+];
+
+pub const DEFINITION: Definition = Definition {
+    name: "document",
+    description: "Documents, layers and frames. new: name, size [w,h]; starts at 0,0 with \"Layer 1\". resize: region. \
+        add-layer: name. add-frame: count; copy:true copies frame. set-frame: duration in ms. tag: name, frame. \
+        to is a position from 1; opacity 0-100.",
+    fields: &[
+        field("op", Kind::Choice(OPS), ""),
+        field("name", Kind::Text, ""),
+        field("size", Kind::Integers, ""),
+        REGION,
+        LAYER,
+        FRAME,
+        field("to", Kind::Integer, ""),
+        field("count", Kind::Integer, ""),
+        field("copy", Kind::Flag, ""),
+        field("visible", Kind::Flag, ""),
+        field("locked", Kind::Flag, ""),
+        field("opacity", Kind::Integer, ""),
+        field("blend", Kind::Text, ""),
+        field("duration", Kind::Integer, ""),
+        field("colors", Kind::Texts, ""),
+        EXPECTED_REVISION,
+    ],
+    required: &["op"],
+    read_only: false,
+    untrusted: true,
+};
+
+fn fields_of(op: &str) -> &'static [&'static str] {
+    match op {
+        "new" => &["name", "size"],
+        "open" | "rename" => &["name"],
+        "resize" => &["region"],
+        "add-layer" => &["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend"],
+        "set-layer" => &["layer", "name", "visible", "locked", "opacity", "blend"],
+        "move-layer" => &["layer", "to"],
+        "merge-layer" | "remove-layer" => &["layer"],
+        "add-frame" => &["count", "to", "copy", "frame", "duration"],
+        "set-frame" => &["frame", "duration"],
+        "move-frame" => &["frame", "to"],
+        "remove-frame" => &["frame"],
+        "tag" => &["name", "frame"],
+        "set-palette" => &["colors"],
+        _ => &[],
+    }
+}
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let input = Input::new(value, &DEFINITION, &[])?;
+    let op = input.choice("op")?.unwrap_or_default();
+    input.allow_only(op, fields_of(op))?;
+    let mut answer = Answer::default();
+    if !matches!(op, "info" | "list" | "play" | "stop") {
+        call.ensure_may_change()?;
+    }
+    match op {
+        "info" => {
+            (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
+        }
+        "list" => (answer.fields, answer.summary) = (list(call), "Listed the documents".into()),
+        "play" => (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into()),
+        "stop" => (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into()),
+        "new" => {
+            let bounds = input
+                .size("size", 1..=MAX_SIDE)?
+                .map(|[width, height]| Rect::sized(point(0, 0), width, height));
+            let name = new_name(call, input.text("name")?)?;
+            call.session.ensure_idle()?;
+            answer.summary = format!("Made the document {}", quoted(&name));
+            answer.effect = Some(Effect::Create(Document::new(&name, bounds.unwrap_or(FIRST_CANVAS))));
+        }
+        "open" => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
+        _ => {
+            let (arrangement, summary) = arrangement(call, input, op, &mut answer.fields)?;
+            let what = arrangement.what();
+            let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
+            let document = call.document();
+            answer.fields.set("canvas", (op == "resize").then_some(document.bounds));
+            answer.fields.set("erased", (op == "resize").then(|| outcome.patch.tally().erased));
+            answer.fields.set("frames", op.ends_with("-frame").then_some(document.frames.len()));
+            if op.ends_with("-layer") {
+                answer.fields.list(
+                    "layers",
+                    document.layers.iter().map(|layer| layer.name.as_str().into()),
+                    3000,
+                );
+            }
+            answer.summary = summary;
+        }
+    }
+    Ok(answer)
+}
+
+/// Documents are opened by name, so a new one needs a name of its own.
+pub(super) fn new_name(call: &Call, wanted: Option<&str>) -> Result<String> {
+    let taken =
+        |name: &str| call.document().name == name || call.library.iter().any(|saved| saved.name == name);
+    let Some(name) = wanted else { return Ok(unused_name("Untitled", taken)) };
+    check_name(name).map_err(|error| error.within("name"))?;
+    ensure!(
+        !taken(name),
+        InvalidInput,
+        "name: a document {} exists already. Open it, or choose another name.",
+        quoted(name)
+    );
+    Ok(name.into())
+}
+
+fn open(call: &Call, name: &str) -> Result<Answer> {
+    let summary = format!("Opened the document {}", quoted(name));
+    if call.document().name == name {
+        return Ok(Answer { fields: describe(call.document()), summary, ..Answer::default() });
+    }
+    let saved = call.library.iter().find(|saved| saved.name == name);
+    let saved = saved.ok_or_else(|| {
+        error!(NotFound, "name: there is no document {}. document list has the names.", quoted(name))
+    })?;
+    call.session.ensure_idle()?;
+    Ok(Answer { summary, effect: Some(Effect::Open(saved.id.clone())), ..Answer::default() })
+}
+
+fn list(call: &Call) -> Fields {
+    let document = call.document();
+    let open = json!({"name": document.name, "size": [document.bounds.width(), document.bounds.height()], "open": true});
+    let others = call.library.iter().map(|saved| json!({"name": saved.name, "size": saved.size}));
+    let mut fields = Fields::default();
+    fields.list("documents", [open].into_iter().chain(others), 7000);
+    fields
+}
+
+/// The result of `info`.
+pub fn describe(document: &Document) -> Fields {
+    let layer = |layer: &Layer| {
+        let mut fields = Fields::default();
+        fields.always("name", &layer.name).set("locked", layer.locked);
+        fields.set("blend", (layer.blend != Blend::Normal).then(|| layer.blend.name()));
+        if !layer.visible {
+            fields.always("visible", false);
+        }
+        if layer.opacity != 255 {
+            fields.always("opacity", layer.percent());
+        }
+        Value::from(fields)
+    };
+    let mut fields = Fields::default();
+    fields.always("name", &document.name).always("canvas", document.bounds);
+    fields.list("layers", document.layers.iter().map(layer), 3400).always("frames", document.frames.len());
+    match document.frames.iter().all(|frame| frame.duration == document.frames[0].duration) {
+        true => fields.always("durations", document.frames[0].duration),
+        false => fields.list("durations", document.frames.iter().map(|frame| frame.duration.into()), 1100),
+    };
+    let tags = document.tags.iter().map(
+        |tag| json!({"name": tag.name, "frame": target::frame_label(&Vec::from_iter(tag.first..=tag.last))}),
+    );
+    fields.list("tags", tags, 1200).list(
+        "palette",
+        document.palette.iter().map(|color| color.to_string().into()),
+        1000,
+    );
+    fields
+}
+
+fn layer_settings(input: Input, name: Option<&str>) -> Result<LayerSettings> {
+    let modes = format!("one of {}", Blend::NAMES.join(", "));
+    let spelled = |text: &str| Blend::named(&text.to_ascii_lowercase().replace([' ', '_'], "-"));
+    Ok(LayerSettings {
+        name: name.map(String::from),
+        visible: input.optional_flag("visible")?,
+        locked: input.optional_flag("locked")?,
+        opacity: input.integer("opacity", 0..=100)?.map(|percent| Layer::opacity_of(percent as u8)),
+        blend: input
+            .read("blend", |value| value.as_str().and_then(spelled).ok_or_else(|| expected(&modes, value)))?,
+    })
+}
+
+/// A structural edit, and how the feed tells of it.
+fn arrangement(call: &Call, input: Input, op: &str, fields: &mut Fields) -> Result<(Arrangement, String)> {
+    let (session, document): (&Session, _) = (call.session, call.document());
+    let name = input.text("name")?;
+    let layer = document.layer(target::layer(document, input, "layer")?.unwrap_or(session.place.layer))?;
+    let frames = target::frames_or_current(session, input)?;
+    let (layer_name, frame_count) = (quoted(&layer.name), counted(frames.len(), "frame"));
+    let position = |last: usize| input.integer("to", 1..=last as i64).map(|to| to.map(|to| to as usize - 1));
+    let duration = input.integer("duration", 1..=u16::MAX.into())?.map(|duration| duration as u16);
+    Ok(match op {
+        "rename" => {
+            let name = needed(name, "name", "the new name")?;
+            let name = if name == document.name { name.into() } else { new_name(call, Some(name))? };
+            fields.always("name", &name);
+            (Arrangement::Rename(name.clone()), format!("Renamed the document to {}", quoted(&name)))
+        }
+        "resize" => {
+            let region = needed(input.region("region")?, "region", "the new canvas as [x0,y0,x1,y1]")?;
+            (
+                Arrangement::Resize(region),
+                format!("Resized the canvas to {}×{}", region.width(), region.height()),
+            )
+        }
+        "add-layer" => {
+            let name = name.map_or_else(|| document.unused_layer_name(None), String::from);
+            fields.always("layer", &name);
+            let summary = format!("Added the layer {}", quoted(&name));
+            let to = position(document.layers.len() + 1)?.unwrap_or(document.layers.len());
+            let settings = layer_settings(input, Some(&name))?;
+            (
+                Arrangement::AddLayer { settings, copy_of: input.flag("copy")?.then_some(layer.id), to },
+                summary,
+            )
+        }
+        "set-layer" => {
+            let changes = fields_of(op)[1..].iter().any(|field| input.has(field));
+            ensure!(changes, InvalidInput, "set-layer needs one of: {}.", fields_of(op)[1..].join(", "));
+            (
+                Arrangement::SetLayer(layer.id, layer_settings(input, name)?),
+                format!("Changed the layer {layer_name}"),
+            )
+        }
+        "move-layer" => {
+            let to = needed(position(document.layers.len())?, "to", "a position from 1, the bottom")?;
+            (Arrangement::MoveLayer(layer.id, to), format!("Moved the layer {layer_name}"))
+        }
+        "merge-layer" => (Arrangement::MergeLayer(layer.id), format!("Merged the layer {layer_name} down")),
+        "remove-layer" => (Arrangement::RemoveLayer(layer.id), format!("Removed the layer {layer_name}")),
+        "add-frame" => {
+            let (copy, count) = (input.flag("copy")?, input.count("count", MAX_FRAMES)?.unwrap_or(1));
+            let like = if copy { frames } else { frames[..1].to_vec() };
+            let (to, added) =
+                (position(document.frames.len() + 1)?.unwrap_or(document.frames.len()), like.len() * count);
+            fields.always("frame", target::frame_label(&Vec::from_iter(to..to + added)));
+            (
+                Arrangement::AddFrames { like, copy, count, to, duration },
+                format!("Added {}", counted(added, "frame")),
+            )
+        }
+        "set-frame" => {
+            let duration = needed(duration, "duration", "milliseconds")?;
+            (Arrangement::SetDuration(frames, duration), format!("Set {frame_count} to {duration} ms"))
+        }
+        "move-frame" => {
+            let to = needed(position(document.frames.len())?, "to", "a position from 1")?;
+            (Arrangement::MoveFrames(frames, to), format!("Moved {frame_count}"))
+        }
+        "remove-frame" => (Arrangement::RemoveFrames(frames), format!("Removed {frame_count}")),
+        "tag" => tag(document, input, needed(name, "name", "the tag's name")?)?,
+        _ => {
+            let colors = input.read("colors", |value| {
+                value
+                    .as_array()
+                    .ok_or_else(|| expected("a list of colours", value))?
+                    .iter()
+                    .map(color)
+                    .collect()
+            })?;
+            (
+                Arrangement::SetPalette(needed(colors, "colors", "a list of colours")?),
+                "Set the palette".into(),
+            )
+        }
+    })
+}
+
+fn tag(document: &Document, input: Input, name: &str) -> Result<(Arrangement, String)> {
+    let Some(positions) = target::frame_positions(document, input, "frame")? else {
+        return Ok((Arrangement::Tag(name.into(), None), format!("Removed the tag {}", quoted(name))));
+    };
+    let reserved = matches!(name, "all" | "*") || target::parse_ranges(name).is_some();
+    ensure!(!reserved, InvalidInput, "name: {} already means certain frames. Choose a word.", quoted(name));
+    let (first, last) = (positions[0], positions[positions.len() - 1]);
+    ensure!(
+        last - first + 1 == positions.len(),
+        InvalidInput,
+        "frame: a tag is one unbroken range, such as \"2-5\"."
+    );
+    Ok((
+        Arrangement::Tag(name.into(), Some((first, last))),
+        format!("Tagged frames {}–{} {}", first + 1, last + 1, quoted(name)),
+    ))
+}

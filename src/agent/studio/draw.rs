@@ -1,0 +1,177 @@
+//! `draw_pixel_art`
+
+use super::ops::{self, Op};
+use super::{Answer, Call, EXPECTED_REVISION, add_clipping, add_warnings, request, rows, target};
+use crate::agent::definition::{Kind, field};
+use crate::agent::input::{Input, coordinate, expected};
+use crate::agent::{Definition, Fields};
+use crate::document::Document;
+use crate::edit::{Command, Ink, Mark, Mirror, Sample, Stencil, Tally};
+use crate::ensure;
+use crate::error::{Result, counted, quoted};
+use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
+use serde_json::Value;
+
+pub const DEFINITION: Definition = Definition {
+    name: "draw_pixel_art",
+    description: "Draw rows, then ops, as one undo step. y grows down; regions are inclusive [x0,y0,x1,y1]. \
+        Ops split by ; (C,A,B: palette key, #hex or - for empty): c C (sets pen); px x y..; line x0 y0 x1 y1; \
+        rect|ellipse x0 y0 x1 y1 [f=filled]; path x y..; poly x y.. [f]; curve x0 y0 cx cy x1 y1; bucket x y; \
+        recolor A B..; outline (around all art); text x y \"HI\" [scale] [center] (6x7 cells); \
+        fill x0 y0 x1 y1 checker|dither|gradient A B; only C|painted|all (masks later ops)",
+    fields: &[
+        field("origin", Kind::Integers, "[x,y] top-left of rows"),
+        field("palette", Kind::Object, "{\"k\":\"#222\"}; per call"),
+        field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
+        field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
+        field("replace", Kind::Flag, "makes . erase"),
+        field("ops", Kind::Text, ""),
+        field("sample", Kind::Text, "layer that bucket, outline, only see"),
+        field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), ""),
+        field("axis", Kind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
+        field("within", Kind::Integers, "clip region"),
+        field("wrap", Kind::Flag, ""),
+        field("layer", Kind::Text, "name or *; default the person's"),
+        field("frame", Kind::Text, "1, 2,4-6, tag or all; default the person's"),
+        field("dryRun", Kind::Flag, ""),
+        field(EXPECTED_REVISION.name, Kind::Integer, "fail if the person has since drawn there"),
+    ],
+    required: &[],
+    read_only: false,
+    untrusted: false,
+};
+
+/// A read's result is valid input. Outside one, `frames` or `color` is more likely a mistake.
+#[rustfmt::skip]
+const READ_FIELDS: &[&str] = &[
+    "size", "exact", "ok", "revision", "canvas", "painted", "art", "selection", "history", "color", "layers",
+    "layersTotal", "frames", "cursor", "changes", "changesTotal", "meanwhile", "scale", "folded",
+];
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let from_read = value.get("exact").or(value.get("ok")).is_some();
+    let input = Input::new(value, &DEFINITION, if from_read { READ_FIELDS } else { &READ_FIELDS[..1] })?;
+    ensure!(
+        input.optional_flag("exact")? != Some(false),
+        InvalidInput,
+        "exact: this is an overview, not the real pixels. Read with exact:true and draw that."
+    );
+    ensure!(
+        input.has("rows") || input.has("ops"),
+        InvalidInput,
+        "Give rows with a palette, or ops such as \"c #f00;rect 0 0 7 7 f\"."
+    );
+    let run_length = input.choice("format")? == Some("rle");
+    let palette = input.read("palette", |value| rows::palette(value, run_length))?.unwrap_or_default();
+    let mut warnings = Vec::new();
+    let mut marks = row_marks(input, &palette, run_length, &mut warnings)?;
+    let first_op = marks.len();
+    let ops = ops::parse(&input.lines("ops")?.unwrap_or_default(), &palette)?;
+    let (op_marks, labels): (Vec<_>, Vec<_>) =
+        ops.into_iter().map(|Op { mark, label }| (mark, label)).unzip();
+    marks.extend(op_marks);
+    let dry_run = input.flag("dryRun")?;
+
+    call.ensure_may_change()?;
+    let places = target::places(call.session, input)?;
+    let request =
+        request(input, Command::paint(&places, marks, stencil(call.document(), input)?), "drawing")?;
+    let outcome =
+        if dry_run { call.session.editor.prepare(&request)? } else { call.session.apply(request)? };
+    if !dry_run {
+        call.agent.keys.remember(&palette);
+    }
+
+    let idle = labels.iter().zip(&outcome.report.wrote[first_op..]).filter(|(_, wrote)| !**wrote);
+    warnings.extend(idle.map(|(label, _)| format!("{label} wrote nothing.")));
+    if let Some(layer) = call.document().layer(places[0].layer).ok().filter(|layer| !layer.visible) {
+        warnings.push(format!("Layer {} is hidden.", quoted(&layer.name)));
+    }
+    let tally = outcome.patch.tally();
+    let mut fields = Fields::default();
+    fields.always("painted", tally.painted).set("erased", tally.erased).set("bounds", tally.bounds);
+    add_clipping(&mut fields, outcome.report.clipped, call.document().bounds);
+    target::name_places(&mut fields, call.document(), places);
+    add_warnings(&mut fields, warnings);
+    let summary = if dry_run { "Tried a drawing without keeping it".into() } else { summary(tally) };
+    Ok(Answer { fields, summary, area: tally.bounds, effect: None })
+}
+
+fn summary(tally: Tally) -> String {
+    match (tally.painted as usize, tally.erased as usize) {
+        (0, 0) => "Drew, and changed nothing".into(),
+        (painted, 0) => format!("Painted {}", counted(painted, "pixel")),
+        (0, erased) => format!("Erased {}", counted(erased, "pixel")),
+        (painted, erased) => format!("Painted {} and erased {erased}", counted(painted, "pixel")),
+    }
+}
+
+fn row_marks(
+    input: Input,
+    palette: &rows::Palette,
+    run_length: bool,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Mark>> {
+    let origin = input.point("origin")?.unwrap_or_default();
+    let (size, replace) = (input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?, input.flag("replace")?);
+    let Some(lines) = input.lines("rows")? else {
+        ensure!(
+            !replace,
+            InvalidInput,
+            "replace: it empties the rectangle of rows, and there are none. To erase, use the ops \"c -;rect x0 y0 x1 y1 f\"."
+        );
+        if origin != Point::default() {
+            warnings.push("origin moves only rows; ops use canvas coordinates.".into());
+        }
+        return Ok(Vec::new());
+    };
+    let rows = rows::decode(&lines, palette, run_length, origin).map_err(|error| error.within("rows"))?;
+    let (uneven, usual) = &rows.uneven;
+    if !uneven.is_empty() {
+        let numbers: Vec<String> = uneven.iter().take(20).map(usize::to_string).collect();
+        warnings.push(format!(
+            "Most rows are {usual} long, but not row {} ({} in all).",
+            numbers.join(", "),
+            uneven.len()
+        ));
+    }
+    let rectangle = match size {
+        Some([width, height]) => (width > 0 && height > 0).then(|| Rect::sized(origin, width, height)),
+        None => rows.bounds,
+    };
+    let emptied = rectangle.filter(|_| replace).map(Mask::from).unwrap_or_default().subtract(&rows.mask);
+    Ok(vec![Mark::erase(emptied), Mark::Draw(rows.mask.into(), Ink::Cel(rows.cel))])
+}
+
+fn stencil(document: &Document, input: Input) -> Result<Stencil> {
+    let axis = input.read("axis", |value| {
+        let doubled =
+            |half: &Value| half.as_f64().map(|half| half * 2.0).filter(|doubled| doubled.fract() == 0.0);
+        let pair: Option<Vec<f64>> = value.as_array().and_then(|pair| pair.iter().map(doubled).collect());
+        let Some(&[x, y]) = pair.as_deref() else {
+            return Err(expected("[x,y] in whole numbers or halves", value));
+        };
+        coordinate((x.abs().max(y.abs()) / 2.0).ceil() as i64)?;
+        Ok(point(x as i32, y as i32))
+    })?;
+    let mirror = input.choice("mirror")?;
+    let sample = match input.text("sample")? {
+        None => Sample::Own,
+        Some("*") => Sample::Visible,
+        Some(name) => {
+            Sample::Layer(target::layer_named(document, name).map_err(|error| error.within("sample"))?)
+        }
+    };
+    let mirror = Mirror {
+        left_right: matches!(mirror, Some("left-right" | "both")),
+        top_bottom: matches!(mirror, Some("top-bottom" | "both")),
+        doubled_axis: axis.unwrap_or(Mirror::centre_of(document.bounds)),
+    };
+    Ok(Stencil {
+        mirror,
+        sample,
+        within: input.region("within")?,
+        wrap: input.flag("wrap")?,
+        selection: None,
+    })
+}

@@ -1,0 +1,114 @@
+//! `export_pixel_art`
+
+use super::{Answer, Call, Effect, FRAME, LAYER, REGION, add_warnings, target};
+use crate::agent::definition::{Kind, field};
+use crate::agent::input::Input;
+use crate::agent::{Definition, Fields};
+use crate::document::exchange::{Export, ExportedFile, FileFormat, nothing_to_export};
+use crate::document::{MAX_FRAMES, check_name};
+use crate::ensure;
+use crate::error::Result;
+use crate::geometry::{Rect, point};
+use base64::Engine;
+use serde_json::Value;
+
+const MAX_SCALE: usize = 64;
+const MAX_DATA_URL: usize = 256 << 10;
+/// What is left of a result for a sheet's atlas.
+const MAX_ATLAS: usize = 6500;
+
+pub const DEFINITION: Definition = Definition {
+    name: "export_pixel_art",
+    description: "Offer a file to the person, or return a dataUrl. Animations and sheets default to all frames.",
+    fields: &[
+        REGION,
+        field("scale", Kind::Integer, ""),
+        field("format", Kind::Choice(&FileFormat::NAMES), ""),
+        LAYER,
+        FRAME,
+        field("columns", Kind::Integer, ""),
+        field("padding", Kind::Integer, ""),
+        field("name", Kind::Text, ""),
+        field("deliver", Kind::Choice(&["download", "data"]), ""),
+    ],
+    required: &[],
+    read_only: false,
+    untrusted: true,
+};
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let input = Input::new(value, &DEFINITION, &[])?;
+    let document = call.document();
+    let chosen = input.choice("format")?;
+    let format =
+        FileFormat::ALL[FileFormat::NAMES.iter().position(|name| Some(*name) == chosen).unwrap_or(0)];
+    let frames = match format {
+        FileFormat::Png => vec![target::one_frame(call.session, input).map_err(|error| error.within("png"))?],
+        _ => target::frames(document, input, "frame")?.unwrap_or_else(|| document.frame_ids().collect()),
+    };
+    let layer =
+        if input.text("layer")? == Some("*") { None } else { target::layer(document, input, "layer")? };
+    let name = input.text("name")?.unwrap_or(&document.name);
+    check_name(name).map_err(|error| error.within("name"))?;
+    let scale = input.count("scale", MAX_SCALE)?.map_or(format.default_scale(), |scale| scale as i32);
+    let columns = input.count("columns", MAX_FRAMES)?.map(|columns| columns as i32);
+    let padding = input.integer("padding", 0..=256)?.unwrap_or(0) as i32;
+    let as_data = input.choice("deliver")? == Some("data");
+
+    let exported = |id| match layer {
+        Some(layer) => layer == id,
+        None => format == FileFormat::Aseprite || document.layer(id).is_ok_and(|layer| layer.visible),
+    };
+    let cels = frames
+        .iter()
+        .flat_map(|frame| document.frame_cels(*frame))
+        .filter(|(place, _)| exported(place.layer));
+    let sized = (document.bounds.origin() == point(0, 0)).then_some(document.bounds);
+    let region =
+        input.region("region")?.or(sized).or_else(|| Rect::around(cels.filter_map(|(_, cel)| cel.bounds())));
+    let region = region.ok_or_else(nothing_to_export)?;
+    let mut export =
+        Export { format, name: name.into(), region, frames, layer, size: [1, 1], columns, padding };
+    let scale = export.scale(scale);
+    export.validate()?;
+    let mut fields = Fields::default();
+    fields.always("size", export.picture_size()).always("scale", scale);
+    fields.set("frames", (export.frames.len() > 1).then_some(export.frames.len()));
+    Ok(Answer {
+        fields,
+        summary: "Exported".into(),
+        area: Some(region),
+        effect: Some(Effect::Export { export, as_data }),
+    })
+}
+
+/// Adds the encoded file to the result.
+pub fn deliver(fields: &mut Fields, file: &ExportedFile, as_data: bool) -> Result<()> {
+    fields.always("file", &file.name);
+    if as_data {
+        let prefix = format!("data:{};base64,", file.media_type);
+        let length = prefix.len() + file.bytes.len().div_ceil(3) * 4;
+        let mend = "Lower the scale, export less, or use deliver \"download\".";
+        ensure!(
+            length <= MAX_DATA_URL,
+            LimitExceeded,
+            "The dataUrl would be {} KiB; the limit is 256. {mend}",
+            length.div_ceil(1024)
+        );
+        let atlas = file.atlas.as_deref().unwrap_or("null");
+        ensure!(
+            atlas.len() <= MAX_ATLAS,
+            LimitExceeded,
+            "The sheet's JSON does not fit in a result. Export fewer frames, or use deliver \"download\"."
+        );
+        fields.always("dataUrl", prefix + &base64::prelude::BASE64_STANDARD.encode(&file.bytes));
+        fields.set("json", serde_json::from_str::<Value>(atlas).ok());
+    } else {
+        fields.always(
+            "download",
+            "offered, not saved: the browser may block it, so the person's feed has a link",
+        );
+    }
+    add_warnings(fields, file.warnings.clone());
+    Ok(())
+}

@@ -1,0 +1,285 @@
+//! Parses the `ops` language into marks.
+
+use super::rows::Palette;
+use crate::agent::input::coordinate;
+use crate::color::Color;
+use crate::edit::{Filter, Ink, Mark};
+use crate::error::{Error, Result, quoted};
+use crate::geometry::{Point, Rect, point};
+use crate::raster::{Brush, Pattern, Shape, unsupported_character};
+use crate::{ensure, error};
+
+const MAX_OPS: usize = 2000;
+const MAX_POINTS: usize = 65_536;
+const MAX_TEXT_SCALE: i64 = 64;
+const MAX_TEXT: usize = 4096;
+/// More than any call within the other limits needs.
+const MAX_BYTES: usize = 2 << 20;
+
+const USAGE: [(&str, &str); 14] = [
+    ("c", "C"),
+    ("px", "x y [x y …]"),
+    ("line", "x0 y0 x1 y1"),
+    ("path", "x y x y […]"),
+    ("curve", "x0 y0 cx cy x1 y1"),
+    ("rect", "x0 y0 x1 y1 [f]"),
+    ("ellipse", "x0 y0 x1 y1 [f]"),
+    ("poly", "x y x y x y […] [f]"),
+    ("bucket", "x y"),
+    ("recolor", "A B [A B …] [x0 y0 x1 y1]"),
+    (
+        "fill",
+        "x0 y0 x1 y1 checker A B [size] | dither A B [percent] | gradient A B [h] (for one colour use rect … f)",
+    ),
+    ("outline", "[x0 y0 x1 y1] (set its colour first with c)"),
+    ("text", "x y \"STRING\" [scale] [center]"),
+    ("only", "C | painted | all"),
+];
+
+/// A mark, and how to name its op to the agent.
+pub struct Op {
+    pub mark: Mark,
+    pub label: String,
+}
+
+#[derive(Debug, PartialEq)]
+enum Word<'a> {
+    Bare(&'a str),
+    Quoted(String),
+}
+
+/// Splits a line into ops, and each op into words.
+fn split(line: &str) -> Result<Vec<Vec<Word<'_>>>> {
+    let (mut ops, mut words) = (Vec::new(), Vec::new());
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let mut taken = first.len_utf8();
+        if first == '"' {
+            let mut text = String::new();
+            let mut characters = rest[1..].char_indices();
+            taken = loop {
+                match characters.next() {
+                    Some((end, '"')) => break end + 2,
+                    Some((_, '\\')) => text.extend(characters.next().map(|(_, escaped)| escaped)),
+                    Some((_, character)) => text.push(character),
+                    None => {
+                        return Err(error!(
+                            InvalidInput,
+                            "the quote at {} is not closed.",
+                            quoted(&rest[1..])
+                        ));
+                    }
+                }
+            };
+            words.push(Word::Quoted(text));
+        } else if first == ';' || first == '\n' {
+            ops.extend((!words.is_empty()).then(|| std::mem::take(&mut words)));
+        } else if !first.is_whitespace() {
+            taken = rest
+                .find(|character: char| character == ';' || character.is_whitespace())
+                .unwrap_or(rest.len());
+            // A comma between numbers cannot be misread; alone it may be a palette key.
+            let parts = rest[..taken].split(|character| character == ',' && taken > 1);
+            words.extend(parts.filter(|part| !part.is_empty()).map(Word::Bare));
+        }
+        rest = &rest[taken..];
+    }
+    ops.extend((!words.is_empty()).then_some(words));
+    Ok(ops)
+}
+
+pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
+    ensure!(
+        lines.iter().map(|line| line.len()).sum::<usize>() <= MAX_BYTES,
+        LimitExceeded,
+        "ops: over 2 MiB. Split the call."
+    );
+    let mut parser = Parser { palette, pen: Color::BLACK, points: 0 };
+    let (mut parsed, mut number) = (Vec::new(), 0);
+    for line in lines {
+        for words in split(line).map_err(|error| error.within("ops"))? {
+            number += 1;
+            ensure!(number <= MAX_OPS, LimitExceeded, "ops: at most {MAX_OPS} in a call. Split it up.");
+            let name = match &words[0] {
+                Word::Bare(name) => name.to_ascii_lowercase(),
+                Word::Quoted(text) => quoted(text),
+            };
+            let Some((name, usage)) = USAGE.into_iter().find(|(known, _)| *known == name) else {
+                let names = USAGE.map(|(name, _)| name).join(", ");
+                return Err(error!(
+                    InvalidInput,
+                    "op {number}: there is no op {}. The ops are {names}; read_canvas help:true has the grammar.",
+                    quoted(&name)
+                ));
+            };
+            let label = format!("op {number} ({name})");
+            let mark = parser.op(name, &words[1..]).map_err(|error| {
+                Error::new(error.code, format!("{label}: {} Write: {name} {usage}", error.message))
+            })?;
+            parsed.extend(mark.map(|mark| Op { mark, label }));
+        }
+    }
+    Ok(parsed)
+}
+
+struct Parser<'a> {
+    palette: &'a Palette,
+    pen: Color,
+    points: usize,
+}
+
+fn bare<'a>(word: &Word<'a>) -> Result<&'a str> {
+    match word {
+        Word::Bare(word) => Ok(word),
+        Word::Quoted(text) => Err(error!(InvalidInput, "{} should not be in quotes.", quoted(text))),
+    }
+}
+
+fn number(word: &Word) -> Result<i64> {
+    let word = bare(word)?;
+    let number = word.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
+    number
+        .map(|number| number as i64)
+        .ok_or_else(|| error!(InvalidInput, "{} is not a whole number.", quoted(word)))
+}
+
+/// Takes a trailing keyword off, if it is there.
+fn keyword<'a, 'b>(words: &'a [Word<'b>], names: &[&str]) -> (&'a [Word<'b>], bool) {
+    match words {
+        [rest @ .., Word::Bare(last)] if names.iter().any(|name| last.eq_ignore_ascii_case(name)) => {
+            (rest, true)
+        }
+        _ => (words, false),
+    }
+}
+
+fn optional_number(words: &[Word], default: i64) -> Result<i64> {
+    match words {
+        [] => Ok(default),
+        [word] => number(word),
+        _ => Err(error!(InvalidInput, "too many words.")),
+    }
+}
+
+impl Parser<'_> {
+    fn color(&self, word: &Word) -> Result<Color> {
+        let word = bare(word)?;
+        let keyed = word.parse().ok().and_then(|key: char| self.palette.get(&key).copied());
+        let color = keyed.or(Color::parse(word)).or((word == "-").then_some(Color::EMPTY));
+        color.ok_or_else(|| {
+            error!(InvalidInput, "{} is not a key of this call's palette, a #colour or -.", quoted(word))
+        })
+    }
+
+    fn points(&mut self, words: &[Word], least: usize, most: usize) -> Result<Vec<Point>> {
+        self.points += words.len() / 2;
+        ensure!(self.points <= MAX_POINTS, LimitExceeded, "at most {MAX_POINTS} points in a call.");
+        let numbers = words.iter().map(|word| coordinate(number(word)?)).collect::<Result<Vec<i32>>>()?;
+        let (pairs, odd) = numbers.as_chunks::<2>();
+        ensure!(
+            odd.is_empty() && (least..=most).contains(&pairs.len()),
+            InvalidInput,
+            "wrong count of numbers ({}).",
+            numbers.len()
+        );
+        Ok(pairs.iter().map(|[x, y]| point(*x, *y)).collect())
+    }
+
+    fn rect(&mut self, words: &[Word]) -> Result<Rect> {
+        let corners = self.points(words, 2, 2)?;
+        Ok(Rect::between(corners[0], corners[1]))
+    }
+
+    fn op(&mut self, name: &str, words: &[Word]) -> Result<Option<Mark>> {
+        let ink = Ink::Solid(self.pen);
+        let (corners, filled) = keyword(words, &["f"]);
+        let path = |points| Shape::Path { points, brush: Brush::PIXEL, pixel_perfect: false };
+        let shape = match (name, words) {
+            ("c", [color]) => {
+                self.pen = self.color(color)?;
+                return Ok(None);
+            }
+            ("px", _) => crate::geometry::Mask::of_points(self.points(words, 1, MAX_POINTS)?).into(),
+            ("line", _) => path(self.points(words, 2, 2)?),
+            ("path", _) => path(self.points(words, 2, MAX_POINTS)?),
+            ("curve", _) => {
+                self.points(words, 3, 3).map(|points| Shape::Curve([points[0], points[1], points[2]]))?
+            }
+            ("rect", _) => Shape::Rectangle { rect: self.rect(corners)?, filled },
+            ("ellipse", _) => Shape::Ellipse { rect: self.rect(corners)?, filled },
+            ("poly", _) => Shape::Polygon { points: self.points(corners, 3, MAX_POINTS)?, filled },
+            ("text", [_, _, Word::Quoted(text), options @ ..]) => self.text(&words[..2], text, options)?,
+            ("bucket", _) => {
+                return Ok(Some(Mark::Fill { seed: self.points(words, 1, 1)?[0], contiguous: true, ink }));
+            }
+            ("outline", []) => return Ok(Some(Mark::Outline { region: None, ink })),
+            ("outline", _) => return Ok(Some(Mark::Outline { region: Some(self.rect(words)?), ink })),
+            ("recolor", _) => return self.recolor(words).map(Some),
+            ("fill", [_, _, _, _, _, _, _, ..]) => return self.fill(words).map(Some),
+            ("only", [_]) if keyword(words, &["all"]).1 => return Ok(Some(Mark::Only(Filter::All))),
+            ("only", [_]) if keyword(words, &["painted"]).1 => return Ok(Some(Mark::Only(Filter::Painted))),
+            ("only", [color]) => return Ok(Some(Mark::Only(Filter::Color(self.color(color)?)))),
+            _ => return Err(error!(InvalidInput, "the words do not fit its form.")),
+        };
+        Ok(Some(Mark::Draw(shape, ink)))
+    }
+
+    fn text(&mut self, place: &[Word], text: &str, options: &[Word]) -> Result<Shape> {
+        let (options, centred) = keyword(options, &["center", "centre"]);
+        let scale = optional_number(options, 1)?;
+        ensure!(scale >= 1, InvalidInput, "scale is at least 1.");
+        ensure!(scale <= MAX_TEXT_SCALE, LimitExceeded, "scale is at most {MAX_TEXT_SCALE}.");
+        ensure!(text.len() <= MAX_TEXT, LimitExceeded, "a text is at most {MAX_TEXT} characters.");
+        if let Some(character) = unsupported_character(text) {
+            return Err(error!(
+                InvalidInput,
+                "the font has no {character:?}. Use Latin-1 letters, digits and punctuation."
+            ));
+        }
+        Ok(Shape::Text { at: self.points(place, 1, 1)?[0], text: text.into(), scale: scale as i32, centred })
+    }
+
+    fn recolor(&mut self, words: &[Word]) -> Result<Mark> {
+        let (colors, corners) = words.split_at(words.len().saturating_sub(4));
+        let has_region = colors.len() >= 2 && corners.iter().all(|word| number(word).is_ok());
+        let ambiguous = has_region && corners.iter().all(|word| self.color(word).is_ok());
+        ensure!(
+            !ambiguous,
+            InvalidInput,
+            "the last four words could be digit keys or a region. Use #colours or letter keys."
+        );
+        let (colors, region) = if has_region { (colors, Some(self.rect(corners)?)) } else { (words, None) };
+        let colors = colors.iter().map(|word| self.color(word)).collect::<Result<Vec<Color>>>()?;
+        let (pairs, odd) = colors.as_chunks::<2>();
+        ensure!(!pairs.is_empty() && odd.is_empty(), InvalidInput, "colours come in pairs.");
+        Ok(Mark::Recolor { pairs: pairs.iter().map(|[from, to]| (*from, *to)).collect(), region })
+    }
+
+    fn fill(&mut self, words: &[Word]) -> Result<Mark> {
+        let (rect, options) = (self.rect(&words[..4])?, &words[7..]);
+        let pattern = match bare(&words[4])?.to_ascii_lowercase().as_str() {
+            "checker" => {
+                let size = coordinate(optional_number(options, 1)?)?;
+                ensure!(size >= 1, InvalidInput, "size is at least 1.");
+                Pattern::Checker { size }
+            }
+            "dither" => {
+                let percent = optional_number(options, 50)?;
+                ensure!((0..=100).contains(&percent), InvalidInput, "percent is 0 to 100.");
+                Pattern::Dither { percent: percent as i32 }
+            }
+            "gradient" => {
+                let (rest, horizontal) = keyword(options, &["h"]);
+                ensure!(
+                    keyword(rest, &["v"]).0.is_empty(),
+                    InvalidInput,
+                    "a gradient takes two colours, then at most h."
+                );
+                Pattern::Gradient { across: rect, horizontal }
+            }
+            other => return Err(error!(InvalidInput, "there is no pattern {}.", quoted(other))),
+        };
+        let ink = Ink::Pattern(pattern, self.color(&words[5])?, self.color(&words[6])?);
+        Ok(Mark::Draw(Shape::Rectangle { rect, filled: true }, ink))
+    }
+}

@@ -1,0 +1,242 @@
+//! `read_canvas`
+
+use super::overview::{overview, shade};
+use super::picture::{Page, Source};
+use super::{Answer, Call, FRAME, REGION, history, target};
+use crate::agent::definition::{Kind, field};
+use crate::agent::input::Input;
+use crate::agent::{Definition, Fields};
+use crate::document::{Cel, Document, FrameId, LayerId, Place, Stack};
+use crate::edit::Session;
+use crate::error::{Result, quoted};
+use crate::geometry::{Point, Rect, point};
+use crate::{ensure, error};
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+
+pub const DEFINITION: Definition = Definition {
+    name: "read_canvas",
+    description: "Read pixels as palette and rows that draw_pixel_art accepts, with canvas bounds and the person's \
+        selection. Default: all art, visible layers. Large art gives an overview unless exact. Any result's \
+        meanwhile reports the person's edits.",
+    fields: &[
+        REGION,
+        super::LAYER,
+        FRAME,
+        field("exact", Kind::Flag, ""),
+        field("cursor", Kind::Text, "next page"),
+        field("since", Kind::Integer, "only changes after this revision, ready to draw on other frames"),
+        field("shade", Kind::Flag, "ASCII preview"),
+        field("help", Kind::Flag, "full ops grammar"),
+    ],
+    required: &[],
+    read_only: true,
+    untrusted: true,
+};
+
+const HELP: &str = include_str!("help.txt");
+const REMEMBERED_CURSORS: usize = 32;
+const LISTED_CHANGES: usize = 20;
+/// Room for `cursor`, `exact`, `scale` and `folded`.
+const TRAILER: usize = 70;
+
+/// A read in progress. It is kept here so that the agent carries only a short name for it.
+#[derive(Clone)]
+struct Reading {
+    openings: u32,
+    frame: FrameId,
+    layer: Option<LayerId>,
+    stack: Stack,
+    source: Source,
+    region: Rect,
+    start: Point,
+}
+
+#[derive(Default)]
+pub struct Cursors {
+    readings: VecDeque<(String, Reading)>,
+    issued: u32,
+}
+
+fn stack_of(document: &Document, frame: FrameId, layer: Option<LayerId>) -> Stack {
+    layer.map_or_else(|| document.stack(frame), |layer| document.cel(Place { frame, layer }).into())
+}
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let input = Input::new(value, &DEFINITION, &[])?;
+    let mut answer = Answer::default();
+    let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
+    if input.flag("help")? {
+        answer.fields.always("help", HELP.trim_end());
+        answer.summary = "Read the help".into();
+        return Ok(answer);
+    }
+    if let Some(cursor) = input.text("cursor")? {
+        let reading = resume(call, cursor)?;
+        let place = Place { frame: reading.frame, layer: reading.layer.unwrap_or(call.session.place.layer) };
+        target::name_places(&mut answer.fields, call.document(), [place]);
+        return Ok(exact_page(call, reading, answer.fields));
+    }
+    ensure!(!shaded || since.is_none(), InvalidInput, "shade and since cannot go together. Leave one out.");
+
+    let (session, document) = (&*call.session, call.document());
+    let frame = target::one_frame(session, input)?;
+    let named = if input.text("layer")? == Some("*") && since.is_none() {
+        None
+    } else {
+        target::layer(document, input, "layer")?
+    };
+    let place = Place { frame, layer: named.unwrap_or(session.place.layer) };
+    let layer = named.or(since.map(|_| place.layer));
+    let stack = stack_of(document, frame, layer);
+    let asked = input.region("region")?.map(|region| {
+        let canvas = document.bounds;
+        region
+            .intersect(canvas)
+            .ok_or_else(|| error!(InvalidInput, "region: {region} is off the canvas, which is {canvas}."))
+    });
+    let asked = asked.transpose()?;
+    let mut source = Source::plain(stack.flatten(asked.unwrap_or(document.bounds)));
+    let mut region = asked.or(source.now.bounds());
+    if let Some(since) = since {
+        session.editor.history().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
+        source.now = document.cel(place);
+        source.before = session.editor.history().cel_at(since, place).unwrap_or_else(|| source.now.clone());
+        region = asked.or_else(|| source.now.difference(&source.before).bounds());
+    }
+    let mut context = context(session, place, &source.now, region, stack.bounds());
+    since.into_iter().for_each(|since| list_changes(&mut context, session, since));
+
+    answer.summary = "Looked at the canvas".into();
+    answer.area = region;
+    let fields = &mut answer.fields;
+    let Some(region) = region else {
+        locate(fields, point(0, 0), [0, 0]);
+        match shaded {
+            true => fields.always("shaded", json!([])),
+            false => fields
+                .always("format", "chars")
+                .always("palette", json!({}))
+                .always("rows", json!([]))
+                .always("exact", true),
+        };
+        fields.0.extend(context.0);
+        return Ok(answer);
+    };
+    let room = call.room() - context.size() - TRAILER;
+    let fits = || Page::cut(&source, region, region.origin(), room).bounds == region;
+    if !shaded && (exact || since.is_some() || fits()) {
+        let reading = Reading {
+            openings: session.openings,
+            frame,
+            layer,
+            stack,
+            source,
+            region,
+            start: region.origin(),
+        };
+        return Ok(exact_page(call, reading, context));
+    }
+    locate(fields, region.origin(), [region.width(), region.height()]);
+    if shaded {
+        let (rows, scale) = shade(&source.now, region);
+        fields.always("shaded", rows).set("scale", (scale > 1).then_some(scale));
+    } else {
+        let overview = overview(&source.now, region, room)
+            .ok_or_else(|| error!(LimitExceeded, "No overview fits. Read a smaller region."))?;
+        overview.page.write(fields, &call.agent.keys);
+        fields
+            .always("exact", false)
+            .set("scale", (overview.scale > 1).then_some(overview.scale))
+            .set("folded", overview.folded);
+    }
+    fields.0.extend(context.0);
+    Ok(answer)
+}
+
+fn locate(fields: &mut Fields, origin: Point, size: [i32; 2]) {
+    fields.always("origin", [origin.x, origin.y]).always("size", size);
+}
+
+fn resume(call: &Call, cursor: &str) -> Result<Reading> {
+    let well_formed = cursor
+        .split_once('p')
+        .is_some_and(|(revision, page)| revision.parse::<u64>().is_ok() && page.parse::<u32>().is_ok());
+    ensure!(
+        well_formed,
+        InvalidInput,
+        "cursor: {} is not a cursor. Pass the one from the last page as it is.",
+        quoted(cursor)
+    );
+    let found =
+        call.agent.cursors.readings.iter().find(|(name, _)| name == cursor).map(|(_, reading)| reading);
+    let unchanged = |reading: &&Reading| {
+        let stack = stack_of(call.document(), reading.frame, reading.layer);
+        let [now, then] = [&stack, &reading.stack].map(|stack| move || stack.flatten(reading.region));
+        reading.openings == call.session.openings
+            && (stack == reading.stack || now().difference(&then()).clip(reading.region).is_empty())
+    };
+    found.filter(unchanged).cloned().ok_or_else(|| {
+        error!(StaleCursor, "The region has changed, or the cursor is old. Read again without it.")
+    })
+}
+
+fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
+    let page =
+        Page::cut(&reading.source, reading.region, reading.start, call.room() - context.size() - TRAILER);
+    let mut fields = Fields::default();
+    locate(&mut fields, page.bounds.origin(), [page.bounds.width(), page.bounds.height()]);
+    page.write(&mut fields, &call.agent.keys);
+    fields.always("exact", true);
+    if let Some(start) = page.next(reading.region) {
+        let cursors = &mut call.agent.cursors;
+        cursors.issued += 1;
+        let name = format!("{}p{}", call.session.revision(), cursors.issued);
+        fields.always("cursor", &name);
+        cursors.readings.push_back((name, Reading { start, ..reading }));
+        cursors.readings.drain(..cursors.readings.len().saturating_sub(REMEMBERED_CURSORS));
+    }
+    fields.0.extend(context.0);
+    Answer { fields, summary: "Looked at the canvas".into(), area: Some(page.bounds), effect: None }
+}
+
+/// What a first page says besides the picture.
+fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art: Option<Rect>) -> Fields {
+    let (mut fields, document) = (Fields::default(), session.document());
+    let painted = region.and_then(|region| region.intersect(cel.bounds()?));
+    fields.always("canvas", document.bounds);
+    fields
+        .always("painted", painted.map_or(0, |region| cel.select(region, |color| !color.is_empty()).count()));
+    fields.set("art", art).set("selection", session.selection_mask().and_then(|mask| mask.bounds()));
+    fields.always("history", history(session)).always("color", session.pen);
+    if document.layers.len() > 1 {
+        fields.list("layers", document.layers.iter().map(|layer| layer.name.as_str().into()), 600);
+    }
+    fields.set("frames", (document.frames.len() > 1).then_some(document.frames.len()));
+    target::name_places(&mut fields, document, [place]);
+    fields
+}
+
+fn list_changes(fields: &mut Fields, session: &Session, since: u64) {
+    let entries = session.editor.history().known_after(since);
+    let total = entries.clone().count();
+    let mut room = 3600_usize;
+    let listed = entries.rev().take(LISTED_CHANGES).map_while(|entry| {
+        let mut change = Fields::default();
+        change
+            .always("revision", entry.revision)
+            .always("by", entry.actor.name())
+            .always("what", &entry.what);
+        change.set("bounds", entry.patch.tally().bounds);
+        target::name_places(
+            &mut change,
+            session.document(),
+            entry.patch.cels.iter().map(|change| change.place),
+        );
+        room = room.checked_sub(change.size())?;
+        Some(Value::from(change))
+    });
+    let mut changes: Vec<Value> = listed.collect();
+    changes.reverse();
+    fields.set("changes", &changes).set("changesTotal", (changes.len() < total).then_some(total));
+}

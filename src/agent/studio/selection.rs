@@ -1,0 +1,245 @@
+//! `selection`
+
+use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, request, target};
+use crate::agent::definition::{Kind, field};
+use crate::agent::input::{Input, needed};
+use crate::agent::{Definition, Fields};
+use crate::document::Place;
+use crate::edit::{Actor, Carried, Clip, Command, MAX_WORK, Motion, Paint, Pass, Selection, Stencil};
+use crate::error::{Result, counted};
+use crate::geometry::{Mask, Point, Rect, point};
+use crate::{ensure, error};
+use serde_json::Value;
+
+#[rustfmt::skip]
+const OPS: &[&str] = &[
+    "set", "dismiss", "erase", "move", "duplicate", "copy", "cut", "paste", "flip-left-right", "flip-top-bottom", "rotate",
+];
+const MAX_TIMES: usize = 256;
+
+pub const DEFINITION: Definition = Definition {
+    name: "selection",
+    description: "Act on region (default: the person's selection) without resending pixels.",
+    fields: &[
+        field("op", Kind::Choice(OPS), ""),
+        REGION,
+        field("to", Kind::Integers, "new top-left [x,y]"),
+        field("times", Kind::Integer, ""),
+        field("wrap", Kind::Flag, ""),
+        LAYER,
+        FRAME,
+        field("toLayer", Kind::Text, ""),
+        field("toFrame", Kind::Text, ""),
+        EXPECTED_REVISION,
+    ],
+    required: &["op"],
+    read_only: false,
+    untrusted: false,
+};
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let input = Input::new(value, &DEFINITION, &[])?;
+    let op = input.choice("op")?.unwrap_or_default();
+    let allowed: &[&str] = match op {
+        "dismiss" => &[],
+        "set" | "erase" | "copy" | "cut" => &["region", "layer", "frame"],
+        "paste" => &["to", "wrap", "layer", "frame", "toLayer", "toFrame"],
+        "move" => &["region", "to", "wrap", "layer", "frame", "toLayer", "toFrame"],
+        "duplicate" => &["region", "to", "times", "wrap", "layer", "frame", "toLayer", "toFrame"],
+        _ => &["region", "wrap", "layer", "frame"],
+    };
+    input.allow_only(op, allowed)?;
+    let (region, to) = (input.region("region")?, input.point("to")?);
+    call.ensure_may_change()?;
+    match op {
+        "set" => set_marquee(call, input, Some(needed(region, "region", "[x0,y0,x1,y1]")?)),
+        "dismiss" => set_marquee(call, input, None),
+        "paste" => paste(call, input, to),
+        _ => transfer(call, input, op, region, to),
+    }
+}
+
+fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<Answer> {
+    call.session.ensure_idle()?;
+    let canvas = call.document().bounds;
+    let area = region.and_then(|region| region.intersect(canvas));
+    ensure!(
+        area.is_some() == region.is_some(),
+        InvalidInput,
+        "region: it is off the canvas, which is {canvas}."
+    );
+    let cel = call.document().cel(target::places(call.session, input)?[0]);
+    call.session.select(&area.map(Mask::from).unwrap_or_default());
+    let mut fields = Fields::default();
+    fields
+        .set("pixels", area.map(|area| cel.select(area, |color| !color.is_empty()).count()))
+        .set("bounds", area);
+    Ok(Answer {
+        fields,
+        summary: if area.is_some() { "Selected an area" } else { "Dismissed the selection" }.into(),
+        area,
+        effect: None,
+    })
+}
+
+/// For each source, the places that it goes to.
+fn destinations(call: &Call, input: Input, sources: &[Place]) -> Result<Vec<Vec<Place>>> {
+    let layer = target::layer(call.document(), input, "toLayer")?;
+    let (from, to) =
+        (target::frames_or_current(call.session, input)?, target::frames(call.document(), input, "toFrame")?);
+    ensure!(
+        to.as_ref().is_none_or(|to| from.len() == 1 || from.len() == to.len()),
+        InvalidInput,
+        "toFrame: give one source frame, or as many target frames as source frames."
+    );
+    let of_source = |source: &Place| {
+        let frames = match (&to, from.iter().position(|frame| *frame == source.frame)) {
+            (Some(to), Some(index)) if from.len() > 1 => &to[index..=index],
+            (Some(to), _) => &to[..],
+            (None, _) => std::slice::from_ref(&source.frame),
+        };
+        target::crossed(frames, &[layer.unwrap_or(source.layer)])
+    };
+    Ok(sources.iter().map(of_source).collect())
+}
+
+fn paste(call: &mut Call, input: Input, to: Option<Point>) -> Result<Answer> {
+    let clip = call
+        .session
+        .clipboard
+        .clone()
+        .ok_or_else(|| error!(NotFound, "The clipboard is empty. Use copy or cut first."))?;
+    let from = clip.mask.bounds().map(Rect::origin).unwrap_or_default();
+    let clip = clip.moved(Motion::Shift(to.unwrap_or(from) - from));
+    let places = destinations(call, input, &target::places(call.session, input)?)?.concat();
+    let stencil = Stencil { wrap: input.flag("wrap")?, ..Stencil::default() };
+    let outcome =
+        call.session.apply(request(input, Command::paint(&places, vec![clip.stamp()], stencil), "paste")?)?;
+    Ok(answer(
+        call,
+        "Pasted",
+        clip.painted().count() * places.len(),
+        clip.mask.bounds(),
+        outcome.report.clipped,
+        places,
+    ))
+}
+
+fn motions(input: Input, op: &str, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
+    Ok(match op {
+        "flip-left-right" => vec![Motion::FlipLeftRight],
+        "flip-top-bottom" => vec![Motion::FlipTopBottom],
+        "rotate" => vec![Motion::Rotate],
+        "move" | "duplicate" => {
+            let in_place = (input.has("toLayer") || input.has("toFrame")).then_some(frame.origin());
+            let offset = needed(to.or(in_place), "to", "the target's top-left [x,y], or toLayer or toFrame")?
+                - frame.origin();
+            let times = input.count("times", MAX_TIMES)?.unwrap_or(1) as i32;
+            (1..=times).map(|time| Motion::Shift(point(offset.x * time, offset.y * time))).collect()
+        }
+        _ => Vec::new(),
+    })
+}
+
+fn transfer(
+    call: &mut Call,
+    input: Input,
+    op: &str,
+    region: Option<Rect>,
+    to: Option<Point>,
+) -> Result<Answer> {
+    let selection =
+        region.map_or_else(|| call.session.selection.clone(), |region| Selection::of(region.into()));
+    let selection =
+        selection.ok_or_else(|| error!(NotFound, "The person has selected nothing. Give a region."))?;
+    let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
+    let (takes_away, to_clipboard) = (!matches!(op, "copy" | "duplicate"), matches!(op, "copy" | "cut"));
+    if region.is_none() && takes_away {
+        call.session.ensure_idle()?;
+    }
+    let sources = target::places(call.session, input)?;
+    ensure!(!to_clipboard || sources.len() == 1, InvalidInput, "{op} takes one layer and one frame.");
+    let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
+    let document = call.document().clone();
+    let work = |place: &Place| {
+        let painted = document.cel(*place).bounds().and_then(|painted| painted.intersect(frame));
+        (painted.map_or(0, Rect::area) + frame.height() as u64 * 4) * motions.len().max(1) as u64
+    };
+    ensure!(
+        sources.iter().map(work).sum::<u64>() <= MAX_WORK,
+        LimitExceeded,
+        "That is more than 2^26 pixels of work. Use a smaller region, or fewer times or frames."
+    );
+
+    let expected_revision = input.revision("expectedRevision")?;
+    let (mut leaving, mut landing, mut pixels) = (Vec::new(), Vec::new(), 0_usize);
+    let mut followed: Option<(Carried, Vec<Clip>, Place)> = None;
+    for (source, targets) in sources.iter().zip(&destinations) {
+        call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
+        let carried = selection.pick_up(&document, *source);
+        let clips: Vec<Clip> = motions.iter().map(|motion| carried.clip.moved(*motion)).collect();
+        let overlaps = op == "duplicate"
+            && targets.contains(source)
+            && clips.iter().any(|clip| !clip.mask.intersect(&selection.mask).is_empty());
+        ensure!(
+            !overlaps,
+            InvalidInput,
+            "to: the copy would overlap its source {frame}. Choose a place clear of it, or use move."
+        );
+        pixels = pixels.saturating_add(
+            carried.clip.painted().count().saturating_mul((clips.len() * targets.len()).max(1)),
+        );
+        leaving.extend(takes_away.then(|| carried.leave(&document)));
+        let marks: std::rc::Rc<[_]> = clips.iter().map(Clip::stamp).collect();
+        landing.extend(
+            targets.iter().filter(|_| !clips.is_empty()).map(|&place| Pass { place, marks: marks.clone() }),
+        );
+        if followed.is_none() || *source == call.session.place {
+            followed = Some((carried, clips, targets[0]));
+        }
+    }
+    let Some((carried, clips, place)) = followed else { return Ok(Answer::default()) };
+    let bounds = Rect::around(clips.iter().filter_map(|clip| clip.mask.bounds())).or(Some(frame));
+    let wrap = input.flag("wrap")?;
+    let paint =
+        Paint { passes: [leaving, landing].concat(), stencil: Stencil { wrap, ..Stencil::default() } };
+    let (verb, what) = match op {
+        "erase" => ("Erased", "erase"),
+        "move" => ("Moved", "move"),
+        "duplicate" => ("Duplicated", "duplicate"),
+        "copy" => ("Copied", "copy"),
+        "cut" => ("Cut", "cut"),
+        "rotate" => ("Rotated", "rotation"),
+        _ => ("Flipped", "flip"),
+    };
+    let request = request(input, Command::Paint(paint), what)?;
+    let follows = region.is_none() && takes_away;
+    let outcome = match clips.first().filter(|_| follows) {
+        Some(clip) => call.session.apply_and_follow(request, Some(&carried), clip.clone(), place)?,
+        None => call.session.apply(request)?,
+    };
+    if follows && clips.is_empty() {
+        call.session.settle_selection();
+    } else if follows && wrap && !bounds.is_some_and(|bounds| document.bounds.encloses(bounds)) {
+        call.session.select(&clips[0].mask.wrapped(document.bounds));
+    }
+    if to_clipboard {
+        call.session.clipboard = Some(carried.clip);
+    }
+    Ok(answer(call, verb, pixels, bounds, outcome.report.clipped, destinations.concat()))
+}
+
+fn answer(
+    call: &Call,
+    verb: &str,
+    pixels: usize,
+    bounds: Option<Rect>,
+    clipped: usize,
+    places: Vec<Place>,
+) -> Answer {
+    let mut fields = Fields::default();
+    fields.set("pixels", pixels).set("bounds", bounds);
+    add_clipping(&mut fields, clipped, call.document().bounds);
+    target::name_places(&mut fields, call.document(), places);
+    Answer { fields, summary: format!("{verb} {}", counted(pixels, "pixel")), area: bounds, effect: None }
+}

@@ -1,0 +1,85 @@
+//! The Generator's canvas, revision and undo snapshot, as the JSON under `pixel-generator:v1`.
+
+use super::stored::{VERSION, check_version};
+use crate::color::Color;
+use crate::document::{Cel, Document, Image};
+use crate::error::Result;
+use crate::geometry::{Rect, point};
+use crate::{ensure, error};
+use serde::{Deserialize, Serialize};
+
+const MAX_REACH: i32 = 55;
+/// JavaScript's largest exact integer.
+const MAX_REVISION: u64 = (1 << 53) - 1;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u32,
+    revision: u64,
+    canvas: Canvas,
+    snapshot: Option<Canvas>,
+}
+
+/// Pixels are `[x, y, colour]`, with y up as the tools have it.
+#[derive(Serialize, Deserialize)]
+struct Canvas {
+    size: i32,
+    pixels: Vec<(i8, i8, Color)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Art {
+    pub document: Document,
+    pub revision: u64,
+    pub snapshot: Option<Document>,
+}
+
+impl Canvas {
+    fn of(document: &Document) -> Self {
+        let image = document.cel(document.first_place()).image(document.bounds);
+        Self {
+            size: document.bounds.width(),
+            pixels: image.painted().points().map(|at| (at.x as i8, -at.y as i8, image.pixel(at))).collect(),
+        }
+    }
+
+    fn document(self) -> Result<Document> {
+        let reach = self.size / 2;
+        let inside =
+            self.pixels.iter().all(|(x, y, _)| i32::from(*x).abs().max(i32::from(*y).abs()) <= reach);
+        ensure!(
+            self.size % 2 == 1 && reach <= MAX_REACH && inside,
+            UnsupportedFile,
+            "The stored canvas is damaged: its size does not fit its pixels."
+        );
+        let mut image = Image::blank(Rect::from([-reach, -reach, reach, reach]));
+        self.pixels.iter().for_each(|(x, y, color)| image.set(point((*x).into(), -i32::from(*y)), *color));
+        let mut document = Document::new("Generator", image.bounds);
+        document.set_cel(document.first_place(), Cel::from(&image));
+        Ok(document)
+    }
+}
+
+impl Art {
+    pub fn to_json(&self) -> String {
+        let (canvas, snapshot) = (Canvas::of(&self.document), self.snapshot.as_ref().map(Canvas::of));
+        serde_json::to_string(&Saved { version: VERSION, revision: self.revision, canvas, snapshot })
+            .unwrap_or_default()
+    }
+
+    pub fn parse(json: &str) -> Result<Self> {
+        check_version(json)?;
+        let saved: Saved = serde_json::from_str(json)
+            .map_err(|cause| error!(UnsupportedFile, "The stored canvas is damaged: {cause}."))?;
+        ensure!(
+            saved.revision <= MAX_REVISION,
+            UnsupportedFile,
+            "The stored canvas is damaged: its revision is out of range."
+        );
+        Ok(Self {
+            document: saved.canvas.document()?,
+            revision: saved.revision,
+            snapshot: saved.snapshot.map(Canvas::document).transpose()?,
+        })
+    }
+}

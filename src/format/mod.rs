@@ -1,0 +1,168 @@
+//! Files and stored forms. Decoding and encoding run in a worker; see `platform::codecs`.
+
+mod aseprite;
+mod budget;
+mod convert;
+mod export;
+pub mod generator_art;
+mod gif;
+pub mod palette;
+mod piskel;
+mod png;
+mod reduce;
+mod sheet;
+pub mod stored;
+
+pub use export::export;
+
+use crate::document::exchange::{ImportOptions, Imported};
+use crate::document::{Cel, DEFAULT_DURATION, Document, Frame, FrameId, Image, Layer, Place};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::{ensure, error};
+use budget::Budget;
+
+/// No file within the other limits is larger.
+pub const MAX_FILE_BYTES: usize = 320 << 20;
+
+/// Told the share of the work that is done, from 0 to 1.
+pub type Progress<'a> = &'a dyn Fn(f64);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Png,
+    Gif,
+    Aseprite,
+    Piskel,
+    /// JPEG or WebP, which the browser decodes.
+    Photo,
+    Palette,
+}
+
+/// What a file is, by its content.
+pub fn recognise(bytes: &[u8]) -> Result<Kind> {
+    ensure!(!bytes.is_empty(), UnsupportedFile, "The file is empty.");
+    ensure!(bytes.len() <= MAX_FILE_BYTES, LimitExceeded, "The file is over 320 MiB.");
+    let text = without_bom(bytes).trim_ascii_start();
+    let other = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => return Ok(Kind::Png),
+        [b'G', b'I', b'F', b'8', ..] => return Ok(Kind::Gif),
+        [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(Kind::Aseprite),
+        [0xff, 0xd8, 0xff, ..] | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            return Ok(Kind::Photo);
+        }
+        _ if text.starts_with(b"{") => return Ok(Kind::Piskel),
+        _ if palette::looks_like_one(text) => return Ok(Kind::Palette),
+        [b'%', b'P', b'D', b'F', ..] => "a PDF",
+        [b'P', b'K', 3, 4, ..] => "a ZIP archive; unpack it first",
+        [b'8', b'B', b'P', b'S', ..] => "a Photoshop file",
+        [b'A', b'S', b'E', b'F', ..] => "an Adobe swatch file",
+        [b'B', b'M', ..] => "a BMP",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text; save it as UTF-8",
+        _ if text.starts_with(b"<") => "SVG, HTML or XML",
+        _ => "of no kind that is known here",
+    };
+    Err(error!(
+        UnsupportedFile,
+        "The file is {other}. PNG, GIF, JPEG, WebP, .aseprite, .piskel, and .gpl, .pal or .hex palettes open."
+    ))
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
+    let cause: String = cause.to_string().chars().take(160).collect();
+    error!(UnsupportedFile, "The {kind} file is damaged or cut short: {}.", cause.trim_end_matches('.'))
+}
+
+/// A file's content before the import options apply. Its canvas may be larger than a document's can be.
+struct Decoded {
+    document: Document,
+    notices: Vec<String>,
+}
+
+impl Decoded {
+    /// One layer, and no frame yet.
+    fn new(bounds: Rect) -> Self {
+        let mut document = Document::new("Imported", bounds);
+        document.structure_mut().frames.clear();
+        Self { document, notices: Vec::new() }
+    }
+
+    fn notice(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        if !self.notices.contains(&text) {
+            self.notices.push(text);
+        }
+    }
+
+    fn add_frame(&mut self, milliseconds: u32) -> FrameId {
+        if milliseconds > u16::MAX.into() {
+            self.notice("Frames longer than 65.5 s were shortened to that.");
+        }
+        let duration =
+            if milliseconds == 0 { DEFAULT_DURATION } else { milliseconds.min(u16::MAX.into()) as u16 };
+        let id = FrameId(self.document.frames.len() as u32 + 1);
+        self.document.structure_mut().frames.push(Frame { id, duration });
+        id
+    }
+
+    fn add_layer(&mut self, layer: Layer) {
+        let name = self.document.unused_layer_name(Some(&layer.name));
+        if name != layer.name {
+            self.notice("Layer names that were repeated, blank or over 40 characters were changed.");
+        }
+        self.document.structure_mut().layers.push(Layer { name, ..layer });
+    }
+
+    fn add_picture(&mut self, image: &Image, milliseconds: u32) {
+        let place = Place { frame: self.add_frame(milliseconds), layer: self.document.layers[0].id };
+        self.document.set_cel(place, Cel::from(image));
+    }
+}
+
+/// Decodes any picture or document but a [`Kind::Photo`].
+pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Result<Imported> {
+    let kind = recognise(bytes)?;
+    let decoding = |share: f64| progress(share / 2.0);
+    let decoded = match kind {
+        Kind::Png => png::decode(bytes, &mut Budget::default(), &decoding)?,
+        Kind::Gif => gif::decode(bytes, &decoding)?,
+        Kind::Aseprite => aseprite::decode(bytes, &decoding)?,
+        Kind::Piskel => piskel::decode(without_bom(bytes), &decoding)?,
+        Kind::Photo => return Err(error!(UnsupportedFile, "JPEG and WebP need the browser's decoder.")),
+        Kind::Palette => {
+            return Err(error!(
+                UnsupportedFile,
+                "The file is a palette, not an image. Its colours go in with document set-palette."
+            ));
+        }
+    };
+    convert::convert(decoded, matches!(kind, Kind::Aseprite | Kind::Piskel), options, &|share| {
+        progress(0.5 + share / 2.0)
+    })
+}
+
+/// Refuses a JPEG or WebP by its header, before the browser spends memory on it.
+pub fn check_photo(bytes: &[u8]) -> Result<()> {
+    let size = imagesize::blob_size(bytes).map_err(|cause| damaged("JPEG or WebP", cause))?;
+    Budget::default().spend(size.width as u64, size.height as u64, 1).map(drop)
+}
+
+/// Takes the pixels that the browser decoded from `bytes`.
+pub fn import_photo(
+    bytes: &[u8],
+    image: &Image,
+    options: &ImportOptions,
+    progress: Progress,
+) -> Result<Imported> {
+    let mut decoded = Decoded::new(image.bounds);
+    decoded.add_picture(image, 0);
+    // An extended WebP header has a flag for animation.
+    if bytes.get(8..16) == Some(b"WEBPVP8X") && bytes.get(20).is_some_and(|flags| flags & 2 != 0) {
+        decoded.notice("Only the first frame of an animated WebP is read.");
+    }
+    convert::convert(decoded, false, options, progress)
+}

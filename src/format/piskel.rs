@@ -1,0 +1,125 @@
+//! `.piskel`: JSON whose layers are JSON strings that hold PNG sheets.
+
+use super::budget::{Budget, check_frames};
+use super::{Decoded, Progress, damaged, png};
+use crate::document::{Cel, FrameId, Layer, LayerId, MAX_LAYERS, Place, unused_name};
+use crate::error::{Error, Result};
+use crate::geometry::{Rect, point};
+use crate::{ensure, error};
+use base64::Engine;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct File {
+    model_version: Option<u32>,
+    piskel: Option<Sprite>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Sprite {
+    name: Option<String>,
+    fps: Option<f64>,
+    width: u64,
+    height: u64,
+    layers: Vec<String>,
+    hidden_frames: Option<Vec<serde_json::Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SavedLayer {
+    name: Option<String>,
+    opacity: Option<f64>,
+    frame_count: usize,
+    /// The older layout: one strip.
+    #[serde(rename = "base64PNG")]
+    strip: Option<String>,
+    #[serde(default)]
+    chunks: Vec<Chunk>,
+}
+
+#[derive(Deserialize)]
+struct Chunk {
+    /// Frame numbers by column, then row.
+    layout: Vec<Vec<usize>>,
+    #[serde(rename = "base64PNG")]
+    sheet: String,
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    damaged("Piskel", cause)
+}
+
+pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
+    let file: File = serde_json::from_slice(bytes).map_err(unreadable)?;
+    let sprite =
+        file.piskel.ok_or_else(|| error!(UnsupportedFile, "The file is JSON, but not a Piskel sprite."))?;
+    ensure!(
+        file.model_version == Some(2),
+        UnsupportedFile,
+        "Only Piskel's model version 2 opens. Save the file again in Piskel."
+    );
+    ensure!(
+        sprite.layers.len() <= MAX_LAYERS,
+        LimitExceeded,
+        "The file has {} layers; the limit is {MAX_LAYERS}.",
+        sprite.layers.len()
+    );
+    let layers = sprite
+        .layers
+        .iter()
+        .map(|layer| serde_json::from_str(layer).map_err(unreadable))
+        .collect::<Result<Vec<SavedLayer>>>()?;
+    let count = layers.iter().map(|layer| layer.frame_count).max().unwrap_or(0);
+    check_frames(count)?;
+    let bounds = Budget::default().spend(sprite.width, sprite.height, (count * layers.len()) as u64)?;
+
+    let mut decoded = Decoded::new(bounds);
+    let duration = sprite.fps.filter(|fps| *fps > 0.0).map_or(0, |fps| (1000.0 / fps).round() as u32);
+    let frames: Vec<FrameId> = (0..count).map(|_| decoded.add_frame(duration)).collect();
+    if sprite.hidden_frames.is_some_and(|hidden| hidden.iter().any(|frame| frame.is_number())) {
+        decoded.notice("Hidden frames became ordinary frames.");
+    }
+    decoded.document.structure_mut().layers.clear();
+    decoded.document.structure_mut().name =
+        unused_name(sprite.name.as_deref().unwrap_or_default(), |_| false);
+    let mut budget = Budget::default();
+    for (saved, id) in layers.into_iter().zip((1..).map(LayerId)) {
+        let opacity = (saved.opacity.unwrap_or(1.0) * 255.0).round() as u8;
+        decoded.add_layer(Layer { opacity, ..Layer::new(id, saved.name.unwrap_or_default()) });
+        let strip = saved
+            .strip
+            .map(|sheet| Chunk { sheet, layout: (0..saved.frame_count).map(|frame| vec![frame]).collect() });
+        let mut unfilled = vec![true; saved.frame_count];
+        for Chunk { layout, sheet } in saved.chunks.into_iter().chain(strip) {
+            let encoded = sheet.rsplit(',').next().unwrap_or_default();
+            let sheet = png::decode(
+                &base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?,
+                &mut budget,
+                &|_| (),
+            )?
+            .document;
+            let pixels = sheet.cel(sheet.first_place());
+            for (column, x) in layout.iter().zip((0..).step_by(bounds.width() as usize)) {
+                for (frame, y) in column.iter().zip((0..).step_by(bounds.height() as usize)) {
+                    let region = Rect::sized(point(x, y), bounds.width(), bounds.height());
+                    if !sheet.bounds.encloses(region) || !unfilled.get_mut(*frame).is_some_and(std::mem::take)
+                    {
+                        return Err(unreadable("a layer's picture does not match its frames"));
+                    }
+                    decoded.document.set_cel(
+                        Place { frame: frames[*frame], layer: id },
+                        Cel::from(&pixels.image(region).placed(point(0, 0))),
+                    );
+                }
+            }
+        }
+        if unfilled.contains(&true) {
+            return Err(unreadable("a layer lacks the picture of a frame"));
+        }
+        progress(f64::from(id.0) / sprite.layers.len() as f64);
+    }
+    Ok(decoded)
+}

@@ -1,0 +1,142 @@
+//! PNG and APNG. Sample values are taken as stored: no gamma or profile is applied.
+
+use super::budget::{Budget, check_frames};
+use super::{Decoded, Progress, damaged};
+use crate::color::{Blend, Color};
+use crate::document::Image;
+use crate::error;
+use crate::error::{Error, Result};
+use crate::geometry::{Mask, Rect, point};
+use png::{BitDepth, BlendOp, ColorType, DisposeOp, Transformations};
+use std::collections::BTreeMap;
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    damaged("PNG", cause)
+}
+
+pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<Decoded> {
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+    decoder.set_transformations(Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let (width, height) = decoder.read_header_info().map_err(unreadable)?.size();
+    let bounds = budget.spend(width.into(), height.into(), 1)?;
+    let mut reader = decoder.read_info().map_err(unreadable)?;
+    let count = reader.info().animation_control.map_or(1, |animation| animation.num_frames as usize);
+    check_frames(count)?;
+    budget.spend(width.into(), height.into(), count as u64 - 1)?;
+
+    let mut decoded = Decoded::new(bounds);
+    if reader.info().bit_depth == BitDepth::Sixteen {
+        decoded.notice("16-bit channels were cut to 8 bits.");
+    }
+    let mut buffer = vec![0; reader.output_buffer_size().ok_or_else(|| unreadable("its size overflows"))?];
+    if reader.info().animation_control.is_some() && reader.info().frame_control.is_none() {
+        // The still picture for old viewers is no part of the animation.
+        reader.next_frame(&mut buffer).map_err(unreadable)?;
+    }
+    let mut canvas = Image::blank(bounds);
+    for index in 0..count {
+        let output = reader.next_frame(&mut buffer).map_err(unreadable)?;
+        let control = reader.info().frame_control.unwrap_or_default();
+        let area = Rect::sized(
+            point(control.x_offset as i32, control.y_offset as i32),
+            output.width as i32,
+            output.height as i32,
+        );
+        let samples = buffer[..output.buffer_size()].chunks_exact(output.color_type.samples());
+        let picture = Image { bounds: area, pixels: samples.map(color_of).collect() };
+        if !bounds.encloses(area) || picture.pixels.len() as u64 != area.area() {
+            return Err(unreadable("a frame lies outside the picture"));
+        }
+        let previous = (control.dispose_op == DisposeOp::Previous).then(|| canvas.cropped(area));
+        match control.blend_op {
+            BlendOp::Source => canvas.paste(&picture),
+            BlendOp::Over => {
+                for span in Mask::from(area).spans() {
+                    Blend::Normal.apply_all(canvas.span_mut(*span), picture.span(*span), 255);
+                }
+            }
+        }
+        let per_second = if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) };
+        let delay = (u32::from(control.delay_num) * 1000 + per_second / 2) / per_second;
+        decoded.add_picture(&canvas, if reader.info().is_animated() { delay } else { 0 });
+        if control.dispose_op != DisposeOp::None {
+            canvas.paste(&previous.unwrap_or_else(|| Image::blank(area)));
+        }
+        progress((index + 1) as f64 / count as f64);
+    }
+    Ok(decoded)
+}
+
+fn color_of(samples: &[u8]) -> Color {
+    Color::new(match *samples {
+        [grey] => [grey, grey, grey, 255],
+        [grey, alpha] => [grey, grey, grey, alpha],
+        [red, green, blue] => [red, green, blue, 255],
+        [red, green, blue, alpha] => [red, green, blue, alpha],
+        _ => [0; 4],
+    })
+}
+
+/// Numbers colours as they first appear, for as long as there are at most 256.
+#[derive(Default)]
+pub struct Indexer(BTreeMap<Color, u8>);
+
+impl Indexer {
+    pub fn index(&mut self, pixels: &[Color]) -> Option<Vec<u8>> {
+        let mut indices = Vec::with_capacity(pixels.len());
+        for run in pixels.chunk_by(|left, right| left == right) {
+            let index = self.0.get(&run[0]).copied().or(u8::try_from(self.0.len()).ok())?;
+            self.0.insert(run[0], index);
+            indices.resize(indices.len() + run.len(), index);
+        }
+        Some(indices)
+    }
+
+    pub fn colors(&self) -> Vec<Color> {
+        let mut colors = vec![Color::EMPTY; self.0.len()];
+        self.0.iter().for_each(|(color, index)| colors[usize::from(*index)] = *color);
+        colors
+    }
+
+    pub fn rgb_table(&self) -> Vec<u8> {
+        self.colors().iter().flat_map(|color| color.channels().into_iter().take(3)).collect()
+    }
+}
+
+/// A still picture, or with `durations` a looping animation. `picture` is asked twice for each frame.
+pub fn encode(
+    size: [i32; 2],
+    durations: Option<&[u16]>,
+    picture: &dyn Fn(usize) -> Image,
+    progress: Progress,
+) -> Result<Vec<u8>> {
+    let failed =
+        |cause: png::EncodingError| error!(UnsupportedFile, "The PNG could not be written: {cause}.");
+    let count = durations.map_or(1, <[u16]>::len);
+    let mut indexer = Indexer::default();
+    let indexed = (0..count).all(|frame| indexer.index(&picture(frame).pixels).is_some());
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size[0] as u32, size[1] as u32);
+    encoder.set_color(if indexed { ColorType::Indexed } else { ColorType::Rgba });
+    if indexed {
+        encoder.set_palette(indexer.rgb_table());
+        encoder.set_trns(indexer.colors().iter().map(|color| color.alpha()).collect::<Vec<u8>>());
+    }
+    if durations.is_some() {
+        encoder.set_animated(count as u32, 0).map_err(failed)?;
+    }
+    let mut writer = encoder.write_header().map_err(failed)?;
+    for frame in 0..count {
+        if let Some(durations) = durations {
+            writer.set_frame_delay(durations[frame], 1000).map_err(failed)?;
+        }
+        let image = picture(frame);
+        let indices = indexed.then(|| indexer.index(&image.pixels)).flatten();
+        writer.write_image_data(indices.as_deref().unwrap_or(image.bytes())).map_err(failed)?;
+        progress((frame + 1) as f64 / count as f64);
+    }
+    writer.finish().map_err(failed)?;
+    Ok(bytes)
+}

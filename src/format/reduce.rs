@@ -1,0 +1,53 @@
+//! Fewer colours.
+
+use crate::color::{Color, census};
+use crate::document::Image;
+use crate::raster::Pattern;
+use quantette::PaletteSize;
+use quantette::deps::palette::Srgb;
+use quantette::wu::{BinnerU8x3, WuU8x3};
+use std::collections::HashMap;
+
+/// Makes each pixel opaque or empty, and says whether any was neither.
+pub fn harden(image: &mut Image) -> bool {
+    let mut changed = false;
+    for color in image.pixels.iter_mut().filter(|color| !matches!(color.alpha(), 0 | 255)) {
+        *color = color.with_alpha(if color.alpha() >= 128 { 255 } else { 0 });
+        changed = true;
+    }
+    changed
+}
+
+/// At most `count` colours for these pixels: their own, if there are no more than that.
+pub fn palette_for(pixels: &[Color], count: u16) -> Vec<Color> {
+    let own = census(pixels);
+    if own.len() <= count.into() {
+        return own.into_iter().map(|(color, _)| color).collect();
+    }
+    let painted = pixels.iter().filter(|color| !color.is_empty()).map(|color| color.channels());
+    let samples: Vec<Srgb<u8>> = painted.map(|[red, green, blue, _]| Srgb::new(red, green, blue)).collect();
+    let Ok(quantizer) = WuU8x3::run_slice(&samples, BinnerU8x3::rgb()) else { return Vec::new() };
+    let palette = quantizer.palette(PaletteSize::from_u16_clamped(count));
+    palette.iter().map(|color| Color::new([color.red, color.green, color.blue, 255])).collect()
+}
+
+/// Ordered dithering, since pixel artists can work with its regular pattern.
+pub fn remap(image: &mut Image, palette: &[Color], dither: bool) {
+    let spread = if dither { 160.0 / (palette.len().max(1) as f64).cbrt() } else { 0.0 };
+    let mut nearest: HashMap<Color, Color> = HashMap::new();
+    for (at, color) in image.bounds.points().zip(&mut image.pixels).filter(|(_, color)| !color.is_empty()) {
+        if dither && palette.contains(color) {
+            continue;
+        }
+        let nudge = ((f64::from(Pattern::rank(at)) - 7.5) / 16.0 * spread) as i8;
+        let [red, green, blue, _] = color.channels().map(|channel| channel.saturating_add_signed(nudge));
+        let wanted = Color::new([red, green, blue, color.alpha()]);
+        if nearest.len() > 1 << 20 {
+            nearest.clear();
+        }
+        let faint = |found: &Color| wanted.alpha() < 128 && found.alpha() == 255;
+        *color = *nearest
+            .entry(wanted)
+            .or_insert_with(|| wanted.nearest(palette).filter(|found| !faint(found)).unwrap_or_default());
+    }
+}

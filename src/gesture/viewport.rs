@@ -1,0 +1,128 @@
+//! Which part of the document is on screen. Screen positions are in device pixels.
+
+use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
+use serde::{Deserialize, Serialize};
+
+#[rustfmt::skip]
+const STOPS: [f64; 21] = [
+    0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0, 16.0, 20.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0,
+];
+/// The share of the screen that framed art may take.
+const FILL: f64 = 0.92;
+
+pub type Position = [f64; 2];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Viewport {
+    /// The document position in the middle of the screen.
+    pub centre: Position,
+    /// Device pixels per pixel, before snapping, so that a slow pinch adds up.
+    pub zoom: f64,
+    #[serde(skip)]
+    pub size: Position,
+}
+
+fn middle(region: Rect) -> Position {
+    [f64::from(region.left + region.right + 1) / 2.0, f64::from(region.top + region.bottom + 1) / 2.0]
+}
+
+impl Viewport {
+    /// From 1 up it is whole, so that all pixels are equal and square at any device pixel ratio.
+    pub fn scale(&self) -> f64 {
+        let zoom = self.zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
+        if zoom >= 1.0 { zoom.round() } else { zoom }
+    }
+
+    /// Where the corner of pixel (0,0) is.
+    pub fn origin(&self) -> Position {
+        [0, 1].map(|axis| (self.size[axis] / 2.0 - self.centre[axis] * self.scale()).round())
+    }
+
+    pub fn to_document(&self, screen: Position) -> Position {
+        [0, 1].map(|axis| (screen[axis] - self.origin()[axis]) / self.scale())
+    }
+
+    pub fn pixel_at(&self, screen: Position) -> Point {
+        let [x, y] = self
+            .to_document(screen)
+            .map(|along| (along.floor() as i32).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT));
+        point(x, y)
+    }
+
+    pub fn corner_of(&self, at: Point) -> Position {
+        let [x, y] = self.origin();
+        [x + f64::from(at.x) * self.scale(), y + f64::from(at.y) * self.scale()]
+    }
+
+    /// Left, top, width and height on screen.
+    pub fn box_of(&self, region: Rect) -> [f64; 4] {
+        let [left, top] = self.corner_of(region.origin());
+        [left, top, f64::from(region.width()) * self.scale(), f64::from(region.height()) * self.scale()]
+    }
+
+    pub fn visible(&self) -> Rect {
+        Rect::between(self.pixel_at([0.0, 0.0]), self.pixel_at(self.size.map(|side| side - 1.0)))
+    }
+
+    pub fn shows(&self, region: Rect) -> bool {
+        self.visible().encloses(region)
+    }
+
+    pub fn pan(&mut self, by: Position) {
+        self.centre = [0, 1].map(|axis| self.centre[axis] - by[axis] / self.scale());
+    }
+
+    /// Keeps some of the canvas on screen, so that it cannot be lost.
+    pub fn keep_near(&mut self, canvas: Rect) {
+        let sides = [[canvas.left, canvas.right + 1], [canvas.top, canvas.bottom + 1]];
+        for (axis, [low, high]) in sides.into_iter().enumerate() {
+            let slack = self.size[axis] * 0.45 / self.scale();
+            self.centre[axis] = self.centre[axis].clamp(f64::from(low) - slack, f64::from(high) + slack);
+        }
+    }
+
+    pub fn zoom_about(&mut self, screen: Position, zoom: f64) {
+        let from_middle = |scale: f64| [0, 1].map(|axis| (screen[axis] - self.size[axis] / 2.0) / scale);
+        let zoom = zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
+        let (before, after) = (from_middle(self.scale()), from_middle(Self { zoom, ..*self }.scale()));
+        *self =
+            Self { zoom, centre: [0, 1].map(|axis| self.centre[axis] + before[axis] - after[axis]), ..*self };
+    }
+
+    pub fn step(&mut self, screen: Position, inward: bool) {
+        let (scale, mut stops) = (self.scale(), STOPS.into_iter());
+        let next = if inward { stops.find(|stop| *stop > scale) } else { stops.rfind(|stop| *stop < scale) };
+        self.zoom_about(screen, next.unwrap_or(scale));
+    }
+
+    pub fn fitted(&self, region: Rect) -> Self {
+        let zoom =
+            (self.size[0] / f64::from(region.width())).min(self.size[1] / f64::from(region.height())) * FILL;
+        Self {
+            centre: middle(region),
+            zoom: if zoom >= 1.0 { zoom.floor().min(STOPS[STOPS.len() - 1]) } else { zoom },
+            ..*self
+        }
+    }
+
+    /// Centred on a region, and zoomed out if it must be, but never in.
+    pub fn framing(&self, region: Rect) -> Self {
+        let centred = Self { centre: middle(region), ..*self };
+        if centred.shows(region) {
+            centred
+        } else {
+            Self { zoom: self.fitted(region).zoom.min(self.scale()), ..centred }
+        }
+    }
+
+    /// Part of the way to another view, eased; `share` runs from 0 to 1.
+    pub fn towards(&self, target: &Self, share: f64) -> Self {
+        let eased = 1.0 - (1.0 - share).powi(3);
+        let between = |from: f64, to: f64| from + (to - from) * eased;
+        Self {
+            centre: [0, 1].map(|axis| between(self.centre[axis], target.centre[axis])),
+            zoom: between(self.scale(), target.scale()),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Pixel Duet. A module imports only from lower levels; `docs/architecture.md` explains them.
+
+// Level 0
+pub mod color;
+pub mod error;
+pub mod geometry;
+// Level 1
+pub mod document;
+pub mod raster;
+// Level 2
+pub mod edit;
+// Level 3
+pub mod agent;
+pub mod format;
+pub mod gesture;
