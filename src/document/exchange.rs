@@ -83,6 +83,11 @@ impl Export {
         let [width, height] = self.size;
         ensure!(width.min(height) >= 1, InvalidInput, "The size must be at least 1×1.");
         ensure!(
+            (0..=MAX_SHEET_SIDE).contains(&self.padding),
+            InvalidInput,
+            "The padding must be 0 to {MAX_SHEET_SIDE}."
+        );
+        ensure!(
             width.max(height).max(self.region.width()).max(self.region.height()) <= MAX_PICTURE_SIDE,
             LimitExceeded,
             "A {width}×{height} picture is over {MAX_PICTURE_SIDE} a side. Use a smaller region or size."

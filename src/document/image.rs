@@ -20,7 +20,7 @@ impl Image {
 
     /// `None` unless `bytes` is exactly that many RGBA pixels.
     pub fn from_rgba(width: u32, height: u32, bytes: &[u8]) -> Option<Self> {
-        let whole = !bytes.is_empty() && u64::from(width) * u64::from(height) * 4 == bytes.len() as u64;
+        let whole = !bytes.is_empty() && u128::from(width) * u128::from(height) * 4 == bytes.len() as u128;
         whole.then(|| Self {
             bounds: Rect::sized(point(0, 0), width as i32, height as i32),
             pixels: bytes.as_chunks::<4>().0.iter().map(|channels| Color::new(*channels)).collect(),

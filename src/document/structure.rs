@@ -101,7 +101,7 @@ impl Structure {
     }
 
     pub fn unused_layer_name(&self, wanted: Option<&str>) -> String {
-        let taken = |name: &str| self.layers.iter().any(|layer| layer.name == name);
+        let taken = |name: &str| name == "*" || self.layers.iter().any(|layer| layer.name == name);
         let numbered =
             (self.layers.len() + 1..).map(|number| format!("Layer {number}")).find(|name| !taken(name));
         unused_name(wanted.or(numbered.as_deref()).unwrap_or_default(), taken)
@@ -184,11 +184,11 @@ pub fn check_name(name: &str) -> Result<()> {
 
 /// A valid name as near to `wanted` as can be, with a number after it if it is taken.
 pub fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let clean = wanted.replace(char::is_control, " ");
+    let clean: String = wanted.replace(char::is_control, " ").chars().take(MAX_NAME).collect();
     let base = if clean.trim().is_empty() { "Untitled" } else { &clean };
     let candidate = |number: usize| {
         let suffix = if number == 1 { String::new() } else { format!(" {number}") };
         base.chars().take(MAX_NAME - suffix.len()).chain(suffix.chars()).collect::<String>()
     };
-    (1..).map(candidate).find(|name| name != "*" && !taken(name)).unwrap_or_default()
+    (1..).map(candidate).find(|name| !taken(name)).unwrap_or_default()
 }

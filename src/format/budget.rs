@@ -3,10 +3,13 @@
 use crate::document::MAX_FRAMES;
 use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{COORDINATE_LIMIT, Rect, point};
+use crate::geometry::{Rect, point};
 
 const MAX_IMAGE_PIXELS: u64 = 32_000_000;
+/// Far over a canvas's side, since a strip of frames is one image.
+const MAX_IMAGE_SIDE: u64 = 65_535;
 
+#[derive(Clone)]
 pub struct Budget {
     pub bytes: u64,
 }
@@ -26,9 +29,9 @@ impl Budget {
             "The file declares an image of no size ({width}×{height})."
         );
         ensure!(
-            width.max(height) <= COORDINATE_LIMIT as u64 && width * height <= MAX_IMAGE_PIXELS,
+            width.max(height) <= MAX_IMAGE_SIDE && width * height <= MAX_IMAGE_PIXELS,
             LimitExceeded,
-            "The file declares a {width}×{height} image; the limit is 32 million pixels, and {COORDINATE_LIMIT} a side."
+            "The file declares a {width}×{height} image; the limit is 32 million pixels, and {MAX_IMAGE_SIDE} a side."
         );
         // Pixels are kept in whole tiles, which a long thin image fills badly.
         let bytes = (width.max(16) * height.max(16) * 4).saturating_mul(count);

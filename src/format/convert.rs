@@ -2,7 +2,7 @@
 
 use super::budget::check_frames;
 use super::{Decoded, Progress, reduce};
-use crate::color::{Color, census};
+use crate::color::Color;
 use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Imported, Reduction};
 use crate::document::{Cel, Document, Image, Inventory, MAX_SIDE, MAX_SWATCHES, Place, check_canvas};
 use crate::error::Result;
@@ -38,15 +38,16 @@ pub fn convert(
     if let Some(cutting) = options.cutting {
         decoded = cut(decoded, cutting)?;
     }
-    let Decoded { mut document, notices } = decoded;
+    let Decoded { mut document, notices, .. } = decoded;
     check_canvas(document.bounds)
         .map_err(|cause| error!(LimitExceeded, "{} Give a size to shrink it.", cause.message))?;
     document.validate()?;
     Inventory::of(&document).check_limits()?;
     let first = document.stack(document.frames[0].id);
-    let colors = first.bounds().map(|painted| census(&first.image(painted).pixels)).unwrap_or_default();
+    let colors =
+        distinct_colors(first.bounds().map(|painted| first.image(painted).pixels).unwrap_or_default());
     if !layered && (1..=PHOTO_COLORS.min(MAX_SWATCHES)).contains(&colors.len()) {
-        let mut palette: Vec<Color> = colors.iter().map(|(color, _)| *color).collect();
+        let mut palette = colors.clone();
         palette.sort_unstable_by_key(|color| (color.lightness(), *color));
         document.structure_mut().palette = palette;
     }
@@ -54,6 +55,15 @@ pub fn convert(
         document,
         report: ImportReport { source_size, upscale, colors: colors.len(), layered, notices },
     })
+}
+
+/// In place, since a map of a photo's millions of colours is larger than the photo.
+fn distinct_colors(mut pixels: Vec<Color>) -> Vec<Color> {
+    pixels.dedup();
+    pixels.retain(|color| !color.is_empty());
+    pixels.sort_unstable();
+    pixels.dedup();
+    pixels
 }
 
 fn distinct_cels(document: &Document) -> Vec<&Cel> {
@@ -169,7 +179,7 @@ fn reduce_colors(document: &mut Document, options: &ImportOptions, progress: Pro
 }
 
 fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result<Decoded> {
-    let Decoded { document: sheet, notices } = sheet;
+    let Decoded { document: sheet, notices, .. } = sheet;
     ensure!(
         sheet.frames.len() == 1,
         InvalidInput,
@@ -203,9 +213,7 @@ fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result<Dec
         let frame = decoded.add_frame(0);
         for (place, cel) in sheet.cels() {
             left_out -= painted(cel, region);
-            decoded
-                .document
-                .set_cel(Place { frame, ..place }, Cel::from(&cel.image(region).placed(point(0, 0))));
+            decoded.set_cel(Place { frame, ..place }, Cel::from(&cel.image(region).placed(point(0, 0))))?;
         }
     }
     if left_out > 0 {

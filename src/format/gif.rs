@@ -3,7 +3,7 @@ use super::png::Indexer;
 use super::{Decoded, Progress, damaged, reduce};
 use crate::color::{Color, census};
 use crate::document::Image;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
 use gif::{ColorOutput, DecodeOptions, DisposalMethod, MemoryLimit, Repeat};
@@ -12,6 +12,7 @@ use std::num::NonZeroU64;
 /// Browsers play anything shorter at 100 ms.
 const SHORTEST_DELAY: u16 = 2;
 const MAX_IMAGES: usize = 65_536;
+const TRAILER: u8 = 0x3b;
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     damaged("GIF", cause)
@@ -39,6 +40,18 @@ fn survey(bytes: &[u8]) -> Result<(Rect, Vec<bool>)> {
 }
 
 pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
+    read(bytes, progress).or_else(|cause| {
+        // Browsers play a file that stops after a whole image, and some encoders write one.
+        if cause.code != Code::UnsupportedFile || bytes.last() != Some(&0) {
+            return Err(cause);
+        }
+        let mut decoded = read(&[bytes, &[TRAILER]].concat(), progress).map_err(|_| cause)?;
+        decoded.notice("The GIF has no end mark. If it was cut short, its last frames are missing.");
+        Ok(decoded)
+    })
+}
+
+fn read(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     let (bounds, shown) = survey(bytes)?;
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::RGBA);
@@ -54,6 +67,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
             .ok_or_else(|| unreadable("an image is missing"))?;
         let area =
             Rect::sized(point(image.left.into(), image.top.into()), image.width.into(), image.height.into());
+        if !bounds.encloses(area) {
+            decoded.notice("Pixels outside the canvas were cropped.");
+        }
         let restored = match image.dispose {
             DisposalMethod::Previous => Some(canvas.cropped(area)),
             DisposalMethod::Background => Some(Image::blank(area)),
@@ -65,7 +81,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
             canvas.set(at, Color::new(*channels));
         }
         if *is_shown {
-            decoded.add_picture(&canvas, u32::from(image.delay) * 10);
+            decoded.add_picture(&canvas, u32::from(image.delay) * 10)?;
         } else {
             decoded.notice("Images with no delay between them were combined into one frame.");
         }

@@ -16,7 +16,9 @@ pub mod stored;
 pub use export::export;
 
 use crate::document::exchange::{ImportOptions, Imported};
-use crate::document::{Cel, DEFAULT_DURATION, Document, Frame, FrameId, Image, Layer, Place};
+use crate::document::{
+    Cel, CelChange, DEFAULT_DURATION, Document, Frame, FrameId, Image, Inventory, Layer, Place,
+};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::{ensure, error};
@@ -47,10 +49,12 @@ pub fn recognise(bytes: &[u8]) -> Result<Kind> {
     let other = match bytes {
         [0x89, b'P', b'N', b'G', ..] => return Ok(Kind::Png),
         [b'G', b'I', b'F', b'8', ..] => return Ok(Kind::Gif),
-        [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(Kind::Aseprite),
-        [0xff, 0xd8, 0xff, ..] | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+        // These come first: they have a length where Aseprite has its signature.
+        [0xff, 0xd8, 0xff, 0xc0..=0xff, ..]
+        | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
             return Ok(Kind::Photo);
         }
+        [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(Kind::Aseprite),
         _ if text.starts_with(b"{") => return Ok(Kind::Piskel),
         _ if palette::looks_like_one(text) => return Ok(Kind::Palette),
         [b'%', b'P', b'D', b'F', ..] => "a PDF",
@@ -58,6 +62,9 @@ pub fn recognise(bytes: &[u8]) -> Result<Kind> {
         [b'8', b'B', b'P', b'S', ..] => "a Photoshop file",
         [b'A', b'S', b'E', b'F', ..] => "an Adobe swatch file",
         [b'B', b'M', ..] => "a BMP",
+        [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => "a TIFF",
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] => "HEIC, AVIF or a video",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'P', b'A', b'L', ..] => "a binary RIFF palette",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16 text; save it as UTF-8",
         _ if text.starts_with(b"<") => "SVG, HTML or XML",
         _ => "of no kind that is known here",
@@ -81,6 +88,7 @@ fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 struct Decoded {
     document: Document,
     notices: Vec<String>,
+    inventory: Inventory,
 }
 
 impl Decoded {
@@ -88,7 +96,7 @@ impl Decoded {
     fn new(bounds: Rect) -> Self {
         let mut document = Document::new("Imported", bounds);
         document.structure_mut().frames.clear();
-        Self { document, notices: Vec::new() }
+        Self { document, notices: Vec::new(), inventory: Inventory::default() }
     }
 
     fn notice(&mut self, text: impl Into<String>) {
@@ -117,9 +125,18 @@ impl Decoded {
         self.document.structure_mut().layers.push(Layer { name, ..layer });
     }
 
-    fn add_picture(&mut self, image: &Image, milliseconds: u32) {
+    /// Holds the document's limit as it grows: a small or thin cel takes far more in tiles than it declares.
+    fn set_cel(&mut self, place: Place, cel: Cel) -> Result<()> {
+        let id = cel.id();
+        self.inventory.apply(&[CelChange { place, before: self.document.cel(place), after: cel }]);
+        self.inventory.check_limits()?;
+        self.document.set_cel(place, self.inventory.shared(id));
+        Ok(())
+    }
+
+    fn add_picture(&mut self, image: &Image, milliseconds: u32) -> Result<()> {
         let place = Place { frame: self.add_frame(milliseconds), layer: self.document.layers[0].id };
-        self.document.set_cel(place, Cel::from(image));
+        self.set_cel(place, Cel::from(image))
     }
 }
 
@@ -159,7 +176,7 @@ pub fn import_photo(
     progress: Progress,
 ) -> Result<Imported> {
     let mut decoded = Decoded::new(image.bounds);
-    decoded.add_picture(image, 0);
+    decoded.add_picture(image, 0)?;
     // An extended WebP header has a flag for animation.
     if bytes.get(8..16) == Some(b"WEBPVP8X") && bytes.get(20).is_some_and(|flags| flags & 2 != 0) {
         decoded.notice("Only the first frame of an animated WebP is read.");

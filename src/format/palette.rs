@@ -9,14 +9,19 @@ const GIMP: &str = "GIMP Palette";
 const JASC: &str = "JASC-PAL";
 const MAX_BYTES: usize = 1 << 20;
 
+fn all_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r')).map(str::trim)
+}
+
 /// The lines that say something, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with(';') && !line.starts_with("//"))
+    let is_comment = |line: &str| [";", "//", "# "].iter().any(|start| line.starts_with(start));
+    (1..).zip(all_lines(text)).filter(move |(_, line)| !line.is_empty() && !is_comment(line))
 }
 
 fn hex(line: &str) -> Option<Color> {
-    let digits = line.strip_prefix('#').or(line.strip_prefix("0x")).unwrap_or(line);
+    let digits =
+        line.strip_prefix('#').or(line.strip_prefix("0x")).or(line.strip_prefix("0X")).unwrap_or(line);
     Color::parse(&format!("#{digits}")).filter(|_| digits.len() > 3 || line.starts_with('#'))
 }
 
@@ -73,11 +78,10 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
             );
             read(entries, three_numbers, &|line| decimal(line, 4))?
         }
+        [(_, title), ..] if title.eq_ignore_ascii_case(JASC) => Vec::new(),
         _ => {
             // Paint.NET's text palettes put alpha first, and say so in their opening comment.
-            let alpha_first = text
-                .lines()
-                .take(3)
+            let alpha_first = all_lines(&text)
                 .any(|line| line.starts_with(';') && line.to_ascii_lowercase().contains("paint.net"));
             let reorder = |line: &str| {
                 line.split_at_checked(2)

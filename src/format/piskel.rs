@@ -2,12 +2,13 @@
 
 use super::budget::{Budget, check_frames};
 use super::{Decoded, Progress, damaged, png};
-use crate::document::{Cel, FrameId, Layer, LayerId, MAX_LAYERS, Place, unused_name};
+use crate::document::{Cel, FrameId, Layer, LayerId, MAX_FRAMES, MAX_LAYERS, Place, unused_name};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
 use base64::Engine;
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,18 +21,18 @@ struct File {
 #[serde(rename_all = "camelCase")]
 struct Sprite {
     name: Option<String>,
-    fps: Option<f64>,
+    fps: Option<Value>,
     width: u64,
     height: u64,
     layers: Vec<String>,
-    hidden_frames: Option<Vec<serde_json::Value>>,
+    hidden_frames: Option<Vec<Value>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct SavedLayer {
     name: Option<String>,
-    opacity: Option<f64>,
+    opacity: Option<Value>,
     frame_count: usize,
     /// The older layout: one strip.
     #[serde(rename = "base64PNG")]
@@ -50,6 +51,11 @@ struct Chunk {
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     damaged("Piskel", cause)
+}
+
+/// A setting may be saved as the text of its input field.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
 }
 
 pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
@@ -77,9 +83,10 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     let bounds = Budget::default().spend(sprite.width, sprite.height, (count * layers.len()) as u64)?;
 
     let mut decoded = Decoded::new(bounds);
-    let duration = sprite.fps.filter(|fps| *fps > 0.0).map_or(0, |fps| (1000.0 / fps).round() as u32);
+    let fps = sprite.fps.as_ref().and_then(number);
+    let duration = fps.filter(|fps| *fps > 0.0).map_or(0, |fps| (1000.0 / fps).round() as u32);
     let frames: Vec<FrameId> = (0..count).map(|_| decoded.add_frame(duration)).collect();
-    if sprite.hidden_frames.is_some_and(|hidden| hidden.iter().any(|frame| frame.is_number())) {
+    if sprite.hidden_frames.is_some_and(|hidden| hidden.iter().any(|frame| number(frame).is_some())) {
         decoded.notice("Hidden frames became ordinary frames.");
     }
     decoded.document.structure_mut().layers.clear();
@@ -87,7 +94,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         unused_name(sprite.name.as_deref().unwrap_or_default(), |_| false);
     let mut budget = Budget::default();
     for (saved, id) in layers.into_iter().zip((1..).map(LayerId)) {
-        let opacity = (saved.opacity.unwrap_or(1.0) * 255.0).round() as u8;
+        let opacity = (saved.opacity.as_ref().and_then(number).unwrap_or(1.0) * 255.0).round() as u8;
         decoded.add_layer(Layer { opacity, ..Layer::new(id, saved.name.unwrap_or_default()) });
         let strip = saved
             .strip
@@ -95,12 +102,12 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         let mut unfilled = vec![true; saved.frame_count];
         for Chunk { layout, sheet } in saved.chunks.into_iter().chain(strip) {
             let encoded = sheet.rsplit(',').next().unwrap_or_default();
-            let sheet = png::decode(
-                &base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?,
-                &mut budget,
-                &|_| (),
-            )?
-            .document;
+            let bytes = base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?;
+            let Decoded { document: sheet, notices, .. } = png::decode(&bytes, &mut budget, &|_| ())?;
+            notices.into_iter().for_each(|notice| decoded.notice(notice));
+            if layout.len() > MAX_FRAMES {
+                return Err(unreadable("a layer's picture does not match its frames"));
+            }
             let pixels = sheet.cel(sheet.first_place());
             for (column, x) in layout.iter().zip((0..).step_by(bounds.width() as usize)) {
                 for (frame, y) in column.iter().zip((0..).step_by(bounds.height() as usize)) {
@@ -109,10 +116,10 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
                     {
                         return Err(unreadable("a layer's picture does not match its frames"));
                     }
-                    decoded.document.set_cel(
+                    decoded.set_cel(
                         Place { frame: frames[*frame], layer: id },
                         Cel::from(&pixels.image(region).placed(point(0, 0))),
-                    );
+                    )?;
                 }
             }
         }

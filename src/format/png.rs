@@ -15,7 +15,20 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<Decoded> {
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+    let unspent = budget.clone();
+    read(bytes, budget, false, progress).or_else(|_| {
+        // Viewers pass over an optional chunk with a bad checksum, but it may have held the transparency.
+        *budget = unspent;
+        let mut decoded = read(bytes, budget, true, progress)?;
+        decoded.notice("A damaged part of the PNG was skipped. Check its transparency and frames.");
+        Ok(decoded)
+    })
+}
+
+fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progress) -> Result<Decoded> {
+    let mut options = png::DecodeOptions::default();
+    options.set_skip_ancillary_crc_failures(skip_damaged);
+    let mut decoder = png::Decoder::new_with_options(std::io::Cursor::new(bytes), options);
     decoder.set_transformations(Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -44,8 +57,13 @@ pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<D
             output.width as i32,
             output.height as i32,
         );
-        let samples = buffer[..output.buffer_size()].chunks_exact(output.color_type.samples());
-        let picture = Image { bounds: area, pixels: samples.map(color_of).collect() };
+        // The decoder spaces an interlaced frame's rows by the width of the whole picture.
+        let channels = output.color_type.samples();
+        let stride = if reader.info().interlaced { width as usize * channels } else { output.line_size };
+        let rows = buffer.chunks_exact(stride).take(output.height as usize);
+        let samples = rows.flat_map(|row| row.chunks_exact(channels).take(output.width as usize));
+        let mut picture = Image { bounds: area, pixels: Vec::with_capacity(output.buffer_size() / channels) };
+        picture.pixels.extend(samples.map(color_of));
         if !bounds.encloses(area) || picture.pixels.len() as u64 != area.area() {
             return Err(unreadable("a frame lies outside the picture"));
         }
@@ -60,7 +78,7 @@ pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<D
         }
         let per_second = if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) };
         let delay = (u32::from(control.delay_num) * 1000 + per_second / 2) / per_second;
-        decoded.add_picture(&canvas, if reader.info().is_animated() { delay } else { 0 });
+        decoded.add_picture(&canvas, if reader.info().is_animated() { delay } else { 0 })?;
         if control.dispose_op != DisposeOp::None {
             canvas.paste(&previous.unwrap_or_else(|| Image::blank(area)));
         }

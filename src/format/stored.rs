@@ -36,7 +36,10 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 
 pub(super) fn check_version(json: &str) -> Result<()> {
     let value: serde_json::Value = serde_json::from_str(json).map_err(unreadable)?;
-    let version = value["version"].as_u64().ok_or_else(|| unreadable("it has no version"))?;
+    let version = value["version"]
+        .as_u64()
+        .filter(|version| *version > 0)
+        .ok_or_else(|| unreadable("it has no version"))?;
     ensure!(
         version == u64::from(VERSION),
         UnsupportedFile,
@@ -165,6 +168,9 @@ pub fn load(records: &Records) -> Result<Document> {
     let structure: Structure = serde_json::from_slice(structure).map_err(unreadable)?;
     structure.validate().map_err(|error| unreadable(error.message.trim_end_matches('.')))?;
     let mut document = Document::from(structure.clone());
+    if document.frame_ids().collect::<BTreeSet<_>>().len() != document.frames.len() {
+        return Err(unreadable("a frame is listed twice"));
+    }
     let (mut cels, mut tiles) = (BTreeMap::<String, Cel>::new(), BTreeMap::new());
     for frame in structure.frames.iter().map(|frame| frame.id) {
         let Some(record) = records.get(&frame_key(frame)) else { continue };
@@ -173,7 +179,8 @@ pub fn load(records: &Records) -> Result<Document> {
                 .get(&key)
                 .cloned()
                 .or_else(|| load_cel(records, &key, &mut tiles))
-                .filter(|_| structure.layer(layer).is_ok());
+                .filter(|_| structure.layer(layer).is_ok())
+                .filter(|cel| cel.bounds().is_some_and(|painted| structure.bounds.encloses(painted)));
             let cel = cel.ok_or_else(|| unreadable("some of its pixels are missing or changed"))?;
             document.set_cel(Place { frame, layer }, cel.clone());
             cels.insert(key, cel);

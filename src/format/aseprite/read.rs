@@ -2,8 +2,7 @@ use super::chunks::{Bytes, Frame, Header, split, unreadable};
 use super::*;
 use crate::color::{Blend, Color};
 use crate::document::{
-    Cel, CelChange, FrameId, Image, Inventory, Layer, LayerId, MAX_LAYERS, MAX_SWATCHES, MAX_TAGS, Place,
-    Tag, unused_name,
+    Cel, FrameId, Image, Layer, LayerId, MAX_LAYERS, MAX_SWATCHES, MAX_TAGS, Place, Tag, unused_name,
 };
 use crate::error::Result;
 use crate::format::budget::Budget;
@@ -77,7 +76,6 @@ struct Reader {
     header: Header,
     decoded: Decoded,
     budget: Budget,
-    inventory: Inventory,
     slots: Vec<Slot>,
     groups: Vec<Group>,
     tilesets: BTreeMap<u32, Tileset>,
@@ -91,10 +89,10 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     let origin =
         extras.as_ref().map_or(point(0, 0), |extras| point(extras.origin[0].into(), extras.origin[1].into()));
     let bounds = Budget::default().spend(header.width.into(), header.height.into(), 1)?.shifted(origin);
-    // Deflate packs at most 1,032 bytes into one, so a small file cannot truly hold more.
-    let own_budget = OWN_FILE_BYTES.min(bytes.len() as u64 * 1032).max(Budget::default().bytes);
-    let mut budget = if extras.is_some() { Budget { bytes: own_budget } } else { Budget::default() };
+    let mut budget = if extras.is_some() { Budget { bytes: OWN_FILE_BYTES } } else { Budget::default() };
     spend_on_cels(&frames, &mut budget)?;
+    // What is left is for tilemaps, which our own files never have.
+    budget.bytes = budget.bytes.min(Budget::default().bytes);
 
     let mut decoded = Decoded::new(bounds);
     decoded.document.structure_mut().layers.clear();
@@ -102,18 +100,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     if !header.square_pixels {
         decoded.notice("The pixels were not square; here they are.");
     }
-    let (inventory, slots, groups, tilesets, palette) = Default::default();
-    let mut reader = Reader {
-        header,
-        decoded,
-        budget,
-        inventory,
-        slots,
-        groups,
-        tilesets,
-        palette,
-        has_new_palette: false,
-    };
+    let (slots, groups, tilesets, palette) = Default::default();
+    let mut reader =
+        Reader { header, decoded, budget, slots, groups, tilesets, palette, has_new_palette: false };
     for (index, (frame, id)) in frames.iter().zip(ids).enumerate() {
         for (kind, chunk) in &frame.chunks {
             reader.chunk(*kind, *chunk, id)?;
@@ -253,11 +242,7 @@ impl Reader {
             }
             whole.cropped(canvas)
         };
-        let id = cel.id();
-        self.inventory.apply(&[CelChange { place, before: self.decoded.document.cel(place), after: cel }]);
-        self.inventory.check_limits()?;
-        self.decoded.document.set_cel(place, self.inventory.shared(id));
-        Ok(())
+        self.decoded.set_cel(place, cel)
     }
 
     fn picture(&mut self, mut chunk: Bytes, head: &CelHead, slot: Slot) -> Result<Option<Image>> {
@@ -323,7 +308,6 @@ impl Reader {
         chunk.take(if flags & 1 == 0 { 0 } else { 8 })?;
         if flags & 2 != 0 {
             let length = tile.area() * u64::from(count) * self.header.bytes_per_pixel as u64;
-            Budget::default().spend(width.into(), height.into(), count.into())?;
             let compressed = chunk.double_word()? as usize;
             let pixels = Bytes(chunk.take(compressed)?).inflate(length as usize)?;
             self.tilesets.insert(id, Tileset { size: [tile.width(), tile.height()], pixels });
@@ -341,11 +325,12 @@ impl Reader {
                 self.decoded.notice("Tag directions and repeat counts were dropped: tags loop forward.");
             }
             let structure = self.decoded.document.structure_mut();
-            let kept = unused_name(&name, |name| structure.tags.iter().any(|tag| tag.name == name));
             let last = last.min(structure.frames.len() - 1);
             let fits = first <= last && structure.tags.len() < MAX_TAGS;
-            let unchanged = fits && kept == name;
-            structure.tags.extend(fits.then_some(Tag { name: kept, first, last }));
+            let taken = |name: &str| structure.tags.iter().any(|tag| tag.name == name);
+            let kept = fits.then(|| unused_name(&name, taken));
+            let unchanged = kept.as_ref() == Some(&name);
+            structure.tags.extend(kept.map(|name| Tag { name, first, last }));
             if !unchanged {
                 self.decoded.notice(
                     "Tags that were repeated, too long, too many or out of range were renamed or dropped.",
