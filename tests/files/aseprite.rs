@@ -1,0 +1,108 @@
+use crate::data::shared_files;
+use crate::support::*;
+use pixel_duet::color::{Blend, Color};
+use pixel_duet::document::Image;
+use pixel_duet::document::exchange::FileFormat;
+
+#[test]
+fn every_public_file_opens_and_matches_its_reference_renders() {
+    let Some(paths) = shared_files("aseprite", &[".aseprite", ".ase"]) else { return };
+    assert_eq!(paths.len(), 53);
+    let mut compared = 0;
+    for path in paths {
+        let stem = path.file_stem().unwrap().to_str().unwrap();
+        for (picture, number) in frames(&open_file(&path).document).iter().zip(1..) {
+            // These three are pictures of something other than the first frame.
+            let has_plain = number == 1 && !["tileset", "util_extrude", "layers_and_tags"].contains(&stem);
+            let plain = has_plain.then(|| format!("{stem}.png"));
+            for name in plain.into_iter().chain([format!("{stem}_{number:02}.png")]) {
+                let Ok(bytes) = std::fs::read(path.with_file_name(&name)) else { continue };
+                assert!(distance(picture, &reference_png(&bytes)) <= 1, "{name}");
+                compared += 1;
+            }
+        }
+    }
+    assert_eq!(compared, 24);
+}
+
+#[test]
+fn the_artists_files_render_as_in_an_independent_reader() {
+    let Some(paths) = shared_files("aseprite/artist", &[".aseprite", ".ase"]) else { return };
+    assert_eq!(paths.len(), 5);
+    for path in paths {
+        let (ours, theirs) =
+            (frames(&open_file(&path).document), reference_aseprite(&std::fs::read(&path).unwrap()));
+        assert_eq!(ours.len(), theirs.len());
+        assert!(ours.iter().zip(&theirs).all(|(ours, theirs)| distance(ours, theirs) <= 1), "{path:?}");
+    }
+}
+
+#[test]
+fn a_notice_names_what_was_flattened_or_dropped() {
+    for (file, words) in [
+        ("groups2", "Groups"),
+        ("2x2tilemap2x2tile", "Tilemaps"),
+        ("slices", "Slices"),
+        ("tags3x123reps", "repeat counts"),
+        ("user_data", "User data"),
+    ] {
+        let Some(paths) = shared_files("aseprite", &[&format!("/{file}.aseprite")]) else { return };
+        assert!(mentions(&open_file(&paths[0]).report.notices, words), "{file}");
+    }
+}
+
+#[test]
+fn repeated_layer_names_get_a_suffix_and_markup_stays_text() {
+    let mut document = animation(&[row(&[RED])]);
+    document.structure_mut().layers[0].name = "<b>1</b>".into();
+    add_layer(&mut document, &row(&[BLUE])).name = "<b>2</b>".into();
+    let mut bytes = save(&document, FileFormat::Aseprite).bytes;
+    let name = bytes.windows(4).position(|text| text == b"<b>2").unwrap();
+    bytes[name + 3] = b'1';
+    let imported = open(&bytes);
+    assert_eq!(
+        imported.document.layers.iter().map(|layer| &layer.name).collect::<Vec<_>>(),
+        ["<b>1</b>", "<b>1</b> 2"]
+    );
+    assert!(mentions(&imported.report.notices, "repeated"));
+}
+
+#[test]
+fn pixels_outside_the_canvas_are_cropped_with_a_notice() {
+    let mut bytes = save(&animation(&[row(&[RED, GREEN, BLUE])]), FileFormat::Aseprite).bytes;
+    bytes[8] = 2;
+    let imported = open(&bytes);
+    assert_eq!(imported.document.cel(imported.document.first_place()).bounds(), Some(area(2, 1)));
+    assert!(mentions(&imported.report.notices, "cropped"));
+}
+
+#[test]
+fn a_cels_opacity_goes_into_its_pixels_and_its_z_index_is_dropped_with_notices() {
+    let mut bytes = save(&animation(&[row(&[RED])]), FileFormat::Aseprite).bytes;
+    let cel = bytes.windows(2).position(|kind| kind == b"\x05\x20").unwrap();
+    (bytes[cel + 8], bytes[cel + 11]) = (51, 1);
+    let imported = open(&bytes);
+    assert_eq!(frames(&imported.document), [row(&[RED.with_alpha(51)])]);
+    assert!(["opacity", "z-index"].iter().all(|words| mentions(&imported.report.notices, words)));
+}
+
+#[test]
+fn all_blend_modes_equal_the_oracle() {
+    // Half the channels come from a few values, so that ties and extremes are common.
+    let channel =
+        |bits: u32| if bits & 256 == 0 { bits as u8 } else { [0, 1, 127, 128, 255, 255][bits as usize % 6] };
+    let picture = |seed: i32| {
+        Image::from_fn(area(96, 96), |at| {
+            Color::new([0, 1, 2, 3].map(|index| channel(seeded(&[seed, at.x, at.y, index]))))
+        })
+    };
+    for blend in Blend::ALL {
+        for opacity in [255, 230, 128, 1] {
+            let mut document = animation(&[picture(opacity.into())]);
+            let layer = add_layer(&mut document, &picture(-1));
+            (layer.blend, layer.opacity) = (blend, opacity);
+            let expected = reference_aseprite(&save(&document, FileFormat::Aseprite).bytes);
+            assert_eq!(distance(&frames(&document)[0], &expected[0]), 0, "{blend:?} at {opacity}");
+        }
+    }
+}
