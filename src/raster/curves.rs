@@ -18,14 +18,17 @@ pub fn ellipse(rect: Rect) -> Mask {
 
 pub fn quadratic([start, control, end]: [Point; 3]) -> Vec<Point> {
     let reach = |offset: Point| offset.x.abs().max(offset.y.abs());
-    let steps = 2 * reach(control - start).max(reach(end - control)).max(1);
+    let steps = 4 * reach(control - start).max(reach(end - control)).max(1);
     let sample = |step: i32| {
         let along = f64::from(step) / f64::from(steps);
         // Offsets from the start, so that a curve has one shape wherever it is drawn.
         let mix = |control: i32, end: i32| {
-            (2.0 * (1.0 - along) * along * f64::from(control) + along * along * f64::from(end)).round() as i32
+            2.0 * (1.0 - along) * along * f64::from(control) + along * along * f64::from(end)
         };
-        start + point(mix(control.x - start.x, end.x - start.x), mix(control.y - start.y, end.y - start.y))
+        let (x, y) = (mix(control.x - start.x, end.x - start.x), mix(control.y - start.y, end.y - start.y));
+        // A pixel that the curve only grazes would survive corner removal in place of a nearer one.
+        let central = (x - x.round()).abs() + (y - y.round()).abs() <= 0.5;
+        central.then(|| start + point(x.round() as i32, y.round() as i32))
     };
-    without_corners(polyline(&(0..=steps).map(sample).collect::<Vec<_>>()))
+    without_corners(polyline(&(0..=steps).filter_map(sample).collect::<Vec<_>>()))
 }
