@@ -3,12 +3,13 @@
 use super::Actor;
 use crate::color::{Blend, Color};
 use crate::document::{
-    Cel, Document, Frame, FrameId, Layer, LayerId, MAX_FRAMES, Place, Stack, Tag, check_canvas,
+    Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
+    Tag, check_canvas,
 };
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Positions count from 0.
 #[derive(Clone, Debug)]
@@ -65,6 +66,21 @@ impl Arrangement {
             Self::MoveFrames(..) => "frame move",
             Self::RemoveFrames(_) => "frame removal",
             Self::Tag(..) => "tag change",
+        }
+    }
+
+    /// The cels that it makes copies of.
+    pub(super) fn copied_places(&self, document: &Document) -> Vec<Place> {
+        match self {
+            Self::AddLayer { copy_of: Some(layer), .. } => {
+                document.frame_ids().map(|frame| Place { frame, layer: *layer }).collect()
+            }
+            Self::AddFrames { like, copy: true, .. } => {
+                let of_frame =
+                    |&frame| document.layers.iter().map(move |layer| Place { frame, layer: layer.id });
+                like.iter().flat_map(of_frame).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -169,12 +185,27 @@ fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
             quoted(&layer.name)
         );
     }
-    let mut merged: BTreeMap<_, Cel> = BTreeMap::new();
+    // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
+    let (mut cels, mut tiles) = (BTreeMap::new(), BTreeMap::new());
     for frame in original.frame_ids() {
         let layers =
             pair.map(|layer| (original.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
-        let cel = merged.entry([layers[0].0.id(), layers[1].0.id()]);
-        let cel = cel.or_insert_with(|| Stack(layers.into()).flatten(original.bounds));
+        let (stack, sources) = (Stack(layers.to_vec()), [&layers[0].0, &layers[1].0]);
+        let cel = cels.entry(sources.map(Cel::id)).or_insert_with(|| {
+            let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).collect();
+            let blended = |key| {
+                let ids = sources.map(|cel| cel.tile(key).map(|tile| tile.id()));
+                Some((key, tiles.entry(ids).or_insert_with(|| stack.tile(key)).clone()?))
+            };
+            let mut cel: Cel = keys.into_iter().filter_map(blended).collect();
+            cel.tidy();
+            cel
+        });
+        ensure!(
+            tiles.len() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
+            LimitExceeded,
+            "The merged layer would pass 256 MiB of distinct pixels. Remove frames, or crop the canvas."
+        );
         document.set_cel(Place { frame, layer: pair[0].id }, cel.clone());
     }
     // Both opacities are in the pixels now, so the picture stays as it was.

@@ -1,11 +1,13 @@
 //! The reducer. A command runs on a cheap copy of the document, which is kept only if all went well.
 
 use super::painter::{self, conflict};
+use super::tilewise::changed_pixels;
 use super::{Actor, Command, Entry, History, MAX_WORK, Patch, Report, Step};
 use crate::document::{Document, Inventory, Place};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Rect};
 use crate::{ensure, error};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -112,7 +114,12 @@ impl Editor {
                 let budget = if *actor == Actor::Person { MAX_WORK * 8 } else { MAX_WORK };
                 report = painter::paint(&mut document, paint, budget, &protected)?;
             }
-            Command::Arrange(arrangement) => arrangement.apply(&mut document, *actor, self.next_id)?,
+            Command::Arrange(arrangement) => {
+                for place in arrangement.copied_places(&document) {
+                    protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
+                }
+                arrangement.apply(&mut document, *actor, self.next_id)?
+            }
             Command::Restore(restored) => document = restored.clone(),
             Command::Undo(count) | Command::Redo(count) => {
                 self.ensure_nobody_else_edited(request)?;
@@ -135,15 +142,13 @@ impl Editor {
             [(_, only)] => Rc::clone(only),
             _ => Rc::new(Patch::between(&self.document, &document)),
         };
-        for change in
-            patch.cels.iter().filter(|_| expected_revision.is_some() && !matches!(command, Command::Paint(_)))
-        {
-            self.ensure_untouched(
-                *expected_revision,
-                *actor,
-                change.place,
-                &change.before.difference(&change.after),
-            )?;
+        // The painter has already checked each of its writes.
+        for change in patch.cels.iter().filter(|_| !matches!(command, Command::Paint(_))) {
+            let protected = protected(change.place);
+            if !protected.is_empty() {
+                let overlap = protected.intersect(&changed_pixels([change]));
+                overlap.bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
+            }
         }
         Ok(Outcome { document, patch, report, walked })
     }
@@ -234,9 +239,10 @@ impl Editor {
         actor: Actor,
         what: &str,
     ) -> Rc<super::history::Kept> {
-        let mut patch = patch.clone();
+        let (mut patch, mut shared) = (patch.clone(), BTreeMap::new());
         for change in &mut patch.cels {
-            change.after = self.inventory.shared(change.after.id());
+            let id = change.after.id();
+            change.after = shared.entry(id).or_insert_with(|| self.inventory.shared(id)).clone();
             document.set_cel(change.place, change.after.clone());
         }
         let patch = self.history.keep(&Rc::new(patch));

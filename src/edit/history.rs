@@ -1,5 +1,6 @@
 //! The undo and redo stacks and the journal of revisions, under one budget.
 
+use super::tilewise::changed_pixels;
 use super::{Actor, Patch};
 use crate::document::{Cel, ContentId, Place, TILE_BYTES};
 use crate::error;
@@ -167,14 +168,14 @@ impl History {
 
     /// A cel as it was at a revision, if it has changed since.
     pub fn cel_at(&self, revision: u64, place: Place) -> Option<Cel> {
-        let mut changes = self.known_after(revision).flat_map(|entry| &entry.patch.cels);
-        changes.find(|change| change.place == place).map(|change| change.before.clone())
+        self.known_after(revision)
+            .find_map(|entry| entry.patch.change_at(place))
+            .map(|change| change.before.clone())
     }
 
     /// The pixels of a cel that anyone but `actor` has changed since a revision.
     pub fn changed_by_others(&self, revision: u64, actor: Actor, place: Place) -> Mask {
         let entries = self.known_after(revision).filter(|entry| entry.actor != actor);
-        let changes = entries.flat_map(|entry| &entry.patch.cels).filter(|change| change.place == place);
-        changes.fold(Mask::default(), |all, change| all.union(&change.before.difference(&change.after)))
+        changed_pixels(entries.filter_map(|entry| entry.patch.change_at(place)))
     }
 }

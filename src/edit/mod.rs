@@ -9,6 +9,7 @@ mod painter;
 mod patch;
 mod selection;
 mod session;
+mod tilewise;
 
 pub use arrange::{Arrangement, LayerSettings};
 pub use clip::{Clip, Motion};

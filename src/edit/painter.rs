@@ -2,17 +2,37 @@
 
 use super::{Filter, Ink, Mark, Paint, Sample, Stencil};
 use crate::color::Color;
-use crate::document::{Cel, Document, Place, TILE_PIXELS, tile_keys};
+use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Pattern, connected};
 use crate::{ensure, error};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Pixels that one call may look at and write.
 pub const MAX_WORK: u64 = 1 << 26;
 /// Handling a span costs about as much as this many pixels.
 const SPAN_WORK: u64 = 16;
+/// Likewise for starting a mark, and for an entry in a cel's map of tiles.
+const MARK_WORK: u64 = 64;
+const ENTRY_WORK: u64 = 16;
+
+/// What a command may still spend. Memory has its own count: one pixel can cost a copy of its tile.
+#[derive(Clone, Copy)]
+struct Budget {
+    work: u64,
+    tiles: u64,
+}
+
+fn spend(left: &mut u64, amount: u64) -> Result<()> {
+    ensure!(
+        amount <= *left,
+        LimitExceeded,
+        "That is more than 2^26 pixels of work. Split it up, or use smaller regions or fewer frames."
+    );
+    *left -= amount;
+    Ok(())
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -26,10 +46,10 @@ pub struct Report {
 pub fn paint(
     document: &mut Document,
     paint: &Paint,
-    mut budget: u64,
+    work: u64,
     protected: &dyn Fn(Place) -> Mask,
 ) -> Result<Report> {
-    let mut report = Report::default();
+    let (mut report, mut budget) = (Report::default(), Budget { work, tiles: work / TILE_PIXELS as u64 });
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
     let mut done: BTreeMap<_, (Cel, usize)> = BTreeMap::new();
     for pass in &paint.passes {
@@ -43,8 +63,11 @@ pub fn paint(
             Some(result) => result.clone(),
             None => {
                 let (stencil, place, filter) = (&paint.stencil, pass.place, Filter::All);
+                spend(&mut budget.work, cel.tiles().len() as u64 * ENTRY_WORK)?;
+                spend(&mut budget.work, protected.spans().len() as u64 * SPAN_WORK)?;
+                let touched = BTreeSet::new();
                 let mut painter =
-                    Painter { document, stencil, place, cel, protected, filter, budget, clipped: 0 };
+                    Painter { document, stencil, place, cel, protected, filter, budget, touched, clipped: 0 };
                 report.wrote.resize(report.wrote.len().max(pass.marks.len()), false);
                 for (mark, wrote) in pass.marks.iter().zip(&mut report.wrote) {
                     *wrote |= painter.mark(mark)?;
@@ -75,7 +98,9 @@ struct Painter<'a> {
     cel: Cel,
     protected: Mask,
     filter: Filter,
-    budget: u64,
+    budget: Budget,
+    /// The keys of the tiles that have been written to.
+    touched: BTreeSet<Point>,
     clipped: usize,
 }
 
@@ -126,18 +151,32 @@ impl Piece {
 
 impl Painter<'_> {
     fn charge(&mut self, work: u64) -> Result<()> {
-        ensure!(
-            work <= self.budget,
-            LimitExceeded,
-            "That is more than 2^26 pixels of work. Split it up, or use smaller regions or fewer frames."
-        );
-        self.budget -= work;
-        Ok(())
+        spend(&mut self.budget.work, work)
+    }
+
+    fn charge_tiles(&mut self, pieces: &[Piece]) -> Result<()> {
+        let (before, mut last) = (self.touched.len(), None);
+        for Piece { target, .. } in pieces {
+            let keys = Rect::between(
+                tile_key(point(target.left, target.y)),
+                tile_key(point(target.right, target.y)),
+            );
+            if last.replace(keys) != Some(keys) {
+                self.touched.extend(keys.points());
+            }
+        }
+        spend(&mut self.budget.tiles, (self.touched.len() - before) as u64)
     }
 
     /// Where writes can land; `None` if `within` misses the canvas.
     fn area(&self) -> Option<Rect> {
         self.document.bounds.intersect(self.stencil.within.unwrap_or(self.document.bounds))
+    }
+
+    /// The part of a mark's region that it reads. With wrap, art outside `within` would be carried in.
+    fn looked_at(&self, region: Option<Rect>) -> Option<Rect> {
+        let limit = if self.stencil.wrap { self.area()? } else { self.document.bounds };
+        region.unwrap_or(limit).intersect(limit)
     }
 
     /// What marks look at, good within `region`.
@@ -148,9 +187,18 @@ impl Painter<'_> {
             }
             Sample::Own | Sample::Layer(_) => Ok(self.cel.clone()),
             Sample::Visible => {
-                let mut document = self.document.clone();
-                document.set_cel(self.place, self.cel.clone());
-                let stack = document.stack(self.place.frame);
+                let shown = self.document.layers.iter().filter(|layer| layer.visible && layer.opacity > 0);
+                let cels = shown.map(|layer| match layer.id == self.place.layer {
+                    true => (self.cel.clone(), layer.blend, layer.opacity),
+                    false => (
+                        self.document.cel(Place { layer: layer.id, ..self.place }),
+                        layer.blend,
+                        layer.opacity,
+                    ),
+                });
+                let stack = Stack(cels.filter(|(cel, ..)| !cel.is_empty()).collect());
+                let lookups = tile_keys(region).count() * stack.0.len() + self.cel.tiles().len();
+                self.charge((lookups + self.document.layers.len()) as u64 * ENTRY_WORK)?;
                 let tiles = stack.0.iter().map(|(cel, ..)| tiles_within(cel, region)).sum::<u64>();
                 self.charge(tiles * TILE_PIXELS as u64 / 4)?;
                 Ok(stack.flatten(region))
@@ -159,14 +207,15 @@ impl Painter<'_> {
     }
 
     fn select(&mut self, cel: &Cel, region: Rect, keep: impl Fn(Color) -> bool) -> Result<Mask> {
-        let painted = (tiles_within(cel, region) * TILE_PIXELS as u64).min(region.area());
-        self.charge(painted + region.area() / 32)?;
+        // A tile is scanned for being of one colour, however little of it is in the region.
+        let pixels = tiles_within(cel, region) * TILE_PIXELS as u64;
+        self.charge(region.area().clamp(pixels / 8, pixels) + region.area() / 32)?;
         Ok(cel.select(region, keep))
     }
 
     /// Whether the mark wrote anything.
     fn mark(&mut self, mark: &Mark) -> Result<bool> {
-        let canvas = self.document.bounds;
+        self.charge(MARK_WORK)?;
         match mark {
             Mark::Draw(shape, ink) => {
                 self.charge(shape.cost() * SPAN_WORK)?;
@@ -177,7 +226,9 @@ impl Painter<'_> {
                 self.write(&mask, ink)
             }
             Mark::Recolor { pairs, region } => {
-                let Some(region) = region.unwrap_or(canvas).intersect(canvas) else { return Ok(false) };
+                let Some(region) = self.looked_at(*region) else { return Ok(false) };
+                let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
+                self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
                 let (swaps, cel) = (BTreeMap::from_iter(pairs.iter().copied()), self.cel.clone());
                 let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
                 let mut swapped = Cel::default();
@@ -191,11 +242,15 @@ impl Painter<'_> {
                 self.write(&mask, &Ink::Cel(swapped))
             }
             Mark::Outline { region, ink } => {
-                let Some(region) = region.unwrap_or(canvas).intersect(canvas) else { return Ok(false) };
-                let sampled = self.sampled(region.grown(1))?;
-                let painted = self.select(&sampled, region.grown(1), |color| !color.is_empty())?;
+                let Some(region) = self.looked_at(*region) else { return Ok(false) };
+                // An outline that wraps must not land on what is painted at the other side.
+                let lap = self.area().filter(|_| self.stencil.wrap);
+                let reach = lap.unwrap_or(region.grown(1));
+                let sampled = self.sampled(reach)?;
+                let painted = self.select(&sampled, reach, |color| !color.is_empty())?;
                 self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
-                self.write(&painted.clip(region).fringe().subtract(&painted), ink)
+                let fringe = painted.clip(region).fringe();
+                self.write(&lap.map(|lap| fringe.wrapped(lap)).unwrap_or(fringe).subtract(&painted), ink)
             }
             Mark::Clear => {
                 self.cel = Cel::default();
@@ -250,8 +305,7 @@ impl Painter<'_> {
         if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
             return Err(conflict(area));
         }
-        // Sparse writes cost the tiles that they bring into being.
-        let tiles_before = self.cel.tiles().len();
+        self.charge_tiles(&pieces)?;
         if let Ink::Solid(color) = ink {
             self.cel.fill(&pieces.iter().map(|piece| piece.target).collect(), *color);
         } else {
@@ -261,7 +315,6 @@ impl Painter<'_> {
                 self.cel.write(piece.target, &row);
             }
         }
-        self.charge(((self.cel.tiles().len() - tiles_before) * TILE_PIXELS / 2) as u64)?;
         Ok(!pieces.is_empty())
     }
 

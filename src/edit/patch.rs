@@ -1,6 +1,7 @@
 //! What one step changed. Undo, the journal, saving and the feed all read this.
 
-use crate::document::{CelChange, ContentId, Document, Structure, TILE_SIDE, Tile, tile_rect};
+use super::tilewise::Restorer;
+use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub struct Patch {
     /// Before and after, if it changed.
     pub structure: Option<(Arc<Structure>, Arc<Structure>)>,
+    /// In order of place.
     pub cels: Vec<CelChange>,
     tally: OnceCell<Tally>,
 }
@@ -58,7 +60,13 @@ impl Patch {
     pub fn between(before: &Document, after: &Document) -> Self {
         let same = Arc::ptr_eq(&before.structure, &after.structure) || before.structure == after.structure;
         let structure = (!same).then(|| (Arc::clone(&before.structure), Arc::clone(&after.structure)));
-        Self { structure, cels: before.changes_to(after), tally: OnceCell::new() }
+        let mut cels = before.changes_to(after);
+        cels.sort_by_key(|change| change.place);
+        Self { structure, cels, tally: OnceCell::new() }
+    }
+
+    pub fn change_at(&self, place: Place) -> Option<&CelChange> {
+        self.cels.binary_search_by_key(&place, |change| change.place).ok().map(|index| &self.cels[index])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -114,21 +122,16 @@ impl Patch {
             );
             document.structure = Arc::clone(before);
         }
-        let mut homeless = false;
-        for CelChange { place, before, after } in &self.cels {
-            let mut cel = document.cel(*place);
-            if cel == *after {
-                cel = before.clone();
-            } else {
-                cel.copy_from(before, &before.difference(after).subtract(&cel.difference(after)));
-                cel.tidy();
-            }
+        let (mut homeless, mut restorer) = (false, Restorer::default());
+        let frames: BTreeSet<_> = document.frame_ids().collect();
+        for change @ CelChange { place, .. } in &self.cels {
+            let cel = restorer.restored(&document.cel(*place), change);
             let layer = document.layer(place.layer);
             if let (None, Ok(layer)) = (&self.structure, &layer) {
                 layer.ensure_unlocked()?;
             }
             homeless |= layer.is_err()
-                || document.frame_index(place.frame).is_err()
+                || !frames.contains(&place.frame)
                 || cel.bounds().is_some_and(|painted| !document.bounds.encloses(painted));
             document.set_cel(*place, cel);
         }

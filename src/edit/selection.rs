@@ -32,6 +32,11 @@ impl Selection {
         (!mask.is_empty()).then(|| Self { mask: Rc::new(mask), floating: None })
     }
 
+    /// Whether [`Selection::pick_up`] at this place depends on more than the cel there.
+    pub fn floats_at(&self, place: Place) -> bool {
+        self.floating.as_ref().is_some_and(|floating| floating.place == place)
+    }
+
     pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
         let seen = document.cel(place);
         let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {

@@ -1,14 +1,16 @@
 //! `draw_pixel_art`
 
 use super::ops::{self, Op};
-use super::{Answer, Call, EXPECTED_REVISION, add_clipping, add_warnings, request, rows, target};
+use super::{
+    Answer, Call, EXPECTED_REVISION, add_clipping, add_warnings, pixel_count, request, rows, target,
+};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
 use crate::document::Document;
 use crate::edit::{Command, Ink, Mark, Mirror, Sample, Stencil, Tally};
 use crate::ensure;
-use crate::error::{Result, counted, quoted};
+use crate::error::{Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
 use serde_json::Value;
 
@@ -98,11 +100,11 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 }
 
 fn summary(tally: Tally) -> String {
-    match (tally.painted as usize, tally.erased as usize) {
+    match (tally.painted, tally.erased) {
         (0, 0) => "Drew, and changed nothing".into(),
-        (painted, 0) => format!("Painted {}", counted(painted, "pixel")),
-        (0, erased) => format!("Erased {}", counted(erased, "pixel")),
-        (painted, erased) => format!("Painted {} and erased {erased}", counted(painted, "pixel")),
+        (painted, 0) => format!("Painted {}", pixel_count(painted)),
+        (0, erased) => format!("Erased {}", pixel_count(erased)),
+        (painted, erased) => format!("Painted {} and erased {erased}", pixel_count(painted)),
     }
 }
 

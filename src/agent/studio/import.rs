@@ -1,9 +1,6 @@
 //! `import_image`. Decoding takes a while, so the call is in two halves with the codec between them.
 
-use super::{
-    Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, add_clipping, add_warnings, document, request,
-    target,
-};
+use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, add_clipping, document, request, target};
 use crate::agent::Definition;
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
@@ -131,6 +128,7 @@ pub fn finish(
         answer.summary = format!("Stamped a {}×{} image", size[0], size[1]);
     }
     answer.fields.always("size", size).set("colors", report.colors);
-    add_warnings(&mut answer.fields, report.notices);
+    // As a document, the result also carries all of `describe`.
+    answer.fields.list("warnings", report.notices.into_iter().map(Value::from), 800);
     Ok(answer)
 }

@@ -232,6 +232,11 @@ fn history(session: &Session) -> Value {
     serde_json::json!({"undo": history.undoable().len(), "redo": history.redoable().len()})
 }
 
+/// Shared frames can make a count that a 32-bit `usize` does not hold.
+fn pixel_count(count: u64) -> String {
+    format!("{count} pixel{}", if count == 1 { "" } else { "s" })
+}
+
 fn add_clipping(fields: &mut Fields, clipped: usize, canvas: Rect) {
     fields.set("clipped", clipped).set("canvas", (clipped > 0).then_some(canvas));
 }

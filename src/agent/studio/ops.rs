@@ -229,7 +229,7 @@ impl Parser<'_> {
         let scale = optional_number(options, 1)?;
         ensure!(scale >= 1, InvalidInput, "scale is at least 1.");
         ensure!(scale <= MAX_TEXT_SCALE, LimitExceeded, "scale is at most {MAX_TEXT_SCALE}.");
-        ensure!(text.len() <= MAX_TEXT, LimitExceeded, "a text is at most {MAX_TEXT} characters.");
+        ensure!(text.chars().count() <= MAX_TEXT, LimitExceeded, "a text is at most {MAX_TEXT} characters.");
         if let Some(character) = unsupported_character(text) {
             return Err(error!(
                 InvalidInput,

@@ -47,7 +47,10 @@ struct Reading {
     frame: FrameId,
     layer: Option<LayerId>,
     stack: Stack,
-    source: Source,
+    /// What the picture is compared with: nothing, or the cel at `since`.
+    before: Cel,
+    /// The stack as one cel. It can take 64 MiB, so only the latest reading keeps it.
+    flattened: Option<Cel>,
     region: Rect,
     start: Point,
 }
@@ -131,7 +134,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             frame,
             layer,
             stack,
-            source,
+            before: source.before,
+            flattened: Some(source.now),
             region,
             start: region.origin(),
         };
@@ -182,8 +186,9 @@ fn resume(call: &Call, cursor: &str) -> Result<Reading> {
 }
 
 fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
-    let page =
-        Page::cut(&reading.source, reading.region, reading.start, call.room() - context.size() - TRAILER);
+    let now = reading.flattened.clone().unwrap_or_else(|| reading.stack.flatten(reading.region));
+    let source = Source { now, before: reading.before.clone() };
+    let page = Page::cut(&source, reading.region, reading.start, call.room() - context.size() - TRAILER);
     let mut fields = Fields::default();
     locate(&mut fields, page.bounds.origin(), [page.bounds.width(), page.bounds.height()]);
     page.write(&mut fields, &call.agent.keys);
@@ -193,7 +198,8 @@ fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
         cursors.issued += 1;
         let name = format!("{}p{}", call.session.revision(), cursors.issued);
         fields.always("cursor", &name);
-        cursors.readings.push_back((name, Reading { start, ..reading }));
+        cursors.readings.iter_mut().for_each(|(_, older)| older.flattened = None);
+        cursors.readings.push_back((name, Reading { start, flattened: Some(source.now), ..reading }));
         cursors.readings.drain(..cursors.readings.len().saturating_sub(REMEMBERED_CURSORS));
     }
     fields.0.extend(context.0);

@@ -1,21 +1,27 @@
 //! `selection`
 
-use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, request, target};
+use super::{
+    Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, pixel_count, request, target,
+};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::document::Place;
-use crate::edit::{Actor, Carried, Clip, Command, MAX_WORK, Motion, Paint, Pass, Selection, Stencil};
-use crate::error::{Result, counted};
+use crate::document::{Document, Place, TILE_PIXELS, TILE_SIDE};
+use crate::edit::{Actor, Clip, Command, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil};
+use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 #[rustfmt::skip]
 const OPS: &[&str] = &[
     "set", "dismiss", "erase", "move", "duplicate", "copy", "cut", "paste", "flip-left-right", "flip-top-bottom", "rotate",
 ];
 const MAX_TIMES: usize = 256;
+/// Moving one run of a mask costs about as much as this many pixels.
+const SPAN_WORK: u64 = 16;
 
 pub const DEFINITION: Definition = Definition {
     name: "selection",
@@ -112,17 +118,48 @@ fn paste(call: &mut Call, input: Input, to: Option<Point>) -> Result<Answer> {
     let from = clip.mask.bounds().map(Rect::origin).unwrap_or_default();
     let clip = clip.moved(Motion::Shift(to.unwrap_or(from) - from));
     let places = destinations(call, input, &target::places(call.session, input)?)?.concat();
-    let stencil = Stencil { wrap: input.flag("wrap")?, ..Stencil::default() };
-    let outcome =
-        call.session.apply(request(input, Command::paint(&places, vec![clip.stamp()], stencil), "paste")?)?;
-    Ok(answer(
-        call,
-        "Pasted",
-        clip.painted().count() * places.len(),
-        clip.mask.bounds(),
-        outcome.report.clipped,
-        places,
-    ))
+    let wrap = input.flag("wrap")?;
+    let command = Command::paint(&places, vec![clip.stamp()], Stencil { wrap, ..Stencil::default() });
+    let outcome = call.session.apply(request(input, command, "paste")?)?;
+    let pixels = clip.painted().count() as u64 * places.len() as u64;
+    let bounds = landing_bounds(&[clip], wrap.then_some(call.document().bounds));
+    Ok(answer(call, "Pasted", pixels, bounds, outcome.report.clipped, places))
+}
+
+/// Around where the clips land, when they wrap around `lap` if there is one.
+fn landing_bounds(clips: &[Clip], lap: Option<Rect>) -> Option<Rect> {
+    let bounds = |clip: &Clip| lap.map_or_else(|| clip.mask.bounds(), |lap| clip.mask.wrapped(lap).bounds());
+    Rect::around(clips.iter().filter_map(bounds))
+}
+
+/// The pixels taken from one cel. Copied frames share it, so that they stay shared.
+struct Lifted {
+    painted: u64,
+    /// One for each motion.
+    clips: Vec<Clip>,
+    leaving: Rc<[Mark]>,
+    landing: Rc<[Mark]>,
+}
+
+impl Lifted {
+    fn of(selection: &Selection, document: &Document, source: Place, motions: &[Motion]) -> Self {
+        let carried = selection.pick_up(document, source);
+        let clips: Vec<Clip> = motions.iter().map(|motion| carried.clip.moved(*motion)).collect();
+        Self {
+            painted: carried.clip.painted().count() as u64,
+            leaving: carried.leave(document).marks,
+            landing: clips.iter().map(Clip::stamp).collect(),
+            clips,
+        }
+    }
+
+    /// For each motion. Even one pixel takes a whole tile, and a moved one may straddle the next.
+    fn work(selection: &Selection, document: &Document, source: Place, frame: Rect) -> u64 {
+        let tiles = |length: i32| ((length + 2 * TILE_SIDE - 2) / TILE_SIDE) as u64;
+        let painted = document.cel(source).bounds().and_then(|painted| painted.intersect(frame));
+        painted.map_or(0, |painted| tiles(painted.width()) * tiles(painted.height()) * TILE_PIXELS as u64)
+            + selection.mask.spans().len() as u64 * SPAN_WORK
+    }
 }
 
 fn motions(input: Input, op: &str, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
@@ -161,46 +198,43 @@ fn transfer(
     ensure!(!to_clipboard || sources.len() == 1, InvalidInput, "{op} takes one layer and one frame.");
     let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
-    let work = |place: &Place| {
-        let painted = document.cel(*place).bounds().and_then(|painted| painted.intersect(frame));
-        (painted.map_or(0, Rect::area) + frame.height() as u64 * 4) * motions.len().max(1) as u64
-    };
+    let likeness = |source: &Place| (document.cel(*source).id(), selection.floats_at(*source));
+    let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
+    let work = distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame));
     ensure!(
-        sources.iter().map(work).sum::<u64>() <= MAX_WORK,
+        work.sum::<u64>() * motions.len().max(1) as u64 <= MAX_WORK,
         LimitExceeded,
         "That is more than 2^26 pixels of work. Use a smaller region, or fewer times or frames."
     );
 
+    let lifted: BTreeMap<_, Lifted> = distinct
+        .into_iter()
+        .map(|(likeness, source)| (likeness, Lifted::of(&selection, &document, source, &motions)))
+        .collect();
+    // The marquee and the clipboard go by the person's own cel, if it is among the sources.
+    let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
+    let (carried, place) = (selection.pick_up(&document, sources[own]), destinations[own][0]);
+    let clips = &lifted[&likeness(&sources[own])].clips;
+    let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
+    let overlaps = |clip: &Clip| !clip.mask.intersect(&selection.mask).is_empty();
+    ensure!(
+        !(op == "duplicate" && in_place && clips.iter().any(overlaps)),
+        InvalidInput,
+        "to: the copy would overlap its source {frame}. Choose a place clear of it, or use move."
+    );
+
     let expected_revision = input.revision("expectedRevision")?;
-    let (mut leaving, mut landing, mut pixels) = (Vec::new(), Vec::new(), 0_usize);
-    let mut followed: Option<(Carried, Vec<Clip>, Place)> = None;
+    let (mut leaving, mut landing, mut pixels) = (Vec::new(), Vec::new(), 0);
     for (source, targets) in sources.iter().zip(&destinations) {
         call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
-        let carried = selection.pick_up(&document, *source);
-        let clips: Vec<Clip> = motions.iter().map(|motion| carried.clip.moved(*motion)).collect();
-        let overlaps = op == "duplicate"
-            && targets.contains(source)
-            && clips.iter().any(|clip| !clip.mask.intersect(&selection.mask).is_empty());
-        ensure!(
-            !overlaps,
-            InvalidInput,
-            "to: the copy would overlap its source {frame}. Choose a place clear of it, or use move."
-        );
-        pixels = pixels.saturating_add(
-            carried.clip.painted().count().saturating_mul((clips.len() * targets.len()).max(1)),
-        );
-        leaving.extend(takes_away.then(|| carried.leave(&document)));
-        let marks: std::rc::Rc<[_]> = clips.iter().map(Clip::stamp).collect();
-        landing.extend(
-            targets.iter().filter(|_| !clips.is_empty()).map(|&place| Pass { place, marks: marks.clone() }),
-        );
-        if followed.is_none() || *source == call.session.place {
-            followed = Some((carried, clips, targets[0]));
-        }
+        let lifted = &lifted[&likeness(source)];
+        pixels += lifted.painted * (motions.len() * targets.len()).max(1) as u64;
+        leaving.extend(takes_away.then(|| Pass { place: *source, marks: Rc::clone(&lifted.leaving) }));
+        let land = |&place| Pass { place, marks: Rc::clone(&lifted.landing) };
+        landing.extend(targets.iter().filter(|_| !motions.is_empty()).map(land));
     }
-    let Some((carried, clips, place)) = followed else { return Ok(Answer::default()) };
-    let bounds = Rect::around(clips.iter().filter_map(|clip| clip.mask.bounds())).or(Some(frame));
     let wrap = input.flag("wrap")?;
+    let bounds = landing_bounds(clips, wrap.then_some(document.bounds)).or(Some(frame));
     let paint =
         Paint { passes: [leaving, landing].concat(), stencil: Stencil { wrap, ..Stencil::default() } };
     let (verb, what) = match op {
@@ -220,7 +254,10 @@ fn transfer(
     };
     if follows && clips.is_empty() {
         call.session.settle_selection();
-    } else if follows && wrap && !bounds.is_some_and(|bounds| document.bounds.encloses(bounds)) {
+    } else if follows
+        && wrap
+        && !clips[0].mask.bounds().is_some_and(|bounds| document.bounds.encloses(bounds))
+    {
         call.session.select(&clips[0].mask.wrapped(document.bounds));
     }
     if to_clipboard {
@@ -232,7 +269,7 @@ fn transfer(
 fn answer(
     call: &Call,
     verb: &str,
-    pixels: usize,
+    pixels: u64,
     bounds: Option<Rect>,
     clipped: usize,
     places: Vec<Place>,
@@ -241,5 +278,5 @@ fn answer(
     fields.set("pixels", pixels).set("bounds", bounds);
     add_clipping(&mut fields, clipped, call.document().bounds);
     target::name_places(&mut fields, call.document(), places);
-    Answer { fields, summary: format!("{verb} {}", counted(pixels, "pixel")), area: bounds, effect: None }
+    Answer { fields, summary: format!("{verb} {}", pixel_count(pixels)), area: bounds, effect: None }
 }
