@@ -1,0 +1,22 @@
+//! The pure core, driven as an agent and a person drive it.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../support/data.rs"]
+mod data;
+mod seeded;
+mod studio;
+
+mod documents;
+mod drawing;
+mod files;
+mod generator;
+mod generator_properties;
+mod history;
+mod limits;
+mod masks;
+mod properties;
+mod reading;
+mod refusals;
+mod selection;
+mod shapes;
+mod sharing;
