@@ -13,3 +13,12 @@ pub mod edit;
 pub mod agent;
 pub mod format;
 pub mod gesture;
+// Level 4
+#[cfg(target_arch = "wasm32")]
+pub mod platform;
+// Level 5
+#[cfg(target_arch = "wasm32")]
+pub mod store;
+// Level 6
+#[cfg(target_arch = "wasm32")]
+pub mod ui;

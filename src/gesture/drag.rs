@@ -38,6 +38,14 @@ enum Kind {
     Move(Carried),
 }
 
+/// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
+pub fn carried_by(session: &Session) -> Result<Carried> {
+    let everything = || Selection::of(session.document().cel(session.place).bounds()?.into());
+    let selection = session.selection.clone().or_else(everything);
+    let selection = selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
+    Ok(selection.pick_up(session.document(), session.place))
+}
+
 impl Gesture {
     pub fn begin(session: &Session, settings: Settings, press: Press) -> Result<Self> {
         let inside = session.selection_mask().is_some_and(|mask| mask.contains(press.at));
@@ -45,15 +53,7 @@ impl Gesture {
             tool if tool == Tool::Picker || (tool.paints() && press.alt) => Kind::Pick,
             tool if tool.selects() && (!inside || press.shift || press.alt) => Kind::Select,
             tool if tool.paints() => Kind::Paint,
-            _ => {
-                let everything = || Selection::of(session.document().cel(session.place).bounds()?.into());
-                let selection = session
-                    .selection
-                    .clone()
-                    .or_else(everything)
-                    .ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
-                Kind::Move(selection.pick_up(session.document(), session.place))
-            }
+            _ => Kind::Move(carried_by(session)?),
         };
         if matches!(kind, Kind::Paint | Kind::Move(_)) {
             let layer = session.document().layer(session.place.layer)?;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 /// The files under `../shared/data/FOLDER` that end in one of `endings`, sorted. Without the folder
 /// it is `None` and the test says that it was skipped, except in CI, where it fails.
+#[expect(clippy::explicit_write, reason = "the test runner hides `eprintln!`")]
 pub fn shared_files(folder: &str, endings: &[&str]) -> Option<Vec<PathBuf>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(folder);
     if !root.is_dir() {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "../shared/data/{folder} is missing");
-        // Not `eprintln!`, which the test runner hides.
         writeln!(std::io::stderr(), "skipped: ../shared/data/{folder} is missing").unwrap();
         return None;
     }

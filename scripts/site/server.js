@@ -1,0 +1,71 @@
+// A static server for a built site. It applies `_headers`, as Cloudflare Pages and Netlify do.
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join, normalize } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** @type {Record<string, string>} */
+const TYPES = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".md": "text/markdown; charset=utf-8",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".txt": "text/plain; charset=utf-8",
+  ".wasm": "application/wasm",
+  ".webmanifest": "application/manifest+json",
+};
+
+/**
+ * @param {string} rules the text of `_headers`
+ * @param {string} path
+ * @returns {Record<string, string>}
+ */
+function headersFor(rules, path) {
+  /** @type {Record<string, string>} */
+  const headers = {};
+  let applies = false;
+  for (const line of rules.split("\n")) {
+    const header = line.match(/^\s+([\w-]+): (.*)/);
+    if (line.startsWith("/")) {
+      applies = new RegExp(`^${line.replaceAll(".", "\\.").replace("*", ".*")}$`).test(path);
+    } else if (header && applies) {
+      headers[header[1].toLowerCase()] = header[2];
+    }
+  }
+  return headers;
+}
+
+/**
+ * @param {{folder: string, port?: number, base?: string}} options `base` is a sub-path such as "/art/"
+ * @returns {Promise<{url: string, close: () => void}>}
+ */
+export async function serve({ folder, port = 0, base = "/" }) {
+  const server = createServer(async (request, response) => {
+    try {
+      const { pathname } = new URL(request.url ?? "", "http://localhost");
+      if (!pathname.startsWith(base)) throw new Error("outside the site");
+      const path = normalize(decodeURIComponent(pathname.slice(base.length - 1)));
+      const file = join(folder, path.endsWith("/") ? `${path}index.html` : path);
+      const [body, rules] = await Promise.all([readFile(file), readFile(join(folder, "_headers"), "utf8")]);
+      response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", ...headersFor(rules, path) });
+      response.end(body);
+    } catch {
+      response.writeHead(404).end("Not found");
+    }
+  });
+  await new Promise((resolve, reject) => server.once("error", reject).listen(port, "127.0.0.1", () => resolve(undefined)));
+  const address = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { url: `http://localhost:${address.port}${base}`, close: () => server.close().closeAllConnections() };
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const port = Number(process.env.PORT ?? 8080);
+  try {
+    console.log(`Pixel Duet is at ${(await serve({ folder: "dist", port })).url}`);
+  } catch (error) {
+    console.error(`Cannot serve on port ${port} (${error}). Set PORT to use another.`);
+    process.exit(1);
+  }
+}

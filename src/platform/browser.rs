@@ -1,0 +1,186 @@
+//! Small conveniences over the browser's globals.
+
+use js_sys::{Function, Object, Promise, Reflect};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{BroadcastChannel, EventTarget, MessageEvent, Storage, Window};
+
+pub use wasm_bindgen_futures::spawn_local as spawn;
+
+pub fn window() -> Window {
+    js_sys::global().unchecked_into()
+}
+
+pub fn page() -> web_sys::Document {
+    get(&window(), "document").unchecked_into()
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> u64 {
+    js_sys::Date::now() as u64
+}
+
+pub fn random() -> u64 {
+    getrandom::u64().expect_throw("every browser that runs wasm has crypto.getRandomValues")
+}
+
+pub fn token() -> String {
+    format!("{:016x}{:016x}", random(), random())
+}
+
+/// `undefined` if there is no such property, or no object.
+pub fn get(object: &JsValue, key: &str) -> JsValue {
+    Reflect::get(object, &key.into()).unwrap_or_default()
+}
+
+pub fn object(entries: &[(&str, &JsValue)]) -> Object {
+    let object = Object::new();
+    for (key, value) in entries {
+        let _ = Reflect::set(&object, &(*key).into(), value);
+    }
+    object
+}
+
+/// Calls a method that `web_sys` lacks or hides.
+pub fn call(object: &JsValue, method: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
+    get(object, method).dyn_into::<Function>()?.apply(object, &arguments.iter().collect())
+}
+
+/// Waits for a value that may be a promise.
+pub async fn settle(value: JsValue) -> Result<JsValue, JsValue> {
+    JsFuture::from(Promise::resolve(&value)).await
+}
+
+/// An exception in words.
+pub fn describe(error: &JsValue) -> String {
+    let parts: Vec<String> = ["name", "message"]
+        .iter()
+        .filter_map(|key| get(error, key).as_string())
+        .filter(|part| !part.is_empty())
+        .collect();
+    if parts.is_empty() {
+        error.as_string().unwrap_or_else(|| "an unknown error".into())
+    } else {
+        parts.join(": ")
+    }
+}
+
+/// Listens for as long as the page lives.
+pub fn listen<Event: JsCast + 'static>(target: &EventTarget, name: &str, handler: impl Fn(Event) + 'static) {
+    let closure = Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| handler(event.unchecked_into()))
+        .into_js_value();
+    let options = web_sys::AddEventListenerOptions::new();
+    options.set_passive(false);
+    let _ = target.add_event_listener_with_callback_and_add_event_listener_options(
+        name,
+        closure.unchecked_ref(),
+        &options,
+    );
+}
+
+pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
+    let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(
+        Closure::once_into_js(action).unchecked_ref(),
+        milliseconds,
+    );
+}
+
+/// Never fires in a hidden tab, so nothing may wait for it.
+pub fn before_next_frame(action: impl FnOnce() + 'static) {
+    let _ = window().request_animation_frame(Closure::once_into_js(action).unchecked_ref());
+}
+
+/// Calls back now and whenever the element's size or the device pixel ratio changes.
+pub fn watch_size(element: &web_sys::Element, changed: impl Fn() + Clone + 'static) {
+    if let Ok(observer) = web_sys::ResizeObserver::new(
+        Closure::<dyn Fn()>::new(changed.clone()).into_js_value().unchecked_ref(),
+    ) {
+        observer.observe(element);
+    }
+    changed();
+    listen(&window(), "resize", move |_: JsValue| changed());
+}
+
+/// Every position that the browser merged into one move event.
+pub fn samples_of(event: &web_sys::PointerEvent) -> Vec<JsValue> {
+    let coalesced =
+        call(event, "getCoalescedEvents", &[]).map(|events| js_sys::Array::from(&events).to_vec());
+    coalesced.ok().filter(|events| !events.is_empty()).unwrap_or_else(|| vec![event.into()])
+}
+
+pub fn prefers_reduced_motion() -> bool {
+    window()
+        .match_media("(prefers-reduced-motion: reduce)")
+        .ok()
+        .flatten()
+        .is_some_and(|query| query.matches())
+}
+
+/// Asks before the page closes, whenever `unsaved` says so.
+pub fn guard_unload(unsaved: impl Fn() -> bool + 'static) {
+    listen(&window(), "beforeunload", move |event: web_sys::BeforeUnloadEvent| {
+        if unsaved() {
+            event.prevent_default();
+        }
+    });
+}
+
+/// Tells the site's other tabs that something changed.
+pub struct Channel(Option<BroadcastChannel>);
+
+impl Channel {
+    pub fn open(name: &str) -> Self {
+        Self(BroadcastChannel::new(name).ok())
+    }
+
+    pub fn post(&self, message: &str) {
+        let _ = self.0.as_ref().map(|channel| channel.post_message(&message.into()));
+    }
+
+    /// Calls back with each message, and with `None` on becoming visible, since a frozen tab misses messages.
+    pub fn listen(&self, heard: impl Fn(Option<String>) + Clone + 'static) {
+        let on_visible = heard.clone();
+        listen(&page(), "visibilitychange", move |_: JsValue| {
+            if !page().hidden() {
+                on_visible(None);
+            }
+        });
+        if let Some(channel) = &self.0 {
+            listen(channel, "message", move |event: MessageEvent| heard(event.data().as_string()));
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Scope {
+    Site,
+    Tab,
+}
+
+/// `gloo_storage` throws where the person has blocked storage, so that is looked at first.
+pub fn storage(scope: Scope) -> Result<Storage, JsValue> {
+    use gloo_storage::{LocalStorage, SessionStorage, Storage as _};
+    let missing = || JsValue::from("this browser has no web storage");
+    match scope {
+        Scope::Site => window().local_storage()?.map(|_| LocalStorage::raw()).ok_or_else(missing),
+        Scope::Tab => window().session_storage()?.map(|_| SessionStorage::raw()).ok_or_else(missing),
+    }
+}
+
+/// A setting. Losing one is harmless, so failures are not reported.
+pub fn recall<T: DeserializeOwned>(scope: Scope, key: &str) -> Option<T> {
+    serde_json::from_str(&storage(scope).ok()?.get_item(key).ok()??).ok()
+}
+
+pub fn remember(scope: Scope, key: &str, value: &impl Serialize) {
+    let _ = storage(scope)
+        .map(|storage| storage.set_item(key, &serde_json::to_string(value).unwrap_or_default()));
+}
+
+/// Asks the browser not to evict the site's data when the disk fills.
+pub fn ask_to_persist() {
+    let asked = call(&get(&window().navigator(), "storage"), "persist", &[]);
+    spawn(async { drop(settle(asked.unwrap_or_default()).await) });
+}

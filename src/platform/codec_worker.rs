@@ -1,0 +1,66 @@
+//! The worker's side of [`super::codecs`].
+
+use super::browser::{describe, object, settle};
+use super::codecs::Job;
+use super::transfer::blob;
+use crate::document::Image;
+use crate::error;
+use crate::error::Result;
+use crate::format::{self, Kind, Progress, stored};
+use js_sys::{Function, Object, Uint8Array};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+use web_sys::{
+    ColorSpaceConversion, ImageBitmap, ImageBitmapOptions, OffscreenCanvas,
+    OffscreenCanvasRenderingContext2d, WorkerGlobalScope,
+};
+
+pub async fn run(job: &str, bytes: &[u8], progress: &Function) -> Object {
+    let report = |share: f64| drop(progress.call1(&JsValue::NULL, &share.into()));
+    let (json, bytes) = match work(job, bytes, &report).await {
+        Ok((value, bytes)) => (json!({"Ok": value}), bytes),
+        Err(error) => (json!({"Err": error}), Vec::new()),
+    };
+    object(&[("json", &json.to_string().into()), ("bytes", &Uint8Array::from(&bytes[..]))])
+}
+
+async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value, Vec<u8>)> {
+    match serde_json::from_str(job).map_err(|_| {
+        error!(UnsupportedFile, "Pixel Duet has been updated. Reload the page, then try again.")
+    })? {
+        Job::Export(export, zipped) => format::export(&stored::unpack(bytes)?, &export, zipped, progress)
+            .map(|file| (json!(file), file.bytes)),
+        Job::Import(options) => {
+            let imported = if format::recognise(bytes)? == Kind::Photo {
+                format::check_photo(bytes)?;
+                let image = decode_photo(bytes).await.map_err(|cause| {
+                    error!(
+                        UnsupportedFile,
+                        "The JPEG or WebP file is damaged or cut short ({}).",
+                        describe(&cause)
+                    )
+                })?;
+                format::import_photo(bytes, &image, &options, progress)?
+            } else {
+                format::import(bytes, &options, progress)?
+            };
+            Ok((json!(imported.report), stored::pack(&imported.document)))
+        }
+    }
+}
+
+/// The browser turns the picture the right way up.
+async fn decode_photo(bytes: &[u8]) -> std::result::Result<Image, JsValue> {
+    let options = ImageBitmapOptions::new();
+    options.set_color_space_conversion(ColorSpaceConversion::None);
+    let scope: WorkerGlobalScope = js_sys::global().unchecked_into();
+    let decoding =
+        scope.create_image_bitmap_with_blob_and_image_bitmap_options(&blob(bytes, "")?, &options)?;
+    let bitmap: ImageBitmap = settle(decoding.into()).await?.unchecked_into();
+    let (width, height) = (bitmap.width(), bitmap.height());
+    let context: OffscreenCanvasRenderingContext2d =
+        OffscreenCanvas::new(width, height)?.get_context("2d")?.ok_or("no canvas")?.unchecked_into();
+    context.draw_image_with_image_bitmap(&bitmap, 0.0, 0.0)?;
+    let pixels = context.get_image_data(0.0, 0.0, width.into(), height.into())?.data();
+    Image::from_rgba(width, height, &pixels).ok_or_else(|| "it has no pixels".into())
+}

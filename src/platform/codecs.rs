@@ -1,0 +1,104 @@
+//! Decodes and encodes files in a worker. The page stays live, Cancel is immediate, and the codecs are
+//! not part of the first download.
+
+use super::browser::{describe, get, object};
+use crate::document::Document;
+use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
+use crate::error;
+use crate::error::{Error, Result};
+use crate::format::{Progress, stored};
+use futures::StreamExt;
+use js_sys::{Array, Uint8Array};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use web_sys::Worker;
+
+/// wasm memory never shrinks, so a worker that has handled more than this is not kept.
+const LARGE_JOB: usize = 4 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Import(ImportOptions),
+    /// With whether a sheet is zipped.
+    Export(Export, bool),
+}
+
+/// Stops when dropped, so dropping a job's future cancels it.
+struct Running(Worker);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.set_onmessage(None);
+        self.0.set_onerror(None);
+        self.0.terminate();
+    }
+}
+
+thread_local! {
+    static IDLE: RefCell<Option<Running>> = const { RefCell::new(None) };
+}
+
+fn stopped(cause: &JsValue) -> Error {
+    error!(
+        UnsupportedFile,
+        "The file codecs stopped ({}). Check the connection and the free memory, then try again.",
+        describe(cause)
+    )
+}
+
+async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>) -> Result<(T, Vec<u8>)> {
+    let (sender, mut events) = futures::channel::mpsc::unbounded();
+    let forward = Closure::<dyn Fn(JsValue)>::new(move |event| drop(sender.unbounded_send(event)));
+    let worker = IDLE
+        .take()
+        .map_or_else(|| Worker::new("worker.js").map(Running), Ok)
+        .map_err(|cause| stopped(&cause))?;
+    worker.0.set_onmessage(Some(forward.as_ref().unchecked_ref()));
+    worker.0.set_onerror(Some(forward.as_ref().unchecked_ref()));
+    let payload = Uint8Array::from(bytes);
+    let message =
+        object(&[("job", &serde_json::to_string(&job).unwrap_or_default().into()), ("bytes", &payload)]);
+    worker
+        .0
+        .post_message_with_transfer(&message, &Array::of1(&payload.buffer()))
+        .map_err(|cause| stopped(&cause))?;
+    loop {
+        let event = events.next().await.unwrap_or_default();
+        let data = get(&event, "data");
+        if let Some(share) = data.as_f64() {
+            progress(share);
+            continue;
+        }
+        let json = get(&data, "json")
+            .as_string()
+            .ok_or_else(|| stopped(if data.is_undefined() { &event } else { &data }))?;
+        let result = get(&data, "bytes").unchecked_into::<Uint8Array>().to_vec();
+        worker.0.set_onmessage(None);
+        worker.0.set_onerror(None);
+        IDLE.set((bytes.len() + result.len() < LARGE_JOB).then_some(worker));
+        let reply: Result<T> =
+            serde_json::from_str(&json).map_err(|cause| stopped(&cause.to_string().into()))?;
+        return reply.map(|value| (value, result));
+    }
+}
+
+pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>) -> Result<Imported> {
+    let (report, packed) = run(Job::Import(options), bytes, progress).await?;
+    Ok(Imported { document: stored::unpack(&packed)?, report })
+}
+
+pub async fn export(
+    document: &Document,
+    export: Export,
+    zipped: bool,
+    progress: Progress<'_>,
+) -> Result<ExportedFile> {
+    let mut wanted = document.clone();
+    for (place, _) in document.cels().filter(|(place, _)| !export.frames.contains(&place.frame)) {
+        wanted.set_cel(place, Default::default());
+    }
+    let (file, bytes) = run(Job::Export(export, zipped), &stored::pack(&wanted), progress).await?;
+    Ok(ExportedFile { bytes, ..file })
+}

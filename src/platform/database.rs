@@ -1,0 +1,102 @@
+//! IndexedDB: the schema, and requests and transactions as futures.
+
+use super::browser::{call, window};
+use js_sys::{Array, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{IdbDatabase, IdbIndexParameters, IdbRequest, IdbTransaction, IdbTransactionMode};
+
+pub const NAME: &str = "pixel-duet";
+pub const HEADS: &str = "heads";
+pub const BY_DOCUMENT: &str = "document";
+pub const RECORDS: &str = "records";
+pub const GENERATOR: &str = "generator";
+const VERSION: u32 = 1;
+
+pub type Fallible<T> = Result<T, JsValue>;
+
+/// One closure for both outcomes, so that it is always called once and freed.
+fn on_either(install: impl Fn(&js_sys::Function)) -> JsFuture {
+    JsFuture::from(Promise::new(&mut |resolve, _| install(&resolve)))
+}
+
+/// Starts listening at once, so several requests can be made before any is awaited.
+pub fn result_of(request: IdbRequest) -> impl Future<Output = Fallible<JsValue>> {
+    let done = on_either(|resolve| {
+        request.set_onsuccess(Some(resolve));
+        request.set_onerror(Some(resolve));
+    });
+    async move {
+        done.await?;
+        request.error()?.map_or_else(|| request.result(), |error| Err(error.into()))
+    }
+}
+
+/// Commits now, in the caller's own task, so that closing the tab right afterwards loses nothing.
+pub fn commit(transaction: IdbTransaction) -> impl Future<Output = Fallible<()>> {
+    let done = on_either(|resolve| {
+        transaction.set_oncomplete(Some(resolve));
+        transaction.set_onabort(Some(resolve));
+    });
+    let committed = call(&transaction, "commit", &[]);
+    async move {
+        let event: web_sys::Event = done.await?.unchecked_into();
+        match (event.type_().as_str(), transaction.error()) {
+            ("complete", _) => Ok(()),
+            (_, Some(error)) => Err(error.into()),
+            _ => Err(committed.err().unwrap_or_else(|| "the save was aborted".into())),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Database(IdbDatabase);
+
+impl Database {
+    pub async fn open(name: &str) -> Fallible<Self> {
+        let factory = window().indexed_db()?.ok_or("this browser has no IndexedDB")?;
+        let request = factory.open_with_u32(name, VERSION)?;
+        let upgrading = request.clone();
+        let upgrade = Closure::once_into_js(move || -> Fallible<()> {
+            let database: IdbDatabase = upgrading.result()?.unchecked_into();
+            let unique = IdbIndexParameters::new();
+            unique.set_unique(true);
+            database.create_object_store(HEADS)?.create_index_with_str_and_optional_parameters(
+                BY_DOCUMENT,
+                BY_DOCUMENT,
+                &unique,
+            )?;
+            database.create_object_store(RECORDS)?;
+            database.create_object_store(GENERATOR).map(drop)
+        });
+        request.set_onupgradeneeded(Some(upgrade.unchecked_ref()));
+        let database: IdbDatabase = result_of(request.into()).await?.unchecked_into();
+        // Otherwise this tab would block a newer version's upgrade.
+        let closing = database.clone();
+        database.set_onversionchange(Some(Closure::once_into_js(move || closing.close()).unchecked_ref()));
+        Ok(Self(database))
+    }
+
+    /// `existing` if it still works, and otherwise a new connection.
+    pub async fn reuse(existing: Option<Self>) -> Fallible<Self> {
+        match existing.filter(|database| database.read(&[HEADS]).is_ok()) {
+            Some(database) => Ok(database),
+            None => Self::open(NAME).await,
+        }
+    }
+
+    fn transaction(&self, stores: &[&str], mode: IdbTransactionMode) -> Fallible<IdbTransaction> {
+        self.0.transaction_with_str_sequence_and_mode(
+            &stores.iter().copied().map(JsValue::from).collect::<Array>(),
+            mode,
+        )
+    }
+
+    pub fn read(&self, stores: &[&str]) -> Fallible<IdbTransaction> {
+        self.transaction(stores, IdbTransactionMode::Readonly)
+    }
+
+    pub fn write(&self, stores: &[&str]) -> Fallible<IdbTransaction> {
+        self.transaction(stores, IdbTransactionMode::Readwrite)
+    }
+}

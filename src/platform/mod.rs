@@ -1,0 +1,11 @@
+//! The browser: the canvas element, storage, WebMCP, the codec worker and downloads.
+
+pub mod browser;
+pub mod codec_worker;
+pub mod codecs;
+pub mod database;
+pub mod shelf;
+pub mod surface;
+pub mod transfer;
+pub mod turns;
+pub mod webmcp;

@@ -1,0 +1,224 @@
+//! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
+
+use super::browser::{object, page, window};
+use crate::color::Color;
+use crate::document::{Image, TILE_SIDE, tile_keys, tile_rect};
+use crate::geometry::{Point, Rect, point};
+use crate::gesture::{Position, Scene, Viewport};
+use std::collections::BTreeMap;
+use wasm_bindgen::Clamped;
+use wasm_bindgen::prelude::*;
+use web_sys::{CanvasPattern, CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+
+/// CSS pixels per pixel from which the grid shows.
+const GRID_FROM: f64 = 6.0;
+const CHECKER_SIDE: f64 = 8.0;
+
+type Context = CanvasRenderingContext2d;
+type Painted = Result<(), JsValue>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Look {
+    pub dark: bool,
+    pub grid: bool,
+    pub tiled: bool,
+    /// Empty pixels show as a checkerboard, or else as plain paper.
+    pub checkered: bool,
+}
+
+impl Look {
+    /// The surround, the paper, the checkerboard's other squares, and the canvas edge.
+    fn colors(self) -> [Color; 4] {
+        if self.dark {
+            [0x131417, 0x34363d, 0x2c2e34, 0x5a5e69]
+        } else {
+            [0xe6e7eb, 0xffffff, 0xf0f1f4, 0xaeb2bd]
+        }
+        .map(Color::rgb)
+    }
+}
+
+fn new_canvas() -> Result<(HtmlCanvasElement, Context), JsValue> {
+    let canvas: HtmlCanvasElement = page().create_element("canvas")?.unchecked_into();
+    Ok((canvas.clone(), context_of(&canvas, true)?))
+}
+
+fn context_of(canvas: &HtmlCanvasElement, alpha: bool) -> Result<Context, JsValue> {
+    Ok(canvas
+        .get_context_with_context_options("2d", &object(&[("alpha", &alpha.into())]))?
+        .ok_or("no 2d canvas")?
+        .unchecked_into())
+}
+
+fn put(context: &Context, bytes: &[u8], width: i32, at: Point) -> Painted {
+    context.put_image_data(
+        &ImageData::new_with_u8_clamped_array(Clamped(bytes), width as u32)?,
+        at.x.into(),
+        at.y.into(),
+    )
+}
+
+/// Makes a canvas hold exactly an image, for thumbnails and previews.
+pub fn show(canvas: &HtmlCanvasElement, image: &Image) {
+    canvas.set_width(image.bounds.width() as u32);
+    canvas.set_height(image.bounds.height() as u32);
+    let _ = context_of(canvas, true)
+        .and_then(|context| put(&context, image.bytes(), image.bounds.width(), point(0, 0)));
+}
+
+pub struct Surface {
+    canvas: HtmlCanvasElement,
+    context: Context,
+    /// The flattened frame, one to one. Only its changed tiles are rewritten.
+    sheet: (HtmlCanvasElement, Context),
+    signatures: BTreeMap<Point, u64>,
+    checkerboard: Option<CanvasPattern>,
+    shown: Option<(Rect, Viewport, Look)>,
+}
+
+impl Surface {
+    pub fn new(canvas: HtmlCanvasElement) -> Result<Self, JsValue> {
+        let context = context_of(&canvas, false)?;
+        Ok(Self {
+            canvas,
+            context,
+            sheet: new_canvas()?,
+            signatures: BTreeMap::new(),
+            checkerboard: None,
+            shown: None,
+        })
+    }
+
+    /// Gives the canvas one pixel for each device pixel of its parent, and returns that size.
+    pub fn fit(&mut self) -> Position {
+        let ratio = window().device_pixel_ratio();
+        let room = self.canvas.parent_element().map(|parent| parent.get_bounding_client_rect());
+        let size = room.map_or([1.0; 2], |room| {
+            [room.width(), room.height()].map(|side| (side * ratio).ceil().max(1.0))
+        });
+        if size != [self.canvas.width(), self.canvas.height()].map(f64::from) {
+            self.canvas.set_width(size[0] as u32);
+            self.canvas.set_height(size[1] as u32);
+            self.forget();
+        }
+        for (property, side) in ["width", "height"].into_iter().zip(size) {
+            let _ = self.canvas.style().set_property(property, &format!("{}px", side / ratio));
+        }
+        size
+    }
+
+    /// The next paint starts from nothing, as it must after the browser has dropped a canvas's memory.
+    pub fn forget(&mut self) {
+        self.shown = None;
+    }
+
+    /// Where a pointer or wheel event is, in the canvas's device pixels.
+    pub fn position_of(&self, event: &JsValue) -> Position {
+        let (corner, ratio) = (self.canvas.get_bounding_client_rect(), window().device_pixel_ratio());
+        // `web_sys` rounds these to whole CSS pixels.
+        let along = |key: &str| super::browser::get(event, key).as_f64().unwrap_or(0.0);
+        [(along("clientX") - corner.left()) * ratio, (along("clientY") - corner.top()) * ratio]
+    }
+
+    /// Returns how many tiles it had to flatten.
+    pub fn paint(&mut self, scene: &Scene, viewport: &Viewport, look: Look) -> Result<usize, JsValue> {
+        let bounds = scene.bounds;
+        let previous = self.shown.replace((bounds, *viewport, look));
+        if previous.is_none_or(|(old, ..)| old != bounds) {
+            self.sheet.0.set_width(bounds.width() as u32);
+            self.sheet.0.set_height(bounds.height() as u32);
+            self.signatures.clear();
+        }
+        if previous.is_none_or(|(.., old)| old != look) {
+            self.checkerboard = look.checkered.then(|| self.pattern(look)).transpose()?.flatten();
+        }
+        let needed = if look.tiled { Some(bounds) } else { viewport.visible().grown(2).intersect(bounds) };
+        let mut stale = Vec::new();
+        for key in needed.into_iter().flat_map(tile_keys) {
+            let signature = scene.signature(key);
+            if self.signatures.insert(key, signature).unwrap_or(0) != signature {
+                stale.push((signature, key));
+            }
+        }
+        // Equal tiles, such as those of a fill, are flattened once.
+        stale.sort_unstable();
+        for alike in stale.chunk_by(|first, second| first.0 == second.0) {
+            let tile = scene.tile(alike[0].1).unwrap_or_default();
+            for (_, key) in alike {
+                put(&self.sheet.1, tile.bytes(), TILE_SIDE, tile_rect(*key).origin() - bounds.origin())?;
+            }
+        }
+        let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
+        match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
+            _ if previous != self.shown => self.present(bounds, viewport, look, whole)?,
+            Some(_) if look.tiled => self.present(bounds, viewport, look, whole)?,
+            Some(dirty) => self.present(bounds, viewport, look, viewport.box_of(dirty))?,
+            None => {}
+        }
+        Ok(stale.len())
+    }
+
+    fn pattern(&self, look: Look) -> Result<Option<CanvasPattern>, JsValue> {
+        let ([_, paper, other, _], side) =
+            (look.colors(), (CHECKER_SIDE * window().device_pixel_ratio()).round().max(1.0) as i32);
+        let squares = Image::from_fn(Rect::sized(point(0, 0), side * 2, side * 2), |at| {
+            if (at.x < side) == (at.y < side) { paper } else { other }
+        });
+        let (canvas, _) = new_canvas()?;
+        show(&canvas, &squares);
+        self.context.create_pattern_with_html_canvas_element(&canvas, "repeat")
+    }
+
+    fn present(
+        &self,
+        bounds: Rect,
+        viewport: &Viewport,
+        look: Look,
+        [left, top, width, height]: [f64; 4],
+    ) -> Painted {
+        let (context, [surround, paper, _, edge]) = (&self.context, look.colors());
+        let fill = |[left, top, width, height]: [f64; 4]| context.fill_rect(left, top, width, height);
+        context.save();
+        context.begin_path();
+        context.rect(left.floor() - 2.0, top.floor() - 2.0, width.ceil() + 4.0, height.ceil() + 4.0);
+        context.clip();
+        context.set_fill_style_str(&surround.to_string());
+        fill([0.0, 0.0, viewport.size[0], viewport.size[1]]);
+        context.set_image_smoothing_enabled(viewport.scale() < 1.0);
+        for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
+            let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
+            let Some(part) = bounds.shifted(shift).intersect(viewport.visible().grown(1)) else { continue };
+            let ([left, top, width, height], source) =
+                (viewport.box_of(part), part.origin() - shift - bounds.origin());
+            match &self.checkerboard {
+                Some(pattern) => context.set_fill_style_canvas_pattern(pattern),
+                None => context.set_fill_style_str(&paper.to_string()),
+            }
+            fill([left, top, width, height]);
+            let [x, y, columns, rows] = [source.x, source.y, part.width(), part.height()].map(f64::from);
+            context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
+                &self.sheet.0,
+                x,
+                y,
+                columns,
+                rows,
+                left,
+                top,
+                width,
+                height,
+            )?;
+        }
+        let gridded = look.grid && viewport.scale() >= GRID_FROM * window().device_pixel_ratio();
+        if let Some(part) = bounds.intersect(viewport.visible()).filter(|_| gridded) {
+            let [left, top, width, height] = viewport.box_of(part);
+            context.set_fill_style_str("#80849030");
+            part.columns().for_each(|x| fill([viewport.corner_of(point(x, 0))[0], top, 1.0, height]));
+            part.rows().for_each(|y| fill([left, viewport.corner_of(point(0, y))[1], width, 1.0]));
+        }
+        let [left, top, width, height] = viewport.box_of(bounds);
+        context.set_stroke_style_str(&edge.to_string());
+        context.stroke_rect(left - 0.5, top - 0.5, width + 1.0, height + 1.0);
+        context.restore();
+        Ok(())
+    }
+}

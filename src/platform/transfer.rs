@@ -1,0 +1,70 @@
+//! Bytes into and out of the page: files, downloads and the system clipboard.
+
+use super::browser::{call, describe, get, object, page, settle, spawn, window};
+use crate::error::Result;
+use crate::format::MAX_FILE_BYTES;
+use crate::{ensure, error};
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, BlobPropertyBag, ClipboardItem, File, HtmlAnchorElement, Url};
+
+pub fn blob(bytes: &[u8], media_type: &str) -> std::result::Result<Blob, JsValue> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    Blob::new_with_u8_array_sequence_and_options(&Array::of1(&Uint8Array::from(bytes)), &options)
+}
+
+/// A file that stays downloadable for as long as this lives.
+#[derive(Debug, PartialEq)]
+pub struct Download {
+    pub name: String,
+    pub url: String,
+}
+
+impl Download {
+    /// Starts the download. The browser may block it and does not say, so show the link too.
+    pub fn start(name: &str, media_type: &str, bytes: &[u8]) -> Result<Self> {
+        let start = || {
+            let url = Url::create_object_url_with_blob(&blob(bytes, media_type)?)?;
+            let anchor: HtmlAnchorElement = page().create_element("a")?.unchecked_into();
+            anchor.set_href(&url);
+            anchor.set_download(name);
+            anchor.click();
+            Ok(Self { name: name.into(), url })
+        };
+        start().map_err(|cause: JsValue| {
+            error!(LimitExceeded, "The browser could not hold the file ({}).", describe(&cause))
+        })
+    }
+}
+
+impl Drop for Download {
+    fn drop(&mut self) {
+        // The browser may not have begun to read it yet.
+        let url = std::mem::take(&mut self.url);
+        super::browser::after(60_000, move || drop(Url::revoke_object_url(&url)));
+    }
+}
+
+pub async fn read(file: &File) -> Result<Vec<u8>> {
+    ensure!(file.size() as u64 <= MAX_FILE_BYTES as u64, LimitExceeded, "The file is over 320 MiB.");
+    let buffer = settle(file.array_buffer().into()).await;
+    buffer
+        .map(|buffer| Uint8Array::new(&buffer).to_vec())
+        .map_err(|cause| error!(UnsupportedFile, "The file could not be read ({}).", describe(&cause)))
+}
+
+/// Must be called in the key press or click; the picture may come later.
+pub fn copy_png(bytes: impl Future<Output = Option<Vec<u8>>> + 'static) {
+    let picture = wasm_bindgen_futures::future_to_promise(async {
+        blob(&bytes.await.ok_or(JsValue::NULL)?, "image/png").map(JsValue::from)
+    });
+    let item = ClipboardItem::new_with_record_from_str_to_blob_promise(&object(&[("image/png", &picture)]));
+    let written =
+        item.and_then(|item| call(&get(&window().navigator(), "clipboard"), "write", &[&Array::of1(&item)]));
+    // Where the system refuses, the editor's own clipboard still has the pixels.
+    spawn(async {
+        drop(settle(picture.into()).await);
+        drop(settle(written.unwrap_or_default()).await);
+    });
+}

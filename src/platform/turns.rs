@@ -1,0 +1,37 @@
+//! The Generator's one shared record. IndexedDB runs writers one at a time, which localStorage does not.
+
+use super::database::{Database, Fallible, GENERATOR, commit, result_of};
+use crate::agent::generator::Lease;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+use web_sys::IdbTransaction;
+
+const KEY: &str = "turn:v1";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    pub lease: Option<Lease>,
+    pub revision: u64,
+    /// The art at that revision. Another tab's localStorage write may not have arrived here yet.
+    pub art: String,
+}
+
+/// The record, held against all other tabs until it is written or dropped. Nothing else may be awaited meanwhile.
+pub struct Held(IdbTransaction);
+
+pub async fn hold(database: &Database) -> Fallible<(Held, Shared)> {
+    let transaction = database.write(&[GENERATOR])?;
+    let stored = result_of(transaction.object_store(GENERATOR)?.get(&KEY.into())?).await?;
+    Ok((
+        Held(transaction),
+        stored.as_string().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+    ))
+}
+
+impl Held {
+    pub async fn write(self, shared: &Shared) -> Fallible<()> {
+        let json = JsValue::from(serde_json::to_string(shared).unwrap_or_default());
+        self.0.object_store(GENERATOR)?.put_with_key(&json, &KEY.into())?;
+        commit(self.0).await
+    }
+}

@@ -1,0 +1,417 @@
+//! The Generator's store. Every change happens while this tab holds the record that all tabs share.
+
+use super::{Notices, Preferences, Private, put};
+use crate::agent::generator::{Generator, Holder, Lease, MAX_PIXELS, STROKE_LEASE_MS, TOOLS, Turn};
+use crate::document::unused_name;
+use crate::edit::{Actor, Mark, Request};
+use crate::error;
+use crate::error::Result;
+use crate::format::generator_art::Art;
+use crate::format::stored::{Head, Ledger};
+use crate::gesture::{Scatter, Scene, Viewport};
+use crate::platform::browser::{self, Channel, Scope, describe, now, spawn};
+use crate::platform::database::Database;
+use crate::platform::shelf::{self, StoredHead};
+use crate::platform::surface::{Look, Surface};
+use crate::platform::turns::{self, Shared};
+use crate::platform::webmcp::{self, Registration, ToolCall};
+use futures::FutureExt;
+use leptos::prelude::*;
+use web_sys::{HtmlCanvasElement, PointerEvent};
+
+const ART_KEY: &str = "pixel-generator:v1";
+
+struct Stroke {
+    scatter: Scatter,
+    pointer: i32,
+    token: String,
+    /// Released, and waiting for its turn to be saved.
+    ended: bool,
+}
+
+struct State {
+    generator: Generator,
+    database: Option<Database>,
+    /// The shared record as last seen. Without IndexedDB it is the only one.
+    shared: Shared,
+    channel: Channel,
+    surface: Option<Surface>,
+    viewport: Viewport,
+    strokes: Vec<Stroke>,
+    paint_requested: bool,
+}
+
+pub struct Workshop {
+    state: Private<State>,
+    pub notices: Notices,
+    pub preferences: RwSignal<Preferences>,
+    pub registration: RwSignal<Registration>,
+    pub size: RwSignal<i32>,
+    pub can_undo: RwSignal<bool>,
+    /// Seconds left on an agent's lease.
+    pub agent_seconds: RwSignal<Option<u64>>,
+    pub save_failure: RwSignal<Option<String>>,
+    /// Why the stored art would not open. Until the person gives it up, nothing is written over it.
+    pub unreadable: RwSignal<Option<String>>,
+    ticking: StoredValue<bool>,
+}
+
+fn stored_art() -> Option<String> {
+    browser::storage(Scope::Site).ok()?.get_item(ART_KEY).ok()?
+}
+
+impl State {
+    fn art(&self) -> String {
+        let Generator { editor, snapshot } = &self.generator;
+        Art { document: editor.document().clone(), revision: editor.revision(), snapshot: snapshot.clone() }
+            .to_json()
+    }
+
+    fn adopt(&mut self, json: &str) {
+        if let Ok(art) = Art::parse(json) {
+            self.generator.adopt(art.document, art.revision, art.snapshot);
+        }
+    }
+}
+
+impl Workshop {
+    pub async fn start() -> &'static Self {
+        let art = stored_art().map(|json| Art::parse(&json)).transpose();
+        let generator = art
+            .clone()
+            .ok()
+            .flatten()
+            .map(|art| Generator::new(art.document, art.revision, art.snapshot))
+            .unwrap_or_default();
+        let workshop: &'static Self = Box::leak(Box::new(Self {
+            state: Private::new(State {
+                generator,
+                database: None,
+                shared: Shared::default(),
+                channel: Channel::open("pixel-generator"),
+                surface: None,
+                viewport: Viewport::default(),
+                strokes: Vec::new(),
+                paint_requested: false,
+            }),
+            notices: Notices::default(),
+            preferences: Preferences::load(),
+            registration: RwSignal::new(Registration::Unsupported),
+            unreadable: RwSignal::new(art.err().map(|error| error.message)),
+            size: Default::default(),
+            can_undo: Default::default(),
+            agent_seconds: Default::default(),
+            save_failure: Default::default(),
+            ticking: Default::default(),
+        }));
+        workshop.take_turn(|_, _| ()).await;
+        workshop.state.borrow().channel.listen(move |_| spawn(workshop.take_turn(|_, _| ())));
+        browser::guard_unload(move || {
+            workshop.save_failure.get_untracked().is_some() || !workshop.state.borrow().strokes.is_empty()
+        });
+        spawn(async move {
+            let handle = move |call: ToolCall| {
+                let run = move |generator: &mut Generator, turn: &mut Turn| match call.live_input() {
+                    Ok(input) => generator.call(turn, call.name, input),
+                    Err(error) => generator.reply(call.name, Err(error)),
+                };
+                workshop.take_turn(run).map(|reply| workshop.with_warning(reply)).boxed_local()
+            };
+            workshop
+                .registration
+                .set(webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await);
+        });
+        workshop
+    }
+
+    fn with_warning(&self, mut reply: serde_json::Value) -> serde_json::Value {
+        if self.save_failure.get_untracked().is_some() && reply.get("affectedPixels").is_some() {
+            reply["warnings"] = serde_json::json!(["Not saved: the browser's storage failed."]);
+        }
+        reply
+    }
+
+    /// Catches up with other tabs, runs `action` against the shared lease, then saves and paints.
+    async fn take_turn<T>(&'static self, action: impl FnOnce(&mut Generator, &mut Turn) -> T) -> T {
+        let existing = self.state.borrow().database.clone();
+        let database = Database::reuse(existing).await.ok();
+        let held = async { turns::hold(database.as_ref()?).await.ok() }.await;
+        let (result, changed) = {
+            let state = &mut *self.state.borrow();
+            state.database = database;
+            let before = held.as_ref().map_or(&state.shared, |(_, shared)| shared).clone();
+            let stored = stored_art();
+            // Without the key, the person has cleared the site's storage, and the record is a leftover.
+            if before.revision > state.generator.editor.revision()
+                && (stored.is_some() || state.surface.is_some())
+            {
+                state.adopt(&before.art);
+            }
+            stored.filter(|stored| *stored != before.art).iter().for_each(|stored| state.adopt(stored));
+            let revision = state.generator.editor.revision();
+            let mut turn = Turn { lease: before.lease.clone(), now: now(), fresh_token: browser::token() };
+            let result = action(&mut state.generator, &mut turn);
+            if state.generator.editor.revision() != revision {
+                self.save(&state.art());
+            }
+            state.shared = Shared { lease: turn.lease, ..before.clone() };
+            if state.generator.editor.revision() != before.revision
+                && self.unreadable.get_untracked().is_none()
+            {
+                (state.shared.revision, state.shared.art) = (state.generator.editor.revision(), state.art());
+            }
+            (result, (state.shared != before).then(|| state.shared.clone()))
+        };
+        self.publish();
+        if let Some(((held, _), shared)) = held.zip(changed) {
+            // The art is in localStorage already; without this record only the other tabs lose out.
+            let _ = held.write(&shared).await;
+            self.state.borrow().channel.post("");
+        }
+        result
+    }
+
+    fn save(&self, art: &str) {
+        let failure = match self.unreadable.get_untracked() {
+            Some(_) => Some("The unreadable art is in its place.".into()),
+            None => browser::storage(Scope::Site)
+                .and_then(|storage| storage.set_item(ART_KEY, art))
+                .err()
+                .map(|error| format!("The browser's storage failed ({}).", describe(&error))),
+        };
+        put(self.save_failure, failure);
+    }
+
+    fn publish(&'static self) {
+        put(self.size, self.state.borrow().generator.bounds().width());
+        put(self.can_undo, self.state.borrow().generator.snapshot.is_some());
+        self.count_down();
+        self.paint();
+    }
+
+    fn count_down(&'static self) {
+        let lease = self.state.borrow().shared.lease.clone().filter(|lease| lease.holder == Holder::Agent);
+        let seconds = lease
+            .map(|lease| lease.expires_at.saturating_sub(now()).div_ceil(1000))
+            .filter(|seconds| *seconds > 0);
+        put(self.agent_seconds, seconds);
+        if seconds.is_some() && !self.ticking.get_value() {
+            self.ticking.set_value(true);
+            browser::after(1000, || {
+                self.ticking.set_value(false);
+                self.count_down();
+            });
+        }
+    }
+
+    pub fn attach(&'static self, canvas: HtmlCanvasElement) {
+        let Some(stage) = canvas.parent_element() else { return };
+        self.state.borrow().surface = Surface::new(canvas).ok();
+        browser::watch_size(&stage, move || {
+            let size = self.state.borrow().surface.as_mut().map(Surface::fit).unwrap_or_default();
+            self.state.borrow().viewport.size = size;
+            self.paint();
+        });
+    }
+
+    pub fn paint(&self) {
+        let state = &mut *self.state.borrow();
+        let (generator, preferences) = (&state.generator, self.preferences.get_untracked());
+        let marks = state.strokes.iter().map(|stroke| stroke.scatter.mark()).collect();
+        let Ok(drafted) = generator.editor.prepare(&Request::new(generator.marks(marks), Actor::Person, ""))
+        else {
+            return;
+        };
+        state.viewport = state.viewport.fitted(generator.bounds());
+        let look = Look { dark: preferences.dark, grid: preferences.grid, ..Look::default() };
+        let _ = state.surface.as_mut().map(|surface| {
+            surface.paint(
+                &Scene::new(&drafted.document, generator.place().frame, false),
+                &state.viewport,
+                look,
+            )
+        });
+    }
+
+    fn request_paint(&'static self) {
+        if !std::mem::replace(&mut self.state.borrow().paint_requested, true) {
+            browser::before_next_frame(|| {
+                self.state.borrow().paint_requested = false;
+                self.paint();
+            });
+        }
+    }
+
+    fn pixel_of(&self, event: &wasm_bindgen::JsValue) -> crate::geometry::Point {
+        let state = self.state.borrow();
+        state
+            .viewport
+            .pixel_at(state.surface.as_ref().map(|surface| surface.position_of(event)).unwrap_or_default())
+    }
+
+    fn ensure_persons_turn(turn: &Turn, token: &str) -> Result<()> {
+        turn.ensure_free_for(token).map_err(|_| match turn.held() {
+            Some(Lease { holder: Holder::Agent, .. }) => {
+                error!(Locked, "An agent has the canvas. Wait for it, or take over.")
+            }
+            _ => error!(Locked, "A stroke is under way in another tab."),
+        })
+    }
+
+    pub fn pointer_down(&'static self, event: &PointerEvent) {
+        let at = self.pixel_of(event);
+        let mut state = self.state.borrow();
+        if event.button() != 0 || state.strokes.iter().any(|stroke| !stroke.ended) {
+            return;
+        }
+        let scatter = Scatter::begin(at, state.generator.bounds(), MAX_PIXELS, browser::random());
+        let token = browser::token();
+        state.strokes.push(Stroke {
+            scatter,
+            pointer: event.pointer_id(),
+            token: token.clone(),
+            ended: false,
+        });
+        drop(state);
+        if self.agent_seconds.get_untracked().is_none() {
+            self.request_paint();
+        }
+        self.hold_for(token);
+    }
+
+    /// Holds the lease for as long as the stroke goes on, or drops the stroke if someone else has it.
+    fn hold_for(&'static self, token: String) {
+        if self.state.borrow().strokes.iter().all(|stroke| stroke.token != token) {
+            return;
+        }
+        spawn(async move {
+            let held = self
+                .take_turn(|_, turn| {
+                    Self::ensure_persons_turn(turn, &token).and_then(|()| turn.hold(Holder::Person, &token))
+                })
+                .await;
+            if self.notices.check(held).is_some() {
+                return browser::after(STROKE_LEASE_MS as i32 / 3, move || self.renew(token));
+            }
+            self.state.borrow().strokes.retain(|stroke| stroke.token != token);
+            self.paint();
+        });
+    }
+
+    fn renew(&'static self, token: String) {
+        if self.state.borrow().strokes.iter().any(|stroke| stroke.token == token && !stroke.ended) {
+            self.hold_for(token);
+        }
+    }
+
+    pub fn pointer_move(&'static self, event: &PointerEvent) {
+        let samples: Vec<_> = browser::samples_of(event).iter().map(|sample| self.pixel_of(sample)).collect();
+        let full = {
+            let strokes = &mut self.state.borrow().strokes;
+            let Some(stroke) =
+                strokes.iter_mut().find(|stroke| !stroke.ended && stroke.pointer == event.pointer_id())
+            else {
+                return;
+            };
+            samples.into_iter().for_each(|at| stroke.scatter.drag(at));
+            stroke.scatter.is_full()
+        };
+        if full { self.end_stroke(None) } else { self.request_paint() }
+    }
+
+    /// Ends the stroke of one pointer, or of any.
+    pub fn end_stroke(&'static self, pointer: Option<i32>) {
+        let state = &mut *self.state.borrow();
+        let ends = |stroke: &Stroke| !stroke.ended && pointer.is_none_or(|pointer| pointer == stroke.pointer);
+        let Some(index) = state.strokes.iter().position(ends) else { return };
+        state.strokes[index].ended = true;
+        let token = state.strokes[index].token.clone();
+        let mut unsaved = Some(state.generator.marks(vec![state.strokes[index].scatter.mark()]));
+        // While the lease is surely ours, save in this very task, so that closing the tab loses nothing.
+        if state.shared.lease.as_ref().is_some_and(|lease| lease.token == token && lease.expires_at > now()) {
+            self.notices.check(
+                unsaved.take().map(|command| state.generator.change(command, Actor::Person)).transpose(),
+            );
+            self.save(&state.art());
+            state.strokes.remove(index);
+        }
+        spawn(async move {
+            let finish = |generator: &mut Generator, turn: &mut Turn| {
+                turn.release(&token);
+                unsaved
+                    .map(|command| {
+                        Self::ensure_persons_turn(turn, &token)
+                            .and_then(|()| generator.change(command, Actor::Person))
+                    })
+                    .transpose()
+            };
+            self.notices.check(self.take_turn(finish).await);
+            self.state.borrow().strokes.retain(|stroke| stroke.token != token);
+            self.paint();
+        });
+    }
+
+    fn persons_change(&'static self, change: fn(&mut Generator) -> Result<u64>) {
+        spawn(async move {
+            self.notices.check(
+                self.take_turn(|generator, turn| {
+                    Self::ensure_persons_turn(turn, "").and_then(|()| change(generator))
+                })
+                .await,
+            );
+        });
+    }
+
+    pub fn clear(&'static self) {
+        self.persons_change(|generator| generator.change(generator.marks(vec![Mark::Clear]), Actor::Person));
+    }
+
+    pub fn undo(&'static self) {
+        self.persons_change(|generator| generator.undo(Actor::Person));
+    }
+
+    pub fn take_over(&'static self) {
+        spawn(self.take_turn(|_, turn| turn.take_over()));
+    }
+
+    /// The stored text if it is unreadable, and otherwise the art as it is now.
+    pub fn download(&self) {
+        let json = stored_art()
+            .filter(|_| self.unreadable.get_untracked().is_some())
+            .unwrap_or_else(|| self.state.borrow().art());
+        self.notices.offer("pixel-generator.json", "application/json", json.as_bytes(), &[]);
+    }
+
+    pub fn give_up_unreadable(&self) {
+        self.unreadable.set(None);
+        self.save(&self.state.borrow().art());
+    }
+
+    pub fn open_in_studio(&'static self) {
+        spawn(async move {
+            let copy = async {
+                let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
+                let database = Database::reuse(None).await?;
+                let names: Vec<String> = shelf::heads(&database)
+                    .await?
+                    .iter()
+                    .filter_map(|stored| Some(Head::parse(stored.json.as_ref()?).ok()?.name))
+                    .collect();
+                document.structure_mut().name =
+                    unused_name("From the Generator", |name| names.iter().any(|taken| taken == name));
+                let head = StoredHead {
+                    document: browser::token(),
+                    token: browser::token(),
+                    json: Some(Head::of(&document, 0, now()).to_json()),
+                };
+                shelf::save(&database, None, &head, &Ledger::default().advance(&document)).await?;
+                super::studio::remember_document(&head.document);
+                browser::window().location().assign("./")
+            };
+            self.notices
+                .check(copy.await.map_err(|cause| {
+                    error!(NotFound, "The copy could not be saved ({}).", describe(&cause))
+                }));
+        });
+    }
+}

@@ -1,0 +1,53 @@
+//! Brief messages to the person.
+
+use crate::error::Result;
+use crate::platform::browser::after;
+use crate::platform::transfer::Download;
+use leptos::prelude::*;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Toast {
+    pub text: String,
+    pub is_error: bool,
+    pub download: Option<Arc<Download>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Notices {
+    pub toast: RwSignal<Option<Toast>>,
+    shown: StoredValue<u32>,
+}
+
+impl Notices {
+    fn show(self, toast: Toast) {
+        let reading_time = 2500
+            + 50 * toast.text.len() as i32
+            + if toast.is_error || toast.download.is_some() { 4000 } else { 0 };
+        let number = self.shown.get_value() + 1;
+        self.shown.set_value(number);
+        self.toast.set(Some(toast));
+        after(reading_time, move || {
+            if self.shown.get_value() == number {
+                self.toast.set(None);
+            }
+        });
+    }
+
+    pub fn say(self, text: impl Into<String>) {
+        self.show(Toast { text: text.into(), is_error: false, download: None });
+    }
+
+    /// Shows the error, if there is one.
+    pub fn check<T>(self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.show(Toast { text: error.message, is_error: true, download: None })).ok()
+    }
+
+    /// Starts a download, and shows its link with any warnings.
+    pub fn offer(self, name: &str, media_type: &str, bytes: &[u8], warnings: &[String]) {
+        if let Some(download) = self.check(Download::start(name, media_type, bytes)) {
+            let text = format!("Download started. {}", warnings.join(" "));
+            self.show(Toast { text, is_error: false, download: Some(Arc::new(download)) });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The colour picker.
+
+use super::keyboard::arrow;
+use super::{App, palette, performs, section};
+use crate::color::{Color, Hsv};
+use crate::gesture::Shortcut;
+use crate::platform::browser::get;
+use crate::ui::widgets::{Button, group, number, value_of};
+use icondata_lu::LuArrowLeftRight;
+use leptos::prelude::*;
+use web_sys::{Element, HtmlInputElement, PointerEvent};
+
+pub fn color(app: App) -> AnyView {
+    let primary = Memo::new(move |_| app.settings.get().primary);
+    // Black has no hue, so the picker keeps its own for as long as that gives the pen's colour.
+    let chosen = RwSignal::new(Hsv::default());
+    let hsv = Memo::new(move |_| {
+        Some(chosen.get())
+            .filter(|hsv| hsv.color(primary.get().alpha()) == primary.get())
+            .unwrap_or(primary.get().into())
+    });
+    let choose = move |new: Hsv, alpha: Option<u8>| {
+        chosen.set(new);
+        let alpha =
+            alpha.unwrap_or(Some(primary.get_untracked().alpha()).filter(|alpha| *alpha > 0).unwrap_or(255));
+        app.adjust(|settings| settings.primary = new.color(alpha));
+    };
+    let shade = move |saturation: f64, value: f64| {
+        choose(
+            Hsv {
+                saturation: saturation.clamp(0.0, 1.0),
+                value: value.clamp(0.0, 1.0),
+                ..hsv.get_untracked()
+            },
+            None,
+        )
+    };
+    let drag = move |event: PointerEvent| {
+        let square = event_target::<Element>(&event);
+        if square.has_pointer_capture(event.pointer_id()) {
+            let (room, along) =
+                (square.get_bounding_client_rect(), |key| get(&event, key).as_f64().unwrap_or(0.0));
+            shade(
+                (along("clientX") - room.left()) / room.width(),
+                (room.bottom() - along("clientY")) / room.height(),
+            );
+        }
+    };
+    let percent = |share: f64| (share * 100.0).round() as i32;
+    let square = view! {
+        <div
+            class="shades"
+            role="slider"
+            tabindex="0"
+            aria-label="Saturation and brightness"
+            aria-valuenow=move || percent(hsv.get().saturation)
+            aria-valuetext=move || format!("saturation {}%, brightness {}%", percent(hsv.get().saturation), percent(hsv.get().value))
+            style=("--hue", move || (hsv.get().hue as i32).to_string())
+            on:pointerdown=move |event| {
+                let _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
+                drag(event);
+            }
+            on:pointermove=drag
+            on:keydown=move |event| {
+                if let Some(step) = arrow(&event.key()) {
+                    event.prevent_default();
+                    shade(hsv.get_untracked().saturation + f64::from(step.x) * 0.02, hsv.get_untracked().value - f64::from(step.y) * 0.02);
+                }
+            }
+        >
+            <span style:left=move || format!("{}%", percent(hsv.get().saturation)) style:bottom=move || format!("{}%", percent(hsv.get().value))></span>
+        </div>
+    };
+    let hue = number(
+        "Hue",
+        "range",
+        0..=359,
+        move || hsv.get().hue as i32,
+        move |hue, _| choose(Hsv { hue: hue.into(), ..hsv.get_untracked() }, None),
+    );
+    let alpha = number(
+        "Alpha",
+        "range",
+        0..=255,
+        move || primary.get().alpha().into(),
+        move |alpha, _| choose(hsv.get_untracked(), Some(alpha as u8)),
+    );
+    let sliders = view! { <div class="sliders" style=("--pen", move || hsv.get().color(255).to_string())>{group("hue", vec![hue])}{group("alpha", vec![alpha])}</div> };
+    let pens = view! {
+        <div class="row pens" style=("--primary", move || primary.get().to_string()) style=("--secondary", move || app.settings.get().secondary.to_string())>
+            <span class="swatch primary" title="Left button"></span>
+            {Button::icon(LuArrowLeftRight, "Second colour, for the right button").class("swatch secondary").on(|| app.perform(Shortcut::Swap))}
+            {performs(app, LuArrowLeftRight, Shortcut::Swap)}
+            {hex_field(app, primary)}
+        </div>
+    };
+    section(
+        app,
+        "color",
+        "Colour",
+        Vec::new(),
+        vec![square.into_any(), sliders.into_any(), pens.into_any(), palette::palette(app)],
+    )
+}
+
+fn hex_field(app: App, primary: Memo<Color>) -> AnyView {
+    view! {
+        <input
+            class="hex"
+            type="text"
+            aria-label="Hex colour"
+            spellcheck="false"
+            autocomplete="off"
+            prop:value=move || primary.get().to_string()
+            on:focus=move |event| { event_target::<HtmlInputElement>(&event).select() }
+            on:change=move |event| {
+                let typed = value_of(&event);
+                let color = Color::parse(&format!("#{}", typed.trim().trim_start_matches('#')));
+                let color = color.ok_or_else(|| crate::error!(InvalidInput, "{} is not a colour. Type #rgb, #rrggbb or #rrggbbaa.", crate::error::quoted(&typed)));
+                app.notices.check(color).into_iter().for_each(|color| app.adjust(|settings| settings.primary = color));
+                event_target::<HtmlInputElement>(&event).set_value(&primary.get_untracked().to_string());
+            }
+            on:keydown=move |event| { drop((event.key() == "Enter").then(|| event_target::<HtmlInputElement>(&event).blur())) }
+        />
+    }
+    .into_any()
+}

@@ -1,0 +1,105 @@
+//! Lines over the canvas: the brush outline, the marquee, mirror axes and the agent's flash.
+//! They are elements, so moving the pointer repaints no pixel.
+
+use super::App;
+use super::keyboard::arrow;
+use crate::geometry::{Point, point};
+use crate::gesture::Tool;
+use crate::platform::browser::window;
+use crate::raster::Brush;
+use crate::store::studio::Outline;
+use crate::ui::widgets::{each, when};
+use leptos::prelude::*;
+use web_sys::{Element, PointerEvent};
+
+/// An SVG transform from document to CSS pixels, with (0,0) at `at`.
+fn placed(app: App, at: Point) -> String {
+    let (view, ratio) = (app.viewport.get(), window().device_pixel_ratio());
+    let [left, top] = view.corner_of(at);
+    format!("translate({} {}) scale({})", left / ratio, top / ratio, view.scale() / ratio)
+}
+
+pub fn guides(app: App) -> AnyView {
+    let brush = Memo::new(move |_| {
+        Some(app.settings.get())
+            .filter(|settings| settings.tool.has_brush())
+            .map_or(Brush::PIXEL, |settings| settings.brush)
+    });
+    let tip = move || Outline::of(&brush.get().tip()).map(|outline| outline.path);
+    let aimed = move || {
+        app.hover
+            .get()
+            .filter(|_| !matches!(app.settings.get().tool, Tool::Pan | Tool::Move) && !app.space_held.get())
+    };
+    let marquee = move || app.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.path.clone()));
+    view! {
+        <svg class="guides" aria-hidden="true">
+            <g transform=move || placed(app, point(0, 0))><path class="light" d=marquee /><path class="dark dashed" d=marquee /></g>
+            <g transform=move || aimed().map(|at| placed(app, at)) visibility=move || if aimed().is_some() { "visible" } else { "hidden" }>
+                <path class="light wide" d=tip /><path class="dark" d=tip />
+            </g>
+        </svg>
+        {each(|| Vec::from_iter(app.flash.get().map(|(number, _)| number)), move |_| flash(app))}
+        {when(|| app.settings.get().mirror_left_right, move || axis(app, 0))}
+        {when(|| app.settings.get().mirror_top_bottom, move || axis(app, 1))}
+    }
+    .into_any()
+}
+
+/// Each flash is a new element, so that its animation starts over.
+fn flash(app: App) -> AnyView {
+    let side = move |index: usize| {
+        move || {
+            app.flash.get().map(|(_, area)| {
+                format!("{}px", app.viewport.get().box_of(area)[index] / window().device_pixel_ratio())
+            })
+        }
+    };
+    view! { <div class="flash" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3) on:animationend=|_| app.flash.set(None)></div> }.into_any()
+}
+
+/// The mirror axis across x (0) or y (1), with a handle to move it by.
+fn axis(app: App, along: usize) -> AnyView {
+    let doubled = move || app.settings.get().mirror(app.structure.get().bounds).doubled_axis;
+    let value = move || [doubled().x, doubled().y][along];
+    let set = move |value: i32| {
+        let (canvas, old) = (app.structure.get_untracked().bounds, untrack(doubled));
+        let moved = if along == 0 {
+            point(value.clamp(canvas.left * 2, canvas.right * 2), old.y)
+        } else {
+            point(old.x, value.clamp(canvas.top * 2, canvas.bottom * 2))
+        };
+        app.adjust(|settings| settings.doubled_axis = Some(moved));
+    };
+    let offset = move || {
+        let view = app.viewport.get();
+        format!(
+            "{}px",
+            (view.origin()[along] + f64::from(value() + 1) / 2.0 * view.scale())
+                / window().device_pixel_ratio()
+        )
+    };
+    let drag = move |event: PointerEvent| {
+        if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
+            set((app.viewport.get_untracked().to_document(app.position_of(&event))[along] * 2.0).round()
+                as i32
+                - 1);
+        }
+    };
+    view! {
+        <div class=["axis upright", "axis level"][along] style=("--at", offset)>
+            <div
+                class="handle"
+                role="slider"
+                tabindex="0"
+                aria-label=["Left-right mirror axis", "Top-bottom mirror axis"][along]
+                title="Drag to move the mirror axis"
+                aria-valuenow=move || f64::from(value()) / 2.0
+                on:pointerdown=move |event| { drop(event_target::<Element>(&event).set_pointer_capture(event.pointer_id())) }
+                on:pointermove=drag
+                on:keydown=move |event| arrow(&event.key()).into_iter().for_each(|step| set(untrack(value) + step.x + step.y))
+            ></div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,183 @@
+use super::App;
+use super::stage::progress;
+use crate::document::exchange::{Cutting, ImportOptions, Reduction};
+use crate::document::{Document, Image, MAX_SIDE};
+use crate::error::counted;
+use crate::geometry::{Rect, point};
+use crate::ui::widgets::{
+    Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
+};
+use leptos::prelude::*;
+
+const PREVIEW_SIDE: i32 = 256;
+const PREVIEW_FRAMES: usize = 8;
+
+/// The first few frames, side by side.
+fn contact_sheet(document: &Document) -> Image {
+    let side = if document.frames.len() == 1 { PREVIEW_SIDE } else { PREVIEW_SIDE / 2 };
+    let frames: Vec<Image> = document
+        .frame_ids()
+        .take(PREVIEW_FRAMES)
+        .map(|frame| document.stack(frame).thumbnail(document.bounds, side))
+        .collect();
+    let pitch = point(frames[0].bounds.width() + 1, frames[0].bounds.height() + 1);
+    let placed: Vec<Image> = frames
+        .into_iter()
+        .zip(0..)
+        .map(|(image, index)| image.placed(point(index % 4 * pitch.x, index / 4 * pitch.y)))
+        .collect();
+    let mut sheet =
+        Image::blank(Rect::around(placed.iter().map(|image| image.bounds)).unwrap_or(document.bounds));
+    placed.iter().for_each(|image| sheet.paste(image));
+    sheet
+}
+
+pub fn import(app: App) -> Vec<AnyView> {
+    let first = app.import.get();
+    let (source, upscale) = (first.report.source_size, first.report.upscale);
+    let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
+    let (size, reduction, count, dither) =
+        (RwSignal::new(start), RwSignal::new(0_usize), RwSignal::new(16), RwSignal::new(false));
+    let cutting = RwSignal::new(None::<Cutting>);
+    let options = Memo::new(move |_| ImportOptions {
+        size: Some(size.get()),
+        reduction: match reduction.get() {
+            0 => Reduction::None,
+            1 => Reduction::Count(count.get() as u16),
+            _ => Reduction::Palette(app.document().palette.clone()),
+        },
+        dither: dither.get(),
+        cutting: cutting.get(),
+        shrink_to_fit: false,
+    });
+    Effect::new(move |previous: Option<()>| {
+        let options = options.get();
+        previous.into_iter().for_each(|()| app.reimport(options.clone()));
+    });
+
+    let side = move |label: &'static str, axis: usize| {
+        number(
+            label,
+            "number",
+            1..=MAX_SIDE,
+            move || size.get()[axis],
+            move |length, _| {
+                if length != size.get_untracked()[axis] {
+                    size.set(source.map(|side| ((side * length + source[axis] / 2) / source[axis]).max(1)));
+                }
+            },
+        )
+    };
+    let native = source.map(|side| side / upscale.max(1));
+    let offer = (upscale > 1).then(|| {
+        let button = Button::text(format!("Use its native size, {}×{}", native[0], native[1]))
+            .class("chip")
+            .pressed(move || size.get() == native);
+        group(
+            "row wrap offer",
+            vec![
+                text("grow", move || format!("This is pixel art scaled up {upscale}×.")),
+                button.on(move || size.set(if size.get_untracked() == native { start } else { native })),
+            ],
+        )
+    });
+    let colors = vec![
+        side("Width", 0),
+        side("Height", 1),
+        choice_for(
+            "Colours",
+            names(&["As they are", "Reduce to a count", "This document's palette"]),
+            reduction,
+        ),
+        when(move || reduction.get() == 1, move || number_for("Count", 1..=256, count)),
+        when(
+            move || reduction.get() != 0,
+            move || {
+                Button::text("Dither")
+                    .class("chip")
+                    .pressed(move || dither.get())
+                    .on(move || dither.update(|dither| *dither ^= true))
+            },
+        ),
+    ];
+    let cut = Button::text("Cut a sprite sheet into frames")
+        .class("chip")
+        .pressed(move || cutting.with(Option::is_some))
+        .on(move || {
+            let [width, height] = size.get_untracked();
+            cutting.update(|cutting| {
+                *cutting = cutting.xor(Some(Cutting { cell: [width.min(height); 2], ..Cutting::default() }))
+            });
+        });
+    let measure = move |label: &'static str, least: i32, field: fn(&mut Cutting) -> &mut i32| {
+        let set = move |value, _| {
+            cutting.update(|cutting| cutting.iter_mut().for_each(|cutting| *field(cutting) = value))
+        };
+        number(label, "number", least..=MAX_SIDE, move || *field(&mut cutting.get().unwrap_or_default()), set)
+    };
+    let measures = move || {
+        group(
+            "fields",
+            vec![
+                measure("Cell width", 1, |cutting| &mut cutting.cell[0]),
+                measure("Cell height", 1, |cutting| &mut cutting.cell[1]),
+                measure("Offset x", 0, |cutting| &mut cutting.offset[0]),
+                measure("Offset y", 0, |cutting| &mut cutting.offset[1]),
+                measure("Spacing x", 0, |cutting| &mut cutting.spacing[0]),
+                measure("Spacing y", 0, |cutting| &mut cutting.spacing[1]),
+            ],
+        )
+    };
+    let ready = move || app.import.with(|import| import.result.clone()?.ok());
+    let summary = move || {
+        let import = app.import.get();
+        match import.result {
+            Some(Ok(([width, height], frames, layers))) => {
+                format!(
+                    "{} · {width}×{height} · {} · {} · {}",
+                    import.file_name,
+                    counted(frames, "frame"),
+                    counted(layers, "layer"),
+                    counted(import.report.colors, "colour")
+                )
+            }
+            Some(Err(error)) => error.message,
+            None => import.file_name,
+        }
+    };
+    let notices = move || {
+        let shrunk = (start != source).then(|| {
+            format!("At {}×{} it is larger than a canvas can be, so it is shrunk.", source[0], source[1])
+        });
+        group("notices", app.import.get().report.notices.into_iter().chain(shrunk).map(note).collect())
+    };
+    let stamp = move || {
+        if ready().is_some_and(|(_, frames, _)| frames > 1) { "Stamp frame 1" } else { "Stamp on this layer" }
+            .into()
+    };
+    let actions = vec![
+        Button::text("")
+            .named(stamp)
+            .class("outlined")
+            .disabled(move || ready().is_none())
+            .on(|| app.accept_import(false)),
+        Button::text("Open as a new document")
+            .class("primary")
+            .disabled(move || ready().is_none())
+            .on(|| app.accept_import(true)),
+    ];
+    let mut body = vec![
+        picture("large", move || ready().and(app.imported()).map(|document| contact_sheet(&document))),
+        text("summary", summary),
+        live(notices),
+    ];
+    body.extend(offer);
+    body.push(group("fields", colors));
+    body.extend((frames == 1).then(|| group("row", vec![cut])));
+    body.extend([
+        when(move || cutting.with(Option::is_some), measures),
+        progress(app),
+        group("actions", actions),
+    ]);
+    body
+}
