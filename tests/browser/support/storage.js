@@ -1,0 +1,64 @@
+// Looks into the browser's storage, makes it fail, and launches browsers that Playwright cannot provide.
+import { readFile } from "node:fs/promises";
+import { setTimeout as pause } from "node:timers/promises";
+import puppeteer from "puppeteer-core";
+import { Tab } from "./app.js";
+import { launchOptions } from "./browser.js";
+
+/** Repeats `check` until it stops throwing, and returns its value. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + 20_000; ; await pause(25)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Writes `{store: {key: value}}` into IndexedDB, arrays as bytes, and returns all that it then holds, bytes in base64. */
+export function stored(tab, writes = {}) {
+  return tab.page.evaluate(async (writes) => {
+    const result = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: () => reject(request.error) }));
+    const database = await result(indexedDB.open("pixel-duet"));
+    const transaction = database.transaction(["heads", "records"], "readwrite");
+    const finished = new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
+    const contents = {};
+    for (const name of transaction.objectStoreNames) {
+      const store = transaction.objectStore(name);
+      for (const [key, value] of Object.entries(writes[name] ?? {})) store.put(Array.isArray(value) ? Uint8Array.from(value) : value, key);
+      const [keys, values] = await Promise.all([result(store.getAllKeys()), result(store.getAll())]);
+      contents[name] = Object.fromEntries(keys.map((key, index) => [key, values[index] instanceof Uint8Array ? btoa(String.fromCharCode(...values[index])) : values[index]]));
+    }
+    await finished;
+    database.close();
+    return contents;
+  }, writes);
+}
+
+/** Sets the site's quota in bytes, or without a size lifts it. */
+export async function quotaOf(tab) {
+  const session = await tab.page.context().newCDPSession(tab.page);
+  return (quotaSize) => session.send("Storage.overrideQuotaForOrigin", { origin: new URL(tab.page.url()).origin, quotaSize });
+}
+
+/** Clicks a button or link, and returns the bytes of the download that it starts. */
+export async function downloadFrom(tab, control) {
+  const [download] = await Promise.all([tab.page.waitForEvent("download"), control.click()]);
+  return readFile(await download.path());
+}
+
+/** Whether the page would ask before it closes. */
+export const guardsUnload = (tab) =>
+  tab.page.evaluate(() => {
+    const event = document.createEvent("BeforeUnloadEvent");
+    event.initEvent("beforeunload", false, true);
+    return !dispatchEvent(event);
+  });
+
+/** Puppeteer gives the browser's process, and lets a tab be hidden, where Playwright keeps every tab visible. */
+export async function launchPlain(options) {
+  const { executablePath, args } = launchOptions();
+  const browser = await puppeteer.launch({ executablePath, args: [...args, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])], pipe: true, ...options });
+  return { browser, open: (url) => Tab.open(browser, url) };
+}

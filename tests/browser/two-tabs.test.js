@@ -1,0 +1,120 @@
+// Two Studio tabs on one document.
+import assert from "node:assert/strict";
+import { range, scenario } from "./support/app.js";
+import { eventually } from "./support/storage.js";
+
+/** No tab hears of another's saves, as if each had been frozen meanwhile. */
+const DEAF = { prepare: (context) => context.addInitScript(() => (BroadcastChannel.prototype.postMessage = () => {})) };
+
+const shows = (tab, rows) => eventually(async () => assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, rows.length - 1]), rows));
+const names = async (tab) => (await tab.ok("document", { op: "list" })).documents.map(({ name }) => name).sort();
+
+async function drawRow(tab, color, y, width) {
+  for (const x of range(0, width - 1)) assert.equal((await tab.draw(`c ${color};px ${x} ${y}`)).warnings, undefined);
+}
+
+scenario("agents that race from two tabs on a first visit lose no edit, and each tab shows the other's", async (first, { open }) => {
+  const second = await open();
+  await Promise.all([drawRow(first, "#f00", 0, 25), drawRow(second, "#00f", 1, 25)]);
+  for (const tab of [first, second, await open()]) await shows(tab, ["r".repeat(25), "b".repeat(25)]);
+  assert.deepEqual(await names(first), ["Untitled"]);
+});
+
+scenario("strokes that race with agents in both tabs are all kept", async (first, { open }) => {
+  await first.newDocument(16, 3, "Shared");
+  const second = await open();
+  async function dot() {
+    for (const x of range(0, 15)) await first.drag([[x, 2]]);
+  }
+  await Promise.all([drawRow(first, "#f00", 0, 16), drawRow(second, "#00f", 1, 16), dot()]);
+  await first.saved();
+  for (const tab of [first, second, await open()]) await shows(tab, ["r".repeat(16), "b".repeat(16), "#".repeat(16)]);
+  assert.deepEqual(await names(first), ["Shared"]);
+});
+
+scenario("a stale tab adds its call or its stroke to the newer document, however many saves it missed", DEAF, async (first, { open }) => {
+  await first.newDocument(12, 3);
+  const stale = await open();
+  await drawRow(first, "#f00", 0, 12);
+  assert.equal((await stale.draw("c #00f;px 0 1")).painted, 1);
+  await first.drag([[0, 2], [3, 2]]);
+  await first.saved();
+  await shows(await open(), ["rrrrrrrrrrrr", "b...........", "####........"]);
+});
+
+scenario("a stale tab catches up on becoming visible", DEAF, async (first, { open }) => {
+  const stale = await open();
+  await first.draw("px 0 0");
+  await stale.page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await shows(stale, ["#."]);
+});
+
+scenario("expectedRevision in a stale tab protects the other tab's pixels", DEAF, async (first, { open }) => {
+  const { revision } = await first.draw("px 0 0");
+  const stale = await open();
+  await first.draw("c #f00;px 1 0");
+  assert.equal((await stale.call("draw_pixel_art", { ops: "c #00f;px 1 0", expectedRevision: revision })).error?.code, "conflict");
+  await shows(await open(), ["#r"]);
+});
+
+scenario("an agent's undo in a stale tab takes back its latest step, and no other", DEAF, async (stale, { open }) => {
+  await stale.draw("c #f00;px 0 0");
+  await stale.draw("c #0f0;px 1 0");
+  await (await open()).draw("c #00f;px 2 0");
+  await stale.ok("edit", { op: "undo" });
+  assert.deepEqual(await stale.grid([0, 0, 2, 0]), ["r.b"]);
+});
+
+scenario("an agent's move of the selection in a stale tab moves it once", DEAF, async (stale, { open }) => {
+  await stale.draw("c #f00;px 0 0");
+  await stale.ok("selection", { op: "set", region: [0, 0, 0, 0] });
+  await (await open()).draw("c #00f;px 3 0");
+  await stale.ok("selection", { op: "move", to: [1, 0] });
+  assert.deepEqual(await stale.grid([0, 0, 3, 0]), [".r.b"]);
+});
+
+scenario("a revision that a stale tab reported does not go back on a reload", DEAF, async (first, { open }) => {
+  const stale = await open();
+  await first.draw("px 0 0");
+  const { revision } = await stale.draw("px 0 0");
+  await stale.reload();
+  const reloaded = (await stale.ok("read_canvas")).revision;
+  assert.ok(reloaded >= revision, `revision ${revision} became ${reloaded}`);
+});
+
+scenario("a stroke on a layer that another tab removed is kept in a copy, under a name of its own", DEAF, async (first, { open }) => {
+  await first.newDocument(4, 1, "Sprite 2");
+  await first.newDocument(4, 1, "Sprite");
+  const stale = await open();
+  await first.ok("document", { op: "add-layer", name: "Ink" });
+  await first.ok("document", { op: "remove-layer", layer: "Layer 1" });
+  await stale.drag([[0, 0], [3, 0]]);
+  await stale.page.getByText("Your work is kept as").waitFor();
+  await stale.saved();
+  await stale.reload();
+  await shows(stale, ["####"]);
+  assert.deepEqual(await names(stale), ["Sprite", "Sprite 2", "Sprite 3"]);
+});
+
+scenario("a stroke is kept when another tab removes its layer before pointer up", async (first, { open }) => {
+  await first.newDocument(4, 1);
+  const second = await open();
+  await second.press([[0, 0], [3, 0]]);
+  await first.ok("document", { op: "add-layer", name: "Ink" });
+  await first.ok("document", { op: "remove-layer", layer: "Layer 1" });
+  await eventually(async () => assert.deepEqual((await second.ok("document", { op: "info" })).layers.map(({ name }) => name), ["Ink"]));
+  await second.page.mouse.up();
+  await second.saved();
+  assert.deepEqual(await second.grid([0, 0, 3, 0]), ["####"]);
+});
+
+scenario("work on a document that another tab deleted is kept as a copy", async (first, { open }) => {
+  await first.newDocument(2, 1, "Sprite");
+  await first.draw("c #f00;px 0 0");
+  const second = await open();
+  for (const name of ["Library", "Delete Sprite", "Delete for good"]) await first.button(name).click();
+  await first.button("Open Sprite").waitFor({ state: "detached" });
+  await second.draw("c #00f;px 1 0");
+  await second.reload();
+  await shows(second, ["rb"]);
+});
