@@ -1,4 +1,18 @@
-// Inlined, so that the theme is right from the first paint.
+// Inlined in the page. A page load is one workspace, so it downloads only that one's code.
+const studio = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=studio]")).dataset;
+const isGenerator = new URLSearchParams(location.search).get("mode") === "generator";
+const [script, wasm] = isGenerator ? ["./generator.js", "./generator_bg.wasm"] : [studio.script, studio.wasm];
+const download = fetch(String(wasm));
+
+import(String(script))
+  .then((bindings) => bindings.default({ module_or_path: download }))
+  .then(
+    // A little later, so that filling the offline cache does not compete with starting.
+    () => setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),
+    () => document.getElementById("crashed")?.removeAttribute("hidden"),
+  );
+
+// So that the theme is right from the first paint.
 try {
   if (JSON.parse(localStorage.getItem("pixel-duet:preferences:v1") ?? "{}").dark) {
     document.documentElement.dataset.theme = "dark";
@@ -6,8 +20,3 @@ try {
 } catch {
   // Storage is blocked; the app says so.
 }
-
-// Once the app runs, so that filling the offline cache does not compete with starting.
-addEventListener("TrunkApplicationStarted", () => {
-  setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500);
-});

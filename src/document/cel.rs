@@ -169,12 +169,20 @@ impl Cel {
     }
 
     pub fn cropped(&self, region: Rect) -> Cel {
-        let mut cel = self.clone();
-        if let Some(bounds) = self.bounds().filter(|bounds| !region.encloses(*bounds)) {
-            cel.fill(&Mask::from(bounds).subtract(&region.into()), Color::EMPTY);
-            cel.tidy();
-        }
-        cel
+        self.cropped_sharing(region, &mut BTreeMap::new())
+    }
+
+    /// Many cels share their edge tiles, so `cut` remembers each one that has been cut to this region.
+    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut BTreeMap<(Point, ContentId), Cel>) -> Cel {
+        let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
+            let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(region)?);
+            if kept == whole {
+                return Some((key, Rc::clone(tile)));
+            }
+            let part = cut.entry((key, tile.id())).or_insert_with(|| Cel::from(&self.image(kept)));
+            Some((key, Rc::clone(part.tile(key)?)))
+        };
+        self.tiles().iter().filter_map(crop).collect()
     }
 
     /// The pixels of a region whose colour passes `keep`.

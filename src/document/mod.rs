@@ -112,7 +112,7 @@ impl Document {
     /// After a change of structure, drops the pixels that no longer have a place.
     pub fn conform(&mut self) {
         let old = self.clone();
-        let mut cropped = BTreeMap::new();
+        let (mut cropped, mut cut) = (BTreeMap::new(), BTreeMap::new());
         for &frame in old.cels.keys() {
             let frame_exists = old.frame_index(frame).is_ok();
             for (place, cel) in old.frame_cels(frame) {
@@ -121,7 +121,10 @@ impl Document {
                 } else if cel.bounds().is_some_and(|painted| !old.bounds.encloses(painted)) {
                     self.set_cel(
                         place,
-                        cropped.entry(cel.id()).or_insert_with(|| cel.cropped(old.bounds)).clone(),
+                        cropped
+                            .entry(cel.id())
+                            .or_insert_with(|| cel.cropped_sharing(old.bounds, &mut cut))
+                            .clone(),
                     );
                 }
             }

@@ -1,6 +1,7 @@
 //! Structural edits: layers, frames, tags, the canvas, the palette and the name.
 
 use super::Actor;
+use crate::collections::Gather;
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
@@ -192,7 +193,7 @@ fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
             pair.map(|layer| (original.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
         let (stack, sources) = (Stack(layers.to_vec()), [&layers[0].0, &layers[1].0]);
         let cel = cels.entry(sources.map(Cel::id)).or_insert_with(|| {
-            let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).collect();
+            let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).gather();
             let blended = |key| {
                 let ids = sources.map(|cel| cel.tile(key).map(|tile| tile.id()));
                 Some((key, tiles.entry(ids).or_insert_with(|| stack.tile(key)).clone()?))

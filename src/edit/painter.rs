@@ -1,6 +1,7 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
 use super::{Filter, Ink, Mark, Paint, Sample, Stencil};
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
@@ -229,7 +230,7 @@ impl Painter<'_> {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
-                let (swaps, cel) = (BTreeMap::from_iter(pairs.iter().copied()), self.cel.clone());
+                let (swaps, cel) = (pairs.iter().copied().gather::<BTreeMap<_, _>>(), self.cel.clone());
                 let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
                 let mut swapped = Cel::default();
                 let mut row = Vec::new();

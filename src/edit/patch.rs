@@ -1,6 +1,7 @@
 //! What one step changed. Undo, the journal, saving and the feed all read this.
 
 use super::tilewise::Restorer;
+use crate::collections::Gather;
 use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::ensure;
 use crate::error::Result;
@@ -61,7 +62,7 @@ impl Patch {
         let same = Arc::ptr_eq(&before.structure, &after.structure) || before.structure == after.structure;
         let structure = (!same).then(|| (Arc::clone(&before.structure), Arc::clone(&after.structure)));
         let mut cels = before.changes_to(after);
-        cels.sort_by_key(|change| change.place);
+        cels.sort_unstable_by_key(|change| change.place);
         Self { structure, cels, tally: OnceCell::new() }
     }
 
@@ -123,7 +124,7 @@ impl Patch {
             document.structure = Arc::clone(before);
         }
         let (mut homeless, mut restorer) = (false, Restorer::default());
-        let frames: BTreeSet<_> = document.frame_ids().collect();
+        let frames: BTreeSet<_> = document.frame_ids().gather();
         for change @ CelChange { place, .. } in &self.cels {
             let cel = restorer.restored(&document.cel(*place), change);
             let layer = document.layer(place.layer);

@@ -7,6 +7,7 @@
 
 use super::browser::{get, object, token};
 use super::database::{BY_DOCUMENT, Database, Fallible, HEADS, RECORDS, commit, result_of};
+use crate::collections::Gather;
 use crate::format::stored::{Records, Writes};
 use base64::Engine;
 use js_sys::{Array, Uint8Array};
@@ -102,7 +103,7 @@ pub async fn load(database: &Database, document: &str) -> Fallible<(Option<Store
     };
     Ok((
         head,
-        Array::from(&keys.await?).iter().zip(Array::from(&values.await?).iter()).filter_map(record).collect(),
+        Array::from(&keys.await?).iter().zip(Array::from(&values.await?).iter()).filter_map(record).gather(),
     ))
 }
 

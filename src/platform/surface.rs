@@ -12,6 +12,7 @@ use web_sys::{CanvasPattern, CanvasRenderingContext2d, HtmlCanvasElement, ImageD
 
 /// CSS pixels per pixel from which the grid shows.
 const GRID_FROM: f64 = 6.0;
+/// The least side of a checkerboard square, in CSS pixels.
 const CHECKER_SIDE: f64 = 8.0;
 
 type Context = CanvasRenderingContext2d;
@@ -32,10 +33,17 @@ impl Look {
         if self.dark {
             [0x131417, 0x34363d, 0x2c2e34, 0x5a5e69]
         } else {
-            [0xe6e7eb, 0xffffff, 0xf0f1f4, 0xaeb2bd]
+            [0xe6e7eb, 0xffffff, 0xf3f4f6, 0xaeb2bd]
         }
         .map(Color::rgb)
     }
+}
+
+/// In device pixels: a power of two of the document's pixels, so that it lines up with the grid.
+fn checker_side(viewport: &Viewport) -> i32 {
+    let least = CHECKER_SIDE * window().device_pixel_ratio();
+    let pixels = ((least / viewport.scale()).ceil() as u32).next_power_of_two();
+    (f64::from(pixels) * viewport.scale()).round().max(1.0) as i32
 }
 
 fn new_canvas() -> Result<(HtmlCanvasElement, Context), JsValue> {
@@ -62,6 +70,9 @@ fn put(context: &Context, bytes: &[u8], width: i32, at: Point) -> Painted {
 pub fn show(canvas: &HtmlCanvasElement, image: &Image) {
     canvas.set_width(image.bounds.width() as u32);
     canvas.set_height(image.bounds.height() as u32);
+    let _ = canvas
+        .style()
+        .set_property("--ratio", &format!("calc({} / {})", image.bounds.width(), image.bounds.height()));
     let _ = context_of(canvas, true)
         .and_then(|context| put(&context, image.bytes(), image.bounds.width(), point(0, 0)));
 }
@@ -72,7 +83,8 @@ pub struct Surface {
     /// The flattened frame, one to one. Only its changed tiles are rewritten.
     sheet: (HtmlCanvasElement, Context),
     signatures: BTreeMap<Point, u64>,
-    checkerboard: Option<CanvasPattern>,
+    /// With the side of its squares.
+    checkerboard: Option<(CanvasPattern, i32)>,
     shown: Option<(Rect, Viewport, Look)>,
 }
 
@@ -129,8 +141,16 @@ impl Surface {
             self.sheet.0.set_height(bounds.height() as u32);
             self.signatures.clear();
         }
-        if previous.is_none_or(|(.., old)| old != look) {
-            self.checkerboard = look.checkered.then(|| self.pattern(look)).transpose()?.flatten();
+        let side = checker_side(viewport);
+        if previous.is_none_or(|(.., old)| old != look)
+            || self.checkerboard.as_ref().is_some_and(|(_, old)| *old != side)
+        {
+            self.checkerboard = look
+                .checkered
+                .then(|| self.pattern(look, side))
+                .transpose()?
+                .flatten()
+                .map(|pattern| (pattern, side));
         }
         let needed = if look.tiled { Some(bounds) } else { viewport.visible().grown(2).intersect(bounds) };
         let mut stale = Vec::new();
@@ -158,9 +178,8 @@ impl Surface {
         Ok(stale.len())
     }
 
-    fn pattern(&self, look: Look) -> Result<Option<CanvasPattern>, JsValue> {
-        let ([_, paper, other, _], side) =
-            (look.colors(), (CHECKER_SIDE * window().device_pixel_ratio()).round().max(1.0) as i32);
+    fn pattern(&self, look: Look, side: i32) -> Result<Option<CanvasPattern>, JsValue> {
+        let [_, paper, other, _] = look.colors();
         let squares = Image::from_fn(Rect::sized(point(0, 0), side * 2, side * 2), |at| {
             if (at.x < side) == (at.y < side) { paper } else { other }
         });
@@ -191,10 +210,14 @@ impl Surface {
             let ([left, top, width, height], source) =
                 (viewport.box_of(part), part.origin() - shift - bounds.origin());
             match &self.checkerboard {
-                Some(pattern) => context.set_fill_style_canvas_pattern(pattern),
+                Some((pattern, _)) => context.set_fill_style_canvas_pattern(pattern),
                 None => context.set_fill_style_str(&paper.to_string()),
             }
-            fill([left, top, width, height]);
+            // The pattern starts at the context's origin, and must move with the pixels.
+            let [origin_x, origin_y] = viewport.origin();
+            context.translate(origin_x, origin_y)?;
+            fill([left - origin_x, top - origin_y, width, height]);
+            context.translate(-origin_x, -origin_y)?;
             let [x, y, columns, rows] = [source.x, source.y, part.width(), part.height()].map(f64::from);
             context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
                 &self.sheet.0,
@@ -211,7 +234,7 @@ impl Surface {
         let gridded = look.grid && viewport.scale() >= GRID_FROM * window().device_pixel_ratio();
         if let Some(part) = bounds.intersect(viewport.visible()).filter(|_| gridded) {
             let [left, top, width, height] = viewport.box_of(part);
-            context.set_fill_style_str("#80849030");
+            context.set_fill_style_str("#80849026");
             part.columns().for_each(|x| fill([viewport.corner_of(point(x, 0))[0], top, 1.0, height]));
             part.rows().for_each(|y| fill([left, viewport.corner_of(point(0, y))[1], width, 1.0]));
         }

@@ -72,6 +72,7 @@ pub struct Button {
     class: &'static str,
     /// Whether the name is written on it, or only announced and in its tooltip.
     captioned: bool,
+    word: Option<&'static str>,
     pressed: Option<Read<bool>>,
     disabled: Option<Read<bool>>,
 }
@@ -85,6 +86,7 @@ impl Button {
             key: "",
             class: "",
             captioned: true,
+            word: None,
             pressed: None,
             disabled: None,
         }
@@ -96,6 +98,11 @@ impl Button {
 
     pub fn captioned(self) -> Self {
         Self { captioned: true, ..self }
+    }
+
+    /// Writes a short word on it in place of its icon.
+    pub fn worded(self, word: &'static str) -> Self {
+        Self { word: Some(word), captioned: true, icon: None, ..self }
     }
 
     pub fn named(self, name: impl Fn() -> String + Send + Sync + 'static) -> Self {
@@ -127,7 +134,7 @@ impl Button {
     }
 
     fn build(self, action: Box<dyn Fn()>) -> AnyView {
-        let Self { name, icon: picture, key, class, captioned, pressed, disabled } = self;
+        let Self { name, icon: picture, key, class, captioned, word, pressed, disabled } = self;
         let (label, tip) = (Arc::clone(&name), Arc::clone(&name));
         let picture = picture.map(|picture| view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=move || picture().data></svg> });
         view! {
@@ -144,7 +151,7 @@ impl Button {
                 }
             >
                 {picture}
-                {captioned.then(|| view! { <span>{move || name()}</span> })}
+                {captioned.then(|| view! { <span>{move || word.map_or_else(|| name(), String::from)}</span> })}
             </button>
         }
         .into_any()

@@ -21,6 +21,7 @@ pub use import::Stamp;
 use super::definition::{Field, Kind, field};
 use super::input::Input;
 use super::{Definition, Fields};
+use crate::collections::Gather;
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place};
 use crate::edit::{Actor, Command, Request, Session};
@@ -175,7 +176,7 @@ impl Agent {
             .always("bounds", painted.filter(|_| complete).unwrap_or(document.bounds));
         fields.set("structure", entries.clone().any(|entry| entry.patch.structure.is_some()));
         let places: BTreeSet<Place> =
-            entries.flat_map(|entry| &entry.patch.cels).map(|change| change.place).collect();
+            entries.flat_map(|entry| &entry.patch.cels).map(|change| change.place).gather();
         let (layers, frames) = target::positions(document, places);
         if document.layers.len() > 1 {
             fields.list(

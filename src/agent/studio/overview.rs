@@ -1,6 +1,7 @@
 //! Approximate views of a region that does not fit in one result.
 
 use super::picture::{MAX_COLORS, Page, Source};
+use crate::collections::Gather;
 use crate::color::{Color, census};
 use crate::document::{Cel, Image};
 use crate::geometry::{Rect, point};
@@ -45,7 +46,7 @@ fn fold(image: &mut Image) -> usize {
     let colors: Vec<Color> = census(&image.pixels).into_iter().map(|(color, _)| color).collect();
     let (kept, rare) = colors.split_at(colors.len().min(MAX_COLORS));
     let nearest: BTreeMap<Color, Color> =
-        rare.iter().filter_map(|color| Some((*color, color.nearest(kept)?))).collect();
+        rare.iter().filter_map(|color| Some((*color, color.nearest(kept)?))).gather();
     image.pixels.iter_mut().for_each(|color| *color = nearest.get(color).copied().unwrap_or(*color));
     rare.len()
 }

@@ -1,6 +1,7 @@
 //! Reads `palette` and `rows`.
 
 use crate::agent::input::{color, expected};
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::Cel;
 use crate::error::{Result, quoted};
@@ -33,7 +34,7 @@ pub fn palette(value: &Value, run_length: bool) -> Result<Palette> {
         );
         Ok((key, color(value).map_err(|error| error.within(&format!("key {}", quoted(name))))?))
     };
-    entries.iter().map(entry).collect()
+    Ok(entries.iter().map(entry).collect::<Result<Vec<_>>>()?.into_iter().gather())
 }
 
 #[derive(Default)]

@@ -206,9 +206,10 @@ fn place_in_words(area: Option<Rect>, fields: &Fields) -> String {
         .get("layer")
         .and_then(Value::as_str)
         .map(|name| if name == "*" { "several layers" } else { name }.to_owned());
-    let frame = fields
-        .0
-        .get("frame")
-        .map(|frame| frame.as_str().map_or(format!("frame {frame}"), |frames| format!("frames {frames}")));
+    let frame = fields.0.get("frame").map(|frame| {
+        frame
+            .as_str()
+            .map_or(format!("frame {frame}"), |frames| format!("frames\u{a0}{}", frames.replace('-', "–")))
+    });
     [area, layer, frame].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

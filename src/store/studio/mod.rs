@@ -17,6 +17,7 @@ pub use view::Outline;
 
 use super::{Notices, Preferences, Private, put};
 use crate::agent::studio::Agent;
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Document, FrameId, Place, Structure};
 use crate::edit::{Actor, Request, Session, Step};
@@ -230,7 +231,7 @@ impl Studio {
         };
         put(
             self.revertible,
-            (session.openings, history.undoable().iter().filter(can_revert).map(|step| step.id).collect()),
+            (session.openings, history.undoable().iter().filter(can_revert).map(|step| step.id).gather()),
         );
     }
 

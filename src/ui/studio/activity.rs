@@ -3,17 +3,19 @@
 use super::{App, section};
 use crate::store::studio::{Dialog, FeedEntry, FeedKind};
 use crate::ui::widgets::{Button, each, group, link, note, release_focus, when};
-use icondata_lu::{LuLocate, LuPause};
+
 use leptos::prelude::*;
 
 pub fn activity(app: App) -> AnyView {
     let actions = vec![
-        Button::icon(LuLocate, "Follow agent")
-            .class("agent")
+        Button::text("Follow agent")
+            .worded("Follow")
+            .class("chip agent")
             .pressed(|| app.preferences.get().follow)
             .on(|| app.toggle(|preferences| &mut preferences.follow)),
-        Button::icon(LuPause, "Pause agent")
-            .class("agent")
+        Button::text("Pause agent")
+            .worded("Pause")
+            .class("chip agent")
             .pressed(|| app.paused.get())
             .on(|| app.toggle_pause()),
     ];

@@ -34,6 +34,7 @@ pub fn stage(app: App) -> AnyView {
             _ => "crosshair",
         }
     };
+    let clicked = RwSignal::new(false);
     let idle = move || !app.gesturing.get();
     view! {
         <div class="stage">
@@ -44,9 +45,12 @@ pub fn stage(app: App) -> AnyView {
                 aria-description="Arrows move the cursor. Hold Enter to draw."
                 tabindex="0"
                 style:cursor=cursor
+                class:clicked=move || clicked.get()
+                on:blur=move |_| put(clicked, false)
                 on:pointerdown=move |event| {
                     // Focus first, so that a colour or a name that is being typed applies before the stroke.
                     let _ = canvas.get_untracked().map(|canvas| canvas.focus().and(canvas.set_pointer_capture(event.pointer_id())));
+                    put(clicked, true);
                     app.pointer_down(&event);
                 }
                 on:pointermove=move |event| app.pointer_move(&event)

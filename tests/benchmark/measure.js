@@ -1,0 +1,103 @@
+// The clocks that the tables share. The floor and the app are measured by the same code.
+import { PNG } from "pngjs";
+import { dataUrlOf } from "../browser/support/tab.js";
+
+export const median = (values) => values.toSorted((first, second) => first - second)[values.length >> 1];
+export const milliseconds = (value) => `${value.toFixed(1)} ms`;
+export const ratio = (value, floor) => `${(value / floor).toFixed(2)}×`;
+export const pause = (duration) => new Promise((resolve) => setTimeout(resolve, duration));
+
+export async function repeat(count, measure) {
+  const values = [];
+  for (let round = 0; round < count; round++) values.push(await measure(round));
+  return values;
+}
+
+export function table(title, head, rows) {
+  const line = (cells) => `| ${cells.join(" | ")} |`;
+  console.log([`\n## ${title}\n`, line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n"));
+}
+
+/** From an input event's timestamp to the task after the frame that shows its effect. */
+export async function inputToFrame(page, type, send) {
+  await page.evaluate((type) => {
+    window.measured = new Promise((resolve) => {
+      const listener = (event) => {
+        if (event.key === "Control") return;
+        removeEventListener(type, listener);
+        requestAnimationFrame(() => {
+          const channel = new MessageChannel();
+          channel.port1.onmessage = () => resolve(performance.now() - event.timeStamp);
+          channel.port2.postMessage(0);
+        });
+      };
+      addEventListener(type, listener);
+    });
+  }, type);
+  await send();
+  return page.evaluate(() => window.measured);
+}
+
+/** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */
+export async function stroke(page, round = 0) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const scriptTime = async () => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value * 1000;
+  const at = (move) => [340 + move * 1.8, 340 + Math.sin(move / 12 + round) * 160];
+  await page.mouse.move(...at(0));
+  await page.evaluate(() => {
+    window.ticks = [];
+    const tick = (time) => window.ticks?.push(time) && requestAnimationFrame(tick);
+    requestAnimationFrame(tick);
+  });
+  const [scriptBefore, began] = [await scriptTime(), performance.now()];
+  await page.mouse.down();
+  for (let move = 1; move <= 200; move++) await page.mouse.move(...at(move));
+  await page.mouse.up();
+  const ticks = await page.evaluate(async () => {
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const { ticks } = window;
+    window.ticks = null;
+    return ticks;
+  });
+  const time = performance.now() - began;
+  const dropped = ticks.slice(1).reduce((sum, tick, index) => sum + Math.max(0, Math.round((tick - ticks[index]) / (1000 / 60)) - 1), 0);
+  return { time, dropped, script: (await scriptTime()) - scriptBefore };
+}
+
+/** The wasm heap only grows, so its size is its peak. */
+export function watchHeap(context) {
+  return context.addInitScript(() => {
+    const instantiate = WebAssembly.instantiateStreaming;
+    WebAssembly.instantiateStreaming = async (...given) => {
+      const result = await instantiate(...given);
+      window.heap = result.instance.exports.memory;
+      return result;
+    };
+  });
+}
+
+export const heapSize = async (page) => `${((await page.evaluate(() => window.heap.buffer.byteLength)) / 2 ** 20).toFixed(1)} MiB`;
+
+/** A picture in which no two tiles are equal, so that sharing saves nothing. */
+export function busyPicture(side, seed = 1, alpha = 255) {
+  const picture = new PNG({ width: side, height: side });
+  let state = seed;
+  for (let index = 0; index < side * side; index++) {
+    if (index % 8 === 0) state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    const shade = (state >>> 28) * 16;
+    picture.data.set([shade, 255 - shade, (seed * 40) % 256, alpha], index * 4);
+  }
+  return dataUrlOf(PNG.sync.write(picture));
+}
+
+/** A tool call's time inside the page, saving included. */
+export function timeCall(page, name, input) {
+  return page.evaluate(async ([name, input]) => {
+    const tool = (await document.modelContext.getTools()).find((tool) => tool.name === name);
+    const began = performance.now();
+    const result = await document.modelContext.executeTool(tool, input);
+    if (!result.startsWith('{"ok":true')) throw new Error(result);
+    return performance.now() - began;
+  }, [name, input]);
+}

@@ -1,0 +1,102 @@
+// Response times as ratios to the floor page, measured in turns in one run.
+import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { serveSite } from "../browser/support/browser.js";
+import { DESKTOP } from "../browser/support/tab.js";
+import { busyPicture, inputToFrame, median, milliseconds, pause, ratio, repeat, stroke, table } from "./measure.js";
+
+const ROUNDS = 21;
+
+async function fillAndUndo(page) {
+  await page.mouse.move(500, 300);
+  const rounds = await repeat(ROUNDS, async (round) => {
+    // An uneven pause, so that inputs fall at every phase of the frame clock.
+    await pause(400 + ((round * 7) % 17));
+    const fill = await inputToFrame(page, "pointerdown", () => page.mouse.down());
+    await page.mouse.up();
+    await pause(400 + ((round * 5) % 17));
+    return [fill, await inputToFrame(page, "keydown", () => page.keyboard.press("Control+z"))];
+  });
+  return [0, 1].map((index) => median(rounds.map((times) => times[index])));
+}
+
+/** From navigation to the task after the first frame with the canvas drawn and, for the app, its tools registered. */
+async function start(context, url, isApp) {
+  const page = await context.newPage();
+  await page.addInitScript((isApp) => {
+    window.started = (async () => {
+      const frame = () => new Promise(requestAnimationFrame);
+      const drawn = () => (isApp ? document.querySelector(".stage > canvas")?.style.width : document.readyState !== "loading");
+      do await frame();
+      while (!drawn());
+      await new Promise((resolve) => setTimeout(resolve));
+      while (isApp && (await document.modelContext.getTools()).length < 8) await frame();
+      return performance.now();
+    })();
+  }, isApp);
+  await page.goto(url);
+  const time = await page.evaluate(() => window.started);
+  await pause(isApp ? 900 : 200);
+  await page.close();
+  return time;
+}
+
+export async function speed({ browser, url, open }) {
+  const folder = mkdtempSync(join(tmpdir(), "pixel-duet-floor-"));
+  cpSync("tests/benchmark/floor.html", join(folder, "index.html"));
+  writeFileSync(join(folder, "_headers"), "");
+  const floorSite = await serveSite({ folder });
+  const floor = await browser.newPage(DESKTOP);
+  await floor.goto(floorSite.url);
+  const floorFill = await fillAndUndo(floor);
+
+  const tab = await open();
+  await tab.draw("c #369;bucket 0 0");
+  await tab.ok("view", { region: [-512, -512, 511, 511] });
+  await tab.page.keyboard.press("g");
+  const appFill = await fillAndUndo(tab.page);
+
+  for (let layer = 1; layer <= 8; layer++) {
+    if (layer > 1) await tab.ok("document", { op: "add-layer" });
+    await tab.ok("import_image", { dataUrl: busyPicture(1024, layer, layer > 1 ? 128 : 255), origin: [-512, -512], layer: `Layer ${layer}` });
+  }
+  await tab.page.keyboard.press("b");
+  await floor.goto(`${floorSite.url}?stroke`);
+  await pause(2000);
+  const strokes = await repeat(5, async (round) => [await stroke(floor, round), await stroke(tab.page, round)]);
+  const [floorStroke, appStroke] = [0, 1].map((index) => median(strokes.map((pair) => pair[index].time)));
+  const dropped = [0, 1].map((index) => strokes.map((pair) => pair[index].dropped).join(", "));
+  await Promise.all([floor.close(), tab.page.context().close()]);
+
+  const starts = async (fresh) => {
+    const kept = await browser.newContext(DESKTOP);
+    const once = async (url, isApp) => {
+      const context = fresh ? await browser.newContext(DESKTOP) : kept;
+      const time = await start(context, url, isApp);
+      if (fresh) await context.close();
+      return time;
+    };
+    const rounds = await repeat(11, async () => [await once(floorSite.url, false), await once(url, true)]);
+    await kept.close();
+    return [0, 1].map((index) => median(rounds.map((pair) => pair[index])));
+  };
+  const [first, later] = [await starts(true), await starts(false)];
+  floorSite.close();
+  rmSync(folder, { recursive: true });
+
+  const site = process.env.SITE ?? "dist";
+  const needed = readdirSync(site).filter((name) => /^(index\.html|pixel-duet-|icon\.svg|manifest)/.test(name));
+  const bytes = needed.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
+  const row = (name, floorTime, time, target) => [name, milliseconds(floorTime), milliseconds(time), ratio(time, floorTime), `${target}×`, time / floorTime <= target ? "met" : "missed"];
+  table("Speed", ["measure", "floor", "Pixel Duet", "ratio", "target", "result"], [
+    row("1024² fill, pointer down to its frame", floorFill[0], appFill[0], 1.5),
+    row("its undo", floorFill[1], appFill[1], 2),
+    row("first visit, to tools registered and canvas drawn", ...first, 3),
+    row("a later visit", ...later, 3),
+    row("a 200-move stroke on 8 full 1024² layers", floorStroke, appStroke, 1.1),
+    ["frames dropped in each of those strokes", ...dropped, "", "none", /[1-9]/.test(dropped[1]) ? "missed" : "met"],
+    ["gzipped bytes to start", "", `${Math.round(bytes / 1000)} KB`, "", "500 KB", bytes <= 500_000 ? "met" : "missed"],
+  ]);
+}

@@ -1,0 +1,32 @@
+// Remakes the gallery, the README's screenshot and the tool lists in evals, all from the built site.
+import { writeFileSync } from "node:fs";
+import { launch, serveSite } from "./browser.js";
+import { GALLERY, drawRecording } from "./gallery.js";
+import { DESKTOP, Tab } from "./tab.js";
+import { registeredTools } from "./tokens.js";
+
+const [browser, site] = [await launch(), await serveSite()];
+const open = async (path = "") => Tab.open(await browser.newContext(DESKTOP), site.url + path);
+
+for (const name of GALLERY) writeFileSync(`docs/gallery/${name}.png`, await drawRecording(await open("?mode=generator"), name));
+for (const [workspace, path] of [["studio", ""], ["generator", "?mode=generator"]]) {
+  writeFileSync(`evals/${workspace}/tools.json`, `${JSON.stringify({ tools: await registeredTools(await open(path)) }, null, 2)}\n`);
+}
+
+const tab = await open();
+await tab.button("Open a sample").click();
+await tab.button("Frame 4").waitFor();
+await tab.ok("document", { op: "stop" });
+await tab.button("Grid").click();
+await tab.button("#ffab3d").click();
+await tab.ok("read_canvas");
+await tab.draw('c #1a1528;text 4 4 "REST";c #fff7e6;text 3 3 "REST"', { layer: "Dusk", frame: "all" });
+await tab.draw("c #ffe9a8;px 16 38 48 33 51 37", { layer: "Fire", frame: "flicker" });
+await tab.ok("document", { op: "set-frame", frame: "all", duration: 120 });
+await tab.page.locator(".flash").waitFor({ state: "detached" });
+await tab.button("Agent: ready").waitFor();
+await tab.page.mouse.move(200, 24);
+await tab.page.screenshot({ path: "docs/screenshot.png" });
+
+await browser.close();
+site.close();

@@ -1,0 +1,117 @@
+//! The platform layer against a real browser: IndexedDB, the canvas element and native WebMCP.
+#![cfg(target_arch = "wasm32")]
+
+use futures::FutureExt;
+use pixel_duet::agent::generator::{Holder, Lease};
+use pixel_duet::agent::studio::TOOLS;
+use pixel_duet::color::Color;
+use pixel_duet::document::{Cel, Document};
+use pixel_duet::format::stored::{self, Ledger};
+use pixel_duet::geometry::Rect;
+use pixel_duet::gesture::{Scene, Viewport};
+use pixel_duet::platform::browser::{call, get, page, settle, token};
+use pixel_duet::platform::database::{Database, Fallible};
+use pixel_duet::platform::shelf::{self, StoredHead};
+use pixel_duet::platform::surface::{Look, Surface};
+use pixel_duet::platform::{turns, webmcp};
+use serde_json::json;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_test::*;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+wasm_bindgen_test_configure!(run_in_browser);
+
+const RED: Color = Color::rgb(0xff0000);
+
+fn painted(region: [i32; 4]) -> Document {
+    let (mut document, mut cel) = (Document::new("Test", [0, 0, 127, 127].into()), Cel::default());
+    cel.fill(&Rect::from(region).into(), RED);
+    document.set_cel(document.first_place(), cel);
+    document
+}
+
+fn save(database: &Database, ledger: &mut Ledger, tokens: (Option<&str>, &str), document: &Document) -> impl Future<Output = Fallible<()>> + use<> {
+    let head = StoredHead { document: "art".into(), token: tokens.1.into(), json: Some("{}".into()) };
+    shelf::save(database, tokens.0, &head, &ledger.advance(document))
+}
+
+async fn stored_art(database: &Database) -> (Document, usize) {
+    let (_, records) = shelf::load(database, "art").await.unwrap();
+    (stored::load(&records).unwrap(), records.keys().filter(|key| key.starts_with("tile/")).count())
+}
+
+#[wasm_bindgen_test]
+async fn saves_in_flight_chain_and_leave_no_unused_tile() {
+    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
+    let first = save(&database, &mut ledger, (None, "1"), &painted([0, 0, 99, 99]));
+    let second = save(&database, &mut ledger, (Some("1"), "2"), &painted([1, 1, 2, 2]));
+    first.await.unwrap();
+    second.await.unwrap();
+    assert_eq!(stored_art(&database).await, (painted([1, 1, 2, 2]), 1));
+}
+
+#[wasm_bindgen_test]
+async fn a_stale_save_and_the_one_behind_it_both_abort() {
+    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
+    save(&database, &mut ledger, (None, "1"), &painted([0, 0, 0, 0])).await.unwrap();
+    save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap();
+    let mut stale = Ledger::holding(Some(painted([0, 0, 0, 0])));
+    let first = save(&database, &mut stale, (Some("1"), "other 2"), &painted([5, 5, 5, 5]));
+    let second = save(&database, &mut stale, (Some("other 2"), "other 3"), &painted([6, 6, 6, 6]));
+    assert!(shelf::is_conflict(&first.await.unwrap_err()));
+    assert!(shelf::is_conflict(&second.await.unwrap_err()));
+    assert_eq!(stored_art(&database).await, (painted([0, 0, 1, 1]), 1));
+}
+
+#[wasm_bindgen_test]
+async fn a_deleted_document_has_no_records_and_takes_no_stale_save() {
+    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
+    save(&database, &mut ledger, (None, "1"), &painted([0, 0, 0, 0])).await.unwrap();
+    shelf::delete(&database, "art").await.unwrap();
+    assert!(shelf::is_conflict(&save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap_err()));
+    let (head, records) = shelf::load(&database, "art").await.unwrap();
+    assert_eq!((head.unwrap().json, records.len()), (None, 0));
+}
+
+#[wasm_bindgen_test]
+async fn turns_taken_at_once_each_see_the_one_before() {
+    let database = Database::open(&token()).await.unwrap();
+    let take = |name: &'static str| async {
+        let (held, mut shared) = turns::hold(&database).await.unwrap();
+        shared.revision += 1;
+        shared.lease.get_or_insert(Lease { holder: Holder::Agent, token: name.into(), expires_at: 1 });
+        held.write(&shared).await.unwrap();
+    };
+    futures::future::join_all(["first", "second", "third"].map(take)).await;
+    let (_, shared) = turns::hold(&database).await.unwrap();
+    assert_eq!((shared.revision, shared.lease.unwrap().token.as_str()), (3, "first"));
+}
+
+#[wasm_bindgen_test]
+fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
+    let canvas: HtmlCanvasElement = page().create_element("canvas").unwrap().unchecked_into();
+    canvas.set_width(256);
+    canvas.set_height(256);
+    let mut surface = Surface::new(canvas.clone()).unwrap();
+    let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0] };
+    let mut paint = |region| {
+        let document = painted(region);
+        surface.paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default()).unwrap()
+    };
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").unwrap().unwrap().unchecked_into();
+    let shown = |x: f64| context.get_image_data(x, 21.0, 1.0, 1.0).unwrap().data().to_vec();
+    assert_eq!([paint([10, 10, 69, 10]), paint([10, 10, 69, 10]), paint([10, 10, 70, 10])], [2, 0, 1]);
+    assert_eq!([19.0, 20.0, 141.0, 142.0].map(shown), [[255; 4], RED.channels(), RED.channels(), [255; 4]]);
+}
+
+#[wasm_bindgen_test]
+async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registration_fails() {
+    let echo = |call: webmcp::ToolCall| async move { json!({"name": call.name, "input": call.live_input().unwrap()}) }.boxed_local();
+    assert_eq!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Ready);
+    let context = get(&page(), "modelContext");
+    let tools = settle(call(&context, "getTools", &[]).unwrap()).await.unwrap();
+    let input = js_sys::JSON::parse(r#"{"rows":["k"]}"#).unwrap();
+    let result = settle(call(&context, "executeTool", &[&get(&tools, "0"), &input]).unwrap()).await.unwrap();
+    assert_eq!(result.as_string().unwrap(), r#"{"name":"draw_pixel_art","input":{"rows":["k"]}}"#);
+    assert!(matches!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Failed(_)));
+}
