@@ -2,10 +2,11 @@
 const studio = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=studio]")).dataset;
 const isGenerator = new URLSearchParams(location.search).get("mode") === "generator";
 const [script, wasm] = isGenerator ? ["./generator.js", "./generator_bg.wasm"] : [studio.script, studio.wasm];
-const download = fetch(String(wasm));
+// Compiled while the bindings download.
+const compiled = WebAssembly.compileStreaming(fetch(String(wasm)));
 
 import(String(script))
-  .then((bindings) => bindings.default({ module_or_path: download }))
+  .then((bindings) => bindings.default({ module_or_path: compiled }))
   .then(
     // A little later, so that filling the offline cache does not compete with starting.
     () => setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),

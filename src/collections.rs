@@ -1,4 +1,4 @@
-//! A smaller way to fill a B-tree.
+//! Ways to collect and sort that add little to the page.
 
 pub trait Gather: Iterator + Sized {
     /// Like `collect`, which for a B-tree sorts first and so adds 4 KB to the page for each item type.
@@ -6,6 +6,14 @@ pub trait Gather: Iterator + Sized {
         let mut collection = Collection::default();
         collection.extend(self);
         collection
+    }
+
+    /// A heap sort. The standard one is faster, but adds 3 KB for each item type.
+    fn sorted(self) -> Vec<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        std::collections::BinaryHeap::from(Vec::from_iter(self)).into_sorted_vec()
     }
 }
 

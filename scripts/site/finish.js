@@ -22,6 +22,11 @@ const trial = token ? `<meta http-equiv="origin-trial" content="${token}">` : ""
 const page = readFileSync(join(folder, "index.html"), "utf8").replace("<title>", `${trial}<title>`);
 write("index.html", page);
 
+// Trunk's minifier cannot parse the bindings, much of which is indentation and comments.
+for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) {
+  write(name, readFileSync(join(folder, name), "utf8").replace(/^\s*(\/\/.*)?\n|^ +/gm, ""));
+}
+
 // Hosts may add to a page on its way out, so the page itself is cached without a hash.
 const hashes = readdirSync(folder).map((name) => [name, integrity(readFileSync(join(folder, name)))]);
 const files = Object.fromEntries(hashes.map(([name, hash]) => (name === "index.html" ? ["./", ""] : [name, hash])));

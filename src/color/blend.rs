@@ -68,13 +68,16 @@ impl Blend {
     }
 
     pub fn apply_all(self, below: &mut [Color], above: &[Color], opacity: u8) {
-        let plain = self == Self::Normal && opacity == 255;
-        for (below, &above) in below.iter_mut().zip(above) {
-            if plain && above.alpha() == 255 {
-                *below = above;
-            } else if !above.is_empty() {
-                *below = self.apply(*below, above, opacity);
-            }
+        // The hottest loop there is, and the page is built for size, so the common cases make no call.
+        let (normal, count) = (self == Self::Normal, below.len().min(above.len()));
+        for index in 0..count {
+            let (under, color) = (below[index], above[index]);
+            below[index] = match times(color.alpha().into(), opacity.into()) {
+                _ if color.is_empty() => under,
+                255 if normal => color,
+                cover if normal && under.alpha() == 255 => over_opaque(under, color, cover),
+                _ => self.apply(under, color, opacity),
+            };
         }
     }
 
@@ -120,6 +123,7 @@ fn widen(color: Color) -> Wide {
 }
 
 /// A product of two fractions of 255.
+#[inline(always)]
 fn times(first: i32, second: i32) -> i32 {
     let product = first * second + 128;
     (product + (product >> 8)) >> 8
@@ -141,6 +145,22 @@ fn over(below: Wide, above: Wide, opacity: i32) -> Wide {
     let alpha = cover + below[3] - times(below[3], cover);
     let channel = |index: usize| below[index] + (above[index] - below[index]) * cover / alpha;
     [channel(0), channel(1), channel(2), alpha]
+}
+
+/// What [`over`] gives on an opaque backdrop, where its divisor is a constant.
+#[inline(always)]
+fn over_opaque(Color(below): Color, Color(above): Color, cover: i32) -> Color {
+    #[inline(always)]
+    fn channel(below: u32, above: u32, shift: u32, cover: i32) -> u32 {
+        let (below, above) = ((below >> shift & 255) as i32, (above >> shift & 255) as i32);
+        ((below + (above - below) * cover / 255) as u32) << shift
+    }
+    Color(
+        channel(below, above, 0, cover)
+            | channel(below, above, 8, cover)
+            | channel(below, above, 16, cover)
+            | 255 << 24,
+    )
 }
 
 fn mix(from: Wide, to: Wide, amount: i32) -> Wide {

@@ -125,7 +125,7 @@ pub fn census(pixels: &[Color]) -> Vec<(Color, usize)> {
     for run in pixels.chunk_by(|left, right| left == right).filter(|run| !run[0].is_empty()) {
         *counts.entry(run[0]).or_insert(0) += run.len();
     }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_unstable_by_key(|&(color, count)| (std::cmp::Reverse(count), color));
-    counts
+    let ranked: std::collections::BinaryHeap<_> =
+        counts.into_iter().map(|(color, count)| (std::cmp::Reverse(count), color)).collect();
+    ranked.into_sorted_vec().into_iter().map(|(count, color)| (color, count.0)).collect()
 }

@@ -51,6 +51,23 @@ fn pieces(span: Span) -> impl Iterator<Item = (Point, Span)> {
     })
 }
 
+/// The columns of tiles that the spans of one row of tiles cover whole, as a mask on row 0.
+fn whole_columns(band: &[Span]) -> Mask {
+    let columns = |span: &Span| {
+        let (left, right) =
+            ((span.left + TILE_SIDE - 1).div_euclid(TILE_SIDE), (span.right + 1).div_euclid(TILE_SIDE) - 1);
+        (left <= right).then_some(Span { y: 0, left, right })
+    };
+    let rows = || band.chunk_by(|left, right| left.y == right.y);
+    if band.len() < TILE_SIDE as usize || rows().count() < TILE_SIDE as usize {
+        return Mask::default();
+    }
+    rows()
+        .map(|row| row.iter().filter_map(columns).collect::<Mask>())
+        .reduce(|all, row| all.intersect(&row))
+        .unwrap_or_default()
+}
+
 impl Cel {
     pub fn tiles(&self) -> &BTreeMap<Point, Rc<Tile>> {
         &self.0.tiles
@@ -133,24 +150,32 @@ impl Cel {
     pub fn fill(&mut self, mask: &Mask, color: Color) {
         let mut solid = None;
         let row = [color; TILE_SIDE as usize];
-        let same_band =
-            |above: &Span, below: &Span| above.y.div_euclid(TILE_SIDE) == below.y.div_euclid(TILE_SIDE);
-        for band in mask.spans().chunk_by(same_band) {
-            let mut whole_rows: BTreeMap<i32, i32> = BTreeMap::new();
-            let all_pieces = || band.iter().flat_map(|span| pieces(*span));
-            for (key, _) in all_pieces().filter(|(_, piece)| piece.width() == row.len()) {
-                *whole_rows.entry(key.x).or_default() += 1;
+        let band_of = |span: &Span| span.y.div_euclid(TILE_SIDE);
+        for band in mask.spans().chunk_by(|above, below| band_of(above) == band_of(below)) {
+            let (key_y, whole) = (band_of(&band[0]), whole_columns(band));
+            for x in whole.points().map(|at| at.x) {
+                let solid = solid.get_or_insert_with(|| {
+                    let mut tile = Tile::default();
+                    tile.pixels_mut().fill(color);
+                    Rc::new(tile)
+                });
+                self.tiles_mut().insert(point(x, key_y), Rc::clone(solid));
             }
-            for (key, piece) in all_pieces() {
-                if whole_rows.get(&key.x) != Some(&TILE_SIDE) {
-                    self.write(piece, &row);
-                } else if piece.y == key.y * TILE_SIDE {
-                    let solid = solid.get_or_insert_with(|| {
-                        let mut tile = Tile::default();
-                        tile.pixels_mut().fill(color);
-                        Rc::new(tile)
-                    });
-                    self.tiles_mut().insert(key, Rc::clone(solid));
+            for span in band {
+                let mut left = span.left;
+                let columns = Span {
+                    y: 0,
+                    left: span.left.div_euclid(TILE_SIDE),
+                    right: span.right.div_euclid(TILE_SIDE),
+                };
+                let done =
+                    whole.overlaps(columns).map(|run| (run.left * TILE_SIDE, (run.right + 1) * TILE_SIDE));
+                for (start, end) in done.chain([(span.right + 1, 0)]) {
+                    span.cut(left, start - 1)
+                        .into_iter()
+                        .flat_map(pieces)
+                        .for_each(|(_, piece)| self.write(piece, &row));
+                    left = end;
                 }
             }
         }
@@ -187,35 +212,32 @@ impl Cel {
 
     /// The pixels of a region whose colour passes `keep`.
     pub fn select(&self, region: Rect, keep: impl Fn(Color) -> bool) -> Mask {
-        // Tiles of one colour are common and shared, so each is looked at once.
-        let mut uniform: BTreeMap<*const Tile, Option<bool>> = BTreeMap::new();
         let mut spans: Vec<Span> = Vec::new();
         let keys: Vec<Point> = tile_keys(region).collect();
         for band in keys.chunk_by(|left, right| left.y == right.y) {
-            let verdict = |key: &Point| match self.tile(*key) {
-                None => Ok(keep(Color::EMPTY)),
-                Some(tile) => {
-                    let first = tile.pixels()[0];
-                    let whole = || tile.pixels().iter().all(|color| *color == first).then(|| keep(first));
-                    uniform.entry(Rc::as_ptr(tile)).or_insert_with(whole).ok_or(tile)
+            // Tiles of one colour are common. Each is judged once, and neighbours that pass are joined.
+            let mut parts: Vec<(Rect, Option<&Tile>)> = Vec::new();
+            for (part, tile) in
+                band.iter().filter_map(|key| Some((tile_rect(*key).intersect(region)?, self.tile(*key))))
+            {
+                match (tile.map_or(Some(Color::EMPTY), |tile| tile.coverage().uniform), parts.last_mut()) {
+                    (None, _) => parts.push((part, tile.map(Rc::as_ref))),
+                    (Some(color), _) if !keep(color) => {}
+                    (Some(_), Some((last, None))) if last.right + 1 == part.left => last.right = part.right,
+                    (Some(_), _) => parts.push((part, None)),
                 }
-            };
-            let verdicts: Vec<_> = band.iter().map(verdict).collect();
-            let rows = tile_rect(band[0]).intersect(region).into_iter().flat_map(Rect::rows);
-            for y in rows {
-                for ((_, piece), verdict) in
-                    pieces(Span { y, left: region.left, right: region.right }).zip(&verdicts)
-                {
-                    match (verdict, spans.last_mut()) {
-                        (Ok(false), _) => {}
-                        (Ok(true), Some(last)) if (last.y, last.right + 1) == (y, piece.left) => {
-                            last.right = piece.right
-                        }
-                        (Ok(true), _) => spans.push(piece),
-                        (Err(tile), _) => {
-                            let row = &tile.pixels()[tile_range(piece)];
-                            Span::push_runs(&mut spans, point(piece.left, y), row, |color| keep(*color));
-                        }
+            }
+            for y in parts.first().into_iter().flat_map(|(part, _)| part.rows()) {
+                for (part, tile) in &parts {
+                    let span = Span { y, left: part.left, right: part.right };
+                    match tile {
+                        Some(tile) => Span::push_runs(
+                            &mut spans,
+                            point(span.left, y),
+                            &tile.pixels()[tile_range(span)],
+                            |color| keep(*color),
+                        ),
+                        None => spans.push(span),
                     }
                 }
             }

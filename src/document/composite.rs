@@ -4,7 +4,7 @@ use super::image::centres;
 use super::{Cel, Document, FrameId, Image, Place, Tile, tile_keys};
 use crate::color::{Blend, Color};
 use crate::geometry::{Point, Rect, Span, point};
-use std::hash::{Hash, Hasher};
+
 use std::rc::Rc;
 
 /// Cels with their blend and opacity, bottom first.
@@ -38,10 +38,11 @@ impl Stack {
 
     /// Changes whenever the flattened tile may; `None` where there is nothing.
     pub fn signature(&self, key: Point) -> Option<u64> {
-        self.tiles(key).next()?;
-        let mut hasher = std::hash::DefaultHasher::new();
-        self.tiles(key).for_each(|(tile, blend, opacity)| (tile.id(), blend, opacity).hash(&mut hasher));
-        Some(hasher.finish())
+        let mix = |all: u64, (tile, blend, opacity): (&Rc<Tile>, Blend, u8)| {
+            let own = tile.id() as u64 ^ (blend as u64) << 8 ^ u64::from(opacity);
+            (all.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        Some(self.tiles(key).fold(0, mix)).filter(|signature| *signature != 0)
     }
 
     pub fn tile(&self, key: Point) -> Option<Rc<Tile>> {

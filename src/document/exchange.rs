@@ -168,7 +168,7 @@ pub struct ImportReport {
     pub source_size: [i32; 2],
     /// The whole factor by which the source was scaled up; 1 if it was not.
     pub upscale: i32,
-    /// In the first frame of the result.
+    /// In all layers and frames of the result.
     pub colors: usize,
     /// Whether the file is another editor's document rather than a picture.
     pub layered: bool,

@@ -46,6 +46,8 @@ pub struct Coverage {
     /// Around the painted pixels, from the tile's own corner.
     pub bounds: Option<Rect>,
     pub opaque: bool,
+    /// Its colour, if it has only one.
+    pub uniform: Option<Color>,
 }
 
 impl Default for Tile {
@@ -98,6 +100,7 @@ impl Tile {
             });
             Coverage {
                 bounds: Rect::around(rows),
+                uniform: Some(self.pixels[0]).filter(|first| self.pixels.iter().all(|color| color == first)),
                 opaque: self.pixels.iter().all(|color| color.alpha() == 255),
             }
         })

@@ -1,6 +1,7 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
 use super::{Ink, Mark};
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Cel, Image};
 use crate::geometry::{Mask, Point, Rect, Span, point};
@@ -49,11 +50,7 @@ impl Motion {
         }
         // Columns become rows: pair each pixel that starts a column's run with the one that ends it.
         let ends = [1, -1].map(|y| mask.subtract(&mask.shifted(point(0, y))));
-        let [tops, bottoms] = ends.map(|end| {
-            let mut points: Vec<Point> = end.points().collect();
-            points.sort_unstable();
-            points
-        });
+        let [tops, bottoms] = ends.map(|end| end.points().sorted());
         let row = |(top, bottom): (Point, Point)| {
             let (left, right) = (self.carry(bottom, frame), self.carry(top, frame));
             Span { y: left.y, left: left.x, right: right.x }

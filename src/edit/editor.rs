@@ -69,6 +69,10 @@ impl Editor {
         self.inventory.bytes()
     }
 
+    pub(super) fn restore_steps(&mut self, steps: [std::collections::VecDeque<Step>; 2]) {
+        [self.history.undo, self.history.redo] = steps;
+    }
+
     fn reserve_ids(&mut self) {
         let ids = self
             .document

@@ -19,4 +19,4 @@ pub use history::{Entry, History, Step};
 pub use painter::{MAX_WORK, Report};
 pub use patch::{Patch, Tally};
 pub use selection::{Carried, Selection};
-pub use session::{Commit, Session};
+pub use session::{Checkpoint, Commit, Session};

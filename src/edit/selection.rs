@@ -37,6 +37,13 @@ impl Selection {
         self.floating.as_ref().is_some_and(|floating| floating.place == place)
     }
 
+    /// Whether it was put down at `place`, and nothing has changed there since.
+    pub(super) fn rests_at(&self, document: &Document, place: Place) -> bool {
+        self.floating
+            .as_ref()
+            .is_some_and(|floating| floating.place == place && floating.seen == document.cel(place))
+    }
+
     pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
         let seen = document.cel(place);
         let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {

@@ -2,7 +2,7 @@
 
 use super::{
     Actor, Arrangement, Carried, Clip, Command, Editor, History, Motion, Outcome, Paint, Pass, Patch,
-    Request, Selection, Stencil,
+    Request, Selection, Stencil, Step,
 };
 use crate::color::Color;
 use crate::document::{Document, Place, Structure};
@@ -22,6 +22,13 @@ pub struct Commit {
     pub patch: Rc<Patch>,
 }
 
+/// What a step changes besides the document, for when the step has to be run again.
+pub struct Checkpoint {
+    steps: [VecDeque<Step>; 2],
+    selection: Option<Selection>,
+    clipboard: Option<Clip>,
+}
+
 pub struct Session {
     pub editor: Editor,
     /// Where the person is.
@@ -37,6 +44,8 @@ pub struct Session {
     pub commits: Vec<Commit>,
     /// For a step that moved the marquee: its id, and the selection on its far side.
     moves: VecDeque<(u64, Option<Selection>)>,
+    /// A whole cel that was moved with nothing selected. It has no marquee, but keeps what left the canvas.
+    drifting: Option<Selection>,
 }
 
 impl Session {
@@ -52,6 +61,7 @@ impl Session {
             openings: 0,
             commits: Vec::new(),
             moves: VecDeque::new(),
+            drifting: None,
         }
     }
 
@@ -68,6 +78,18 @@ impl Session {
 
     pub fn revision(&self) -> u64 {
         self.editor.revision()
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let history = self.editor.history();
+        let steps = [history.undoable().clone(), history.redoable().clone()];
+        Checkpoint { steps, selection: self.selection.clone(), clipboard: self.clipboard.clone() }
+    }
+
+    /// The document is not touched: [`Editor::adopt`] must follow.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.editor.restore_steps(checkpoint.steps);
+        (self.selection, self.clipboard) = (checkpoint.selection, checkpoint.clipboard);
     }
 
     pub fn selection_mask(&self) -> Option<Rc<Mask>> {
@@ -152,6 +174,17 @@ impl Session {
         Ok(selection.pick_up(self.document(), self.place))
     }
 
+    /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
+    pub fn pick_up_or_all(&self) -> Result<Carried> {
+        let drifting =
+            || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
+        let everything = || Selection::of(self.document().cel(self.place).bounds()?.into());
+        let selection = self.selection.clone().or_else(drifting).or_else(everything);
+        let selection =
+            selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
+        Ok(selection.pick_up(self.document(), self.place))
+    }
+
     /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
     pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
         let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
@@ -185,7 +218,10 @@ impl Session {
     pub fn transform(&mut self, carried: &Carried, motion: Motion) -> Result<Outcome> {
         let clip = carried.clip.moved(motion);
         let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
-        self.apply_and_follow(request, Some(carried), clip, self.place)
+        let unselected = self.selection.is_none();
+        let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
+        self.drifting = self.selection.take_if(|_| unselected);
+        Ok(outcome)
     }
 
     /// The person puts pixels down, selected so that they can be moved on.

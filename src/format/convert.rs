@@ -43,9 +43,9 @@ pub fn convert(
         .map_err(|cause| error!(LimitExceeded, "{} Give a size to shrink it.", cause.message))?;
     document.validate()?;
     Inventory::of(&document).check_limits()?;
-    let first = document.stack(document.frames[0].id);
-    let colors =
-        distinct_colors(first.bounds().map(|painted| first.image(painted).pixels).unwrap_or_default());
+    let tiles = distinct_cels(&document).into_iter().flat_map(|cel| cel.tiles().values());
+    let runs = tiles.flat_map(|tile| tile.pixels().chunk_by(|left, right| left == right));
+    let colors = distinct_colors(runs.map(|run| run[0]).collect());
     if !layered && (1..=PHOTO_COLORS.min(MAX_SWATCHES)).contains(&colors.len()) {
         let mut palette = colors.clone();
         palette.sort_unstable_by_key(|color| (color.lightness(), *color));
@@ -59,7 +59,6 @@ pub fn convert(
 
 /// In place, since a map of a photo's millions of colours is larger than the photo.
 fn distinct_colors(mut pixels: Vec<Color>) -> Vec<Color> {
-    pixels.dedup();
     pixels.retain(|color| !color.is_empty());
     pixels.sort_unstable();
     pixels.dedup();
@@ -217,7 +216,11 @@ fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result<Dec
         }
     }
     if left_out > 0 {
-        decoded.notice(format!("{left_out} painted pixels lie outside the cells and were left out."));
+        decoded.notice(format!(
+            "{} outside the cells {} left out.",
+            crate::error::counted(left_out, "painted pixel"),
+            if left_out == 1 { "was" } else { "were" }
+        ));
     }
     Ok(decoded)
 }

@@ -90,8 +90,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         decoded.notice("Hidden frames became ordinary frames.");
     }
     decoded.document.structure_mut().layers.clear();
-    decoded.document.structure_mut().name =
-        unused_name(sprite.name.as_deref().unwrap_or_default(), |_| false);
+    if let Some(name) = sprite.name.as_deref().filter(|name| !name.trim().is_empty()) {
+        decoded.document.structure_mut().name = unused_name(name, |_| false);
+    }
     let mut budget = Budget::default();
     for (saved, id) in layers.into_iter().zip((1..).map(LayerId)) {
         let opacity = (saved.opacity.as_ref().and_then(number).unwrap_or(1.0) * 255.0).round() as u8;

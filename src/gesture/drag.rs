@@ -2,13 +2,11 @@
 
 use super::{InkKind, Settings, Tool};
 use crate::color::Color;
-use crate::edit::{
-    Actor, Carried, Command, Filter, Ink, Mark, Mirror, Motion, Request, Selection, Session, Stencil,
-};
+use crate::edit::{Actor, Carried, Command, Filter, Ink, Mark, Mirror, Motion, Request, Session, Stencil};
+use crate::ensure;
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::raster::{Shape, connected};
-use crate::{ensure, error};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Press {
@@ -38,14 +36,6 @@ enum Kind {
     Move(Carried),
 }
 
-/// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
-pub fn carried_by(session: &Session) -> Result<Carried> {
-    let everything = || Selection::of(session.document().cel(session.place).bounds()?.into());
-    let selection = session.selection.clone().or_else(everything);
-    let selection = selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
-    Ok(selection.pick_up(session.document(), session.place))
-}
-
 impl Gesture {
     pub fn begin(session: &Session, settings: Settings, press: Press) -> Result<Self> {
         let inside = session.selection_mask().is_some_and(|mask| mask.contains(press.at));
@@ -53,7 +43,7 @@ impl Gesture {
             tool if tool == Tool::Picker || (tool.paints() && press.alt) => Kind::Pick,
             tool if tool.selects() && (!inside || press.shift || press.alt) => Kind::Select,
             tool if tool.paints() => Kind::Paint,
-            _ => Kind::Move(carried_by(session)?),
+            _ => Kind::Move(session.pick_up_or_all()?),
         };
         if matches!(kind, Kind::Paint | Kind::Move(_)) {
             let layer = session.document().layer(session.place.layer)?;
@@ -78,7 +68,17 @@ impl Gesture {
         }
     }
 
-    pub fn end(&self) -> Point {
+    /// Where a Shift-click line would start after this.
+    pub fn stroke_end(&self) -> Option<Point> {
+        (matches!(self.kind, Kind::Paint) && self.settings.tool.has_brush()).then(|| self.end())
+    }
+
+    /// For the picker: the two colours to go back to if it is cancelled.
+    pub fn colors_before(&self) -> Option<(Color, Color)> {
+        matches!(self.kind, Kind::Pick).then_some((self.settings.primary, self.settings.secondary))
+    }
+
+    fn end(&self) -> Point {
         self.trail.last().copied().unwrap_or(self.press.at)
     }
 

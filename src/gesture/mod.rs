@@ -8,7 +8,7 @@ mod settings;
 mod shortcuts;
 mod viewport;
 
-pub use drag::{Gesture, Press, carried_by};
+pub use drag::{Gesture, Press};
 pub use pointers::{Contact, Device, Intent, Pointers};
 pub use scatter::Scatter;
 pub use scene::Scene;

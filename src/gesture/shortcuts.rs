@@ -91,7 +91,7 @@ pub fn shortcut(press: &KeyPress) -> Option<Shortcut> {
         code => code.strip_prefix("Key")?,
     };
     // Shift is part of how a symbol is typed, so it counts only on letters.
-    let shift = press.shift && key.len() == 1 && key.starts_with(char::is_alphabetic);
+    let shift = press.shift && key.len() == 1 && key.as_bytes()[0].is_ascii_alphabetic();
     let chord =
         format!("{}{}{key}", if press.command { "Ctrl+" } else { "" }, if shift { "Shift+" } else { "" });
     SHORTCUTS

@@ -1,5 +1,6 @@
 //! Small conveniences over the browser's globals.
 
+use futures::future::LocalBoxFuture;
 use js_sys::{Function, Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -7,7 +8,19 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{BroadcastChannel, EventTarget, MessageEvent, Storage, Window};
 
-pub use wasm_bindgen_futures::spawn_local as spawn;
+// Callbacks and futures are boxed on their way in, so that the glue behind them is compiled once.
+
+pub fn spawn(future: impl Future<Output = ()> + 'static) {
+    wasm_bindgen_futures::spawn_local(Box::pin(future) as LocalBoxFuture<()>);
+}
+
+fn once(action: Box<dyn FnOnce()>) -> Function {
+    Closure::once_into_js(action).unchecked_into()
+}
+
+fn forever(handler: Box<dyn Fn(JsValue)>) -> Function {
+    Closure::wrap(handler).into_js_value().unchecked_into()
+}
 
 pub fn window() -> Window {
     js_sys::global().unchecked_into()
@@ -69,38 +82,39 @@ pub fn describe(error: &JsValue) -> String {
 
 /// Listens for as long as the page lives.
 pub fn listen<Event: JsCast + 'static>(target: &EventTarget, name: &str, handler: impl Fn(Event) + 'static) {
-    let closure = Closure::<dyn Fn(JsValue)>::new(move |event: JsValue| handler(event.unchecked_into()))
-        .into_js_value();
+    add_listener(target, name, &forever(Box::new(move |event| handler(event.unchecked_into()))));
+}
+
+fn add_listener(target: &EventTarget, name: &str, handler: &Function) {
     let options = web_sys::AddEventListenerOptions::new();
     options.set_passive(false);
-    let _ = target.add_event_listener_with_callback_and_add_event_listener_options(
-        name,
-        closure.unchecked_ref(),
-        &options,
-    );
+    let _ = target.add_event_listener_with_callback_and_add_event_listener_options(name, handler, &options);
 }
 
 pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
-    let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(
-        Closure::once_into_js(action).unchecked_ref(),
-        milliseconds,
-    );
+    let _ =
+        window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(Box::new(action)), milliseconds);
 }
 
 /// Never fires in a hidden tab, so nothing may wait for it.
 pub fn before_next_frame(action: impl FnOnce() + 'static) {
-    let _ = window().request_animation_frame(Closure::once_into_js(action).unchecked_ref());
+    let _ = window().request_animation_frame(&once(Box::new(action)));
+}
+
+/// After the next frame is on screen, or at once in a hidden tab, which has no frames.
+pub fn after_next_frame(action: impl FnOnce() + 'static) {
+    if page().hidden() { after(0, action) } else { before_next_frame(|| after(0, action)) }
 }
 
 /// Calls back now and whenever the element's size or the device pixel ratio changes.
 pub fn watch_size(element: &web_sys::Element, changed: impl Fn() + Clone + 'static) {
-    if let Ok(observer) = web_sys::ResizeObserver::new(
-        Closure::<dyn Fn()>::new(changed.clone()).into_js_value().unchecked_ref(),
-    ) {
+    let again = changed.clone();
+    let handler = forever(Box::new(move |_| again()));
+    if let Ok(observer) = web_sys::ResizeObserver::new(&handler) {
         observer.observe(element);
     }
     changed();
-    listen(&window(), "resize", move |_: JsValue| changed());
+    add_listener(&window(), "resize", &handler);
 }
 
 /// Every position that the browser merged into one move event.

@@ -49,7 +49,7 @@ pub fn commit(transaction: IdbTransaction) -> impl Future<Output = Fallible<()>>
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Database(IdbDatabase);
 
 impl Database {
@@ -83,6 +83,32 @@ impl Database {
             Some(database) => Ok(database),
             None => Self::open(NAME).await,
         }
+    }
+
+    /// Every record of a database of any version, as JSON with bytes in base64.
+    pub async fn dump(name: &str) -> Fallible<String> {
+        let request = window().indexed_db()?.ok_or("this browser has no IndexedDB")?.open(name)?;
+        let (database, stores) = (Self(result_of(request.into()).await?.unchecked_into()), Array::new());
+        for name in Array::from(&super::browser::get(&database.0, "objectStoreNames"))
+            .iter()
+            .filter_map(|name| name.as_string())
+        {
+            let store = database.read(&[&name])?.object_store(&name)?;
+            let (keys, values) = (result_of(store.get_all_keys()?), result_of(store.get_all()?));
+            stores.push(&super::browser::object(&[
+                ("store", &name.into()),
+                ("keys", &keys.await?),
+                ("values", &values.await?),
+            ]));
+        }
+        database.0.close();
+        let encode = |bytes: &js_sys::Uint8Array| {
+            base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes.to_vec()).into()
+        };
+        let replacer = Closure::<dyn Fn(JsValue, JsValue) -> JsValue>::new(move |_, value: JsValue| {
+            value.dyn_ref().map(encode).unwrap_or(value)
+        });
+        js_sys::JSON::stringify_with_replacer(&stores, replacer.as_ref()).map(String::from)
     }
 
     fn transaction(&self, stores: &[&str], mode: IdbTransactionMode) -> Fallible<IdbTransaction> {

@@ -5,10 +5,11 @@
 //! another tab saved first, or this tab's previous save failed, nothing is deleted, the add breaks the
 //! index, and the whole transaction aborts.
 
-use super::browser::{get, object, token};
+use super::browser::{get, now, object, token};
 use super::database::{BY_DOCUMENT, Database, Fallible, HEADS, RECORDS, commit, result_of};
 use crate::collections::Gather;
-use crate::format::stored::{Records, Writes};
+use crate::document::Document;
+use crate::format::stored::{Head, Ledger, Records, Writes};
 use base64::Engine;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -71,6 +72,23 @@ pub fn save(
         Err(error) => transaction.abort().and(Err(error)),
     });
     async move { committed?.await }
+}
+
+/// Saves a document that is not open. `stored` is the token and the content that it replaces.
+pub fn save_whole(
+    database: &Database,
+    id: &str,
+    stored: Option<(&str, &Document)>,
+    document: &Document,
+    revision: u64,
+) -> impl Future<Output = Fallible<()>> + use<> {
+    let head = StoredHead {
+        document: id.into(),
+        token: token(),
+        json: Some(Head::of(document, revision, now()).to_json()),
+    };
+    let writes = Ledger::holding(stored.map(|(_, stored)| stored.clone())).advance(document);
+    save(database, stored.map(|(token, _)| token), &head, &writes)
 }
 
 async fn read_head(transaction: &IdbTransaction, document: &str) -> Fallible<Option<StoredHead>> {

@@ -1,6 +1,7 @@
 //! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
 
 use super::browser::{object, page, window};
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Image, TILE_SIDE, tile_keys, tile_rect};
 use crate::geometry::{Point, Rect, point};
@@ -161,11 +162,32 @@ impl Surface {
             }
         }
         // Equal tiles, such as those of a fill, are flattened once.
-        stale.sort_unstable();
+        let stale = stale.into_iter().sorted();
         for alike in stale.chunk_by(|first, second| first.0 == second.0) {
             let tile = scene.tile(alike[0].1).unwrap_or_default();
-            for (_, key) in alike {
-                put(&self.sheet.1, tile.bytes(), TILE_SIDE, tile_rect(*key).origin() - bounds.origin())?;
+            let on_sheet = |key: Point| tile_rect(key).shifted(point(0, 0) - bounds.origin());
+            // Only tiles that repeat are likely to be of one colour, and a column of those is one rectangle.
+            let Some(color) = (alike.len() > 1)
+                .then(|| tile.coverage().uniform)
+                .flatten()
+                .filter(|color| matches!(color.alpha(), 0 | 255))
+            else {
+                alike.iter().try_for_each(|(_, key)| {
+                    put(&self.sheet.1, tile.bytes(), TILE_SIDE, on_sheet(*key).origin())
+                })?;
+                continue;
+            };
+            self.sheet.1.set_fill_style_str(&color.to_string());
+            for column in alike.chunk_by(|(_, above), (_, below)| *above + point(0, 1) == *below) {
+                let corner = on_sheet(column[0].1).origin();
+                let draw = if color.is_empty() { Context::clear_rect } else { Context::fill_rect };
+                draw(
+                    &self.sheet.1,
+                    corner.x.into(),
+                    corner.y.into(),
+                    TILE_SIDE.into(),
+                    f64::from(TILE_SIDE) * column.len() as f64,
+                );
             }
         }
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];

@@ -7,11 +7,11 @@ use crate::edit::{Actor, Mark, Request};
 use crate::error;
 use crate::error::Result;
 use crate::format::generator_art::Art;
-use crate::format::stored::{Head, Ledger};
+use crate::format::stored::Head;
 use crate::gesture::{Scatter, Scene, Viewport};
 use crate::platform::browser::{self, Channel, Scope, describe, now, spawn};
 use crate::platform::database::Database;
-use crate::platform::shelf::{self, StoredHead};
+use crate::platform::shelf;
 use crate::platform::surface::{Look, Surface};
 use crate::platform::turns::{self, Shared};
 use crate::platform::webmcp::{self, Registration, ToolCall};
@@ -34,6 +34,8 @@ struct State {
     database: Option<Database>,
     /// The shared record as last seen. Without IndexedDB it is the only one.
     shared: Shared,
+    /// The last write of the record failed, so `shared` is newer than it.
+    record_is_behind: bool,
     channel: Channel,
     surface: Option<Surface>,
     viewport: Viewport,
@@ -88,6 +90,7 @@ impl Workshop {
                 generator,
                 database: None,
                 shared: Shared::default(),
+                record_is_behind: false,
                 channel: Channel::open("pixel-generator"),
                 surface: None,
                 viewport: Viewport::default(),
@@ -139,7 +142,11 @@ impl Workshop {
         let (result, changed) = {
             let state = &mut *self.state.borrow();
             state.database = database;
-            let before = held.as_ref().map_or(&state.shared, |(_, shared)| shared).clone();
+            let before = held
+                .as_ref()
+                .filter(|_| !state.record_is_behind)
+                .map_or(&state.shared, |(_, shared)| shared)
+                .clone();
             let stored = stored_art();
             // Without the key, the person has cleared the site's storage, and the record is a leftover.
             if before.revision > state.generator.editor.revision()
@@ -165,13 +172,19 @@ impl Workshop {
         self.publish();
         if let Some(((held, _), shared)) = held.zip(changed) {
             // The art is in localStorage already; without this record only the other tabs lose out.
-            let _ = held.write(&shared).await;
+            let written = held.write(&shared).await;
+            self.state.borrow().record_is_behind = written.is_err();
             self.state.borrow().channel.post("");
         }
         result
     }
 
     fn save(&self, art: &str) {
+        // A newer version in another tab may have written since this page loaded.
+        put(
+            self.unreadable,
+            stored_art().and_then(|stored| Art::parse(&stored).err()).map(|error| error.message),
+        );
         let failure = match self.unreadable.get_untracked() {
             Some(_) => Some("The unreadable art is in its place.".into()),
             None => browser::storage(Scope::Site)
@@ -254,7 +267,7 @@ impl Workshop {
             Some(Lease { holder: Holder::Agent, .. }) => {
                 error!(Locked, "An agent has the canvas. Wait for it, or take over.")
             }
-            _ => error!(Locked, "A stroke is under way in another tab."),
+            _ => error!(Locked, "A stroke is under way, here or in another tab."),
         })
     }
 
@@ -383,7 +396,7 @@ impl Workshop {
     }
 
     pub fn give_up_unreadable(&self) {
-        self.unreadable.set(None);
+        let _ = browser::storage(Scope::Site).map(|storage| storage.remove_item(ART_KEY));
         self.save(&self.state.borrow().art());
     }
 
@@ -399,13 +412,9 @@ impl Workshop {
                     .collect();
                 document.structure_mut().name =
                     unused_name("From the Generator", |name| names.iter().any(|taken| taken == name));
-                let head = StoredHead {
-                    document: browser::token(),
-                    token: browser::token(),
-                    json: Some(Head::of(&document, 0, now()).to_json()),
-                };
-                shelf::save(&database, None, &head, &Ledger::default().advance(&document)).await?;
-                super::studio::remember_document(&head.document);
+                let id = browser::token();
+                shelf::save_whole(&database, &id, None, &document, 0).await?;
+                super::studio::remember_document(&id);
                 browser::window().location().assign("./")
             };
             self.notices

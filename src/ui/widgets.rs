@@ -1,7 +1,7 @@
 //! The few controls that everything else is made of.
 
 use crate::document::Image;
-use crate::platform::browser::get;
+use crate::platform::browser::{after, call, get, page};
 use crate::platform::surface;
 use crate::store::{Notices, Preferences, Toast};
 use icondata_core::Icon;
@@ -168,6 +168,23 @@ pub fn release_focus(event: &web_sys::MouseEvent) {
     }
 }
 
+/// Focuses the first match once the view has caught up, so that the keyboard keeps its place. Text is selected.
+pub fn focus_soon(selector: String) {
+    after(0, move || {
+        if let Ok(Some(element)) = page().query_selector(&selector) {
+            let _ = ["focus", "select"].map(|method| call(&element, method, &[]));
+        }
+    });
+}
+
+/// Outside a dialog a control hands the keys back to the editor once it has been used.
+fn leave(event: &web_sys::Event) {
+    let control = event_target::<HtmlElement>(event);
+    if control.closest("dialog").ok().flatten().is_none() {
+        let _ = control.blur();
+    }
+}
+
 pub fn value_of(event: &web_sys::Event) -> String {
     get(&get(event, "target"), "value").as_string().unwrap_or_default()
 }
@@ -189,8 +206,11 @@ pub fn number(
     ) -> AnyView {
         let (least, most, value, commit) =
             (*range.start(), *range.end(), Memo::new(move |_| get()), set.clone());
-        let typed =
-            |event: &web_sys::Event| value_of(event).parse::<f64>().ok().map(|number| number.round() as i32);
+        let typed = |event: &web_sys::Event| {
+            Some(event_target::<HtmlInputElement>(event).value_as_number())
+                .filter(|number| number.is_finite())
+                .map(|number| number.round() as i32)
+        };
         view! {
             <label class=format!("field {kind}")>
                 <span>{label}</span>
@@ -200,6 +220,11 @@ pub fn number(
                     max=most
                     prop:value=move || value.get().to_string()
                     on:input=move |event| typed(&event).filter(|number| range.contains(number)).into_iter().for_each(|number| set(number, false))
+                    on:keydown=move |event| {
+                        if event.key() == "Enter" {
+                            leave(&event);
+                        }
+                    }
                     on:change=move |event| {
                         typed(&event).into_iter().for_each(|number| commit(number.clamp(least, most), true));
                         event_target::<HtmlInputElement>(&event).set_value(&value.get_untracked().to_string());
@@ -229,14 +254,19 @@ pub fn choice(
         get: Read<usize>,
         set: Box<dyn Fn(usize)>,
     ) -> AnyView {
-        let chosen = Memo::new(move |_| get());
+        let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
         let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
         view! {
             <label class="field">
                 <span>{label}</span>
                 <select
                     aria-label=label
+                    on:pointerdown=move |_| by_pointer.set_value(true)
+                    on:blur=move |_| by_pointer.set_value(false)
                     on:change=move |event| {
+                        if by_pointer.get_value() {
+                            leave(&event);
+                        }
                         value_of(&event).parse().into_iter().for_each(&set);
                         event_target::<web_sys::HtmlSelectElement>(&event).set_selected_index(chosen.get_untracked() as i32);
                     }
@@ -284,12 +314,13 @@ pub fn name_field(
                 }
                 on:keydown=move |event| {
                     let field = event_target::<HtmlInputElement>(&event);
-                    if event.key() == "Escape" {
+                    if event.key() == "Escape" && field.value() != name.get_untracked() {
+                        // Or it would close the dialog too.
+                        event.prevent_default();
                         field.set_value(&name.get_untracked());
                     }
                     if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
-                        event.prevent_default();
-                        let _ = field.blur();
+                        leave(&event);
                     }
                 }
             />

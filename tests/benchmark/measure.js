@@ -22,20 +22,30 @@ export function table(title, head, rows) {
 export async function inputToFrame(page, type, send) {
   await page.evaluate((type) => {
     window.measured = new Promise((resolve) => {
-      const listener = (event) => {
-        if (event.key === "Control") return;
-        removeEventListener(type, listener);
+      const listener = (event) =>
         requestAnimationFrame(() => {
           const channel = new MessageChannel();
           channel.port1.onmessage = () => resolve(performance.now() - event.timeStamp);
           channel.port2.postMessage(0);
         });
-      };
-      addEventListener(type, listener);
+      addEventListener(type, listener, { once: true });
     });
   }, type);
   await send();
   return page.evaluate(() => window.measured);
+}
+
+/** From a mouse or key press to the presentation of its frame, by Chromium's own EventLatency trace. */
+export async function inputToPresented(page, type, send) {
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["input"] });
+  await pause(150);
+  await send();
+  await pause(150);
+  const events = JSON.parse(await browser.stopTracing()).traceEvents.filter(({ name }) => name === "EventLatency");
+  const began = events.findLast(({ args }) => args?.event_latency?.event_type === type);
+  const ended = events.find(({ ph, id2, ts }) => ph === "e" && id2.local === began.id2.local && ts > began.ts);
+  return (ended.ts - began.ts) / 1000;
 }
 
 /** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */
@@ -68,11 +78,11 @@ export async function stroke(page, round = 0) {
 /** The wasm heap only grows, so its size is its peak. */
 export function watchHeap(context) {
   return context.addInitScript(() => {
-    const instantiate = WebAssembly.instantiateStreaming;
-    WebAssembly.instantiateStreaming = async (...given) => {
-      const result = await instantiate(...given);
-      window.heap = result.instance.exports.memory;
-      return result;
+    const { instantiate } = WebAssembly;
+    WebAssembly.instantiate = async (...given) => {
+      const instance = await instantiate(...given);
+      window.heap = instance.exports.memory;
+      return instance;
     };
   });
 }

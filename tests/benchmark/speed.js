@@ -5,36 +5,52 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { serveSite } from "../browser/support/browser.js";
 import { DESKTOP } from "../browser/support/tab.js";
-import { busyPicture, inputToFrame, median, milliseconds, pause, ratio, repeat, stroke, table } from "./measure.js";
+import { busyPicture, inputToFrame, inputToPresented, median, milliseconds, pause, ratio, repeat, stroke, table } from "./measure.js";
 
-const ROUNDS = 21;
+const ROUNDS = 15;
 
-async function fillAndUndo(page) {
+/** Medians for a fill and its undo. `types` name their events for `measure`. */
+async function fillAndUndo(page, measure, types) {
   await page.mouse.move(500, 300);
   const rounds = await repeat(ROUNDS, async (round) => {
     // An uneven pause, so that inputs fall at every phase of the frame clock.
-    await pause(400 + ((round * 7) % 17));
-    const fill = await inputToFrame(page, "pointerdown", () => page.mouse.down());
+    await pause(300 + ((round * 7) % 17));
+    const fill = await measure(page, types[0], () => page.mouse.down());
     await page.mouse.up();
-    await pause(400 + ((round * 5) % 17));
-    return [fill, await inputToFrame(page, "keydown", () => page.keyboard.press("Control+z"))];
+    await page.keyboard.down("Control");
+    await pause(300 + ((round * 5) % 17));
+    const undo = await measure(page, types[1], () => page.keyboard.down("z"));
+    await page.keyboard.up("z");
+    await page.keyboard.up("Control");
+    return [fill, undo];
   });
   return [0, 1].map((index) => median(rounds.map((times) => times[index])));
+}
+
+async function responses(page) {
+  const presented = await fillAndUndo(page, inputToPresented, ["MOUSE_PRESSED", "KEY_PRESSED"]);
+  return [...presented, ...(await fillAndUndo(page, inputToFrame, ["pointerdown", "keydown"]))];
 }
 
 /** From navigation to the task after the first frame with the canvas drawn and, for the app, its tools registered. */
 async function start(context, url, isApp) {
   const page = await context.newPage();
   await page.addInitScript((isApp) => {
-    window.started = (async () => {
-      const frame = () => new Promise(requestAnimationFrame);
-      const drawn = () => (isApp ? document.querySelector(".stage > canvas")?.style.width : document.readyState !== "loading");
-      do await frame();
-      while (!drawn());
-      await new Promise((resolve) => setTimeout(resolve));
-      while (isApp && (await document.modelContext.getTools()).length < 8) await frame();
-      return performance.now();
-    })();
+    const registered = new Promise((resolve) => {
+      const { registerTool } = ModelContext.prototype;
+      const tools = [];
+      ModelContext.prototype.registerTool = function (...given) {
+        if (tools.push(registerTool.apply(this, given)) === 8) Promise.all(tools).then(() => resolve(performance.now()));
+        return tools.at(-1);
+      };
+    });
+    const drawn = async () => {
+      const isDrawn = () => (isApp ? document.querySelector(".stage > canvas")?.style.width : document.readyState !== "loading");
+      do await new Promise(requestAnimationFrame);
+      while (!isDrawn());
+      return new Promise((resolve) => setTimeout(() => resolve(performance.now())));
+    };
+    window.started = Promise.all([drawn(), isApp ? registered : 0]).then((times) => Math.max(...times));
   }, isApp);
   await page.goto(url);
   const time = await page.evaluate(() => window.started);
@@ -50,13 +66,13 @@ export async function speed({ browser, url, open }) {
   const floorSite = await serveSite({ folder });
   const floor = await browser.newPage(DESKTOP);
   await floor.goto(floorSite.url);
-  const floorFill = await fillAndUndo(floor);
+  const floorFill = await responses(floor);
 
   const tab = await open();
   await tab.draw("c #369;bucket 0 0");
   await tab.ok("view", { region: [-512, -512, 511, 511] });
   await tab.page.keyboard.press("g");
-  const appFill = await fillAndUndo(tab.page);
+  const appFill = await responses(tab.page);
 
   for (let layer = 1; layer <= 8; layer++) {
     if (layer > 1) await tab.ok("document", { op: "add-layer" });
@@ -89,10 +105,11 @@ export async function speed({ browser, url, open }) {
   const site = process.env.SITE ?? "dist";
   const needed = readdirSync(site).filter((name) => /^(index\.html|pixel-duet-|icon\.svg|manifest)/.test(name));
   const bytes = needed.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
-  const row = (name, floorTime, time, target) => [name, milliseconds(floorTime), milliseconds(time), ratio(time, floorTime), `${target}×`, time / floorTime <= target ? "met" : "missed"];
+  const row = (name, floorTime, time, target) => [name, milliseconds(floorTime), milliseconds(time), ratio(time, floorTime), ...(target ? [`${target}×`, time / floorTime <= target ? "met" : "missed"] : ["", ""])];
   table("Speed", ["measure", "floor", "Pixel Duet", "ratio", "target", "result"], [
-    row("1024² fill, pointer down to its frame", floorFill[0], appFill[0], 1.5),
+    row("1024² fill, pointer down to presented", floorFill[0], appFill[0], 1.5),
     row("its undo", floorFill[1], appFill[1], 2),
+    ...["the fill", "the undo"].map((name, index) => row(`${name}, main thread only`, floorFill[index + 2], appFill[index + 2])),
     row("first visit, to tools registered and canvas drawn", ...first, 3),
     row("a later visit", ...later, 3),
     row("a 200-move stroke on 8 full 1024² layers", floorStroke, appStroke, 1.1),

@@ -11,7 +11,8 @@ const LEVELS: [&[&str]; 7] = [
     &["store"],
     &["ui"],
 ];
-const IMPURE: [&str; 9] = ["leptos", "web_sys", "js_sys", "wasm_bindgen", "gloo_", "getrandom", "std::time", "std::fs", "std::env"];
+const IMPURE: [&str; 9] =
+    ["leptos", "web_sys", "js_sys", "wasm_bindgen", "gloo_", "getrandom", "std::time", "std::fs", "std::env"];
 
 fn level_of(module: &str) -> usize {
     // These two macros belong to `error`.
@@ -20,15 +21,26 @@ fn level_of(module: &str) -> usize {
 }
 
 fn first_word(text: &str) -> &str {
-    text.trim_start().split(|character: char| !character.is_alphanumeric() && character != '_').next().unwrap()
+    text.trim_start()
+        .split(|character: char| !character.is_alphanumeric() && character != '_')
+        .next()
+        .unwrap()
 }
 
 /// `depth` is how many modules deep the file is: that many `super`s reach the crate's root.
 fn faults(module: &str, depth: usize, source: &str) -> Vec<String> {
-    let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
+    let code: String =
+        source.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
     let code = code.replace(&"super::".repeat(depth), "crate::");
     let imported = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split('}').next().unwrap().split(',').map(first_word).filter(|word| !word.is_empty()).collect(),
+        Some(list) => list
+            .split('}')
+            .next()
+            .unwrap()
+            .split(',')
+            .map(first_word)
+            .filter(|word| !word.is_empty())
+            .collect(),
         None => vec![first_word(rest)],
     });
     let upward = imported.filter(|other| *other != module && level_of(other) >= level_of(module));
@@ -45,11 +57,18 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 fn every_module_keeps_to_its_level() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut checked = 0;
-    for path in sources(&root).iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
+    for path in
+        sources(&root).iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+    {
         let relative = path.strip_prefix(&root).unwrap().with_extension("");
-        let parts: Vec<&str> = relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
+        let parts: Vec<&str> =
+            relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
         if !["lib", "bin"].contains(&parts[0]) {
-            assert_eq!(faults(parts[0], parts.len(), &std::fs::read_to_string(path).unwrap()), [""; 0], "{relative:?}");
+            assert_eq!(
+                faults(parts[0], parts.len(), &std::fs::read_to_string(path).unwrap()),
+                [""; 0],
+                "{relative:?}"
+            );
             checked += 1;
         }
     }

@@ -1,7 +1,9 @@
 //! The view, the pointers and the keys, as pure state.
 
 use pixel_duet::geometry::{Rect, point};
-use pixel_duet::gesture::{Contact, Device, Intent, KeyPress, Pointers, SHORTCUTS, Shortcut, Tool, Viewport, shortcut};
+use pixel_duet::gesture::{
+    Contact, Device, Intent, KeyPress, Pointers, SHORTCUTS, Shortcut, Tool, Viewport, shortcut,
+};
 
 const VIEW: Viewport = Viewport { centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0] };
 
@@ -27,10 +29,20 @@ fn framing_shows_the_region_and_never_zooms_in() {
 fn a_second_finger_cancels_the_stroke_and_a_pen_outranks_a_palm() {
     let contact = |id, device| Contact { id, device, at: [f64::from(id) * 10.0, 0.0] };
     let mut pointers = Pointers::Idle;
-    let fingers = [pointers.down(contact(1, Device::Touch), false), pointers.down(contact(2, Device::Touch), false), pointers.up(1), pointers.up(2)];
+    let fingers = [
+        pointers.down(contact(1, Device::Touch), false),
+        pointers.down(contact(2, Device::Touch), false),
+        pointers.up(1),
+        pointers.up(2),
+    ];
     assert_eq!(fingers, [Intent::Begin, Intent::Cancel, Intent::None, Intent::None]);
     pointers.down(contact(1, Device::Touch), false);
-    let pen = [pointers.down(contact(2, Device::Pen), false), pointers.down(contact(3, Device::Touch), false), pointers.up(1), pointers.up(2)];
+    let pen = [
+        pointers.down(contact(2, Device::Pen), false),
+        pointers.down(contact(3, Device::Touch), false),
+        pointers.up(1),
+        pointers.up(2),
+    ];
     assert_eq!(pen, [Intent::Begin, Intent::None, Intent::None, Intent::Finish]);
 }
 

@@ -30,7 +30,12 @@ fn painted(region: [i32; 4]) -> Document {
     document
 }
 
-fn save(database: &Database, ledger: &mut Ledger, tokens: (Option<&str>, &str), document: &Document) -> impl Future<Output = Fallible<()>> + use<> {
+fn save(
+    database: &Database,
+    ledger: &mut Ledger,
+    tokens: (Option<&str>, &str),
+    document: &Document,
+) -> impl Future<Output = Fallible<()>> + use<> {
     let head = StoredHead { document: "art".into(), token: tokens.1.into(), json: Some("{}".into()) };
     shelf::save(database, tokens.0, &head, &ledger.advance(document))
 }
@@ -68,7 +73,9 @@ async fn a_deleted_document_has_no_records_and_takes_no_stale_save() {
     let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
     save(&database, &mut ledger, (None, "1"), &painted([0, 0, 0, 0])).await.unwrap();
     shelf::delete(&database, "art").await.unwrap();
-    assert!(shelf::is_conflict(&save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap_err()));
+    assert!(shelf::is_conflict(
+        &save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap_err()
+    ));
     let (head, records) = shelf::load(&database, "art").await.unwrap();
     assert_eq!((head.unwrap().json, records.len()), (None, 0));
 }
@@ -96,7 +103,9 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
     let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0] };
     let mut paint = |region| {
         let document = painted(region);
-        surface.paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default()).unwrap()
+        surface
+            .paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default())
+            .unwrap()
     };
     let context: CanvasRenderingContext2d = canvas.get_context("2d").unwrap().unwrap().unchecked_into();
     let shown = |x: f64| context.get_image_data(x, 21.0, 1.0, 1.0).unwrap().data().to_vec();
@@ -106,7 +115,9 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
 
 #[wasm_bindgen_test]
 async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registration_fails() {
-    let echo = |call: webmcp::ToolCall| async move { json!({"name": call.name, "input": call.live_input().unwrap()}) }.boxed_local();
+    let echo = |call: webmcp::ToolCall| {
+        async move { json!({"name": call.name, "input": call.live_input().unwrap()}) }.boxed_local()
+    };
     assert_eq!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Ready);
     let context = get(&page(), "modelContext");
     let tools = settle(call(&context, "getTools", &[]).unwrap()).await.unwrap();

@@ -128,7 +128,6 @@ pub fn finish(
         answer.summary = format!("Stamped a {}×{} image", size[0], size[1]);
     }
     answer.fields.always("size", size).set("colors", report.colors);
-    // As a document, the result also carries all of `describe`.
     answer.fields.list("warnings", report.notices.into_iter().map(Value::from), 800);
     Ok(answer)
 }

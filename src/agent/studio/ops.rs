@@ -1,7 +1,7 @@
 //! Parses the `ops` language into marks.
 
 use super::rows::Palette;
-use crate::agent::input::coordinate;
+use crate::agent::input::{coordinate, whole};
 use crate::color::Color;
 use crate::edit::{Filter, Ink, Mark};
 use crate::error::{Error, Result, quoted};
@@ -137,10 +137,9 @@ fn bare<'a>(word: &Word<'a>) -> Result<&'a str> {
 
 fn number(word: &Word) -> Result<i64> {
     let word = bare(word)?;
-    let number = word.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
-    number
-        .map(|number| number as i64)
-        .ok_or_else(|| error!(InvalidInput, "{} is not a whole number.", quoted(word)))
+    // As JSON, which reads "3.0" and "1e2" and is in the page anyway; the standard float parser is 14 KB more.
+    let number = word.parse().ok().or_else(|| whole(&serde_json::from_str(word).ok()?));
+    number.ok_or_else(|| error!(InvalidInput, "{} is not a whole number.", quoted(word)))
 }
 
 /// Takes a trailing keyword off, if it is there.

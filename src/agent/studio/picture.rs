@@ -2,6 +2,7 @@
 
 use super::rows::{MAX_CELLS, Palette};
 use crate::agent::Fields;
+use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::Cel;
 use crate::geometry::{Point, Rect, Span, point};
@@ -176,8 +177,8 @@ impl Page {
                 .filter(|color| !color.is_empty())
                 .for_each(|color| *uses.entry(*color).or_default() += written);
         }
-        let mut colors: Vec<Color> = uses.keys().copied().collect();
-        colors.sort_unstable_by_key(|color| (std::cmp::Reverse(uses[color]), *color));
+        let ranked = uses.into_iter().map(|(color, count)| (std::cmp::Reverse(count), color)).sorted();
+        let colors: Vec<Color> = ranked.into_iter().map(|(_, color)| color).collect();
         let keys = memory.assign(&colors, self.run_length);
         let palette: Map<String, Value> =
             colors.iter().map(|color| (keys[color].into(), color.to_string().into())).collect();

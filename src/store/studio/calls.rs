@@ -1,6 +1,7 @@
 //! Runs the agent's tool calls: the pure tool first, then whatever it leaves for the page to do.
 
-use super::{FeedEntry, FeedKind, SaveState, Studio, put};
+use super::saver::CallFate;
+use super::{FeedEntry, FeedKind, Studio, put};
 use crate::agent::Fields;
 use crate::agent::studio::{self, Answer, Effect, Shelved, TOOLS};
 use crate::document::FrameId;
@@ -52,12 +53,19 @@ impl Studio {
 
     async fn answer(&'static self, call: &ToolCall) -> Value {
         let mut outcome = Err(error!(Conflict, "Another tab keeps changing this document. Call again."));
+        let mut warning = None;
         for _ in 0..MAX_ATTEMPTS {
             let attempt = self.attempt(call).await;
-            if self.call_was_kept().await {
-                outcome = attempt;
-                break;
+            match self.call_fate().await {
+                CallFate::Dropped => continue,
+                CallFate::KeptInCopy => {
+                    warning =
+                        Some("Another tab changed or deleted the document, so this is now a renamed copy.")
+                }
+                CallFate::Kept => {}
             }
+            outcome = attempt;
+            break;
         }
         let revision = outcome.as_ref().ok().and_then(|done| done.revision);
         let fields = match outcome {
@@ -80,11 +88,12 @@ impl Studio {
         let mut reply = state.agent.reply(&state.session, fields);
         if let Some(revision) = revision {
             reply.always("revision", revision);
-            if matches!(self.save_state.get_untracked(), SaveState::Failed(_)) {
+            if state.saver.failure.is_some() {
+                warning = Some("Not saved: the browser's storage failed. Export to keep the work.");
+            }
+            if let Some(warning) = warning {
                 let warnings = reply.0.entry("warnings").or_insert(json!([])).as_array_mut();
-                warnings.into_iter().for_each(|warnings| {
-                    warnings.push("Not saved: the browser's storage failed. Export to keep the work.".into())
-                });
+                warnings.into_iter().for_each(|warnings| warnings.push(warning.into()));
             }
         }
         reply.into()
@@ -145,6 +154,7 @@ impl Studio {
         &'static self,
         tool: impl FnOnce(&mut super::State) -> Result<Answer>,
     ) -> Result<(Done, Option<Effect>)> {
+        let before = self.state().session.checkpoint();
         let Answer { fields, summary, area, effect } = tool(&mut self.state())?;
         let mut done =
             Done { fields, entry: FeedEntry { text: summary, area, ..FeedEntry::default() }, revision: None };
@@ -161,10 +171,10 @@ impl Studio {
                 session.editor.history().undoable().back().is_some_and(|step| step.id == *revision)
             });
             done.entry.frame = frames.first().copied().filter(|_| !frames.contains(&session.place.frame));
-            done.entry.detail = place_in_words(area, &done.fields);
+            done.entry.detail = area.map(|area| place_in_words(area, &done.fields)).unwrap_or_default();
             frames.contains(&session.place.frame)
         };
-        self.changed(true);
+        self.changed(Some(before));
         self.paint();
         area.filter(|_| here).into_iter().for_each(|area| self.follow(area));
         Ok((done, effect))
@@ -199,8 +209,8 @@ impl Studio {
     }
 }
 
-fn place_in_words(area: Option<Rect>, fields: &Fields) -> String {
-    let area = area.map(|area| format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
+fn place_in_words(area: Rect, fields: &Fields) -> String {
+    let area = Some(format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
     let layer = fields
         .0
         .get("layer")

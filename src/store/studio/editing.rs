@@ -5,7 +5,7 @@ use crate::document::{FrameId, LayerId, Place};
 use crate::edit::{Actor, Arrangement, Command, LayerSettings, Motion, Request};
 use crate::error;
 use crate::geometry::{Mask, Point};
-use crate::gesture::{Shortcut, Tool, carried_by};
+use crate::gesture::{Shortcut, Tool};
 use crate::raster::Brush;
 use leptos::prelude::*;
 
@@ -29,7 +29,7 @@ impl Studio {
             Shortcut::Duplicate => drop(self.act(|session| session.duplicate_selection())),
             Shortcut::Erase => drop(self.act(|session| session.erase_selection("erase"))),
             Shortcut::Transform(motion) => {
-                drop(self.act(|session| session.transform(&carried_by(session)?, motion)))
+                drop(self.act(|session| session.transform(&session.pick_up_or_all()?, motion)))
             }
             Shortcut::Save => self.save_file(),
             Shortcut::Open => self.choose_file(),
@@ -132,7 +132,6 @@ impl Studio {
 
     /// The person is taken to any layer or frame that they add.
     pub fn arrange(&'static self, arrangement: Arrangement) {
-        self.state().trial = None;
         self.act(|session| {
             let document = session.arrange(arrangement.clone())?.document;
             match arrangement {
@@ -144,9 +143,10 @@ impl Studio {
         });
     }
 
-    /// Shows a change without making it, until the next [`Studio::arrange`].
-    pub fn try_out(&'static self, arrangement: Arrangement) {
-        self.state().trial = Some(Request::new(Command::Arrange(arrangement), Actor::Person, ""));
+    /// Shows a change without making it, until the pointer is released or anything changes.
+    pub fn try_out(&'static self, arrangement: Option<Arrangement>) {
+        self.state().trial =
+            arrangement.map(|arrangement| Request::new(Command::Arrange(arrangement), Actor::Person, ""));
         self.request_paint();
     }
 

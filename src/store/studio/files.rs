@@ -79,6 +79,10 @@ impl Studio {
     }
 
     pub fn cancel_work(&self) {
+        // A cancelled conversion leaves the dialog with nothing to accept.
+        if self.dialog.get_untracked() == Some(Dialog::Import) {
+            self.dialog.set(None);
+        }
         let files = &mut self.state().files;
         files.import_job.take().into_iter().chain(files.export_jobs.drain(..)).for_each(|job| job.abort());
         put(self.work, None);

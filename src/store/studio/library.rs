@@ -1,14 +1,16 @@
 //! Saved documents: finding, opening, making and deleting them.
 
-use super::saving::Saver;
+use super::saver::{Saver, explain, is_from_newer_version};
 use super::{Studio, put};
+use crate::collections::Gather;
 use crate::document::{Document, FIRST_CANVAS, Image, Place, unused_name};
+use crate::edit::{Arrangement, Session};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::format::stored::{self, Head};
 use crate::gesture::Viewport;
-use crate::platform::browser::{self, Scope, describe, recall, remember, spawn};
-use crate::platform::database::{Database, Fallible};
+use crate::platform::browser::{self, Scope, recall, remember, spawn};
+use crate::platform::database::{Database, Fallible, NAME};
 use crate::platform::shelf;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -20,7 +22,7 @@ const FIRST_ID: &str = "first";
 
 /// Where the person was. Each tab keeps its own, and a new tab starts from the latest.
 #[derive(Default, Serialize, Deserialize)]
-struct Last {
+pub struct Last {
     document: String,
     place: Place,
     viewport: Viewport,
@@ -65,7 +67,7 @@ pub struct Loaded {
 }
 
 fn unavailable(error: JsValue) -> Error {
-    error!(NotFound, "The browser's storage is unavailable ({}).", describe(&error))
+    error!(NotFound, "{}", explain(&error))
 }
 
 /// The outer error is storage's; the inner one is the document's.
@@ -86,10 +88,19 @@ async fn entries(database: &Database) -> Fallible<(Vec<LibraryEntry>, bool)> {
         let name = head.as_ref().map_or("Unreadable document".into(), |head| head.name.clone());
         Some(LibraryEntry { id: stored.document.clone(), name, head, is_open: false })
     };
-    let mut entries: Vec<_> = heads.iter().filter_map(entry).collect();
-    entries
-        .sort_unstable_by_key(|entry| std::cmp::Reverse(entry.head.as_ref().map_or(0, |head| head.updated)));
-    Ok((entries, !heads.is_empty()))
+    let entries: Vec<_> = heads.iter().filter_map(entry).collect();
+    let age = |entry: &LibraryEntry| std::cmp::Reverse(entry.head.as_ref().map_or(0, |head| head.updated));
+    Ok((
+        entries
+            .iter()
+            .map(age)
+            .zip(0..)
+            .sorted()
+            .into_iter()
+            .map(|(_, index): (_, usize)| entries[index].clone())
+            .collect(),
+        !heads.is_empty(),
+    ))
 }
 
 pub struct Opened {
@@ -140,7 +151,9 @@ pub async fn first_document() -> Opened {
     };
     attempt.await.unwrap_or_else(|error: JsValue| {
         let opened = blank(browser::token(), "Untitled", None);
-        Opened { saver: opened.saver.failing(&error), ..opened }
+        let unreadable =
+            is_from_newer_version(&error).then(|| (String::new(), "It is in a newer format.".into()));
+        Opened { saver: Saver { failure: Some(explain(&error)), ..opened.saver }, unreadable, ..opened }
     })
 }
 
@@ -159,8 +172,9 @@ impl Studio {
 
     pub(super) fn recall_place(&self) {
         let state = &mut *self.state();
+        let visited = state.visited.extract_if(.., |last| last.document == state.saver.id).last();
         let Some(Last { place, viewport, .. }) =
-            Last::recall().filter(|last| last.document == state.saver.id)
+            visited.or(Last::recall()).filter(|last| last.document == state.saver.id)
         else {
             return;
         };
@@ -168,11 +182,13 @@ impl Studio {
         if document.layer(place.layer).is_ok() && document.frame_index(place.frame).is_ok() {
             state.session.place = place;
         }
-        self.viewport.set(viewport);
+        if viewport.zoom > 0.0 {
+            self.viewport.update(|shown| *shown = Viewport { size: shown.size, ..viewport });
+        }
     }
 
     /// Lists what is stored, with the open document and any that could not be saved as they are in memory.
-    pub async fn refresh_library(&self) {
+    pub async fn refresh_library(&'static self) {
         let stored = async { entries(&self.database().await?).await }.await;
         let state = self.state();
         let in_memory = |saver: &Saver, document: &Document, is_open| LibraryEntry {
@@ -205,6 +221,11 @@ impl Studio {
             let (old, left) = (std::mem::replace(&mut state.saver, saver), state.session.document().clone());
             let way_back =
                 (old.is_stored() || old.has_unsaved()).then(|| (old.id.clone(), left.name.clone()));
+            state.visited.push(Last {
+                document: old.id.clone(),
+                place: state.session.place,
+                viewport: self.viewport.get_untracked(),
+            });
             state.parked.retain(|(parked, ..)| parked.id != state.saver.id);
             if old.has_unsaved() {
                 state.parked.push((old, left, state.session.revision()));
@@ -216,8 +237,9 @@ impl Studio {
         self.adjust(|settings| settings.doubled_axis = None);
         self.peek.set(None);
         self.flash.set(None);
-        self.publish();
         self.show_whole();
+        self.recall_place();
+        self.publish();
         self.remember_place();
         self.retry_saving();
         Ok(left)
@@ -234,7 +256,7 @@ impl Studio {
         self.switch(Saver::unstored(&document, 0), document, 0).await
     }
 
-    async fn read(&self, id: &str) -> Result<Loaded> {
+    async fn read(&'static self, id: &str) -> Result<Loaded> {
         load(&self.database().await.map_err(unavailable)?, id).await.map_err(unavailable)?
     }
 
@@ -271,6 +293,12 @@ impl Studio {
     /// Opens a new document, under a free name.
     pub fn add_document(&'static self, mut document: Document) {
         self.in_library(async move {
+            let is_kept = {
+                let saver = &self.state().saver;
+                saver.is_stored() || saver.has_unsaved()
+            };
+            // A blank document that was never drawn on goes away, and its name with it.
+            self.library.update(|library| library.retain(|entry| is_kept || !entry.is_open));
             document.structure_mut().name = self.free_name(&document.name);
             self.create(document).await
         });
@@ -280,24 +308,45 @@ impl Studio {
         self.in_library(async move { self.open(&id).await });
     }
 
+    fn in_memory(&self, id: &str) -> Option<Document> {
+        let state = self.state();
+        let parked = state.parked.iter().find(|(saver, ..)| saver.id == id).map(|(_, document, _)| document);
+        parked.or((state.saver.id == id).then(|| state.session.document())).cloned()
+    }
+
     pub fn duplicate_document(&'static self, id: String) {
         self.in_library(async move {
-            self.open(&id).await?;
-            let mut copy = self.document();
+            let mut copy = match self.in_memory(&id) {
+                Some(document) => document,
+                None => self.read(&id).await?.document,
+            };
             copy.structure_mut().name = self.free_name(&copy.name);
-            self.create(copy).await
+            shelf::save_whole(&self.database().await.map_err(unavailable)?, &browser::token(), None, &copy, 0)
+                .await
+                .map_err(unavailable)
         });
     }
 
-    /// Opens the document first, since renaming is a step in it like any other.
+    /// Without an id, the open document. The person stays where they are.
     pub fn rename_document(&'static self, id: Option<String>, name: String) {
         self.in_library(async move {
-            if let Some(id) = id {
-                self.open(&id).await?;
+            let id = id.unwrap_or_else(|| self.state().saver.id.clone());
+            let taken = |name: &str| {
+                self.library.with_untracked(|library| {
+                    library.iter().any(|entry| entry.id != id && entry.name == name)
+                })
+            };
+            let rename = Arrangement::Rename(unused_name(&name, taken));
+            if self.in_memory(&id).is_some() {
+                return self.open(&id).await.map(|_| self.arrange(rename));
             }
-            if name != self.document().name {
-                self.arrange(crate::edit::Arrangement::Rename(self.free_name(&name)));
-            }
+            let Loaded { document, revision, token } = self.read(&id).await?;
+            let renamed = Session::new(document.clone(), revision).arrange(rename)?.document;
+            let database = self.database().await.map_err(unavailable)?;
+            shelf::save_whole(&database, &id, Some((&token, &document)), &renamed, revision + 1)
+                .await
+                .map_err(unavailable)?;
+            self.state().channel.post(&id);
             Ok(())
         });
     }
@@ -319,11 +368,15 @@ impl Studio {
         });
     }
 
-    /// Offers a document's stored data as it is, for one that will not open.
+    /// Offers a document's stored data as it is, for one that will not open. With no id, all that is stored.
     pub fn download_stored(&'static self, id: String) {
         self.in_library(async move {
-            let json =
-                shelf::dump(&self.database().await.map_err(unavailable)?, &id).await.map_err(unavailable)?;
+            let json = if id.is_empty() {
+                Database::dump(NAME).await
+            } else {
+                shelf::dump(&self.database().await.map_err(unavailable)?, &id).await
+            };
+            let json = json.map_err(unavailable)?;
             self.notices.offer("pixel-duet-stored-data.json", "application/json", json.as_bytes(), &[]);
             Ok(())
         });

@@ -6,6 +6,8 @@ mod feed;
 mod files;
 mod library;
 mod pointer;
+mod reconcile;
+mod saver;
 mod saving;
 mod view;
 
@@ -20,7 +22,7 @@ use crate::agent::studio::Agent;
 use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Document, FrameId, Place, Structure};
-use crate::edit::{Actor, Request, Session, Step};
+use crate::edit::{Actor, Checkpoint, Request, Session, Step};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect};
 use crate::gesture::{Gesture, Pointers, Settings, Viewport};
@@ -29,7 +31,7 @@ use crate::platform::database::Database;
 use crate::platform::surface::Surface;
 use crate::platform::webmcp::Registration;
 use leptos::prelude::*;
-use saving::Saver;
+use saver::{CallFate, Saver};
 use std::cell::RefMut;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -67,6 +69,9 @@ struct State {
     saver: Saver,
     /// Documents that were left while they could not be saved.
     parked: Vec<(Saver, Document, u64)>,
+    call_fate: CallFate,
+    /// Where the person was in each document that they have left.
+    visited: Vec<library::Last>,
     database: Option<Database>,
     channel: Channel,
     surface: Option<Surface>,
@@ -137,6 +142,8 @@ impl Studio {
                 agent: Agent::default(),
                 saver: opened.saver,
                 parked: Vec::new(),
+                call_fate: CallFate::Kept,
+                visited: Vec::new(),
                 database: opened.database,
                 channel: Channel::open("pixel-duet"),
                 surface: None,
@@ -201,13 +208,14 @@ impl Studio {
     pub fn act<T>(&'static self, action: impl FnOnce(&mut Session) -> Result<T>) -> Option<T> {
         self.cancel_gesture();
         let result = action(&mut self.state().session);
-        self.changed(false);
+        self.changed(None);
         self.notices.check(result)
     }
 
-    /// After anything that may have touched the session. `awaited` means that a tool call waits for the save.
-    fn changed(&'static self, awaited: bool) {
-        self.save_commits(awaited);
+    /// After anything that may have touched the session. A tool call passes the session as it found it.
+    fn changed(&'static self, before_call: Option<Checkpoint>) {
+        self.state().trial = None;
+        self.save_commits(before_call);
         self.publish();
     }
 

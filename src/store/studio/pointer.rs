@@ -37,7 +37,10 @@ impl Studio {
     pub fn pointer_down(&'static self, event: &PointerEvent) {
         self.stop_easing();
         self.end_peek();
-        put(self.sheet, None);
+        // A tap that puts a sheet away is not meant to draw.
+        if self.sheet.get_untracked().is_some() {
+            return self.sheet.set(None);
+        }
         let contact = self.contact(event, event);
         let pans = event.button() == MIDDLE_BUTTON
             || self.space_held.get_untracked()
@@ -151,7 +154,9 @@ impl Studio {
 
     pub fn finish_gesture(&'static self) {
         let Some(gesture) = self.set_gesture(None) else { return };
-        self.state().last_stroke_end = Some(gesture.end());
+        if let Some(end) = gesture.stroke_end() {
+            self.state().last_stroke_end = Some(end);
+        }
         let color = gesture.color();
         self.act(|session| gesture.finish(session));
         color.into_iter().for_each(|color| self.note_color(color));
@@ -159,7 +164,13 @@ impl Studio {
 
     /// Whether there was a gesture to cancel.
     pub fn cancel_gesture(&'static self) -> bool {
-        self.gesturing.get_untracked() && self.set_gesture(None).is_some()
+        if !self.gesturing.get_untracked() {
+            return false;
+        }
+        if let Some(colors) = self.set_gesture(None).and_then(|gesture| gesture.colors_before()) {
+            self.adjust(|settings| (settings.primary, settings.secondary) = colors);
+        }
+        true
     }
 
     /// Focus has left the page, so no release may ever come.

@@ -5,15 +5,16 @@ use crate::document::{MAX_SIDE, unused_name};
 use crate::edit::Arrangement;
 use crate::geometry::{Rect, point};
 use crate::gesture::SHORTCUTS;
-use crate::platform::browser::window;
+use crate::platform::browser::{page, window};
 use crate::platform::webmcp::Registration;
 use crate::store::put;
 use crate::store::studio::Dialog;
 use crate::ui::widgets::{
-    Button, choice_for, each, group, link, live, name_field, names, note, number_for, text, toast,
+    Button, choice_for, each, focus_soon, group, link, live, name_field, names, note, number_for, text, toast,
 };
 use icondata_lu::{LuTrash2, LuX};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 pub fn dialog(app: App) -> AnyView {
     let element = NodeRef::<leptos::html::Dialog>::new();
@@ -47,9 +48,15 @@ pub fn dialog(app: App) -> AnyView {
                 Some(Dialog::Agent) => ("Draw with an agent", agent(app)),
                 Some(Dialog::Help) | None => ("Keys", help()),
             };
+            let first = match app.dialog.get() {
+                Some(Dialog::NewDocument | Dialog::Resize) => "dialog input",
+                Some(Dialog::Import | Dialog::Export) => "dialog .primary:enabled",
+                _ => "dialog .heading button",
+            };
+            focus_soon(first.into());
             view! {
             <div class="heading"><h2 id="dialog-title">{title}</h2>{Button::icon(LuX, "Close").key("Escape").on(|| app.dialog.set(None))}</div>
-            <div class="body" role="group" aria-labelledby="dialog-title" tabindex="0">{body}</div>
+            <div class="body" role="group" aria-labelledby="dialog-title" tabindex="0" on:keydown=|event| submit_on_enter(&event).unwrap_or_default()>{body}</div>
             {toast(app.notices)}
         }
         .into_any()
@@ -64,6 +71,16 @@ pub fn dialog(app: App) -> AnyView {
     };
     view! { <dialog node_ref=element aria-labelledby="dialog-title" on:close=closed>{content}</dialog> }
         .into_any()
+}
+
+fn submit_on_enter(event: &web_sys::KeyboardEvent) -> Option<()> {
+    let field = event_target::<web_sys::HtmlElement>(event);
+    field.closest(".fields input").ok()?.filter(|_| event.key() == "Enter" && !event.is_composing())?;
+    event.prevent_default();
+    // Leaving the field commits it.
+    field.blur().and(field.focus()).ok()?;
+    page().query_selector("dialog .primary").ok()??.unchecked_into::<web_sys::HtmlElement>().click();
+    Some(())
 }
 
 fn resize(app: App) -> Vec<AnyView> {

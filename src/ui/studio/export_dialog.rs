@@ -32,8 +32,13 @@ pub fn export(app: App) -> Vec<AnyView> {
     let (format, name, range) =
         (RwSignal::new(FileFormat::Png), RwSignal::new(document.name.clone()), RwSignal::new(0_usize));
     let (scale, exact_size) =
-        (RwSignal::new(FileFormat::Png.default_scale()), RwSignal::new(None::<[i32; 2]>));
+        (RwSignal::new(FileFormat::Png.default_scale()), RwSignal::new(None::<(usize, i32)>));
     let (columns, padding) = (RwSignal::new(Export::whole(&document).grid()[0]), RwSignal::new(0));
+    // One side is given; the other follows from the area's shape.
+    let exact = move || {
+        let (from, (axis, length)) = ([region().width(), region().height()], exact_size.get()?);
+        Some(from.map(|side| ((side * length + from[axis] / 2) / from[axis]).max(1)))
+    };
     let request = Memo::new(move |_| -> Result<Export> {
         let document = app.document();
         app.structure.track();
@@ -56,21 +61,19 @@ pub fn export(app: App) -> Vec<AnyView> {
             ..Export::whole(&document)
         };
         export.scale(scale.get());
-        export.size = exact_size.get().unwrap_or(export.size);
+        export.size = exact().unwrap_or(export.size);
         export.validate()?;
         usual.map(|_| export).ok_or_else(nothing_to_export)
     });
     let side = move |label: &'static str, axis: usize| {
-        let size =
-            move || exact_size.get().or(request.get().ok().map(|export| export.size)).unwrap_or([1, 1]);
+        let size = move || exact().or(request.get().ok().map(|export| export.size)).unwrap_or([1, 1]);
         number(
             label,
             "number",
             1..=MAX_SIDE,
             move || size()[axis],
             move |length, _| {
-                let from = untrack(|| [region().width(), region().height()]);
-                exact_size.set(Some(from.map(|side| ((side * length + from[axis] / 2) / from[axis]).max(1))));
+                exact_size.set(Some((axis, length)));
             },
         )
     };
@@ -79,7 +82,13 @@ pub fn export(app: App) -> Vec<AnyView> {
         exact_size.set(None);
     };
     let sizing = move || {
-        let scale = number("Scale", "number", 1..=64, move || scale.get(), move |value, _| rescale(value));
+        let scale = number(
+            "Scale",
+            "number",
+            1..=64,
+            move || request.get().map_or(scale.get(), |mut export| export.scale(scale.get())),
+            move |value, _| rescale(value),
+        );
         group(
             "fields",
             vec![choice_for("Area", names(&labels), area), scale, side("Width", 0), side("Height", 1)],

@@ -3,7 +3,7 @@
 
 use super::App;
 use super::keyboard::arrow;
-use crate::geometry::{Point, point};
+use crate::geometry::point;
 use crate::gesture::Tool;
 use crate::platform::browser::window;
 use crate::raster::Brush;
@@ -12,10 +12,10 @@ use crate::ui::widgets::{each, when};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
-/// An SVG transform from document to CSS pixels, with (0,0) at `at`.
-fn placed(app: App, at: Point) -> String {
+/// An SVG transform from document to CSS pixels.
+fn placed(app: App) -> String {
     let (view, ratio) = (app.viewport.get(), window().device_pixel_ratio());
-    let [left, top] = view.corner_of(at);
+    let [left, top] = view.origin();
     format!("translate({} {}) scale({})", left / ratio, top / ratio, view.scale() / ratio)
 }
 
@@ -31,11 +31,19 @@ pub fn guides(app: App) -> AnyView {
             .get()
             .filter(|_| !matches!(app.settings.get().tool, Tool::Pan | Tool::Move) && !app.space_held.get())
     };
+    let position = move || {
+        let [left, top] = aimed()
+            .map_or([-1e5; 2], |at| app.viewport.get().corner_of(at))
+            .map(|along| along / window().device_pixel_ratio());
+        format!("translate({left}px, {top}px)")
+    };
     let marquee = move || app.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.path.clone()));
     view! {
         <svg class="guides" aria-hidden="true">
-            <g transform=move || placed(app, point(0, 0))><path class="light" d=marquee /><path class="dark dashed" d=marquee /></g>
-            <g transform=move || aimed().map(|at| placed(app, at)) visibility=move || if aimed().is_some() { "visible" } else { "hidden" }>
+            <g transform=move || placed(app)><path class="light" d=marquee /><path class="dark dashed" d=marquee /></g>
+        </svg>
+        <svg class="guides cursor" aria-hidden="true" style:transform=position>
+            <g transform=move || format!("scale({})", app.viewport.get().scale() / window().device_pixel_ratio())>
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>

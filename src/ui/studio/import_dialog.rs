@@ -20,7 +20,8 @@ fn contact_sheet(document: &Document) -> Image {
         .take(PREVIEW_FRAMES)
         .map(|frame| document.stack(frame).thumbnail(document.bounds, side))
         .collect();
-    let pitch = point(frames[0].bounds.width() + 1, frames[0].bounds.height() + 1);
+    let gap = frames[0].bounds.width() / 8 + 1;
+    let pitch = point(frames[0].bounds.width() + gap, frames[0].bounds.height() + gap);
     let placed: Vec<Image> = frames
         .into_iter()
         .zip(0..)
@@ -28,6 +29,8 @@ fn contact_sheet(document: &Document) -> Image {
         .collect();
     let mut sheet =
         Image::blank(Rect::around(placed.iter().map(|image| image.bounds)).unwrap_or(document.bounds));
+    // The gaps are grey, so that the frames show as frames.
+    sheet.pixels.fill(crate::color::Color::rgb(0x808490));
     placed.iter().for_each(|image| sheet.paste(image));
     sheet
 }
@@ -104,6 +107,12 @@ pub fn import(app: App) -> Vec<AnyView> {
         .class("chip")
         .pressed(move || cutting.with(Option::is_some))
         .on(move || {
+            // A sheet may be larger than a canvas, as long as its cells are not.
+            let (from, to) =
+                if cutting.with_untracked(Option::is_none) { (start, source) } else { (source, start) };
+            if size.get_untracked() == from {
+                size.set(to);
+            }
             let [width, height] = size.get_untracked();
             cutting.update(|cutting| {
                 *cutting = cutting.xor(Some(Cutting { cell: [width.min(height); 2], ..Cutting::default() }))
@@ -117,7 +126,7 @@ pub fn import(app: App) -> Vec<AnyView> {
     };
     let measures = move || {
         group(
-            "fields",
+            "fields pairs",
             vec![
                 measure("Cell width", 1, |cutting| &mut cutting.cell[0]),
                 measure("Cell height", 1, |cutting| &mut cutting.cell[1]),
@@ -146,7 +155,7 @@ pub fn import(app: App) -> Vec<AnyView> {
         }
     };
     let notices = move || {
-        let shrunk = (start != source).then(|| {
+        let shrunk = (start != source && size.get() == start).then(|| {
             format!("At {}×{} it is larger than a canvas can be, so it is shrunk.", source[0], source[1])
         });
         group("notices", app.import.get().report.notices.into_iter().chain(shrunk).map(note).collect())

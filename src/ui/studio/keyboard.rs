@@ -9,12 +9,16 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, KeyboardEvent};
 
-const TEXT_FIELDS: &str = "input:not([type=range]), select, textarea";
+const TEXT_FIELDS: &str = "input:not([type=range]), textarea";
 /// These use Space, Enter or the arrows themselves.
 const CONTROLS: &str = "input, button, a, [role=slider]";
 
 fn is_in(event: &Event, selector: &str) -> bool {
     event.target().and_then(|target| target.dyn_into::<Element>().ok()?.closest(selector).ok()?).is_some()
+}
+
+fn is_command(event: &KeyboardEvent) -> bool {
+    event.ctrl_key() || event.meta_key()
 }
 
 pub fn arrow(key: &str) -> Option<Point> {
@@ -30,11 +34,16 @@ pub fn arrow(key: &str) -> Option<Point> {
 pub fn listen_to_page(app: App) {
     let window = window();
     listen(&window, "keydown", move |event: KeyboardEvent| {
-        if app.dialog.get_untracked().is_none()
-            && !is_in(&event, TEXT_FIELDS)
-            && !event.default_prevented()
-            && key_down(app, &event)
-        {
+        let found = shortcut(&KeyPress {
+            key: &event.key(),
+            code: &event.code(),
+            command: is_command(&event),
+            shift: event.shift_key(),
+        });
+        let typing = is_in(&event, TEXT_FIELDS) || (is_in(&event, "select") && !is_command(&event));
+        // Saving works everywhere, or the browser would offer to save the page.
+        let listening = found == Some(Shortcut::Save) || (app.dialog.get_untracked().is_none() && !typing);
+        if listening && !event.default_prevented() && key_down(app, &event, found) {
             event.prevent_default();
         }
     });
@@ -43,6 +52,11 @@ pub fn listen_to_page(app: App) {
         "Enter" => app.finish_keyed_gesture(),
         "Shift" => app.hover.get_untracked().into_iter().for_each(|at| app.point_at(at, false)),
         _ => {}
+    });
+    listen(&window, "pointerup", move |event: Event| {
+        if is_in(&event, "input") {
+            app.try_out(None);
+        }
     });
     listen(&window, "blur", move |_: Event| app.let_go());
     listen(&page(), "visibilitychange", move |_: Event| app.let_go());
@@ -70,15 +84,15 @@ pub fn listen_to_page(app: App) {
 }
 
 /// Whether the key was ours.
-fn key_down(app: App, event: &KeyboardEvent) -> bool {
-    let (key, command, shift) = (event.key(), event.ctrl_key() || event.meta_key(), event.shift_key());
+fn key_down(app: App, event: &KeyboardEvent, found: Option<Shortcut>) -> bool {
+    let (key, command, shift) = (event.key(), is_command(event), event.shift_key());
     let free = !is_in(event, CONTROLS) && !command;
     let cursor = || {
         let centre = app.viewport.get_untracked().centre;
         app.hover.get_untracked().unwrap_or(point(centre[0].floor() as i32, centre[1].floor() as i32))
     };
     match (key.as_str(), arrow(&key)) {
-        (" ", _) if free => put(app.space_held, true),
+        (" ", _) if free || is_in(event, "input, [role=slider]") => put(app.space_held, true),
         ("Shift", _) => app.hover.get_untracked().into_iter().for_each(|at| app.point_at(at, true)),
         ("Enter", _) if free && is_in(event, ".stage") => {
             app.begin_keyed_gesture(Press { at: cursor(), shift, alt: event.alt_key(), ..Press::default() })
@@ -96,9 +110,7 @@ fn key_down(app: App, event: &KeyboardEvent) -> bool {
                 );
             }
         }
-        _ => match shortcut(&KeyPress { key: &key, code: &event.code(), command, shift })
-            .filter(|_| !event.alt_key())
-        {
+        _ => match found.filter(|_| !event.alt_key()) {
             None | Some(Shortcut::Paste) => return false,
             // With no marquee, Ctrl+C is for whatever text is selected.
             Some(Shortcut::Copy) if app.marquee.with_untracked(Option::is_none) => return false,

@@ -2,7 +2,9 @@ use super::{App, reorderable, section};
 use crate::color::Blend;
 use crate::document::{Layer, LayerId, Place, Stack};
 use crate::edit::{Arrangement, LayerSettings};
-use crate::ui::widgets::{Button, choice, each, group, name_field, number, picture, release_focus, when};
+use crate::ui::widgets::{
+    Button, choice, each, focus_soon, group, name_field, number, picture, release_focus, when,
+};
 use icondata_lu::*;
 use leptos::prelude::*;
 
@@ -56,7 +58,7 @@ pub fn layers(app: App) -> AnyView {
                 opacity: Some(Layer::opacity_of(percent as u8)),
                 ..Default::default()
             });
-            if is_final { app.arrange(arrangement) } else { app.try_out(arrangement) }
+            if is_final { app.arrange(arrangement) } else { app.try_out(Some(arrangement)) }
         },
     );
     let rows = each(
@@ -106,18 +108,18 @@ fn row(app: App, id: LayerId) -> AnyView {
     let rename = when(
         move || renaming.get(),
         move || {
-            let holder = NodeRef::<leptos::html::Div>::new();
-            Effect::new(move |_| {
-                let field: web_sys::HtmlInputElement =
-                    wasm_bindgen::JsCast::unchecked_into(holder.get()?.first_element_child()?);
-                field.focus().map(|()| field.select()).ok()
-            });
+            focus_soon(".layer .name".into());
+            let back_to_row = |event: web_sys::KeyboardEvent| {
+                if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
+                    focus_soon(".layer [aria-current=true]".into());
+                }
+            };
             let field = name_field(
                 "Layer name",
                 move || layer.get().name,
                 move |name| set(LayerSettings { name: Some(name), ..Default::default() }),
             );
-            view! { <div class="grow" node_ref=holder on:focusout=move |_| renaming.set(false)>{field}</div> }
+            view! { <div class="grow" on:focusout=move |_| renaming.set(false) on:keydown=back_to_row>{field}</div> }
                 .into_any()
         },
     );

@@ -7,7 +7,9 @@ use crate::error::counted;
 use crate::geometry::{Rect, point};
 use crate::platform::browser::spawn;
 use crate::store::studio::{Dialog, LibraryEntry};
-use crate::ui::widgets::{Button, each, group, link, name_field, note, number_for, picture, text, when};
+use crate::ui::widgets::{
+    Button, each, focus_soon, group, link, name_field, note, number_for, picture, text, when,
+};
 use icondata_lu::{LuCopy, LuPlus, LuScaling, LuTrash2};
 use leptos::prelude::*;
 
@@ -22,6 +24,7 @@ pub fn library(app: App) -> Vec<AnyView> {
         move |key| {
             card(
                 app,
+                key,
                 Memo::new(move |_| {
                     app.library.with(|library| library.iter().find(|entry| key_of(entry) == key).cloned())
                 }),
@@ -46,7 +49,7 @@ pub fn library(app: App) -> Vec<AnyView> {
     ]
 }
 
-fn card(app: App, entry: Memo<Option<LibraryEntry>>) -> AnyView {
+fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>) -> AnyView {
     let id = move || entry.get_untracked().map(|entry| entry.id).unwrap_or_default();
     let name = move || entry.get().map(|entry| entry.name).unwrap_or_default();
     let facts = move || {
@@ -55,6 +58,10 @@ fn card(app: App, entry: Memo<Option<LibraryEntry>>) -> AnyView {
             .unwrap_or_default()
     };
     let confirming = RwSignal::new(false);
+    let confirm = move |asking: bool| {
+        confirming.set(asking);
+        focus_soon(format!("[data-card='{key}'] .row > :last-child"));
+    };
     let open = move |_| {
         app.open_document(id());
         app.dialog.set(None);
@@ -63,17 +70,19 @@ fn card(app: App, entry: Memo<Option<LibraryEntry>>) -> AnyView {
         let duplicate = Button::icon(LuCopy, "")
             .named(move || format!("Duplicate {}", name()))
             .on(move || app.duplicate_document(id()));
-        let delete = Button::icon(LuTrash2, "")
-            .named(move || format!("Delete {}", name()))
-            .on(move || confirming.set(true));
+        let delete =
+            Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || confirm(true));
         group("row", vec![text("quiet grow", facts), duplicate, delete])
     };
     let confirmation = move || {
-        let delete = Button::text("Delete for good").class("danger").on(move || app.delete_document(id()));
-        group("row", vec![delete, Button::text("Keep").on(move || confirming.set(false))])
+        let delete = Button::text("Delete for good").class("danger").on(move || {
+            app.delete_document(id());
+            focus_soon("dialog .body".into());
+        });
+        group("row", vec![delete, Button::text("Keep").on(move || confirm(false))])
     };
     view! {
-        <div class="card">
+        <div class="card" data-card=key.to_string()>
             <button
                 type="button"
                 class="choose"

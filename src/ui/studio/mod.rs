@@ -15,8 +15,9 @@ mod timeline;
 mod tools;
 mod top_bar;
 
-use super::widgets::{Button, group};
+use super::widgets::{Button, group, when};
 use crate::gesture::Shortcut;
+use crate::platform::browser::after_next_frame;
 use crate::store::put;
 use crate::store::studio::{Sheet, Studio};
 use icondata_core::Icon;
@@ -27,6 +28,9 @@ type App = &'static Studio;
 
 pub fn workspace(app: App) -> AnyView {
     keyboard::listen_to_page(app);
+    let drawn = RwSignal::new(false);
+    after_next_frame(move || drawn.set(true));
+    provide_context(CanvasDrawn(drawn));
     let sheet = move || app.sheet.get().map(|sheet| format!("{sheet:?}"));
     let sheets = [
         (Sheet::Color, LuPalette, "Colour"),
@@ -34,18 +38,32 @@ pub fn workspace(app: App) -> AnyView {
         (Sheet::Frames, LuFilm, "Frames"),
         (Sheet::Activity, LuActivity, "Activity"),
     ];
-    let sheets = sheets.map(|(sheet, icon, name)| sheet_button(app, sheet, icon, name));
+
+    let sheets = move || sheets.map(|(sheet, icon, name)| sheet_button(app, sheet, icon, name));
     view! {
         <div class="studio" data-sheet=sheet class:no-panel=move || !app.preferences.get().panel class:no-timeline=move || !app.preferences.get().timeline>
-            {top_bar::top_bar(app)}
-            <nav class="rail" aria-label="Tools" style=("--pen", move || app.settings.get().primary.to_string())>{tools::tools(app)}{Vec::from(sheets)}</nav>
-            <main class="work">{tools::options(app)}{stage::stage(app)}</main>
-            <aside class="panel" aria-label="Panels">{color::color(app)}{layers::layers(app)}{activity::activity(app)}</aside>
-            <footer class="bottom">{timeline::timeline(app)}{stage::status_bar(app)}</footer>
-            {dialogs::dialog(app)}
+            <header class="top">{later(move || top_bar::top_bar(app))}</header>
+            <nav class="rail" aria-label="Tools" style=("--pen", move || app.settings.get().primary.to_string())>
+                {later(move || (tools::tools(app), Vec::from(sheets())).into_any())}
+            </nav>
+            <main class="work"><div class="options">{later(move || tools::options(app))}</div>{stage::stage(app)}</main>
+            <aside class="panel" aria-label="Panels">
+                {later(move || vec![color::color(app), layers::layers(app), activity::activity(app)].into_any())}
+            </aside>
+            <footer class="bottom">{later(move || vec![timeline::timeline(app), stage::status_bar(app)].into_any())}</footer>
+            {later(move || dialogs::dialog(app))}
         </div>
     }
     .into_any()
+}
+
+#[derive(Clone, Copy)]
+struct CanvasDrawn(RwSignal<bool>);
+
+/// Builds a view once the canvas is on screen. The controls take longer to start than it does.
+fn later(build: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    let drawn = use_context::<CanvasDrawn>();
+    when(move || drawn.is_none_or(|drawn| drawn.0.get()), build)
 }
 
 fn sheet_button(app: App, sheet: Sheet, icon: Icon, name: &'static str) -> AnyView {

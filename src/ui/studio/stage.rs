@@ -1,14 +1,16 @@
 //! The canvas, what floats over it, and the status bar under it.
 
-use super::{App, guides, performs, tools};
+use super::{App, guides, later, performs};
 use crate::gesture::{Shortcut, Tool};
-use crate::platform::browser::{listen, window};
+use crate::platform::browser::{after, listen, window};
 use crate::store::put;
 use crate::store::studio::{Dialog, SaveState};
 use crate::ui::widgets::{Button, banner, group, live, text, toast, when};
 use icondata_lu::{LuMaximize, LuPanelBottom, LuZoomIn, LuZoomOut};
 use leptos::html::Canvas;
 use leptos::prelude::*;
+
+const READOUT_MS: i32 = 120;
 
 pub fn stage(app: App) -> AnyView {
     let canvas = NodeRef::<Canvas>::new();
@@ -21,7 +23,7 @@ pub fn stage(app: App) -> AnyView {
         app.attach(canvas);
         Some(())
     });
-    let cursor = move || {
+    let cursor = Memo::new(move |_| {
         let tool = app.settings.get().tool;
         let inside = || {
             app.marquee.with(|marquee| {
@@ -33,7 +35,7 @@ pub fn stage(app: App) -> AnyView {
             _ if tool == Tool::Move || (tool.selects() && inside()) => "move",
             _ => "crosshair",
         }
-    };
+    });
     let clicked = RwSignal::new(false);
     let idle = move || !app.gesturing.get();
     view! {
@@ -44,7 +46,7 @@ pub fn stage(app: App) -> AnyView {
                 aria-label="Canvas"
                 aria-description="Arrows move the cursor. Hold Enter to draw."
                 tabindex="0"
-                style:cursor=cursor
+                style:cursor=move || cursor.get()
                 class:clicked=move || clicked.get()
                 on:blur=move |_| put(clicked, false)
                 on:pointerdown=move |event| {
@@ -59,9 +61,8 @@ pub fn stage(app: App) -> AnyView {
                 on:pointerleave=move |_| put(app.hover, None)
                 on:contextmenu=move |event| event.prevent_default()
             ></canvas>
-            {guides::guides(app)}
-            {when(move || app.is_blank.get() && idle(), move || hint(app))}
-            {when(move || app.marquee.with(Option::is_some) && idle(), move || tools::selection_actions(app))}
+            {later(move || guides::guides(app))}
+            {later(move || when(move || app.is_blank.get() && idle(), move || hint(app)))}
             {group("banners", vec![live(move || save_failure(app)), live(move || unreadable(app)), live(move || peek(app)), progress(app)])}
             {toast(app.notices)}
         </div>
@@ -131,12 +132,25 @@ pub fn progress(app: App) -> AnyView {
 pub fn status_bar(app: App) -> AnyView {
     let size = |bounds: crate::geometry::Rect| format!("{}×{}", bounds.width(), bounds.height());
     let canvas = Button::text("").named(move || format!("Canvas {}", size(app.structure.get().bounds)));
+    // New text repaints the page, which costs more than the stroke does, and nobody reads it 60 times a second.
+    let (readout, waiting) = (RwSignal::new(None), StoredValue::new(false));
+    Effect::new(move |_| {
+        app.hover.track();
+        if !waiting.get_value() {
+            waiting.set_value(true);
+            put(readout, app.hover.get_untracked());
+            after(READOUT_MS, move || {
+                waiting.set_value(false);
+                put(readout, app.hover.get_untracked());
+            });
+        }
+    });
     let items = vec![
         Button::icon(LuPanelBottom, "Timeline")
             .pressed(|| app.preferences.get().timeline)
             .on(|| app.toggle(|preferences| &mut preferences.timeline)),
         canvas.on(|| app.dialog.set(Some(Dialog::Resize))),
-        text("position", || app.hover.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()),
+        text("position", move || readout.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()),
         text("grow", move || {
             app.marquee
                 .with(|marquee| marquee.as_ref().map(|marquee| format!("Selection {}", size(marquee.bounds))))

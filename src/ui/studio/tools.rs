@@ -116,10 +116,15 @@ pub fn options(app: App) -> AnyView {
             .pressed(|| app.preferences.get().grid)
             .on(|| app.toggle(|preferences| &mut preferences.grid)),
     ];
-    group("options", vec![group("row of-tool", of_tool), group("row of-canvas", of_canvas)])
+    vec![
+        group("row of-tool", of_tool),
+        when(|| app.marquee.with(Option::is_some) && !app.gesturing.get(), move || selection_actions(app)),
+        group("row of-canvas", of_canvas),
+    ]
+    .into_any()
 }
 
-pub fn selection_actions(app: App) -> AnyView {
+fn selection_actions(app: App) -> AnyView {
     let actions = vec![
         performs(app, LuFlipHorizontal2, Shortcut::Transform(Motion::FlipLeftRight)),
         performs(app, LuFlipVertical2, Shortcut::Transform(Motion::FlipTopBottom)),

@@ -47,40 +47,38 @@ pub fn top_bar(app: App) -> AnyView {
         Registration::Ready => "ready",
     };
     view! {
-        <header class="top">
-            <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
-            {Button::icon(LuLayoutGrid, "Library").on(|| app.dialog.set(Some(Dialog::Library)))}
-            {name_field("Document name", || app.structure.get().name.clone(), |name| app.rename_document(None, name))}
-            <span class="save-state" data-state=saving>{saving}</span>
-            {group("row history", vec![walk(LuUndo2, Shortcut::Undo, 0), walk(LuRedo2, Shortcut::Redo, 1)])}
-            <button
-                type="button"
-                class="button agent-status"
-                data-state=agent
-                aria-label=move || format!("Agent: {}", agent())
-                title="Connect an agent"
-                on:click=move |event| {
-                    release_focus(&event);
-                    app.dialog.set(Some(Dialog::Agent));
-                }
-            >
-                {crate::ui::widgets::icon(LuBot)}
-                <span>{agent}</span>
-            </button>
-            {group("row menu", menu)}
-            {sheet_button(app, Sheet::Menu, LuEllipsis, "More")}
-            <input
-                id="file-picker"
-                type="file"
-                hidden
-                on:change=move |event| {
-                    let picker = event_target::<HtmlInputElement>(&event);
-                    picker.files().and_then(|files| files.get(0)).into_iter().for_each(|file| app.receive(file, false));
-                    // So that picking the same file again is a change too.
-                    picker.set_value("");
-                }
-            />
-        </header>
+        <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
+        {Button::icon(LuLayoutGrid, "Library").on(|| app.dialog.set(Some(Dialog::Library)))}
+        {name_field("Document name", || app.structure.get().name.clone(), |name| app.rename_document(None, name))}
+        <span class="save-state" data-state=saving>{saving}</span>
+        {group("row history", vec![walk(LuUndo2, Shortcut::Undo, 0), walk(LuRedo2, Shortcut::Redo, 1)])}
+        <button
+            type="button"
+            class="button agent-status"
+            data-state=agent
+            aria-label=move || format!("Agent: {}", agent())
+            title="Connect an agent"
+            on:click=move |event| {
+                release_focus(&event);
+                app.dialog.set(Some(Dialog::Agent));
+            }
+        >
+            {crate::ui::widgets::icon(LuBot)}
+            <span>{agent}</span>
+        </button>
+        {group("row menu", menu)}
+        {sheet_button(app, Sheet::Menu, LuEllipsis, "More")}
+        <input
+            id="file-picker"
+            type="file"
+            hidden
+            on:change=move |event| {
+                let picker = event_target::<HtmlInputElement>(&event);
+                picker.files().and_then(|files| files.get(0)).into_iter().for_each(|file| app.receive(file, false));
+                // So that picking the same file again is a change too.
+                picker.set_value("");
+            }
+        />
     }
     .into_any()
 }
