@@ -5,6 +5,9 @@ const [script, wasm] = isGenerator ? ["./generator.js", "./generator_bg.wasm"] :
 // Compiled while the bindings download.
 const compiled = WebAssembly.compileStreaming(fetch(String(wasm)));
 
+// Wakes the storage backend meanwhile.
+Promise.resolve().then(() => indexedDB.databases()).catch(() => {});
+
 import(String(script))
   .then((bindings) => bindings.default({ module_or_path: compiled }))
   .then(

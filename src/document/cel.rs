@@ -2,6 +2,7 @@
 
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Image, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
+use crate::collections::Cache;
 use crate::color::Color;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::cell::OnceCell;
@@ -194,17 +195,17 @@ impl Cel {
     }
 
     pub fn cropped(&self, region: Rect) -> Cel {
-        self.cropped_sharing(region, &mut BTreeMap::new())
+        self.cropped_sharing(region, &mut Cache::default())
     }
 
     /// Many cels share their edge tiles, so `cut` remembers each one that has been cut to this region.
-    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut BTreeMap<(Point, ContentId), Cel>) -> Cel {
+    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut Cache<Cel>) -> Cel {
         let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
             let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(region)?);
             if kept == whole {
                 return Some((key, Rc::clone(tile)));
             }
-            let part = cut.entry((key, tile.id())).or_insert_with(|| Cel::from(&self.image(kept)));
+            let part = cut.get_or((key, tile.id()), || Cel::from(&self.image(kept)));
             Some((key, Rc::clone(part.tile(key)?)))
         };
         self.tiles().iter().filter_map(crop).collect()

@@ -16,6 +16,7 @@ pub use inventory::{Inventory, MAX_DOCUMENT_BYTES, Turnover};
 pub use structure::*;
 pub use tile::{ContentId, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
 
+use crate::collections::Cache;
 use crate::geometry::{Rect, point};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -112,7 +113,7 @@ impl Document {
     /// After a change of structure, drops the pixels that no longer have a place.
     pub fn conform(&mut self) {
         let old = self.clone();
-        let (mut cropped, mut cut) = (BTreeMap::new(), BTreeMap::new());
+        let (mut cropped, mut cut) = (Cache::default(), Cache::default());
         for &frame in old.cels.keys() {
             let frame_exists = old.frame_index(frame).is_ok();
             for (place, cel) in old.frame_cels(frame) {
@@ -121,10 +122,7 @@ impl Document {
                 } else if cel.bounds().is_some_and(|painted| !old.bounds.encloses(painted)) {
                     self.set_cel(
                         place,
-                        cropped
-                            .entry(cel.id())
-                            .or_insert_with(|| cel.cropped_sharing(old.bounds, &mut cut))
-                            .clone(),
+                        cropped.get_or(cel.id(), || cel.cropped_sharing(old.bounds, &mut cut)).clone(),
                     );
                 }
             }

@@ -1,7 +1,7 @@
 //! Structural edits: layers, frames, tags, the canvas, the palette and the name.
 
 use super::Actor;
-use crate::collections::Gather;
+use crate::collections::{Cache, Gather};
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
@@ -10,7 +10,7 @@ use crate::document::{
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// Positions count from 0.
 #[derive(Clone, Debug)]
@@ -187,23 +187,23 @@ fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
         );
     }
     // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
-    let (mut cels, mut tiles) = (BTreeMap::new(), BTreeMap::new());
+    let (mut cels, mut tiles) = (Cache::default(), Cache::default());
     for frame in original.frame_ids() {
         let layers =
             pair.map(|layer| (original.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
         let (stack, sources) = (Stack(layers.to_vec()), [&layers[0].0, &layers[1].0]);
-        let cel = cels.entry(sources.map(Cel::id)).or_insert_with(|| {
+        let cel = cels.get_or(sources.map(Cel::id), || {
             let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).gather();
             let blended = |key| {
                 let ids = sources.map(|cel| cel.tile(key).map(|tile| tile.id()));
-                Some((key, tiles.entry(ids).or_insert_with(|| stack.tile(key)).clone()?))
+                Some((key, tiles.get_or(ids, || stack.tile(key)).clone()?))
             };
             let mut cel: Cel = keys.into_iter().filter_map(blended).collect();
             cel.tidy();
             cel
         });
         ensure!(
-            tiles.len() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
+            tiles.count() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
             LimitExceeded,
             "The merged layer would pass 256 MiB of distinct pixels. Remove frames, or crop the canvas."
         );

@@ -3,11 +3,12 @@
 use super::painter::{self, conflict};
 use super::tilewise::changed_pixels;
 use super::{Actor, Command, Entry, History, MAX_WORK, Patch, Report, Step};
+use crate::collections::Cache;
 use crate::document::{Document, Inventory, Place};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Rect};
 use crate::{ensure, error};
-use std::collections::BTreeMap;
+
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -243,10 +244,10 @@ impl Editor {
         actor: Actor,
         what: &str,
     ) -> Rc<super::history::Kept> {
-        let (mut patch, mut shared) = (patch.clone(), BTreeMap::new());
+        let (mut patch, mut shared) = (patch.clone(), Cache::default());
         for change in &mut patch.cels {
             let id = change.after.id();
-            change.after = shared.entry(id).or_insert_with(|| self.inventory.shared(id)).clone();
+            change.after = shared.get_or(id, || self.inventory.shared(id)).clone();
             document.set_cel(change.place, change.after.clone());
         }
         let patch = self.history.keep(&Rc::new(patch));

@@ -1,13 +1,13 @@
 //! What one step changed. Undo, the journal, saving and the feed all read this.
 
 use super::tilewise::Restorer;
-use crate::collections::Gather;
+use crate::collections::{Cache, Gather};
 use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -77,15 +77,14 @@ impl Patch {
     pub fn tally(&self) -> Tally {
         *self.tally.get_or_init(|| {
             let blank = Rc::default();
-            let (mut of_cels, mut of_tiles) = (BTreeMap::new(), BTreeMap::new());
+            let (mut of_cels, mut of_tiles) = (Cache::default(), Cache::default());
             let mut total = Tally::default();
             for CelChange { before, after, .. } in &self.cels {
-                let tally = of_cels.entry((before.id(), after.id())).or_insert_with(|| {
+                let tally = of_cels.get_or((before.id(), after.id()), || {
                     let mut tally = Tally::default();
                     for key in before.differing_keys(after) {
                         let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-                        let of_tile =
-                            of_tiles.entry((old.id(), new.id())).or_insert_with(|| Tally::of_tiles(old, new));
+                        let of_tile = of_tiles.get_or((old.id(), new.id()), || Tally::of_tiles(old, new));
                         tally.add(*of_tile, tile_rect(key).origin());
                     }
                     tally
@@ -102,7 +101,7 @@ impl Patch {
         let mut seen = BTreeSet::new();
         let mut bytes = self.cels.len() * size_of::<CelChange>();
         for CelChange { before, after, .. } in &self.cels {
-            if seen.insert((before.id(), after.id())) {
+            if seen.insert(before.id().rotate_left(1) ^ after.id()) {
                 let sides = before.differing_keys(after).flat_map(|key| [before.tile(key), after.tile(key)]);
                 tiles.extend(sides.flatten().map(|tile| tile.id()));
                 bytes += before.tiles().len().max(after.tiles().len()) * 32;

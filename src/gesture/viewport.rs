@@ -8,7 +8,7 @@ const STOPS: [f64; 21] = [
     0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0, 16.0, 20.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0,
 ];
 /// The share of the screen that framed art may take.
-const FILL: f64 = 0.92;
+const FILL: f64 = 0.96;
 
 pub type Position = [f64; 2];
 

@@ -1,6 +1,6 @@
 //! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
 
-use super::browser::{object, page, window};
+use super::browser::{listen, object, page, window};
 use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Image, TILE_SIDE, tile_keys, tile_rect};
@@ -32,7 +32,7 @@ impl Look {
     /// The surround, the paper, the checkerboard's other squares, and the canvas edge.
     fn colors(self) -> [Color; 4] {
         if self.dark {
-            [0x131417, 0x34363d, 0x2c2e34, 0x5a5e69]
+            [0x131417, 0x474a54, 0x3f424b, 0x6a6f7c]
         } else {
             [0xe6e7eb, 0xffffff, 0xf3f4f6, 0xaeb2bd]
         }
@@ -91,6 +91,8 @@ pub struct Surface {
 
 impl Surface {
     pub fn new(canvas: HtmlCanvasElement) -> Result<Self, JsValue> {
+        // Otherwise a quick stroke counts as a fling, and the browser swallows the next tap to stop it.
+        listen(&canvas, "touchstart", |event: web_sys::Event| event.prevent_default());
         let context = context_of(&canvas, false)?;
         Ok(Self {
             canvas,

@@ -42,10 +42,13 @@ export async function inputToPresented(page, type, send) {
   await pause(150);
   await send();
   await pause(150);
-  const events = JSON.parse(await browser.stopTracing()).traceEvents.filter(({ name }) => name === "EventLatency");
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const events = traceEvents.filter(({ name }) => name === "EventLatency");
   const began = events.findLast(({ args }) => args?.event_latency?.event_type === type);
   const ended = events.find(({ ph, id2, ts }) => ph === "e" && id2.local === began.id2.local && ts > began.ts);
-  return (ended.ts - began.ts) / 1000;
+  const presented = traceEvents.some(({ name, id2 }) => name.endsWith("ToPresentationCompositorFrame") && id2.local === began.id2.local);
+  // Chromium does not always tie a press to the frame that answers it; then the time is not to presentation.
+  return presented ? (ended.ts - began.ts) / 1000 : undefined;
 }
 
 /** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */

@@ -24,7 +24,7 @@ async function fillAndUndo(page, measure, types) {
     await page.keyboard.up("Control");
     return [fill, undo];
   });
-  return [0, 1].map((index) => median(rounds.map((times) => times[index])));
+  return [0, 1].map((index) => median(rounds.map((times) => times[index]).filter(Boolean)) ?? NaN);
 }
 
 async function responses(page) {

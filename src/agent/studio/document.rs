@@ -20,9 +20,10 @@ const OPS: &[&str] = &[
 
 pub const DEFINITION: Definition = Definition {
     name: "document",
-    description: "Documents, layers and frames. new: name, size [w,h]; starts at 0,0 with \"Layer 1\". resize: region. \
-        add-layer: name. add-frame: count; copy:true copies frame. set-frame: duration in ms. tag: name, frame. \
-        to is a position from 1; opacity 0-100.",
+    description: "Documents, layers and frames. new: name, size [w,h]; starts at 0,0 with \"Layer 1\". open, rename: name. \
+        resize: region. add-layer: name; goes on top, and draws must name it. set-layer: layer, then a new name, \
+        opacity 0-100 etc. add-frame: adds count; copy:true copies frame. set-frame: duration in ms. tag: name, frame. \
+        to is a position from 1.",
     fields: &[
         field("op", Kind::Choice(OPS), ""),
         field("name", Kind::Text, ""),

@@ -19,7 +19,7 @@ pub const DEFINITION: Definition = Definition {
     description: "Draw rows, then ops, as one undo step. y grows down; regions are inclusive [x0,y0,x1,y1]. \
         Ops split by ; (C,A,B: palette key, #hex or - for empty): c C (sets pen); px x y..; line x0 y0 x1 y1; \
         rect|ellipse x0 y0 x1 y1 [f=filled]; path x y..; poly x y.. [f]; curve x0 y0 cx cy x1 y1; bucket x y; \
-        recolor A B..; outline (around all art); text x y \"HI\" [scale] [center] (6x7 cells); \
+        recolor A B [A B..]; outline (around all art); text x y \"HI\" [scale] [center] (6x7 cells); \
         fill x0 y0 x1 y1 checker|dither|gradient A B; only C|painted|all (masks later ops)",
     fields: &[
         field("origin", Kind::Integers, "[x,y] top-left of rows"),
@@ -27,9 +27,13 @@ pub const DEFINITION: Definition = Definition {
         field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
         field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
         field("replace", Kind::Flag, "makes . erase"),
-        field("ops", Kind::Text, ""),
-        field("sample", Kind::Text, "layer that bucket, outline, only see"),
-        field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), ""),
+        field(
+            "ops",
+            Kind::Text,
+            "gradient dithers A (top) into B and adds no colours. More in read_canvas help",
+        ),
+        field("sample", Kind::Text, "layer that bucket, outline, only see; * is all"),
+        field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
         field("axis", Kind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
         field("within", Kind::Integers, "clip region"),
         field("wrap", Kind::Flag, ""),

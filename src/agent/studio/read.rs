@@ -2,7 +2,7 @@
 
 use super::overview::{overview, shade};
 use super::picture::{Page, Source};
-use super::{Answer, Call, FRAME, REGION, history, target};
+use super::{Answer, Call, REGION, history, target};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
@@ -22,10 +22,14 @@ pub const DEFINITION: Definition = Definition {
     fields: &[
         REGION,
         super::LAYER,
-        FRAME,
+        field("frame", Kind::Text, "one number"),
         field("exact", Kind::Flag, ""),
         field("cursor", Kind::Text, "next page"),
-        field("since", Kind::Integer, "only changes after this revision, ready to draw on other frames"),
+        field(
+            "since",
+            Kind::Integer,
+            "only changes after this revision, to draw on other frames (shift origin where the art moves)",
+        ),
         field("shade", Kind::Flag, "ASCII preview"),
         field("help", Kind::Flag, "full ops grammar"),
     ],

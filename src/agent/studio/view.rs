@@ -1,7 +1,8 @@
 //! `view`
 
-use super::{Answer, Call, Effect, FRAME, REGION, target};
+use super::{Answer, Call, Effect, REGION, target};
 use crate::agent::Definition;
+use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
 use crate::error::Result;
 use serde_json::Value;
@@ -9,7 +10,7 @@ use serde_json::Value;
 pub const DEFINITION: Definition = Definition {
     name: "view",
     description: "Bring a region (default all art) on screen, as for a screenshot.",
-    fields: &[REGION, FRAME],
+    fields: &[REGION, field("frame", Kind::Text, "one number; shown without moving the person")],
     required: &[],
     read_only: false,
     untrusted: false,
@@ -21,5 +22,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let region = input.region("region")?.or_else(|| call.document().stack(frame).bounds());
     call.session.ensure_idle()?;
     let effect = Some(Effect::View { region, frame });
-    Ok(Answer { summary: "Moved the view".into(), area: region, effect, ..Answer::default() })
+    let mut answer = Answer { summary: "Moved the view".into(), area: region, effect, ..Answer::default() };
+    answer
+        .fields
+        .set("frame", (call.document().frames.len() > 1).then_some(call.document().frame_index(frame)? + 1));
+    Ok(answer)
 }

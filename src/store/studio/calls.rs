@@ -12,6 +12,7 @@ use crate::platform::transfer::Download;
 use crate::platform::webmcp::{self, ToolCall};
 use crate::platform::{browser, codecs};
 use futures::FutureExt;
+use futures::channel::oneshot;
 use leptos::prelude::*;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -30,25 +31,32 @@ struct Done {
     revision: Option<u64>,
 }
 
-impl Studio {
-    pub(super) async fn register_tools(&'static self) {
-        let definitions = TOOLS.map(|(definition, _)| definition);
-        let calls = StoredValue::new(0_u32);
-        let handle = move |call: ToolCall| {
-            async move {
-                calls.update_value(|count| *count += 1);
-                put(self.working, true);
-                let (reply, number) = (self.answer(&call).await, calls.get_value());
-                browser::after(WORKING_MS, move || {
-                    if calls.get_value() == number {
-                        put(self.working, false);
-                    }
-                });
-                reply
-            }
+/// The tools are registered while the document loads, and a call waits for it.
+pub async fn register_tools(starting: oneshot::Receiver<&'static Studio>) {
+    let starting = starting.shared();
+    let started = starting.clone();
+    let handle = move |call: ToolCall| {
+        let started = started.clone();
+        async move { Some(started.await.ok()?.work_on(&call).await) }
+            .map(Option::unwrap_or_default)
             .boxed_local()
-        };
-        self.registration.set(webmcp::register(&definitions, handle).await);
+    };
+    let registration = webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await;
+    starting.await.into_iter().for_each(|studio| studio.registration.set(registration.clone()));
+}
+
+impl Studio {
+    async fn work_on(&'static self, call: &ToolCall) -> Value {
+        self.state().calls += 1;
+        put(self.working, true);
+        let number = self.state().calls;
+        let reply = self.answer(call).await;
+        browser::after(WORKING_MS, move || {
+            if self.state().calls == number {
+                put(self.working, false);
+            }
+        });
+        reply
     }
 
     async fn answer(&'static self, call: &ToolCall) -> Value {

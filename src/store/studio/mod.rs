@@ -85,6 +85,7 @@ struct State {
     files: files::Files,
     paint_requested: bool,
     changes: u32,
+    calls: u32,
 }
 
 pub struct Studio {
@@ -130,6 +131,8 @@ pub struct Studio {
 impl Studio {
     /// Nothing can be drawn, called or written until the last document has loaded.
     pub async fn start() -> &'static Self {
+        let (started, starting) = futures::channel::oneshot::channel();
+        browser::spawn(calls::register_tools(starting));
         let opened = library::first_document().await;
         let session = Session::new(opened.document, opened.revision);
         let (settings, recent_colors): (Settings, Vec<Color>) =
@@ -156,6 +159,7 @@ impl Studio {
                 files: Default::default(),
                 paint_requested: false,
                 changes: 0,
+                calls: 0,
             }),
             notices: Notices::default(),
             preferences: Preferences::load(),
@@ -190,7 +194,7 @@ impl Studio {
         studio.recall_place();
         studio.publish();
         studio.watch_storage();
-        browser::spawn(studio.register_tools());
+        let _ = started.send(studio);
         browser::listen(&browser::window(), "pagehide", |_: web_sys::Event| studio.remember_settings());
         studio
     }

@@ -2,8 +2,9 @@ use super::{App, reorderable, section};
 use crate::color::Blend;
 use crate::document::{Layer, LayerId, Place, Stack};
 use crate::edit::{Arrangement, LayerSettings};
+use crate::platform::browser::{after, call, object, page};
 use crate::ui::widgets::{
-    Button, choice, each, focus_soon, group, name_field, number, picture, release_focus, when,
+    Button, choice, each, focus, focus_soon, group, name_field, number, picture, release_focus, when,
 };
 use icondata_lu::*;
 use leptos::prelude::*;
@@ -61,6 +62,14 @@ pub fn layers(app: App) -> AnyView {
             if is_final { app.arrange(arrangement) } else { app.try_out(Some(arrangement)) }
         },
     );
+    let whereabouts = Memo::new(move |_| (index(), count(), app.sheet.get()));
+    Effect::new(move |_| {
+        whereabouts.track();
+        after(0, || {
+            let row = page().query_selector(".layer [aria-current=true]").ok().flatten();
+            let _ = row.map(|row| call(&row, "scrollIntoView", &[&object(&[("block", &"nearest".into())])]));
+        });
+    });
     let rows = each(
         || app.structure.get().layers.iter().rev().map(|layer| layer.id.0.into()).collect(),
         move |id| row(app, LayerId(id as u32)),
@@ -92,7 +101,7 @@ fn row(app: App, id: LayerId) -> AnyView {
         <button
             type="button"
             class="choose"
-            class:hidden=move || renaming.get()
+            class:folded=move || renaming.get()
             aria-current=move || is_current.get().to_string()
             title="Double-click to rename"
             on:click=move |event| {
@@ -111,7 +120,8 @@ fn row(app: App, id: LayerId) -> AnyView {
             focus_soon(".layer .name".into());
             let back_to_row = |event: web_sys::KeyboardEvent| {
                 if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
-                    focus_soon(".layer [aria-current=true]".into());
+                    event.prevent_default();
+                    focus(".layer [aria-current=true]");
                 }
             };
             let field = name_field(

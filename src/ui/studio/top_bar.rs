@@ -1,11 +1,15 @@
 use super::{App, sheet_button, shortcut_button};
 use crate::gesture::Shortcut;
+use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
+use crate::store::put;
 use crate::store::studio::{Dialog, SaveState, Sheet};
 use crate::ui::widgets::{Button, group, name_field, release_focus, theme_button};
 use icondata_lu::*;
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
+
+const SLOW_SAVE_MS: i32 = 100;
 
 pub fn top_bar(app: App) -> AnyView {
     let walk = move |icon, shortcut: Shortcut, index: usize| {
@@ -39,6 +43,12 @@ pub fn top_bar(app: App) -> AnyView {
         SaveState::Saving => "Saving…",
         SaveState::Failed(_) => "Not saved",
     };
+    // A save takes a few milliseconds, and a label that flickered on every stroke would only distract.
+    let shown = RwSignal::new("Saved");
+    Effect::new(move |_| match saving() {
+        "Saving…" => after(SLOW_SAVE_MS, move || put(shown, untrack(saving))),
+        settled => put(shown, settled),
+    });
     let agent = move || match app.registration.get() {
         Registration::Unsupported => "no WebMCP",
         Registration::Failed(_) => "failed",
@@ -50,7 +60,7 @@ pub fn top_bar(app: App) -> AnyView {
         <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
         {Button::icon(LuLayoutGrid, "Library").on(|| app.dialog.set(Some(Dialog::Library)))}
         {name_field("Document name", || app.structure.get().name.clone(), |name| app.rename_document(None, name))}
-        <span class="save-state" data-state=saving>{saving}</span>
+        <span class="save-state" data-state=saving>{move || shown.get()}</span>
         {group("row history", vec![walk(LuUndo2, Shortcut::Undo, 0), walk(LuRedo2, Shortcut::Redo, 1)])}
         <button
             type="button"

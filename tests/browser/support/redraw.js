@@ -25,7 +25,7 @@ await tab.draw("c #ffe9a8;px 16 38 48 33 51 37", { layer: "Fire", frame: "flicke
 await tab.ok("document", { op: "set-frame", frame: "all", duration: 120 });
 await tab.page.locator(".flash").waitFor({ state: "detached" });
 await tab.button("Agent: ready").waitFor();
-await tab.page.mouse.move(200, 24);
+await tab.page.mouse.move(600, 24);
 await tab.page.screenshot({ path: "docs/screenshot.png" });
 
 await browser.close();
