@@ -4,17 +4,17 @@
 // and no page meets another release's codecs.
 const scope = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const prefix = `pixel-duet ${scope.registration.scope} `;
-const name = prefix + RELEASE.version;
+const cacheName = prefix + RELEASE.version;
 
 async function install() {
-  const cache = await caches.open(name);
+  const cache = await caches.open(cacheName);
   // The hashes refuse a mix of two releases, as during a deployment.
   const requests = Object.entries(RELEASE.files).map(([file, integrity]) => new Request(file, { cache: "no-cache", integrity }));
   await cache.addAll(requests);
 }
 
 async function removeOldReleases() {
-  const old = (await caches.keys()).filter((key) => key.startsWith(prefix) && key !== name);
+  const old = (await caches.keys()).filter((key) => key.startsWith(prefix) && key !== cacheName);
   await Promise.all(old.map((key) => caches.delete(key)));
   await scope.clients.claim();
 }
@@ -22,7 +22,7 @@ async function removeOldReleases() {
 /** @param {Request} request */
 async function respond(request) {
   const address = request.url.replace(/[?#].*/, "").replace(/\/index\.html$/, "/");
-  return (await caches.match(address, { cacheName: name, ignoreVary: true })) ?? fetch(request);
+  return (await caches.match(address, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 
 scope.addEventListener("install", (event) => event.waitUntil(install()));

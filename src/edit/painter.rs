@@ -292,9 +292,18 @@ impl Painter<'_> {
     }
 
     fn write(&mut self, mask: &Mask, ink: &Ink) -> Result<bool> {
-        let mut pieces = Vec::new();
-        for span in mask.spans() {
-            self.place_span(*span, &mut pieces)?;
+        let mut pieces = Vec::with_capacity(mask.spans().len());
+        let Stencil { mirror, wrap, .. } = self.stencil;
+        let is_plain = !(mirror.left_right || mirror.top_bottom || *wrap);
+        if is_plain && self.area().zip(mask.bounds()).is_some_and(|(area, bounds)| area.encloses(bounds)) {
+            self.charge(mask.spans().iter().map(|span| (span.width() as u64).max(SPAN_WORK)).sum())?;
+            pieces.extend(mask.spans().iter().map(|&target| Piece {
+                target,
+                source: point(target.left, target.y),
+                reversed: false,
+            }));
+        } else {
+            mask.spans().iter().try_for_each(|span| self.place_span(*span, &mut pieces))?;
         }
         if let Some(selection) = &self.stencil.selection {
             let inside =

@@ -2,7 +2,9 @@
 
 use super::tilewise::Restorer;
 use crate::collections::{Cache, Gather};
-use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
+use crate::document::{
+    CelChange, ContentId, Document, Place, Structure, TILE_PIXELS, TILE_SIDE, Tile, tile_rect,
+};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -30,19 +32,30 @@ pub struct Tally {
 
 impl Tally {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
-        let mut tally = Self::default();
-        let side = TILE_SIDE as usize;
-        for ((before, after), y) in before.pixels().chunks(side).zip(after.pixels().chunks(side)).zip(0..) {
-            let (mut changed, mut erased) = (0_u64, 0_u64);
-            for (x, (before, after)) in before.iter().zip(after).enumerate() {
-                changed |= u64::from(before != after) << x;
-                erased += u64::from(before != after && after.is_empty());
+        let (before, after) = (&before.pixels()[..TILE_PIXELS], &after.pixels()[..TILE_PIXELS]);
+        let (mut changed, mut erased, mut columns, mut rows) = (0, 0, 0_u64, 0_u64);
+        // A plain loop, since iterators are not inlined in a page that is built for size.
+        let mut index = 0;
+        while index < TILE_PIXELS {
+            if before[index] != after[index] {
+                changed += 1;
+                erased += u64::from(after[index].is_empty());
+                columns |= 1 << (index % TILE_SIDE as usize);
+                rows |= 1 << (index / TILE_SIDE as usize);
             }
-            let row = [changed.trailing_zeros() as i32, y, 63 - changed.leading_zeros() as i32, y];
-            let painted = u64::from(changed.count_ones()) - erased;
-            tally.add(Self { painted, erased, bounds: (changed != 0).then(|| row.into()) }, Point::default());
+            index += 1;
         }
-        tally
+        let sides = [
+            columns.trailing_zeros(),
+            rows.trailing_zeros(),
+            columns.checked_ilog2().unwrap_or(0),
+            rows.checked_ilog2().unwrap_or(0),
+        ];
+        Self {
+            painted: changed - erased,
+            erased,
+            bounds: (changed > 0).then(|| sides.map(|side| side as i32).into()),
+        }
     }
 
     fn add(&mut self, other: Tally, offset: Point) {

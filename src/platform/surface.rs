@@ -226,7 +226,14 @@ impl Surface {
         context.rect(left.floor() - 2.0, top.floor() - 2.0, width.ceil() + 4.0, height.ceil() + 4.0);
         context.clip();
         context.set_fill_style_str(&surround.to_string());
-        fill([0.0, 0.0, viewport.size[0], viewport.size[1]]);
+        // Four strips, so that no pixel under the art is painted twice.
+        let ([left, top, width, height], [screen_width, screen_height]) =
+            (viewport.box_of(bounds), viewport.size);
+        let (right, bottom) = ((left + width).floor(), (top + height).floor());
+        fill([0.0, 0.0, screen_width, top.max(0.0)]);
+        fill([0.0, 0.0, left.max(0.0), screen_height]);
+        fill([right, 0.0, (screen_width - right).max(0.0), screen_height]);
+        fill([0.0, bottom, screen_width, (screen_height - bottom).max(0.0)]);
         context.set_image_smoothing_enabled(viewport.scale() < 1.0);
         for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
@@ -255,14 +262,15 @@ impl Surface {
                 height,
             )?;
         }
-        let gridded = look.grid && viewport.scale() >= GRID_FROM * window().device_pixel_ratio();
+        // A plain canvas cannot be zoomed, so its grid has to show sooner.
+        let least = if look.checkered { GRID_FROM } else { GRID_FROM / 2.0 };
+        let gridded = look.grid && viewport.scale() >= least * window().device_pixel_ratio();
         if let Some(part) = bounds.intersect(viewport.visible()).filter(|_| gridded) {
             let [left, top, width, height] = viewport.box_of(part);
             context.set_fill_style_str("#80849026");
             part.columns().for_each(|x| fill([viewport.corner_of(point(x, 0))[0], top, 1.0, height]));
             part.rows().for_each(|y| fill([left, viewport.corner_of(point(0, y))[1], width, 1.0]));
         }
-        let [left, top, width, height] = viewport.box_of(bounds);
         context.set_stroke_style_str(&edge.to_string());
         context.stroke_rect(left - 0.5, top - 0.5, width + 1.0, height + 1.0);
         context.restore();

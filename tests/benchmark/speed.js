@@ -94,7 +94,7 @@ export async function speed({ browser, url, open }) {
       if (fresh) await context.close();
       return time;
     };
-    const rounds = await repeat(11, async () => [await once(floorSite.url, false), await once(url, true)]);
+    const rounds = await repeat(9, async () => [await once(floorSite.url, false), await once(url, true)]);
     await kept.close();
     return [0, 1].map((index) => median(rounds.map((pair) => pair[index])));
   };

@@ -64,7 +64,8 @@ pub fn layers(app: App) -> AnyView {
     );
     let whereabouts = Memo::new(move |_| (index(), count(), app.sheet.get()));
     Effect::new(move |_| {
-        whereabouts.track();
+        // Read, not only tracked: a memo that is never read follows nothing.
+        whereabouts.with(|_| ());
         after(0, || {
             let row = page().query_selector(".layer [aria-current=true]").ok().flatten();
             let _ = row.map(|row| call(&row, "scrollIntoView", &[&object(&[("block", &"nearest".into())])]));

@@ -10,7 +10,7 @@ use icondata_lu::{LuMaximize, LuPanelBottom, LuZoomIn, LuZoomOut};
 use leptos::html::Canvas;
 use leptos::prelude::*;
 
-const READOUT_MS: i32 = 120;
+const READOUT_MS: i32 = 60;
 
 pub fn stage(app: App) -> AnyView {
     let canvas = NodeRef::<Canvas>::new();
@@ -132,18 +132,18 @@ pub fn progress(app: App) -> AnyView {
 pub fn status_bar(app: App) -> AnyView {
     let size = |bounds: crate::geometry::Rect| format!("{}×{}", bounds.width(), bounds.height());
     let canvas = Button::text("").named(move || format!("Canvas {}", size(app.structure.get().bounds)));
-    // New text repaints the page, which costs more than the stroke does, and nobody reads it 60 times a second.
-    let (readout, waiting) = (RwSignal::new(None), StoredValue::new(false));
+    // New text repaints the page, which costs more than a stroke does, so in mid-gesture it waits for a pause.
+    let readout = RwSignal::new(None);
     Effect::new(move |_| {
-        app.hover.track();
-        if !waiting.get_value() {
-            waiting.set_value(true);
-            put(readout, app.hover.get_untracked());
-            after(READOUT_MS, move || {
-                waiting.set_value(false);
-                put(readout, app.hover.get_untracked());
-            });
+        let at = app.hover.get();
+        if !app.gesturing.get_untracked() {
+            return put(readout, at);
         }
+        after(READOUT_MS, move || {
+            if app.hover.get_untracked() == at {
+                put(readout, at);
+            }
+        });
     });
     let items = vec![
         Button::icon(LuPanelBottom, "Timeline")
