@@ -168,16 +168,13 @@ pub fn release_focus(event: &web_sys::MouseEvent) {
     }
 }
 
-/// Focuses the first match, so that the keyboard keeps its place. Text is selected.
-pub fn focus(selector: &str) {
-    if let Ok(Some(element)) = page().query_selector(selector) {
-        let _ = ["focus", "select"].map(|method| call(&element, method, &[]));
-    }
-}
-
-/// Likewise, once the view has caught up.
+/// Focuses the first match once the view has caught up, so that the keyboard keeps its place. Text is selected.
 pub fn focus_soon(selector: String) {
-    after(0, move || focus(&selector));
+    after(0, move || {
+        if let Ok(Some(element)) = page().query_selector(&selector) {
+            let _ = ["focus", "select"].map(|method| call(&element, method, &[]));
+        }
+    });
 }
 
 /// Outside a dialog a control hands the keys back to the editor once it has been used.

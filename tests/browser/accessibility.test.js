@@ -61,16 +61,20 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
   }
 }
 
-/** Tabs once round the page, and returns the enabled controls that were never reached or showed no focus. */
+/** Tabs through the page, and returns the enabled controls that were never reached or showed no focus. */
 async function missedByTab(tab) {
+  await tab.painted();
   const count = await tab.page.evaluate(() => {
     const controls = [...(document.querySelector("dialog[open]") ?? document).querySelectorAll("button, input, select, a[href], [role=slider], .stage > canvas[tabindex]")];
     // A grid of swatches is one stop.
     window.missed = new Set(controls.filter((control) => control.checkVisibility({ visibilityProperty: true }) && !control.matches(':disabled, .swatch[tabindex="-1"]')));
     window.onkeyup = () => getComputedStyle(document.activeElement).outlineStyle !== "none" && window.missed.delete(document.activeElement);
+    [...window.missed][0].focus();
     return window.missed.size;
   });
-  await keys(tab, ...Array(count + 4).fill("Tab"));
+  // From the first control to the last, since past either end the focus is in the browser's own controls.
+  await keys(tab, "Tab", "Shift+Tab");
+  for (let presses = 0; presses < count + 4 && (await tab.page.evaluate(() => window.missed.size)); presses++) await keys(tab, "Tab");
   return tab.page.evaluate(() => [...window.missed].map((control) => control.ariaLabel ?? control.outerHTML));
 }
 

@@ -29,7 +29,7 @@ async function session(tab) {
 /** Page positions of the middles of some pixels. The art is centred and fills up to 92% of the stage, at a whole zoom. */
 async function locate(tab, points, size = 51) {
   const { x: left, y: top, width, height } = await tab.page.locator(".stage > canvas").boundingBox();
-  const zoom = Math.floor((Math.min(width, height) / size) * 0.92);
+  const zoom = Math.floor((Math.min(width, height) / size) * 0.96);
   return points.map(([x, y]) => ({ x: left + width / 2 + x * zoom, y: top + height / 2 - y * zoom }));
 }
 

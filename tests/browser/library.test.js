@@ -96,3 +96,12 @@ scenario("a reload returns to the same document, view, layer, frame, theme and g
   assert.deepEqual([await tab.page.locator("html").getAttribute("data-theme"), await tab.button("Grid").getAttribute("aria-pressed")], ["dark", "false"]);
   await holds(tab, "##.");
 });
+
+scenario("a stroke that starts by leaving the name field is kept, and so is the name", async (tab) => {
+  await tab.page.getByLabel("Document name").fill("Named");
+  await tab.press([[0, 0], [1, 0]]);
+  await tab.button("Undo your rename").waitFor();
+  await tab.page.mouse.up();
+  assert.deepEqual(await tab.grid([0, 0, 2, 0]), ["##."]);
+  assert.equal((await tab.ok("document", { op: "info" })).name, "Named");
+});

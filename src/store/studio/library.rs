@@ -338,7 +338,9 @@ impl Studio {
             };
             let rename = Arrangement::Rename(unused_name(&name, taken));
             if self.in_memory(&id).is_some() {
-                return self.open(&id).await.map(|_| self.arrange(rename));
+                self.open(&id).await?;
+                self.act_beside_gesture(|session| session.arrange(rename));
+                return Ok(());
             }
             let Loaded { document, revision, token } = self.read(&id).await?;
             let renamed = Session::new(document.clone(), revision).arrange(rename)?.document;

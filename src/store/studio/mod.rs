@@ -211,6 +211,11 @@ impl Studio {
     /// Runs one of the person's actions and tells them if it was refused.
     pub fn act<T>(&'static self, action: impl FnOnce(&mut Session) -> Result<T>) -> Option<T> {
         self.cancel_gesture();
+        self.act_beside_gesture(action)
+    }
+
+    /// For an action that lands a moment late, when a stroke may have begun that it must not break.
+    fn act_beside_gesture<T>(&'static self, action: impl FnOnce(&mut Session) -> Result<T>) -> Option<T> {
         let result = action(&mut self.state().session);
         self.changed(None);
         self.notices.check(result)

@@ -4,7 +4,7 @@ use crate::document::{Layer, LayerId, Place, Stack};
 use crate::edit::{Arrangement, LayerSettings};
 use crate::platform::browser::{after, call, object, page};
 use crate::ui::widgets::{
-    Button, choice, each, focus, focus_soon, group, name_field, number, picture, release_focus, when,
+    Button, choice, each, focus_soon, group, name_field, number, picture, release_focus, when,
 };
 use icondata_lu::*;
 use leptos::prelude::*;
@@ -119,10 +119,10 @@ fn row(app: App, id: LayerId) -> AnyView {
         move || renaming.get(),
         move || {
             focus_soon(".layer .name".into());
+            // On the way down, since the field is gone by the time its key would bubble.
             let back_to_row = |event: web_sys::KeyboardEvent| {
                 if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
-                    event.prevent_default();
-                    focus(".layer [aria-current=true]");
+                    focus_soon(".layer [aria-current=true]".into());
                 }
             };
             let field = name_field(
@@ -130,7 +130,7 @@ fn row(app: App, id: LayerId) -> AnyView {
                 move || layer.get().name,
                 move |name| set(LayerSettings { name: Some(name), ..Default::default() }),
             );
-            view! { <div class="grow" on:focusout=move |_| renaming.set(false) on:keydown=back_to_row>{field}</div> }
+            view! { <div class="grow" on:focusout=move |_| renaming.set(false) on:keydown:capture=back_to_row>{field}</div> }
                 .into_any()
         },
     );
