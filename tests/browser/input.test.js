@@ -71,15 +71,15 @@ scenario("Space, the middle button and the hand pan, and the wheel and keys zoom
   await tab.drag([[4, 4], [4, 5]], { button: "middle" });
   await tab.button("Pan").click();
   await tab.drag([[4, 4], [5, 5]]);
-  assert.deepEqual(await tab.view(), { scale: 15, left: fitted.left + 45, top: fitted.top + 30 });
+  assert.deepEqual(await tab.view(), { scale: 16, left: fitted.left + 48, top: fitted.top + 32 });
   const [aim] = await tab.locate([[5, 7]]);
   await tab.page.mouse.move(aim.x, aim.y);
   await tab.page.mouse.wheel(0, -100);
-  await eventually(async () => (await tab.view()).scale, 16);
+  await eventually(async () => (await tab.view()).scale, 20);
   const [after] = await tab.locate([[5, 7]]);
   assert.ok(Math.hypot(after.x - aim.x, after.y - aim.y) < 2, "the pixel under the pointer stays there");
   await keys(tab, "+", "+", "-");
-  assert.equal((await tab.view()).scale, 20);
+  assert.equal((await tab.view()).scale, 24);
   await keys(tab, "0");
   assert.deepEqual([await tab.view(), await undoSteps(tab)], [fitted, 0]);
 });
