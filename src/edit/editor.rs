@@ -11,6 +11,9 @@ use crate::{ensure, error};
 
 use std::rc::Rc;
 
+/// A person cannot split a gesture up, so any gesture on the largest canvas must fit.
+const GESTURE_WORK: u64 = MAX_WORK * 8;
+
 #[derive(Clone, Debug)]
 pub struct Request {
     pub command: Command,
@@ -98,7 +101,7 @@ impl Editor {
         overlap.bounds().map_or(Ok(()), |area| Err(conflict(area)))
     }
 
-    /// Runs a command and changes nothing: a draft, a dry run, or the first half of [`Editor::apply`].
+    /// Runs a command and changes nothing: a dry run, or the first half of [`Editor::apply`].
     pub fn prepare(&self, request: &Request) -> Result<Outcome> {
         let Request { command, actor, expected_revision, .. } = request;
         if let Some(revision) = expected_revision {
@@ -115,8 +118,7 @@ impl Editor {
         let (mut report, mut steps) = (Report::default(), Vec::new());
         match command {
             Command::Paint(paint) => {
-                // A person cannot split a gesture up, so any gesture on the largest canvas must fit.
-                let budget = if *actor == Actor::Person { MAX_WORK * 8 } else { MAX_WORK };
+                let budget = if *actor == Actor::Person { GESTURE_WORK } else { MAX_WORK };
                 report = painter::paint(&mut document, paint, budget, &protected)?;
             }
             Command::Arrange(arrangement) => {
@@ -288,6 +290,12 @@ impl Editor {
         self.advance(document, &patch, revision, Actor::Person, "edit in another tab");
         self.history.trim();
     }
+}
+
+/// What a gesture's paint makes of a document, which may hold the earlier part of that gesture.
+pub fn drafted(document: &Document, command: &Command) -> Option<Document> {
+    let (Command::Paint(paint), mut document) = (command, document.clone()) else { return None };
+    painter::paint(&mut document, paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
 }
 
 /// An agent cannot unlock a layer, not even by undoing the step that locked it.

@@ -14,7 +14,7 @@ mod tilewise;
 pub use arrange::{Arrangement, LayerSettings};
 pub use clip::{Clip, Motion};
 pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
-pub use editor::{Editor, Outcome, Request};
+pub use editor::{Editor, Outcome, Request, drafted};
 pub use history::{Entry, History, Step};
 pub use painter::{MAX_WORK, Report};
 pub use patch::{Patch, Tally};

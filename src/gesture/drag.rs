@@ -1,8 +1,12 @@
 //! One gesture, from press to release. Until it ends it is a draft: the document does not hold it.
 
+use super::draft::Draft;
 use super::{InkKind, Settings, Tool};
 use crate::color::Color;
-use crate::edit::{Actor, Carried, Command, Filter, Ink, Mark, Mirror, Motion, Request, Session, Stencil};
+use crate::document::Document;
+use crate::edit::{
+    Actor, Carried, Command, Filter, Ink, Mark, Mirror, Motion, Request, Session, Stencil, drafted,
+};
 use crate::ensure;
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, point};
@@ -27,6 +31,7 @@ pub struct Gesture {
     trail: Vec<Point>,
     constrained: bool,
     kind: Kind,
+    draft: Option<Draft>,
 }
 
 enum Kind {
@@ -58,6 +63,7 @@ impl Gesture {
             trail: joined.into_iter().chain([press.at]).collect(),
             constrained: press.shift,
             kind,
+            draft: None,
         })
     }
 
@@ -122,7 +128,12 @@ impl Gesture {
         }
     }
 
-    fn painting(&self, session: &Session) -> Request {
+    fn is_pixel_perfect(&self) -> bool {
+        self.settings.pixel_perfect && self.settings.brush.size == 1
+    }
+
+    /// A freehand tool follows `trail`.
+    fn painting(&self, session: &Session, trail: &[Point], pixel_perfect: bool) -> Request {
         let Settings { tool, brush, filled, contiguous, .. } = self.settings;
         let color = self.color().unwrap_or(Color::EMPTY);
         let kind = if tool == Tool::Eraser { InkKind::Solid } else { self.settings.ink };
@@ -141,11 +152,7 @@ impl Gesture {
         let rect = Rect::between(self.press.at, self.corner());
         let thickened =
             |shape: Shape| if filled || brush.size == 1 { shape } else { brush.sweep(&shape.mask()).into() };
-        let stroke = || Shape::Path {
-            points: self.trail.clone(),
-            brush,
-            pixel_perfect: self.settings.pixel_perfect && brush.size == 1,
-        };
+        let stroke = || Shape::Path { points: trail.to_vec(), brush, pixel_perfect };
         let draw = |shape: Shape| vec![Mark::Draw(shape, ink.clone())];
         let (what, mut marks) = match tool {
             Tool::Line => (
@@ -173,17 +180,37 @@ impl Gesture {
         Request::new(Command::paint(&[session.place], marks, stencil), Actor::Person, what)
     }
 
-    /// What releasing now would ask of the reducer.
-    pub fn draft(&self, session: &Session) -> Option<Request> {
-        match &self.kind {
-            Kind::Paint => Some(self.painting(session)),
+    /// The document that releasing now would leave, if this gesture changes it.
+    pub fn draft(&mut self, session: &Session) -> Option<Document> {
+        let Settings { tool, ink, tiled, mirror_left_right, mirror_top_bottom, .. } = self.settings;
+        // Where random ink meets a copy of itself, the order of the writes decides the colour.
+        let in_any_order = ink != InkKind::Random || !(tiled || mirror_left_right || mirror_top_bottom);
+        let freehand = matches!(tool, Tool::Pencil | Tool::Eraser) && in_any_order;
+        let command = match &self.kind {
+            Kind::Paint if freehand || tool == Tool::Fill => return self.extend_draft(session),
+            Kind::Paint => self.painting(session, &self.trail, self.is_pixel_perfect()).command,
             Kind::Move(carried) if self.offset() != Point::default() => {
-                let command =
-                    session.relocation(Some(carried), &carried.clip.moved(Motion::Shift(self.offset())));
-                Some(Request::new(command, Actor::Person, "move"))
+                session.relocation(Some(carried), &carried.clip.moved(Motion::Shift(self.offset())))
             }
-            _ => None,
+            _ => return None,
+        };
+        drafted(session.document(), &command)
+    }
+
+    fn extend_draft(&mut self, session: &Session) -> Option<Document> {
+        let mut draft = Draft::resume(self.draft.take(), session);
+        let (fills, is_new) = (self.settings.tool == Tool::Fill, draft.reached == 0);
+        let [settled, tip] = draft.advance(&self.trail, self.is_pixel_perfect());
+        let along = |document: &Document, pixels: &[Point]| {
+            drafted(document, &self.painting(session, pixels, false).command)
+        };
+        // A fill does not depend on where the pointer goes.
+        if is_new || !fills {
+            draft.document = along(&draft.document, &settled)?;
         }
+        let shown = if fills { Some(draft.document.clone()) } else { along(&draft.document, &tip) };
+        self.draft = Some(draft);
+        shown
     }
 
     /// The marquee that releasing now would leave, if this gesture changes it.
@@ -220,7 +247,9 @@ impl Gesture {
     /// Makes the gesture one step, or none if it changed no pixel.
     pub fn finish(self, session: &mut Session) -> Result<()> {
         match &self.kind {
-            Kind::Paint => session.apply(self.painting(session)).map(drop)?,
+            Kind::Paint => {
+                session.apply(self.painting(session, &self.trail, self.is_pixel_perfect())).map(drop)?
+            }
             Kind::Move(carried) if self.offset() != Point::default() => {
                 session.transform(carried, Motion::Shift(self.offset())).map(drop)?
             }

@@ -1,5 +1,6 @@
 //! Pure state machines for the pointer. They yield the same commands as the agent's tools.
 
+mod draft;
 mod drag;
 mod pointers;
 mod scatter;

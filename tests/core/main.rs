@@ -11,6 +11,7 @@ mod drawing;
 mod files;
 mod generator;
 mod generator_properties;
+mod gestures;
 mod history;
 mod levels;
 mod limits;

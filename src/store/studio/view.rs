@@ -84,10 +84,9 @@ impl Studio {
     pub(super) fn paint(&self) {
         let state = &mut *self.state();
         let (session, preferences) = (&state.session, self.preferences.get_untracked());
-        let draft =
-            state.gesture.as_ref().and_then(|gesture| gesture.draft(session)).or_else(|| state.trial.clone());
-        let drafted = draft.and_then(|draft| session.editor.prepare(&draft).ok());
-        let document = drafted.as_ref().map_or(session.document(), |outcome| &outcome.document);
+        let tried = || Some(session.editor.prepare(state.trial.as_ref()?).ok()?.document);
+        let draft = state.gesture.as_mut().and_then(|gesture| gesture.draft(session)).or_else(tried);
+        let document = draft.as_ref().unwrap_or(session.document());
         let scene = Scene::new(
             document,
             self.peek.get_untracked().unwrap_or(session.place.frame),
