@@ -1,9 +1,11 @@
 //! The browser: the canvas element, storage, WebMCP, the codec worker and downloads.
 
 pub mod browser;
+pub mod canvas;
 pub mod codec_worker;
 pub mod codecs;
 pub mod database;
+mod flattened;
 pub mod shelf;
 pub mod surface;
 pub mod transfer;

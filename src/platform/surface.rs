@@ -1,23 +1,19 @@
 //! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
 
-use super::browser::{listen, object, page, window};
-use crate::collections::Gather;
+use super::browser::{listen, window};
+use super::canvas::{Context, Painted, context_of, new_canvas, show};
+use super::flattened::Flattened;
 use crate::color::Color;
-use crate::document::{Image, TILE_SIDE, tile_keys, tile_rect};
-use crate::geometry::{Point, Rect, point};
+use crate::document::{Image, tile_rect};
+use crate::geometry::{Rect, point};
 use crate::gesture::{Position, Scene, Viewport};
-use std::collections::BTreeMap;
-use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
-use web_sys::{CanvasPattern, CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+use web_sys::{CanvasPattern, HtmlCanvasElement};
 
 /// CSS pixels per pixel from which the grid shows.
 const GRID_FROM: f64 = 6.0;
 /// The least side of a checkerboard square, in CSS pixels.
 const CHECKER_SIDE: f64 = 8.0;
-
-type Context = CanvasRenderingContext2d;
-type Painted = Result<(), JsValue>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Look {
@@ -47,43 +43,10 @@ fn checker_side(viewport: &Viewport) -> i32 {
     (f64::from(pixels) * viewport.scale()).round().max(1.0) as i32
 }
 
-fn new_canvas() -> Result<(HtmlCanvasElement, Context), JsValue> {
-    let canvas: HtmlCanvasElement = page().create_element("canvas")?.unchecked_into();
-    Ok((canvas.clone(), context_of(&canvas, true)?))
-}
-
-fn context_of(canvas: &HtmlCanvasElement, alpha: bool) -> Result<Context, JsValue> {
-    Ok(canvas
-        .get_context_with_context_options("2d", &object(&[("alpha", &alpha.into())]))?
-        .ok_or("no 2d canvas")?
-        .unchecked_into())
-}
-
-fn put(context: &Context, bytes: &[u8], width: i32, at: Point) -> Painted {
-    context.put_image_data(
-        &ImageData::new_with_u8_clamped_array(Clamped(bytes), width as u32)?,
-        at.x.into(),
-        at.y.into(),
-    )
-}
-
-/// Makes a canvas hold exactly an image, for thumbnails and previews.
-pub fn show(canvas: &HtmlCanvasElement, image: &Image) {
-    canvas.set_width(image.bounds.width() as u32);
-    canvas.set_height(image.bounds.height() as u32);
-    let _ = canvas
-        .style()
-        .set_property("--ratio", &format!("calc({} / {})", image.bounds.width(), image.bounds.height()));
-    let _ = context_of(canvas, true)
-        .and_then(|context| put(&context, image.bytes(), image.bounds.width(), point(0, 0)));
-}
-
 pub struct Surface {
     canvas: HtmlCanvasElement,
     context: Context,
-    /// The flattened frame, one to one. Only its changed tiles are rewritten.
-    sheet: (HtmlCanvasElement, Context),
-    signatures: BTreeMap<Point, u64>,
+    flattened: Flattened,
     /// With the side of its squares.
     checkerboard: Option<(CanvasPattern, i32)>,
     shown: Option<(Rect, Viewport, Look)>,
@@ -94,14 +57,7 @@ impl Surface {
         // Otherwise a quick stroke counts as a fling, and the browser swallows the next tap to stop it.
         listen(&canvas, "touchstart", |event: web_sys::Event| event.prevent_default());
         let context = context_of(&canvas, false)?;
-        Ok(Self {
-            canvas,
-            context,
-            sheet: new_canvas()?,
-            signatures: BTreeMap::new(),
-            checkerboard: None,
-            shown: None,
-        })
+        Ok(Self { canvas, context, flattened: Flattened::new()?, checkerboard: None, shown: None })
     }
 
     /// Gives the canvas one pixel for each device pixel of its parent, and returns that size.
@@ -140,9 +96,7 @@ impl Surface {
         let bounds = scene.bounds;
         let previous = self.shown.replace((bounds, *viewport, look));
         if previous.is_none_or(|(old, ..)| old != bounds) {
-            self.sheet.0.set_width(bounds.width() as u32);
-            self.sheet.0.set_height(bounds.height() as u32);
-            self.signatures.clear();
+            self.flattened.reset(bounds);
         }
         let side = checker_side(viewport);
         if previous.is_none_or(|(.., old)| old != look)
@@ -156,42 +110,7 @@ impl Surface {
                 .map(|pattern| (pattern, side));
         }
         let needed = if look.tiled { Some(bounds) } else { viewport.visible().grown(2).intersect(bounds) };
-        let mut stale = Vec::new();
-        for key in needed.into_iter().flat_map(tile_keys) {
-            let signature = scene.signature(key);
-            if self.signatures.insert(key, signature).unwrap_or(0) != signature {
-                stale.push((signature, key));
-            }
-        }
-        // Equal tiles, such as those of a fill, are flattened once.
-        let stale = stale.into_iter().sorted();
-        for alike in stale.chunk_by(|first, second| first.0 == second.0) {
-            let tile = scene.tile(alike[0].1).unwrap_or_default();
-            let on_sheet = |key: Point| tile_rect(key).shifted(point(0, 0) - bounds.origin());
-            // Only tiles that repeat are likely to be of one colour, and a column of those is one rectangle.
-            let Some(color) = (alike.len() > 1)
-                .then(|| tile.coverage().uniform)
-                .flatten()
-                .filter(|color| matches!(color.alpha(), 0 | 255))
-            else {
-                alike.iter().try_for_each(|(_, key)| {
-                    put(&self.sheet.1, tile.bytes(), TILE_SIDE, on_sheet(*key).origin())
-                })?;
-                continue;
-            };
-            self.sheet.1.set_fill_style_str(&color.to_string());
-            for column in alike.chunk_by(|(_, above), (_, below)| *above + point(0, 1) == *below) {
-                let corner = on_sheet(column[0].1).origin();
-                let draw = if color.is_empty() { Context::clear_rect } else { Context::fill_rect };
-                draw(
-                    &self.sheet.1,
-                    corner.x.into(),
-                    corner.y.into(),
-                    TILE_SIDE.into(),
-                    f64::from(TILE_SIDE) * column.len() as f64,
-                );
-            }
-        }
+        let stale = self.flattened.update(scene, needed)?;
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
         match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
             _ if previous != self.shown => self.present(bounds, viewport, look, whole)?,
@@ -240,7 +159,9 @@ impl Surface {
             let Some(part) = bounds.shifted(shift).intersect(viewport.visible().grown(1)) else { continue };
             let ([left, top, width, height], source) =
                 (viewport.box_of(part), part.origin() - shift - bounds.origin());
-            match &self.checkerboard {
+            // Plain paper is quicker to paint than a checkerboard that would be hidden.
+            let covered = self.flattened.covers(part.shifted(point(0, 0) - shift));
+            match self.checkerboard.as_ref().filter(|_| !covered) {
                 Some((pattern, _)) => context.set_fill_style_canvas_pattern(pattern),
                 None => context.set_fill_style_str(&paper.to_string()),
             }
@@ -251,7 +172,7 @@ impl Surface {
             context.translate(-origin_x, -origin_y)?;
             let [x, y, columns, rows] = [source.x, source.y, part.width(), part.height()].map(f64::from);
             context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
-                &self.sheet.0,
+                &self.flattened.canvas,
                 x,
                 y,
                 columns,

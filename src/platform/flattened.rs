@@ -1,0 +1,75 @@
+//! A scene flattened onto a hidden canvas, one to one. Only its changed tiles are rewritten.
+
+use super::canvas::{Context, Painted, new_canvas, put};
+use crate::collections::Gather;
+use crate::document::{TILE_SIDE, Tile, tile_keys, tile_rect};
+use crate::geometry::{Point, Rect, point};
+use crate::gesture::Scene;
+use std::collections::BTreeMap;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlCanvasElement;
+
+#[derive(Clone, Copy, Default)]
+struct Held {
+    signature: u64,
+    opaque: bool,
+}
+
+pub struct Flattened {
+    pub canvas: HtmlCanvasElement,
+    context: Context,
+    tiles: BTreeMap<Point, Held>,
+}
+
+impl Flattened {
+    pub fn new() -> Result<Self, JsValue> {
+        new_canvas().map(|(canvas, context)| Self { canvas, context, tiles: BTreeMap::new() })
+    }
+
+    pub fn reset(&mut self, bounds: Rect) {
+        self.canvas.set_width(bounds.width() as u32);
+        self.canvas.set_height(bounds.height() as u32);
+        self.tiles.clear();
+    }
+
+    fn held(&self, key: Point) -> Held {
+        self.tiles.get(&key).copied().unwrap_or_default()
+    }
+
+    /// Whether nothing shows through a region.
+    pub fn covers(&self, region: Rect) -> bool {
+        tile_keys(region).all(|key| self.held(key).opaque)
+    }
+
+    /// Brings the tiles of a region up to date, and returns those that had changed.
+    pub fn update(&mut self, scene: &Scene, region: Option<Rect>) -> Result<Vec<(u64, Point)>, JsValue> {
+        let signed = region.into_iter().flat_map(tile_keys).map(|key| (scene.signature(key), key));
+        let stale = signed.filter(|(signature, key)| self.held(*key).signature != *signature).sorted();
+        // Equal tiles, such as those of a fill, are flattened once.
+        for alike in stale.chunk_by(|first, second| first.0 == second.0) {
+            let tile = scene.tile(alike[0].1).unwrap_or_default();
+            self.write(&tile, alike, scene.bounds.origin())?;
+            for (signature, key) in alike.iter().copied() {
+                self.tiles.insert(key, Held { signature, opaque: tile.coverage().opaque });
+            }
+        }
+        Ok(stale)
+    }
+
+    fn write(&self, tile: &Tile, places: &[(u64, Point)], origin: Point) -> Painted {
+        let corner_of = |key: Point| tile_rect(key).origin() - origin;
+        let Some(color) = tile.coverage().uniform.filter(|color| matches!(color.alpha(), 0 | 255)) else {
+            return places
+                .iter()
+                .try_for_each(|(_, key)| put(&self.context, tile.bytes(), TILE_SIDE, corner_of(*key)));
+        };
+        // A column of tiles of one colour is one rectangle.
+        self.context.set_fill_style_str(&color.to_string());
+        let draw = if color.is_empty() { Context::clear_rect } else { Context::fill_rect };
+        for column in places.chunk_by(|(_, above), (_, below)| *above + point(0, 1) == *below) {
+            let (corner, side) = (corner_of(column[0].1), f64::from(TILE_SIDE));
+            draw(&self.context, corner.x.into(), corner.y.into(), side, side * column.len() as f64);
+        }
+        Ok(())
+    }
+}
