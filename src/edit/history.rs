@@ -119,6 +119,16 @@ impl History {
         reverted
     }
 
+    /// Tells, by its id, whether a step is in effect and can be reverted now.
+    pub fn revertible(&self) -> impl Fn(u64) -> bool {
+        let reverted = self.reverted();
+        move |id| {
+            let movable =
+                |index: usize| self.undo[index].patch.structure.is_none() || index + 1 == self.undo.len();
+            !reverted.contains(&id) && self.undo.binary_search_by_key(&id, |step| step.id).is_ok_and(movable)
+        }
+    }
+
     pub(super) fn keep(&self, patch: &Rc<Patch>) -> Rc<Kept> {
         let (tiles, other_bytes) = patch.weight();
         let mut usage = self.usage.borrow_mut();

@@ -2,6 +2,7 @@
 
 use super::Studio;
 use crate::document::FrameId;
+use crate::edit::Session;
 use crate::geometry::Rect;
 use crate::platform::transfer::Download;
 use leptos::prelude::*;
@@ -33,6 +34,8 @@ pub struct FeedEntry {
     pub area: Option<Rect>,
     pub frame: Option<FrameId>,
     pub step: Option<u64>,
+    /// Its own signal, since one that outlived the entry would remember every view that had read it.
+    pub revertible: ArcRwSignal<bool>,
     pub download: Option<Arc<Download>>,
     /// The id and name of the document that the agent took the person away from.
     pub way_back: Option<(String, String)>,
@@ -54,6 +57,19 @@ impl Studio {
                 downloads += usize::from(entry.download.is_some());
                 entry.download.is_none() || downloads <= MAX_DOWNLOADS
             });
+        });
+        self.offer_reverts(&self.state().session);
+    }
+
+    pub(super) fn offer_reverts(&self, session: &Session) {
+        let can_revert = session.editor.history().revertible();
+        self.feed.with_untracked(|feed| {
+            for FeedEntry { openings, step, revertible, .. } in feed {
+                let offered = *openings == session.openings && step.is_some_and(&can_revert);
+                if revertible.get_untracked() != offered {
+                    revertible.set(offered);
+                }
+            }
         });
     }
 

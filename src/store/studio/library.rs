@@ -1,192 +1,25 @@
-//! Saved documents: finding, opening, making and deleting them.
+//! The library: listing, opening, making and deleting documents.
 
-use super::saver::{Saver, explain, is_from_newer_version};
+use super::loading::{LibraryEntry, Loaded, entries, load};
+use super::saver::{Saver, explain};
+use super::whereabouts::Last;
 use super::{Studio, put};
-use crate::collections::Gather;
-use crate::document::{Document, FIRST_CANVAS, Image, Place, unused_name};
+use crate::document::{Document, FIRST_CANVAS, unused_name};
 use crate::edit::{Arrangement, Session};
 use crate::error;
 use crate::error::{Error, Result};
-use crate::format::stored::{self, Head};
-use crate::gesture::Viewport;
-use crate::platform::browser::{self, Scope, recall, remember, spawn};
-use crate::platform::database::{Database, Fallible, NAME};
+use crate::format::stored::Head;
+use crate::platform::browser::{self, spawn};
+use crate::platform::database::{Database, NAME};
 use crate::platform::shelf;
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
-
-const LAST_KEY: &str = "pixel-duet:last:v1";
-/// Fixed, so that two tabs opened on a first visit share one document.
-const FIRST_ID: &str = "first";
-
-/// Where the person was. Each tab keeps its own, and a new tab starts from the latest.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Last {
-    document: String,
-    place: Place,
-    viewport: Viewport,
-}
-
-impl Last {
-    fn recall() -> Option<Self> {
-        recall(Scope::Tab, LAST_KEY).or_else(|| recall(Scope::Site, LAST_KEY))
-    }
-
-    fn remember(&self) {
-        [Scope::Tab, Scope::Site].into_iter().for_each(|scope| remember(scope, LAST_KEY, self));
-    }
-}
-
-/// Makes a document the one that the Studio opens next.
-pub fn remember_document(id: &str) {
-    if Last::recall().is_none_or(|last| last.document != id) {
-        Last { document: id.into(), ..Last::default() }.remember();
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct LibraryEntry {
-    pub id: String,
-    pub name: String,
-    /// An error if this version cannot read it.
-    pub head: Result<Head>,
-    pub is_open: bool,
-}
-
-impl LibraryEntry {
-    pub fn thumbnail(&self) -> Option<Image> {
-        self.head.as_ref().ok()?.thumbnail()
-    }
-}
-
-pub struct Loaded {
-    pub document: Document,
-    pub revision: u64,
-    pub token: String,
-}
 
 fn unavailable(error: JsValue) -> Error {
     error!(NotFound, "{}", explain(&error))
 }
 
-/// The outer error is storage's; the inner one is the document's.
-pub async fn load(database: &Database, id: &str) -> Fallible<Result<Loaded>> {
-    let (head, records) = shelf::load(database, id).await?;
-    let Some((token, json)) = head.and_then(|head| Some((head.token, head.json?))) else {
-        return Ok(Err(error!(NotFound, "That document has been deleted.")));
-    };
-    Ok(Head::parse(&json)
-        .and_then(|head| Ok(Loaded { document: stored::load(&records)?, revision: head.revision, token })))
-}
-
-/// Latest first. Also whether anything, even a deleted document, has ever been stored.
-async fn entries(database: &Database) -> Fallible<(Vec<LibraryEntry>, bool)> {
-    let heads = shelf::heads(database).await?;
-    let entry = |stored: &shelf::StoredHead| {
-        let head = Head::parse(stored.json.as_ref()?);
-        let name = head.as_ref().map_or("Unreadable document".into(), |head| head.name.clone());
-        Some(LibraryEntry { id: stored.document.clone(), name, head, is_open: false })
-    };
-    let entries: Vec<_> = heads.iter().filter_map(entry).collect();
-    let age = |entry: &LibraryEntry| std::cmp::Reverse(entry.head.as_ref().map_or(0, |head| head.updated));
-    Ok((
-        entries
-            .iter()
-            .map(age)
-            .zip(0..)
-            .sorted()
-            .into_iter()
-            .map(|(_, index): (_, usize)| entries[index].clone())
-            .collect(),
-        !heads.is_empty(),
-    ))
-}
-
-pub struct Opened {
-    pub database: Option<Database>,
-    pub document: Document,
-    pub revision: u64,
-    pub saver: Saver,
-    pub unreadable: Option<(String, String)>,
-}
-
-pub async fn first_document() -> Opened {
-    let blank = |id: String, name: &str, database| {
-        let document = Document::new(name, FIRST_CANVAS);
-        Opened {
-            database,
-            saver: Saver::new(id, &document, 0, None),
-            document,
-            revision: 0,
-            unreadable: None,
-        }
-    };
-    let attempt = async {
-        let database = Database::reuse(None).await?;
-        let (entries, used) = entries(&database).await?;
-        let last = Last::recall().map(|last| last.document);
-        let Some(entry) = entries.iter().find(|entry| Some(&entry.id) == last.as_ref()).or(entries.first())
-        else {
-            return Ok(blank(
-                if used { browser::token() } else { FIRST_ID.into() },
-                "Untitled",
-                Some(database),
-            ));
-        };
-        Ok(match load(&database, &entry.id).await? {
-            Ok(Loaded { document, revision, token }) => {
-                let saver = Saver::new(entry.id.clone(), &document, revision, Some(token));
-                Opened { database: Some(database), document, revision, saver, unreadable: None }
-            }
-            // It stays as it is, and new work goes under a new id.
-            Err(error) => {
-                let name = unused_name("Untitled", |name| entries.iter().any(|entry| entry.name == name));
-                Opened {
-                    unreadable: Some((entry.id.clone(), error.message)),
-                    ..blank(browser::token(), &name, Some(database))
-                }
-            }
-        })
-    };
-    attempt.await.unwrap_or_else(|error: JsValue| {
-        let opened = blank(browser::token(), "Untitled", None);
-        let unreadable =
-            is_from_newer_version(&error).then(|| (String::new(), "It is in a newer format.".into()));
-        Opened { saver: Saver { failure: Some(explain(&error)), ..opened.saver }, unreadable, ..opened }
-    })
-}
-
 impl Studio {
-    pub(super) fn remember_place(&self) {
-        let state = self.state();
-        if state.saver.is_stored() || Last::recall().is_none_or(|last| last.document == state.saver.id) {
-            Last {
-                document: state.saver.id.clone(),
-                place: state.session.place,
-                viewport: self.viewport.get_untracked(),
-            }
-            .remember();
-        }
-    }
-
-    pub(super) fn recall_place(&self) {
-        let state = &mut *self.state();
-        let visited = state.visited.extract_if(.., |last| last.document == state.saver.id).last();
-        let Some(Last { place, viewport, .. }) =
-            visited.or(Last::recall()).filter(|last| last.document == state.saver.id)
-        else {
-            return;
-        };
-        let document = state.session.document();
-        if document.layer(place.layer).is_ok() && document.frame_index(place.frame).is_ok() {
-            state.session.place = place;
-        }
-        if viewport.zoom > 0.0 {
-            self.viewport.update(|shown| *shown = Viewport { size: shown.size, ..viewport });
-        }
-    }
-
     /// Lists what is stored, with the open document and any that could not be saved as they are in memory.
     pub async fn refresh_library(&'static self) {
         let stored = async { entries(&self.database().await?).await }.await;

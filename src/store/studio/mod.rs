@@ -5,21 +5,23 @@ mod editing;
 mod feed;
 mod files;
 mod library;
+mod loading;
 mod pointer;
 mod reconcile;
 mod saver;
 mod saving;
 mod view;
+mod whereabouts;
 
 pub use feed::{FeedEntry, FeedKind};
 pub use files::{ImportPreview, Work};
-pub use library::{LibraryEntry, remember_document};
+pub use loading::LibraryEntry;
 pub use saving::SaveState;
 pub use view::Outline;
+pub use whereabouts::remember_document;
 
 use super::{Notices, Preferences, Private, put};
 use crate::agent::studio::Agent;
-use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Document, FrameId, Place, Structure};
 use crate::edit::{Actor, Checkpoint, Request, Session, Step};
@@ -33,7 +35,6 @@ use crate::platform::webmcp::Registration;
 use leptos::prelude::*;
 use saver::{CallFate, Saver};
 use std::cell::RefMut;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -71,7 +72,7 @@ struct State {
     parked: Vec<(Saver, Document, u64)>,
     call_fate: CallFate,
     /// Where the person was in each document that they have left.
-    visited: Vec<library::Last>,
+    visited: Vec<whereabouts::Last>,
     database: Option<Database>,
     channel: Channel,
     surface: Option<Surface>,
@@ -101,8 +102,6 @@ pub struct Studio {
     pub is_blank: RwSignal<bool>,
     /// What undo and redo would take back, and whose it was.
     pub steps: RwSignal<[Option<String>; 2]>,
-    /// The session's openings, and the agent's steps that Revert can take back.
-    pub revertible: RwSignal<(u32, BTreeSet<u64>)>,
     pub has_clipboard: RwSignal<bool>,
     pub viewport: RwSignal<Viewport>,
     pub hover: RwSignal<Option<Point>>,
@@ -133,7 +132,7 @@ impl Studio {
     pub async fn start() -> &'static Self {
         let (started, starting) = futures::channel::oneshot::channel();
         browser::spawn(calls::register_tools(starting));
-        let opened = library::first_document().await;
+        let opened = loading::first_document().await;
         let session = Session::new(opened.document, opened.revision);
         let (settings, recent_colors): (Settings, Vec<Color>) =
             recall(Scope::Site, SETTINGS_KEY).unwrap_or_default();
@@ -170,7 +169,6 @@ impl Studio {
             settled: Default::default(),
             is_blank: Default::default(),
             steps: Default::default(),
-            revertible: Default::default(),
             has_clipboard: Default::default(),
             viewport: Default::default(),
             hover: Default::default(),
@@ -240,16 +238,7 @@ impl Studio {
         put(self.is_blank, document.cels().next().is_none());
         put(self.has_clipboard, session.clipboard.is_some());
         put(self.steps, [history.undoable(), history.redoable()].map(|steps| steps.back().map(owned_name)));
-        let (reverted, latest) = (history.reverted(), history.undoable().back().map(|step| step.id));
-        let can_revert = |step: &&Step| {
-            step.actor == Actor::Agent
-                && !reverted.contains(&step.id)
-                && (step.patch.structure.is_none() || Some(step.id) == latest)
-        };
-        put(
-            self.revertible,
-            (session.openings, history.undoable().iter().filter(can_revert).map(|step| step.id).gather()),
-        );
+        self.offer_reverts(session);
     }
 
     fn settle_soon(&'static self) {

@@ -1,7 +1,7 @@
 //! Brings a tab back in step with storage, after a failure or another tab's save.
 
 use super::Studio;
-use super::library::{Loaded, load};
+use super::loading::{Loaded, load};
 use super::saver::{CallFate, Confirmed, Redo, Saver};
 use crate::edit::{Actor, Arrangement, Command, Request, Session};
 use crate::platform::browser;

@@ -41,15 +41,15 @@ pub fn activity(app: App) -> AnyView {
 }
 
 fn entry(app: App, entry: FeedEntry) -> AnyView {
-    let FeedEntry { kind, mut text, detail, count, openings, step, download, way_back, .. } = entry.clone();
+    let FeedEntry { kind, mut text, detail, count, step, revertible, download, way_back, .. } = entry.clone();
     if count > 1 {
         text += &format!(" (+{} more)", count - 1);
     }
-    let revertible = move || {
-        app.revertible.with(|(now, steps)| *now == openings && step.is_some_and(|step| steps.contains(&step)))
-    };
     let revert = step.map(|step| {
-        when(revertible, move || Button::text("Revert").class("outlined").on(move || app.revert(step)))
+        when(
+            move || revertible.get(),
+            move || Button::text("Revert").class("outlined").on(move || app.revert(step)),
+        )
     });
     let back = way_back.map(|(id, name)| {
         Button::text(format!("Back to {name}"))

@@ -47,14 +47,15 @@ pub fn guides(app: App) -> AnyView {
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>
-        {each(|| Vec::from_iter(app.flash.get().map(|(number, _)| number)), move |_| flash(app))}
+        {flash(app)}
         {when(|| app.settings.get().mirror_left_right, move || axis(app, 0))}
         {when(|| app.settings.get().mirror_top_bottom, move || axis(app, 1))}
     }
     .into_any()
 }
 
-/// Each flash is a new element, so that its animation starts over.
+/// Each flash is a new element, so that its animation starts over. The box that places it stays,
+/// because a signal remembers every view that has read it.
 fn flash(app: App) -> AnyView {
     let side = move |index: usize| {
         move || {
@@ -63,7 +64,11 @@ fn flash(app: App) -> AnyView {
             })
         }
     };
-    view! { <div class="flash" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3) on:animationend=|_| app.flash.set(None)></div> }.into_any()
+    let shown = each(
+        || Vec::from_iter(app.flash.get().map(|(number, _)| number)),
+        |_| view! { <div class="flash" on:animationend=|_| app.flash.set(None)></div> }.into_any(),
+    );
+    view! { <div class="guides" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3)>{shown}</div> }.into_any()
 }
 
 /// The mirror axis across x (0) or y (1), with a handle to move it by.
