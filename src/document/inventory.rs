@@ -50,6 +50,12 @@ impl Inventory {
         self.exchange(changes.iter().map(|change| &change.after), changes.iter().map(|change| &change.before))
     }
 
+    /// Applies changes, unless the result is past a limit.
+    pub fn admit(&mut self, changes: &[CelChange]) -> Result<()> {
+        self.apply(changes);
+        self.check_limits().inspect_err(|_| self.take_back(changes))
+    }
+
     pub fn take_back(&mut self, changes: &[CelChange]) {
         self.exchange(
             changes.iter().map(|change| &change.before),

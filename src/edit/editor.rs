@@ -101,7 +101,7 @@ impl Editor {
         overlap.bounds().map_or(Ok(()), |area| Err(conflict(area)))
     }
 
-    /// Runs a command and changes nothing: a dry run, or the first half of [`Editor::apply`].
+    /// Runs a command and changes nothing: the first half of [`Editor::apply`].
     pub fn prepare(&self, request: &Request) -> Result<Outcome> {
         let Request { command, actor, expected_revision, .. } = request;
         if let Some(revision) = expected_revision {
@@ -202,11 +202,7 @@ impl Editor {
         if outcome.patch.is_empty() && !walks {
             return Ok(false);
         }
-        self.inventory.apply(&outcome.patch.cels);
-        if let Err(error) = self.inventory.check_limits() {
-            self.inventory.take_back(&outcome.patch.cels);
-            return Err(error);
-        }
+        self.inventory.admit(&outcome.patch.cels)?;
         let revision = self.revision + 1;
         let patch =
             self.advance(outcome.document.clone(), &outcome.patch, revision, request.actor, &request.what);
@@ -234,6 +230,14 @@ impl Editor {
     pub fn apply(&mut self, request: &Request) -> Result<Outcome> {
         let outcome = self.prepare(request)?;
         self.commit(request, &outcome)?;
+        Ok(outcome)
+    }
+
+    /// A dry run: what [`Editor::apply`] would answer, with nothing kept.
+    pub fn rehearse(&mut self, request: &Request) -> Result<Outcome> {
+        let outcome = self.prepare(request)?;
+        self.inventory.admit(&outcome.patch.cels)?;
+        self.inventory.take_back(&outcome.patch.cels);
         Ok(outcome)
     }
 

@@ -77,6 +77,20 @@ fn a_pixel_in_every_tile_of_every_frame_is_refused() {
 }
 
 #[test]
+fn the_tile_limit_refuses_a_drawing_and_its_dry_run_alike() {
+    // A million references hold 244 distinct cels of 4,096 tiles. The copy is the first frame's cel again.
+    let mut studio = variations(4096, 244);
+    studio.arrange("add-frame", json!({"frame": 1, "copy": true, "to": 245}));
+    let bytes = studio.session.editor.pixel_bytes();
+    for dry_run in [true, false] {
+        let input = json!({"frame": 245, "ops": "c #f00;px 5 5", "dryRun": dry_run});
+        studio.refuses(DRAW, input, "limit_exceeded", "a million tiles");
+    }
+    studio.draw(json!({"frame": 2, "ops": "c r;px 99 99", "dryRun": true}));
+    assert_eq!(studio.session.editor.pixel_bytes(), bytes);
+}
+
+#[test]
 fn many_duplicates_of_one_pixel_in_many_frames_are_refused() {
     let input =
         json!({"op": "duplicate", "frame": "all", "region": [0, 0, 0, 0], "to": [1, 0], "times": 256});

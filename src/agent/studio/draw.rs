@@ -83,7 +83,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let request =
         request(input, Command::paint(&places, marks, stencil(call.document(), input)?), "drawing")?;
     let outcome =
-        if dry_run { call.session.editor.prepare(&request)? } else { call.session.apply(request)? };
+        if dry_run { call.session.editor.rehearse(&request)? } else { call.session.apply(request)? };
     if !dry_run {
         call.agent.keys.remember(&palette);
     }
