@@ -2,9 +2,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { launch, serveSite } from "../browser/support/browser.js";
+import { drawLines, watchHeap } from "../browser/support/heap.js";
 import { DESKTOP, Tab } from "../browser/support/tab.js";
 import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/support/tokens.js";
-import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall, watchHeap } from "./measure.js";
+import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
 import { speed } from "./speed.js";
 
 const ART = "../shared/data/art";
@@ -87,16 +88,9 @@ async function memory({ open }) {
   const session = await tab.page.context().newCDPSession(tab.page);
   await session.send("Performance.enable");
   const metric = async (wanted) => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === wanted).value;
-  const edit = async ([first, last]) => {
-    const tool = (await document.modelContext.getTools()).find((tool) => tool.name === "draw_pixel_art");
-    for (let step = first; step < last; step++) {
-      const [x, y] = [((step * 37) % 1000) - 500, ((step * 101) % 997) - 500];
-      await document.modelContext.executeTool(tool, { ops: `c #${(step + 0x100000).toString(16)};line ${x} ${y} ${x + 9} ${y + 5}` });
-    }
-  };
   const rows = [];
   for (const range of [[0, 1000], [1000, 2000], [2000, 5000], [5000, 10_000]]) {
-    await tab.page.evaluate(edit, range);
+    await drawLines(tab.page, ...range, 500);
     await pause(2000);
     await session.send("HeapProfiler.collectGarbage");
     rows.push([range[1], await heapSize(tab.page), `${((await metric("JSHeapUsedSize")) / 2 ** 20).toFixed(1)} MiB`]);

@@ -1,5 +1,6 @@
 // The clocks that the tables share. The floor and the app are measured by the same code.
 import { PNG } from "pngjs";
+import { heapBytes } from "../browser/support/heap.js";
 import { dataUrlOf } from "../browser/support/tab.js";
 
 export const median = (values) => values.toSorted((first, second) => first - second)[values.length >> 1];
@@ -78,19 +79,7 @@ export async function stroke(page, round = 0) {
   return { time, dropped, script: (await scriptTime()) - scriptBefore };
 }
 
-/** The wasm heap only grows, so its size is its peak. */
-export function watchHeap(context) {
-  return context.addInitScript(() => {
-    const { instantiate } = WebAssembly;
-    WebAssembly.instantiate = async (...given) => {
-      const instance = await instantiate(...given);
-      window.heap = instance.exports.memory;
-      return instance;
-    };
-  });
-}
-
-export const heapSize = async (page) => `${((await page.evaluate(() => window.heap.buffer.byteLength)) / 2 ** 20).toFixed(1)} MiB`;
+export const heapSize = async (page) => `${((await heapBytes(page)) / 2 ** 20).toFixed(1)} MiB`;
 
 /** A picture in which no two tiles are equal, so that sharing saves nothing. */
 export function busyPicture(side, seed = 1, alpha = 255) {
