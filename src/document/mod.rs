@@ -14,7 +14,9 @@ pub use composite::Stack;
 pub use image::Image;
 pub use inventory::{Inventory, MAX_DOCUMENT_BYTES, Turnover};
 pub use structure::*;
-pub use tile::{ContentId, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
+pub use tile::{
+    ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
+};
 
 use crate::collections::Cache;
 use crate::geometry::{Rect, point};

@@ -2,18 +2,25 @@
 
 use super::canvas::{Context, Painted, new_canvas, put};
 use crate::collections::Gather;
-use crate::document::{TILE_SIDE, Tile, tile_keys, tile_rect};
+use crate::color::Color;
+use crate::document::{Coverage, TILE_SIDE, Tile, tile_keys, tile_rect};
 use crate::geometry::{Point, Rect, point};
 use crate::gesture::Scene;
 use std::collections::BTreeMap;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
-#[derive(Clone, Copy, Default)]
+/// Smoothing at the least zoom blends this many pixels into one.
+const BLENDED: i32 = 16;
+
+#[derive(Clone, Copy)]
 struct Held {
     signature: u64,
     opaque: bool,
+    uniform: Option<Color>,
 }
+
+const EMPTY: Held = Held { signature: 0, opaque: false, uniform: Some(Color::EMPTY) };
 
 pub struct Flattened {
     pub canvas: HtmlCanvasElement,
@@ -33,12 +40,21 @@ impl Flattened {
     }
 
     fn held(&self, key: Point) -> Held {
-        self.tiles.get(&key).copied().unwrap_or_default()
+        self.tiles.get(&key).copied().unwrap_or(EMPTY)
     }
 
-    /// Whether nothing shows through a region.
-    pub fn covers(&self, region: Rect) -> bool {
-        tile_keys(region).all(|key| self.held(key).opaque)
+    /// Splits a region into a plain ground, which is empty if anything shows through, and the part that
+    /// has to be drawn over it. Scaling pixels is the slowest step of a frame, so the less the better.
+    pub fn ground_and_detail(&self, region: Rect) -> (Color, Option<Rect>) {
+        let tiles: Vec<_> = tile_keys(region).map(|key| (key, self.held(key))).collect();
+        let ground = if tiles.iter().all(|(_, held)| held.opaque) {
+            tiles.iter().find_map(|(_, held)| held.uniform).unwrap_or(Color::BLACK)
+        } else {
+            Color::EMPTY
+        };
+        let others = tiles.iter().filter(|(_, held)| held.uniform != Some(ground));
+        let detail = Rect::around(others.map(|(key, _)| tile_rect(*key)));
+        (ground, detail.and_then(|detail| detail.grown(BLENDED).intersect(region)))
     }
 
     /// Brings the tiles of a region up to date, and returns those that had changed.
@@ -49,8 +65,9 @@ impl Flattened {
         for alike in stale.chunk_by(|first, second| first.0 == second.0) {
             let tile = scene.tile(alike[0].1).unwrap_or_default();
             self.write(&tile, alike, scene.bounds.origin())?;
+            let Coverage { opaque, uniform, .. } = tile.coverage();
             for (signature, key) in alike.iter().copied() {
-                self.tiles.insert(key, Held { signature, opaque: tile.coverage().opaque });
+                self.tiles.insert(key, Held { signature, opaque, uniform });
             }
         }
         Ok(stale)

@@ -157,20 +157,22 @@ impl Surface {
         for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
             let Some(part) = bounds.shifted(shift).intersect(viewport.visible().grown(1)) else { continue };
-            let ([left, top, width, height], source) =
-                (viewport.box_of(part), part.origin() - shift - bounds.origin());
-            // Plain paper is quicker to paint than a checkerboard that would be hidden.
-            let covered = self.flattened.covers(part.shifted(point(0, 0) - shift));
-            match self.checkerboard.as_ref().filter(|_| !covered) {
-                Some((pattern, _)) => context.set_fill_style_canvas_pattern(pattern),
-                None => context.set_fill_style_str(&paper.to_string()),
+            let (ground, detail) = self.flattened.ground_and_detail(part.shifted(point(0, 0) - shift));
+            match (ground.is_empty(), &self.checkerboard) {
+                (true, Some((pattern, _))) => context.set_fill_style_canvas_pattern(pattern),
+                (true, None) => context.set_fill_style_str(&paper.to_string()),
+                (false, _) => context.set_fill_style_str(&ground.to_string()),
             }
+            let [left, top, width, height] = viewport.box_of(part);
             // The pattern starts at the context's origin, and must move with the pixels.
             let [origin_x, origin_y] = viewport.origin();
             context.translate(origin_x, origin_y)?;
             fill([left - origin_x, top - origin_y, width, height]);
             context.translate(-origin_x, -origin_y)?;
-            let [x, y, columns, rows] = [source.x, source.y, part.width(), part.height()].map(f64::from);
+            let Some(detail) = detail else { continue };
+            let ([left, top, width, height], source) =
+                (viewport.box_of(detail.shifted(shift)), detail.origin() - bounds.origin());
+            let [x, y, columns, rows] = [source.x, source.y, detail.width(), detail.height()].map(f64::from);
             context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
                 &self.flattened.canvas,
                 x,

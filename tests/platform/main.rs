@@ -5,7 +5,7 @@ use futures::FutureExt;
 use pixel_duet::agent::generator::{Holder, Lease};
 use pixel_duet::agent::studio::TOOLS;
 use pixel_duet::color::Color;
-use pixel_duet::document::{Cel, Document};
+use pixel_duet::document::{Cel, Document, Image};
 use pixel_duet::format::stored::{self, Ledger};
 use pixel_duet::geometry::Rect;
 use pixel_duet::gesture::{Scene, Viewport};
@@ -94,12 +94,42 @@ async fn turns_taken_at_once_each_see_the_one_before() {
     assert_eq!((shared.revision, shared.lease.unwrap().token.as_str()), (3, "first"));
 }
 
-#[wasm_bindgen_test]
-fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
+fn new_surface() -> (Surface, CanvasRenderingContext2d) {
     let canvas: HtmlCanvasElement = page().create_element("canvas").unwrap().unchecked_into();
     canvas.set_width(256);
     canvas.set_height(256);
-    let mut surface = Surface::new(canvas.clone()).unwrap();
+    (Surface::new(canvas.clone()).unwrap(), canvas.get_context("2d").unwrap().unwrap().unchecked_into())
+}
+
+#[wasm_bindgen_test]
+fn every_pixel_shows_on_empty_plain_and_mixed_grounds() {
+    let (mut surface, context) = new_surface();
+    let viewport = Viewport { centre: [0.0, 0.0], zoom: 1.0, size: [256.0, 256.0] };
+    let whole = Rect::from([-128, -128, 127, 127]);
+    let (mut document, mut cel) = (Document::new("Test", whole), Cel::default());
+    let (blue, white) = (Color::rgb(0x0000ff), Color::rgb(0xffffff));
+    for (region, color) in [
+        (Rect::from([60, -3, 70, 2]), RED),
+        (whole, blue),
+        ([-128, -128, -100, -70].into(), RED),
+        ([64, 64, 127, 127].into(), RED),
+        ([-1, -1, 0, 0].into(), Color::EMPTY),
+        (whole, Color::EMPTY),
+    ] {
+        cel.fill(&region.into(), color);
+        document.set_cel(document.first_place(), cel.clone());
+        surface
+            .paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default())
+            .unwrap();
+        let on_paper = |at| Some(cel.pixel(at)).filter(|color| !color.is_empty()).unwrap_or(white);
+        let shown = context.get_image_data(0.0, 0.0, 256.0, 256.0).unwrap().data();
+        assert!(*shown == Image::from_fn(whole, on_paper).bytes(), "after {color} over {region:?}");
+    }
+}
+
+#[wasm_bindgen_test]
+fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
+    let (mut surface, context) = new_surface();
     let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0] };
     let mut paint = |region| {
         let document = painted(region);
@@ -107,7 +137,6 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
             .paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default())
             .unwrap()
     };
-    let context: CanvasRenderingContext2d = canvas.get_context("2d").unwrap().unwrap().unchecked_into();
     let shown = |x: f64| context.get_image_data(x, 21.0, 1.0, 1.0).unwrap().data().to_vec();
     assert_eq!([paint([10, 10, 69, 10]), paint([10, 10, 69, 10]), paint([10, 10, 70, 10])], [2, 0, 1]);
     assert_eq!([19.0, 20.0, 141.0, 142.0].map(shown), [[255; 4], RED.channels(), RED.channels(), [255; 4]]);
