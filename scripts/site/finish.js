@@ -16,16 +16,16 @@ function write(path, text) {
 /** @param {string | Buffer} content */
 const integrity = (content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
 
+/** Trunk's minifier cannot parse the scripts, much of which is indentation and comments. @param {string} name */
+const withoutComments = (name) => readFileSync(join(folder, name), "utf8").replace(/^\s*(\/\/.*)?\n|^ +/gm, "");
+
 const token = process.env.ORIGIN_TRIAL_TOKEN;
 if (token && !/^[\w+/=]+$/.test(token)) throw new Error("ORIGIN_TRIAL_TOKEN is not base64.");
 const trial = token ? `<meta http-equiv="origin-trial" content="${token}">` : "";
-const page = readFileSync(join(folder, "index.html"), "utf8").replace("<title>", `${trial}<title>`);
+const page = withoutComments("index.html").replace("<title>", `${trial}<title>`);
 write("index.html", page);
 
-// Trunk's minifier cannot parse the bindings, much of which is indentation and comments.
-for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) {
-  write(name, readFileSync(join(folder, name), "utf8").replace(/^\s*(\/\/.*)?\n|^ +/gm, ""));
-}
+for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) write(name, withoutComments(name));
 
 // Hosts may add to a page on its way out, so the page itself is cached without a hash.
 const hashes = readdirSync(folder).map((name) => [name, integrity(readFileSync(join(folder, name)))]);
