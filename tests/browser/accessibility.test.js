@@ -160,3 +160,13 @@ scenario("Enter in a field of the new document dialog creates it", async (tab) =
   await keys(tab, "Enter");
   await eventually(() => documentName(tab), "Knight");
 });
+
+scenario("a key pressed right after Escape has closed a dialog is not lost", async (tab) => {
+  for (const [key, tool] of Array(4).fill([["e", "Eraser"], ["b", "Pencil"]]).flat()) {
+    await keys(tab, "?");
+    await tab.page.getByRole("dialog").waitFor();
+    await tab.page.keyboard.press("Escape");
+    await tab.page.keyboard.press(key);
+    await eventually(() => activeTool(tab), tool);
+  }
+});

@@ -69,7 +69,9 @@ pub fn dialog(app: App) -> AnyView {
             .into_iter()
             .for_each(|_| put(app.dialog, None))
     };
-    view! { <dialog node_ref=element aria-labelledby="dialog-title" on:close=closed>{content}</dialog> }
+    // `close` comes a frame after Escape, and a key pressed in between would be lost.
+    let cancelled = move |_: web_sys::Event| put(app.dialog, None);
+    view! { <dialog node_ref=element aria-labelledby="dialog-title" on:cancel=cancelled on:close=closed>{content}</dialog> }
         .into_any()
 }
 
