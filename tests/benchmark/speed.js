@@ -27,9 +27,10 @@ async function fillAndUndo(page, measure, types) {
   return [0, 1].map((index) => median(rounds.map((times) => times[index]).filter(Boolean)) ?? NaN);
 }
 
+const presented = (page) => fillAndUndo(page, inputToPresented, ["MOUSE_PRESSED", "KEY_PRESSED"]);
+
 async function responses(page) {
-  const presented = await fillAndUndo(page, inputToPresented, ["MOUSE_PRESSED", "KEY_PRESSED"]);
-  return [...presented, ...(await fillAndUndo(page, inputToFrame, ["pointerdown", "keydown"]))];
+  return [...(await presented(page)), ...(await fillAndUndo(page, inputToFrame, ["pointerdown", "keydown"]))];
 }
 
 /** From navigation to the task after the first frame with the canvas drawn and, for the app, its tools registered. */
@@ -73,6 +74,10 @@ export async function speed({ browser, url, open }) {
   await tab.ok("view", { region: [-512, -512, 511, 511] });
   await tab.page.keyboard.press("g");
   const appFill = await responses(tab.page);
+  // A plain canvas needs no scaling. With art in opposite corners, all of it does.
+  await tab.draw("c #fff;ellipse -512 -512 -400 -400 f;ellipse 400 400 511 511 f");
+  await pause(2000);
+  const aroundArt = await presented(tab.page);
 
   for (let layer = 1; layer <= 8; layer++) {
     if (layer > 1) await tab.ok("document", { op: "add-layer" });
@@ -109,6 +114,7 @@ export async function speed({ browser, url, open }) {
   table("Speed", ["measure", "floor", "Pixel Duet", "ratio", "target", "result"], [
     row("1024² fill, pointer down to presented", floorFill[0], appFill[0], 1.5),
     row("its undo", floorFill[1], appFill[1], 2),
+    ...["the fill", "the undo"].map((name, index) => row(`${name}, around art in opposite corners`, floorFill[index], aroundArt[index])),
     ...["the fill", "the undo"].map((name, index) => row(`${name}, main thread only`, floorFill[index + 2], appFill[index + 2])),
     row("first visit, to tools registered and canvas drawn", ...first, 3),
     row("a later visit", ...later, 3),
