@@ -60,6 +60,16 @@ impl Viewport {
         [left, top, f64::from(region.width()) * self.scale(), f64::from(region.height()) * self.scale()]
     }
 
+    /// The box of a part of a canvas whose edges are moved to whole device pixels, so that none is half covered.
+    pub fn box_within(&self, canvas: Rect, part: Rect) -> [f64; 4] {
+        let [start, end] = [canvas.origin(), point(canvas.right + 1, canvas.bottom + 1)]
+            .map(|at| self.corner_of(at).map(f64::round));
+        let across = |pixels: i32| f64::from(pixels) * (end[0] - start[0]) / f64::from(canvas.width());
+        let down = |pixels: i32| f64::from(pixels) * (end[1] - start[1]) / f64::from(canvas.height());
+        let offset = part.origin() - canvas.origin();
+        [start[0] + across(offset.x), start[1] + down(offset.y), across(part.width()), down(part.height())]
+    }
+
     pub fn visible(&self) -> Rect {
         Rect::between(self.pixel_at([0.0, 0.0]), self.pixel_at(self.size.map(|side| side - 1.0)))
     }

@@ -43,6 +43,11 @@ fn checker_side(viewport: &Viewport) -> i32 {
     (f64::from(pixels) * viewport.scale()).round().max(1.0) as i32
 }
 
+/// The visible pixels, and those that smoothing blends into the screen's edge.
+fn within_reach(viewport: &Viewport) -> Rect {
+    viewport.visible().grown((2.0 / viewport.scale()).ceil() as i32)
+}
+
 pub struct Surface {
     canvas: HtmlCanvasElement,
     context: Context,
@@ -109,7 +114,7 @@ impl Surface {
                 .flatten()
                 .map(|pattern| (pattern, side));
         }
-        let needed = if look.tiled { Some(bounds) } else { viewport.visible().grown(2).intersect(bounds) };
+        let needed = if look.tiled { Some(bounds) } else { within_reach(viewport).intersect(bounds) };
         let stale = self.flattened.update(scene, needed)?;
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
         match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
@@ -147,8 +152,8 @@ impl Surface {
         context.set_fill_style_str(&surround.to_string());
         // Four strips, so that no pixel under the art is painted twice.
         let ([left, top, width, height], [screen_width, screen_height]) =
-            (viewport.box_of(bounds), viewport.size);
-        let (right, bottom) = ((left + width).floor(), (top + height).floor());
+            (viewport.box_within(bounds, bounds), viewport.size);
+        let (right, bottom) = (left + width, top + height);
         fill([0.0, 0.0, screen_width, top.max(0.0)]);
         fill([0.0, 0.0, left.max(0.0), screen_height]);
         fill([right, 0.0, (screen_width - right).max(0.0), screen_height]);
@@ -156,14 +161,15 @@ impl Surface {
         context.set_image_smoothing_enabled(viewport.scale() < 1.0);
         for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
-            let Some(part) = bounds.shifted(shift).intersect(viewport.visible().grown(1)) else { continue };
+            let copy = bounds.shifted(shift);
+            let Some(part) = copy.intersect(within_reach(viewport)) else { continue };
             let (ground, detail) = self.flattened.ground_and_detail(part.shifted(point(0, 0) - shift));
             match (ground.is_empty(), &self.checkerboard) {
                 (true, Some((pattern, _))) => context.set_fill_style_canvas_pattern(pattern),
                 (true, None) => context.set_fill_style_str(&paper.to_string()),
                 (false, _) => context.set_fill_style_str(&ground.to_string()),
             }
-            let [left, top, width, height] = viewport.box_of(part);
+            let [left, top, width, height] = viewport.box_within(copy, part);
             // The pattern starts at the context's origin, and must move with the pixels.
             let [origin_x, origin_y] = viewport.origin();
             context.translate(origin_x, origin_y)?;
@@ -171,7 +177,7 @@ impl Surface {
             context.translate(-origin_x, -origin_y)?;
             let Some(detail) = detail else { continue };
             let ([left, top, width, height], source) =
-                (viewport.box_of(detail.shifted(shift)), detail.origin() - bounds.origin());
+                (viewport.box_within(copy, detail.shifted(shift)), detail.origin() - bounds.origin());
             let [x, y, columns, rows] = [source.x, source.y, detail.width(), detail.height()].map(f64::from);
             context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
                 &self.flattened.canvas,

@@ -128,6 +128,31 @@ fn every_pixel_shows_on_empty_plain_and_mixed_grounds() {
 }
 
 #[wasm_bindgen_test]
+fn a_tiled_picture_has_no_seam_at_any_zoom() {
+    for (last, zoom) in [(127, 0.502), (127, 0.31), (127, 0.07), (99, 0.777)] {
+        let (mut surface, context) = new_surface();
+        let whole = Rect::from([0, 0, last, last]);
+        let (mut document, mut cel) = (Document::new("Test", whole), Cel::default());
+        // Two near reds, so that no tile is plain.
+        cel.fill(&whole.into(), RED);
+        cel.fill(&Rect::from([60, 60, 70, 70]).into(), Color::rgb(0xfe0000));
+        document.set_cel(document.first_place(), cel);
+        let viewport = Viewport { centre: [50.0, 50.0], zoom, size: [256.0, 256.0] };
+        let look = Look { tiled: true, ..Look::default() };
+        surface.paint(&Scene::new(&document, document.frames[0].id, false), &viewport, look).unwrap();
+        // A row of the copies above the canvas, which no outline crosses.
+        let [left, top, width, height] = viewport.box_of(whole);
+        let row = context.get_image_data(
+            (left - width / 2.0).round(),
+            (top - height / 2.0).round(),
+            (width * 2.0).round(),
+            1.0,
+        );
+        assert!(row.unwrap().data().chunks(4).all(|pixel| pixel[0] >= 0xfd && pixel[1] == 0), "at {zoom}");
+    }
+}
+
+#[wasm_bindgen_test]
 fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
     let (mut surface, context) = new_surface();
     let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0] };
