@@ -106,7 +106,7 @@ pub fn deliver(fields: &mut Fields, file: &ExportedFile, as_data: bool) -> Resul
     } else {
         fields.always(
             "download",
-            "offered, not saved: the browser may block it, so the person's feed has a link",
+            "offered, not saved: a download has begun. If the browser blocks it, the page's Activity panel has a link",
         );
     }
     add_warnings(fields, file.warnings.clone());

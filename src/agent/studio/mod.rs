@@ -51,7 +51,7 @@ pub const TOOLS: [(&Definition, Run); 8] = [
 
 const REGION: Field = field("region", Kind::Integers, "");
 const LAYER: Field = field("layer", Kind::Text, "");
-const FRAME: Field = field("frame", Kind::Text, "");
+const FRAME: Field = field("frame", Kind::Text, "1, 2,4-6, tag or all");
 const EXPECTED_REVISION: Field = field("expectedRevision", Kind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.

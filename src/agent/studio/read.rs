@@ -17,12 +17,12 @@ use std::collections::VecDeque;
 pub const DEFINITION: Definition = Definition {
     name: "read_canvas",
     description: "Read pixels as palette and rows that draw_pixel_art accepts, with canvas bounds and the person's \
-        selection. Default: all art, visible layers. Large art gives an overview unless exact. Any result's \
+        selection and color. Default: all art, visible layers. Large art gives an overview unless exact. Any result's \
         meanwhile reports the person's edits.",
     fields: &[
         REGION,
         super::LAYER,
-        field("frame", Kind::Text, "one number"),
+        field("frame", Kind::Text, "one number; default the person's"),
         field("exact", Kind::Flag, ""),
         field("cursor", Kind::Text, "next page"),
         field(
