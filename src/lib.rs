@@ -1,7 +1,6 @@
 //! Pixel Duet. A module imports only from lower levels; `docs/architecture.md` explains them.
 
 // Level 0
-pub mod collections;
 pub mod color;
 pub mod error;
 pub mod geometry;

@@ -68,11 +68,11 @@ impl Blend {
     }
 
     pub fn apply_all(self, below: &mut [Color], above: &[Color], opacity: u8) {
-        // The hottest loop there is, and the page is built for size, so the common cases make no call.
-        let (normal, count) = (self == Self::Normal, below.len().min(above.len()));
-        for index in 0..count {
-            let (under, color) = (below[index], above[index]);
-            below[index] = match times(color.alpha().into(), opacity.into()) {
+        // The hottest loop there is, so the common cases skip the general formula.
+        let normal = self == Self::Normal;
+        for (pixel, &color) in below.iter_mut().zip(above) {
+            let under = *pixel;
+            *pixel = match times(color.alpha().into(), opacity.into()) {
                 _ if color.is_empty() => under,
                 255 if normal => color,
                 cover if normal && under.alpha() == 255 => over_opaque(under, color, cover),
@@ -123,7 +123,6 @@ fn widen(color: Color) -> Wide {
 }
 
 /// A product of two fractions of 255.
-#[inline(always)]
 fn times(first: i32, second: i32) -> i32 {
     let product = first * second + 128;
     (product + (product >> 8)) >> 8
@@ -148,19 +147,13 @@ fn over(below: Wide, above: Wide, opacity: i32) -> Wide {
 }
 
 /// What [`over`] gives on an opaque backdrop, where its divisor is a constant.
-#[inline(always)]
-fn over_opaque(Color(below): Color, Color(above): Color, cover: i32) -> Color {
-    #[inline(always)]
-    fn channel(below: u32, above: u32, shift: u32, cover: i32) -> u32 {
-        let (below, above) = ((below >> shift & 255) as i32, (above >> shift & 255) as i32);
-        ((below + (above - below) * cover / 255) as u32) << shift
-    }
-    Color(
-        channel(below, above, 0, cover)
-            | channel(below, above, 8, cover)
-            | channel(below, above, 16, cover)
-            | 255 << 24,
-    )
+fn over_opaque(below: Color, above: Color, cover: i32) -> Color {
+    let (below, above) = (below.channels(), above.channels());
+    let channel = |index: usize| {
+        let (below, above) = (i32::from(below[index]), i32::from(above[index]));
+        (below + (above - below) * cover / 255) as u8
+    };
+    Color::new([channel(0), channel(1), channel(2), 255])
 }
 
 fn mix(from: Wide, to: Wide, amount: i32) -> Wide {

@@ -31,7 +31,6 @@ impl Color {
     pub const EMPTY: Color = Color(0);
     pub const BLACK: Color = Color::rgb(0);
 
-    #[inline(always)]
     pub const fn new(channels: [u8; 4]) -> Self {
         if channels[3] == 0 { Self::EMPTY } else { Self(u32::from_le_bytes(channels)) }
     }
@@ -41,17 +40,14 @@ impl Color {
         Self::new((value << 8 | 0xff).to_be_bytes())
     }
 
-    #[inline(always)]
     pub const fn channels(self) -> [u8; 4] {
         self.0.to_le_bytes()
     }
 
-    #[inline(always)]
     pub const fn alpha(self) -> u8 {
         (self.0 >> 24) as u8
     }
 
-    #[inline(always)]
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -81,11 +77,13 @@ impl Color {
     }
 
     pub fn nearest(self, palette: &[Color]) -> Option<Color> {
-        let distance = |other: &Color| -> i32 {
-            let pairs = self.channels().into_iter().zip(other.channels()).zip([3, 4, 2, 4]);
-            pairs.map(|((own, other), weight)| weight * (i32::from(own) - i32::from(other)).pow(2)).sum()
-        };
-        palette.iter().copied().min_by_key(distance)
+        palette.iter().copied().min_by_key(|other| self.distance(*other))
+    }
+
+    /// The squared difference, with each channel weighted roughly as the eye does.
+    pub fn distance(self, other: Color) -> i32 {
+        let pairs = self.channels().into_iter().zip(other.channels()).zip([3, 4, 2, 4]);
+        pairs.map(|((own, other), weight)| weight * (i32::from(own) - i32::from(other)).pow(2)).sum()
     }
 
     /// A bright colour that depends only on the seed and the place, so repainting a pixel keeps it.
@@ -125,7 +123,7 @@ pub fn census(pixels: &[Color]) -> Vec<(Color, usize)> {
     for run in pixels.chunk_by(|left, right| left == right).filter(|run| !run[0].is_empty()) {
         *counts.entry(run[0]).or_insert(0) += run.len();
     }
-    let ranked: std::collections::BinaryHeap<_> =
-        counts.into_iter().map(|(color, count)| (std::cmp::Reverse(count), color)).collect();
-    ranked.into_sorted_vec().into_iter().map(|(count, color)| (color, count.0)).collect()
+    let mut ranked = Vec::from_iter(counts);
+    ranked.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    ranked
 }

@@ -2,11 +2,10 @@
 
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Image, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
-use crate::collections::Cache;
 use crate::color::Color;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 #[derive(Clone, Debug, Default)]
@@ -172,10 +171,9 @@ impl Cel {
                 let done =
                     whole.overlaps(columns).map(|run| (run.left * TILE_SIDE, (run.right + 1) * TILE_SIDE));
                 for (start, end) in done.chain([(span.right + 1, 0)]) {
-                    span.cut(left, start - 1)
-                        .into_iter()
-                        .flat_map(pieces)
-                        .for_each(|(_, piece)| self.write(piece, &row));
+                    for (_, piece) in span.cut(left, start - 1).into_iter().flat_map(pieces) {
+                        self.write(piece, &row);
+                    }
                     left = end;
                 }
             }
@@ -195,17 +193,17 @@ impl Cel {
     }
 
     pub fn cropped(&self, region: Rect) -> Cel {
-        self.cropped_sharing(region, &mut Cache::default())
+        self.cropped_sharing(region, &mut HashMap::new())
     }
 
     /// Many cels share their edge tiles, so `cut` remembers each one that has been cut to this region.
-    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut Cache<Cel>) -> Cel {
+    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut HashMap<(Point, ContentId), Cel>) -> Cel {
         let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
             let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(region)?);
             if kept == whole {
                 return Some((key, Rc::clone(tile)));
             }
-            let part = cut.get_or((key, tile.id()), || Cel::from(&self.image(kept)));
+            let part = cut.entry((key, tile.id())).or_insert_with(|| Cel::from(&self.image(kept)));
             Some((key, Rc::clone(part.tile(key)?)))
         };
         self.tiles().iter().filter_map(crop).collect()

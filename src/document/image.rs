@@ -93,7 +93,9 @@ impl Image {
             resized.pixels.chunks_mut(width as usize).zip(centres(self.bounds.height(), height))
         {
             let source = &self.pixels[y as usize * self.bounds.width() as usize..];
-            target.iter_mut().zip(&columns).for_each(|(target, x)| *target = source[*x as usize]);
+            for (target, x) in target.iter_mut().zip(&columns) {
+                *target = source[*x as usize];
+            }
         }
         resized
     }

@@ -18,10 +18,9 @@ pub use tile::{
     ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
 };
 
-use crate::collections::Cache;
 use crate::geometry::{Rect, point};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -115,17 +114,15 @@ impl Document {
     /// After a change of structure, drops the pixels that no longer have a place.
     pub fn conform(&mut self) {
         let old = self.clone();
-        let (mut cropped, mut cut) = (Cache::default(), Cache::default());
+        let (mut cropped, mut cut) = (HashMap::new(), HashMap::new());
         for &frame in old.cels.keys() {
             let frame_exists = old.frame_index(frame).is_ok();
             for (place, cel) in old.frame_cels(frame) {
                 if !frame_exists || old.layers.iter().all(|layer| layer.id != place.layer) {
                     self.set_cel(place, Cel::default());
                 } else if cel.bounds().is_some_and(|painted| !old.bounds.encloses(painted)) {
-                    self.set_cel(
-                        place,
-                        cropped.get_or(cel.id(), || cel.cropped_sharing(old.bounds, &mut cut)).clone(),
-                    );
+                    let crop = || cel.cropped_sharing(old.bounds, &mut cut);
+                    self.set_cel(place, cropped.entry(cel.id()).or_insert_with(crop).clone());
                 }
             }
         }

@@ -1,7 +1,6 @@
 //! Structural edits: layers, frames, tags, the canvas, the palette and the name.
 
 use super::Actor;
-use crate::collections::{Cache, Gather};
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
@@ -10,7 +9,7 @@ use crate::document::{
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// Positions count from 0.
 #[derive(Clone, Debug)]
@@ -130,7 +129,11 @@ impl Arrangement {
                 let to = (*to).min(frames.len());
                 frames.splice(to..to, moved);
             }
-            Self::RemoveFrames(ids) => ids.iter().try_for_each(|id| remove_frame(document, *id))?,
+            Self::RemoveFrames(ids) => {
+                for id in ids {
+                    remove_frame(document, *id)?;
+                }
+            }
             Self::Tag(name, range) => set_tag(&mut document.structure_mut().tags, name, *range)?,
         }
         document.validate()?;
@@ -187,23 +190,23 @@ fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
         );
     }
     // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
-    let (mut cels, mut tiles) = (Cache::default(), Cache::default());
+    let (mut cels, mut tiles) = (HashMap::new(), HashMap::new());
     for frame in original.frame_ids() {
         let layers =
             pair.map(|layer| (original.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
         let (stack, sources) = (Stack(layers.to_vec()), [&layers[0].0, &layers[1].0]);
-        let cel = cels.get_or(sources.map(Cel::id), || {
-            let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).gather();
+        let cel = cels.entry(sources.map(Cel::id)).or_insert_with(|| {
+            let keys: BTreeSet<_> = sources.iter().flat_map(|cel| cel.tiles().keys().copied()).collect();
             let blended = |key| {
                 let ids = sources.map(|cel| cel.tile(key).map(|tile| tile.id()));
-                Some((key, tiles.get_or(ids, || stack.tile(key)).clone()?))
+                Some((key, tiles.entry(ids).or_insert_with(|| stack.tile(key)).clone()?))
             };
             let mut cel: Cel = keys.into_iter().filter_map(blended).collect();
             cel.tidy();
             cel
         });
         ensure!(
-            tiles.count() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
+            tiles.len() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
             LimitExceeded,
             "The merged layer would pass 256 MiB of distinct pixels. Remove frames, or crop the canvas."
         );
@@ -266,7 +269,9 @@ fn set_tag(tags: &mut Vec<Tag>, name: &str, range: Option<(usize, usize)>) -> Re
     match (tags.iter().position(|tag| tag.name == name), range) {
         (Some(index), Some((first, last))) => tags[index] = Tag { name: name.into(), first, last },
         (None, Some((first, last))) => tags.push(Tag { name: name.into(), first, last }),
-        (Some(index), None) => drop(tags.remove(index)),
+        (Some(index), None) => {
+            tags.remove(index);
+        }
         (None, None) => {
             return Err(error!(
                 NotFound,

@@ -1,8 +1,6 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
 use super::{Ink, Mark};
-use crate::collections::Gather;
-use crate::color::Color;
 use crate::document::{Cel, Image};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::rc::Rc;
@@ -50,7 +48,11 @@ impl Motion {
         }
         // Columns become rows: pair each pixel that starts a column's run with the one that ends it.
         let ends = [1, -1].map(|y| mask.subtract(&mask.shifted(point(0, y))));
-        let [tops, bottoms] = ends.map(|end| end.points().sorted());
+        let [tops, bottoms] = ends.map(|end| {
+            let mut points: Vec<Point> = end.points().collect();
+            points.sort_unstable();
+            points
+        });
         let row = |(top, bottom): (Point, Point)| {
             let (left, right) = (self.carry(bottom, frame), self.carry(top, frame));
             Span { y: left.y, left: left.x, right: right.x }
@@ -99,9 +101,11 @@ impl Clip {
             }
             _ => {
                 let mut target = Image::blank(motion.carry_rect(source.bounds, frame));
-                let pixels =
-                    source.bounds.points().zip(&source.pixels).filter(|(_, color)| **color != Color::EMPTY);
-                pixels.for_each(|(at, color)| target.set(motion.carry(at, frame), *color));
+                for (at, color) in source.bounds.points().zip(&source.pixels) {
+                    if !color.is_empty() {
+                        target.set(motion.carry(at, frame), *color);
+                    }
+                }
                 target
             }
         };

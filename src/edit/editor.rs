@@ -3,12 +3,12 @@
 use super::painter::{self, conflict};
 use super::tilewise::changed_pixels;
 use super::{Actor, Command, Entry, History, MAX_WORK, Patch, Report, Step};
-use crate::collections::Cache;
 use crate::document::{Document, Inventory, Place};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Rect};
 use crate::{ensure, error};
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// A person cannot split a gesture up, so any gesture on the largest canvas must fit.
@@ -250,10 +250,10 @@ impl Editor {
         actor: Actor,
         what: &str,
     ) -> Rc<super::history::Kept> {
-        let (mut patch, mut shared) = (patch.clone(), Cache::default());
+        let (mut patch, mut shared) = (patch.clone(), HashMap::new());
         for change in &mut patch.cels {
             let id = change.after.id();
-            change.after = shared.get_or(id, || self.inventory.shared(id)).clone();
+            change.after = shared.entry(id).or_insert_with(|| self.inventory.shared(id)).clone();
             document.set_cel(change.place, change.after.clone());
         }
         let patch = self.history.keep(&Rc::new(patch));

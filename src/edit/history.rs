@@ -133,7 +133,9 @@ impl History {
         let (tiles, other_bytes) = patch.weight();
         let mut usage = self.usage.borrow_mut();
         usage.other_bytes += other_bytes;
-        tiles.iter().for_each(|id| *usage.tiles.entry(*id).or_default() += 1);
+        for id in &tiles {
+            *usage.tiles.entry(*id).or_default() += 1;
+        }
         Rc::new(Kept { patch: Rc::clone(patch), tiles, other_bytes, usage: Rc::clone(&self.usage) })
     }
 
@@ -145,11 +147,14 @@ impl History {
             let oldest_step = self.undo.front().filter(|_| self.undo.len() > 1).map(|step| step.revision);
             let oldest_entry =
                 self.journal.front().filter(|_| self.journal.len() > 1).map(|entry| entry.revision);
-            match (oldest_step, oldest_entry) {
-                (Some(step), entry) if entry.is_none_or(|entry| step <= entry) => drop(self.undo.pop_front()),
-                (_, Some(_)) => drop(self.journal.pop_front()),
-                _ if self.redo.len() > 1 => drop(self.redo.pop_front()),
-                _ => break,
+            if oldest_step.is_some_and(|step| oldest_entry.is_none_or(|entry| step <= entry)) {
+                self.undo.pop_front();
+            } else if oldest_entry.is_some() {
+                self.journal.pop_front();
+            } else if self.redo.len() > 1 {
+                self.redo.pop_front();
+            } else {
+                break;
             }
         }
     }

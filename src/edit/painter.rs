@@ -1,7 +1,6 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
 use super::{Filter, Ink, Mark, Paint, Sample, Stencil};
-use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
@@ -230,14 +229,16 @@ impl Painter<'_> {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
-                let (swaps, cel) = (pairs.iter().copied().gather::<BTreeMap<_, _>>(), self.cel.clone());
+                let (swaps, cel) = (pairs.iter().copied().collect::<BTreeMap<_, _>>(), self.cel.clone());
                 let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
                 let mut swapped = Cel::default();
                 let mut row = Vec::new();
                 for span in mask.spans() {
                     row.resize(span.width(), Color::EMPTY);
                     cel.read(*span, &mut row);
-                    row.iter_mut().for_each(|color| *color = swaps.get(color).copied().unwrap_or(*color));
+                    for color in &mut row {
+                        *color = swaps.get(color).copied().unwrap_or(*color);
+                    }
                     swapped.write(*span, &row);
                 }
                 self.write(&mask, &Ink::Cel(swapped))
@@ -303,7 +304,9 @@ impl Painter<'_> {
                 reversed: false,
             }));
         } else {
-            mask.spans().iter().try_for_each(|span| self.place_span(*span, &mut pieces))?;
+            for span in mask.spans() {
+                self.place_span(*span, &mut pieces)?;
+            }
         }
         if let Some(selection) = &self.stencil.selection {
             let inside =

@@ -1,15 +1,12 @@
 //! What one step changed. Undo, the journal, saving and the feed all read this.
 
 use super::tilewise::Restorer;
-use crate::collections::{Cache, Gather};
-use crate::document::{
-    CelChange, ContentId, Document, Place, Structure, TILE_PIXELS, TILE_SIDE, Tile, tile_rect,
-};
+use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -32,18 +29,14 @@ pub struct Tally {
 
 impl Tally {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
-        let (before, after) = (&before.pixels()[..TILE_PIXELS], &after.pixels()[..TILE_PIXELS]);
         let (mut changed, mut erased, mut columns, mut rows) = (0, 0, 0_u64, 0_u64);
-        // A plain loop, since iterators are not inlined in a page that is built for size.
-        let mut index = 0;
-        while index < TILE_PIXELS {
-            if before[index] != after[index] {
+        for (index, (before, after)) in before.pixels().iter().zip(after.pixels()).enumerate() {
+            if before != after {
                 changed += 1;
-                erased += u64::from(after[index].is_empty());
+                erased += u64::from(after.is_empty());
                 columns |= 1 << (index % TILE_SIDE as usize);
                 rows |= 1 << (index / TILE_SIDE as usize);
             }
-            index += 1;
         }
         let sides = [
             columns.trailing_zeros(),
@@ -90,14 +83,15 @@ impl Patch {
     pub fn tally(&self) -> Tally {
         *self.tally.get_or_init(|| {
             let blank = Rc::default();
-            let (mut of_cels, mut of_tiles) = (Cache::default(), Cache::default());
+            let (mut of_cels, mut of_tiles) = (HashMap::new(), HashMap::new());
             let mut total = Tally::default();
             for CelChange { before, after, .. } in &self.cels {
-                let tally = of_cels.get_or((before.id(), after.id()), || {
+                let tally = of_cels.entry((before.id(), after.id())).or_insert_with(|| {
                     let mut tally = Tally::default();
                     for key in before.differing_keys(after) {
                         let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-                        let of_tile = of_tiles.get_or((old.id(), new.id()), || Tally::of_tiles(old, new));
+                        let of_tile =
+                            of_tiles.entry((old.id(), new.id())).or_insert_with(|| Tally::of_tiles(old, new));
                         tally.add(*of_tile, tile_rect(key).origin());
                     }
                     tally
@@ -136,7 +130,7 @@ impl Patch {
             document.structure = Arc::clone(before);
         }
         let (mut homeless, mut restorer) = (false, Restorer::default());
-        let frames: BTreeSet<_> = document.frame_ids().gather();
+        let frames: BTreeSet<_> = document.frame_ids().collect();
         for change @ CelChange { place, .. } in &self.cels {
             let cel = restorer.restored(&document.cel(*place), change);
             let layer = document.layer(place.layer);

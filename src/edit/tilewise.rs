@@ -1,9 +1,8 @@
 //! Compares and restores cels tile by tile. Many cels share few tiles, so each case is worked out once.
 
-use crate::collections::Cache;
-use crate::document::{Cel, CelChange, TILE_SIDE, Tile, tile_rect};
+use crate::document::{Cel, CelChange, ContentId, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Mask, Point, Span};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 /// A bit for each pixel of a tile, a word for each row.
@@ -27,13 +26,15 @@ pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a CelChange>) -> M
         return Mask::default();
     }
     let blank = Rc::default();
-    let (mut of_pairs, mut of_keys) = (Cache::default(), BTreeMap::<Point, Bits>::new());
+    let (mut of_pairs, mut of_keys) = (HashMap::new(), BTreeMap::<Point, Bits>::new());
     for CelChange { before, after, .. } in changes {
         for key in before.differing_keys(after) {
             let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-            let bits = of_pairs.get_or((old.id(), new.id()), || differing_bits(old, new));
+            let bits = of_pairs.entry((old.id(), new.id())).or_insert_with(|| differing_bits(old, new));
             let all = of_keys.entry(key).or_insert([0; TILE_SIDE as usize]);
-            all.iter_mut().zip(bits).for_each(|(all, word)| *all |= *word);
+            for (all, word) in all.iter_mut().zip(bits) {
+                *all |= *word;
+            }
         }
     }
     let mut spans = Vec::new();
@@ -54,8 +55,9 @@ pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a CelChange>) -> M
 /// Takes changes back out of cels that have been drawn on since.
 #[derive(Default)]
 pub struct Restorer {
-    cels: Cache<Cel>,
-    tiles: Cache<Rc<Tile>>,
+    /// Both by the ids of what is there now, what was before the change, and what it left.
+    cels: HashMap<[ContentId; 3], Cel>,
+    tiles: HashMap<[ContentId; 3], Rc<Tile>>,
 }
 
 impl Restorer {
@@ -68,13 +70,14 @@ impl Restorer {
             let (mut cel, blank) = (now.clone(), Rc::default());
             for key in before.differing_keys(after) {
                 let tiles = [now, before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-                let tile = self.tiles.get_or(tiles.map(|tile| tile.id()), || restored_tile(tiles));
+                let tile =
+                    self.tiles.entry(tiles.map(|tile| tile.id())).or_insert_with(|| restored_tile(tiles));
                 cel.tiles_mut().insert(key, Rc::clone(tile));
             }
             cel.tidy();
             cel
         };
-        self.cels.get_or([now, before, after].map(Cel::id), restore).clone()
+        self.cels.entry([now, before, after].map(Cel::id)).or_insert_with(restore).clone()
     }
 }
 

@@ -53,7 +53,9 @@ impl Canvas {
             "The stored canvas is damaged: its size does not fit its pixels."
         );
         let mut image = Image::blank(Rect::from([-reach, -reach, reach, reach]));
-        self.pixels.iter().for_each(|(x, y, color)| image.set(point((*x).into(), -i32::from(*y)), *color));
+        for (x, y, color) in self.pixels {
+            image.set(point(x.into(), -i32::from(y)), color);
+        }
         let mut document = Document::new("Generator", image.bounds);
         document.set_cel(document.first_place(), Cel::from(&image));
         Ok(document)

@@ -85,7 +85,9 @@ fn read(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         } else {
             decoded.notice("Images with no delay between them were combined into one frame.");
         }
-        restored.iter().for_each(|restored| canvas.paste(restored));
+        if let Some(restored) = &restored {
+            canvas.paste(restored);
+        }
         progress((index + 1) as f64 / shown.len() as f64);
     }
     Ok(decoded)

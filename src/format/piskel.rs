@@ -105,7 +105,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
             let encoded = sheet.rsplit(',').next().unwrap_or_default();
             let bytes = base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?;
             let Decoded { document: sheet, notices, .. } = png::decode(&bytes, &mut budget, &|_| ())?;
-            notices.into_iter().for_each(|notice| decoded.notice(notice));
+            for notice in notices {
+                decoded.notice(notice);
+            }
             if layout.len() > MAX_FRAMES {
                 return Err(unreadable("a layer's picture does not match its frames"));
             }

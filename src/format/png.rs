@@ -114,7 +114,9 @@ impl Indexer {
 
     pub fn colors(&self) -> Vec<Color> {
         let mut colors = vec![Color::EMPTY; self.0.len()];
-        self.0.iter().for_each(|(color, index)| colors[usize::from(*index)] = *color);
+        for (color, index) in &self.0 {
+            colors[usize::from(*index)] = *color;
+        }
         colors
     }
 

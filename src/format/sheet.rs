@@ -19,7 +19,9 @@ fn corner(export: &Export, index: usize) -> Point {
 pub fn picture(export: &Export, frame: &dyn Fn(usize) -> Image) -> Image {
     let [width, height] = export.picture_size();
     let mut sheet = Image::blank(Rect::sized(point(0, 0), width, height));
-    (0..export.frames.len()).for_each(|index| sheet.paste(&frame(index).placed(corner(export, index))));
+    for index in 0..export.frames.len() {
+        sheet.paste(&frame(index).placed(corner(export, index)));
+    }
     sheet
 }
 

@@ -1,6 +1,5 @@
 //! A Studio document as records: a head, its structure, each frame, and each distinct cel and tile.
 
-use crate::collections::Gather;
 use crate::document::{Cel, ContentId, Document, FrameId, Image, Inventory, LayerId, Place, Structure, Tile};
 use crate::error::{Error, Result};
 use crate::geometry::point;
@@ -131,7 +130,7 @@ impl Ledger {
                 .map(tile_key)
                 .chain(turnover.dropped_cels.into_iter().map(cel_key)),
         );
-        for frame in changes.iter().map(|change| change.place.frame).gather::<BTreeSet<_>>() {
+        for frame in changes.iter().map(|change| change.place.frame).collect::<BTreeSet<_>>() {
             let cels: Vec<_> =
                 document.frame_cels(frame).map(|(place, cel)| (place.layer, cel_key(cel.id()))).collect();
             if cels.is_empty() {
@@ -166,19 +165,16 @@ fn load_cel(records: &Records, key: &str, tiles: &mut BTreeMap<ContentId, Rc<Til
 /// Opens whole or not at all.
 pub fn load(records: &Records) -> Result<Document> {
     let structure = records.get(STRUCTURE).ok_or_else(|| unreadable("its structure is missing"))?;
-    let structure: Structure =
-        serde_json::from_str(&String::from_utf8_lossy(structure)).map_err(unreadable)?;
+    let structure: Structure = serde_json::from_slice(structure).map_err(unreadable)?;
     structure.validate().map_err(|error| unreadable(error.message.trim_end_matches('.')))?;
     let mut document = Document::from(structure.clone());
-    if document.frame_ids().gather::<BTreeSet<_>>().len() != document.frames.len() {
+    if document.frame_ids().collect::<BTreeSet<_>>().len() != document.frames.len() {
         return Err(unreadable("a frame is listed twice"));
     }
     let (mut cels, mut tiles) = (BTreeMap::<String, Cel>::new(), BTreeMap::new());
     for frame in structure.frames.iter().map(|frame| frame.id) {
         let Some(record) = records.get(&frame_key(frame)) else { continue };
-        for (layer, key) in serde_json::from_str::<Vec<(LayerId, String)>>(&String::from_utf8_lossy(record))
-            .map_err(unreadable)?
-        {
+        for (layer, key) in serde_json::from_slice::<Vec<(LayerId, String)>>(record).map_err(unreadable)? {
             let cel = cels
                 .get(&key)
                 .cloned()
@@ -212,6 +208,6 @@ pub fn unpack(mut packed: &[u8]) -> Result<Document> {
     };
     load(
         &std::iter::from_fn(|| Some((String::from_utf8_lossy(part()?).into_owned(), part()?.to_vec())))
-            .gather(),
+            .collect(),
     )
 }

@@ -1,25 +1,19 @@
 //! Small conveniences over the browser's globals.
 
-use futures::future::LocalBoxFuture;
 use js_sys::{Function, Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+pub use wasm_bindgen_futures::spawn_local as spawn;
 use web_sys::{BroadcastChannel, EventTarget, MessageEvent, Storage, Window};
 
-// Callbacks and futures are boxed on their way in, so that the glue behind them is compiled once.
-
-pub fn spawn(future: impl Future<Output = ()> + 'static) {
-    wasm_bindgen_futures::spawn_local(Box::pin(future) as LocalBoxFuture<()>);
-}
-
-fn once(action: Box<dyn FnOnce()>) -> Function {
+fn once(action: impl FnOnce() + 'static) -> Function {
     Closure::once_into_js(action).unchecked_into()
 }
 
-fn forever(handler: Box<dyn Fn(JsValue)>) -> Function {
-    Closure::wrap(handler).into_js_value().unchecked_into()
+fn forever(handler: impl Fn(JsValue) + 'static) -> Function {
+    Closure::<dyn Fn(JsValue)>::new(handler).into_js_value().unchecked_into()
 }
 
 pub fn window() -> Window {
@@ -82,7 +76,7 @@ pub fn describe(error: &JsValue) -> String {
 
 /// Listens for as long as the page lives.
 pub fn listen<Event: JsCast + 'static>(target: &EventTarget, name: &str, handler: impl Fn(Event) + 'static) {
-    add_listener(target, name, &forever(Box::new(move |event| handler(event.unchecked_into()))));
+    add_listener(target, name, &forever(move |event| handler(event.unchecked_into())));
 }
 
 fn add_listener(target: &EventTarget, name: &str, handler: &Function) {
@@ -92,13 +86,12 @@ fn add_listener(target: &EventTarget, name: &str, handler: &Function) {
 }
 
 pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
-    let _ =
-        window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(Box::new(action)), milliseconds);
+    let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(action), milliseconds);
 }
 
 /// Never fires in a hidden tab, so nothing may wait for it.
 pub fn before_next_frame(action: impl FnOnce() + 'static) {
-    let _ = window().request_animation_frame(&once(Box::new(action)));
+    let _ = window().request_animation_frame(&once(action));
 }
 
 /// After the next frame is on screen, or at once in a hidden tab, which has no frames.
@@ -109,7 +102,7 @@ pub fn after_next_frame(action: impl FnOnce() + 'static) {
 /// Calls back now and whenever the element's size or the device pixel ratio changes.
 pub fn watch_size(element: &web_sys::Element, changed: impl Fn() + Clone + 'static) {
     let again = changed.clone();
-    let handler = forever(Box::new(move |_| again()));
+    let handler = forever(move |_| again());
     if let Ok(observer) = web_sys::ResizeObserver::new(&handler) {
         observer.observe(element);
     }

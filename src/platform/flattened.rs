@@ -1,7 +1,6 @@
 //! A scene flattened onto a hidden canvas, one to one. Only its changed tiles are rewritten.
 
 use super::canvas::{Context, Painted, new_canvas, put};
-use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::{Coverage, TILE_SIDE, Tile, tile_keys, tile_rect};
 use crate::geometry::{Point, Rect, point};
@@ -60,7 +59,9 @@ impl Flattened {
     /// Brings the tiles of a region up to date, and returns those that had changed.
     pub fn update(&mut self, scene: &Scene, region: Option<Rect>) -> Result<Vec<(u64, Point)>, JsValue> {
         let signed = region.into_iter().flat_map(tile_keys).map(|key| (scene.signature(key), key));
-        let stale = signed.filter(|(signature, key)| self.held(*key).signature != *signature).sorted();
+        let mut stale: Vec<_> =
+            signed.filter(|(signature, key)| self.held(*key).signature != *signature).collect();
+        stale.sort_unstable();
         // Equal tiles, such as those of a fill, are flattened once.
         for alike in stale.chunk_by(|first, second| first.0 == second.0) {
             let tile = scene.tile(alike[0].1).unwrap_or_default();
@@ -76,9 +77,10 @@ impl Flattened {
     fn write(&self, tile: &Tile, places: &[(u64, Point)], origin: Point) -> Painted {
         let corner_of = |key: Point| tile_rect(key).origin() - origin;
         let Some(color) = tile.coverage().uniform.filter(|color| matches!(color.alpha(), 0 | 255)) else {
-            return places
-                .iter()
-                .try_for_each(|(_, key)| put(&self.context, tile.bytes(), TILE_SIDE, corner_of(*key)));
+            for (_, key) in places {
+                put(&self.context, tile.bytes(), TILE_SIDE, corner_of(*key))?;
+            }
+            return Ok(());
         };
         // A column of tiles of one colour is one rectangle.
         self.context.set_fill_style_str(&color.to_string());

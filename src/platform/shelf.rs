@@ -7,7 +7,6 @@
 
 use super::browser::{get, now, object, token};
 use super::database::{BY_DOCUMENT, Database, Fallible, HEADS, RECORDS, commit, result_of};
-use crate::collections::Gather;
 use crate::document::Document;
 use crate::format::stored::{Head, Ledger, Records, Writes};
 use base64::Engine;
@@ -36,7 +35,9 @@ fn records_of(document: &str) -> Fallible<IdbKeyRange> {
 
 fn swap_head(transaction: &IdbTransaction, previous: Option<&str>, head: &StoredHead) -> Fallible<()> {
     let heads = transaction.object_store(HEADS)?;
-    previous.map(|previous| heads.delete(&previous.into())).transpose()?;
+    if let Some(previous) = previous {
+        heads.delete(&previous.into())?;
+    }
     let (token, json) = (JsValue::from(&head.token), head.json.as_ref().map_or(JsValue::NULL, JsValue::from));
     heads
         .add_with_key(
@@ -61,10 +62,13 @@ pub fn save(
         swap_head(transaction, previous, head)?;
         let records = transaction.object_store(RECORDS)?;
         let key = |key: &str| JsValue::from(format!("{}/{key}", head.document));
-        writes.deletes.iter().try_for_each(|name| records.delete(&key(name)).map(drop))?;
-        writes.puts.iter().try_for_each(|(name, bytes)| {
-            records.put_with_key(&Uint8Array::from(&bytes[..]), &key(name)).map(drop)
-        })
+        for name in &writes.deletes {
+            records.delete(&key(name))?;
+        }
+        for (name, bytes) in &writes.puts {
+            records.put_with_key(&Uint8Array::from(&bytes[..]), &key(name))?;
+        }
+        Ok(())
     };
     let committed = database.write(&[HEADS, RECORDS]).and_then(|transaction| match issue(&transaction) {
         Ok(()) => Ok(commit(transaction)),
@@ -121,7 +125,7 @@ pub async fn load(database: &Database, document: &str) -> Fallible<(Option<Store
     };
     Ok((
         head,
-        Array::from(&keys.await?).iter().zip(Array::from(&values.await?).iter()).filter_map(record).gather(),
+        Array::from(&keys.await?).iter().zip(Array::from(&values.await?).iter()).filter_map(record).collect(),
     ))
 }
 

@@ -197,8 +197,12 @@ impl Surface {
         if let Some(part) = bounds.intersect(viewport.visible()).filter(|_| gridded) {
             let [left, top, width, height] = viewport.box_of(part);
             context.set_fill_style_str("#80849026");
-            part.columns().for_each(|x| fill([viewport.corner_of(point(x, 0))[0], top, 1.0, height]));
-            part.rows().for_each(|y| fill([left, viewport.corner_of(point(0, y))[1], width, 1.0]));
+            for x in part.columns() {
+                fill([viewport.corner_of(point(x, 0))[0], top, 1.0, height]);
+            }
+            for y in part.rows() {
+                fill([left, viewport.corner_of(point(0, y))[1], width, 1.0]);
+            }
         }
         context.set_stroke_style_str(&edge.to_string());
         context.stroke_rect(left - 0.5, top - 0.5, width + 1.0, height + 1.0);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const LEVELS: [&[&str]; 7] = [
-    &["collections", "color", "error", "geometry"],
+    &["color", "error", "geometry"],
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture"],

@@ -114,7 +114,9 @@ impl Generator {
         reply.always("ok", outcome.is_ok()).always("tool", name).always("revision", self.editor.revision());
         match outcome {
             Ok(fields) => reply.0.extend(fields.0),
-            Err(error) => drop(reply.always("error", error)),
+            Err(error) => {
+                reply.always("error", error);
+            }
         }
         reply.into()
     }

@@ -21,7 +21,6 @@ pub use import::Stamp;
 use super::definition::{Field, Kind, field};
 use super::input::Input;
 use super::{Definition, Fields};
-use crate::collections::Gather;
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place};
 use crate::edit::{Actor, Command, Request, Session};
@@ -145,7 +144,9 @@ impl Agent {
         let mut reply = Fields::default();
         match outcome {
             Ok(fields) => reply.always("ok", true).always("revision", session.revision()).0.extend(fields.0),
-            Err(error) => drop(reply.always("ok", false).always("error", error)),
+            Err(error) => {
+                reply.always("ok", false).always("error", error);
+            }
         }
         reply.set("meanwhile", self.meanwhile(session).0);
         self.uprooted |= self.left_behind(session);
@@ -176,7 +177,7 @@ impl Agent {
             .always("bounds", painted.filter(|_| complete).unwrap_or(document.bounds));
         fields.set("structure", entries.clone().any(|entry| entry.patch.structure.is_some()));
         let places: BTreeSet<Place> =
-            entries.flat_map(|entry| &entry.patch.cels).map(|change| change.place).gather();
+            entries.flat_map(|entry| &entry.patch.cels).map(|change| change.place).collect();
         let (layers, frames) = target::positions(document, places);
         if document.layers.len() > 1 {
             fields.list(

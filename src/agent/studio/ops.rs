@@ -137,7 +137,7 @@ fn bare<'a>(word: &Word<'a>) -> Result<&'a str> {
 
 fn number(word: &Word) -> Result<i64> {
     let word = bare(word)?;
-    // As JSON, which reads "3.0" and "1e2" and is in the page anyway; the standard float parser is 14 KB more.
+    // "3.0" and "1e2" count as they do in a field.
     let number = word.parse().ok().or_else(|| whole(&serde_json::from_str(word).ok()?));
     number.ok_or_else(|| error!(InvalidInput, "{} is not a whole number.", quoted(word)))
 }

@@ -1,10 +1,10 @@
 //! Approximate views of a region that does not fit in one result.
 
 use super::picture::{MAX_COLORS, Page, Source};
-use crate::collections::Cache;
 use crate::color::{Color, census};
 use crate::document::{Cel, Image};
 use crate::geometry::{Rect, point};
+use std::collections::HashMap;
 
 const SCALES: [i32; 16] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 1024];
 /// An overview with more cells than this is not worth trying.
@@ -44,9 +44,9 @@ fn shrink(cel: &Cel, region: Rect, scale: i32) -> Image {
 fn fold(image: &mut Image) -> usize {
     let colors: Vec<Color> = census(&image.pixels).into_iter().map(|(color, _)| color).collect();
     let (kept, rare) = colors.split_at(colors.len().min(MAX_COLORS));
-    let mut nearest = Cache::default();
+    let mut nearest = HashMap::new();
     for color in image.pixels.iter_mut().filter(|color| !rare.is_empty() && !color.is_empty()) {
-        *color = *nearest.get_or(*color, || color.nearest(kept).unwrap_or(*color));
+        *color = *nearest.entry(*color).or_insert_with(|| color.nearest(kept).unwrap_or(*color));
     }
     rare.len()
 }

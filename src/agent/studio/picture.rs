@@ -2,7 +2,6 @@
 
 use super::rows::{MAX_CELLS, Palette};
 use crate::agent::Fields;
-use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::Cel;
 use crate::geometry::{Point, Rect, Span, point};
@@ -173,12 +172,12 @@ impl Page {
         let mut uses: BTreeMap<Color, usize> = BTreeMap::new();
         for (cell, count) in self.rows.iter().flat_map(|(runs, _)| runs) {
             let written = if self.run_length && *count >= SHORTEST_COUNTED { 1 } else { *count };
-            cell.iter()
-                .filter(|color| !color.is_empty())
-                .for_each(|color| *uses.entry(*color).or_default() += written);
+            if let Some(color) = cell.filter(|color| !color.is_empty()) {
+                *uses.entry(color).or_default() += written;
+            }
         }
-        let ranked = uses.into_iter().map(|(color, count)| (std::cmp::Reverse(count), color)).sorted();
-        let colors: Vec<Color> = ranked.into_iter().map(|(_, color)| color).collect();
+        let mut colors: Vec<Color> = uses.keys().copied().collect();
+        colors.sort_by_key(|color| std::cmp::Reverse(uses[color]));
         let keys = memory.assign(&colors, self.run_length);
         let palette: Map<String, Value> =
             colors.iter().map(|color| (keys[color].into(), color.to_string().into())).collect();

@@ -112,7 +112,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         region = asked.or_else(|| source.now.difference(&source.before).bounds());
     }
     let mut context = context(session, place, &source.now, region, stack.bounds());
-    since.into_iter().for_each(|since| list_changes(&mut context, session, since));
+    if let Some(since) = since {
+        list_changes(&mut context, session, since);
+    }
 
     answer.summary = "Looked at the canvas".into();
     answer.area = region;
@@ -202,7 +204,9 @@ fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
         cursors.issued += 1;
         let name = format!("{}p{}", call.session.revision(), cursors.issued);
         fields.always("cursor", &name);
-        cursors.readings.iter_mut().for_each(|(_, older)| older.flattened = None);
+        for (_, older) in &mut cursors.readings {
+            older.flattened = None;
+        }
         cursors.readings.push_back((name, Reading { start, flattened: Some(source.now), ..reading }));
         cursors.readings.drain(..cursors.readings.len().saturating_sub(REMEMBERED_CURSORS));
     }

@@ -1,7 +1,6 @@
 //! Reads `palette` and `rows`.
 
 use crate::agent::input::{color, expected};
-use crate::collections::Gather;
 use crate::color::Color;
 use crate::document::Cel;
 use crate::error::{Result, quoted};
@@ -34,7 +33,7 @@ pub fn palette(value: &Value, run_length: bool) -> Result<Palette> {
         );
         Ok((key, color(value).map_err(|error| error.within(&format!("key {}", quoted(name))))?))
     };
-    Ok(entries.iter().map(entry).collect::<Result<Vec<_>>>()?.into_iter().gather())
+    entries.iter().map(entry).collect()
 }
 
 #[derive(Default)]
@@ -148,7 +147,9 @@ pub fn decode(lines: &[&str], palette: &Palette, run_length: bool, origin: Point
 
 fn uneven(widths: &[usize]) -> (Vec<usize>, usize) {
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-    widths.iter().for_each(|width| *counts.entry(*width).or_default() += 1);
+    for width in widths {
+        *counts.entry(*width).or_default() += 1;
+    }
     let usual = widths.iter().rev().copied().max_by_key(|width| counts[width]).unwrap_or(0);
     ((1..).zip(widths).filter(|(_, width)| **width != usual).map(|(number, _)| number).collect(), usual)
 }

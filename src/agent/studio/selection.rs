@@ -6,7 +6,6 @@ use super::{
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::collections::Gather;
 use crate::document::{Document, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{Actor, Clip, Command, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil};
 use crate::error::Result;
@@ -200,7 +199,7 @@ fn transfer(
     let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
     let likeness = |source: &Place| (document.cel(*source).id(), selection.floats_at(*source));
-    let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).gather();
+    let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
     let work = distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame));
     ensure!(
         work.sum::<u64>() * motions.len().max(1) as u64 <= MAX_WORK,
@@ -211,7 +210,7 @@ fn transfer(
     let lifted: BTreeMap<_, Lifted> = distinct
         .into_iter()
         .map(|(likeness, source)| (likeness, Lifted::of(&selection, &document, source, &motions)))
-        .gather();
+        .collect();
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
     let (carried, place) = (selection.pick_up(&document, sources[own]), destinations[own][0]);

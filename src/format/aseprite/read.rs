@@ -231,10 +231,9 @@ impl Reader {
             let Some(mut image) = self.picture(chunk, &head, slot)? else { return Ok(()) };
             if head.opacity != 255 {
                 self.decoded.notice("Cel opacity was merged into the pixels.");
-                image
-                    .pixels
-                    .iter_mut()
-                    .for_each(|color| *color = color.with_alpha(faded(color.alpha(), head.opacity)));
+                for color in &mut image.pixels {
+                    *color = color.with_alpha(faded(color.alpha(), head.opacity));
+                }
             }
             let (whole, canvas) = (Cel::from(&image), self.decoded.document.bounds);
             if whole.bounds().is_some_and(|painted| !canvas.encloses(painted)) {

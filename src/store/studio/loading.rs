@@ -2,7 +2,6 @@
 
 use super::saver::{Saver, explain, is_from_newer_version};
 use super::whereabouts::Last;
-use crate::collections::Gather;
 use crate::document::{Document, FIRST_CANVAS, Image, unused_name};
 use crate::error;
 use crate::error::Result;
@@ -53,19 +52,9 @@ pub async fn entries(database: &Database) -> Fallible<(Vec<LibraryEntry>, bool)>
         let name = head.as_ref().map_or("Unreadable document".into(), |head| head.name.clone());
         Some(LibraryEntry { id: stored.document.clone(), name, head, is_open: false })
     };
-    let entries: Vec<_> = heads.iter().filter_map(entry).collect();
-    let age = |entry: &LibraryEntry| std::cmp::Reverse(entry.head.as_ref().map_or(0, |head| head.updated));
-    Ok((
-        entries
-            .iter()
-            .map(age)
-            .zip(0..)
-            .sorted()
-            .into_iter()
-            .map(|(_, index): (_, usize)| entries[index].clone())
-            .collect(),
-        !heads.is_empty(),
-    ))
+    let mut entries: Vec<_> = heads.iter().filter_map(entry).collect();
+    entries.sort_by_key(|entry| std::cmp::Reverse(entry.head.as_ref().map_or(0, |head| head.updated)));
+    Ok((entries, !heads.is_empty()))
 }
 
 pub struct Opened {

@@ -1,7 +1,6 @@
 //! Painting the canvas, and moving the view.
 
 use super::{Studio, put};
-use crate::collections::Gather;
 use crate::geometry::{Mask, Rect};
 use crate::gesture::{Position, Scene, Viewport};
 use crate::platform::browser::{self, before_next_frame, now, window};
@@ -34,8 +33,8 @@ impl Outline {
         let edges =
             if mask.spans().len() > MAX_OUTLINED_SPANS { Mask::from(bounds).edges() } else { mask.edges() };
         // Joined into long lines, so that dashes run along them.
-        let (upright, level): (Vec<_>, Vec<_>) = edges.into_iter().partition(|(from, to)| from.x == to.x);
-        let mut upright = upright.into_iter().sorted();
+        let (mut upright, level): (Vec<_>, Vec<_>) = edges.into_iter().partition(|(from, to)| from.x == to.x);
+        upright.sort_unstable();
         upright.dedup_by(|next, kept| next.0 == kept.1 && std::mem::replace(&mut kept.1, next.1) == next.0);
         let path = upright
             .iter()
