@@ -60,9 +60,15 @@ macro_rules! ensure {
     };
 }
 
+/// Outside text without the characters that would change the direction of the text around it.
+pub fn plain(text: &str) -> String {
+    text.replace(|character| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "")
+}
+
 /// Outside text as it is quoted in a message: short, so that no input can bloat a result.
 pub fn quoted(text: &str) -> String {
-    let mut shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let start: String = text.chars().take(40).collect();
+    let mut shown = plain(&start).replace(char::is_control, " ");
     if text.chars().nth(40).is_some() {
         shown.push('…');
     }

@@ -1,9 +1,9 @@
 //! What a person or an agent asks of a file codec, and what comes back.
 
-use super::{Document, FrameId, LayerId};
+use super::{Document, FrameId, Image, LayerId, Place, Stack, unused_name};
 use crate::color::Color;
-use crate::error::Result;
-use crate::geometry::Rect;
+use crate::error::{Result, plain};
+use crate::geometry::{Mask, Rect};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,8 @@ pub struct Export {
     /// Without an extension.
     pub name: String,
     pub region: Rect,
+    /// The part of the region that is kept, if not all of it.
+    pub shape: Option<Mask>,
     pub frames: Vec<FrameId>,
     /// One layer alone, or all that are visible.
     pub layer: Option<LayerId>,
@@ -51,12 +53,28 @@ impl Export {
             format: FileFormat::Aseprite,
             name: document.name.clone(),
             region: document.bounds,
+            shape: None,
             frames: document.frame_ids().collect(),
             layer: None,
             size: [document.bounds.width(), document.bounds.height()],
             columns: None,
             padding: 0,
         }
+    }
+
+    /// One frame of it, unscaled.
+    pub fn picture(&self, document: &Document, frame: FrameId) -> Image {
+        let stack = match self.layer {
+            Some(layer) => Stack::from(document.cel(Place { frame, layer })),
+            None => document.stack(frame),
+        };
+        let mut image = stack.image(self.region);
+        if let Some(shape) = &self.shape {
+            for span in Mask::from(self.region).subtract(shape).spans() {
+                image.span_mut(*span).fill(Color::EMPTY);
+            }
+        }
+        image
     }
 
     /// Sets the size by a scale, lowered to keep a frame within its limit, and returns the scale used.
@@ -108,17 +126,27 @@ impl Export {
         Ok(())
     }
 
-    /// The name with nothing in it that a file system would take for a path.
     pub fn stem(&self) -> String {
-        let safe = self.name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-        let bare = [".png", ".gif", ".apng", ".zip", ".aseprite"]
-            .iter()
-            .find_map(|ending| safe.strip_suffix(ending));
-        Some(bare.unwrap_or(&safe).trim_matches(['.', ' ']))
-            .filter(|stem| !stem.is_empty())
-            .unwrap_or("art")
-            .into()
+        file_stem(&self.name)
     }
+}
+
+/// A name with nothing in it that a file system would take for a path.
+pub fn file_stem(name: &str) -> String {
+    let safe = plain(name)
+        .replace(|character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character), "_");
+    let bare =
+        [".png", ".gif", ".apng", ".zip", ".aseprite"].iter().find_map(|ending| safe.strip_suffix(ending));
+    Some(bare.unwrap_or(&safe).trim_matches(['.', ' ']))
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or("art")
+        .into()
+}
+
+/// What to call a document that was opened from a file: the file's name, unless that only stands for its own.
+pub fn name_from_file(file_name: &str, own_name: &str) -> String {
+    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+    if stem == file_stem(own_name) { own_name.into() } else { unused_name(&plain(stem), |_| false) }
 }
 
 pub fn nothing_to_export() -> error::Error {
@@ -156,6 +184,10 @@ pub enum Reduction {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportOptions {
     pub size: Option<[i32; 2]>,
+    /// Whether shrinking averages pixels. By default it does for what looks like a photo.
+    pub averaged: Option<bool>,
+    /// Reads a GIF as its specification has it, and not as browsers play it.
+    pub literal_gif: bool,
     pub reduction: Reduction,
     pub dither: bool,
     pub cutting: Option<Cutting>,
@@ -168,6 +200,10 @@ pub struct ImportReport {
     pub source_size: [i32; 2],
     /// The whole factor by which the source was scaled up; 1 if it was not.
     pub upscale: i32,
+    /// The size that undoes that.
+    pub native_size: [i32; 2],
+    /// Whether it is a GIF that [`ImportOptions::literal_gif`] reads differently.
+    pub ambiguous_gif: bool,
     /// In all layers and frames of the result.
     pub colors: usize,
     /// Whether the file is another editor's document rather than a picture.

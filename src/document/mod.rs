@@ -18,13 +18,13 @@ pub use tile::{
     ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
 };
 
-use crate::geometry::{Rect, point};
+use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// The canvas of the first document.
+/// The bounds that an open canvas starts with.
 pub const FIRST_CANVAS: Rect = Rect { left: -512, top: -512, right: 511, bottom: 511 };
 
 /// One layer in one frame.
@@ -69,11 +69,18 @@ impl Document {
         Self::from(Structure {
             name: name.into(),
             bounds,
+            open: false,
             layers: vec![Layer::new(LayerId(1), "Layer 1".into())],
             frames: vec![Frame { id: FrameId(1), duration: DEFAULT_DURATION }],
             tags: Vec::new(),
             palette: palettes::PRESETS[0].colors(),
         })
+    }
+
+    pub fn open_canvas(name: &str) -> Self {
+        let mut document = Self::new(name, FIRST_CANVAS);
+        document.structure_mut().open = true;
+        document
     }
 
     pub fn structure_mut(&mut self) -> &mut Structure {
@@ -151,7 +158,7 @@ impl Document {
 
     /// What is worth showing of some frames: a sized document's canvas, or the art on an open one.
     pub fn stage(&self, frames: impl IntoIterator<Item = FrameId>) -> Option<Rect> {
-        if self.bounds.origin() == point(0, 0) {
+        if !self.open {
             return Some(self.bounds);
         }
         Rect::around(frames.into_iter().filter_map(|frame| self.stack(frame).bounds()))

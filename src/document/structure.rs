@@ -74,6 +74,9 @@ pub struct Tag {
 pub struct Structure {
     pub name: String,
     pub bounds: Rect,
+    /// An open canvas is room to draw in, and its picture is what lies around the art. Any other is the picture.
+    #[serde(default)]
+    pub open: bool,
     /// Bottom first.
     pub layers: Vec<Layer>,
     pub frames: Vec<Frame>,
@@ -152,6 +155,20 @@ impl Structure {
         );
         Ok(())
     }
+}
+
+/// `"2,4-6"` as pairs of first and last number.
+pub fn parse_frame_ranges(text: &str) -> Option<Vec<(i64, i64)>> {
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        Some((first.trim().parse().ok()?, last.trim().parse().ok()?))
+    };
+    text.split(',').map(range).collect()
+}
+
+/// Whether a text means certain frames by itself, so that no tag can be reached by it.
+pub fn names_frames(text: &str) -> bool {
+    matches!(text, "all" | "*") || parse_frame_ranges(text).is_some()
 }
 
 pub fn check_canvas(bounds: Rect) -> Result<()> {

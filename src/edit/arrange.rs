@@ -4,7 +4,7 @@ use super::Actor;
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
-    Tag, check_canvas,
+    Tag, check_canvas, names_frames,
 };
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
@@ -90,7 +90,10 @@ impl Arrangement {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
             Self::Resize(bounds) => {
                 check_canvas(*bounds)?;
-                document.structure_mut().bounds = *bounds;
+                let structure = document.structure_mut();
+                // More room leaves an open canvas open. Any other size was chosen as the picture's.
+                structure.open &= bounds.encloses(structure.bounds);
+                structure.bounds = *bounds;
             }
             Self::SetPalette(colors) => document.structure_mut().palette = colors.clone(),
             Self::AddLayer { settings, copy_of, to } => {
@@ -268,7 +271,15 @@ fn remove_frame(document: &mut Document, id: FrameId) -> Result<()> {
 fn set_tag(tags: &mut Vec<Tag>, name: &str, range: Option<(usize, usize)>) -> Result<()> {
     match (tags.iter().position(|tag| tag.name == name), range) {
         (Some(index), Some((first, last))) => tags[index] = Tag { name: name.into(), first, last },
-        (None, Some((first, last))) => tags.push(Tag { name: name.into(), first, last }),
+        (None, Some((first, last))) => {
+            ensure!(
+                !names_frames(name),
+                InvalidInput,
+                "name: {} already means certain frames. Choose a word.",
+                quoted(name)
+            );
+            tags.push(Tag { name: name.into(), first, last });
+        }
         (Some(index), None) => {
             tags.remove(index);
         }

@@ -1,8 +1,8 @@
 //! Turns an [`Export`] request into a file.
 
-use super::{Progress, aseprite, convert, gif, png, sheet};
+use super::{Progress, archive, aseprite, convert, gif, png, sheet};
 use crate::document::exchange::{Export, ExportedFile, FileFormat};
-use crate::document::{Document, Place, Stack, Tag};
+use crate::document::{Document, Tag};
 use crate::error::Result;
 use crate::geometry::{Rect, point};
 
@@ -20,6 +20,7 @@ fn excerpt(document: &Document, export: &Export) -> Result<Document> {
         })
     };
     let structure = excerpt.structure_mut();
+    structure.open &= structure.bounds == export.region;
     structure.bounds = export.region;
     structure.frames = positions.iter().map(|position| document.frames[*position]).collect();
     structure.tags = document.tags.iter().filter_map(renumber).collect();
@@ -40,17 +41,14 @@ pub fn export(
     let mut document = excerpt(document, export)?;
     let ([width, height], stem) = (export.size, export.stem());
     let durations: Vec<u16> = document.frames.iter().map(|frame| frame.duration).collect();
-    let picture = |index: usize| {
-        let frame = export.frames[index];
-        let stack = export
-            .layer
-            .map_or_else(|| document.stack(frame), |layer| Stack::from(document.cel(Place { frame, layer })));
-        stack.image(export.region).resized(width, height)
-    };
+    let picture = |index: usize| export.picture(&document, export.frames[index]).resized(width, height);
     let (mut warnings, mut atlas) = (Vec::new(), None);
     let (extension, media_type, bytes) = match export.format {
         FileFormat::Png => ("png", "image/png", png::encode(export.size, None, &picture, progress)?),
         FileFormat::Apng => {
+            if durations.iter().any(|duration| u32::from(*duration) <= png::TOO_BRIEF_MS) {
+                warnings.push(png::TOO_BRIEF.into());
+            }
             ("png", "image/apng", png::encode(export.size, Some(&durations), &picture, progress)?)
         }
         FileFormat::Gif => {
@@ -67,7 +65,7 @@ pub fn export(
                 (
                     "zip",
                     "application/zip",
-                    sheet::archive(&[(&image_name, &bytes), (&format!("{stem}.json"), json.as_bytes())])?,
+                    archive::write(&[(image_name, bytes), (format!("{stem}.json"), json.into_bytes())])?,
                 )
             } else {
                 atlas = Some(json);

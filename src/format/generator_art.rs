@@ -1,5 +1,6 @@
 //! The Generator's canvas, revision and undo snapshot, as the JSON under `pixel-generator:v1`.
 
+use super::Decoded;
 use super::stored::{VERSION, check_version};
 use crate::color::Color;
 use crate::document::{Cel, Document, Image};
@@ -60,6 +61,23 @@ impl Canvas {
         document.set_cel(document.first_place(), Cel::from(&image));
         Ok(document)
     }
+}
+
+/// Whether a JSON file is the one that the Generator offers when it cannot save.
+pub(super) fn is_art(json: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Keys {
+        canvas: Option<serde::de::IgnoredAny>,
+    }
+    serde_json::from_slice::<Keys>(json).is_ok_and(|keys| keys.canvas.is_some())
+}
+
+pub(super) fn decode(json: &[u8]) -> Result<Decoded> {
+    let document = Art::parse(&String::from_utf8_lossy(json))?.document;
+    let picture = document.cel(document.first_place()).image(document.bounds).placed(point(0, 0));
+    let mut decoded = Decoded::new(picture.bounds);
+    decoded.add_picture(&picture, 0)?;
+    Ok(decoded)
 }
 
 impl Art {

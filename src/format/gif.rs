@@ -2,7 +2,7 @@ use super::budget::{Budget, check_frames};
 use super::png::Indexer;
 use super::{Decoded, Progress, damaged, reduce};
 use crate::color::{Color, census};
-use crate::document::Image;
+use crate::document::{Image, MAX_FRAMES};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
@@ -18,8 +18,8 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     damaged("GIF", cause)
 }
 
-/// For each image in the file, whether a frame is shown after it. Nothing is decoded.
-fn survey(bytes: &[u8]) -> Result<(Rect, Vec<bool>)> {
+/// The canvas, each image's delay, and whether the file loops. Nothing is decoded.
+fn survey(bytes: &[u8]) -> Result<(Rect, Vec<u16>, bool)> {
     let mut options = DecodeOptions::new();
     options.skip_frame_decoding(true);
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
@@ -30,37 +30,53 @@ fn survey(bytes: &[u8]) -> Result<(Rect, Vec<bool>)> {
         delays.push(image.delay);
         ensure!(delays.len() <= MAX_IMAGES, LimitExceeded, "The GIF has over {MAX_IMAGES} images in it.");
     }
-    // An image with no delay is a part of the next frame, unless the file loops and has no delay at all.
-    let untimed = delays.iter().all(|delay| *delay == 0) && decoder.repeat() != Repeat::Finite(0);
-    let shown: Vec<bool> =
-        (1..).zip(&delays).map(|(number, delay)| untimed || *delay > 0 || number == delays.len()).collect();
-    let count = shown.iter().filter(|shown| **shown).count();
-    check_frames(count)?;
-    Ok((Budget::default().spend(width, height, count as u64)?, shown))
+    Ok((Budget::default().spend(width, height, 1)?, delays, decoder.repeat() != Repeat::Finite(0)))
 }
 
-pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
-    read(bytes, progress).or_else(|cause| {
+/// For each image, the delay of the frame that is shown after it, if one is. 0 is the default duration.
+type Timing = Vec<Option<u16>>;
+
+fn as_browsers_play(delays: &[u16]) -> Timing {
+    delays.iter().map(|delay| Some(if *delay < SHORTEST_DELAY { 0 } else { *delay })).collect()
+}
+
+/// An image with no delay is a part of the next frame, unless the file loops and has no delay at all.
+fn as_specified(delays: &[u16], loops: bool) -> Timing {
+    let untimed = loops && delays.iter().all(|delay| *delay == 0);
+    let shown =
+        |(number, &delay): (usize, &u16)| (untimed || delay > 0 || number == delays.len()).then_some(delay);
+    (1..).zip(delays).map(shown).collect()
+}
+
+pub fn decode(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
+    read(bytes, literal, progress).or_else(|cause| {
         // Browsers play a file that stops after a whole image, and some encoders write one.
         if cause.code != Code::UnsupportedFile || bytes.last() != Some(&0) {
             return Err(cause);
         }
-        let mut decoded = read(&[bytes, &[TRAILER]].concat(), progress).map_err(|_| cause)?;
+        let mut decoded = read(&[bytes, &[TRAILER]].concat(), literal, progress).map_err(|_| cause)?;
         decoded.notice("The GIF has no end mark. If it was cut short, its last frames are missing.");
         Ok(decoded)
     })
 }
 
-fn read(bytes: &[u8], progress: Progress) -> Result<Decoded> {
-    let (bounds, shown) = survey(bytes)?;
+fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
+    let (bounds, delays, loops) = survey(bytes)?;
+    let (played, specified) = (as_browsers_play(&delays), as_specified(&delays, loops));
+    let ambiguous_gif = played != specified;
+    // A picture that is built up from very many images would not open as a frame for each.
+    let timing = if literal || played.len() > MAX_FRAMES { specified } else { played };
+    let count = timing.iter().flatten().count();
+    check_frames(count)?;
+    Budget::default().spend(bounds.width() as u64, bounds.height() as u64, count as u64)?;
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::RGBA);
     options.set_memory_limit(
         NonZeroU64::new(Budget::default().bytes).map_or(MemoryLimit::Unlimited, MemoryLimit::Bytes),
     );
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
-    let (mut decoded, mut canvas) = (Decoded::new(bounds), Image::blank(bounds));
-    for (index, is_shown) in shown.iter().enumerate() {
+    let (mut decoded, mut canvas) = (Decoded { ambiguous_gif, ..Decoded::new(bounds) }, Image::blank(bounds));
+    for (index, delay) in timing.iter().enumerate() {
         let image = decoder
             .read_next_frame()
             .map_err(unreadable)?
@@ -80,15 +96,15 @@ fn read(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         {
             canvas.set(at, Color::new(*channels));
         }
-        if *is_shown {
-            decoded.add_picture(&canvas, u32::from(image.delay) * 10)?;
+        if let Some(delay) = delay {
+            decoded.add_picture(&canvas, u32::from(*delay) * 10)?;
         } else {
             decoded.notice("Images with no delay between them were combined into one frame.");
         }
         if let Some(restored) = &restored {
             canvas.paste(restored);
         }
-        progress((index + 1) as f64 / shown.len() as f64);
+        progress((index + 1) as f64 / timing.len() as f64);
     }
     Ok(decoded)
 }
@@ -106,33 +122,27 @@ pub fn encode(
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?;
     encoder.set_repeat(Repeat::Infinite).map_err(failed)?;
     let (mut translucent, mut reduced) = (false, false);
+    // If one frame needs a transparent index they all do, or some decoders clear to a colour.
+    let is_clear = |color: &Color| color.alpha() < reduce::HALF_ALPHA;
+    let transparent =
+        (0..durations.len()).any(|index| picture(index).pixels.iter().any(is_clear)).then_some(0);
+    let (reserved, most_colors) =
+        if transparent.is_some() { (&[Color::EMPTY][..], 255) } else { (&[][..], 256) };
     for (index, duration) in durations.iter().enumerate() {
         let mut image = picture(index);
         translucent |= reduce::harden(&mut image);
-        if census(&image.pixels).len() > 255 {
+        if census(&image.pixels).len() > most_colors {
             reduced = true;
-            let palette = reduce::palette_for(&image.pixels, 255);
+            let palette = reduce::palette_for(&image.pixels, most_colors as u16);
             reduce::remap(&mut image, &palette, false);
         }
-        // Index 0 is transparent in every frame, or some decoders clear to a colour.
         let mut indexer = Indexer::default();
-        let buffer = indexer
-            .index(&[Color::EMPTY])
-            .and_then(|_| indexer.index(&image.pixels))
-            .unwrap_or_default()
-            .into();
+        let buffer =
+            indexer.index(reserved).and_then(|_| indexer.index(&image.pixels)).unwrap_or_default().into();
         let delay = (duration.saturating_add(5) / 10).max(SHORTEST_DELAY);
         let (palette, dispose) = (Some(indexer.rgb_table()), DisposalMethod::Background);
-        let frame = gif::Frame {
-            width,
-            height,
-            delay,
-            dispose,
-            palette,
-            buffer,
-            transparent: Some(0),
-            ..Default::default()
-        };
+        let frame =
+            gif::Frame { width, height, delay, dispose, palette, buffer, transparent, ..Default::default() };
         encoder.write_frame(&frame).map_err(failed)?;
         progress((index + 1) as f64 / durations.len() as f64);
     }
@@ -146,7 +156,7 @@ pub fn encode(
             "Durations were rounded to 10 ms, as GIF needs.",
         ),
         (translucent, "GIF has no partial transparency: pixels became opaque or clear. APNG keeps them."),
-        (reduced, "Frames with over 255 colours were reduced. APNG keeps them."),
+        (reduced, "Frames with more colours than a GIF holds were reduced. APNG keeps them."),
     ];
     let warnings =
         warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.into()).collect();

@@ -1,8 +1,10 @@
 //! Files and stored forms. Decoding and encoding run in a worker; see `platform::codecs`.
 
+pub mod archive;
 mod aseprite;
 mod budget;
 mod convert;
+mod cut;
 mod export;
 pub mod generator_art;
 mod gif;
@@ -10,8 +12,10 @@ pub mod palette;
 mod piskel;
 mod png;
 mod reduce;
+mod resample;
 mod sheet;
 pub mod stored;
+mod swatch_exchange;
 
 pub use export::export;
 
@@ -35,7 +39,9 @@ pub enum Kind {
     Png,
     Gif,
     Aseprite,
-    Piskel,
+    /// A `.piskel` file, or the Generator's art.
+    Json,
+    Archive,
     /// JPEG or WebP, which the browser decodes.
     Photo,
     Palette,
@@ -55,12 +61,11 @@ pub fn recognise(bytes: &[u8]) -> Result<Kind> {
             return Ok(Kind::Photo);
         }
         [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(Kind::Aseprite),
-        _ if text.starts_with(b"{") => return Ok(Kind::Piskel),
+        [b'P', b'K', 3, 4, ..] => return Ok(Kind::Archive),
+        _ if text.starts_with(b"{") => return Ok(Kind::Json),
         _ if palette::looks_like_one(text) => return Ok(Kind::Palette),
         [b'%', b'P', b'D', b'F', ..] => "a PDF",
-        [b'P', b'K', 3, 4, ..] => "a ZIP archive; unpack it first",
         [b'8', b'B', b'P', b'S', ..] => "a Photoshop file",
-        [b'A', b'S', b'E', b'F', ..] => "an Adobe swatch file",
         [b'B', b'M', ..] => "a BMP",
         [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => "a TIFF",
         [_, _, _, _, b'f', b't', b'y', b'p', ..] => "HEIC, AVIF or a video",
@@ -71,7 +76,7 @@ pub fn recognise(bytes: &[u8]) -> Result<Kind> {
     };
     Err(error!(
         UnsupportedFile,
-        "The file is {other}. PNG, GIF, JPEG, WebP, .aseprite, .piskel, and .gpl, .pal or .hex palettes open."
+        "The file is {other}. PNG, GIF, JPEG, WebP, .aseprite, .piskel, and .gpl, .pal, .hex or Adobe .ase palettes open."
     ))
 }
 
@@ -88,6 +93,9 @@ fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 struct Decoded {
     document: Document,
     notices: Vec<String>,
+    /// Whether the palette is the file's. If not, it is made from the art.
+    has_palette: bool,
+    ambiguous_gif: bool,
     inventory: Inventory,
 }
 
@@ -96,7 +104,13 @@ impl Decoded {
     fn new(bounds: Rect) -> Self {
         let mut document = Document::new("Imported", bounds);
         document.structure_mut().frames.clear();
-        Self { document, notices: Vec::new(), inventory: Inventory::default() }
+        Self {
+            document,
+            notices: Vec::new(),
+            has_palette: false,
+            ambiguous_gif: false,
+            inventory: Inventory::default(),
+        }
     }
 
     fn notice(&mut self, text: impl Into<String>) {
@@ -146,9 +160,11 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
     let decoding = |share: f64| progress(share / 2.0);
     let decoded = match kind {
         Kind::Png => png::decode(bytes, &mut Budget::default(), &decoding)?,
-        Kind::Gif => gif::decode(bytes, &decoding)?,
+        Kind::Gif => gif::decode(bytes, options.literal_gif, &decoding)?,
         Kind::Aseprite => aseprite::decode(bytes, &decoding)?,
-        Kind::Piskel => piskel::decode(without_bom(bytes), &decoding)?,
+        Kind::Json if generator_art::is_art(without_bom(bytes)) => generator_art::decode(without_bom(bytes))?,
+        Kind::Json => piskel::decode(without_bom(bytes), &decoding)?,
+        Kind::Archive => return Err(error!(UnsupportedFile, "The file is a ZIP archive. Unpack it first.")),
         Kind::Photo => return Err(error!(UnsupportedFile, "JPEG and WebP need the browser's decoder.")),
         Kind::Palette => {
             return Err(error!(
@@ -157,7 +173,7 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
             ));
         }
     };
-    convert::convert(decoded, matches!(kind, Kind::Aseprite | Kind::Piskel), options, &|share| {
+    convert::convert(decoded, matches!(kind, Kind::Aseprite | Kind::Json), options, &|share| {
         progress(0.5 + share / 2.0)
     })
 }

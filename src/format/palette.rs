@@ -1,9 +1,12 @@
-//! Palette files: GIMP's `.gpl`, JASC's `.pal`, and a hex colour a line.
+//! Palette files: GIMP's `.gpl`, JASC's `.pal`, Adobe's `.ase`, a hex colour a line, and a picture of swatches.
 
+use super::swatch_exchange;
 use crate::color::Color;
-use crate::document::MAX_SWATCHES;
-use crate::error::{Result, quoted};
+use crate::document::{Document, Image, MAX_SWATCHES};
+use crate::error::{Result, plain, quoted};
+use crate::geometry::{Rect, point};
 use crate::{ensure, error};
+use std::collections::HashSet;
 
 const GIMP: &str = "GIMP Palette";
 const JASC: &str = "JASC-PAL";
@@ -28,9 +31,10 @@ fn hex(line: &str) -> Option<Color> {
 pub(super) fn looks_like_one(bytes: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     let known = |line: &str| {
-        line.eq_ignore_ascii_case(GIMP) || line.eq_ignore_ascii_case(JASC) || hex(line).is_some()
+        let is_title = line.eq_ignore_ascii_case(GIMP) || line.eq_ignore_ascii_case(JASC);
+        is_title || hex(line).is_some() || decimal(line, 3).is_some()
     };
-    lines(&start).take(8).any(|(_, line)| known(line))
+    bytes.starts_with(swatch_exchange::SIGNATURE) || lines(&start).take(8).any(|(_, line)| known(line))
 }
 
 fn decimal(line: &str, channels: usize) -> Option<Color> {
@@ -45,8 +49,44 @@ fn decimal(line: &str, channels: usize) -> Option<Color> {
 
 pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
     ensure!(bytes.len() <= MAX_BYTES, LimitExceeded, "A palette file is at most 1 MiB.");
-    let text = String::from_utf8_lossy(super::without_bom(bytes));
-    let all: Vec<(usize, &str)> = lines(&text).collect();
+    within_limits(if bytes.starts_with(swatch_exchange::SIGNATURE) {
+        swatch_exchange::decode(bytes)?
+    } else {
+        decode_text(&String::from_utf8_lossy(super::without_bom(bytes)))?
+    })
+}
+
+/// The colours of a picture's first frame in reading order, which is how palette sites lay out a strip.
+pub fn of_picture(document: &Document) -> Result<Vec<Color>> {
+    let mut seen = HashSet::new();
+    let pixels = document.stack(document.frames[0].id).image(document.bounds).pixels;
+    let colors = pixels.into_iter().filter(|color| !color.is_empty() && seen.insert(*color));
+    within_limits(colors.take(MAX_SWATCHES + 1).collect())
+}
+
+fn within_limits(colors: Vec<Color>) -> Result<Vec<Color>> {
+    ensure!(!colors.is_empty(), UnsupportedFile, "The palette has no colours in it.");
+    ensure!(
+        colors.len() <= MAX_SWATCHES,
+        LimitExceeded,
+        "The palette has too many colours; the limit is {MAX_SWATCHES}."
+    );
+    Ok(colors)
+}
+
+/// A line of a `.gpl` file that holds no colour.
+fn is_gimp_heading(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    ["gimp palette", "name:", "columns:", "channels:", "#"].iter().any(|start| line.starts_with(start))
+}
+
+fn decode_text(text: &str) -> Result<Vec<Color>> {
+    let all: Vec<(usize, &str)> = lines(text).collect();
+    let (headings, entries): (Vec<_>, Vec<_>) =
+        all.iter().copied().partition(|(_, line)| is_gimp_heading(line));
+    // People cut the title off, but only a `.gpl` file starts with a row of numbers.
+    let is_gimp = headings.iter().any(|(_, line)| line.eq_ignore_ascii_case(GIMP))
+        || entries.first().is_some_and(|(_, line)| decimal(line, 3).is_some());
     let read = |lines: &[(usize, &str)], form: &str, color: &dyn Fn(&str) -> Option<Color>| {
         let read = |(number, line): &(usize, &str)| {
             color(line).ok_or_else(|| {
@@ -56,18 +96,11 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
         lines.iter().map(read).collect::<Result<Vec<Color>>>()
     };
     let three_numbers = "three numbers from 0 to 255";
-    let colors = match &all[..] {
-        [(_, title), rest @ ..] if title.eq_ignore_ascii_case(GIMP) => {
-            let is_setting = |line: &str| {
-                ["name:", "columns:", "channels:", "#"]
-                    .iter()
-                    .any(|start| line.to_ascii_lowercase().starts_with(start))
-            };
-            let (settings, entries): (Vec<_>, Vec<_>) =
-                rest.iter().copied().partition(|(_, line)| is_setting(line));
+    match &all[..] {
+        _ if is_gimp => {
             let has_alpha =
-                settings.iter().any(|(_, line)| line.replace(' ', "").eq_ignore_ascii_case("channels:rgba"));
-            read(&entries, three_numbers, &|line| decimal(line, if has_alpha { 4 } else { 3 }))?
+                headings.iter().any(|(_, line)| line.replace(' ', "").eq_ignore_ascii_case("channels:rgba"));
+            read(&entries, three_numbers, &|line| decimal(line, if has_alpha { 4 } else { 3 }))
         }
         [(_, title), _version, (_, declared), entries @ ..] if title.eq_ignore_ascii_case(JASC) => {
             let (declared, found) = (declared.parse::<usize>().ok(), entries.len());
@@ -76,33 +109,26 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
                 UnsupportedFile,
                 "The palette has {found} colours, which is not the count on its third line. It may be cut short."
             );
-            read(entries, three_numbers, &|line| decimal(line, 4))?
+            read(entries, three_numbers, &|line| decimal(line, 4))
         }
-        [(_, title), ..] if title.eq_ignore_ascii_case(JASC) => Vec::new(),
+        [(_, title), ..] if title.eq_ignore_ascii_case(JASC) => Ok(Vec::new()),
         _ => {
             // Paint.NET's text palettes put alpha first, and say so in their opening comment.
-            let alpha_first = all_lines(&text)
+            let alpha_first = all_lines(text)
                 .any(|line| line.starts_with(';') && line.to_ascii_lowercase().contains("paint.net"));
             let reorder = |line: &str| {
                 line.split_at_checked(2)
                     .filter(|_| alpha_first && line.len() == 8)
                     .map(|(alpha, rest)| format!("{rest}{alpha}"))
             };
-            read(&all, "a hex colour such as ff8800", &|line| hex(reorder(line).as_deref().unwrap_or(line)))?
+            read(&all, "a hex colour such as ff8800", &|line| hex(reorder(line).as_deref().unwrap_or(line)))
         }
-    };
-    ensure!(!colors.is_empty(), UnsupportedFile, "The palette has no colours in it.");
-    ensure!(
-        colors.len() <= MAX_SWATCHES,
-        LimitExceeded,
-        "The palette has {} colours; the limit is {MAX_SWATCHES}.",
-        colors.len()
-    );
-    Ok(colors)
+    }
 }
 
 pub fn to_gpl(name: &str, colors: &[Color]) -> String {
     let has_alpha = colors.iter().any(|color| color.alpha() != 255);
+    let name = plain(name);
     let mut text = format!("{GIMP}\nName: {name}\n{}#\n", if has_alpha { "Channels: RGBA\n" } else { "" });
     for color in colors {
         let channels = color.channels().map(|channel| format!("{channel:3}"));
@@ -113,4 +139,23 @@ pub fn to_gpl(name: &str, colors: &[Color]) -> String {
 
 pub fn to_hex(colors: &[Color]) -> String {
     colors.iter().map(|color| color.to_string().replace('#', "") + "\n").collect()
+}
+
+/// Alpha is a fourth number, on the lines that need it.
+pub fn to_pal(colors: &[Color]) -> String {
+    let mut text = format!("{JASC}\r\n0100\r\n{}\r\n", colors.len());
+    for color in colors {
+        let channels = color.channels().map(|channel| channel.to_string());
+        text += &format!("{}\r\n", channels[..if color.alpha() == 255 { 3 } else { 4 }].join(" "));
+    }
+    text
+}
+
+/// A picture with a pixel for each colour.
+pub fn to_strip(name: &str, colors: &[Color]) -> Document {
+    let bounds = Rect::sized(point(0, 0), colors.len().max(1) as i32, 1);
+    let image = Image::from_fn(bounds, |at| colors.get(at.x as usize).copied().unwrap_or_default());
+    let mut document = Document::new(name, bounds);
+    document.set_cel(document.first_place(), (&image).into());
+    document
 }

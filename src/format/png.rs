@@ -10,6 +10,10 @@ use crate::geometry::{Mask, Rect, point};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp, Transformations};
 use std::collections::BTreeMap;
 
+/// Browsers take a frame this brief for a mistake.
+pub const TOO_BRIEF_MS: u32 = 10;
+pub const TOO_BRIEF: &str = "Browsers play APNG frames of 10 ms or less at 100 ms. Use 11 ms or more.";
+
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     damaged("PNG", cause)
 }
@@ -78,7 +82,11 @@ fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progres
         }
         let per_second = if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) };
         let delay = (u32::from(control.delay_num) * 1000 + per_second / 2) / per_second;
-        decoded.add_picture(&canvas, if reader.info().is_animated() { delay } else { 0 })?;
+        let delay = if reader.info().is_animated() { delay } else { 0 };
+        if (1..=TOO_BRIEF_MS).contains(&delay) {
+            decoded.notice(TOO_BRIEF);
+        }
+        decoded.add_picture(&canvas, delay)?;
         if control.dispose_op != DisposeOp::None {
             canvas.paste(&previous.unwrap_or_else(|| Image::blank(area)));
         }

@@ -6,19 +6,22 @@ use crate::raster::Pattern;
 use quantette::PaletteSize;
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+/// A pixel under this alpha becomes empty where it must be that or opaque.
+pub const HALF_ALPHA: u8 = 128;
 
 /// Makes each pixel opaque or empty, and says whether any was neither.
 pub fn harden(image: &mut Image) -> bool {
     let mut changed = false;
     for color in image.pixels.iter_mut().filter(|color| !matches!(color.alpha(), 0 | 255)) {
-        *color = color.with_alpha(if color.alpha() >= 128 { 255 } else { 0 });
+        *color = color.with_alpha(if color.alpha() >= HALF_ALPHA { 255 } else { 0 });
         changed = true;
     }
     changed
 }
 
-/// At most `count` colours for these pixels: their own, if there are no more than that.
+/// `count` colours for these pixels, or their own if there are no more than that.
 pub fn palette_for(pixels: &[Color], count: u16) -> Vec<Color> {
     let own = census(pixels);
     if own.len() <= count.into() {
@@ -28,7 +31,39 @@ pub fn palette_for(pixels: &[Color], count: u16) -> Vec<Color> {
     let samples: Vec<Srgb<u8>> = painted.map(|[red, green, blue, _]| Srgb::new(red, green, blue)).collect();
     let Ok(quantizer) = WuU8x3::run_slice(&samples, BinnerU8x3::rgb()) else { return Vec::new() };
     let palette = quantizer.palette(PaletteSize::from_u16_clamped(count));
-    palette.iter().map(|color| Color::new([color.red, color.green, color.blue, 255])).collect()
+    let palette = palette.iter().map(|color| Color::new([color.red, color.green, color.blue, 255])).collect();
+    let kept = own.into_iter().filter(|(color, _)| color.alpha() >= HALF_ALPHA);
+    filled_up(
+        palette,
+        &kept.map(|(color, uses)| (color.with_alpha(255), uses)).collect::<Vec<_>>(),
+        count.into(),
+    )
+}
+
+/// The quantizer works on 32 levels a channel, so it finds too few colours in a grey or dull picture.
+/// This adds the picture's worst-served colours until `count` are in use.
+fn filled_up(mut palette: Vec<Color>, own: &[(Color, usize)], count: usize) -> Vec<Color> {
+    if palette.len() >= count {
+        return palette;
+    }
+    let mut nearest: Vec<Color> =
+        own.iter().map(|(color, _)| color.nearest(&palette).unwrap_or(*color)).collect();
+    loop {
+        let used: HashSet<Color> = nearest.iter().copied().collect();
+        let error =
+            |((color, uses), near): &(&(Color, usize), &Color)| color.distance(**near) as u64 * *uses as u64;
+        let worst = own.iter().zip(&nearest).max_by_key(error).filter(|pair| error(pair) > 0);
+        let Some((&(added, _), _)) = worst.filter(|_| used.len() < count) else {
+            palette.retain(|color| used.contains(color) || used.is_empty());
+            return palette;
+        };
+        palette.push(added);
+        for ((color, _), near) in own.iter().zip(&mut nearest) {
+            if color.distance(added) < color.distance(*near) {
+                *near = added;
+            }
+        }
+    }
 }
 
 /// Ordered dithering, since pixel artists can work with its regular pattern.
@@ -45,7 +80,7 @@ pub fn remap(image: &mut Image, palette: &[Color], dither: bool) {
         if nearest.len() > 1 << 20 {
             nearest.clear();
         }
-        let faint = |found: &Color| wanted.alpha() < 128 && found.alpha() == 255;
+        let faint = |found: &Color| wanted.alpha() < HALF_ALPHA && found.alpha() == 255;
         *color = *nearest
             .entry(wanted)
             .or_insert_with(|| wanted.nearest(palette).filter(|found| !faint(found)).unwrap_or_default());

@@ -2,11 +2,8 @@
 
 use crate::document::exchange::Export;
 use crate::document::{Document, Image};
-use crate::error;
-use crate::error::Result;
 use crate::geometry::{Point, Rect, point};
 use serde_json::{Map, Value, json};
-use std::io::Write;
 
 fn corner(export: &Export, index: usize) -> Point {
     let ([columns, _], [width, height]) = (export.grid(), export.size);
@@ -55,19 +52,4 @@ pub fn atlas(document: &Document, export: &Export, image_name: &str) -> Value {
             "frameTags": tags.collect::<Vec<_>>(),
         },
     })
-}
-
-pub fn archive(files: &[(&str, &[u8])]) -> Result<Vec<u8>> {
-    let write = || -> zip::result::ZipResult<Vec<u8>> {
-        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-        for (name, bytes) in files {
-            archive.start_file(
-                name,
-                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
-            )?;
-            archive.write_all(bytes)?;
-        }
-        Ok(archive.finish()?.into_inner())
-    };
-    write().map_err(|cause| error!(UnsupportedFile, "The ZIP could not be written: {cause}."))
 }

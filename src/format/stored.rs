@@ -1,8 +1,10 @@
 //! A Studio document as records: a head, its structure, each frame, and each distinct cel and tile.
 
-use crate::document::{Cel, ContentId, Document, FrameId, Image, Inventory, LayerId, Place, Structure, Tile};
+use crate::document::{
+    Cel, ContentId, Document, FIRST_CANVAS, FrameId, Image, Inventory, LayerId, Place, Structure, Tile,
+};
 use crate::error::{Error, Result};
-use crate::geometry::point;
+use crate::geometry::{Rect, point};
 use crate::{ensure, error};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -162,10 +164,17 @@ fn load_cel(records: &Records, key: &str, tiles: &mut BTreeMap<ContentId, Rc<Til
     entries.collect::<Option<Cel>>().filter(|cel| cel_key(cel.id()) == key)
 }
 
+/// Whether a canvas is open. Older saves do not say, and there only an open one has all of the first canvas.
+pub(super) fn is_open(stated: Option<bool>, bounds: Rect) -> bool {
+    stated.unwrap_or(bounds.encloses(FIRST_CANVAS))
+}
+
 /// Opens whole or not at all.
 pub fn load(records: &Records) -> Result<Document> {
-    let structure = records.get(STRUCTURE).ok_or_else(|| unreadable("its structure is missing"))?;
-    let structure: Structure = serde_json::from_slice(structure).map_err(unreadable)?;
+    let json = records.get(STRUCTURE).ok_or_else(|| unreadable("its structure is missing"))?;
+    let json: serde_json::Value = serde_json::from_slice(json).map_err(unreadable)?;
+    let mut structure = Structure::deserialize(&json).map_err(unreadable)?;
+    structure.open = is_open(json["open"].as_bool(), structure.bounds);
     structure.validate().map_err(|error| unreadable(error.message.trim_end_matches('.')))?;
     let mut document = Document::from(structure.clone());
     if document.frame_ids().collect::<BTreeSet<_>>().len() != document.frames.len() {
@@ -191,8 +200,16 @@ pub fn load(records: &Records) -> Result<Document> {
 
 /// All of a document's records in one buffer, to pass between the page and its worker.
 pub fn pack(document: &Document) -> Vec<u8> {
+    pack_entries(Ledger::default().advance(document).puts)
+}
+
+pub fn unpack(packed: &[u8]) -> Result<Document> {
+    load(&unpack_entries(packed).into_iter().collect())
+}
+
+pub fn pack_entries(entries: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
     let mut packed = Vec::new();
-    for (key, value) in Ledger::default().advance(document).puts {
+    for (key, value) in entries {
         for part in [key.as_bytes(), &value] {
             packed.extend_from_slice(&(part.len() as u32).to_le_bytes());
             packed.extend_from_slice(part);
@@ -201,13 +218,10 @@ pub fn pack(document: &Document) -> Vec<u8> {
     packed
 }
 
-pub fn unpack(mut packed: &[u8]) -> Result<Document> {
+pub fn unpack_entries(mut packed: &[u8]) -> Vec<(String, Vec<u8>)> {
     let mut part = || {
         let length = u32::from_le_bytes(packed.split_off(..4)?.try_into().ok()?);
         packed.split_off(..length as usize)
     };
-    load(
-        &std::iter::from_fn(|| Some((String::from_utf8_lossy(part()?).into_owned(), part()?.to_vec())))
-            .collect(),
-    )
+    std::iter::from_fn(|| Some((String::from_utf8_lossy(part()?).into_owned(), part()?.to_vec()))).collect()
 }

@@ -1,8 +1,9 @@
 //! A set of pixels, as sorted runs. Every shape, fill and selection is one.
 
 use super::{Point, Rect, point};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub y: i32,
     pub left: i32,
@@ -43,7 +44,8 @@ impl Span {
 }
 
 /// Spans are sorted, and no two in a row touch.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<Span>")]
 pub struct Mask(Vec<Span>);
 
 impl FromIterator<Span> for Mask {

@@ -74,6 +74,11 @@ pub fn describe(error: &JsValue) -> String {
     }
 }
 
+/// Keeps a browser's own words for whoever debugs. The person is told in ours.
+pub fn log(error: &JsValue) {
+    web_sys::console::info_1(error);
+}
+
 /// Listens for as long as the page lives.
 pub fn listen<Event: JsCast + 'static>(target: &EventTarget, name: &str, handler: impl Fn(Event) + 'static) {
     add_listener(target, name, &forever(move |event| handler(event.unchecked_into())));

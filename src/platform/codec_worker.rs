@@ -1,19 +1,16 @@
 //! The worker's side of [`super::codecs`].
 
-use super::browser::{describe, object, settle};
+use super::browser::{log, object, settle};
 use super::codecs::Job;
 use super::transfer::blob;
 use crate::document::Image;
 use crate::error;
 use crate::error::Result;
-use crate::format::{self, Kind, Progress, stored};
+use crate::format::{self, Kind, Progress, archive, stored};
 use js_sys::{Function, Object, Uint8Array};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
-use web_sys::{
-    ColorSpaceConversion, ImageBitmap, ImageBitmapOptions, OffscreenCanvas,
-    OffscreenCanvasRenderingContext2d, WorkerGlobalScope,
-};
+use web_sys::{ImageBitmap, OffscreenCanvas, OffscreenCanvasRenderingContext2d, WorkerGlobalScope};
 
 pub async fn run(job: &str, bytes: &[u8], progress: &Function) -> Object {
     let report = |share: f64| drop(progress.call1(&JsValue::NULL, &share.into()));
@@ -30,15 +27,14 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
     })? {
         Job::Export(export, zipped) => format::export(&stored::unpack(bytes)?, &export, zipped, progress)
             .map(|file| (json!(file), file.bytes)),
+        Job::Zip => Ok((Value::Null, archive::write(&stored::unpack_entries(bytes))?)),
+        Job::Unzip => Ok((Value::Null, stored::pack_entries(archive::documents(bytes)?))),
         Job::Import(options) => {
             let imported = if format::recognise(bytes)? == Kind::Photo {
                 format::check_photo(bytes)?;
                 let image = decode_photo(bytes).await.map_err(|cause| {
-                    error!(
-                        UnsupportedFile,
-                        "The JPEG or WebP file is damaged or cut short ({}).",
-                        describe(&cause)
-                    )
+                    log(&cause);
+                    error!(UnsupportedFile, "The JPEG or WebP file is damaged or cut short.")
                 })?;
                 format::import_photo(bytes, &image, &options, progress)?
             } else {
@@ -49,13 +45,10 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
     }
 }
 
-/// The browser turns the picture the right way up.
+/// The browser turns the picture the right way up, and applies its colour profile.
 async fn decode_photo(bytes: &[u8]) -> std::result::Result<Image, JsValue> {
-    let options = ImageBitmapOptions::new();
-    options.set_color_space_conversion(ColorSpaceConversion::None);
     let scope: WorkerGlobalScope = js_sys::global().unchecked_into();
-    let decoding =
-        scope.create_image_bitmap_with_blob_and_image_bitmap_options(&blob(bytes, "")?, &options)?;
+    let decoding = scope.create_image_bitmap_with_blob(&blob(bytes, "")?)?;
     let bitmap: ImageBitmap = settle(decoding.into()).await?.unchecked_into();
     let (width, height) = (bitmap.width(), bitmap.height());
     let context: OffscreenCanvasRenderingContext2d =

@@ -1,11 +1,12 @@
 //! Decodes and encodes files in a worker. The page stays live, Cancel is immediate, and the codecs are
 //! not part of the first download.
 
-use super::browser::{describe, get, object};
+use super::browser::{get, log, object};
 use crate::document::Document;
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
 use crate::error;
 use crate::error::{Error, Result};
+use crate::format::archive::Entry;
 use crate::format::{Progress, stored};
 use futures::StreamExt;
 use js_sys::{Array, Uint8Array};
@@ -23,6 +24,8 @@ pub enum Job {
     Import(ImportOptions),
     /// With whether a sheet is zipped.
     Export(Export, bool),
+    Zip,
+    Unzip,
 }
 
 /// Stops when dropped, so dropping a job's future cancels it.
@@ -41,16 +44,19 @@ thread_local! {
 }
 
 fn stopped(cause: &JsValue) -> Error {
+    log(cause);
     error!(
         UnsupportedFile,
-        "The file codecs stopped ({}). Check the connection and the free memory, then try again.",
-        describe(cause)
+        "The part of Pixel Duet that reads and writes files could not be loaded, or ran out of memory. Check the connection, then try again."
     )
 }
 
 async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>) -> Result<(T, Vec<u8>)> {
     let (sender, mut events) = futures::channel::mpsc::unbounded();
-    let forward = Closure::<dyn Fn(JsValue)>::new(move |event| drop(sender.unbounded_send(event)));
+    let forward = Closure::<dyn Fn(JsValue)>::new(move |event| {
+        // Nobody listens once the job is cancelled.
+        let _ = sender.unbounded_send(event);
+    });
     let worker = IDLE
         .take()
         .map_or_else(|| Worker::new("worker.js").map(Running), Ok)
@@ -101,4 +107,15 @@ pub async fn export(
     }
     let (file, bytes) = run(Job::Export(export, zipped), &stored::pack(&wanted), progress).await?;
     Ok(ExportedFile { bytes, ..file })
+}
+
+pub async fn zip(entries: Vec<Entry>) -> Result<Vec<u8>> {
+    let ((), bytes) = run(Job::Zip, &stored::pack_entries(entries), &|_| ()).await?;
+    Ok(bytes)
+}
+
+/// The documents in a backup, as files.
+pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let ((), packed) = run(Job::Unzip, bytes, &|_| ()).await?;
+    Ok(stored::unpack_entries(&packed))
 }

@@ -1,6 +1,6 @@
 //! Bytes into and out of the page: files, downloads and the system clipboard.
 
-use super::browser::{call, describe, get, object, page, settle, spawn, window};
+use super::browser::{call, get, log, object, page, settle, spawn, window};
 use crate::error::Result;
 use crate::format::MAX_FILE_BYTES;
 use crate::{ensure, error};
@@ -33,7 +33,8 @@ impl Download {
             Ok(Self { name: name.into(), url })
         };
         start().map_err(|cause: JsValue| {
-            error!(LimitExceeded, "The browser could not hold the file ({}).", describe(&cause))
+            log(&cause);
+            error!(LimitExceeded, "The browser has no room for a file of that size. Export less at a time.")
         })
     }
 }
@@ -42,16 +43,18 @@ impl Drop for Download {
     fn drop(&mut self) {
         // The browser may not have begun to read it yet.
         let url = std::mem::take(&mut self.url);
-        super::browser::after(60_000, move || drop(Url::revoke_object_url(&url)));
+        super::browser::after(60_000, move || {
+            let _ = Url::revoke_object_url(&url);
+        });
     }
 }
 
 pub async fn read(file: &File) -> Result<Vec<u8>> {
     ensure!(file.size() as u64 <= MAX_FILE_BYTES as u64, LimitExceeded, "The file is over 320 MiB.");
     let buffer = settle(file.array_buffer().into()).await;
-    buffer
-        .map(|buffer| Uint8Array::new(&buffer).to_vec())
-        .map_err(|cause| error!(UnsupportedFile, "The file could not be read ({}).", describe(&cause)))
+    buffer.map(|buffer| Uint8Array::new(&buffer).to_vec()).inspect_err(log).map_err(|_| {
+        error!(UnsupportedFile, "The file could not be read. It may be a folder, or have been moved.")
+    })
 }
 
 /// Must be called in the key press or click; the picture may come later.
@@ -64,7 +67,7 @@ pub fn copy_png(bytes: impl Future<Output = Option<Vec<u8>>> + 'static) {
         item.and_then(|item| call(&get(&window().navigator(), "clipboard"), "write", &[&Array::of1(&item)]));
     // Where the system refuses, the editor's own clipboard still has the pixels.
     spawn(async {
-        drop(settle(picture.into()).await);
-        drop(settle(written.unwrap_or_default()).await);
+        let _ = settle(picture.into()).await;
+        let _ = settle(written.unwrap_or_default()).await;
     });
 }

@@ -2,7 +2,7 @@
 
 use pixel_duet::agent::studio::{Agent, Effect, Shelved};
 use pixel_duet::color::Color;
-use pixel_duet::document::{Cel, Document, FIRST_CANVAS, Image, Place};
+use pixel_duet::document::{Cel, Document, Image, Place};
 use pixel_duet::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
 use pixel_duet::geometry::{Mask, Rect, point};
 use serde_json::{Value, json};
@@ -58,7 +58,7 @@ impl Studio {
     }
 
     pub fn first() -> Self {
-        Self::of(Document::new("Art", FIRST_CANVAS))
+        Self::of(Document::open_canvas("Art"))
     }
 
     pub fn sized(width: i32, height: i32) -> Self {

@@ -134,3 +134,53 @@ fn a_sheet_with_an_offset_and_one_pixel_gaps_is_cut_correctly() {
     }
     assert_eq!(cut(&gradient(99, 99), [1, 1]).err().unwrap().code, Code::LimitExceeded);
 }
+
+#[test]
+fn a_dull_photo_is_reduced_to_as_many_colours_as_were_asked_for() {
+    let dull =
+        Image::from_fn(area(64, 64), |at| Color::new([100 + at.x as u8 / 4, 104 + at.y as u8 / 5, 110, 255]));
+    for count in [2, 16, 64, 200] {
+        let reduced =
+            converted(&dull, ImportOptions { reduction: Reduction::Count(count), ..Default::default() });
+        assert_eq!(census(&reduced.pixels).len(), usize::from(count));
+    }
+}
+
+#[test]
+fn a_photo_of_few_colours_is_averaged_unless_the_person_says_otherwise() {
+    let shade = |x: i32, y: i32| 100 + (seeded(&[x, y]) % 60) as u8;
+    let grey = Image::from_fn(area(64, 64), |at| Color::rgb(u32::from(shade(at.x, at.y)) * 0x010101));
+    let sepia =
+        Image::from_fn(area(64, 64), |at| Color::new([at.x as u8 + shade(at.x, at.y) / 8, 90, 40, 255]));
+    for photo in [grey, sepia] {
+        let [guessed, averaged, sharp] = [None, Some(true), Some(false)]
+            .map(|averaged| converted(&photo, ImportOptions { averaged, ..sized(8, 8) }));
+        assert!(guessed == averaged && sharp == photo.resized(8, 8) && sharp != averaged);
+    }
+    let averaged = converted(&row(&[RED, BLUE]), ImportOptions { averaged: Some(true), ..sized(1, 1) });
+    assert_eq!(averaged, row(&[Color::rgb(0x800080)]));
+}
+
+#[test]
+fn a_sprite_that_was_scaled_up_comes_back_from_inside_a_border_or_a_careless_crop() {
+    let art = Image::from_fn(area(16, 12), |at| Color::rgb(seeded(&[at.x, at.y]) >> 8));
+    for margin in [5, 4, 1, -3] {
+        let mut shot = Image::from_fn(area(128 + 2 * margin, 96 + 2 * margin), |_| GREEN);
+        shot.paste(&art.resized(128, 96).placed(point(margin, margin)));
+        let report = open(&png_of(&shot)).report;
+        assert_eq!((report.upscale, report.native_size), (8, [16, 12]), "{margin}");
+        assert!(converted(&shot, sized(16, 12)) == art, "{margin}");
+    }
+}
+
+#[test]
+fn blank_cells_at_the_end_of_a_sheet_make_no_frames() {
+    let cut = |pixels: &[Color]| {
+        let cutting = Some(Cutting { cell: [1, 1], ..Default::default() });
+        frames(
+            &import(&png_of(&row(pixels)), ImportOptions { cutting, ..Default::default() }).unwrap().document,
+        )
+    };
+    assert_eq!(cut(&[RED, CLEAR, BLUE, CLEAR, CLEAR]), [RED, CLEAR, BLUE].map(|color| row(&[color])));
+    assert_eq!(cut(&[CLEAR, CLEAR]), [row(&[CLEAR])]);
+}

@@ -87,7 +87,6 @@ fn a_file_of_another_kind_is_named() {
         (b"%PDF-1.7", "a PDF"),
         (b"PK\x03\x04", "a ZIP"),
         (b"8BPS", "Photoshop"),
-        (b"ASEF\0\x01", "Adobe swatch"),
         (b"BM6\0", "a BMP"),
         (b"II*\0", "a TIFF"),
         (b"\0\0\0\x18ftypheic", "HEIC"),

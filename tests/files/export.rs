@@ -133,3 +133,29 @@ fn an_export_past_a_limit_is_refused() {
         assert_eq!(export(&document, &request, false, &|_| ()).unwrap_err().code, code);
     }
 }
+
+#[test]
+fn a_shaped_export_leaves_out_what_is_beside_its_shape() {
+    let document = animation(&[row(&[RED, GREEN, BLUE])]);
+    let shape = Some(pixel_duet::geometry::Mask::of_points([point(0, 0), point(2, 0)]));
+    for format in [FileFormat::Png, FileFormat::Gif, FileFormat::Apng, FileFormat::Sheet] {
+        let export = Export { format, shape: shape.clone(), ..Export::whole(&document) };
+        let file = pixel_duet::format::export(&document, &export, false, &|_| ()).unwrap();
+        assert_eq!(frames(&open(&file.bytes).document), [row(&[RED, CLEAR, BLUE])], "{format:?}");
+    }
+}
+
+#[test]
+fn apng_frames_that_browsers_would_slow_down_are_warned_of_both_ways() {
+    for (duration, warned) in [(10, true), (11, false)] {
+        let mut document = animation(&[row(&[RED]), row(&[BLUE])]);
+        document.structure_mut().frames[0].duration = duration;
+        let file = save(&document, FileFormat::Apng);
+        let reopened = open(&file.bytes);
+        assert_eq!(durations(&reopened.document), [duration, 100]);
+        assert_eq!(
+            [&file.warnings, &reopened.report.notices].map(|texts| mentions(texts, "100 ms")),
+            [warned; 2]
+        );
+    }
+}

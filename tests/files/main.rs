@@ -4,6 +4,7 @@
 #[path = "../support/data.rs"]
 mod data;
 
+mod archive;
 mod aseprite;
 mod conversion;
 mod damage;

@@ -1,6 +1,7 @@
 use crate::data::shared_files;
 use crate::support::*;
 use pixel_duet::color::Color;
+use pixel_duet::document::exchange::FileFormat;
 use pixel_duet::format::{Kind, palette, recognise};
 
 fn read(bytes: &[u8]) -> Vec<Color> {
@@ -38,6 +39,8 @@ fn the_public_palettes_open_with_their_count_and_last_colour() {
 fn each_form_reads_the_same_with_a_bom_other_line_ends_blank_lines_or_another_case() {
     for sample in [
         "GIMP Palette\nName: Two\nColumns: 2\n#\n255 136   0\tOrange 2\n 10  11  12\n",
+        "Name: No title\n#\n255 136   0\tOrange\n 10  11  12\n",
+        "255 136 0\n10 11 12 Night\n",
         "JASC-PAL\n0100\n2\n255 136 0\n10 11 12\n",
         "ff8800\n0a0b0c\n",
         "# Two colours\n#f80\n0x0a0b0c\n",
@@ -63,6 +66,9 @@ fn written_palettes_read_back_with_their_alpha() {
     for colors in [vec![RED, BLUE], vec![GREEN.with_alpha(1), CLEAR, RED]] {
         assert_eq!(read(palette::to_gpl("Mine", &colors).as_bytes()), colors);
         assert_eq!(read(palette::to_hex(&colors).as_bytes()), colors);
+        assert_eq!(read(palette::to_pal(&colors).as_bytes()), colors);
+        let strip = save(&palette::to_strip("Mine", &colors), FileFormat::Png);
+        assert_eq!(reference_png(&strip.bytes), row(&colors));
     }
     assert_eq!(palette::to_hex(&[RED, BLUE]), "ff0000\n0000ff\n");
 }
@@ -80,4 +86,36 @@ fn a_faulty_palette_is_refused_with_its_line_or_cause() {
         let message = palette::decode(text.as_bytes()).unwrap_err().message;
         assert!(message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn a_picture_of_swatches_gives_its_colours_in_reading_order() {
+    let strip = row(&[BLUE, RED, CLEAR, GREEN, RED]).resized(40, 8);
+    assert_eq!(palette::of_picture(&open(&png_of(&strip)).document), Ok(vec![BLUE, RED, GREEN]));
+    let photo = palette::of_picture(&animation(&[gradient(64, 64)]));
+    assert!(photo.unwrap_err().message.contains("limit is 1024"));
+}
+
+/// A group that holds one swatch, named "A", for each model and its channels.
+fn adobe(swatches: &[(&[u8; 4], &[f32])]) -> Vec<u8> {
+    let block =
+        |kind: u16, body: &[u8]| [&kind.to_be_bytes()[..], &(body.len() as u32).to_be_bytes(), body].concat();
+    let name = b"\0\x02\0A\0\0";
+    let mut file =
+        [&b"ASEF\0\x01\0\0"[..], &(swatches.len() as u32 + 2).to_be_bytes(), &block(0xc001, name)].concat();
+    for (model, channels) in swatches {
+        let channels: Vec<u8> = channels.iter().flat_map(|share| share.to_be_bytes()).collect();
+        file.extend(block(1, &[&name[..], *model, &channels, b"\0\x02"].concat()));
+    }
+    [file, block(0xc002, &[])].concat()
+}
+
+#[test]
+fn an_adobe_swatch_file_opens_or_is_refused_with_the_cause() {
+    let file = adobe(&[(b"RGB ", &[1.0, 136.0 / 255.0, 0.0]), (b"Gray", &[0.5])]);
+    assert_eq!(read(&file), [Color::rgb(0xff8800), Color::rgb(0x808080)]);
+    for length in 4..file.len() {
+        assert!(palette::decode(&file[..length]).unwrap_err().message.contains("cut short"));
+    }
+    assert!(palette::decode(&adobe(&[(b"CMYK", &[0.0; 4])])).unwrap_err().message.contains("CMYK"));
 }

@@ -91,3 +91,8 @@ fn a_layout_that_does_not_fit_its_picture_is_refused() {
         assert!(refusal(file.to_string().as_bytes()).message.contains("a layer"));
     }
 }
+
+#[test]
+fn a_sprite_opens_with_its_own_colours_as_the_palette() {
+    assert_eq!(open(sample().to_string().as_bytes()).document.palette, [BLUE, RED, GREEN]);
+}

@@ -30,7 +30,8 @@ fn document() -> impl Strategy<Value = Document> {
                 Tag { name, first: first.min(last), last: first.max(last) }
             });
             let (frames, tags) = (frames.collect(), tags.collect());
-            let mut structure = Structure { name, bounds, layers: Vec::new(), frames, tags, palette };
+            let mut structure =
+                Structure { name, bounds, open: seed % 2 == 0, layers: Vec::new(), frames, tags, palette };
             for ((name, [visible, locked], opacity, blend), id) in layers.into_iter().zip(1..) {
                 let (id, name) = (LayerId(50 - id), structure.unused_layer_name(Some(&name)));
                 structure.layers.push(Layer { id, name, visible, locked, opacity, blend: Blend::ALL[blend] });

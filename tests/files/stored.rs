@@ -130,3 +130,24 @@ fn data_from_a_newer_version_is_refused_as_newer() {
         assert!(Art::parse(&changed(GENERATOR)).unwrap_err().message.contains(words));
     }
 }
+
+#[test]
+fn a_canvas_stored_without_saying_is_open_only_if_it_has_all_of_the_first_canvas() {
+    for (bounds, open) in
+        [([-512, -512, 511, 511], true), ([-600, -512, 511, 600], true), ([-8, -8, 23, 23], false)]
+    {
+        let (_, mut records) = studio();
+        let mut structure: Value = serde_json::from_slice(&records["structure"]).unwrap();
+        structure["bounds"] = json!(bounds);
+        records.insert("structure".into(), structure.to_string().into());
+        assert_eq!(load(&records).unwrap().open, open, "{bounds:?}");
+    }
+}
+
+#[test]
+fn the_file_that_the_generator_offers_opens_as_a_picture() {
+    let canvas = frames(&Art::parse(GENERATOR).unwrap().document).remove(0).placed(point(0, 0));
+    for text in [GENERATOR.into(), format!("\u{feff}\r\n{GENERATOR}\r\n")] {
+        assert!(frames(&open(text.as_bytes()).document) == [canvas.clone()]);
+    }
+}

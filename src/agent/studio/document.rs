@@ -5,7 +5,7 @@ use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, color, expected, needed};
 use crate::agent::{Definition, Fields};
 use crate::color::Blend;
-use crate::document::{Document, FIRST_CANVAS, Layer, MAX_FRAMES, MAX_SIDE, check_name, unused_name};
+use crate::document::{Document, Layer, MAX_FRAMES, MAX_SIDE, check_name, unused_name};
 use crate::edit::{Arrangement, Command, LayerSettings, Session};
 use crate::error::{Result, counted, quoted};
 use crate::geometry::{Rect, point};
@@ -82,13 +82,14 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         "play" => (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into()),
         "stop" => (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into()),
         "new" => {
-            let bounds = input
-                .size("size", 1..=MAX_SIDE)?
-                .map(|[width, height]| Rect::sized(point(0, 0), width, height));
+            let size = input.size("size", 1..=MAX_SIDE)?;
             let name = new_name(call, input.text("name")?)?;
             call.session.ensure_idle()?;
             answer.summary = format!("Made the document {}", quoted(&name));
-            answer.effect = Some(Effect::Create(Document::new(&name, bounds.unwrap_or(FIRST_CANVAS))));
+            answer.effect = Some(Effect::Create(match size {
+                Some([width, height]) => Document::new(&name, Rect::sized(point(0, 0), width, height)),
+                None => Document::open_canvas(&name),
+            }));
         }
         "open" => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
         _ => {
@@ -284,8 +285,6 @@ fn tag(document: &Document, input: Input, name: &str) -> Result<(Arrangement, St
     let Some(positions) = target::frame_positions(document, input, "frame")? else {
         return Ok((Arrangement::Tag(name.into(), None), format!("Removed the tag {}", quoted(name))));
     };
-    let reserved = matches!(name, "all" | "*") || target::parse_ranges(name).is_some();
-    ensure!(!reserved, InvalidInput, "name: {} already means certain frames. Choose a word.", quoted(name));
     let (first, last) = (positions[0], positions[positions.len() - 1]);
     ensure!(
         last - first + 1 == positions.len(),

@@ -8,7 +8,7 @@ use crate::document::exchange::{Export, ExportedFile, FileFormat, nothing_to_exp
 use crate::document::{MAX_FRAMES, check_name};
 use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{Rect, point};
+use crate::geometry::Rect;
 use base64::Engine;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub const DEFINITION: Definition = Definition {
     description: "Offer a file to the person, or return a dataUrl. Animations and sheets default to all frames.",
     fields: &[
         REGION,
-        field("scale", Kind::Integer, ""),
+        field("scale", Kind::Integer, "default 8; sheet, aseprite 1"),
         field("format", Kind::Choice(&FileFormat::NAMES), ""),
         LAYER,
         FRAME,
@@ -63,12 +63,21 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         .iter()
         .flat_map(|frame| document.frame_cels(*frame))
         .filter(|(place, _)| exported(place.layer));
-    let sized = (document.bounds.origin() == point(0, 0)).then_some(document.bounds);
+    let sized = (!document.open).then_some(document.bounds);
     let region =
         input.region("region")?.or(sized).or_else(|| Rect::around(cels.filter_map(|(_, cel)| cel.bounds())));
     let region = region.ok_or_else(nothing_to_export)?;
-    let mut export =
-        Export { format, name: name.into(), region, frames, layer, size: [1, 1], columns, padding };
+    let mut export = Export {
+        format,
+        name: name.into(),
+        region,
+        shape: None,
+        frames,
+        layer,
+        size: [1, 1],
+        columns,
+        padding,
+    };
     let scale = export.scale(scale);
     export.validate()?;
     let mut fields = Fields::default();
@@ -106,7 +115,7 @@ pub fn deliver(fields: &mut Fields, file: &ExportedFile, as_data: bool) -> Resul
     } else {
         fields.always(
             "download",
-            "offered, not saved: a download has begun. If the browser blocks it, the page's Activity panel has a link",
+            "offered, not saved: the page's Activity panel has a link for the person. Browsers often block the download itself",
         );
     }
     add_warnings(fields, file.warnings.clone());

@@ -95,7 +95,7 @@ pub fn finish(
     let mut answer = Answer::default();
     let size = [document.bounds.width(), document.bounds.height()];
     if report.upscale > 1 && !input.has("size") {
-        let [width, height] = report.source_size.map(|side| side / report.upscale);
+        let [width, height] = report.native_size;
         report.notices.push(format!(
             "This looks scaled up {}×; size [{width},{height}] gives its native pixels.",
             report.upscale

@@ -2,7 +2,7 @@
 
 use crate::agent::Fields;
 use crate::agent::input::{Input, expected, whole};
-use crate::document::{Document, FrameId, LayerId, Place};
+use crate::document::{Document, FrameId, LayerId, Place, parse_frame_ranges};
 use crate::edit::Session;
 use crate::error::{Result, quoted};
 use crate::{ensure, error};
@@ -50,15 +50,6 @@ pub fn unlocked_layers(document: &Document) -> Result<Vec<LayerId>> {
     Ok(unlocked)
 }
 
-/// `"2,4-6"` as pairs of first and last number.
-pub fn parse_ranges(text: &str) -> Option<Vec<(i64, i64)>> {
-    let range = |part: &str| {
-        let (first, last) = part.split_once('-').unwrap_or((part, part));
-        Some((first.trim().parse().ok()?, last.trim().parse().ok()?))
-    };
-    text.split(',').map(range).collect()
-}
-
 /// Positions from 0, ascending.
 pub fn frame_positions(document: &Document, input: Input, field: &str) -> Result<Option<Vec<usize>>> {
     let count = document.frames.len() as i64;
@@ -66,7 +57,7 @@ pub fn frame_positions(document: &Document, input: Input, field: &str) -> Result
         let ranges = match (value.as_str(), whole(value)) {
             (_, Some(number)) => vec![(number, number)],
             (Some("all" | "*"), _) => vec![(1, count)],
-            (Some(text), _) => match (parse_ranges(text), document.tags.iter().find(|tag| tag.name == text)) {
+            (Some(text), _) => match (parse_frame_ranges(text), document.tags.iter().find(|tag| tag.name == text)) {
                 (Some(ranges), _) => ranges,
                 (_, Some(tag)) => vec![(tag.first as i64 + 1, tag.last as i64 + 1)],
                 _ => return Err(error!(NotFound, "there is no tag {}. Give a number, \"2,4-6\", \"all\" or a tag from document info.", quoted(text))),

@@ -41,6 +41,7 @@ struct Extras {
     pixel_duet: u32,
     name: String,
     origin: [i16; 2],
+    open: Option<bool>,
     /// The file must have a palette even where the document has none.
     swatches: usize,
 }

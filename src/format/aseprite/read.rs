@@ -6,7 +6,7 @@ use crate::document::{
 };
 use crate::error::Result;
 use crate::format::budget::Budget;
-use crate::format::{Decoded, Progress};
+use crate::format::{Decoded, Progress, stored};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::BTreeMap;
@@ -125,7 +125,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         decoded.add_layer(Layer::new(LayerId(1), "Layer 1".into()));
     }
     if let Some(extras) = extras {
-        decoded.document.structure_mut().name = unused_name(&extras.name, |_| false);
+        let structure = decoded.document.structure_mut();
+        structure.name = unused_name(&extras.name, |_| false);
+        structure.open = stored::is_open(extras.open, bounds);
     }
     Ok(decoded)
 }
@@ -157,6 +159,7 @@ impl Reader {
         let emptied = extras.is_some_and(|extras| extras.swatches == 0) && self.palette.len() == 1;
         let kept = self.palette.iter().copied().take(if emptied { 0 } else { MAX_SWATCHES });
         self.decoded.document.structure_mut().palette = kept.collect();
+        self.decoded.has_palette = true;
     }
 
     fn layer(&mut self, mut chunk: Bytes) -> Result<()> {

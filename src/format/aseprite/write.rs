@@ -57,8 +57,13 @@ fn opening_chunks(document: &Document) -> Vec<Vec<u8>> {
         .bytes(&[0; 8]);
     let palette = colors.iter().fold(palette, |palette, color| palette.words(&[0]).bytes(&color.channels()));
     let origin = [document.bounds.left as i16, document.bounds.top as i16];
-    let extras =
-        Extras { pixel_duet: 1, name: document.name.clone(), origin, swatches: document.palette.len() };
+    let extras = Extras {
+        pixel_duet: 1,
+        name: document.name.clone(),
+        origin,
+        open: Some(document.open),
+        swatches: document.palette.len(),
+    };
     // User data right after the palette belongs to the sprite. An old-style palette tells that to old readers.
     let old_palette = starting(OLD_PALETTE).words(&[1]).bytes(&[0, 1]).bytes(&colors[0].channels()[..3]);
     let user_data =

@@ -3,7 +3,7 @@
 use super::{Dialog, Studio, put};
 use crate::agent::studio::Agent;
 use crate::document::exchange::{Export, FileFormat, ImportOptions, ImportReport, Imported};
-use crate::document::{Document, FIRST_CANVAS, Image, unused_name};
+use crate::document::{Document, Image, unused_name};
 use crate::edit::{Arrangement, Clip, Session};
 use crate::error::{Code, Error, Result, counted, quoted};
 use crate::format::{self, Kind, palette};
@@ -272,7 +272,7 @@ impl Studio {
             let calls: Vec<(String, serde_json::Value)> = serde_json::from_str(SAMPLE)
                 .map_err(|cause| Error::new(Code::InvalidInput, cause.to_string()))?;
             let (mut agent, mut session) =
-                (Agent::default(), Session::new(Document::new("Sample", FIRST_CANVAS), 0));
+                (Agent::default(), Session::new(Document::open_canvas("Sample"), 0));
             calls
                 .iter()
                 .try_for_each(|(name, input)| agent.call(&mut session, &[], name, input).map(drop))?;

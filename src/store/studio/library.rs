@@ -4,7 +4,7 @@ use super::loading::{LibraryEntry, Loaded, entries, load};
 use super::saver::{Saver, explain};
 use super::whereabouts::Last;
 use super::{Studio, put};
-use crate::document::{Document, FIRST_CANVAS, unused_name};
+use crate::document::{Document, unused_name};
 use crate::edit::{Arrangement, Session};
 use crate::error;
 use crate::error::{Error, Result};
@@ -192,7 +192,7 @@ impl Studio {
                 let next = self.library.with_untracked(|library| {
                     library.iter().find(|entry| !entry.is_open && entry.head.is_ok()).cloned()
                 });
-                let blank = Document::new("Untitled", FIRST_CANVAS);
+                let blank = Document::open_canvas("Untitled");
                 match next {
                     Some(next) => self.open(&next.id).await?,
                     None => self.switch(Saver::new(browser::token(), &blank, 0, None), blank, 0).await?,

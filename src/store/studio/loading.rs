@@ -2,7 +2,7 @@
 
 use super::saver::{Saver, explain, is_from_newer_version};
 use super::whereabouts::Last;
-use crate::document::{Document, FIRST_CANVAS, Image, unused_name};
+use crate::document::{Document, Image, unused_name};
 use crate::error;
 use crate::error::Result;
 use crate::format::stored::{self, Head};
@@ -67,7 +67,7 @@ pub struct Opened {
 
 pub async fn first_document() -> Opened {
     let blank = |id: String, name: &str, database| {
-        let document = Document::new(name, FIRST_CANVAS);
+        let document = Document::open_canvas(name);
         Opened {
             database,
             saver: Saver::new(id, &document, 0, None),

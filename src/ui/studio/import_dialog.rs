@@ -51,7 +51,7 @@ pub fn import(app: App) -> Vec<AnyView> {
         },
         dither: dither.get(),
         cutting: cutting.get(),
-        shrink_to_fit: false,
+        ..ImportOptions::default()
     });
     Effect::new(move |previous: Option<()>| {
         let options = options.get();

@@ -2,7 +2,7 @@
 
 use super::App;
 use super::dialogs::named;
-use crate::document::{Document, FIRST_CANVAS, MAX_SIDE};
+use crate::document::{Document, MAX_SIDE};
 use crate::error::counted;
 use crate::geometry::{Rect, point};
 use crate::platform::browser::spawn;
@@ -111,15 +111,20 @@ pub fn new_document(app: App) -> Vec<AnyView> {
                 height.set(high);
             })
     };
-    let create = move |bounds: Rect| {
-        app.add_document(Document::new(&name.get_untracked(), bounds));
+    let create = move |document: Document| {
+        app.add_document(document);
         app.dialog.set(None);
     };
     let actions = vec![
-        Button::text("Open canvas, 1024×1024").class("outlined").on(move || create(FIRST_CANVAS)),
-        Button::text("Create")
-            .class("primary")
-            .on(move || create(Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked()))),
+        Button::text("Open canvas, 1024×1024")
+            .class("outlined")
+            .on(move || create(Document::open_canvas(&name.get_untracked()))),
+        Button::text("Create").class("primary").on(move || {
+            create(Document::new(
+                &name.get_untracked(),
+                Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked()),
+            ))
+        }),
     ];
     vec![
         group(

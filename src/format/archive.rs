@@ -1,0 +1,66 @@
+//! ZIP archives: a sheet with its atlas, and a backup of the library.
+
+use super::{MAX_FILE_BYTES, damaged};
+use crate::error::Result;
+use crate::{ensure, error};
+use std::io::{Cursor, Read, Write};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+const MAX_ENTRIES: usize = 10_000;
+
+/// A name and its content.
+pub type Entry = (String, Vec<u8>);
+
+pub fn write(entries: &[Entry]) -> Result<Vec<u8>> {
+    let write = || -> zip::result::ZipResult<Vec<u8>> {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, bytes) in entries {
+            // What goes in is compressed already.
+            archive.start_file(
+                name,
+                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+            )?;
+            archive.write_all(bytes)?;
+        }
+        Ok(archive.finish()?.into_inner())
+    };
+    let bytes = write().map_err(|cause| error!(UnsupportedFile, "The ZIP could not be written: {cause}."))?;
+    ensure!(
+        bytes.len() <= MAX_FILE_BYTES && entries.len() <= MAX_ENTRIES,
+        LimitExceeded,
+        "The ZIP would be over 320 MiB or {MAX_ENTRIES} files, and would not open again. Save the largest documents by themselves."
+    );
+    Ok(bytes)
+}
+
+/// The `.aseprite` files in an archive.
+pub fn documents(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
+    ensure!(archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
+    let (mut entries, mut room) = (Vec::new(), MAX_FILE_BYTES as u64);
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).map_err(|cause| damaged("ZIP", cause))?;
+        let path = String::from_utf8_lossy(file.name_raw()).into_owned();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        // macOS adds a hidden twin of each file.
+        if name.starts_with('.') || !name.to_ascii_lowercase().ends_with(".aseprite") {
+            continue;
+        }
+        let declared = file.size();
+        ensure!(declared <= room, LimitExceeded, "The ZIP unpacks to over 320 MiB.");
+        room -= declared;
+        let mut content = Vec::new();
+        file.take(declared + 1).read_to_end(&mut content).map_err(|cause| damaged("ZIP", cause))?;
+        if content.len() as u64 != declared {
+            return Err(damaged("ZIP", "a file in it does not match its size"));
+        }
+        entries.push((name.to_owned(), content));
+    }
+    ensure!(
+        !entries.is_empty(),
+        UnsupportedFile,
+        "The ZIP is no backup: it holds no .aseprite file. Unpack it, and open its files one by one."
+    );
+    Ok(entries)
+}
