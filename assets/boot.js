@@ -16,11 +16,11 @@ import(String(script))
     () => document.getElementById("crashed")?.removeAttribute("hidden"),
   );
 
-// So that the theme is right from the first paint.
+// So that the theme is right from the first paint: the person's choice, or else the device's.
+let dark = matchMedia("(prefers-color-scheme: dark)").matches;
 try {
-  if (JSON.parse(localStorage.getItem("pixel-duet:preferences:v1") ?? "{}").dark) {
-    document.documentElement.dataset.theme = "dark";
-  }
+  dark = JSON.parse(localStorage.getItem("pixel-duet:preferences:v1") ?? "{}").dark ?? dark;
 } catch {
   // Storage is blocked; the app says so.
 }
+document.documentElement.dataset.theme = dark ? "dark" : "light";

@@ -21,24 +21,33 @@ pub enum Code {
     SessionRequired,
     SessionExpired,
     NothingToUndo,
+    /// Only for the person: the message is a question, and the step is made if they agree.
+    NeedsConsent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// The same for the person, where the message speaks to an agent.
+    #[serde(skip)]
+    pub for_person: Option<String>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), for_person: None }
+    }
+
+    pub fn telling_person(self, words: impl Into<String>) -> Self {
+        Self { for_person: Some(words.into()), ..self }
     }
 
     /// Says where in the input the fault is.
     pub fn within(self, place: &str) -> Self {
-        Self::new(self.code, format!("{place}: {}", self.message))
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
 

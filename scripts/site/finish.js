@@ -28,7 +28,8 @@ write("index.html", page);
 for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) write(name, withoutComments(name));
 
 // Hosts may add to a page on its way out, so the page itself is cached without a hash.
-const hashes = readdirSync(folder).map((name) => [name, integrity(readFileSync(join(folder, name)))]);
+// They also redirect 404.html, which is of no use offline.
+const hashes = readdirSync(folder).filter((name) => name !== "404.html").map((name) => [name, integrity(readFileSync(join(folder, name)))]);
 const files = Object.fromEntries(hashes.map(([name, hash]) => (name === "index.html" ? ["./", ""] : [name, hash])));
 const release = { version: integrity(JSON.stringify(hashes)), files };
 write("service-worker.js", `const RELEASE = ${JSON.stringify(release)};\n${readFileSync("assets/service-worker.js", "utf8")}`);

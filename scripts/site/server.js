@@ -52,7 +52,8 @@ export async function serve({ folder, port = 0, base = "/" }) {
       response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", ...headersFor(rules, path) });
       response.end(body);
     } catch {
-      response.writeHead(404).end("Not found");
+      const page = await readFile(join(folder, "404.html")).catch(() => "Not found");
+      response.writeHead(404, { "content-type": TYPES[".html"], "cache-control": "no-store" }).end(page);
     }
   });
   await new Promise((resolve, reject) => server.once("error", reject).listen(port, "127.0.0.1", () => resolve(undefined)));

@@ -8,7 +8,7 @@ pub struct Definition {
     pub fields: &'static [Field],
     pub required: &'static [&'static str],
     pub read_only: bool,
-    /// Whether results can hold names that came from a file.
+    /// Whether results can hold names that came from a file, as any that has `meanwhile` or an error can.
     pub untrusted: bool,
 }
 

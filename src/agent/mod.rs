@@ -52,6 +52,12 @@ impl Fields {
         self.set_value(name, items.into()).set(&format!("{name}Total"), cut.then_some(total))
     }
 
+    /// Adds to `warnings`, as far as there is room.
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) -> &mut Self {
+        let earlier = self.0.get("warnings").and_then(Value::as_array).cloned().unwrap_or_default();
+        self.list("warnings", earlier.into_iter().chain(warnings.into_iter().map(Value::from)), 1500)
+    }
+
     /// The length as compact JSON.
     pub fn size(&self) -> usize {
         serde_json::to_string(&self.0).map_or(0, |json| json.len())

@@ -149,8 +149,17 @@ pub fn name_from_file(file_name: &str, own_name: &str) -> String {
     if stem == file_stem(own_name) { own_name.into() } else { unused_name(&plain(stem), |_| false) }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PaletteFormat {
+    Gpl,
+    Hex,
+    Pal,
+    Png,
+}
+
 pub fn nothing_to_export() -> error::Error {
     error!(NotFound, "Nothing is painted there. Draw something, or give a region.")
+        .telling_person("Nothing is painted yet.")
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -43,16 +43,6 @@ impl Layer {
     pub fn opacity_of(percent: u8) -> u8 {
         ((u32::from(percent.min(100)) * 255 + 50) / 100) as u8
     }
-
-    pub fn ensure_unlocked(&self) -> Result<()> {
-        ensure!(
-            !self.locked,
-            Locked,
-            "Layer {} is locked. Use another, or have it unlocked in Layers.",
-            quoted(&self.name)
-        );
-        Ok(())
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +91,25 @@ impl Structure {
             .iter()
             .position(|frame| frame.id == id)
             .ok_or_else(|| error!(NotFound, "That frame was removed."))
+    }
+
+    /// The shortest tag that holds the frame at this position.
+    pub fn tag_at(&self, index: usize) -> Option<&Tag> {
+        let holding = self.tags.iter().filter(|tag| (tag.first..=tag.last).contains(&index));
+        holding.min_by_key(|tag| tag.last - tag.first)
+    }
+
+    /// The position of the frame that is due after playing some frames in a loop, and how long it still lasts.
+    pub fn due(&self, looped: std::ops::RangeInclusive<usize>, elapsed: u64) -> (usize, u64) {
+        let length = |index: usize| u64::from(self.frames[index].duration);
+        let mut rest = elapsed % looped.clone().map(length).sum::<u64>().max(1);
+        for index in looped {
+            match rest.checked_sub(length(index)) {
+                Some(later) => rest = later,
+                None => return (index, length(index) - rest),
+            }
+        }
+        (0, length(0))
     }
 
     pub fn unused_layer_name(&self, wanted: Option<&str>) -> String {

@@ -1,6 +1,5 @@
 //! Structural edits: layers, frames, tags, the canvas, the palette and the name.
 
-use super::Actor;
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, Document, Frame, FrameId, Layer, LayerId, MAX_DOCUMENT_BYTES, MAX_FRAMES, Place, Stack, TILE_BYTES,
@@ -85,7 +84,7 @@ impl Arrangement {
     }
 
     /// New layers and frames are numbered from `next_id`.
-    pub(super) fn apply(&self, document: &mut Document, actor: Actor, next_id: u32) -> Result<()> {
+    pub(super) fn apply(&self, document: &mut Document, next_id: u32) -> Result<()> {
         match self {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
             Self::Resize(bounds) => {
@@ -98,9 +97,9 @@ impl Arrangement {
             Self::SetPalette(colors) => document.structure_mut().palette = colors.clone(),
             Self::AddLayer { settings, copy_of, to } => {
                 add_layer(document, LayerId(next_id), *copy_of, *to)?;
-                set_layer(document, LayerId(next_id), settings, actor)?;
+                set_layer(document, LayerId(next_id), settings)?;
             }
-            Self::SetLayer(id, settings) => set_layer(document, *id, settings, actor)?,
+            Self::SetLayer(id, settings) => set_layer(document, *id, settings)?,
             Self::MoveLayer(id, to) => {
                 let from = document.layer_index(*id)?;
                 let layers = &mut document.structure_mut().layers;
@@ -109,7 +108,7 @@ impl Arrangement {
             }
             Self::MergeLayer(id) => merge_down(document, *id)?,
             Self::RemoveLayer(id) => {
-                document.layer(*id)?.ensure_unlocked()?;
+                document.layer(*id)?;
                 document.structure_mut().layers.retain(|layer| layer.id != *id);
             }
             Self::AddFrames { like, copy, count, to, duration } => {
@@ -160,16 +159,9 @@ fn add_layer(document: &mut Document, id: LayerId, copy_of: Option<LayerId>, to:
     Ok(())
 }
 
-fn set_layer(document: &mut Document, id: LayerId, settings: &LayerSettings, actor: Actor) -> Result<()> {
+fn set_layer(document: &mut Document, id: LayerId, settings: &LayerSettings) -> Result<()> {
     let index = document.layer_index(id)?;
     let layer = &mut document.structure_mut().layers[index];
-    let unlocks = layer.locked && settings.locked == Some(false);
-    ensure!(
-        !unlocks || actor == Actor::Person,
-        Locked,
-        "Only the person can unlock {}. Ask them to.",
-        quoted(&layer.name)
-    );
     layer.name = settings.name.clone().unwrap_or_else(|| layer.name.clone());
     layer.visible = settings.visible.unwrap_or(layer.visible);
     layer.locked = settings.locked.unwrap_or(layer.locked);
@@ -184,7 +176,6 @@ fn merge_down(document: &mut Document, id: LayerId) -> Result<()> {
     ensure!(index > 0, InvalidInput, "That is the bottom layer: there is nothing below to merge it into.");
     let pair = [&original.layers[index - 1], &original.layers[index]];
     for layer in pair {
-        layer.ensure_unlocked()?;
         ensure!(
             layer.visible,
             InvalidInput,
@@ -272,12 +263,10 @@ fn set_tag(tags: &mut Vec<Tag>, name: &str, range: Option<(usize, usize)>) -> Re
     match (tags.iter().position(|tag| tag.name == name), range) {
         (Some(index), Some((first, last))) => tags[index] = Tag { name: name.into(), first, last },
         (None, Some((first, last))) => {
-            ensure!(
-                !names_frames(name),
-                InvalidInput,
-                "name: {} already means certain frames. Choose a word.",
-                quoted(name)
-            );
+            if names_frames(name) {
+                let cause = format!("{} already means certain frames. Choose a word.", quoted(name));
+                return Err(error!(InvalidInput, "name: {cause}").telling_person(cause));
+            }
             tags.push(Tag { name: name.into(), first, last });
         }
         (Some(index), None) => {

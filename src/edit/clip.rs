@@ -1,7 +1,9 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
-use super::{Ink, Mark};
-use crate::document::{Cel, Image};
+use super::editor::GESTURE_WORK;
+use super::{Ink, Mark, Paint, Pass, Stencil, painter};
+use crate::document::{Cel, Document, Image};
+use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::rc::Rc;
 
@@ -90,6 +92,34 @@ impl Clip {
     /// Paints the clip where it is. Its empty pixels leave the target alone.
     pub fn stamp(&self) -> Mark {
         Mark::Draw(self.painted().into(), Ink::Cel(self.cel.clone()))
+    }
+
+    /// Where the clip lands when the canvas repeats in every direction.
+    pub fn wrapped(&self, canvas: Rect) -> Result<Clip> {
+        if self.mask.bounds().is_none_or(|bounds| canvas.encloses(bounds)) {
+            return Ok(self.clone());
+        }
+        let mut scratch = Document::new("", canvas);
+        let place = scratch.first_place();
+        let passes = vec![Pass::new(place, vec![self.stamp()])];
+        let paint = Paint { passes, stencil: Stencil { wrap: true, ..Stencil::default() } };
+        painter::paint(&mut scratch, &paint, GESTURE_WORK, &|_| Mask::default())?;
+        Ok(Clip { mask: Rc::new(self.mask.wrapped(canvas)), cel: scratch.cel(place) })
+    }
+
+    /// The reverse: a clip that lies across the canvas's seams, in one piece.
+    pub fn joined(&self, canvas: Rect) -> Result<Clip> {
+        let spans = self.mask.spans().iter();
+        let columns: Mask = spans.clone().map(|span| Span { y: 0, ..*span }).collect();
+        let rows: Mask = spans.map(|span| Span::at(point(span.y, 0))).collect();
+        // If it touches both sides, it starts after its widest gap.
+        let start = |runs: Mask, first: i32, last: i32| {
+            let touches = runs.contains(point(first, 0)) && runs.contains(point(last, 0));
+            let widest = runs.spans().windows(2).max_by_key(|pair| pair[1].left - pair[0].right);
+            widest.filter(|_| touches).map_or(first, |pair| pair[1].left)
+        };
+        let corner = point(start(columns, canvas.left, canvas.right), start(rows, canvas.top, canvas.bottom));
+        self.wrapped(canvas.shifted(corner - canvas.origin()))
     }
 
     pub fn moved(&self, motion: Motion) -> Clip {

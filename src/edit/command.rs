@@ -60,6 +60,11 @@ impl Command {
         let passes = places.iter().map(|&place| Pass { place, marks: Rc::clone(&marks) }).collect();
         Self::Paint(Paint { passes, stencil })
     }
+
+    /// Whether whoever sends it expects the picture to look the same afterwards.
+    pub(super) fn claims_to_keep_picture(&self) -> bool {
+        matches!(self, Self::Arrange(Arrangement::MergeLayer(_)))
+    }
 }
 
 /// Where writes may land, and what marks look at.
@@ -91,6 +96,12 @@ impl Mirror {
         all.into_iter().filter(move |&(x, y)| (!x || self.left_right) && (!y || self.top_bottom))
     }
 
+    /// The one of a pixel's copies that stands for them all, so that a pattern is the same on each side.
+    pub fn fold(self, at: Point) -> Point {
+        let across = self.reflect(at, (self.left_right, self.top_bottom));
+        point(at.x.min(across.x), at.y.min(across.y))
+    }
+
     pub fn reflect(self, at: Point, (flip_x, flip_y): (bool, bool)) -> Point {
         let across = self.doubled_axis - at;
         point(if flip_x { across.x } else { at.x }, if flip_y { across.y } else { at.y })
@@ -112,6 +123,8 @@ pub enum Mark {
     Fill {
         seed: Point,
         contiguous: bool,
+        /// With a mirror, each side is flooded within its own outlines, and not painted with a reflection.
+        each_side: bool,
         ink: Ink,
     },
     Recolor {

@@ -4,15 +4,15 @@ use super::painter::{self, conflict};
 use super::tilewise::changed_pixels;
 use super::{Actor, Command, Entry, History, MAX_WORK, Patch, Report, Step};
 use crate::document::{Document, Inventory, Place};
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::geometry::{Mask, Rect};
 use crate::{ensure, error};
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 /// A person cannot split a gesture up, so any gesture on the largest canvas must fit.
-const GESTURE_WORK: u64 = MAX_WORK * 8;
+pub(super) const GESTURE_WORK: u64 = MAX_WORK * 8;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -22,11 +22,13 @@ pub struct Request {
     pub what: String,
     /// Refuse if someone else has changed, since this revision, what the command writes.
     pub expected_revision: Option<u64>,
+    /// The person has agreed to it, or it was made once already: only a lock can still refuse it.
+    pub approved: bool,
 }
 
 impl Request {
     pub fn new(command: Command, actor: Actor, what: &str) -> Self {
-        Self { command, actor, what: what.into(), expected_revision: None }
+        Self { command, actor, what: what.into(), expected_revision: None, approved: false }
     }
 }
 
@@ -73,7 +75,7 @@ impl Editor {
         self.inventory.bytes()
     }
 
-    pub(super) fn restore_steps(&mut self, steps: [std::collections::VecDeque<Step>; 2]) {
+    pub(super) fn restore_steps(&mut self, steps: [VecDeque<Step>; 2]) {
         [self.history.undo, self.history.redo] = steps;
     }
 
@@ -125,7 +127,7 @@ impl Editor {
                 for place in arrangement.copied_places(&document) {
                     protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
                 }
-                arrangement.apply(&mut document, *actor, self.next_id)?
+                arrangement.apply(&mut document, self.next_id)?
             }
             Command::Restore(restored) => document = restored.clone(),
             Command::Undo(count) | Command::Redo(count) => {
@@ -140,9 +142,6 @@ impl Editor {
         for step in steps {
             let before = document.clone();
             step.patch.take_back(&mut document)?;
-            if *actor == Actor::Agent && step.actor == Actor::Person {
-                ensure_still_locked(&before, &document)?;
-            }
             walked.push((step.clone(), Rc::new(Patch::between(&before, &document))));
         }
         let patch = match &walked[..] {
@@ -233,12 +232,11 @@ impl Editor {
         Ok(outcome)
     }
 
-    /// A dry run: what [`Editor::apply`] would answer, with nothing kept.
-    pub fn rehearse(&mut self, request: &Request) -> Result<Outcome> {
-        let outcome = self.prepare(request)?;
+    /// Fails if [`Editor::commit`] would.
+    pub fn ensure_room_for(&mut self, outcome: &Outcome) -> Result<()> {
         self.inventory.admit(&outcome.patch.cels)?;
         self.inventory.take_back(&outcome.patch.cels);
-        Ok(outcome)
+        Ok(())
     }
 
     /// Makes `document` current and journals the change. The inventory must already count it.
@@ -281,37 +279,14 @@ impl Editor {
         let patch = Patch::between(&self.document, &document);
         if patch.structure.is_some() {
             // A structural step can be taken back only from the structure that it left.
-            for stack in [&mut self.history.undo, &mut self.history.redo] {
-                stack.drain(
-                    ..stack
-                        .iter()
-                        .rposition(|step| step.patch.structure.is_some())
-                        .map_or(0, |index| index + 1),
-                );
-            }
+            let stranded = |stack: &VecDeque<Step>| {
+                stack.iter().rposition(|step| step.patch.structure.is_some()).map_or(0, |index| index + 1)
+            };
+            self.history.forget(stranded(&self.history.undo));
+            self.history.redo.drain(..stranded(&self.history.redo));
         }
         self.inventory.apply(&patch.cels);
         self.advance(document, &patch, revision, Actor::Person, "edit in another tab");
         self.history.trim();
     }
-}
-
-/// What a gesture's paint makes of a document, which may hold the earlier part of that gesture.
-pub fn drafted(document: &Document, command: &Command) -> Option<Document> {
-    let (Command::Paint(paint), mut document) = (command, document.clone()) else { return None };
-    painter::paint(&mut document, paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
-}
-
-/// An agent cannot unlock a layer, not even by undoing the step that locked it.
-fn ensure_still_locked(before: &Document, after: &Document) -> Result<()> {
-    for layer in before.layers.iter().filter(|layer| layer.locked) {
-        let locked = after.layer(layer.id).is_ok_and(|layer| layer.locked);
-        ensure!(
-            locked,
-            Locked,
-            "That would unlock {}, which only the person can. Use edit revert on your own step.",
-            quoted(&layer.name)
-        );
-    }
-    Ok(())
 }

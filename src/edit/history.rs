@@ -62,6 +62,13 @@ pub struct Step {
     pub patch: Rc<Kept>,
 }
 
+impl Step {
+    /// "your fill", "the agent's drawing".
+    pub fn owned_name(&self) -> String {
+        format!("{} {}", if self.actor == Actor::Person { "your" } else { "the agent's" }, self.what)
+    }
+}
+
 /// How revision `from` became `revision`.
 #[derive(Debug)]
 pub struct Entry {
@@ -76,6 +83,8 @@ pub struct History {
     pub(super) undo: VecDeque<Step>,
     pub(super) redo: VecDeque<Step>,
     pub(super) journal: VecDeque<Entry>,
+    /// The id of the latest step that was forgotten.
+    forgotten: u64,
     max_steps: usize,
     max_bytes: usize,
     usage: Rc<RefCell<Usage>>,
@@ -90,7 +99,7 @@ impl Default for History {
 impl History {
     pub fn limited(max_steps: usize, max_bytes: usize) -> Self {
         let (undo, redo, journal, usage) = Default::default();
-        Self { undo, redo, journal, max_steps, max_bytes, usage }
+        Self { undo, redo, journal, forgotten: 0, max_steps, max_bytes, usage }
     }
 
     /// Oldest first.
@@ -119,14 +128,27 @@ impl History {
         reverted
     }
 
-    /// Tells, by its id, whether a step is in effect and can be reverted now.
-    pub fn revertible(&self) -> impl Fn(u64) -> bool {
+    /// Tells, by its id, whether a step is in effect: neither undone nor reverted.
+    pub fn stands(&self) -> impl Fn(u64) -> bool {
         let reverted = self.reverted();
-        move |id| {
-            let movable =
-                |index: usize| self.undo[index].patch.structure.is_none() || index + 1 == self.undo.len();
-            !reverted.contains(&id) && self.undo.binary_search_by_key(&id, |step| step.id).is_ok_and(movable)
-        }
+        move |id| !reverted.contains(&id) && self.undo.binary_search_by_key(&id, |step| step.id).is_ok()
+    }
+
+    /// Whether a step has left the undo stack at its far end, and so is in effect for good.
+    pub fn has_forgotten(&self, id: u64) -> bool {
+        id <= self.forgotten
+    }
+
+    /// Forgets the oldest steps that could be undone.
+    pub(super) fn forget(&mut self, count: usize) {
+        self.forgotten = self.undo.drain(..count).map(|step| step.id).fold(self.forgotten, u64::max);
+    }
+
+    /// Whether a step that stands can be reverted now. One that changed the structure must be the latest.
+    pub fn can_revert(&self, id: u64) -> bool {
+        let is_movable =
+            |index: usize| self.undo[index].patch.structure.is_none() || index + 1 == self.undo.len();
+        self.undo.binary_search_by_key(&id, |step| step.id).is_ok_and(is_movable)
     }
 
     pub(super) fn keep(&self, patch: &Rc<Patch>) -> Rc<Kept> {
@@ -141,14 +163,14 @@ impl History {
 
     /// Forgets the oldest things until the budget holds. The latest step always stays.
     pub(super) fn trim(&mut self) {
-        self.undo.drain(..self.undo.len().saturating_sub(self.max_steps));
+        self.forget(self.undo.len().saturating_sub(self.max_steps));
         self.journal.drain(..self.journal.len().saturating_sub(self.max_steps));
         while self.bytes() > self.max_bytes {
             let oldest_step = self.undo.front().filter(|_| self.undo.len() > 1).map(|step| step.revision);
             let oldest_entry =
                 self.journal.front().filter(|_| self.journal.len() > 1).map(|entry| entry.revision);
             if oldest_step.is_some_and(|step| oldest_entry.is_none_or(|entry| step <= entry)) {
-                self.undo.pop_front();
+                self.forget(1);
             } else if oldest_entry.is_some() {
                 self.journal.pop_front();
             } else if self.redo.len() > 1 {

@@ -1,6 +1,6 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
-use super::{Filter, Ink, Mark, Paint, Sample, Stencil};
+use super::{Filter, Ink, Mark, Mirror, Paint, Sample, Stencil};
 use crate::color::Color;
 use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
@@ -40,6 +40,16 @@ pub struct Report {
     pub clipped: usize,
     /// For each mark, whether it wrote anything in any pass.
     pub wrote: Vec<bool>,
+    /// What last stopped the whole of a write.
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Edge,
+    Selection,
+    Filter,
+    Screen,
 }
 
 /// `protected` gives the pixels of a place that must not be written.
@@ -54,7 +64,7 @@ pub fn paint(
     let mut done: BTreeMap<_, (Cel, usize)> = BTreeMap::new();
     for pass in &paint.passes {
         document.frame_index(pass.place.frame)?;
-        document.layer(pass.place.layer)?.ensure_unlocked()?;
+        document.layer(pass.place.layer)?;
         let (cel, protected) = (document.cel(pass.place), protected(pass.place));
         let repeatable =
             paint.passes.len() > 1 && paint.stencil.sample == Sample::Own && protected.is_empty();
@@ -66,14 +76,24 @@ pub fn paint(
                 spend(&mut budget.work, cel.tiles().len() as u64 * ENTRY_WORK)?;
                 spend(&mut budget.work, protected.spans().len() as u64 * SPAN_WORK)?;
                 let touched = BTreeSet::new();
-                let mut painter =
-                    Painter { document, stencil, place, cel, protected, filter, budget, touched, clipped: 0 };
+                let mut painter = Painter {
+                    document,
+                    stencil,
+                    place,
+                    cel,
+                    protected,
+                    filter,
+                    budget,
+                    touched,
+                    clipped: 0,
+                    obstacle: None,
+                };
                 report.wrote.resize(report.wrote.len().max(pass.marks.len()), false);
                 for (mark, wrote) in pass.marks.iter().zip(&mut report.wrote) {
                     *wrote |= painter.mark(mark)?;
                 }
                 painter.cel.tidy();
-                budget = painter.budget;
+                (budget, report.obstacle) = (painter.budget, painter.obstacle);
                 done.extend(key.map(|key| (key, (painter.cel.clone(), painter.clipped))));
                 (painter.cel, painter.clipped)
             }
@@ -89,6 +109,7 @@ pub fn conflict(area: Rect) -> error::Error {
         Conflict,
         "The person changed {area} after expectedRevision. Read it with `since`, then call again."
     )
+    .telling_person("You had drawn there since it last looked.")
 }
 
 struct Painter<'a> {
@@ -102,6 +123,7 @@ struct Painter<'a> {
     /// The keys of the tiles that have been written to.
     touched: BTreeSet<Point>,
     clipped: usize,
+    obstacle: Option<Obstacle>,
 }
 
 /// A run of pixels to write, and where in the mark their colours come from.
@@ -123,7 +145,7 @@ impl Piece {
         }
     }
 
-    fn colors(self, ink: &Ink, row: &mut Vec<Color>) {
+    fn colors(self, ink: &Ink, mirror: Mirror, row: &mut Vec<Color>) {
         let width = self.target.width() as i32;
         let left = if self.reversed { self.source.x - width + 1 } else { self.source.x };
         let span = Span { y: self.source.y, left, right: left + width - 1 };
@@ -135,8 +157,10 @@ impl Piece {
                     span.rect().points().map(|at| if pattern.takes_second(at) { *second } else { *first }),
                 );
             }
+            // By where they land, so that the order of writes never decides a colour.
             Ink::Scattered(seed) => {
-                row.extend(span.rect().points().map(|at| Color::scattered(*seed, at.x, at.y)))
+                let landings = self.target.rect().points().map(|at| mirror.fold(at));
+                return row.extend(landings.map(|at| Color::scattered(*seed, at.x, at.y)));
             }
             Ink::Cel(cel) => {
                 row.resize(span.width(), Color::EMPTY);
@@ -221,9 +245,15 @@ impl Painter<'_> {
                 self.charge(shape.cost() * SPAN_WORK)?;
                 self.write(&shape.mask(), ink)
             }
-            Mark::Fill { seed, contiguous, ink } => {
-                let mask = self.flood(*seed, *contiguous)?;
-                self.write(&mask, ink)
+            Mark::Fill { seed, contiguous, each_side, ink } => {
+                let (mirror, none) = (self.stencil.mirror, Mirror::default());
+                let (of_seeds, of_writes) = if *each_side { (mirror, none) } else { (none, mirror) };
+                let mut wrote = false;
+                for flip in of_seeds.flips() {
+                    let mask = self.flood(of_seeds.reflect(*seed, flip), *contiguous)?;
+                    wrote |= self.write_mirrored(&mask, ink, of_writes)?;
+                }
+                Ok(wrote)
             }
             Mark::Recolor { pairs, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
@@ -267,7 +297,8 @@ impl Painter<'_> {
 
     fn flood(&mut self, seed: Point, contiguous: bool) -> Result<Mask> {
         let Some(area) = self.area() else { return Ok(Mask::default()) };
-        let seed = if self.stencil.wrap { area.wrap(seed) } else { seed };
+        let lap = self.stencil.wrap.then_some(area);
+        let seed = lap.map_or(seed, |lap| lap.wrap(seed));
         // Most fills are small, so look near the seed before looking at the whole canvas.
         let near = Rect::between(seed, seed).grown(48).intersect(area).filter(|_| contiguous);
         let mut found = Mask::default();
@@ -279,23 +310,32 @@ impl Painter<'_> {
                 found = found.intersect(selection);
             }
             if contiguous {
-                found = connected(&found, seed);
+                found = connected(&found, seed, lap);
             }
-            if found
-                .bounds()
-                .and_then(|bounds| bounds.grown(1).intersect(area))
-                .is_none_or(|reach| window.encloses(reach))
+            let reach = found.bounds().map(|bounds| bounds.grown(1));
+            let crosses_seam = lap.is_some() && reach.is_some_and(|reach| !area.encloses(reach));
+            if window == area
+                || (!crosses_seam
+                    && reach
+                        .and_then(|reach| reach.intersect(area))
+                        .is_none_or(|reach| window.encloses(reach)))
             {
                 break;
             }
+        }
+        if found.is_empty() {
+            self.obstacle = Some(if area.contains(seed) { Obstacle::Selection } else { Obstacle::Edge });
         }
         Ok(found)
     }
 
     fn write(&mut self, mask: &Mask, ink: &Ink) -> Result<bool> {
+        self.write_mirrored(mask, ink, self.stencil.mirror)
+    }
+
+    fn write_mirrored(&mut self, mask: &Mask, ink: &Ink, mirror: Mirror) -> Result<bool> {
         let mut pieces = Vec::with_capacity(mask.spans().len());
-        let Stencil { mirror, wrap, .. } = self.stencil;
-        let is_plain = !(mirror.left_right || mirror.top_bottom || *wrap);
+        let is_plain = !(mirror.left_right || mirror.top_bottom || self.stencil.wrap);
         if is_plain && self.area().zip(mask.bounds()).is_some_and(|(area, bounds)| area.encloses(bounds)) {
             self.charge(mask.spans().iter().map(|span| (span.width() as u64).max(SPAN_WORK)).sum())?;
             pieces.extend(mask.spans().iter().map(|&target| Piece {
@@ -305,15 +345,25 @@ impl Painter<'_> {
             }));
         } else {
             for span in mask.spans() {
-                self.place_span(*span, &mut pieces)?;
+                self.place_span(*span, mirror, &mut pieces)?;
             }
         }
+        let landed = !pieces.is_empty();
         if let Some(selection) = &self.stencil.selection {
             let inside =
                 |piece: Piece| selection.overlaps(piece.target).map(move |part| piece.narrowed(part));
             pieces = pieces.into_iter().flat_map(inside).collect();
         }
+        let selected = !pieces.is_empty();
         let pieces = self.filtered(pieces, matches!(ink, Ink::Screen(_)))?;
+        if pieces.is_empty() && !mask.is_empty() {
+            self.obstacle = Some(match self.filter {
+                _ if !landed => Obstacle::Edge,
+                _ if !selected => Obstacle::Selection,
+                Filter::All => Obstacle::Screen,
+                _ => Obstacle::Filter,
+            });
+        }
         let overlaps = pieces.iter().flat_map(|piece| self.protected.overlaps(piece.target));
         if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
             return Err(conflict(area));
@@ -324,7 +374,7 @@ impl Painter<'_> {
         } else {
             let mut row = Vec::new();
             for piece in &pieces {
-                piece.colors(ink, &mut row);
+                piece.colors(ink, self.stencil.mirror, &mut row);
                 self.cel.write(piece.target, &row);
             }
         }
@@ -332,8 +382,7 @@ impl Painter<'_> {
     }
 
     /// Mirrors a span and brings each copy onto the canvas.
-    fn place_span(&mut self, span: Span, pieces: &mut Vec<Piece>) -> Result<()> {
-        let mirror = self.stencil.mirror;
+    fn place_span(&mut self, span: Span, mirror: Mirror, pieces: &mut Vec<Piece>) -> Result<()> {
         // Each half is written with its reflection, so a span that crosses the axis comes out symmetric.
         let middle = if mirror.left_right { mirror.doubled_axis.x.div_euclid(2) } else { span.right };
         for half in [span.cut(span.left, middle), span.cut(middle + 1, span.right)].into_iter().flatten() {
@@ -385,7 +434,8 @@ impl Painter<'_> {
                     Filter::Painted => !color.is_empty(),
                     Filter::Color(wanted) => *color == wanted,
                 };
-                allowed && !(screened && Pattern::Checker { size: 1 }.takes_second(at))
+                allowed
+                    && !(screened && Pattern::Checker { size: 1 }.takes_second(self.stencil.mirror.fold(at)))
             };
             let passing: Vec<bool> = piece.target.rect().points().zip(&row).map(passes).collect();
             Span::push_runs(&mut runs, piece.target.rect().origin(), &passing, |passes| *passes);

@@ -133,11 +133,7 @@ impl Patch {
         let frames: BTreeSet<_> = document.frame_ids().collect();
         for change @ CelChange { place, .. } in &self.cels {
             let cel = restorer.restored(&document.cel(*place), change);
-            let layer = document.layer(place.layer);
-            if let (None, Ok(layer)) = (&self.structure, &layer) {
-                layer.ensure_unlocked()?;
-            }
-            homeless |= layer.is_err()
+            homeless |= document.layer(place.layer).is_err()
                 || !frames.contains(&place.frame)
                 || cel.bounds().is_some_and(|painted| !document.bounds.encloses(painted));
             document.set_cel(*place, cel);

@@ -5,7 +5,7 @@
 
 use super::{Clip, Ink, Mark, Pass};
 use crate::document::{Cel, Document, Place};
-use crate::geometry::Mask;
+use crate::geometry::{Mask, Point};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct Carried {
     seen: Cel,
     /// What shows when they leave.
     under: Cel,
+    /// Twice the centre that they were last turned about, so that four turns bring them home.
+    pub(super) pivot: Option<Point>,
+    /// The person has put them over other art or past the edge, which only this still remembers.
+    pub(super) hides_art: bool,
 }
 
 impl Selection {
@@ -52,6 +56,8 @@ impl Selection {
                 clip: Clip::of(&seen, Rc::clone(&self.mask)),
                 seen,
                 under: Cel::default(),
+                pivot: None,
+                hides_art: false,
             };
         };
         // What was drawn inside the marquee since the last move goes along with it.
@@ -59,17 +65,28 @@ impl Selection {
         let drawn = seen.difference(&floating.seen).intersect(&self.mask);
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
-        Carried { place, clip, seen, under: floating.under.clone() }
+        Carried { clip, seen, ..Carried::clone(floating) }
     }
 
-    /// The selection around `clip`, just put down on `under` at `place` in `document`.
-    pub(super) fn floating(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
-        let carried = Carried { place, seen: document.cel(place), under, clip };
+    pub(super) fn around(carried: Carried) -> Self {
         Self { mask: Rc::clone(&carried.clip.mask), floating: Some(Rc::new(carried)) }
     }
 }
 
 impl Carried {
+    /// `clip`, just put down on `under` at `place` in `document`.
+    pub(super) fn put_down(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
+        Self { place, seen: document.cel(place), under, clip, pivot: None, hides_art: false }
+    }
+
+    /// Whether forgetting it would lose pixels: its own past the edge, or those that it covers.
+    pub(super) fn is_needed(&self, document: &Document) -> bool {
+        let Some(painted) = self.clip.cel.bounds() else { return false };
+        let covered = self.under.bounds().and_then(|under| under.intersect(painted));
+        let covered = covered.map(|area| self.under.select(area, |color| !color.is_empty()));
+        !document.bounds.encloses(painted)
+            || covered.is_some_and(|covered| !covered.intersect(&self.clip.painted()).is_empty())
+    }
     /// The carried pixels, less those that someone has painted since they were picked up.
     fn vacated(&self, document: &Document) -> Mask {
         self.clip.painted().clip(document.bounds).subtract(&document.cel(self.place).difference(&self.seen))

@@ -1,19 +1,17 @@
-//! The Studio's state that a person and an agent share, and the rules of sharing it.
+//! The Studio's state that a person and an agent share. [`Session::apply`] is the one way to write to it.
 
+use super::editor::GESTURE_WORK;
 use super::{
-    Actor, Arrangement, Carried, Clip, Command, Editor, History, Motion, Outcome, Paint, Pass, Patch,
-    Request, Selection, Stencil, Step,
+    Actor, Arrangement, Clip, Command, Editor, History, Holder, Intrusion, Opening, Outcome, Patch, Request,
+    Selection, Stencil, Step, painter, rules,
 };
 use crate::color::Color;
 use crate::document::{Document, Place, Structure};
 use crate::error::Result;
-use crate::geometry::{Mask, Point};
+use crate::geometry::Mask;
 use crate::{ensure, error};
 use std::collections::VecDeque;
 use std::rc::Rc;
-
-/// How many moves back undo brings the marquee along.
-const REMEMBERED_MOVES: usize = 64;
 
 /// A new revision, for whoever saves and announces it.
 pub struct Commit {
@@ -36,16 +34,21 @@ pub struct Session {
     pub selection: Option<Selection>,
     pub clipboard: Option<Clip>,
     pub pen: Color,
+    /// Whether the person is in tiled mode, where all that they paint, select and move wraps around.
+    pub tiled: bool,
     pub paused: bool,
-    /// Whether the person is in the middle of a gesture.
-    pub gesturing: bool,
-    /// How many times another document has been opened.
-    pub openings: u32,
+    /// Set while the person's action is run again, after they have agreed to what it will do.
+    pub consented: bool,
+    pub opening: Opening,
     pub commits: Vec<Commit>,
+    /// For the sender of the latest steps, who takes them away.
+    pub warnings: Vec<String>,
+    /// Never [`Holder::Floating`], which follows from the selection.
+    holder: Holder,
     /// For a step that moved the marquee: its id, and the selection on its far side.
-    moves: VecDeque<(u64, Option<Selection>)>,
+    pub(super) moves: VecDeque<(u64, Option<Selection>)>,
     /// A whole cel that was moved with nothing selected. It has no marquee, but keeps what left the canvas.
-    drifting: Option<Selection>,
+    pub(super) drifting: Option<Selection>,
 }
 
 impl Session {
@@ -56,20 +59,29 @@ impl Session {
             selection: None,
             clipboard: None,
             pen: Color::BLACK,
+            tiled: false,
             paused: false,
-            gesturing: false,
-            openings: 0,
+            consented: false,
+            opening: 0,
             commits: Vec::new(),
+            warnings: Vec::new(),
+            holder: Holder::Canvas,
             moves: VecDeque::new(),
             drifting: None,
         }
     }
 
-    /// Moves to another document. The clipboard, the pen and the pause come along.
+    /// Moves to another document. What belongs to the person comes along, and what belongs to the document ends.
     pub fn open(&mut self, document: Document, revision: u64) {
-        let (clipboard, openings) = (self.clipboard.take(), self.openings + 1);
-        *self =
-            Self { clipboard, openings, pen: self.pen, paused: self.paused, ..Self::new(document, revision) };
+        *self = Self {
+            clipboard: self.clipboard.take(),
+            pen: self.pen,
+            tiled: self.tiled,
+            paused: self.paused,
+            opening: self.opening + 1,
+            holder: if self.holder.belongs_to_document() { Holder::Canvas } else { self.holder },
+            ..Self::new(document, revision)
+        };
     }
 
     pub fn document(&self) -> &Document {
@@ -78,6 +90,35 @@ impl Session {
 
     pub fn revision(&self) -> u64 {
         self.editor.revision()
+    }
+
+    pub fn holder(&self) -> Holder {
+        if self.holder == Holder::Canvas && self.floats_over_art() { Holder::Floating } else { self.holder }
+    }
+
+    pub fn hand_to(&mut self, holder: Holder) {
+        self.holder = holder;
+    }
+
+    /// Whether an agent may do this now.
+    pub fn allow(&self, intrusion: Intrusion) -> Result<()> {
+        self.holder.allow(intrusion)?;
+        // A selection goes on floating under a field or a dialog.
+        if self.floats_over_art() { Holder::Floating.allow(intrusion) } else { Ok(()) }
+    }
+
+    pub fn ensure_unpaused(&self) -> Result<()> {
+        if !self.paused {
+            return Ok(());
+        }
+        let error = error!(Locked, "The person has paused the agent. Reads still work; ask them to resume.");
+        Err(error.telling_person("You have paused it."))
+    }
+
+    /// For whatever was begun in one document and finishes later.
+    pub fn ensure_still_open(&self, opening: Opening) -> Result<()> {
+        ensure!(opening == self.opening, Conflict, "That was meant for a document that is no longer open.");
+        Ok(())
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
@@ -92,38 +133,43 @@ impl Session {
         (self.selection, self.clipboard) = (checkpoint.selection, checkpoint.clipboard);
     }
 
-    pub fn selection_mask(&self) -> Option<Rc<Mask>> {
-        self.selection.as_ref().map(|selection| Rc::clone(&selection.mask))
+    /// A request with the person's modes in it.
+    pub(super) fn as_meant(&self, mut request: Request) -> Request {
+        if request.actor == Actor::Person {
+            request.approved |= self.consented;
+            if let Command::Paint(paint) = &mut request.command {
+                paint.stencil.wrap |= self.tiled;
+            }
+        }
+        request
     }
 
-    pub fn select(&mut self, mask: &Mask) {
-        self.selection = Selection::of(mask.clip(self.document().bounds));
+    fn prepare(&mut self, request: &Request) -> Result<Outcome> {
+        let mut warnings = rules::before(self, request)?;
+        let outcome = self.editor.prepare(request)?;
+        rules::after(self, request, &outcome, &mut warnings)?;
+        self.warnings.extend(warnings);
+        Ok(outcome)
     }
 
-    pub fn ensure_idle(&self) -> Result<()> {
-        ensure!(!self.gesturing, Busy, "The person is in the middle of a gesture. Call again in a moment.");
-        Ok(())
+    /// A dry run: what [`Session::apply`] would answer, with nothing kept.
+    pub fn rehearse(&mut self, request: Request) -> Result<Outcome> {
+        let outcome = self.prepare(&self.as_meant(request))?;
+        self.editor.ensure_room_for(&outcome)?;
+        Ok(outcome)
     }
 
     pub fn apply(&mut self, request: Request) -> Result<Outcome> {
-        let outcome = self.editor.prepare(&request)?;
-        if outcome
-            .patch
-            .structure
-            .as_ref()
-            .is_some_and(|(before, after)| self.disturbs_gesture(before, after))
-        {
-            self.ensure_idle()?;
-        }
+        let request = self.as_meant(request);
+        let outcome = self.prepare(&request)?;
         let before = self.document().clone();
         if self.editor.commit(&request, &outcome)? {
             self.keep_place(&before);
             if matches!(request.command, Command::Undo(_) | Command::Redo(_)) {
                 for (step, _) in &outcome.walked {
-                    let remembered = self.moves.iter_mut().find(|(id, _)| *id == step.id);
-                    remembered
-                        .into_iter()
-                        .for_each(|(_, selection)| std::mem::swap(selection, &mut self.selection));
+                    if let Some((_, selection)) = self.moves.iter_mut().find(|(id, _)| *id == step.id) {
+                        std::mem::swap(selection, &mut self.selection);
+                    }
                 }
             }
             self.commits.push(Commit {
@@ -140,15 +186,19 @@ impl Session {
         self.apply(Request::new(Command::Arrange(arrangement), Actor::Person, what))
     }
 
-    fn disturbs_gesture(&self, before: &Structure, after: &Structure) -> bool {
-        let drawable = |structure: &Structure| {
-            structure.layer(self.place.layer).is_ok_and(|layer| layer.visible && !layer.locked)
+    /// Refuses now what the person's painting would be refused for when it ends.
+    pub fn ensure_drawable(&self) -> Result<()> {
+        let nothing = Command::paint(&[self.place], Vec::new(), Stencil::default());
+        rules::before(self, &Request::new(nothing, Actor::Person, "")).map(|_| ())
+    }
+
+    /// What the person's painting makes of a document, which may hold the earlier part of that gesture.
+    pub fn drafted(&self, document: &Document, command: Command) -> Option<Document> {
+        let Command::Paint(paint) = self.as_meant(Request::new(command, Actor::Person, "")).command else {
+            return None;
         };
-        !after.bounds.encloses(before.bounds)
-            || before.layers.iter().any(|layer| after.layer(layer.id).is_err())
-            || after.frames.len() < before.frames.len()
-            || after.frame_index(self.place.frame).is_err()
-            || (drawable(before) && !drawable(after))
+        let mut document = document.clone();
+        painter::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
     }
 
     /// After a change of structure, puts the person on a neighbour of whatever was removed under them.
@@ -159,100 +209,11 @@ impl Session {
             self.place.layer = after.layers[below.min(after.layers.len() - 1)].id;
         }
         if after.frame_index(self.place.frame).is_err() {
-            self.place.frame = after.frames
-                [before.frame_index(self.place.frame).unwrap_or(0).min(after.frames.len() - 1)]
-            .id;
+            let index = before.frame_index(self.place.frame).unwrap_or(0);
+            self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
-        if let Some(mask) = self.selection_mask().filter(|_| before.bounds != after.bounds) {
-            self.select(&mask);
-        }
-    }
-
-    /// The selected pixels where the person is.
-    pub fn pick_up(&self) -> Result<Carried> {
-        let selection = self.selection.as_ref().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
-        Ok(selection.pick_up(self.document(), self.place))
-    }
-
-    /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
-    pub fn pick_up_or_all(&self) -> Result<Carried> {
-        let drifting =
-            || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
-        let everything = || Selection::of(self.document().cel(self.place).bounds()?.into());
-        let selection = self.selection.clone().or_else(drifting).or_else(everything);
-        let selection =
-            selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
-        Ok(selection.pick_up(self.document(), self.place))
-    }
-
-    /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
-    pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
-        let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
-        passes.push(Pass::new(self.place, vec![clip.stamp()]));
-        Command::Paint(Paint { passes, stencil: Stencil::default() })
-    }
-
-    /// Applies a request that puts `clip` down at `place`, and lets the marquee follow it.
-    pub fn apply_and_follow(
-        &mut self,
-        request: Request,
-        carried: Option<&Carried>,
-        clip: Clip,
-        place: Place,
-    ) -> Result<Outcome> {
-        let under = match carried.filter(|carried| carried.place == place) {
-            Some(carried) => carried.left_behind(self.document()),
-            None => self.document().cel(place),
-        };
-        let revision = self.revision();
-        let outcome = self.apply(request)?;
-        let left = self.selection.replace(Selection::floating(clip, under, self.editor.document(), place));
-        if self.revision() != revision {
-            self.moves.push_back((self.revision(), left));
-            self.moves.drain(..self.moves.len().saturating_sub(REMEMBERED_MOVES));
-        }
-        Ok(outcome)
-    }
-
-    /// The person moves, flips or turns carried pixels.
-    pub fn transform(&mut self, carried: &Carried, motion: Motion) -> Result<Outcome> {
-        let clip = carried.clip.moved(motion);
-        let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
-        let unselected = self.selection.is_none();
-        let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
-        self.drifting = self.selection.take_if(|_| unselected);
-        Ok(outcome)
-    }
-
-    /// The person puts pixels down, selected so that they can be moved on.
-    pub fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
-        let request = Request::new(self.relocation(None, &clip), Actor::Person, what);
-        self.apply_and_follow(request, None, clip, self.place)
-    }
-
-    pub fn duplicate_selection(&mut self) -> Result<Outcome> {
-        let clip = self.pick_up()?.clip;
-        let canvas = self.document().bounds;
-        let beside = clip.mask.bounds().filter(|bounds| bounds.right + bounds.width() <= canvas.right);
-        let offset = beside.map_or(Point { x: 1, y: 1 }, |bounds| Point { x: bounds.width(), y: 0 });
-        self.put_down(clip.moved(Motion::Shift(offset)), "duplicate")
-    }
-
-    pub fn erase_selection(&mut self, what: &str) -> Result<Outcome> {
-        let passes = vec![self.pick_up()?.leave(self.document())];
-        let outcome = self.apply(Request::new(
-            Command::Paint(Paint { passes, ..Paint::default() }),
-            Actor::Person,
-            what,
-        ))?;
-        self.settle_selection();
-        Ok(outcome)
-    }
-
-    /// Keeps the marquee, but forgets what its pixels cover.
-    pub fn settle_selection(&mut self) {
-        if let Some(mask) = self.selection_mask() {
-            self.select(&mask);
+        if !after.bounds.encloses(before.bounds) {
+            self.settle_selection();
         }
     }
 }

@@ -31,6 +31,9 @@ use budget::Budget;
 /// No file within the other limits is larger.
 pub const MAX_FILE_BYTES: usize = 320 << 20;
 
+/// The name of a document from a file that holds none.
+pub const UNNAMED: &str = "Imported";
+
 /// Told the share of the work that is done, from 0 to 1.
 pub type Progress<'a> = &'a dyn Fn(f64);
 
@@ -102,7 +105,7 @@ struct Decoded {
 impl Decoded {
     /// One layer, and no frame yet.
     fn new(bounds: Rect) -> Self {
-        let mut document = Document::new("Imported", bounds);
+        let mut document = Document::new(UNNAMED, bounds);
         document.structure_mut().frames.clear();
         Self {
             document,

@@ -2,6 +2,7 @@
 
 use super::swatch_exchange;
 use crate::color::Color;
+use crate::document::exchange::Imported;
 use crate::document::{Document, Image, MAX_SWATCHES};
 use crate::error::{Result, plain, quoted};
 use crate::geometry::{Rect, point};
@@ -56,8 +57,11 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
     })
 }
 
-/// The colours of a picture's first frame in reading order, which is how palette sites lay out a strip.
-pub fn of_picture(document: &Document) -> Result<Vec<Color>> {
+/// Another editor's palette, or a picture's colours in reading order, which is how palette sites lay out a strip.
+pub fn of_import(Imported { document, report }: &Imported) -> Result<Vec<Color>> {
+    if report.layered {
+        return within_limits(document.palette.clone());
+    }
     let mut seen = HashSet::new();
     let pixels = document.stack(document.frames[0].id).image(document.bounds).pixels;
     let colors = pixels.into_iter().filter(|color| !color.is_empty() && seen.insert(*color));

@@ -1,18 +1,24 @@
-//! Pure state machines for the pointer. They yield the same commands as the agent's tools.
+//! The person's side of the Studio, with no browser in it: tools, commands, keys, pointers and the view.
 
-mod draft;
-mod drag;
+pub mod actions;
+mod desk;
+mod echo;
+mod keys;
 mod pointers;
+mod preferences;
 mod scatter;
 mod scene;
 mod settings;
-mod shortcuts;
+pub mod tools;
 mod viewport;
 
-pub use drag::{Gesture, Press};
+pub use desk::{Desk, Errand, Focus, Sheet};
+pub use echo::Echoes;
+pub use keys::{KeyPress, arrow};
 pub use pointers::{Contact, Device, Intent, Pointers};
+pub use preferences::Preferences;
 pub use scatter::Scatter;
 pub use scene::Scene;
-pub use settings::{InkKind, Settings, Tool};
-pub use shortcuts::{KeyPress, SHORTCUTS, Shortcut, shortcut};
+pub use settings::{InkKind, Settings};
+pub use tools::{Press, Tool};
 pub use viewport::{Position, Viewport};

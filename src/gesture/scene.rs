@@ -1,8 +1,8 @@
-//! What the canvas shows: a frame, over tinted ghosts of its neighbours if onion skin is on.
+//! What the canvas shows: a frame, with tinted ghosts of its neighbours if onion skin is on.
 
 use crate::color::{Blend, Color};
-use crate::document::{Document, FrameId, Stack, Tile};
-use crate::geometry::{Point, Rect};
+use crate::document::{Cel, Document, FrameId, Place, Stack, Tile};
+use crate::geometry::{Point, Rect, point};
 use std::rc::Rc;
 
 const GHOST_OPACITY: u8 = 80;
@@ -14,42 +14,97 @@ const LATER: Color = Color::rgb(0x3e8bff);
 pub struct Scene {
     pub bounds: Rect,
     frame: Stack,
-    ghosts: Vec<(Stack, Color)>,
+    ghosts: Vec<Ghost>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Ghost {
+    stack: Stack,
+    tint: Color,
+    /// Each visible layer, top first.
+    layers: Vec<Pair>,
+}
+
+/// A layer in the frame that is shown, and in the ghost's.
+#[derive(Clone, PartialEq)]
+struct Pair {
+    own: Cel,
+    ghost: Cel,
+    /// The cel reaches into every corner of the canvas, so no ghost would show from under it.
+    is_backdrop: bool,
+}
+
+impl Ghost {
+    fn of(document: &Document, shown: FrameId, frame: FrameId, tint: Color) -> Self {
+        let Rect { left, top, right, bottom } = document.bounds;
+        let corners = [point(left, top), point(right, top), point(left, bottom), point(right, bottom)];
+        let visible = document.layers.iter().rev().filter(|layer| layer.visible && layer.opacity > 0);
+        let layers = visible.map(|layer| {
+            let [own, ghost] = [shown, frame].map(|frame| document.cel(Place { frame, layer: layer.id }));
+            Pair { is_backdrop: corners.iter().all(|corner| own.pixel(*corner).alpha() == 255), own, ghost }
+        });
+        Self { stack: document.stack(frame), tint, layers: layers.collect() }
+    }
+
+    /// A ghost lies just under its own layer, and so over the layers below that.
+    fn paint(&self, key: Point, target: &mut Tile) {
+        let Some(flat) = self.stack.tile(key) else { return };
+        let blank = Rc::default();
+        let layers: Vec<_> = self
+            .layers
+            .iter()
+            .map(|pair| {
+                (
+                    [&pair.own, &pair.ghost].map(|cel| cel.tile(key).unwrap_or(&blank).pixels()),
+                    pair.is_backdrop,
+                )
+            })
+            .collect();
+        let shows_at = |index: usize| {
+            let topmost =
+                layers.iter().find(|([own, ghost], _)| !own[index].is_empty() || !ghost[index].is_empty());
+            topmost.is_some_and(|([own, ghost], is_backdrop)| {
+                own[index].is_empty() || (*is_backdrop && own[index] != ghost[index])
+            })
+        };
+        for (index, (below, color)) in target.pixels_mut().iter_mut().zip(flat.pixels()).enumerate() {
+            if !color.is_empty() && shows_at(index) {
+                let tinted = Blend::Normal.apply(*color, self.tint, TINT_OPACITY).with_alpha(color.alpha());
+                *below = Blend::Normal.apply(*below, tinted, GHOST_OPACITY);
+            }
+        }
+    }
 }
 
 impl Scene {
     pub fn new(document: &Document, frame: FrameId, onion_skin: bool) -> Self {
-        let index = onion_skin.then(|| document.frame_index(frame).ok()).flatten();
+        let index = document.frame_index(frame).ok().filter(|_| onion_skin);
         let neighbours =
             index.into_iter().flat_map(|index| [(index.wrapping_sub(1), EARLIER), (index + 1, LATER)]);
-        let ghosts = neighbours
-            .filter_map(|(index, tint)| Some((document.stack(document.frames.get(index)?.id), tint)));
+        let ghosts = neighbours.filter_map(|(index, tint)| {
+            Some(Ghost::of(document, frame, document.frames.get(index)?.id, tint))
+        });
         Self { bounds: document.bounds, frame: document.stack(frame), ghosts: ghosts.collect() }
     }
 
     /// Changes whenever the tile's look may. It is 0 where there is nothing.
     pub fn signature(&self, key: Point) -> u64 {
-        let ghosts = self.ghosts.iter().map(|(stack, tint)| {
-            stack.signature(key).unwrap_or(0).rotate_left(if *tint == EARLIER { 1 } else { 2 })
-        });
-        ghosts.fold(self.frame.signature(key).unwrap_or(0), |all, ghost| all ^ ghost)
+        let of_ghost = |ghost: &Ghost| {
+            let backdrops = ghost.layers.iter().filter(|pair| pair.is_backdrop).count() as u64;
+            let signature = ghost.stack.signature(key).map_or(0, |signature| signature ^ backdrops);
+            signature.rotate_left(if ghost.tint == EARLIER { 1 } else { 2 })
+        };
+        self.ghosts
+            .iter()
+            .map(of_ghost)
+            .fold(self.frame.signature(key).unwrap_or(0), |all, ghost| all ^ ghost)
     }
 
     pub fn tile(&self, key: Point) -> Option<Rc<Tile>> {
-        let top = self.frame.tile(key);
-        if self.ghosts.is_empty() {
-            return top;
+        let mut tile = self.frame.tile(key);
+        for ghost in &self.ghosts {
+            ghost.paint(key, Rc::make_mut(tile.get_or_insert_default()));
         }
-        let mut tile = Tile::default();
-        for (ghost, tint) in self.ghosts.iter().filter_map(|(stack, tint)| Some((stack.tile(key)?, *tint))) {
-            for (index, (below, color)) in tile.pixels_mut().iter_mut().zip(ghost.pixels()).enumerate() {
-                if !color.is_empty() && top.as_ref().is_none_or(|top| top.pixels()[index].alpha() != 255) {
-                    let tinted = Blend::Normal.apply(*color, tint, TINT_OPACITY).with_alpha(color.alpha());
-                    *below = Blend::Normal.apply(*below, tinted, GHOST_OPACITY);
-                }
-            }
-        }
-        top.iter().for_each(|top| Blend::Normal.apply_all(tile.pixels_mut(), top.pixels(), 255));
-        Some(Rc::new(tile))
+        tile
     }
 }

@@ -1,41 +1,11 @@
 //! The person's tool and its options.
 
+use super::tools::{PENCIL, Tool};
 use crate::color::Color;
 use crate::edit::Mirror;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, point};
 use crate::raster::Brush;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Tool {
-    #[default]
-    Pencil,
-    Eraser,
-    Line,
-    Rectangle,
-    Ellipse,
-    Fill,
-    Picker,
-    Marquee,
-    Lasso,
-    Wand,
-    Move,
-    Pan,
-}
-
-impl Tool {
-    pub fn selects(self) -> bool {
-        matches!(self, Self::Marquee | Self::Lasso | Self::Wand)
-    }
-
-    pub fn has_brush(self) -> bool {
-        matches!(self, Self::Pencil | Self::Eraser | Self::Line | Self::Rectangle | Self::Ellipse)
-    }
-
-    pub fn paints(self) -> bool {
-        self.has_brush() || self == Self::Fill
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum InkKind {
@@ -68,7 +38,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            tool: Tool::Pencil,
+            tool: PENCIL,
             brush: Brush::PIXEL,
             pixel_perfect: false,
             ink: InkKind::Solid,
@@ -85,8 +55,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn swap_colors(&mut self) {
+        std::mem::swap(&mut self.primary, &mut self.secondary);
+    }
+
     pub fn mirror(&self, canvas: Rect) -> Mirror {
-        let doubled_axis = self.doubled_axis.unwrap_or(Mirror::centre_of(canvas));
+        let is_on_canvas = |axis: &Point| canvas.contains(point(axis.x.div_euclid(2), axis.y.div_euclid(2)));
+        let doubled_axis = self.doubled_axis.filter(is_on_canvas).unwrap_or(Mirror::centre_of(canvas));
         Mirror { left_right: self.mirror_left_right, top_bottom: self.mirror_top_bottom, doubled_axis }
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 const STOPS: [f64; 21] = [
     0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0, 16.0, 20.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0,
 ];
-/// The share of the screen that framed art may take.
-const FILL: f64 = 0.96;
+/// CSS pixels that stay free around fitted art. The handles of the mirror axes sit there.
+const MARGIN: f64 = 12.0;
 
 pub type Position = [f64; 2];
 
@@ -20,6 +20,9 @@ pub struct Viewport {
     pub zoom: f64,
     #[serde(skip)]
     pub size: Position,
+    /// Device pixels per CSS pixel.
+    #[serde(skip)]
+    pub ratio: f64,
 }
 
 fn middle(region: Rect) -> Position {
@@ -31,6 +34,15 @@ impl Viewport {
     pub fn scale(&self) -> f64 {
         let zoom = self.zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
         if zoom >= 1.0 { zoom.round() } else { zoom }
+    }
+
+    /// CSS pixels per pixel.
+    pub fn css_scale(&self) -> f64 {
+        self.scale() / self.ratio
+    }
+
+    pub fn middle(&self) -> Position {
+        self.size.map(|side| side / 2.0)
     }
 
     /// Where the corner of pixel (0,0) is.
@@ -78,6 +90,14 @@ impl Viewport {
         self.visible().encloses(region)
     }
 
+    /// The nearest pixel that is wholly on screen.
+    pub fn nearest_in_sight(&self, at: Point) -> Point {
+        let (first, last) =
+            (self.to_document([0.0; 2]).map(f64::ceil), self.to_document(self.size).map(f64::floor));
+        let within = |along: i32, axis: usize| along.min(last[axis] as i32 - 1).max(first[axis] as i32);
+        point(within(at.x, 0), within(at.y, 1))
+    }
+
     pub fn pan(&mut self, by: Position) {
         self.centre = [0, 1].map(|axis| self.centre[axis] - by[axis] / self.scale());
     }
@@ -106,8 +126,8 @@ impl Viewport {
     }
 
     pub fn fitted(&self, region: Rect) -> Self {
-        let zoom =
-            (self.size[0] / f64::from(region.width())).min(self.size[1] / f64::from(region.height())) * FILL;
+        let [width, height] = self.size.map(|side| (side - 2.0 * MARGIN * self.ratio).max(1.0));
+        let zoom = (width / f64::from(region.width())).min(height / f64::from(region.height()));
         Self {
             centre: middle(region),
             zoom: if zoom >= 1.0 { zoom.floor().min(STOPS[STOPS.len() - 1]) } else { zoom },

@@ -1,12 +1,13 @@
 //! Small conveniences over the browser's globals.
 
+use crate::gesture::Device;
 use js_sys::{Function, Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 pub use wasm_bindgen_futures::spawn_local as spawn;
-use web_sys::{BroadcastChannel, EventTarget, MessageEvent, Storage, Window};
+use web_sys::{BroadcastChannel, EventTarget, HtmlElement, MessageEvent, Storage, Window};
 
 fn once(action: impl FnOnce() + 'static) -> Function {
     Closure::once_into_js(action).unchecked_into()
@@ -81,11 +82,17 @@ pub fn log(error: &JsValue) {
 
 /// Listens for as long as the page lives.
 pub fn listen<Event: JsCast + 'static>(target: &EventTarget, name: &str, handler: impl Fn(Event) + 'static) {
-    add_listener(target, name, &forever(move |event| handler(event.unchecked_into())));
+    add_listener(target, name, &forever(move |event| handler(event.unchecked_into())), false);
 }
 
-fn add_listener(target: &EventTarget, name: &str, handler: &Function) {
+/// Like [`listen`] on the window, but before any element hears of the event.
+pub fn intercept<Event: JsCast + 'static>(name: &str, handler: impl Fn(Event) + 'static) {
+    add_listener(&window(), name, &forever(move |event| handler(event.unchecked_into())), true);
+}
+
+fn add_listener(target: &EventTarget, name: &str, handler: &Function, capture: bool) {
     let options = web_sys::AddEventListenerOptions::new();
+    options.set_capture(capture);
     options.set_passive(false);
     let _ = target.add_event_listener_with_callback_and_add_event_listener_options(name, handler, &options);
 }
@@ -112,7 +119,7 @@ pub fn watch_size(element: &web_sys::Element, changed: impl Fn() + Clone + 'stat
         observer.observe(element);
     }
     changed();
-    add_listener(&window(), "resize", &handler);
+    add_listener(&window(), "resize", &handler, false);
 }
 
 /// Every position that the browser merged into one move event.
@@ -122,12 +129,39 @@ pub fn samples_of(event: &web_sys::PointerEvent) -> Vec<JsValue> {
     coalesced.ok().filter(|events| !events.is_empty()).unwrap_or_else(|| vec![event.into()])
 }
 
+/// Where a pointer event is, in CSS pixels. `web_sys` rounds these to whole ones.
+pub fn client_position(event: &JsValue) -> [f64; 2] {
+    ["clientX", "clientY"].map(|key| get(event, key).as_f64().unwrap_or(0.0))
+}
+
+pub fn device_of(event: &web_sys::PointerEvent) -> Device {
+    match event.pointer_type().as_str() {
+        "touch" => Device::Touch,
+        "pen" => Device::Pen,
+        _ => Device::Mouse,
+    }
+}
+
+pub fn media(query: &str) -> Option<web_sys::MediaQueryList> {
+    window().match_media(query).ok().flatten()
+}
+
 pub fn prefers_reduced_motion() -> bool {
-    window()
-        .match_media("(prefers-reduced-motion: reduce)")
-        .ok()
-        .flatten()
-        .is_some_and(|query| query.matches())
+    media("(prefers-reduced-motion: reduce)").is_some_and(|query| query.matches())
+}
+
+pub fn find(selector: &str) -> Option<HtmlElement> {
+    page().query_selector(selector).ok()?.map(JsCast::unchecked_into)
+}
+
+/// The text field that the person is typing in. There is none while they are in another window.
+pub fn focused_field() -> Option<HtmlElement> {
+    let is_field =
+        |element: &web_sys::Element| element.matches("input[type=text], input[type=number]").unwrap_or(false);
+    page()
+        .active_element()
+        .filter(|element| is_field(element) && page().has_focus().unwrap_or(true))
+        .map(JsCast::unchecked_into)
 }
 
 /// Asks before the page closes, whenever `unsaved` says so.
@@ -148,7 +182,9 @@ impl Channel {
     }
 
     pub fn post(&self, message: &str) {
-        let _ = self.0.as_ref().map(|channel| channel.post_message(&message.into()));
+        if let Some(channel) = &self.0 {
+            let _ = channel.post_message(&message.into());
+        }
     }
 
     /// Calls back with each message, and with `None` on becoming visible, since a frozen tab misses messages.
@@ -187,12 +223,23 @@ pub fn recall<T: DeserializeOwned>(scope: Scope, key: &str) -> Option<T> {
 }
 
 pub fn remember(scope: Scope, key: &str, value: &impl Serialize) {
-    let _ = storage(scope)
-        .map(|storage| storage.set_item(key, &serde_json::to_string(value).unwrap_or_default()));
+    if let Ok(storage) = storage(scope) {
+        let _ = storage.set_item(key, &serde_json::to_string(value).unwrap_or_default());
+    }
 }
 
-/// Asks the browser not to evict the site's data when the disk fills.
+async fn ask_storage(method: &str) -> bool {
+    let asked = call(&get(&window().navigator(), "storage"), method, &[]);
+    settle(asked.unwrap_or_default()).await.is_ok_and(|answer| answer.is_truthy())
+}
+
+/// Asks the browser not to evict the site's data. [`is_persistent`] gives its answer.
 pub fn ask_to_persist() {
-    let asked = call(&get(&window().navigator(), "storage"), "persist", &[]);
-    spawn(async { drop(settle(asked.unwrap_or_default()).await) });
+    spawn(async {
+        ask_storage("persist").await;
+    });
+}
+
+pub async fn is_persistent() -> bool {
+    ask_storage("persisted").await
 }

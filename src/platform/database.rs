@@ -1,6 +1,6 @@
 //! IndexedDB: the schema, and requests and transactions as futures.
 
-use super::browser::{call, window};
+use super::browser::{call, get, log, object, window};
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -49,6 +49,23 @@ pub fn commit(transaction: IdbTransaction) -> impl Future<Output = Fallible<()>>
     }
 }
 
+pub fn is_from_newer_version(error: &JsValue) -> bool {
+    get(error, "name") == "VersionError"
+}
+
+/// A failure of IndexedDB or localStorage, in words for the person.
+pub fn explain(error: &JsValue) -> String {
+    log(error);
+    match get(error, "name").as_string().as_deref() {
+        Some("VersionError") => "The browser's storage belongs to a newer Pixel Duet. Reload to update.",
+        Some("QuotaExceededError") => "The browser's storage is full.",
+        _ => {
+            "The browser's storage is unavailable. The site's data may be blocked, or have just been cleared."
+        }
+    }
+    .into()
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Database(IdbDatabase);
 
@@ -89,13 +106,12 @@ impl Database {
     pub async fn dump(name: &str) -> Fallible<String> {
         let request = window().indexed_db()?.ok_or("this browser has no IndexedDB")?.open(name)?;
         let (database, stores) = (Self(result_of(request.into()).await?.unchecked_into()), Array::new());
-        for name in Array::from(&super::browser::get(&database.0, "objectStoreNames"))
-            .iter()
-            .filter_map(|name| name.as_string())
+        for name in
+            Array::from(&get(&database.0, "objectStoreNames")).iter().filter_map(|name| name.as_string())
         {
             let store = database.read(&[&name])?.object_store(&name)?;
             let (keys, values) = (result_of(store.get_all_keys()?), result_of(store.get_all()?));
-            stores.push(&super::browser::object(&[
+            stores.push(&object(&[
                 ("store", &name.into()),
                 ("keys", &keys.await?),
                 ("values", &values.await?),

@@ -129,7 +129,28 @@ pub async fn load(database: &Database, document: &str) -> Fallible<(Option<Store
     ))
 }
 
+pub fn is_full(error: &JsValue) -> bool {
+    get(error, "name") == "QuotaExceededError"
+}
+
 pub async fn delete(database: &Database, document: &str) -> Fallible<()> {
+    match leave_empty_head(database, document).await {
+        Err(error) if is_full(&error) => {}
+        result => return result,
+    }
+    // Over its quota a browser takes only a transaction that adds nothing. The empty head follows if it then fits.
+    let transaction = database.write(&[HEADS, RECORDS])?;
+    if let Some(head) = read_head(&transaction, document).await? {
+        transaction.object_store(HEADS)?.delete(&head.token.into())?;
+    }
+    transaction.object_store(RECORDS)?.delete(&records_of(document)?.into())?;
+    commit(transaction).await?;
+    leave_empty_head(database, document)
+        .await
+        .or_else(|error| if is_full(&error) { Ok(()) } else { Err(error) })
+}
+
+async fn leave_empty_head(database: &Database, document: &str) -> Fallible<()> {
     let transaction = database.write(&[HEADS, RECORDS])?;
     let previous = read_head(&transaction, document).await?.map(|head| head.token);
     swap_head(

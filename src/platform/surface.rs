@@ -1,6 +1,6 @@
 //! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
 
-use super::browser::{listen, window};
+use super::browser::{client_position, listen, window};
 use super::canvas::{Context, Painted, context_of, new_canvas, show};
 use super::flattened::Flattened;
 use crate::color::Color;
@@ -88,12 +88,16 @@ impl Surface {
         self.shown = None;
     }
 
+    /// Where the canvas starts in the window, in device pixels.
+    pub fn corner(&self) -> Position {
+        let (corner, ratio) = (self.canvas.get_bounding_client_rect(), window().device_pixel_ratio());
+        [corner.left() * ratio, corner.top() * ratio]
+    }
+
     /// Where a pointer or wheel event is, in the canvas's device pixels.
     pub fn position_of(&self, event: &JsValue) -> Position {
-        let (corner, ratio) = (self.canvas.get_bounding_client_rect(), window().device_pixel_ratio());
-        // `web_sys` rounds these to whole CSS pixels.
-        let along = |key: &str| super::browser::get(event, key).as_f64().unwrap_or(0.0);
-        [(along("clientX") - corner.left()) * ratio, (along("clientY") - corner.top()) * ratio]
+        let (at, corner, ratio) = (client_position(event), self.corner(), window().device_pixel_ratio());
+        [0, 1].map(|axis| at[axis] * ratio - corner[axis])
     }
 
     /// Returns how many tiles it had to flatten.

@@ -11,6 +11,8 @@ const KEY: &str = "turn:v1";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shared {
     pub lease: Option<Lease>,
+    #[serde(default)]
+    pub persons_until: u64,
     pub revision: u64,
     /// The art at that revision. Another tab's localStorage write may not have arrived here yet.
     pub art: String,

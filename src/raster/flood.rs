@@ -1,16 +1,21 @@
-use crate::geometry::{Mask, Point, Span};
+use crate::geometry::{Mask, Point, Rect, Span, point};
 
-/// The part of a mask that is 4-connected to `seed`.
-pub fn connected(mask: &Mask, seed: Point) -> Mask {
+/// The part of a mask that is 4-connected to `seed`. The opposite sides of `lap` are neighbours.
+pub fn connected(mask: &Mask, seed: Point, lap: Option<Rect>) -> Mask {
     let spans = mask.spans();
     let mut reached = vec![false; spans.len()];
     let mut probes = vec![Span::at(seed)];
+    let wrapped = |x: i32, y: i32| lap.map_or(point(x, y), |lap| lap.wrap(point(x, y)));
     while let Some(probe) = probes.pop() {
         let first = spans.partition_point(|span| (span.y, span.right) < (probe.y, probe.left));
         let touching = spans[first..].iter().take_while(|span| span.y == probe.y && span.left <= probe.right);
         for (span, reached) in touching.zip(&mut reached[first..]) {
-            if !std::mem::replace(reached, true) {
-                probes.extend([Span { y: span.y - 1, ..*span }, Span { y: span.y + 1, ..*span }]);
+            if std::mem::replace(reached, true) {
+                continue;
+            }
+            probes.extend([-1, 1].map(|step| Span { y: wrapped(span.left, span.y + step).y, ..*span }));
+            if lap.is_some() {
+                probes.extend([span.left - 1, span.right + 1].map(|x| Span::at(wrapped(x, span.y))));
             }
         }
     }

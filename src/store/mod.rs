@@ -8,7 +8,6 @@ mod preferences;
 pub mod studio;
 
 pub use notices::{Notices, Toast};
-pub use preferences::Preferences;
 
 use leptos::prelude::*;
 use std::cell::{RefCell, RefMut};

@@ -1,6 +1,6 @@
 //! Brief messages to the person.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::platform::browser::after;
 use crate::platform::transfer::Download;
 use leptos::prelude::*;
@@ -38,15 +38,27 @@ impl Notices {
         self.show(Toast { text: text.into(), is_error: false, download: None });
     }
 
+    pub fn refuse(self, error: Error) {
+        self.show(Toast { text: error.for_person.unwrap_or(error.message), is_error: true, download: None });
+    }
+
     /// Shows the error, if there is one.
     pub fn check<T>(self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.show(Toast { text: error.message, is_error: true, download: None })).ok()
+        result.map_err(|error| self.refuse(error)).ok()
+    }
+
+    /// The person has gone on to something else. A link stays for its time.
+    pub fn dismiss(self) {
+        if self.toast.with_untracked(|toast| toast.as_ref().is_some_and(|toast| toast.download.is_none())) {
+            self.toast.set(None);
+        }
     }
 
     /// Starts a download, and shows its link with any warnings.
     pub fn offer(self, name: &str, media_type: &str, bytes: &[u8], warnings: &[String]) {
         if let Some(download) = self.check(Download::start(name, media_type, bytes)) {
-            let text = format!("Download started. {}", warnings.join(" "));
+            let text =
+                format!("The file is ready. If no download starts, use its link. {}", warnings.join(" "));
             self.show(Toast { text, is_error: false, download: Some(Arc::new(download)) });
         }
     }

@@ -1,44 +1,40 @@
-//! Settings that outlive the page, kept apart from any artwork.
+//! Keeps the person's preferences between visits.
 
-use crate::platform::browser::{Scope, page, recall, remember};
+use super::put;
+use crate::gesture::Preferences;
+use crate::platform::browser::{Scope, listen, media, page, recall, remember};
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 /// `assets/boot.js` reads `dark` from here too, before the first paint.
 const KEY: &str = "pixel-duet:preferences:v1";
+const DARK_DEVICE: &str = "(prefers-color-scheme: dark)";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Preferences {
-    pub dark: bool,
-    pub grid: bool,
-    pub follow: bool,
-    pub onion_skin: bool,
-    pub panel: bool,
-    pub timeline: bool,
+pub fn load() -> Preferences {
+    let device_is_dark = media(DARK_DEVICE).is_some_and(|query| query.matches());
+    Preferences { device_is_dark, ..recall(Scope::Site, KEY).unwrap_or_default() }
 }
 
-impl Default for Preferences {
-    fn default() -> Self {
-        Self { dark: false, grid: true, follow: true, onion_skin: false, panel: true, timeline: true }
+/// Calls back with whether the device is dark, each time that changes.
+pub fn watch_device(changed: impl Fn(bool) + 'static) {
+    if let Some(query) = media(DARK_DEVICE) {
+        listen(&query.clone(), "change", move |_: web_sys::Event| changed(query.matches()));
     }
 }
 
-impl Preferences {
-    pub fn load() -> RwSignal<Self> {
-        RwSignal::new(recall(Scope::Site, KEY).unwrap_or_default())
+/// Shows new preferences. Only what differs is stored, so that an older tab cannot put another setting back.
+pub fn publish(signal: RwSignal<Preferences>, new: Preferences) {
+    let old = signal.get_untracked();
+    if old == new {
+        return;
     }
-
-    /// Flips one setting, and stores only that one, so that an older tab cannot put another back.
-    pub fn toggle(signal: RwSignal<Self>, setting: fn(&mut Self) -> &mut bool) {
-        let (mut current, mut stored) =
-            (signal.get_untracked(), recall::<Self>(Scope::Site, KEY).unwrap_or_default());
-        *setting(&mut current) ^= true;
-        *setting(&mut stored) = *setting(&mut current);
-        remember(Scope::Site, KEY, &stored);
-        signal.set(current);
-        let _ = page()
-            .document_element()
-            .map(|root| root.set_attribute("data-theme", if current.dark { "dark" } else { "light" }));
+    let [before, after] = [old, new].map(|preferences| serde_json::to_value(preferences).unwrap_or_default());
+    let mut stored: Map<String, Value> = recall(Scope::Site, KEY).unwrap_or_default();
+    let changed = after.as_object().into_iter().flatten().filter(|(name, value)| before[name] != **value);
+    stored.extend(changed.map(|(name, value)| (name.clone(), value.clone())));
+    remember(Scope::Site, KEY, &stored);
+    if let Some(root) = page().document_element() {
+        let _ = root.set_attribute("data-theme", if new.is_dark() { "dark" } else { "light" });
     }
+    put(signal, new);
 }

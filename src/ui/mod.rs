@@ -9,10 +9,16 @@ use crate::store::generator::Workshop;
 use crate::store::studio::Studio;
 use leptos::prelude::*;
 
+const WEBMCP_FLAG: &str = "--enable-features=WebMCP";
+/// Reaches the Chrome that the person is in, and so their library.
+const CONNECT_COMMAND: &str = "npx chrome-devtools-mcp@1.13 --autoConnect --categoryExperimentalWebmcp --no-usage-statistics --no-performance-crux";
+
 fn show_crashes() {
     std::panic::set_hook(Box::new(|panic| {
         web_sys::console::error_1(&panic.to_string().into());
-        let _ = page().get_element_by_id("crashed").map(|notice| notice.remove_attribute("hidden"));
+        if let Some(notice) = page().get_element_by_id("crashed") {
+            let _ = notice.remove_attribute("hidden");
+        }
     }));
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import axe from "axe-core";
 import { PNG } from "pngjs";
 import { DESKTOP, PHONE, scenario } from "./support/app.js";
-import { activeTool, arrange, documentName, eventually, focused, holding, holds, info, keys, paint, penColor } from "./support/editor.js";
+import { activeTool, arrange, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
 
 /** Returns `check(state)`, which adds to `found` whatever axe-core objects to on the page as it is. */
 async function auditor(tab, found) {
@@ -43,17 +43,23 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       await keys(tab, "Control+a");
       await check("at work");
       await dialog("Library", () => click("Library").then(() => click(/^Delete Untitled/)));
-      await dialog("Canvas size", () => click("Library").then(() => click("Canvas size")));
+      await dialog("Canvas size", () => (screen === "phone" ? tab.choose("More", "Canvas 16×16") : click("Canvas 16×16")));
       await dialog("Draw with an agent", () => click(/^Agent: /));
       await dialog("Keys", () => keys(tab, "?"));
       await dialog("Export", () => keys(tab, "Control+e"));
       const buffer = PNG.sync.write({ width: 2, height: 2, data: Buffer.alloc(16, 255) });
       await dialog("Import", () => tab.page.locator("#file-picker").setInputFiles({ name: "white.png", mimeType: "image/png", buffer }));
-      for (const sheet of screen === "phone" ? ["Colour", "Layers", "Activity", "More", "Frames"] : []) {
+      for (const sheet of screen === "phone" ? ["Colour", "Layers", "Activity", "Frames"] : []) {
         await click(sheet);
         await check(sheet);
       }
+      await click(screen === "phone" ? "More" : "Presets and files");
+      await check("a menu");
+      await keys(tab, "Escape");
       await dialog("Tags", () => click("Tags"));
+      await click("Duplicate frame");
+      await arrange(tab, "set-layer", { locked: true });
+      await dialog("Go ahead?", () => click("Delete frame"));
       const generator = await open("?mode=generator");
       await (await auditor(generator, found))("Generator");
       assert.deepEqual(found, []);
@@ -76,13 +82,6 @@ async function missedByTab(tab) {
   await keys(tab, "Tab", "Shift+Tab");
   for (let presses = 0; presses < count + 4 && (await tab.page.evaluate(() => window.missed.size)); presses++) await keys(tab, "Tab");
   return tab.page.evaluate(() => [...window.missed].map((control) => control.ariaLabel ?? control.outerHTML));
-}
-
-async function tabTo(tab, name) {
-  for (let presses = 0; (await focused(tab)) !== name; presses++) {
-    assert.ok(presses < 120, `Tab never reaches ${name}`);
-    await keys(tab, "Tab");
-  }
 }
 
 scenario("Tab reaches every control and shows where it is, in the Studio, its dialogs and the Generator", async (tab, { open }) => {

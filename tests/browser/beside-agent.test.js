@@ -174,8 +174,8 @@ scenario("an agent leaves the person's tool, colour, layer and frame alone, and 
   await tab.newDocument(8, 8, "Elsewhere");
   await tab.button("Back to Untitled").click();
   await eventually(() => documentName(tab), "Untitled");
-  await holds(tab, "ggg", { frame: 2 });
   assert.equal(await refusal(tab, "draw_pixel_art", { ops: "px 0 0" }), "conflict");
+  await holds(tab, "ggg", { frame: 2 });
 });
 
 scenario("without WebMCP the status says so and drawing works", { webmcp: false }, async (tab) => {

@@ -184,7 +184,7 @@ scenario("the colour picker sets hue, shade and alpha, and the hex field refuses
 
 scenario("the palette takes a preset, gains, loses and reorders colours, and is saved with the document", async (tab) => {
   const swatch = (color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color);
-  await tab.page.getByRole("combobox", { name: "Palette" }).selectOption({ label: "Game Boy" });
+  await tab.choose("Presets and files", "Game Boy");
   await tab.setColor("#f00");
   await tab.button("Add this colour to the palette").click();
   await swatch("#306230").click();

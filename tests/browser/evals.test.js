@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { scenario } from "./support/app.js";
-import { matches, replayer } from "./support/replay.js";
+import { WORKSPACES, play, read } from "./support/evals.js";
+import { matches } from "./support/replay.js";
 import { registeredTools } from "./support/tokens.js";
 
-const read = (workspace, name) => JSON.parse(readFileSync(`evals/${workspace}/${name}.json`, "utf8"));
-const WORKSPACES = { studio: "", generator: "?mode=generator" };
 
 test("there are 30 cases or more, and each workspace has multi-step, recovery and no-call ones", () => {
   const lists = Object.keys(WORKSPACES).map((workspace) => read(workspace, "evals"));
@@ -15,6 +13,13 @@ test("there are 30 cases or more, and each workspace has multi-step, recovery an
     assert.ok(cases.some(({ expectedCall }) => expectedCall === null));
     assert.ok(cases.some(({ expectedCall }) => expectedCall?.length > 1));
     assert.ok(cases.some(({ messages }) => messages.at(-1).response?.ok === false));
+  }
+});
+
+test("a Generator case that takes the lease goes on to release it, since webmcp-evals fails any call that is not listed", () => {
+  for (const { name, messages, expectedCall } of read("generator", "evals").filter(({ messages }) => /^(Draw|Fill|Put|Wipe|Make|Undo)/.test(messages[0].content))) {
+    const actions = [...messages, ...expectedCall].map((step) => step.arguments?.action).filter(Boolean);
+    assert.deepEqual(actions.slice(-2), ["acquire", "release"], name);
   }
 });
 
@@ -28,22 +33,9 @@ for (const [workspace, path] of Object.entries(WORKSPACES)) {
     assert.deepEqual(read(workspace, "tools"), { tools: await registeredTools(tab) });
   });
 
-  const replays = read(workspace, "replays");
-  for (const { name, messages, expectedCall } of read(workspace, "evals").filter(({ expectedCall }) => expectedCall)) {
-    scenario(`${workspace} eval: ${name}`, { path }, async (tab) => {
-      const [replay, { setup = [], answers = [] }] = [replayer(tab), replays[name] ?? {}];
-      for (const [tool, input] of setup) assert.equal((await replay(tool, input)).ok, true);
-      for (const [index, message] of messages.entries()) {
-        if (message.type !== "functioncall") continue;
-        const result = await replay(message.name, message.arguments);
-        assert.ok(matches(messages[index + 1].response, result), `the recorded response is not ${JSON.stringify(result)}`);
-      }
-      for (const [index, { functionName, arguments: expected = {} }] of expectedCall.entries()) {
-        const input = { ...expected, ...answers[index] };
-        assert.ok(matches(expected, input), `${JSON.stringify(input)} would not pass`);
-        const result = await replay(functionName, input);
-        assert.equal(result.ok, true, JSON.stringify(result));
-      }
+  for (const evaluation of read(workspace, "evals").filter(({ expectedCall }) => expectedCall)) {
+    scenario(`${workspace} eval: ${evaluation.name}`, { path }, async (tab) => {
+      assert.deepEqual(evaluation.expectedCall.map(({ mockOutput }) => mockOutput), await play(tab, workspace, evaluation));
     });
   }
 }

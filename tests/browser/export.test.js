@@ -167,7 +167,7 @@ scenario("Ctrl+S saves the document from a text field too", async (tab) => {
   await tab.page.evaluate(() => addEventListener("keydown", (event) => (window.claimed = event.defaultPrevented)));
   await tab.page.keyboard.press("Control+s");
   assert.equal(await tab.page.evaluate(() => window.claimed), true, "the browser would offer to save the web page");
-  await shows(tab, ".toast", ".aseprite");
+  await shows(tab, ".offered", ".aseprite");
 });
 
 /** As a browser that resists fingerprinting does. */

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { range, scenario } from "./support/app.js";
+import { openAsDocument, pick } from "./support/files.js";
 import { downloadFrom, eventually, quotaOf } from "./support/storage.js";
 
 const GENERATOR = { path: "?mode=generator" };
@@ -137,8 +138,12 @@ for (const where of ["the same tab", "another tab"]) {
     await person.button("Take over").click();
     await person.button("Take over").waitFor({ state: "detached" });
     assert.equal((await call("clear_pixels", { all: true })).error?.code, "session_expired");
+    assert.equal((await acquire(agent)).error?.code, "locked");
     await drag(person, [[0, 2], [4, 2]]);
     await hasPixels(agent, 12);
+    await person.linger();
+    await person.button("Hand back").click();
+    await eventually(() => session(agent));
   });
 }
 
@@ -235,4 +240,42 @@ scenario("without WebMCP it paints and saves, with a clean console", { ...GENERA
   await eventually(async () => assert.equal(JSON.parse(await storedArt(tab)).canvas.pixels.length, 5));
   await tab.reload();
   assert.notEqual(await colorOnScreen(tab, [2, 0]), empty);
+});
+
+scenario("the lease's notice neither covers the canvas nor moves it", GENERATOR, async (tab) => {
+  const before = await tab.page.locator(".stage").boundingBox();
+  await session(tab);
+  const notice = await tab.page.locator(".turn .agent").boundingBox();
+  assert.deepEqual([await tab.page.locator(".stage").boundingBox(), notice.y + notice.height <= before.y], [before, true]);
+});
+
+scenario("without WebMCP, the link to help opens the help", { ...GENERATOR, webmcp: false }, async (tab) => {
+  await tab.page.getByRole("link", { name: "How to connect an agent" }).click();
+  await tab.page.getByRole("dialog").getByText("--autoConnect").waitFor();
+});
+
+scenario("a double click on Open in Studio makes one copy", GENERATOR, async (tab) => {
+  await drag(tab, [[0, 0], [1, 0]]);
+  await tab.button("Open in Studio").dblclick();
+  await tab.page.getByLabel("Document name").waitFor();
+  await tab.ready();
+  assert.equal((await tab.ok("document", { op: "list" })).documents.length, 1);
+});
+
+scenario("art that cannot be stored is offered as a file that the Studio imports", GENERATOR, async (tab, { open }) => {
+  await tab.page.evaluate(() => {
+    for (let size = 2 ** 23, count = 0; size >= 1; count++) {
+      try {
+        localStorage.setItem(count, "x".repeat(size));
+      } catch {
+        size /= 2;
+      }
+    }
+  });
+  await drag(tab, [[0, 0], [4, 0]]);
+  const file = await downloadFrom(tab, tab.button("Save a file"));
+  const studio = await open("");
+  await pick(studio, file, "rescued.json");
+  await openAsDocument(studio);
+  assert.equal((await studio.pixels()).size, 5);
 });

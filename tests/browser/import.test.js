@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import { PNG } from "pngjs";
 import { PHONE, bytesOf, dataUrlOf, pixelsOf, range, scenario, sharedFiles } from "./support/app.js";
+import { eventually } from "./support/editor.js";
 import { downloaded, fillDialog, openAsDocument, pick, pngFrom, pngOf, shows } from "./support/files.js";
 
 const ART = ["r.g#", ".b#.", "#..r"];
@@ -169,19 +170,26 @@ scenario("a second file replaces the first in an open dialog, with fresh options
   assert.deepEqual(await tab.grid((await openAsDocument(tab)).canvas), ART);
 });
 
-scenario("palettes come in as .gpl, .pal and hex, and go out as .gpl and .hex", async (tab) => {
+scenario("palettes come in as .gpl, .pal and hex, and go out as those and PNG", async (tab) => {
   const opens = async (text, colors) => {
     await pick(tab, Buffer.from(text), "colours");
     await shows(tab, ".toast", `has ${colors.length} colour`);
     assert.deepEqual((await tab.ok("document", { op: "info" })).palette, colors);
   };
-  const save = (label) => downloaded(tab, () => tab.page.getByRole("combobox", { name: "Palette" }).selectOption({ label }));
+  const save = (label) => downloaded(tab, () => tab.choose("Presets and files", label));
   const colors = ["#550055", "#010203", "#ffffff"];
   await opens("\ufeff550055\r\n\r\n010203\r\nFFFFFF\r\n", colors);
   const [gpl, hex] = [await save("Save as .gpl"), await save("Save as .hex")];
   assert.deepEqual([gpl.name.slice(-4), hex.name.slice(-4), String(hex.bytes)], [".gpl", ".hex", "550055\n010203\nffffff\n"]);
   await opens("JASC-PAL\r\n0100\r\n2\r\n1 2 3\r\n4 5 6\r\n", ["#010203", "#040506"]);
   await opens(gpl.bytes, colors);
+  const [pal, strip] = [await save("Save as .pal"), await save("Save as PNG")];
+  await opens("1 2 3 A GIMP palette without its header\n", ["#010203"]);
+  await opens(pal.bytes, colors);
+  await tab.choose("Presets and files", "Game Boy");
+  const [chooser] = await Promise.all([tab.page.waitForEvent("filechooser"), tab.choose("Presets and files", "Open a palette file…")]);
+  await chooser.setFiles({ name: strip.name, mimeType: "image/png", buffer: strip.bytes });
+  await eventually(async () => (await tab.ok("document", { op: "info" })).palette, colors);
 });
 
 scenario("a JPEG is turned the right way up by its EXIF orientation, and a WebP opens", async (tab) => {
@@ -350,4 +358,74 @@ scenario("cancelling a conversion leaves the import dialog usable, or closes it"
   await dialog.getByRole("progressbar").waitFor({ state: "detached" });
   const stuck = dialog.getByRole("button", { name: "Open as a new document", disabled: true });
   assert.equal(await stuck.count(), 0, "nothing is running, yet nothing can be accepted");
+});
+
+scenario("Enter while a file converts accepts it once it has, and a refused stamp or Help loses nothing", async (tab) => {
+  await tab.newDocument(8, 8);
+  await tab.button("Lock Layer 1").click();
+  await pick(tab, gradient(1024), "photo.png");
+  await tab.button("Stamp on this layer").click();
+  await shows(tab, "dialog .toast", "is locked");
+  await tab.page.keyboard.press("?");
+  await tab.page.getByRole("spinbutton", { name: "Width" }).fill("16");
+  await tab.page.keyboard.press("Enter");
+  await tab.button("Canvas 16×16").waitFor();
+});
+
+scenario("a file that arrives while another dialog is open waits for it", async (tab) => {
+  await tab.page.keyboard.press("?");
+  await drop(tab, pngOf(ART), "late.png");
+  await shows(tab, "dialog .toast", "when you close this");
+  await tab.page.keyboard.press("Escape");
+  await summarises(tab, "late.png");
+});
+
+scenario("a saved open canvas is previewed around its art, and opens under the name of its file", async (tab) => {
+  await tab.draw("rect 0 0 3 1 f");
+  const { bytes } = await downloaded(tab, () => tab.page.keyboard.press("Control+s"));
+  await pick(tab, bytes, "enemy.aseprite");
+  await summarises(tab, "1024×1024");
+  const share = await tab.page.locator("dialog canvas").evaluate((canvas) => canvas.width * canvas.height);
+  assert.ok((await previewOf(tab)).size / share > 0.1);
+  assert.equal((await openAsDocument(tab)).name, "enemy");
+});
+
+scenario("a Display P3 JPEG opens in the colours that the browser shows", async (tab) => {
+  const { jpeg, shown, raw } = await tab.page.evaluate(async () => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
+    Object.assign(canvas.getContext("2d", { colorSpace: "display-p3" }), { fillStyle: "color(display-p3 0.8 0.3 0.2)" }).fillRect(0, 0, 16, 16);
+    const blob = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 1));
+    const read = async (colorSpaceConversion) => {
+      const context = new OffscreenCanvas(1, 1).getContext("2d");
+      context.drawImage(await createImageBitmap(blob, { colorSpaceConversion }), 0, 0);
+      return [...context.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+    };
+    return { jpeg: [...new Uint8Array(await blob.arrayBuffer())], shown: await read("default"), raw: await read("none") };
+  });
+  assert.ok(shown[0] - raw[0] > 10, "the profile makes a difference");
+  await tab.ok("import_image", { dataUrl: dataUrlOf(jpeg) });
+  assert.equal((await tab.pixels()).get("0,0"), `#${Buffer.from(shown).toString("hex")}`);
+});
+
+scenario("a cut-off JPEG and codecs that will not download are explained in plain words", { serviceWorkers: "block" }, async (tab, { context }) => {
+  const jpeg = await photo(tab, "image/jpeg");
+  await context.route("**/codecs_bg.wasm", (route) => route.abort());
+  const offline = await refusal(tab, pngOf(ART), "first.png");
+  await context.unrouteAll();
+  const cut = await refusal(tab, jpeg.subarray(0, 200), "cut.jpg");
+  assert.match(offline, /connection/);
+  assert.match(cut, /damaged|cut off|cut short/);
+  assert.doesNotMatch(offline + cut, /Error|fetch|decod/);
+  tab.problems.length = 0;
+});
+
+scenario("a right-to-left override in a name reverses none of the page's text and reaches no file name", async (tab) => {
+  await tab.newDocument(2, 1, "evil\u202egnp.exe");
+  await tab.ok("document", { op: "set-layer", name: "ink\u202e", locked: true });
+  await tab.drag([[0, 0]]);
+  await shows(tab, ".toast", "is locked");
+  assert.doesNotMatch(await tab.page.locator("body").innerText(), /\u202e/);
+  await tab.button("Library").click();
+  const { bytes } = await downloaded(tab, () => tab.button("Back up").click());
+  assert.ok(bytes.includes("evilgnp.exe.aseprite"));
 });

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -157,6 +159,29 @@ scenario("a new release waits for the open tab, then takes over with the work in
   assert.deepEqual(await exportedPixels(next), DOT);
   assert.equal(await next.page.evaluate(async () => (await caches.keys()).length), 1);
   assert.deepEqual([...tab.problems, ...next.problems], []);
+});
+
+scenario("on loopback the service worker steps aside for another project at the same address", async (_, setting) => {
+  const { site, tab } = await visit(setting);
+  await drawDot(tab);
+  await controlled(tab);
+  const port = Number(new URL(site.url).port);
+  site.close();
+  const other = createServer((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<h1>Another project</h1>"));
+  await once(other.listen(port, "127.0.0.1"), "listening");
+  setting.test.after(() => other.close().closeAllConnections());
+  await tab.page.reload();
+  assert.equal(await tab.page.locator("h1").textContent(), "Another project");
+  assert.deepEqual(await tab.page.evaluate(async () => [(await navigator.serviceWorker.getRegistrations()).length, await caches.keys()]), [0, []]);
+  other.close().closeAllConnections();
+  assert.deepEqual(await exportedPixels((await visit(setting, { port })).tab), DOT);
+});
+
+test("the site has the 404.html without which a host answers a missing file with the page", async (context) => {
+  const { url, close } = await serveSite();
+  context.after(close);
+  const missing = await fetch(`${url}studio-0123456789abcdef_bg.wasm`);
+  assert.deepEqual([missing.status, await missing.text()], [404, await fetched(`${url}404.html`, "text/html")]);
 });
 
 const [requests, violations] = [[], []];

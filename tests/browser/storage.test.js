@@ -1,12 +1,14 @@
 // The Studio's documents in real IndexedDB, when things go well and when they do not.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { dataUrlOf, range, scenario } from "./support/app.js";
+import { Tab, dataUrlOf, range, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
+import { pick, pngFrom } from "./support/files.js";
 import { downloadFrom, eventually, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
 
 const alert = (tab, text) => tab.page.getByRole("alert").filter({ hasText: text });
@@ -68,6 +70,73 @@ scenario("a document that was left while the store was full is saved once there 
   await tab.reload();
   await tab.ok("document", { op: "open", name: "Left" });
   assert.deepEqual(await tab.grid([0, 0, 1, 0]), ["#."]);
+});
+
+scenario("with storage over its quota a document can still be deleted", async (tab) => {
+  const addNoise = () => tab.ok("import_image", { dataUrl: dataUrlOf(pngFrom(256, 256, () => [...randomBytes(3), 255])) });
+  const setQuota = await quotaOf(tab);
+  await setQuota(1_000_000);
+  await tab.newDocument(256, 256, "Old");
+  await addNoise();
+  await tab.newDocument(256, 256, "New");
+  await setQuota(1);
+  // Chromium goes on writing until the room that it last saw is used up.
+  await eventually(async () => assert.match(String((await addNoise()).warnings), /Not saved/));
+  for (const name of ["Library", "Delete Old", "Delete for good"]) await tab.button(name).click();
+  await tab.button("Open Old").waitFor({ state: "detached" });
+  assert.equal(Object.keys((await stored(tab)).heads).length, 1);
+});
+
+scenario("with two documents unsaved, the banner names both and its file has both", async (tab) => {
+  const setQuota = await quotaOf(tab);
+  await setQuota(1);
+  for (const [name, x] of [["Left", 0], ["Right", 1]]) {
+    await tab.newDocument(2, 1, name);
+    await tab.draw(`px ${x} 0`);
+  }
+  await alert(tab, '"Left"').filter({ hasText: '"Right"' }).waitFor();
+  const file = await downloadFrom(tab, tab.button("Save a file"));
+  assert.ok(file.includes("Left.aseprite") && file.includes("Right.aseprite"));
+});
+
+scenario("the library warns of eviction, and a backup restores every document once, in a fresh profile", async (tab, { context, url }) => {
+  const look = async (tab) => {
+    const documents = [];
+    for (const name of ["Cat", "Dog/1", "Wide"]) {
+      const { canvas, layers, durations } = await tab.ok("document", { op: "open", name });
+      documents.push([canvas, layers, durations, await tab.pixels(), (await tab.ok("export_pixel_art", { deliver: "data" })).dataUrl]);
+    }
+    return documents;
+  };
+  for (const [name, size] of [["Cat", [4, 4]], ["Dog/1", [3, 2]], ["Wide"]]) {
+    await tab.ok("document", { op: "new", name, size });
+    await tab.ok("document", { op: "add-frame", duration: 40 });
+    await tab.draw(`c #ff000088;line 0 0 ${name.length} 1`);
+  }
+  await tab.button("Library").click();
+  await tab.page.getByText("may delete your documents").waitFor();
+  const backup = await downloadFrom(tab, tab.button("Back up"));
+  await tab.button("Close").click();
+  const elsewhere = await context.browser().newContext();
+  const fresh = await Tab.open(elsewhere, url);
+  for (const summary of ["Restored 3 documents.", "The library had 3 already."]) {
+    await pick(fresh, backup, "backup.zip");
+    await fresh.page.getByRole("dialog").getByText(summary).waitFor();
+    await fresh.button("Close").click();
+  }
+  await fresh.ok("read_canvas");
+  assert.deepEqual([await look(fresh), (await fresh.ok("document", { op: "list" })).documents.length], [await look(tab), 3]);
+  await elsewhere.close();
+});
+
+scenario("with storage that is kept, the library does not warn",async (tab, { context, url }) => {
+  const session = await context.newCDPSession(tab.page);
+  const { browserContextId } = (await session.send("Target.getTargetInfo")).targetInfo;
+  await session.send("Browser.grantPermissions", { permissions: ["durableStorage"], origin: new URL(url).origin, browserContextId });
+  await tab.draw("px 0 0");
+  await tab.button("Library").click();
+  await tab.button("Open Untitled").waitFor();
+  assert.match(await tab.page.locator(".storage").textContent(), /^Documents are kept/);
 });
 
 function blockIndexedDb() {

@@ -118,3 +118,15 @@ scenario("work on a document that another tab deleted is kept as a copy", async 
   await second.reload();
   await shows(second, ["rb"]);
 });
+
+scenario("a document that another tab deleted no longer reads Saved, and can be kept", async (first, { open }) => {
+  await first.newDocument(2, 1, "Sprite");
+  await first.draw("c #f00;px 0 0");
+  const second = await open();
+  for (const name of ["Library", "Delete Sprite", "Delete for good"]) await first.button(name).click();
+  await second.page.locator('.save-state[data-state="Not saved"]').waitFor();
+  await second.button("Keep it").click();
+  await second.saved();
+  await second.reload();
+  await shows(second, ["r."]);
+});

@@ -2,6 +2,8 @@
 
 use crate::studio::*;
 use pixel_duet::agent::studio::{Effect, Shelved};
+use pixel_duet::document::Tag;
+use pixel_duet::edit::Arrangement;
 use serde_json::{Value, json};
 
 fn info(studio: &mut Studio, field: &str) -> Value {
@@ -153,4 +155,45 @@ fn a_palette_swap_over_every_unlocked_layer_and_frame_is_one_step() {
     assert_eq!(layers(&studio), ["kgrb", "kgrb", "krgb"]);
     studio.edit("undo");
     assert_eq!(layers(&studio), ["krgb"; 3]);
+}
+
+#[test]
+fn a_long_library_is_listed_page_by_page_and_filtered_by_name() {
+    let mut studio = Studio::first();
+    let shelved = |number| Shelved {
+        id: format!("id{number}"),
+        name: format!("Dungeon tile {number}"),
+        size: [16, 16],
+    };
+    studio.library = (0..300).map(shelved).collect();
+    let names = |page: &Value| -> Vec<String> {
+        page["documents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["name"].as_str().unwrap().into())
+            .collect()
+    };
+    let first = studio.arrange("list", json!({}));
+    let second = studio.arrange("list", json!({"cursor": first["cursor"]}));
+    let expected: Vec<String> =
+        ["Art".into()].into_iter().chain(studio.library.iter().map(|saved| saved.name.clone())).collect();
+    assert_eq!(([names(&first), names(&second)].concat(), second.get("cursor")), (expected, None));
+    assert_eq!(names(&studio.arrange("list", json!({"name": "TILE 299"}))), ["Dungeon tile 299"]);
+    studio.library.clear();
+    studio.refuses(DOCUMENT, json!({"op": "list", "cursor": first["cursor"]}), "stale_cursor", "List again");
+}
+
+#[test]
+fn an_imported_tag_that_reads_as_frames_is_kept_and_its_use_is_warned_of() {
+    for name in ["2", "all"] {
+        let mut studio = Studio::sized(1, 1);
+        studio.arrange("add-frame", json!({"count": 3}));
+        assert!(studio.session.arrange(Arrangement::Tag(name.into(), Some((2, 3)))).is_err());
+        let mut imported = studio.document().clone();
+        imported.structure_mut().tags.push(Tag { name: name.into(), first: 2, last: 3 });
+        let warnings =
+            Studio::of(imported).draw(json!({"ops": "px 0 0", "frame": name}))["warnings"].to_string();
+        assert!(warnings.contains("also a tag's name") && warnings.contains("3-4"), "{warnings}");
+    }
 }

@@ -24,7 +24,7 @@ impl Workspace {
     fn free() -> Self {
         Self {
             generator: Generator::default(),
-            turn: Turn { lease: None, now: 1000, fresh_token: "first".into() },
+            turn: Turn { now: 1000, fresh_token: "first".into(), ..Turn::default() },
         }
     }
 
@@ -172,13 +172,32 @@ fn there_is_one_holder_until_it_releases() {
 fn a_stroke_and_an_agent_exclude_each_other() {
     let mut workspace = Workspace::held();
     assert!(workspace.turn.hold(Holder::Person, "stroke").is_err());
-    workspace.turn.take_over();
-    refused(workspace.dot(0, 0), "session_expired", "took over");
+    workspace.turn.now += 5 * 60 * 1000;
     workspace.turn.hold(Holder::Person, "stroke").unwrap();
     let acquire = json!({"action": "acquire", "expectedRevision": 0});
     refused(workspace.call(SESSION, acquire.clone()), "locked", "person is drawing");
     workspace.turn.now += 5000;
     assert_eq!(workspace.call(SESSION, acquire)["ok"], true);
+}
+
+#[test]
+fn after_taking_over_the_person_has_a_turn_until_they_stop_drawing_or_hand_back() {
+    for hands_back in [false, true] {
+        let mut workspace = Workspace::held();
+        let acquire = json!({"action": "acquire", "expectedRevision": 0});
+        workspace.turn.take_over();
+        refused(workspace.dot(0, 0), "session_expired", "took over");
+        workspace.turn.now += 20_000;
+        workspace.turn.hold(Holder::Person, "stroke").unwrap();
+        workspace.turn.now += 20_000;
+        refused(workspace.call(SESSION, acquire.clone()), "locked", "10 more seconds");
+        if hands_back {
+            workspace.turn.hand_back();
+        } else {
+            workspace.turn.now += 10_000;
+        }
+        assert_eq!(workspace.call(SESSION, acquire)["ok"], true);
+    }
 }
 
 #[test]

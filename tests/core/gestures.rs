@@ -5,7 +5,8 @@ use pixel_duet::color::Color;
 use pixel_duet::document::Document;
 use pixel_duet::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
 use pixel_duet::geometry::{Mask, Point, Rect, point};
-use pixel_duet::gesture::{Gesture, InkKind, Press, Settings, Tool};
+use pixel_duet::gesture::tools::{PENCIL, Role};
+use pixel_duet::gesture::{InkKind, Press, Settings, Tool};
 use pixel_duet::raster::Brush;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -18,7 +19,8 @@ fn agent_paints(session: &mut Session, region: [i32; 4], color: u32) {
 }
 
 fn settings() -> impl Strategy<Value = Settings> {
-    let tools = select(&[Tool::Pencil, Tool::Pencil, Tool::Pencil, Tool::Eraser, Tool::Fill, Tool::Line][..]);
+    let painters = Tool::all().filter(|tool| tool.role == Role::Paints);
+    let tools = select(painters.chain([PENCIL; 3]).collect::<Vec<_>>());
     let inks = select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock][..]);
     let colors = select(vec![Color::BLACK, Color::rgb(0xff).with_alpha(128), Color::EMPTY]);
     (tools, inks, colors, select(&[1, 1, 3][..]), any::<[bool; 4]>()).prop_map(
@@ -45,16 +47,17 @@ proptest! {
         moves in vec((-3..=3, -3..=3, 0..12), 0..40),
     ) {
         let mut session = Session::new(Document::new("Art", [-8, -8, 7, 7].into()), 0);
+        session.tiled = settings.tiled;
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();
-        let mut gesture = Gesture::begin(&session, settings, Press { at, seed: 5, ..Press::default() }).unwrap();
+        let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();
         for (x, y, then) in moves {
             at = at + point(x, y);
-            gesture.drag(at, false);
+            gesture.moved(at, false);
             match then {
                 0 if x == 0 => agent_paints(&mut session, [at.x, at.y, at.x + 4, at.y + 2], 0x00ff00),
                 1 if x == 0 => session.select(&Rect::from([-5, -5, y, 6]).into()),
-                0..8 => drop(gesture.draft(&session)),
+                0..8 => prop_assert!(gesture.draft(&session).is_some()),
                 _ => {}
             }
         }

@@ -3,16 +3,19 @@
 
 #[path = "../support/data.rs"]
 mod data;
+mod person;
 mod seeded;
 mod studio;
 
 mod documents;
 mod drawing;
+mod every_command;
 mod files;
 mod generator;
 mod generator_properties;
 mod gestures;
 mod history;
+mod input;
 mod levels;
 mod limits;
 mod masks;
@@ -20,6 +23,7 @@ mod pointing;
 mod properties;
 mod reading;
 mod refusals;
+mod results;
 mod selection;
 mod shapes;
 mod sharing;

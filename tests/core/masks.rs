@@ -60,7 +60,7 @@ proptest! {
                 pending.extend(neighbours(&at));
             }
         }
-        assert_eq!(connected(&mask(&open), point(x, y)), mask(&reached));
+        assert_eq!(connected(&mask(&open), point(x, y), None), mask(&reached));
     }
 
     #[test]

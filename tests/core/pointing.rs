@@ -1,11 +1,9 @@
-//! The view, the pointers and the keys, as pure state.
+//! The view and the pointers, as pure state.
 
 use pixel_duet::geometry::{Rect, point};
-use pixel_duet::gesture::{
-    Contact, Device, Intent, KeyPress, Pointers, SHORTCUTS, Shortcut, Tool, Viewport, shortcut,
-};
+use pixel_duet::gesture::{Contact, Device, Intent, Pointers, Viewport};
 
-const VIEW: Viewport = Viewport { centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0] };
+const VIEW: Viewport = Viewport { centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0], ratio: 1.0 };
 
 #[test]
 fn zooming_keeps_the_pixel_under_the_pointer_and_the_scale_whole() {
@@ -44,15 +42,4 @@ fn a_second_finger_cancels_the_stroke_and_a_pen_outranks_a_palm() {
         pointers.up(2),
     ];
     assert_eq!(pen, [Intent::Begin, Intent::None, Intent::None, Intent::Finish]);
-}
-
-#[test]
-fn keys_go_by_their_letter_on_latin_layouts_and_by_their_place_on_others() {
-    let press = |key, code, command| shortcut(&KeyPress { key, code, command, shift: false });
-    assert_eq!(press("z", "KeyW", true), Some(Shortcut::Undo));
-    assert_eq!(press("я", "KeyZ", true), Some(Shortcut::Undo));
-    assert_eq!(press("у", "KeyE", false), Some(Shortcut::Tool(Tool::Eraser)));
-    let mut chords: Vec<&str> = SHORTCUTS.iter().flat_map(|(_, keys, _)| keys.iter().copied()).collect();
-    chords.sort_unstable();
-    assert!(chords.windows(2).all(|pair| pair[0] != pair[1]), "a key has two meanings");
 }

@@ -12,7 +12,7 @@ fn anywhere() -> impl Strategy<Value = Point> {
 /// Whether it is one piece, with corners counting as joins.
 fn unbroken(mask: &Mask) -> bool {
     let thick = mask.union(&mask.shifted(point(1, 0)));
-    connected(&thick, mask.points().next().unwrap()) == thick
+    connected(&thick, mask.points().next().unwrap(), None) == thick
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! What the agent is told, and refused, because a person is there too.
 
 use crate::studio::*;
+use pixel_duet::agent::studio::refusal_in_words;
 use pixel_duet::document::Document;
-use pixel_duet::edit::{Arrangement, LayerSettings};
+use pixel_duet::edit::{Arrangement, Holder, LayerSettings};
 use pixel_duet::error::Code;
 use serde_json::{Value, json};
 
@@ -23,14 +24,15 @@ fn any_result_tells_once_what_the_person_changed_meanwhile() {
 }
 
 #[test]
-fn the_first_change_after_the_person_opens_another_document_is_a_conflict() {
+fn the_first_change_after_the_person_opens_another_document_is_a_conflict_unless_the_agent_has_read_it() {
     for reads_first in [false, true] {
         let mut studio = Studio::showing("k");
         studio.session.open(Document::new("Other", [0, 0, 1, 0].into()), 0);
         if reads_first {
             assert_eq!(studio.ok(READ, json!({}))["meanwhile"], json!({"document": "Other"}));
+        } else {
+            studio.refuses(DRAW, json!({"ops": "px 0 0"}), "conflict", "\"Other\"");
         }
-        studio.refuses(DRAW, json!({"ops": "px 0 0"}), "conflict", "\"Other\"");
         assert_eq!(studio.ops("px 0 0")["painted"], 1);
     }
 }
@@ -97,7 +99,7 @@ fn nothing_is_pulled_from_under_a_gesture_but_drawing_goes_on() {
     let mut studio = Studio::showing("k.");
     studio.arrange("add-frame", json!({}));
     studio.arrange("add-layer", json!({}));
-    studio.session.gesturing = true;
+    studio.session.hand_to(Holder::Gesture);
     for (tool, input) in [
         (DOCUMENT, json!({"op": "remove-layer"})),
         (DOCUMENT, json!({"op": "merge-layer", "layer": "Layer 2"})),
@@ -118,6 +120,7 @@ fn nothing_is_pulled_from_under_a_gesture_but_drawing_goes_on() {
 fn a_locked_layer_refuses_both_and_only_the_person_unlocks_it() {
     let mut studio = Studio::showing("k.");
     studio.arrange("add-layer", json!({}));
+    studio.draw(json!({"ops": "px 1 0", "layer": "Layer 2"}));
     let lock = |studio: &mut Studio, locked| {
         let settings = LayerSettings { locked: Some(locked), ..LayerSettings::default() };
         studio.session.arrange(Arrangement::SetLayer(studio.session.place.layer, settings)).unwrap();
@@ -137,4 +140,28 @@ fn a_locked_layer_refuses_both_and_only_the_person_unlocks_it() {
     assert_eq!(studio.person_does(studio.filling([1, 0, 1, 0], 'r')).unwrap_err().code, Code::Locked);
     lock(&mut studio, false);
     assert_eq!(studio.ops("px 1 0")["painted"], 1);
+}
+
+#[test]
+fn refusals_are_put_to_the_person_in_their_own_terms() {
+    let mut studio = Studio::showing("k");
+    let words = |studio: &mut Studio, tool, input: Value| {
+        let error = studio.agent.call(&mut studio.session, &[], tool, &input).err().unwrap();
+        let (attempt, cause) = refusal_in_words(tool, &input, &error);
+        format!("{attempt}. {cause}")
+    };
+    assert_eq!(
+        words(&mut studio, DRAW, json!({"ops": "dot"})),
+        "Could not draw. It made a mistake in its request."
+    );
+    studio.session.hand_to(Holder::Field { of_document: true });
+    assert_eq!(
+        words(&mut studio, DOCUMENT, json!({"op": "new"})),
+        "Could not open another document. You were typing."
+    );
+    studio.session.paused = true;
+    assert_eq!(
+        words(&mut studio, DOCUMENT, json!({"op": "add-layer"})),
+        "Could not change the layers. You have paused it."
+    );
 }

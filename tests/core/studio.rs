@@ -157,7 +157,7 @@ impl Studio {
     }
 
     pub fn person_does(&mut self, command: Command) -> pixel_duet::error::Result<()> {
-        self.session.apply(Request::new(command, Actor::Person, "pencil stroke")).map(drop)
+        self.session.apply(Request::new(command, Actor::Person, "pencil stroke")).map(|_| ())
     }
 
     pub fn filling(&self, region: [i32; 4], key: char) -> Command {

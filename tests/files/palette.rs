@@ -91,8 +91,8 @@ fn a_faulty_palette_is_refused_with_its_line_or_cause() {
 #[test]
 fn a_picture_of_swatches_gives_its_colours_in_reading_order() {
     let strip = row(&[BLUE, RED, CLEAR, GREEN, RED]).resized(40, 8);
-    assert_eq!(palette::of_picture(&open(&png_of(&strip)).document), Ok(vec![BLUE, RED, GREEN]));
-    let photo = palette::of_picture(&animation(&[gradient(64, 64)]));
+    assert_eq!(palette::of_import(&open(&png_of(&strip))), Ok(vec![BLUE, RED, GREEN]));
+    let photo = palette::of_import(&open(&png_of(&gradient(64, 64))));
     assert!(photo.unwrap_err().message.contains("limit is 1024"));
 }
 

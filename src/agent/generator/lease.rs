@@ -4,7 +4,7 @@ use super::Generator;
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,6 +12,8 @@ use serde_json::Value;
 const AGENT_LEASE_MS: u64 = 5 * 60 * 1000;
 /// A stroke renews its lease as it goes, so a tab that dies blocks nobody for longer than this.
 pub const STROKE_LEASE_MS: u64 = 3000;
+/// After taking over, the person keeps the canvas until they have not drawn for this long.
+const PERSONS_TURN_MS: u64 = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +34,8 @@ pub struct Lease {
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
     pub lease: Option<Lease>,
+    /// No agent can acquire the lease before this time.
+    pub persons_until: u64,
     pub now: u64,
     /// Becomes the token if this turn acquires the lease.
     pub fresh_token: String,
@@ -61,6 +65,9 @@ impl Turn {
     pub fn hold(&mut self, holder: Holder, token: &str) -> Result<u64> {
         self.ensure_free_for(token)?;
         let expires_at = self.now + if holder == Holder::Agent { AGENT_LEASE_MS } else { STROKE_LEASE_MS };
+        if holder == Holder::Person && self.persons_until > self.now {
+            self.persons_until = self.now + PERSONS_TURN_MS;
+        }
         self.lease = Some(Lease { holder, token: token.into(), expires_at });
         Ok(expires_at)
     }
@@ -71,8 +78,25 @@ impl Turn {
 
     /// The person ends an agent's lease early. It stays on record, so the agent learns that it expired.
     pub fn take_over(&mut self) {
+        self.persons_until = self.now + PERSONS_TURN_MS;
         if let Some(lease) = self.lease.as_mut().filter(|lease| lease.holder == Holder::Agent) {
             lease.expires_at = lease.expires_at.min(self.now);
+        }
+    }
+
+    pub fn hand_back(&mut self) {
+        self.persons_until = 0;
+    }
+
+    fn ensure_not_persons_turn(&self, code: Code) -> Result<()> {
+        match self.persons_until.saturating_sub(self.now).div_ceil(1000) {
+            0 => Ok(()),
+            seconds => Err(Error::new(
+                code,
+                format!(
+                    "The person took over, and has the canvas for {seconds} more seconds at least. Ask them before you acquire again."
+                ),
+            )),
         }
     }
 
@@ -88,11 +112,8 @@ impl Turn {
             SessionRequired,
             "That token holds no session. {acquire}."
         );
-        ensure!(
-            self.held().is_some(),
-            SessionExpired,
-            "The session ran out or the person took over. Inspect again. {acquire}."
-        );
+        self.ensure_not_persons_turn(Code::SessionExpired)?;
+        ensure!(self.held().is_some(), SessionExpired, "The session has ended. Inspect again. {acquire}.");
         Ok(token)
     }
 }
@@ -132,6 +153,7 @@ pub fn run(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<
     fields.always("action", action);
     let token = if action == "acquire" {
         let token = turn.fresh_token.clone();
+        turn.ensure_not_persons_turn(Code::Locked)?;
         turn.ensure_free_for(&token)?;
         ensure_current(generator, input)?;
         token

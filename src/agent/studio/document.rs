@@ -6,7 +6,7 @@ use crate::agent::input::{Input, color, expected, needed};
 use crate::agent::{Definition, Fields};
 use crate::color::Blend;
 use crate::document::{Document, Layer, MAX_FRAMES, MAX_SIDE, check_name, unused_name};
-use crate::edit::{Arrangement, Command, LayerSettings, Session};
+use crate::edit::{Arrangement, Command, Intrusion, LayerSettings, Session};
 use crate::error::{Result, counted, quoted};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
@@ -23,7 +23,7 @@ pub const DEFINITION: Definition = Definition {
     description: "Documents, layers and frames. new: name, size [w,h]; starts at 0,0 with \"Layer 1\". open, rename: name. \
         resize: region. add-layer: name; goes on top, and draws must name it. set-layer: layer, then a new name, \
         opacity 0-100 etc. add-frame: adds count; copy:true copies frame. set-frame: duration in ms. tag: name, frame. \
-        to is a position from 1.",
+        to is a position from 1. list: name filters.",
     fields: &[
         field("op", Kind::Choice(OPS), ""),
         field("name", Kind::Text, ""),
@@ -40,6 +40,7 @@ pub const DEFINITION: Definition = Definition {
         field("blend", Kind::Text, ""),
         field("duration", Kind::Integer, ""),
         field("colors", Kind::Texts, ""),
+        field("cursor", Kind::Text, ""),
         EXPECTED_REVISION,
     ],
     required: &["op"],
@@ -49,6 +50,7 @@ pub const DEFINITION: Definition = Definition {
 
 fn fields_of(op: &str) -> &'static [&'static str] {
     match op {
+        "list" => &["name", "cursor"],
         "new" => &["name", "size"],
         "open" | "rename" => &["name"],
         "resize" => &["region"],
@@ -76,15 +78,16 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     }
     match op {
         "info" => {
+            call.has_looked();
             (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
         }
-        "list" => (answer.fields, answer.summary) = (list(call), "Listed the documents".into()),
+        "list" => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
         "play" => (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into()),
         "stop" => (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into()),
         "new" => {
             let size = input.size("size", 1..=MAX_SIDE)?;
             let name = new_name(call, input.text("name")?)?;
-            call.session.ensure_idle()?;
+            call.session.allow(Intrusion::Leaving)?;
             answer.summary = format!("Made the document {}", quoted(&name));
             answer.effect = Some(Effect::Create(match size {
                 Some([width, height]) => Document::new(&name, Rect::sized(point(0, 0), width, height)),
@@ -137,17 +140,36 @@ fn open(call: &Call, name: &str) -> Result<Answer> {
     let saved = saved.ok_or_else(|| {
         error!(NotFound, "name: there is no document {}. document list has the names.", quoted(name))
     })?;
-    call.session.ensure_idle()?;
+    call.session.allow(Intrusion::Leaving)?;
     Ok(Answer { summary, effect: Some(Effect::Open(saved.id.clone())), ..Answer::default() })
 }
 
-fn list(call: &Call) -> Fields {
-    let document = call.document();
+/// The open document, then the others, latest first. A cursor is the id of the next.
+fn list(call: &Call, input: Input) -> Result<Fields> {
+    let (document, wanted) = (call.document(), input.text("name")?.unwrap_or_default().to_lowercase());
     let open = json!({"name": document.name, "size": [document.bounds.width(), document.bounds.height()], "open": true});
-    let others = call.library.iter().map(|saved| json!({"name": saved.name, "size": saved.size}));
+    let others =
+        call.library.iter().map(|saved| (saved.id.as_str(), json!({"name": saved.name, "size": saved.size})));
+    let mut entries: Vec<(&str, Value)> = [("", open)].into_iter().chain(others).collect();
+    entries.retain(|(_, entry)| {
+        entry["name"].as_str().is_some_and(|name| name.to_lowercase().contains(&wanted))
+    });
+    let total = entries.len();
+    if let Some(cursor) = input.text("cursor")? {
+        let start = entries.iter().position(|(id, _)| *id == cursor);
+        entries.drain(
+            ..start.ok_or_else(|| {
+                error!(StaleCursor, "cursor: the library has changed. List again without it.")
+            })?,
+        );
+    }
     let mut fields = Fields::default();
-    fields.list("documents", [open].into_iter().chain(others), 7000);
+    fields.list("documents", entries.iter().map(|(_, entry)| entry.clone()), 7000);
+    let listed = fields.0.get("documents").and_then(Value::as_array).map_or(0, Vec::len);
     fields
+        .set("documentsTotal", (listed < total).then_some(total))
+        .set("cursor", entries.get(listed).map(|(id, _)| id));
+    Ok(fields)
 }
 
 /// The result of `info`.

@@ -1,16 +1,14 @@
 //! `draw_pixel_art`
 
 use super::ops::{self, Op};
-use super::{
-    Answer, Call, EXPECTED_REVISION, add_clipping, add_warnings, pixel_count, request, rows, target,
-};
+use super::{Answer, Call, EXPECTED_REVISION, add_clipping, pixel_count, request, rows, target};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
 use crate::document::Document;
 use crate::edit::{Command, Ink, Mark, Mirror, Sample, Stencil, Tally};
 use crate::ensure;
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
 use serde_json::Value;
 
@@ -19,7 +17,7 @@ pub const DEFINITION: Definition = Definition {
     description: "Draw rows, then ops, as one undo step. y grows down; regions are inclusive [x0,y0,x1,y1]. \
         Ops split by ; (C,A,B: palette key, #hex or - for empty): c C (sets pen); px x y..; line x0 y0 x1 y1; \
         rect|ellipse x0 y0 x1 y1 [f=filled]; path x y..; poly x y.. [f]; curve x0 y0 cx cy x1 y1; bucket x y; \
-        recolor A B [A B..]; outline (around all art); text x y \"HI\" [scale] [center] (6x7 cells); \
+        recolor A B [A B..]; outline [region] (paints just outside its art); text x y \"HI\" [scale] [center] (6x7 cells); \
         fill x0 y0 x1 y1 checker|dither|gradient A B; only C|painted|all (masks later ops)",
     fields: &[
         field("origin", Kind::Integers, "[x,y] top-left of rows"),
@@ -44,7 +42,7 @@ pub const DEFINITION: Definition = Definition {
     ],
     required: &[],
     read_only: false,
-    untrusted: false,
+    untrusted: true,
 };
 
 /// A read's result is valid input. Outside one, `frames` or `color` is more likely a mistake.
@@ -82,23 +80,19 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let places = target::places(call.session, input)?;
     let request =
         request(input, Command::paint(&places, marks, stencil(call.document(), input)?), "drawing")?;
-    let outcome =
-        if dry_run { call.session.editor.rehearse(&request)? } else { call.session.apply(request)? };
+    let outcome = if dry_run { call.session.rehearse(request)? } else { call.session.apply(request)? };
     if !dry_run {
         call.agent.keys.remember(&palette);
     }
 
     let idle = labels.iter().zip(&outcome.report.wrote[first_op..]).filter(|(_, wrote)| !**wrote);
     warnings.extend(idle.map(|(label, _)| format!("{label} wrote nothing.")));
-    if let Some(layer) = call.document().layer(places[0].layer).ok().filter(|layer| !layer.visible) {
-        warnings.push(format!("Layer {} is hidden.", quoted(&layer.name)));
-    }
     let tally = outcome.patch.tally();
     let mut fields = Fields::default();
     fields.always("painted", tally.painted).set("erased", tally.erased).set("bounds", tally.bounds);
     add_clipping(&mut fields, outcome.report.clipped, call.document().bounds);
     target::name_places(&mut fields, call.document(), places);
-    add_warnings(&mut fields, warnings);
+    call.warnings.extend(warnings);
     let summary = if dry_run { "Tried a drawing without keeping it".into() } else { summary(tally) };
     Ok(Answer { fields, summary, area: tally.bounds, effect: None })
 }

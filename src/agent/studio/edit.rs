@@ -23,7 +23,7 @@ pub const DEFINITION: Definition = Definition {
     ],
     required: &["op"],
     read_only: false,
-    untrusted: false,
+    untrusted: true,
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
@@ -41,7 +41,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         "undo" => Command::Undo(steps),
         "redo" => Command::Redo(steps),
         "revert" => Command::Revert(revision.map_or_else(|| latest_own_step(call.session), Ok)?),
-        _ => clear_frame(call.session)?,
+        _ => clear_frame(call)?,
     };
     let walks = matches!(op, "undo" | "redo");
     let outcome =
@@ -78,8 +78,11 @@ fn latest_own_step(session: &Session) -> Result<u64> {
     })
 }
 
-fn clear_frame(session: &Session) -> Result<Command> {
-    let document = session.document();
+fn clear_frame(call: &mut Call) -> Result<Command> {
+    let (session, document) = (&call.session, call.session.document());
+    if document.layers.iter().any(|layer| layer.locked) {
+        call.warnings.push("The locked layers were not cleared.".into());
+    }
     let places = target::crossed(&[session.place.frame], &target::unlocked_layers(document)?);
     let clear = |place| document.cel(place).bounds().map(|_| Pass::new(place, vec![Mark::Clear]));
     Ok(Command::Paint(Paint { passes: places.into_iter().filter_map(clear).collect(), ..Paint::default() }))

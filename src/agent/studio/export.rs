@@ -1,6 +1,6 @@
 //! `export_pixel_art`
 
-use super::{Answer, Call, Effect, FRAME, LAYER, REGION, add_warnings, target};
+use super::{Answer, Call, Effect, FRAME, LAYER, REGION, target};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
@@ -118,6 +118,6 @@ pub fn deliver(fields: &mut Fields, file: &ExportedFile, as_data: bool) -> Resul
             "offered, not saved: the page's Activity panel has a link for the person. Browsers often block the download itself",
         );
     }
-    add_warnings(fields, file.warnings.clone());
+    fields.warn(file.warnings.clone());
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::document::MAX_SIDE;
 use crate::document::exchange::{Cutting, ImportOptions, Imported, Reduction};
-use crate::edit::{Clip, Command, Stencil};
+use crate::edit::{Clip, Command, Intrusion, Opening, Stencil};
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
@@ -42,7 +42,11 @@ pub const DEFINITION: Definition = Definition {
 };
 
 /// The call's input, less the file.
-pub struct Stamp(Value);
+pub struct Stamp {
+    input: Value,
+    /// The document that was open when the call came.
+    opening: Opening,
+}
 
 fn decode_url(url: &str) -> Result<Vec<u8>> {
     ensure!(url.len() <= MAX_DATA_URL, LimitExceeded, "dataUrl: at most 64 MiB.");
@@ -81,17 +85,20 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let bytes = decode_url(needed(input.text("dataUrl")?, "dataUrl", "the file as a data: URL")?)?;
     call.ensure_may_change()?;
     let rest = value.as_object().into_iter().flatten().filter(|(name, _)| *name != "dataUrl");
-    let stamp = Stamp(Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect()));
+    let input = Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect());
+    let stamp = Stamp { input, opening: call.session.opening };
     Ok(Answer { effect: Some(Effect::Import { bytes, options, stamp }), ..Answer::default() })
 }
 
 pub fn finish(
     call: &mut Call,
-    Stamp(value): &Stamp,
+    stamp: &Stamp,
     Imported { mut document, mut report }: Imported,
 ) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = Input::new(&stamp.input, &DEFINITION, &[])?;
     call.ensure_may_change()?;
+    call.session.ensure_still_open(stamp.opening)?;
+    call.note_shadowed_tags(&stamp.input);
     let mut answer = Answer::default();
     let size = [document.bounds.width(), document.bounds.height()];
     if report.upscale > 1 && !input.has("size") {
@@ -102,7 +109,7 @@ pub fn finish(
         ));
     }
     if input.choice("as")? == Some("document") {
-        call.session.ensure_idle()?;
+        call.session.allow(Intrusion::Leaving)?;
         document.structure_mut().name = document::new_name(call, input.text("name")?)?;
         answer.fields.always("bounds", document.bounds);
         answer.summary = format!("Imported the document {}", quoted(&document.name));
@@ -128,6 +135,6 @@ pub fn finish(
         answer.summary = format!("Stamped a {}×{} image", size[0], size[1]);
     }
     answer.fields.always("size", size).set("colors", report.colors);
-    answer.fields.list("warnings", report.notices.into_iter().map(Value::from), 800);
+    call.warnings.extend(report.notices);
     Ok(answer)
 }

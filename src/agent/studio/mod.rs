@@ -4,6 +4,7 @@ mod document;
 mod draw;
 mod edit;
 mod export;
+mod feed;
 mod import;
 mod ops;
 mod overview;
@@ -16,17 +17,18 @@ mod view;
 
 pub use document::describe;
 pub use export::deliver;
+pub use feed::{is_reading, refusal_in_words};
 pub use import::Stamp;
 
 use super::definition::{Field, Kind, field};
 use super::input::Input;
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
-use crate::document::{Document, FrameId, Place};
-use crate::edit::{Actor, Command, Request, Session};
+use crate::document::{Document, FrameId, Place, names_frames};
+use crate::edit::{Actor, Command, Opening, Request, Session};
+use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
-use crate::{ensure, error};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -96,10 +98,12 @@ pub struct Shelved {
 /// What the page remembers of the agent between calls.
 #[derive(Default)]
 pub struct Agent {
-    /// The session's openings and revision at the end of its last call.
-    seen: Option<(u32, u64)>,
-    /// The person has opened another document, and no changing call has been told.
+    /// The session's document and revision at the end of its last call.
+    seen: Option<(Opening, u64)>,
+    /// The person has opened another document, which the agent has neither read nor been refused a change to.
     uprooted: bool,
+    /// The document that its latest call was about.
+    called_in: Option<Opening>,
     keys: picture::KeyMemory,
     cursors: read::Cursors,
 }
@@ -108,9 +112,29 @@ pub struct Call<'a> {
     agent: &'a mut Agent,
     session: &'a mut Session,
     library: &'a [Shelved],
+    warnings: Vec<String>,
+    /// Whether the call has shown the agent the open document.
+    looked: bool,
 }
 
 impl Agent {
+    fn run(
+        &mut self,
+        session: &mut Session,
+        library: &[Shelved],
+        tool: impl FnOnce(&mut Call) -> Result<Answer>,
+    ) -> Result<Answer> {
+        self.uprooted |=
+            self.called_in.replace(session.opening).is_some_and(|opening| opening != session.opening);
+        let mut call = Call { agent: self, session, library, warnings: Vec::new(), looked: false };
+        let answer = tool(&mut call);
+        let Call { warnings, looked, .. } = call;
+        let of_rules = std::mem::take(&mut session.warnings);
+        let mut answer = answer?;
+        self.uprooted &= !looked;
+        answer.fields.warn(warnings.into_iter().chain(of_rules));
+        Ok(answer)
+    }
     pub fn call(
         &mut self,
         session: &mut Session,
@@ -120,7 +144,10 @@ impl Agent {
     ) -> Result<Answer> {
         let tool = TOOLS.iter().find(|(definition, _)| definition.name == name);
         let (_, run) = tool.ok_or_else(|| error!(NotFound, "There is no tool {}.", quoted(name)))?;
-        run(&mut Call { agent: self, session, library }, input)
+        self.run(session, library, |call| {
+            call.note_shadowed_tags(input);
+            run(call, input)
+        })
     }
 
     /// The second half of `import_image`.
@@ -131,12 +158,13 @@ impl Agent {
         stamp: &Stamp,
         imported: Imported,
     ) -> Result<Answer> {
-        import::finish(&mut Call { agent: self, session, library }, stamp, imported)
+        self.run(session, library, |call| import::finish(call, stamp, imported))
     }
 
     /// The agent itself has opened the session's document.
     pub fn arrive(&mut self, session: &Session) {
-        self.seen = Some((session.openings, session.revision()));
+        (self.uprooted, self.called_in) = (false, Some(session.opening));
+        self.seen = Some((session.opening, session.revision()));
     }
 
     /// Wraps a tool's fields or its refusal as the result, and notes what the agent has now seen.
@@ -149,13 +177,12 @@ impl Agent {
             }
         }
         reply.set("meanwhile", self.meanwhile(session).0);
-        self.uprooted |= self.left_behind(session);
-        self.arrive(session);
+        self.seen = Some((session.opening, session.revision()));
         reply
     }
 
     fn left_behind(&self, session: &Session) -> bool {
-        self.seen.is_some_and(|(openings, _)| openings != session.openings)
+        self.seen.is_some_and(|(opening, _)| opening != session.opening)
     }
 
     fn meanwhile(&self, session: &Session) -> Fields {
@@ -200,23 +227,39 @@ impl Call<'_> {
 
     /// The characters left for a tool's own fields.
     fn room(&self) -> usize {
-        MAX_RESULT - ENVELOPE - self.agent.meanwhile(self.session).size()
+        let warnings: usize = self.warnings.iter().map(|warning| warning.len() + ENVELOPE / 2).sum();
+        MAX_RESULT - ENVELOPE - self.agent.meanwhile(self.session).size() - warnings
     }
 
-    /// Every changing call starts here.
+    fn has_looked(&mut self) {
+        self.looked = true;
+    }
+
+    /// An imported tag may have a name such as `2` or `all`, which means those frames and not the tag.
+    fn note_shadowed_tags(&mut self, input: &Value) {
+        for field in ["frame", "toFrame"] {
+            let text = input[field].as_str().map_or_else(|| input[field].to_string(), String::from);
+            let tag = self.document().tags.iter().find(|tag| tag.name == text && names_frames(&text));
+            if let Some(tag) = tag {
+                let (name, first, last) = (quoted(&text), tag.first + 1, tag.last + 1);
+                self.warnings.push(format!(
+                    "{field} {name} is also a tag's name. For the tag, give \"{first}-{last}\"."
+                ));
+            }
+        }
+    }
+
+    /// Every changing call starts here, also one that makes no step.
     fn ensure_may_change(&mut self) -> Result<()> {
-        ensure!(
-            !self.session.paused,
-            Locked,
-            "The person has paused the agent. Reads still work; ask them to resume."
-        );
-        if std::mem::take(&mut self.agent.uprooted) | self.agent.left_behind(self.session) {
+        self.session.ensure_unpaused()?;
+        if std::mem::take(&mut self.agent.uprooted) {
             self.agent.arrive(self.session);
             let name = quoted(&self.document().name);
-            return Err(error!(
+            let error = error!(
                 Conflict,
                 "The person has opened the document {name}. Call again to change that one, or use document open."
-            ));
+            );
+            return Err(error.telling_person("You had opened another document."));
         }
         Ok(())
     }
@@ -241,8 +284,4 @@ fn pixel_count(count: u64) -> String {
 
 fn add_clipping(fields: &mut Fields, clipped: usize, canvas: Rect) {
     fields.set("clipped", clipped).set("canvas", (clipped > 0).then_some(canvas));
-}
-
-fn add_warnings(fields: &mut Fields, warnings: Vec<String>) {
-    fields.list("warnings", warnings.into_iter().map(Value::from), 1500);
 }

@@ -209,7 +209,12 @@ impl Parser<'_> {
             ("poly", _) => Shape::Polygon { points: self.points(corners, 3, MAX_POINTS)?, filled },
             ("text", [_, _, Word::Quoted(text), options @ ..]) => self.text(&words[..2], text, options)?,
             ("bucket", _) => {
-                return Ok(Some(Mark::Fill { seed: self.points(words, 1, 1)?[0], contiguous: true, ink }));
+                return Ok(Some(Mark::Fill {
+                    seed: self.points(words, 1, 1)?[0],
+                    contiguous: true,
+                    each_side: false,
+                    ink,
+                }));
             }
             ("outline", []) => return Ok(Some(Mark::Outline { region: None, ink })),
             ("outline", _) => return Ok(Some(Mark::Outline { region: Some(self.rect(words)?), ink })),

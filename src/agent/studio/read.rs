@@ -7,7 +7,7 @@ use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::{Cel, Document, FrameId, LayerId, Place, Stack};
-use crate::edit::Session;
+use crate::edit::{Opening, Session};
 use crate::error::{Result, quoted};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
@@ -47,7 +47,7 @@ const TRAILER: usize = 70;
 /// A read in progress. It is kept here so that the agent carries only a short name for it.
 #[derive(Clone)]
 struct Reading {
-    openings: u32,
+    opening: Opening,
     frame: FrameId,
     layer: Option<LayerId>,
     stack: Stack,
@@ -78,6 +78,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         answer.summary = "Read the help".into();
         return Ok(answer);
     }
+    call.has_looked();
     if let Some(cursor) = input.text("cursor")? {
         let reading = resume(call, cursor)?;
         let place = Place { frame: reading.frame, layer: reading.layer.unwrap_or(call.session.place.layer) };
@@ -136,7 +137,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let fits = || Page::cut(&source, region, region.origin(), room).bounds == region;
     if !shaded && (exact || since.is_some() || fits()) {
         let reading = Reading {
-            openings: session.openings,
+            opening: session.opening,
             frame,
             layer,
             stack,
@@ -183,7 +184,7 @@ fn resume(call: &Call, cursor: &str) -> Result<Reading> {
     let unchanged = |reading: &&Reading| {
         let stack = stack_of(call.document(), reading.frame, reading.layer);
         let [now, then] = [&stack, &reading.stack].map(|stack| move || stack.flatten(reading.region));
-        reading.openings == call.session.openings
+        reading.opening == call.session.opening
             && (stack == reading.stack || now().difference(&then()).clip(reading.region).is_empty())
     };
     found.filter(unchanged).cloned().ok_or_else(|| {

@@ -7,7 +7,9 @@ use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{Document, Place, TILE_PIXELS, TILE_SIDE};
-use crate::edit::{Actor, Clip, Command, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil};
+use crate::edit::{
+    Actor, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil,
+};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
@@ -40,7 +42,7 @@ pub const DEFINITION: Definition = Definition {
     ],
     required: &["op"],
     read_only: false,
-    untrusted: false,
+    untrusted: true,
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
@@ -66,7 +68,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 }
 
 fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<Answer> {
-    call.session.ensure_idle()?;
+    call.session.allow(Intrusion::Selection)?;
     let canvas = call.document().bounds;
     let area = region.and_then(|region| region.intersect(canvas));
     ensure!(
@@ -191,10 +193,14 @@ fn transfer(
         selection.ok_or_else(|| error!(NotFound, "The person has selected nothing. Give a region."))?;
     let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
     let (takes_away, to_clipboard) = (!matches!(op, "copy" | "duplicate"), matches!(op, "copy" | "cut"));
-    if region.is_none() && takes_away {
-        call.session.ensure_idle()?;
-    }
     let sources = target::places(call.session, input)?;
+    let follows = region.is_none() && takes_away;
+    // Carrying a floating selection on puts back what it covers, so that loses nothing.
+    let carries_on = call.session.holder() == Holder::Floating
+        && sources.iter().any(|source| selection.floats_at(*source));
+    if follows && !carries_on {
+        call.session.allow(Intrusion::Selection)?;
+    }
     ensure!(!to_clipboard || sources.len() == 1, InvalidInput, "{op} takes one layer and one frame.");
     let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
@@ -247,18 +253,12 @@ fn transfer(
         _ => ("Flipped", "flip"),
     };
     let request = request(input, Command::Paint(paint), what)?;
-    let follows = region.is_none() && takes_away;
     let outcome = match clips.first().filter(|_| follows) {
         Some(clip) => call.session.apply_and_follow(request, Some(&carried), clip.clone(), place)?,
         None => call.session.apply(request)?,
     };
     if follows && clips.is_empty() {
         call.session.settle_selection();
-    } else if follows
-        && wrap
-        && !clips[0].mask.bounds().is_some_and(|bounds| document.bounds.encloses(bounds))
-    {
-        call.session.select(&clips[0].mask.wrapped(document.bounds));
     }
     if to_clipboard {
         call.session.clipboard = Some(carried.clip);

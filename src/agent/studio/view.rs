@@ -4,6 +4,7 @@ use super::{Answer, Call, Effect, REGION, target};
 use crate::agent::Definition;
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
+use crate::edit::Intrusion;
 use crate::error::Result;
 use serde_json::Value;
 
@@ -13,14 +14,14 @@ pub const DEFINITION: Definition = Definition {
     fields: &[REGION, field("frame", Kind::Text, "one number; shown without moving the person")],
     required: &[],
     read_only: false,
-    untrusted: false,
+    untrusted: true,
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
     let frame = target::one_frame(call.session, input)?;
     let region = input.region("region")?.or_else(|| call.document().stack(frame).bounds());
-    call.session.ensure_idle()?;
+    call.session.allow(Intrusion::View)?;
     let effect = Some(Effect::View { region, frame });
     let mut answer = Answer { summary: "Moved the view".into(), area: region, effect, ..Answer::default() };
     answer

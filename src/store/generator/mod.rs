@@ -2,7 +2,7 @@
 
 mod strokes;
 
-use super::{Notices, Preferences, Private, put};
+use super::{Notices, Private, preferences, put};
 use crate::agent::generator::{Generator, Holder, Lease, TOOLS, Turn};
 use crate::document::unused_name;
 use crate::edit::{Actor, Mark, Request};
@@ -10,9 +10,9 @@ use crate::error;
 use crate::error::Result;
 use crate::format::generator_art::Art;
 use crate::format::stored::Head;
-use crate::gesture::{Scene, Viewport};
-use crate::platform::browser::{self, Channel, Scope, describe, now, spawn};
-use crate::platform::database::Database;
+use crate::gesture::{Preferences, Scene, Viewport};
+use crate::platform::browser::{self, Channel, Scope, now, spawn};
+use crate::platform::database::{Database, explain};
 use crate::platform::shelf;
 use crate::platform::surface::{Look, Surface};
 use crate::platform::turns::{self, Shared};
@@ -47,6 +47,10 @@ pub struct Workshop {
     pub can_undo: RwSignal<bool>,
     /// Seconds left on an agent's lease.
     pub agent_seconds: RwSignal<Option<u64>>,
+    /// Seconds left of the turn that the person took.
+    pub person_seconds: RwSignal<Option<u64>>,
+    /// Set while a copy is on its way to the Studio.
+    pub leaving: RwSignal<bool>,
     pub save_failure: RwSignal<Option<String>>,
     /// Why the stored art would not open. Until the person gives it up, nothing is written over it.
     pub unreadable: RwSignal<Option<String>>,
@@ -93,17 +97,24 @@ impl Workshop {
                 paint_requested: false,
             }),
             notices: Notices::default(),
-            preferences: Preferences::load(),
+            preferences: RwSignal::new(preferences::load()),
             registration: RwSignal::new(Registration::Unsupported),
             unreadable: RwSignal::new(art.err().map(|error| error.message)),
             size: Default::default(),
             can_undo: Default::default(),
             agent_seconds: Default::default(),
+            person_seconds: Default::default(),
+            leaving: Default::default(),
             save_failure: Default::default(),
             ticking: Default::default(),
         }));
         workshop.take_turn(|_, _| ()).await;
         workshop.state.borrow().channel.listen(move |_| spawn(workshop.take_turn(|_, _| ())));
+        preferences::watch_device(|is_dark| {
+            workshop.prefer(|preferences| preferences.device_is_dark = is_dark)
+        });
+        // The Back button can bring the page back as it was left.
+        browser::listen(&browser::window(), "pageshow", |_: web_sys::Event| put(workshop.leaving, false));
         browser::guard_unload(move || {
             workshop.save_failure.get_untracked().is_some() || !workshop.state.borrow().strokes.is_empty()
         });
@@ -149,14 +160,21 @@ impl Workshop {
             {
                 state.adopt(&before.art);
             }
-            stored.filter(|stored| *stored != before.art).iter().for_each(|stored| state.adopt(stored));
+            if let Some(stored) = stored.filter(|stored| *stored != before.art) {
+                state.adopt(&stored);
+            }
             let revision = state.generator.editor.revision();
-            let mut turn = Turn { lease: before.lease.clone(), now: now(), fresh_token: browser::token() };
+            let mut turn = Turn {
+                lease: before.lease.clone(),
+                persons_until: before.persons_until,
+                now: now(),
+                fresh_token: browser::token(),
+            };
             let result = action(&mut state.generator, &mut turn);
             if state.generator.editor.revision() != revision {
                 self.save(&state.art());
             }
-            state.shared = Shared { lease: turn.lease, ..before.clone() };
+            state.shared = Shared { lease: turn.lease, persons_until: turn.persons_until, ..before.clone() };
             if state.generator.editor.revision() != before.revision
                 && self.unreadable.get_untracked().is_none()
             {
@@ -185,7 +203,7 @@ impl Workshop {
             None => browser::storage(Scope::Site)
                 .and_then(|storage| storage.set_item(ART_KEY, art))
                 .err()
-                .map(|error| format!("The browser's storage failed ({}).", describe(&error))),
+                .map(|error| explain(&error)),
         };
         put(self.save_failure, failure);
     }
@@ -198,12 +216,17 @@ impl Workshop {
     }
 
     fn count_down(&'static self) {
-        let lease = self.state.borrow().shared.lease.clone().filter(|lease| lease.holder == Holder::Agent);
-        let seconds = lease
-            .map(|lease| lease.expires_at.saturating_sub(now()).div_ceil(1000))
-            .filter(|seconds| *seconds > 0);
-        put(self.agent_seconds, seconds);
-        if seconds.is_some() && !self.ticking.get_value() {
+        let Shared { lease, persons_until, .. } = &self.state.borrow().shared;
+        let seconds_until =
+            |end: u64| Some(end.saturating_sub(now()).div_ceil(1000)).filter(|seconds| *seconds > 0);
+        let agents = lease
+            .as_ref()
+            .filter(|lease| lease.holder == Holder::Agent)
+            .and_then(|lease| seconds_until(lease.expires_at));
+        let persons = seconds_until(*persons_until);
+        put(self.agent_seconds, agents);
+        put(self.person_seconds, persons);
+        if agents.or(persons).is_some() && !self.ticking.get_value() {
             self.ticking.set_value(true);
             browser::after(1000, || {
                 self.ticking.set_value(false);
@@ -217,12 +240,20 @@ impl Workshop {
         self.state.borrow().surface = Surface::new(canvas).ok();
         browser::watch_size(&stage, move || {
             let size = self.state.borrow().surface.as_mut().map(Surface::fit).unwrap_or_default();
-            self.state.borrow().viewport.size = size;
+            let ratio = browser::window().device_pixel_ratio();
+            self.state.borrow().viewport = Viewport { size, ratio, ..Viewport::default() };
             self.paint();
         });
     }
 
-    pub fn paint(&self) {
+    pub fn prefer(&self, change: impl FnOnce(&mut Preferences)) {
+        let mut changed = self.preferences.get_untracked();
+        change(&mut changed);
+        preferences::publish(self.preferences, changed);
+        self.paint();
+    }
+
+    fn paint(&self) {
         let state = &mut *self.state.borrow();
         let (generator, preferences) = (&state.generator, self.preferences.get_untracked());
         let marks = state.strokes.iter().map(|stroke| stroke.scatter.mark()).collect();
@@ -231,14 +262,14 @@ impl Workshop {
             return;
         };
         state.viewport = state.viewport.fitted(generator.bounds());
-        let look = Look { dark: preferences.dark, grid: preferences.grid, ..Look::default() };
-        let _ = state.surface.as_mut().map(|surface| {
-            surface.paint(
+        let look = Look { dark: preferences.is_dark(), grid: preferences.grid, ..Look::default() };
+        if let Some(surface) = &mut state.surface {
+            let _ = surface.paint(
                 &Scene::new(&drafted.document, generator.place().frame, false),
                 &state.viewport,
                 look,
-            )
-        });
+            );
+        }
     }
 
     fn request_paint(&'static self) {
@@ -282,6 +313,10 @@ impl Workshop {
         spawn(self.take_turn(|_, turn| turn.take_over()));
     }
 
+    pub fn hand_back(&'static self) {
+        spawn(self.take_turn(|_, turn| turn.hand_back()));
+    }
+
     /// The stored text if it is unreadable, and otherwise the art as it is now.
     pub fn download(&self) {
         let json = stored_art()
@@ -291,11 +326,14 @@ impl Workshop {
     }
 
     pub fn give_up_unreadable(&self) {
-        let _ = browser::storage(Scope::Site).map(|storage| storage.remove_item(ART_KEY));
+        if let Ok(storage) = browser::storage(Scope::Site) {
+            let _ = storage.remove_item(ART_KEY);
+        }
         self.save(&self.state.borrow().art());
     }
 
     pub fn open_in_studio(&'static self) {
+        self.leaving.set(true);
         spawn(async move {
             let copy = async {
                 let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
@@ -312,10 +350,10 @@ impl Workshop {
                 super::studio::remember_document(&id);
                 browser::window().location().assign("./")
             };
-            self.notices
-                .check(copy.await.map_err(|cause| {
-                    error!(NotFound, "The copy could not be saved ({}).", describe(&cause))
-                }));
+            if let Err(cause) = copy.await {
+                self.leaving.set(false);
+                self.notices.refuse(error!(NotFound, "The copy could not be saved. {}", explain(&cause)));
+            }
         });
     }
 }

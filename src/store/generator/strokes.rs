@@ -79,7 +79,9 @@ impl Workshop {
             else {
                 return;
             };
-            samples.into_iter().for_each(|at| stroke.scatter.drag(at));
+            for at in samples {
+                stroke.scatter.drag(at);
+            }
             stroke.scatter.is_full()
         };
         if full { self.end_stroke(None) } else { self.request_paint() }

@@ -5,9 +5,11 @@ use super::{FeedEntry, FeedKind, Studio, put};
 use crate::agent::Fields;
 use crate::agent::studio::{self, Answer, Effect, Shelved, TOOLS};
 use crate::document::FrameId;
+use crate::edit::Actor;
 use crate::error;
-use crate::error::Result;
+use crate::error::{Result, plain};
 use crate::geometry::Rect;
+use crate::gesture::Desk;
 use crate::platform::transfer::Download;
 use crate::platform::webmcp::{self, ToolCall};
 use crate::platform::{browser, codecs};
@@ -42,7 +44,9 @@ pub async fn register_tools(starting: oneshot::Receiver<&'static Studio>) {
             .boxed_local()
     };
     let registration = webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await;
-    starting.await.into_iter().for_each(|studio| studio.registration.set(registration.clone()));
+    if let Ok(studio) = starting.await {
+        studio.registration.set(registration);
+    }
 }
 
 impl Studio {
@@ -82,27 +86,20 @@ impl Studio {
                 Ok(fields)
             }
             Err(error) => {
-                let text = format!("{} was refused", call.name);
-                self.announce(FeedEntry {
-                    kind: FeedKind::Refusal,
-                    text,
-                    detail: error.message.clone(),
-                    ..FeedEntry::default()
-                });
+                let input = call.input.as_ref().unwrap_or(&Value::Null);
+                let (text, detail) = studio::refusal_in_words(call.name, input, &error);
+                self.announce(FeedEntry { kind: FeedKind::Refusal, text, detail, ..FeedEntry::default() });
                 Err(error)
             }
         };
         let state = &mut *self.state();
-        let mut reply = state.agent.reply(&state.session, fields);
+        let mut reply = state.agent.reply(&state.desk.session, fields);
         if let Some(revision) = revision {
             reply.always("revision", revision);
             if state.saver.failure.is_some() {
                 warning = Some("Not saved: the browser's storage failed. Export to keep the work.");
             }
-            if let Some(warning) = warning {
-                let warnings = reply.0.entry("warnings").or_insert(json!([])).as_array_mut();
-                warnings.into_iter().for_each(|warnings| warnings.push(warning.into()));
-            }
+            reply.warn(warning.map(String::from));
         }
         reply.into()
     }
@@ -121,23 +118,20 @@ impl Studio {
         }
         let (input, library) = (call.live_input()?, self.shelved());
         let (mut done, mut effect) =
-            self.commit(|state| state.agent.call(&mut state.session, &library, call.name, input))?;
-        if call.name != "read_canvas"
-            && !matches!(op, Some("info" | "list"))
-            && input.get("dryRun") != Some(&Value::Bool(true))
-        {
+            self.commit(|state| state.agent.call(&mut state.desk.session, &library, call.name, input))?;
+        if !studio::is_reading(call.name, input) {
             done.entry.kind = FeedKind::Action;
         }
         if let Some(Effect::Import { bytes, options, stamp }) = effect {
             let imported = codecs::import(&bytes, options, &|_| ()).await?;
             call.live_input()?;
             (done, effect) =
-                self.commit(|state| state.agent.stamp(&mut state.session, &library, &stamp, imported))?;
+                self.commit(|state| state.agent.stamp(&mut state.desk.session, &library, &stamp, imported))?;
             done.entry.kind = FeedKind::Action;
         }
         match effect {
-            Some(Effect::View { region, frame }) => self.show_for_agent(region, frame, &mut done.fields),
-            Some(Effect::Play(playing)) => put(self.playing, playing),
+            Some(Effect::View { region, frame }) => self.show_for_agent(region, frame, &mut done),
+            Some(Effect::Play(playing)) => self.play_for_agent(playing, &mut done),
             Some(Effect::Export { export, as_data }) => {
                 let file = codecs::export(&self.document(), export, !as_data, &|_| ()).await?;
                 call.live_input()?;
@@ -148,9 +142,10 @@ impl Studio {
                     .transpose()?
                     .map(Arc::new);
             }
-            Some(Effect::Open(id)) => self.arrive(self.open(&id).await?, true, &mut done).await,
+            Some(Effect::Open(id)) => self.arrive(self.open(&id, Actor::Agent).await?, true, &mut done).await,
             Some(Effect::Create(document)) => {
-                self.arrive(self.create(document).await?, call.name == "document", &mut done).await
+                self.arrive(self.create(document, Actor::Agent).await?, call.name == "document", &mut done)
+                    .await
             }
             Some(Effect::Import { .. }) | None => {}
         }
@@ -162,54 +157,83 @@ impl Studio {
         &'static self,
         tool: impl FnOnce(&mut super::State) -> Result<Answer>,
     ) -> Result<(Done, Option<Effect>)> {
-        let before = self.state().session.checkpoint();
+        self.note_focus();
+        let (before, canvas) = self.look(|desk| (desk.session.checkpoint(), desk.document().bounds));
         let Answer { fields, summary, area, effect } = tool(&mut self.state())?;
         let mut done =
             Done { fields, entry: FeedEntry { text: summary, area, ..FeedEntry::default() }, revision: None };
-        let here = {
-            let session = &self.state().session;
-            let frames: Vec<FrameId> = session
-                .commits
-                .iter()
-                .flat_map(|commit| &commit.patch.cels)
-                .map(|change| change.place.frame)
-                .collect();
+        let may_follow = self.may_follow();
+        let is_here = {
+            let desk = &mut self.state().desk;
+            let session = &desk.session;
+            let changes = session.commits.iter().flat_map(|commit| &commit.patch.cels);
+            let frames: Vec<FrameId> = changes.map(|change| change.place.frame).collect();
+            let is_here = frames.contains(&session.place.frame);
+            let latest_step = session.editor.history().undoable().back().map(|step| step.id);
             done.revision = session.commits.last().map(|commit| commit.revision);
-            done.entry.step = done.revision.filter(|revision| {
-                session.editor.history().undoable().back().is_some_and(|step| step.id == *revision)
-            });
-            done.entry.frame = frames.first().copied().filter(|_| !frames.contains(&session.place.frame));
+            done.entry.step = done.revision.filter(|revision| latest_step == Some(*revision));
+            done.entry.frame = frames.first().copied().filter(|_| !is_here);
             done.entry.detail = area.map(|area| place_in_words(area, &done.fields)).unwrap_or_default();
-            frames.contains(&session.place.frame)
+            desk.marked.extend(frames);
+            if desk.document().bounds != canvas && may_follow {
+                desk.show_whole();
+            }
+            is_here
         };
         self.changed(Some(before));
         self.paint();
-        area.filter(|_| here).into_iter().for_each(|area| self.follow(area));
+        if let Some(area) = area.filter(|_| is_here) {
+            self.follow(area);
+        }
         Ok((done, effect))
     }
 
-    fn show_for_agent(&'static self, region: Option<Rect>, frame: FrameId, fields: &mut Fields) {
-        match region {
-            Some(region) => self.set_view(self.viewport.get_untracked().framing(region)),
-            None => self.stop_easing(),
+    /// Whether the agent may lead the view. If not, it is warned, and the person gets an offer in the feed.
+    fn may_lead(&self, what_stays: &str, offer: &str, done: &mut Done) -> bool {
+        let Some(reason) = self.look(Desk::reason_to_stay) else { return true };
+        done.fields
+            .warn([format!("The {what_stays} stays as it was: {reason}. They have an offer in Activity.")]);
+        done.entry.text = offer.into();
+        false
+    }
+
+    fn show_for_agent(&'static self, region: Option<Rect>, frame: FrameId, done: &mut Done) {
+        if self.may_lead("view", "Asks you to look here", done) {
+            let view = self.viewport.get_untracked();
+            self.state().desk.peek = Some(frame).filter(|frame| *frame != self.place.get_untracked().frame);
+            self.set_view(region.map_or(view, |region| view.framing(region)));
+            self.paint();
         }
-        put(self.peek, Some(frame).filter(|frame| *frame != self.place.get_untracked().frame));
-        self.paint();
+        done.entry.frame = Some(frame);
         let view = self.viewport.get_untracked();
-        let zoom = (view.scale() / browser::window().device_pixel_ratio() * 100.0).round() / 100.0;
-        fields.always("view", json!({"region": view.visible(), "zoom": zoom}));
+        done.fields.always(
+            "view",
+            json!({"region": view.visible(), "zoom": (view.css_scale() * 100.0).round() / 100.0}),
+        );
+    }
+
+    fn play_for_agent(&'static self, playing: bool, done: &mut Done) {
+        if self.may_lead(
+            "preview",
+            if playing { "Asks you to play the preview" } else { "Asks you to stop the preview" },
+            done,
+        ) {
+            self.state().desk.playing = playing;
+            self.publish();
+        }
+        done.entry.plays = Some(playing);
     }
 
     async fn arrive(&'static self, left: Option<(String, String)>, describes: bool, done: &mut Done) {
         self.paint();
         {
             let state = &mut *self.state();
-            state.agent.arrive(&state.session);
-            done.revision = Some(state.session.revision());
+            state.agent.arrive(&state.desk.session);
+            done.revision = Some(state.desk.session.revision());
             if describes {
-                done.fields = studio::describe(state.session.document());
+                done.fields = studio::describe(state.desk.session.document());
             } else {
-                done.fields.always("name", &state.session.document().name);
+                done.fields.always("name", &state.desk.session.document().name);
             }
         }
         done.entry.way_back = left;
@@ -223,7 +247,7 @@ fn place_in_words(area: Rect, fields: &Fields) -> String {
         .0
         .get("layer")
         .and_then(Value::as_str)
-        .map(|name| if name == "*" { "several layers" } else { name }.to_owned());
+        .map(|name| if name == "*" { "several layers".into() } else { plain(name) });
     let frame = fields.0.get("frame").map(|frame| {
         frame
             .as_str()

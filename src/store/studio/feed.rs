@@ -2,8 +2,9 @@
 
 use super::Studio;
 use crate::document::FrameId;
-use crate::edit::Session;
+use crate::edit::{Opening, Session};
 use crate::geometry::Rect;
+use crate::platform::browser::random;
 use crate::platform::transfer::Download;
 use leptos::prelude::*;
 use std::sync::Arc;
@@ -20,37 +21,71 @@ pub enum FeedKind {
     Refusal,
 }
 
+/// What has become of an entry's step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Standing {
+    /// It is in effect, or out of history's sight, and cannot be reverted now.
+    #[default]
+    Fixed,
+    Revertible,
+    TakenBack,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FeedEntry {
     pub id: u64,
     pub kind: FeedKind,
     pub text: String,
-    /// Where, in words.
+    /// Where, or why not, in words.
     pub detail: String,
-    /// How many reads or refusals in a row this stands for.
+    /// How many reads, or like refusals, in a row this stands for.
     pub count: usize,
-    /// The session's openings then: places and steps belong to that document.
-    pub openings: u32,
+    /// The document that its place and step belong to.
+    pub opening: Opening,
     pub area: Option<Rect>,
     pub frame: Option<FrameId>,
+    /// Whether visiting it starts or stops the preview, as the agent was not allowed to.
+    pub plays: Option<bool>,
     pub step: Option<u64>,
-    /// Its own signal, since one that outlived the entry would remember every view that had read it.
-    pub revertible: ArcRwSignal<bool>,
+    /// These two have signals of their own, since one that outlived the entry would remember every view that read it.
+    pub line: ArcRwSignal<String>,
+    pub standing: ArcRwSignal<Standing>,
     pub download: Option<Arc<Download>>,
     /// The id and name of the document that the agent took the person away from.
     pub way_back: Option<(String, String)>,
 }
 
+impl FeedEntry {
+    fn stands_for(&self, next: &FeedEntry) -> bool {
+        match (self.kind, next.kind) {
+            (FeedKind::Read, FeedKind::Read) => true,
+            (FeedKind::Refusal, FeedKind::Refusal) => self.text == next.text && self.detail == next.detail,
+            _ => false,
+        }
+    }
+}
+
 impl Studio {
     /// Newest first.
     pub(super) fn announce(&self, entry: FeedEntry) {
-        let openings = self.state().session.openings;
+        let opening = self.state().desk.session.opening;
         self.feed.update(|feed| {
+            if let Some(latest) = feed.first_mut().filter(|latest| latest.stands_for(&entry)) {
+                latest.line.set(format!("{} (+{} more)", entry.text, latest.count));
+                *latest = FeedEntry {
+                    id: latest.id,
+                    count: latest.count + 1,
+                    opening,
+                    line: latest.line.clone(),
+                    ..entry
+                };
+                return;
+            }
             let id = feed.first().map_or(0, |latest| latest.id + 1);
-            let collapses = entry.kind != FeedKind::Action
-                && feed.first().is_some_and(|latest| latest.kind == entry.kind);
-            let count = if collapses { feed.remove(0).count + 1 } else { 1 };
-            feed.insert(0, FeedEntry { id, count, openings, ..entry });
+            feed.insert(
+                0,
+                FeedEntry { id, count: 1, opening, line: ArcRwSignal::new(entry.text.clone()), ..entry },
+            );
             feed.truncate(MAX_ENTRIES);
             let mut downloads = 0;
             feed.retain(|entry| {
@@ -58,29 +93,49 @@ impl Studio {
                 entry.download.is_none() || downloads <= MAX_DOWNLOADS
             });
         });
-        self.offer_reverts(&self.state().session);
+        self.show_standings(&self.state().desk.session);
     }
 
-    pub(super) fn offer_reverts(&self, session: &Session) {
-        let can_revert = session.editor.history().revertible();
+    pub(super) fn show_standings(&self, session: &Session) {
+        let history = session.editor.history();
+        let stands = history.stands();
         self.feed.with_untracked(|feed| {
-            for FeedEntry { openings, step, revertible, .. } in feed {
-                let offered = *openings == session.openings && step.is_some_and(&can_revert);
-                if revertible.get_untracked() != offered {
-                    revertible.set(offered);
+            for FeedEntry { opening, step, standing, .. } in feed {
+                let Some(step) = *step else { continue };
+                let old = standing.get_untracked();
+                let new = if *opening != session.opening || history.has_forgotten(step) {
+                    if old == Standing::TakenBack { old } else { Standing::Fixed }
+                } else if !stands(step) {
+                    Standing::TakenBack
+                } else if history.can_revert(step) {
+                    Standing::Revertible
+                } else {
+                    Standing::Fixed
+                };
+                if old != new {
+                    standing.set(new);
                 }
             }
         });
     }
 
     /// The person clicked an entry.
-    pub fn visit(&'static self, entry: &FeedEntry) {
-        if entry.openings != self.state().session.openings {
+    pub fn visit(&'static self, id: u64) {
+        let Some(entry) = self.feed.with_untracked(|feed| feed.iter().find(|entry| entry.id == id).cloned())
+        else {
+            return;
+        };
+        if entry.opening != self.state().desk.session.opening {
             return self.notices.say("That was in a document that is no longer open.");
         }
-        self.sheet.set(None);
-        self.go_to(entry.frame.filter(|frame| self.document().frame_index(*frame).is_ok()), None);
-        self.flash.set(entry.area.map(|area| (crate::platform::browser::random(), area)));
-        entry.area.into_iter().for_each(|area| self.ease_to(area));
+        self.perform(move |desk| {
+            desk.sheet = None;
+            desk.playing = entry.plays.unwrap_or(desk.playing);
+            desk.go_to(entry.frame.filter(|frame| desk.document().frame_index(*frame).is_ok()), None)
+        });
+        if let Some(area) = entry.area {
+            self.flash.set(Some((random(), area)));
+            self.ease_to(area);
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! Reads stored documents, and chooses the one that the Studio starts with.
 
-use super::saver::{Saver, explain, is_from_newer_version};
+use super::saver::Saver;
 use super::whereabouts::Last;
 use crate::document::{Document, Image, unused_name};
 use crate::error;
 use crate::error::Result;
 use crate::format::stored::{self, Head};
-use crate::platform::database::{Database, Fallible};
+use crate::platform::database::{Database, Fallible, explain, is_from_newer_version};
 use crate::platform::{browser, shelf};
 use wasm_bindgen::JsValue;
 

@@ -4,9 +4,11 @@ use super::Studio;
 use super::loading::{Loaded, load};
 use super::saver::{CallFate, Confirmed, Redo, Saver};
 use crate::edit::{Actor, Arrangement, Command, Request, Session};
+use crate::error::quoted;
 use crate::platform::browser;
 use crate::platform::database::{Database, Fallible};
 use crate::platform::shelf;
+use leptos::prelude::*;
 
 impl Studio {
     pub(super) async fn reconcile(&'static self) -> Fallible<()> {
@@ -28,10 +30,18 @@ impl Studio {
         }
         match load(&database, &id).await? {
             Ok(newer) if self.rebase(&newer) => {}
-            Ok(_) => self.keep_as_copy("Another tab changed this document at the same moment").await,
+            Ok(_) => {
+                self.refresh_library().await;
+                self.keep_as_copy("Another tab changed this document at the same moment")
+            }
             // An idle tab leaves a deleted or unreadable document alone until there is work to keep.
-            Err(_) if !self.state().saver.has_unsaved() => {}
-            Err(_) => self.keep_as_copy("This document was deleted or replaced in another tab").await,
+            Err(_) if !self.state().saver.has_unsaved() => self.state().saver.is_gone = true,
+            Err(_) => {
+                self.refresh_library().await;
+                // Its own name is free again.
+                self.library.update(|library| library.retain(|entry| !entry.is_open));
+                self.keep_as_copy("This document was deleted or replaced in another tab")
+            }
         }
         self.publish();
         Ok(())
@@ -71,7 +81,7 @@ impl Studio {
     /// Takes on another tab's state and runs this tab's unsaved commands again, if they all still work.
     fn rebase(&self, newer: &Loaded) -> bool {
         let state = &mut *self.state();
-        let (saver, session) = (&mut state.saver, &mut state.session);
+        let (saver, session) = (&mut state.saver, &mut state.desk.session);
         let mut requests = Vec::new();
         for (_, redo) in &saver.unsaved {
             match redo {
@@ -123,11 +133,10 @@ impl Studio {
         true
     }
 
-    async fn keep_as_copy(&'static self, reason: &str) {
-        self.refresh_library().await;
+    fn keep_as_copy(&'static self, reason: &str) {
         let name = self.free_name(&self.document().name);
         let state = &mut *self.state();
-        let _ = state.session.editor.apply(&Request::new(
+        let _ = state.desk.session.editor.apply(&Request::new(
             Command::Arrange(Arrangement::Rename(name.clone())),
             Actor::Person,
             "rename",
@@ -139,8 +148,8 @@ impl Studio {
         state.saver = Saver {
             waiters,
             reconciling: true,
-            ..Saver::unstored(state.session.document(), state.session.revision())
+            ..Saver::unstored(state.desk.session.document(), state.desk.session.revision())
         };
-        self.notices.say(format!("{reason}. Your work is kept as \"{name}\"."));
+        self.notices.say(format!("{reason}. Your work is kept as {}.", quoted(&name)));
     }
 }

@@ -3,9 +3,8 @@
 use crate::document::Document;
 use crate::edit::{Checkpoint, Request};
 use crate::format::stored::Ledger;
-use crate::platform::browser::{self, describe, get};
+use crate::platform::browser;
 use futures::channel::oneshot;
-use wasm_bindgen::JsValue;
 
 /// A state that storage is known to have held.
 #[derive(Clone)]
@@ -49,6 +48,8 @@ pub struct Saver {
     pub reconciling: bool,
     pub must_reconcile: bool,
     pub failure: Option<String>,
+    /// Another tab has deleted or replaced the document.
+    pub is_gone: bool,
     pub waiters: Vec<oneshot::Sender<()>>,
 }
 
@@ -65,6 +66,7 @@ impl Saver {
             reconciling: false,
             must_reconcile: false,
             failure: None,
+            is_gone: false,
             waiters: Vec::new(),
         }
     }
@@ -97,19 +99,5 @@ impl Saver {
     pub fn rewind(&mut self, confirmed: Confirmed) {
         self.ledger = Ledger::holding(confirmed.token.as_ref().map(|_| confirmed.document.clone()));
         (self.token, self.confirmed) = (confirmed.token.clone(), confirmed);
-    }
-}
-
-pub fn is_from_newer_version(error: &JsValue) -> bool {
-    get(error, "name") == "VersionError"
-}
-
-pub fn explain(error: &JsValue) -> String {
-    if is_from_newer_version(error) {
-        "The browser's storage belongs to a newer Pixel Duet. Reload to update.".into()
-    } else if get(error, "name") == "QuotaExceededError" {
-        "The browser's storage is full.".into()
-    } else {
-        format!("The browser's storage is unavailable ({}).", describe(error))
     }
 }

@@ -1,12 +1,12 @@
 //! Saves every step at once.
 
-use super::saver::{CallFate, Confirmed, Redo, explain};
+use super::saver::{CallFate, Confirmed, Redo, Saver};
 use super::{Studio, put};
+use crate::document::Document;
 use crate::edit::{Checkpoint, Command, Request};
-use crate::error::quoted;
 use crate::format::stored::Head;
 use crate::platform::browser::{self, spawn};
-use crate::platform::database::{Database, Fallible};
+use crate::platform::database::{Database, Fallible, explain};
 use crate::platform::shelf::{self, StoredHead};
 use futures::channel::oneshot;
 
@@ -18,7 +18,13 @@ pub enum SaveState {
     #[default]
     Saved,
     Saving,
-    Failed(String),
+    /// With the id and name of each document that storage lacks.
+    Failed {
+        cause: String,
+        documents: Vec<(String, String)>,
+    },
+    /// Another tab has deleted the open document.
+    Deleted,
 }
 
 impl Studio {
@@ -38,14 +44,15 @@ impl Studio {
     pub(super) fn save_commits(&'static self, mut before_call: Option<Checkpoint>) {
         let mut guard = self.state();
         let state = &mut *guard;
-        if state.session.commits.is_empty() {
+        if state.desk.session.commits.is_empty() {
             return;
         }
         let saver = &mut state.saver;
-        for commit in state.session.commits.drain(..) {
+        for commit in state.desk.session.commits.drain(..) {
             let replayable = matches!(commit.request.command, Command::Paint(_) | Command::Arrange(_))
                 && saver.unsaved.len() < MAX_REPLAY;
-            let request = replayable.then_some(Request { expected_revision: None, ..commit.request });
+            let request =
+                replayable.then_some(Request { expected_revision: None, approved: true, ..commit.request });
             let redo = match before_call.take() {
                 Some(checkpoint) => Redo::Call(Box::new(checkpoint), request),
                 None => request.map_or(Redo::Impossible, Redo::Command),
@@ -67,11 +74,18 @@ impl Studio {
         self.advance_saving();
     }
 
+    /// Stores again the open document that another tab has deleted.
+    pub fn keep_deleted(&'static self) {
+        let revision = self.state().desk.session.revision();
+        self.state().saver.unsaved.push((revision, Redo::Needless));
+        self.retry_saving();
+    }
+
     /// Issues the save in this very task; see `platform::shelf`.
     fn write(&'static self) {
         let state = &mut *self.state();
         let (saver, document, revision) =
-            (&mut state.saver, state.session.document().clone(), state.session.revision());
+            (&mut state.saver, state.desk.session.document().clone(), state.desk.session.revision());
         let Some(database) = &state.database else {
             saver.must_reconcile = true;
             return;
@@ -132,14 +146,24 @@ impl Studio {
         if !saver.is_busy() {
             saver.waiters.clear();
         }
-        let pending = if saver.has_unsaved() { SaveState::Saving } else { SaveState::Saved };
-        let left_unsaved = state.parked.first().map(|(_, document, _)| {
-            format!(
-                "{} did not fit in the browser's storage. Open it from the library to save it as a file.",
-                quoted(&document.name)
-            )
-        });
-        put(self.save_state, saver.failure.clone().or(left_unsaved).map_or(pending, SaveState::Failed));
+        let name_of = |saver: &Saver, document: &Document| (saver.id.clone(), document.name.clone());
+        let open = saver.failure.is_some().then(|| name_of(saver, state.desk.document()));
+        let parked = state.parked.iter().map(|(saver, document, _)| name_of(saver, document));
+        let documents: Vec<_> = open.into_iter().chain(parked).collect();
+        let save_state = if !documents.is_empty() {
+            let cause = saver
+                .failure
+                .clone()
+                .or_else(|| state.parked.iter().find_map(|(saver, ..)| saver.failure.clone()));
+            SaveState::Failed { cause: cause.unwrap_or_default(), documents }
+        } else if saver.has_unsaved() {
+            SaveState::Saving
+        } else if saver.is_gone {
+            SaveState::Deleted
+        } else {
+            SaveState::Saved
+        };
+        put(self.save_state, save_state);
     }
 
     /// Resolves once everything is saved, or saving has failed.

@@ -1,19 +1,15 @@
 //! Painting the canvas, and moving the view.
 
-use super::{Studio, put};
+use super::Studio;
 use crate::geometry::{Mask, Rect};
-use crate::gesture::{Position, Scene, Viewport};
+use crate::gesture::{Desk, Position, Viewport};
 use crate::platform::browser::{self, before_next_frame, now, window};
 use crate::platform::surface::{Look, Surface};
 use leptos::prelude::*;
-
-use std::rc::Rc;
 use web_sys::HtmlCanvasElement;
 
-/// CSS pixels per pixel on an empty open canvas.
-const FIRST_ZOOM: f64 = 16.0;
 const EASE_MS: f64 = 280.0;
-/// For this long after the person moves the view, it is theirs.
+/// For this long after the person aims, draws or moves the view, it is theirs.
 const HANDS_OFF_MS: u64 = 2000;
 /// An outline with more runs is drawn as its bounding box.
 const MAX_OUTLINED_SPANS: usize = 20_000;
@@ -21,7 +17,6 @@ const MAX_OUTLINED_SPANS: usize = 20_000;
 /// A mask's boundary, for drawing over the canvas.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
-    pub mask: Mask,
     pub bounds: Rect,
     /// An SVG path in document coordinates.
     pub path: String,
@@ -41,7 +36,7 @@ impl Outline {
             .chain(&level)
             .map(|(from, to)| format!("M{} {}L{} {}", from.x, from.y, to.x, to.y))
             .collect();
-        Some(Self { mask: mask.clone(), bounds, path })
+        Some(Self { bounds, path })
     }
 }
 
@@ -49,67 +44,84 @@ impl Outline {
 pub struct Motion {
     /// From where, to where, and since when.
     easing: Option<(Viewport, Viewport, u64)>,
-    moved_by_person_at: u64,
+    attended_at: u64,
+    /// Where the stage starts in the window.
+    corner: Position,
 }
 
 impl Studio {
     pub fn attach(&'static self, canvas: HtmlCanvasElement) {
         self.state().surface = Surface::new(canvas.clone()).ok();
         browser::listen(&canvas, "contextrestored", |_: web_sys::Event| {
-            self.state().surface.as_mut().map(Surface::forget);
+            if let Some(surface) = &mut self.state().surface {
+                surface.forget();
+            }
             self.request_paint();
         });
         let Some(stage) = canvas.parent_element() else { return };
         browser::watch_size(&stage, move || {
-            let size = self.state().surface.as_mut().map(Surface::fit).unwrap_or_default();
-            put(self.viewport, Viewport { size, ..self.viewport.get_untracked() });
-            if self.viewport.get_untracked().zoom == 0.0 {
-                self.show_whole();
-            }
+            self.measure();
+            self.publish_view();
             self.paint();
         });
+    }
+
+    fn measure(&self) {
+        let state = &mut *self.state();
+        let Some(surface) = &mut state.surface else { return };
+        let (size, corner) = (surface.fit(), surface.corner());
+        let old = std::mem::replace(&mut state.motion.corner, corner);
+        state.desk.resize_view(
+            size,
+            window().device_pixel_ratio(),
+            [0, 1].map(|axis| corner[axis] - old[axis]),
+        );
     }
 
     pub(super) fn request_paint(&'static self) {
         if !std::mem::replace(&mut self.state().paint_requested, true) {
             before_next_frame(|| {
-                self.state().paint_requested = false;
                 self.ease();
+                self.state().paint_requested = false;
                 self.paint();
+                if self.state().motion.easing.is_some() {
+                    self.request_paint();
+                }
             });
         }
     }
 
     pub(super) fn paint(&self) {
         let state = &mut *self.state();
-        let (session, preferences) = (&state.session, self.preferences.get_untracked());
-        let tried = || Some(session.editor.prepare(state.trial.as_ref()?).ok()?.document);
-        let draft = state.gesture.as_mut().and_then(|gesture| gesture.draft(session)).or_else(tried);
-        let document = draft.as_ref().unwrap_or(session.document());
-        let scene = Scene::new(
-            document,
-            self.peek.get_untracked().unwrap_or(session.place.frame),
-            preferences.onion_skin,
-        );
+        let desk = &mut state.desk;
         let look = Look {
-            dark: preferences.dark,
-            grid: preferences.grid,
-            tiled: self.settings.get_untracked().tiled,
+            dark: desk.preferences.is_dark(),
+            grid: desk.preferences.grid,
+            tiled: desk.settings().tiled,
             checkered: true,
         };
-        let _ =
-            state.surface.as_mut().map(|surface| surface.paint(&scene, &self.viewport.get_untracked(), look));
-
-        let marquee = state
-            .gesture
-            .as_ref()
-            .and_then(|gesture| gesture.marquee(session))
-            .map(Rc::new)
-            .or_else(|| session.selection_mask());
+        if let Some(surface) = &mut state.surface {
+            let _ = surface.paint(&desk.scene(), &desk.viewport, look);
+        }
+        let marquee = desk.marquee();
         if marquee != state.outlined {
             self.marquee.set(marquee.as_deref().and_then(Outline::of));
             state.outlined = marquee;
         }
+    }
+
+    /// Runs something that the person does. If they aim, draw or move the view, the view is theirs for a while.
+    pub(super) fn minding_view<T>(&self, action: impl FnOnce(&mut Desk) -> T) -> T {
+        let state = &mut *self.state();
+        let (view, cursor, was_pressed) = (state.desk.viewport, state.desk.cursor, state.desk.is_pressed());
+        let result = action(&mut state.desk);
+        if state.desk.viewport != view {
+            state.motion.easing = None;
+        }
+        if was_pressed || (state.desk.viewport, state.desk.cursor) != (view, cursor) {
+            state.motion.attended_at = now();
+        }
+        result
     }
 
     fn ease(&'static self) {
@@ -118,62 +130,25 @@ impl Studio {
         if share >= 1.0 {
             return self.set_view(to);
         }
-        self.viewport.set(from.towards(&to, share));
-        self.request_paint();
+        self.show_view(from.towards(&to, share));
     }
 
     pub(super) fn stop_easing(&self) {
         self.state().motion.easing = None;
     }
 
+    fn show_view(&'static self, Viewport { centre, zoom, .. }: Viewport) {
+        self.state().desk.steer(|view| (view.centre, view.zoom) = (centre, zoom));
+        self.publish_view();
+    }
+
     pub(super) fn set_view(&'static self, view: Viewport) {
-        let mut view = Viewport { size: self.viewport.get_untracked().size, ..view };
-        view.keep_near(self.document().bounds);
         self.stop_easing();
-        put(self.viewport, view);
-        self.request_paint();
+        self.show_view(view);
         self.settle_soon();
     }
 
-    /// The person moves the view.
-    pub fn steer(&'static self, change: impl FnOnce(&mut Viewport)) {
-        let mut view = self.viewport.get_untracked();
-        change(&mut view);
-        self.state().motion.moved_by_person_at = now();
-        self.set_view(view);
-    }
-
-    pub fn zoom_step(&'static self, about: Option<Position>, inward: bool) {
-        self.steer(|view| view.step(about.unwrap_or(view.size.map(|side| side / 2.0)), inward));
-    }
-
-    /// Fits the art, or if it is fitted already, the whole canvas.
-    pub fn fit(&'static self) {
-        let document = self.document();
-        let stage = document.stage(document.frame_ids()).unwrap_or(document.bounds);
-        self.steer(|view| {
-            *view = Some(view.fitted(stage))
-                .filter(|fitted| fitted != view)
-                .unwrap_or(view.fitted(document.bounds))
-        });
-    }
-
-    /// The view that a document opens with.
-    pub(super) fn show_whole(&'static self) {
-        let document = self.document();
-        let near = Viewport {
-            centre: [0.0; 2],
-            zoom: (FIRST_ZOOM * window().device_pixel_ratio()).round(),
-            ..self.viewport.get_untracked()
-        };
-        self.set_view(match document.stage(document.frame_ids()) {
-            Some(stage) if stage == document.bounds => near.fitted(stage),
-            Some(art) => near.framing(art),
-            None => near,
-        });
-    }
-
-    pub fn ease_to(&'static self, area: Rect) {
+    pub(super) fn ease_to(&'static self, area: Rect) {
         let from = self.viewport.get_untracked();
         if browser::prefers_reduced_motion() || browser::page().hidden() {
             return self.set_view(from.framing(area));
@@ -182,31 +157,17 @@ impl Studio {
         self.request_paint();
     }
 
+    pub(super) fn may_follow(&self) -> bool {
+        let state = self.state();
+        state.desk.is_free_to_follow() && now().saturating_sub(state.motion.attended_at) >= HANDS_OFF_MS
+    }
+
     /// Shows where the agent has just edited, if that is no interruption.
     pub(super) fn follow(&'static self, area: Rect) {
         self.flash.set(Some((browser::random(), area)));
-        let (busy, view) = {
-            let state = self.state();
-            let engaged = state.session.gesturing || state.pointers != Default::default();
-            (
-                engaged || now().saturating_sub(state.motion.moved_by_person_at) < HANDS_OFF_MS,
-                state.motion.easing.map(|(_, to, _)| to),
-            )
-        };
-        let covered = self.dialog.get_untracked().is_some() || self.sheet.get_untracked().is_some();
-        if self.preferences.get_untracked().follow
-            && !busy
-            && !covered
-            && !view.unwrap_or(self.viewport.get_untracked()).shows(area)
-        {
+        let heading = self.state().motion.easing.map_or(self.viewport.get_untracked(), |(_, to, _)| to);
+        if self.may_follow() && !heading.shows(area) {
             self.ease_to(area);
-        }
-    }
-
-    pub fn end_peek(&'static self) {
-        if self.peek.get_untracked().is_some() {
-            self.peek.set(None);
-            self.request_paint();
         }
     }
 }

@@ -4,7 +4,6 @@ use super::Studio;
 use crate::document::Place;
 use crate::gesture::Viewport;
 use crate::platform::browser::{Scope, recall, remember};
-use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 const LAST_KEY: &str = "pixel-duet:last:v1";
@@ -23,7 +22,9 @@ impl Last {
     }
 
     fn remember(&self) {
-        [Scope::Tab, Scope::Site].into_iter().for_each(|scope| remember(scope, LAST_KEY, self));
+        for scope in [Scope::Tab, Scope::Site] {
+            remember(scope, LAST_KEY, self);
+        }
     }
 }
 
@@ -40,8 +41,8 @@ impl Studio {
         if state.saver.is_stored() || Last::recall().is_none_or(|last| last.document == state.saver.id) {
             Last {
                 document: state.saver.id.clone(),
-                place: state.session.place,
-                viewport: self.viewport.get_untracked(),
+                place: state.desk.session.place,
+                viewport: state.desk.viewport,
             }
             .remember();
         }
@@ -55,12 +56,12 @@ impl Studio {
         else {
             return;
         };
-        let document = state.session.document();
+        let document = state.desk.session.document();
         if document.layer(place.layer).is_ok() && document.frame_index(place.frame).is_ok() {
-            state.session.place = place;
+            state.desk.session.place = place;
         }
         if viewport.zoom > 0.0 {
-            self.viewport.update(|shown| *shown = Viewport { size: shown.size, ..viewport });
+            (state.desk.viewport.centre, state.desk.viewport.zoom) = (viewport.centre, viewport.zoom);
         }
     }
 }

@@ -1,14 +1,16 @@
 //! The colour picker.
 
-use super::keyboard::arrow;
-use super::{App, palette, performs, section};
+use super::bars::buttons;
+use super::{App, palette, section};
 use crate::color::{Color, Hsv};
-use crate::gesture::Shortcut;
-use crate::platform::browser::get;
-use crate::ui::widgets::{Button, group, number, value_of};
-use icondata_lu::LuArrowLeftRight;
+use crate::error;
+use crate::error::quoted;
+use crate::gesture::actions::Bar;
+use crate::gesture::{Settings, arrow};
+use crate::platform::browser::client_position;
+use crate::ui::widgets::{Button, group, leave, slider, value_of};
 use leptos::prelude::*;
-use web_sys::{Element, HtmlInputElement, PointerEvent};
+use web_sys::{Element, Event, HtmlInputElement, KeyboardEvent, PointerEvent};
 
 pub fn color(app: App) -> AnyView {
     let primary = Memo::new(move |_| app.settings.get().primary);
@@ -38,12 +40,8 @@ pub fn color(app: App) -> AnyView {
     let drag = move |event: PointerEvent| {
         let square = event_target::<Element>(&event);
         if square.has_pointer_capture(event.pointer_id()) {
-            let (room, along) =
-                (square.get_bounding_client_rect(), |key| get(&event, key).as_f64().unwrap_or(0.0));
-            shade(
-                (along("clientX") - room.left()) / room.width(),
-                (room.bottom() - along("clientY")) / room.height(),
-            );
+            let (room, [x, y]) = (square.get_bounding_client_rect(), client_position(&event));
+            shade((x - room.left()) / room.width(), (room.bottom() - y) / room.height());
         }
     };
     let percent = |share: f64| (share * 100.0).round() as i32;
@@ -71,16 +69,14 @@ pub fn color(app: App) -> AnyView {
             <span style:left=move || format!("{}%", percent(hsv.get().saturation)) style:bottom=move || format!("{}%", percent(hsv.get().value))></span>
         </div>
     };
-    let hue = number(
+    let hue = slider(
         "Hue",
-        "range",
         0..=359,
         move || hsv.get().hue as i32,
         move |hue, _| choose(Hsv { hue: hue.into(), ..hsv.get_untracked() }, None),
     );
-    let alpha = number(
+    let alpha = slider(
         "Alpha",
-        "range",
         0..=255,
         move || primary.get().alpha().into(),
         move |alpha, _| choose(hsv.get_untracked(), Some(alpha as u8)),
@@ -89,8 +85,8 @@ pub fn color(app: App) -> AnyView {
     let pens = view! {
         <div class="row pens" style=("--primary", move || primary.get().to_string()) style=("--secondary", move || app.settings.get().secondary.to_string())>
             <span class="swatch primary" title="Left button"></span>
-            {Button::icon(LuArrowLeftRight, "Second colour, for the right button").class("swatch secondary").on(|| app.perform(Shortcut::Swap))}
-            {performs(app, LuArrowLeftRight, Shortcut::Swap)}
+            {Button::text("Second colour, for the right button").worded("").class("swatch secondary").on(|| app.adjust(Settings::swap_colors))}
+            {buttons(app, Bar::Colors)}
             {hex_field(app, primary)}
         </div>
     };
@@ -104,6 +100,30 @@ pub fn color(app: App) -> AnyView {
 }
 
 fn hex_field(app: App, primary: Memo<Color>) -> AnyView {
+    let show = move |event: &Event| {
+        event_target::<HtmlInputElement>(event).set_value(&primary.get_untracked().to_string())
+    };
+    let change = move |event: Event| {
+        let typed = value_of(&event);
+        match Color::parse(&format!("#{}", typed.trim().trim_start_matches('#'))) {
+            Some(color) => app.adjust(|settings| settings.primary = color),
+            None => app.notices.refuse(error!(
+                InvalidInput,
+                "{} is not a colour. Type #rgb, #rrggbb or #rrggbbaa.",
+                quoted(&typed)
+            )),
+        }
+        show(&event);
+    };
+    let key_down = move |event: KeyboardEvent| {
+        match event.key().as_str() {
+            "Escape" => show(&event),
+            "Enter" => {}
+            _ => return,
+        }
+        event.prevent_default();
+        leave(&event_target::<HtmlInputElement>(&event));
+    };
     view! {
         <input
             class="hex"
@@ -113,14 +133,8 @@ fn hex_field(app: App, primary: Memo<Color>) -> AnyView {
             autocomplete="off"
             prop:value=move || primary.get().to_string()
             on:focus=move |event| { event_target::<HtmlInputElement>(&event).select() }
-            on:change=move |event| {
-                let typed = value_of(&event);
-                let color = Color::parse(&format!("#{}", typed.trim().trim_start_matches('#')));
-                let color = color.ok_or_else(|| crate::error!(InvalidInput, "{} is not a colour. Type #rgb, #rrggbb or #rrggbbaa.", crate::error::quoted(&typed)));
-                app.notices.check(color).into_iter().for_each(|color| app.adjust(|settings| settings.primary = color));
-                event_target::<HtmlInputElement>(&event).set_value(&primary.get_untracked().to_string());
-            }
-            on:keydown=move |event| { drop((event.key() == "Enter").then(|| event_target::<HtmlInputElement>(&event).blur())) }
+            on:change=change
+            on:keydown=key_down
         />
     }
     .into_any()

@@ -1,127 +1,154 @@
 use super::App;
-use super::dialogs::named;
 use crate::document::exchange::{Export, FileFormat, nothing_to_export};
-use crate::document::{MAX_FRAMES, MAX_SIDE};
-use crate::error::{Result, counted};
-use crate::geometry::Rect;
-use crate::ui::widgets::{Button, choice, choice_for, group, names, number, number_for, picture, text, when};
+use crate::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
+use crate::edit::Opening;
+use crate::error::{Result, counted, plain};
+use crate::geometry::{Mask, Rect};
+use crate::gesture::Desk;
+use crate::ui::widgets::{
+    Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, when,
+};
 use leptos::prelude::*;
 
 const FORMATS: [&str; 5] =
     ["PNG", "Animated GIF", "Animated PNG", "Sprite sheet (PNG and JSON)", "Aseprite document"];
+const PREVIEW_SIDE: i32 = 256;
 
-pub fn export(app: App) -> Vec<AnyView> {
-    let document = app.document();
-    let selection = app.marquee.get().and_then(|marquee| marquee.bounds.intersect(document.bounds));
-    let art = Rect::around(document.frame_ids().filter_map(|frame| document.stack(frame).bounds()));
-    let areas = [selection, Some(document.bounds), art];
-    let (labels, areas): (Vec<&str>, Vec<Rect>) = ["Selection", "Whole canvas", "Around the art"]
-        .into_iter()
-        .zip(areas)
-        .filter_map(|(label, area)| Some((label, area?)))
-        .unzip();
-    let usual = selection.or(document.stage(document.frame_ids()));
-    let area = RwSignal::new(areas.iter().position(|area| Some(*area) == usual).unwrap_or(0));
-    let areas = StoredValue::new(areas);
-    let region = move || areas.with_value(|areas| areas[area.get()]);
-    let ranges: Vec<String> = ["All frames".to_owned()]
-        .into_iter()
-        .chain(document.tags.iter().map(|tag| format!("Tag: {}", tag.name)))
-        .collect();
+/// How large the picture is to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Sizing {
+    /// The format's scale, or the largest that fits.
+    Usual,
+    Scale(i32),
+    /// One side is given; the other follows from the area's shape.
+    Side {
+        axis: usize,
+        length: i32,
+    },
+}
 
-    let (format, name, range) =
-        (RwSignal::new(FileFormat::Png), RwSignal::new(document.name.clone()), RwSignal::new(0_usize));
-    let (scale, exact_size) =
-        (RwSignal::new(FileFormat::Png.default_scale()), RwSignal::new(None::<(usize, i32)>));
-    let (columns, padding) = (RwSignal::new(Export::whole(&document).grid()[0]), RwSignal::new(0));
-    // One side is given; the other follows from the area's shape.
-    let exact = move || {
-        let (from, (axis, length)) = ([region().width(), region().height()], exact_size.get()?);
-        Some(from.map(|side| ((side * length + from[axis] / 2) / from[axis]).max(1)))
-    };
-    let request = Memo::new(move |_| -> Result<Export> {
-        let document = app.document();
-        app.structure.track();
-        if format.get() == FileFormat::Aseprite {
-            return Ok(Export { name: name.get(), ..Export::whole(&document) });
+impl Sizing {
+    fn apply(self, export: &mut Export) {
+        let from = [export.region.width(), export.region.height()];
+        match self {
+            Self::Usual => _ = export.scale(export.format.default_scale()),
+            Self::Scale(scale) => export.size = from.map(|side| side * scale),
+            Self::Side { axis, length } => {
+                export.size = from.map(|side| ((side * length + from[axis] / 2) / from[axis]).max(1))
+            }
         }
-        let frames = match range.get().checked_sub(1).and_then(|index| document.tags.get(index)) {
-            _ if format.get() == FileFormat::Png => vec![app.place.get().frame],
-            Some(tag) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
-            None => document.frame_ids().collect(),
-        };
-        let (columns, padding) = (Some(columns.get()), padding.get());
+    }
+}
+
+/// What can be exported, by name: a region, and its shape if that is no rectangle.
+fn areas(desk: &Desk) -> Vec<(&'static str, Rect, Option<Mask>)> {
+    let document = desk.document();
+    let selection = desk.session.selection_mask().map(|mask| mask.clip(document.bounds));
+    let selection = selection.and_then(|mask| Some(("Selection", mask.bounds()?, Some(mask))));
+    let art = Rect::around(document.frame_ids().filter_map(|frame| document.stack(frame).bounds()));
+    let (canvas, art) =
+        (Some(("Whole canvas", document.bounds, None)), art.map(|art| ("Around the art", art, None)));
+    // The usual one is first.
+    let rest = if document.open { [art, canvas] } else { [canvas, art] };
+    [selection].into_iter().chain(rest).flatten().collect()
+}
+
+pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
+    let document = app.document();
+    let areas = app.look(areas);
+    let labels: Vec<&str> = areas.iter().map(|(label, ..)| *label).collect();
+    let is_empty = document.open && labels.len() == 1;
+    let tags = document.tags.iter().map(|tag| format!("Tag: {}", plain(&tag.name)));
+    let ranges: Vec<String> = ["All frames".to_owned()].into_iter().chain(tags).collect();
+
+    let (format, name) = (RwSignal::new(FileFormat::Png), RwSignal::new(plain(&document.name)));
+    let (area, range, sizing) =
+        (RwSignal::new(0_usize), RwSignal::new(0_usize), RwSignal::new(Sizing::Usual));
+    let (columns, padding) = (RwSignal::new(Export::whole(&document).grid()[0]), RwSignal::new(0));
+    let request = Memo::new(move |_| {
+        app.structure.track();
+        let document = app.document();
+        let whole = Export { name: name.get(), ..Export::whole(&document) };
+        let frames =
+            match (format.get(), range.get().checked_sub(1).and_then(|index| document.tags.get(index))) {
+                (FileFormat::Aseprite, _) => return whole,
+                (FileFormat::Png, _) => vec![app.place.get().frame],
+                (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
+                (_, None) => document.frame_ids().collect(),
+            };
+        let (_, region, shape) = areas[area.get()].clone();
         let mut export = Export {
             format: format.get(),
-            name: name.get(),
-            region: region(),
+            region,
+            shape,
             frames,
-            columns,
-            padding,
-            ..Export::whole(&document)
+            columns: Some(columns.get()),
+            padding: padding.get(),
+            ..whole
         };
-        export.scale(scale.get());
-        export.size = exact().unwrap_or(export.size);
-        export.validate()?;
-        usual.map(|_| export).ok_or_else(nothing_to_export)
+        sizing.get().apply(&mut export);
+        export
     });
-    let side = move |label: &'static str, axis: usize| {
-        let size = move || exact().or(request.get().ok().map(|export| export.size)).unwrap_or([1, 1]);
-        number(
-            label,
-            "number",
-            1..=MAX_SIDE,
-            move || size()[axis],
-            move |length, _| {
-                exact_size.set(Some((axis, length)));
-            },
-        )
-    };
-    let rescale = move |value: i32| {
-        scale.set(value);
-        exact_size.set(None);
-    };
-    let sizing = move || {
-        let scale = number(
-            "Scale",
-            "number",
-            1..=64,
-            move || request.get().map_or(scale.get(), |mut export| export.scale(scale.get())),
-            move |value, _| rescale(value),
-        );
+    let verdict = Memo::new(move |_| -> Result<()> {
+        if is_empty && format.get() != FileFormat::Aseprite {
+            Err(nothing_to_export())
+        } else {
+            request.with(Export::validate)
+        }
+    });
+    let size_fields = move || {
+        let scale = move || request.with(|export| (export.size[0] / export.region.width()).clamp(1, 64));
+        let side = move |label, axis: usize| {
+            number(
+                label,
+                1..=MAX_SIDE,
+                move || request.with(|export| export.size[axis]),
+                move |length| sizing.set(Sizing::Side { axis, length }),
+            )
+        };
+        let scale = number("Scale", 1..=64, scale, move |scale| sizing.set(Sizing::Scale(scale)));
         group(
             "fields",
             vec![choice_for("Area", names(&labels), area), scale, side("Width", 0), side("Height", 1)],
         )
     };
+    let summary = move || match (verdict.get(), request.get()) {
+        (Err(error), _) => error.for_person.unwrap_or(error.message),
+        (_, export) if export.format == FileFormat::Aseprite => {
+            "Every layer, frame and tag, and the palette. It opens again with nothing lost.".into()
+        }
+        (_, export) => {
+            let [width, height] = export.picture_size();
+            format!("{width}×{height} pixels, {}", counted(export.frames.len(), "frame"))
+        }
+    };
+    let download = Button::text("Download")
+        .class("primary")
+        .disabled(move || verdict.with(Result::is_err))
+        .submits(move || {
+            if app.notices.check(app.look(|desk| desk.session.ensure_still_open(opening))).is_some() {
+                app.export(app.document(), request.get_untracked());
+            }
+            app.at_desk(Desk::hand_back);
+        });
+    let shown =
+        Memo::new(move |_| request.with(|export| (export.frames[0], export.region, export.shape.clone())));
+    let preview = picture("large", move || {
+        let (frame, region, shape) = shown.get();
+        let stack = app.document().stack(frame);
+        let shaped = shape.map(|shape| {
+            let mut cel = Cel::default();
+            cel.copy_from(&stack.flatten(region), &shape);
+            Stack::from(cel)
+        });
+        Some(shaped.unwrap_or(stack).thumbnail(region, PREVIEW_SIDE))
+    });
     let choose_format = choice(
         "Format",
         names(&FORMATS),
         move || format.get() as usize,
-        move |index| {
-            format.set(FileFormat::ALL[index]);
-            rescale(FileFormat::ALL[index].default_scale());
-        },
+        move |index| format.set(FileFormat::ALL[index]),
     );
-    let summary = move || match request.get() {
-        Ok(export) if export.format == FileFormat::Aseprite => {
-            "Every layer, frame and tag, and the palette. It opens again with nothing lost.".into()
-        }
-        Ok(export) => format!(
-            "{}×{} pixels, {}",
-            export.picture_size()[0],
-            export.picture_size()[1],
-            counted(export.frames.len(), "frame")
-        ),
-        Err(error) => error.message,
-    };
-    let download = Button::text("Download")
-        .class("primary")
-        .disabled(move || request.with(Result::is_err))
-        .on(move || {
-            request.get_untracked().into_iter().for_each(|export| app.export(export));
-            app.dialog.set(None);
-        });
     let is_animation = move || !matches!(format.get(), FileFormat::Png | FileFormat::Aseprite);
     let layout = move || {
         group(
@@ -133,14 +160,9 @@ pub fn export(app: App) -> Vec<AnyView> {
         )
     };
     vec![
-        picture("large", move || {
-            request
-                .get()
-                .ok()
-                .map(|export| app.document().stack(export.frames[0]).thumbnail(export.region, 256))
-        }),
-        group("fields", vec![choose_format, named("File name", name)]),
-        when(move || format.get() != FileFormat::Aseprite, sizing),
+        preview,
+        group("fields", vec![choose_format, name_for("File name", name)]),
+        when(move || format.get() != FileFormat::Aseprite, size_fields),
         group(
             "fields",
             vec![

@@ -2,9 +2,9 @@
 //! They are elements, so moving the pointer repaints no pixel.
 
 use super::App;
-use super::keyboard::arrow;
 use crate::geometry::point;
-use crate::gesture::Tool;
+use crate::gesture::arrow;
+use crate::gesture::tools::Role;
 use crate::platform::browser::window;
 use crate::raster::Brush;
 use crate::store::studio::Outline;
@@ -27,9 +27,9 @@ pub fn guides(app: App) -> AnyView {
     });
     let tip = move || Outline::of(&brush.get().tip()).map(|outline| outline.path);
     let aimed = move || {
-        app.hover
+        app.cursor
             .get()
-            .filter(|_| !matches!(app.settings.get().tool, Tool::Pan | Tool::Move) && !app.space_held.get())
+            .filter(|_| app.role.get() != Role::Pans && app.settings.get().tool.role != Role::Moves)
     };
     let position = move || {
         let [left, top] = aimed()
@@ -108,9 +108,15 @@ fn axis(app: App, along: usize) -> AnyView {
                 aria-label=["Left-right mirror axis", "Top-bottom mirror axis"][along]
                 title="Drag to move the mirror axis"
                 aria-valuenow=move || f64::from(value()) / 2.0
-                on:pointerdown=move |event| { drop(event_target::<Element>(&event).set_pointer_capture(event.pointer_id())) }
+                on:pointerdown=move |event| {
+                    let _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
+                }
                 on:pointermove=drag
-                on:keydown=move |event| arrow(&event.key()).into_iter().for_each(|step| set(untrack(value) + step.x + step.y))
+                on:keydown=move |event| {
+                    if let Some(step) = arrow(&event.key()) {
+                        set(untrack(value) + step.x + step.y);
+                    }
+                }
             ></div>
         </div>
     }

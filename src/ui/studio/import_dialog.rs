@@ -1,9 +1,10 @@
 use super::App;
-use super::stage::progress;
-use crate::document::exchange::{Cutting, ImportOptions, Reduction};
+use super::status::progress;
+use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Reduction};
 use crate::document::{Document, Image, MAX_SIDE};
 use crate::error::counted;
 use crate::geometry::{Rect, point};
+use crate::store::studio::Acceptance;
 use crate::ui::widgets::{
     Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
 };
@@ -15,11 +16,9 @@ const PREVIEW_FRAMES: usize = 8;
 /// The first few frames, side by side.
 fn contact_sheet(document: &Document) -> Image {
     let side = if document.frames.len() == 1 { PREVIEW_SIDE } else { PREVIEW_SIDE / 2 };
-    let frames: Vec<Image> = document
-        .frame_ids()
-        .take(PREVIEW_FRAMES)
-        .map(|frame| document.stack(frame).thumbnail(document.bounds, side))
-        .collect();
+    let shown = || document.frame_ids().take(PREVIEW_FRAMES);
+    let stage = document.stage(shown()).unwrap_or(document.bounds);
+    let frames: Vec<Image> = shown().map(|frame| document.stack(frame).thumbnail(stage, side)).collect();
     let gap = frames[0].bounds.width() / 8 + 1;
     let pitch = point(frames[0].bounds.width() + gap, frames[0].bounds.height() + gap);
     let placed: Vec<Image> = frames
@@ -31,19 +30,31 @@ fn contact_sheet(document: &Document) -> Image {
         Image::blank(Rect::around(placed.iter().map(|image| image.bounds)).unwrap_or(document.bounds));
     // The gaps are grey, so that the frames show as frames.
     sheet.pixels.fill(crate::color::Color::rgb(0x808490));
-    placed.iter().for_each(|image| sheet.paste(image));
+    for image in &placed {
+        sheet.paste(image);
+    }
     sheet
+}
+
+fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
+    Button::text(label)
+        .class("chip")
+        .pressed(move || is_on.get())
+        .on(move || is_on.update(|is_on| *is_on ^= true))
 }
 
 pub fn import(app: App) -> Vec<AnyView> {
     let first = app.import.get();
-    let (source, upscale) = (first.report.source_size, first.report.upscale);
+    let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, .. } = first.report;
     let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
     let (size, reduction, count, dither) =
         (RwSignal::new(start), RwSignal::new(0_usize), RwSignal::new(16), RwSignal::new(false));
-    let cutting = RwSignal::new(None::<Cutting>);
+    let (cutting, resampling, literal_gif) =
+        (RwSignal::new(None::<Cutting>), RwSignal::new(0_usize), RwSignal::new(false));
     let options = Memo::new(move |_| ImportOptions {
         size: Some(size.get()),
+        averaged: [None, Some(false), Some(true)][resampling.get()],
+        literal_gif: literal_gif.get(),
         reduction: match reduction.get() {
             0 => Reduction::None,
             1 => Reduction::Count(count.get() as u16),
@@ -51,27 +62,27 @@ pub fn import(app: App) -> Vec<AnyView> {
         },
         dither: dither.get(),
         cutting: cutting.get(),
-        ..ImportOptions::default()
+        shrink_to_fit: false,
     });
     Effect::new(move |previous: Option<()>| {
         let options = options.get();
-        previous.into_iter().for_each(|()| app.reimport(options.clone()));
+        if previous.is_some() {
+            app.reimport(options);
+        }
     });
 
     let side = move |label: &'static str, axis: usize| {
         number(
             label,
-            "number",
             1..=MAX_SIDE,
             move || size.get()[axis],
-            move |length, _| {
+            move |length| {
                 if length != size.get_untracked()[axis] {
                     size.set(source.map(|side| ((side * length + source[axis] / 2) / source[axis]).max(1)));
                 }
             },
         )
     };
-    let native = source.map(|side| side / upscale.max(1));
     let offer = (upscale > 1).then(|| {
         let button = Button::text(format!("Use its native size, {}×{}", native[0], native[1]))
             .class("chip")
@@ -87,21 +98,19 @@ pub fn import(app: App) -> Vec<AnyView> {
     let colors = vec![
         side("Width", 0),
         side("Height", 1),
+        when(
+            move || size.get()[0] < source[0] && size.get() != native,
+            move || {
+                choice_for("Shrinking", names(&["As suits it", "Keep pixels sharp", "Average"]), resampling)
+            },
+        ),
         choice_for(
             "Colours",
             names(&["As they are", "Reduce to a count", "This document's palette"]),
             reduction,
         ),
         when(move || reduction.get() == 1, move || number_for("Count", 1..=256, count)),
-        when(
-            move || reduction.get() != 0,
-            move || {
-                Button::text("Dither")
-                    .class("chip")
-                    .pressed(move || dither.get())
-                    .on(move || dither.update(|dither| *dither ^= true))
-            },
-        ),
+        when(move || reduction.get() != 0, move || switch("Dither", dither)),
     ];
     let cut = Button::text("Cut a sprite sheet into frames")
         .class("chip")
@@ -119,10 +128,14 @@ pub fn import(app: App) -> Vec<AnyView> {
             });
         });
     let measure = move |label: &'static str, least: i32, field: fn(&mut Cutting) -> &mut i32| {
-        let set = move |value, _| {
-            cutting.update(|cutting| cutting.iter_mut().for_each(|cutting| *field(cutting) = value))
+        let set = move |value| {
+            cutting.update(|cutting| {
+                if let Some(cutting) = cutting {
+                    *field(cutting) = value;
+                }
+            })
         };
-        number(label, "number", least..=MAX_SIDE, move || *field(&mut cutting.get().unwrap_or_default()), set)
+        number(label, least..=MAX_SIDE, move || *field(&mut cutting.get().unwrap_or_default()), set)
     };
     let measures = move || {
         group(
@@ -164,16 +177,15 @@ pub fn import(app: App) -> Vec<AnyView> {
         if ready().is_some_and(|(_, frames, _)| frames > 1) { "Stamp frame 1" } else { "Stamp on this layer" }
             .into()
     };
+    // While the file is being converted they can be pressed, and act once it is.
+    let accept = move |button: Button, acceptance| {
+        let has_failed = move || app.import.with(|import| matches!(import.result, Some(Err(_))));
+        button.disabled(has_failed).submits(move || app.accept_import(acceptance))
+    };
     let actions = vec![
-        Button::text("")
-            .named(stamp)
-            .class("outlined")
-            .disabled(move || ready().is_none())
-            .on(|| app.accept_import(false)),
-        Button::text("Open as a new document")
-            .class("primary")
-            .disabled(move || ready().is_none())
-            .on(|| app.accept_import(true)),
+        accept(Button::text("Use as palette").class("outlined"), Acceptance::Palette),
+        accept(Button::text("").named(stamp).class("outlined"), Acceptance::Stamp),
+        accept(Button::text("Open as a new document").class("primary"), Acceptance::Document),
     ];
     let mut body = vec![
         picture("large", move || ready().and(app.imported()).map(|document| contact_sheet(&document))),
@@ -183,6 +195,10 @@ pub fn import(app: App) -> Vec<AnyView> {
     body.extend(offer);
     body.push(group("fields", colors));
     body.extend((frames == 1).then(|| group("row", vec![cut])));
+    body.extend(
+        ambiguous_gif
+            .then(|| group("row", vec![switch("Take delays literally, unlike browsers", literal_gif)])),
+    );
     body.extend([
         when(move || cutting.with(Option::is_some), measures),
         progress(app),

@@ -1,57 +1,69 @@
-//! The library of saved documents, and making a new one.
+//! The library of saved documents.
 
 use super::App;
-use super::dialogs::named;
-use crate::document::{Document, MAX_SIDE};
-use crate::error::counted;
-use crate::geometry::{Rect, point};
-use crate::platform::browser::spawn;
-use crate::store::studio::{Dialog, LibraryEntry};
-use crate::ui::widgets::{
-    Button, each, focus_soon, group, link, name_field, note, number_for, picture, text, when,
-};
-use icondata_lu::{LuCopy, LuPlus, LuScaling, LuTrash2};
+use super::status::progress;
+use crate::edit::Dialog;
+use crate::error::{counted, plain};
+use crate::platform::browser::{is_persistent, spawn};
+use crate::store::studio::LibraryEntry;
+use crate::ui::widgets::{Button, each, focus_soon, group, link, name_in_place, picture, text, when};
+use icondata_lu::{LuArchive, LuCopy, LuPlus, LuTrash2};
 use leptos::prelude::*;
+use std::collections::HashMap;
+
+const KEPT: &str =
+    "Documents are kept in this browser. Back up saves them all as one ZIP, which Import restores.";
+const AT_RISK: &str = "This browser may delete your documents when its disk fills, and Safari does after seven days \
+    without a visit. Back up saves them all as one ZIP, which Import restores.";
 
 fn key_of(entry: &LibraryEntry) -> u64 {
     xxhash_rust::xxh3::xxh3_64(entry.id.as_bytes())
 }
 
 pub fn library(app: App) -> Vec<AnyView> {
-    spawn(app.refresh_library());
+    let (is_listed, is_safe) = (RwSignal::new(false), RwSignal::new(true));
+    spawn(async move {
+        is_safe.try_set(is_persistent().await);
+        app.refresh_library().await;
+        is_listed.try_set(true);
+    });
+    let entries = Memo::new(move |_| -> HashMap<u64, LibraryEntry> {
+        app.library.get().into_iter().map(|entry| (key_of(&entry), entry)).collect()
+    });
+    // Cards keep their places while the dialog is open, and a copy comes after its original.
+    let copied = StoredValue::new(None);
+    let order = Memo::new(move |shown: Option<&Vec<u64>>| {
+        let listed: Vec<u64> =
+            app.library.with(|library| library.iter().map(key_of).filter(|_| is_listed.get()).collect());
+        let mut order: Vec<u64> =
+            shown.into_iter().flatten().copied().filter(|key| listed.contains(key)).collect();
+        let added: Vec<u64> = listed.into_iter().filter(|key| !order.contains(key)).collect();
+        let at = order
+            .iter()
+            .position(|key| Some(*key) == copied.get_value())
+            .map_or(order.len(), |index| index + 1);
+        order.splice(at..at, added);
+        order
+    });
     let cards = each(
-        || app.library.with(|library| library.iter().map(key_of).collect()),
+        move || if is_listed.get() { order.get() } else { Vec::new() },
         move |key| {
-            card(
-                app,
-                key,
-                Memo::new(move |_| {
-                    app.library.with(|library| library.iter().find(|entry| key_of(entry) == key).cloned())
-                }),
-            )
+            card(app, key, Memo::new(move |_| entries.with(|entries| entries.get(&key).cloned())), copied)
         },
     );
     let actions = vec![
-        link("grow", "./?mode=generator".into(), "Generator".into(), false),
-        Button::icon(LuScaling, "Canvas size")
-            .captioned()
-            .class("outlined")
-            .on(|| app.dialog.set(Some(Dialog::Resize))),
-        Button::icon(LuPlus, "New")
-            .captioned()
-            .class("primary")
-            .on(|| app.dialog.set(Some(Dialog::NewDocument))),
+        link("grow", "./?mode=generator", "Generator"),
+        Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.back_up()),
+        Button::icon(LuPlus, "New").captioned().class("primary").on(|| app.open_dialog(Dialog::NewDocument)),
     ];
-    vec![
-        group("cards", vec![cards]),
-        note("Documents are kept in this browser. Ctrl+S saves one as a file."),
-        group("actions", actions),
-    ]
+    let footer =
+        vec![progress(app), text("note storage", move || if is_safe.get() { KEPT } else { AT_RISK }.into())];
+    vec![group("cards", vec![cards]), group("actions", footer.into_iter().chain(actions).collect())]
 }
 
-fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>) -> AnyView {
-    let id = move || entry.get_untracked().map(|entry| entry.id).unwrap_or_default();
-    let name = move || entry.get().map(|entry| entry.name).unwrap_or_default();
+fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>, copied: StoredValue<Option<u64>>) -> AnyView {
+    let id = StoredValue::new(entry.get_untracked().map(|entry| entry.id).unwrap_or_default());
+    let name = move || entry.with(|entry| entry.as_ref().map(|entry| plain(&entry.name)).unwrap_or_default());
     let facts = move || {
         let head = entry.get().and_then(|entry| entry.head.ok());
         head.map(|head| format!("{}×{} · {}", head.size[0], head.size[1], counted(head.frames, "frame")))
@@ -62,21 +74,19 @@ fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>) -> AnyView {
         confirming.set(asking);
         focus_soon(format!("[data-card='{key}'] .row > :last-child"));
     };
-    let open = move |_| {
-        app.open_document(id());
-        app.dialog.set(None);
-    };
     let actions = move || {
-        let duplicate = Button::icon(LuCopy, "")
-            .named(move || format!("Duplicate {}", name()))
-            .on(move || app.duplicate_document(id()));
+        let duplicate =
+            Button::icon(LuCopy, "").named(move || format!("Duplicate {}", name())).on(move || {
+                copied.set_value(Some(key));
+                app.duplicate_document(id.get_value());
+            });
         let delete =
             Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || confirm(true));
         group("row", vec![text("quiet grow", facts), duplicate, delete])
     };
     let confirmation = move || {
         let delete = Button::text("Delete for good").class("danger").on(move || {
-            app.delete_document(id());
+            app.delete_document(id.get_value());
             focus_soon("dialog .body".into());
         });
         group("row", vec![delete, Button::text("Keep").on(move || confirm(false))])
@@ -87,58 +97,15 @@ fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>) -> AnyView {
                 type="button"
                 class="choose"
                 aria-label=move || format!("Open {}", name())
-                aria-current=move || entry.get().is_some_and(|entry| entry.is_open).to_string()
-                on:click=open
+                aria-current=move || entry.with(|entry| entry.as_ref().is_some_and(|entry| entry.is_open).to_string())
+                on:click=move |_| app.open_document(id.get_value())
             >
                 {picture("", move || entry.get()?.thumbnail())}
             </button>
-            {name_field("Rename", name, move |name| app.rename_document(Some(id()), name))}
+            {name_in_place(app.notices, "Rename", name, move |name| app.rename_document(id.get_value(), name))}
             {when(move || !confirming.get(), actions)}
             {when(move || confirming.get(), confirmation)}
         </div>
     }
     .into_any()
-}
-
-pub fn new_document(app: App) -> Vec<AnyView> {
-    let (name, width, height) = (RwSignal::new("Untitled".to_owned()), RwSignal::new(32), RwSignal::new(32));
-    let preset = move |(wide, high): (i32, i32)| {
-        Button::text(format!("{wide}×{high}"))
-            .class("chip")
-            .pressed(move || (width.get(), height.get()) == (wide, high))
-            .on(move || {
-                width.set(wide);
-                height.set(high);
-            })
-    };
-    let create = move |document: Document| {
-        app.add_document(document);
-        app.dialog.set(None);
-    };
-    let actions = vec![
-        Button::text("Open canvas, 1024×1024")
-            .class("outlined")
-            .on(move || create(Document::open_canvas(&name.get_untracked()))),
-        Button::text("Create").class("primary").on(move || {
-            create(Document::new(
-                &name.get_untracked(),
-                Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked()),
-            ))
-        }),
-    ];
-    vec![
-        group(
-            "fields",
-            vec![
-                named("Name", name),
-                number_for("Width", 1..=MAX_SIDE, width),
-                number_for("Height", 1..=MAX_SIDE, height),
-            ],
-        ),
-        group(
-            "row wrap",
-            [(16, 16), (32, 32), (64, 64), (128, 128), (256, 256), (320, 180)].map(preset).into(),
-        ),
-        group("actions", actions),
-    ]
 }

@@ -1,14 +1,17 @@
 //! Frames, tags and the preview. Only the frames in sight exist as elements.
 
-use super::{App, reorderable};
-use crate::document::{FrameId, Structure};
+use super::App;
+use super::bars::buttons;
+use crate::document::{FrameId, Tag};
 use crate::edit::Arrangement;
+use crate::error::plain;
 use crate::geometry::Rect;
-use crate::platform::browser::{after, now, watch_size};
+use crate::gesture::actions::Bar;
+use crate::platform::browser::{after, listen, now, watch_size};
 use crate::store::put;
-use crate::store::studio::Dialog;
-use crate::ui::widgets::{Button, each, group, number, picture, release_focus, text};
-use icondata_lu::*;
+use crate::ui::widgets::{
+    Axis, each, group, hold_still, number_in_place, picture, release_focus, reorderable, text,
+};
 use leptos::html::Div;
 use leptos::prelude::*;
 
@@ -27,58 +30,22 @@ pub fn timeline(app: App) -> AnyView {
         let document = app.document();
         document.stage(document.frame_ids()).unwrap_or(document.bounds)
     });
-    let arranging = move |button: Button, arrangement: fn(Vec<FrameId>, usize) -> Arrangement| {
-        button.on(move || {
-            app.arrange(arrangement(vec![app.place.get_untracked().frame], index.get_untracked()))
-        })
+    let duration =
+        move || app.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration.into());
+    let set_duration = move |duration: i32| {
+        app.arrange(Arrangement::SetDuration(vec![app.place.get_untracked().frame], duration as u16))
     };
-    let duration = move || app.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration);
-    let play = Button::icon(LuPlay, "")
-        .named(|| if app.playing.get() { "Stop" } else { "Play" }.into())
-        .showing(|| if app.playing.get() { LuPause } else { LuPlay });
-    let controls = vec![
-        play.on(|| app.playing.update(|playing| *playing ^= true)),
-        Button::icon(LuPlus, "Add frame").on(|| app.add_frame(false)),
-        Button::icon(LuCopy, "Duplicate frame").on(|| app.add_frame(true)),
-        arranging(
-            Button::icon(LuChevronLeft, "Move frame earlier").disabled(move || index.get() == 0),
-            |ids, index| Arrangement::MoveFrames(ids, index.saturating_sub(1)),
-        ),
-        arranging(
-            Button::icon(LuChevronRight, "Move frame later").disabled(move || index.get() + 1 == count()),
-            |ids, index| Arrangement::MoveFrames(ids, index + 1),
-        ),
-        arranging(Button::icon(LuTrash2, "Delete frame").disabled(move || count() == 1), |ids, _| {
-            Arrangement::RemoveFrames(ids)
-        }),
-        Button::icon(LuLayers2, "Onion skin")
-            .pressed(|| app.preferences.get().onion_skin)
-            .on(|| app.toggle(|preferences| &mut preferences.onion_skin)),
-        Button::icon(LuTag, "Tags").on(|| app.dialog.set(Some(Dialog::Tags))),
-        number(
-            "Duration, ms",
-            "number",
-            1..=u16::MAX.into(),
-            move || duration().into(),
-            move |duration, is_final| {
-                if is_final {
-                    app.arrange(Arrangement::SetDuration(
-                        vec![app.place.get_untracked().frame],
-                        duration as u16,
-                    ));
-                }
-            },
-        ),
-        Button::text("Apply to all")
-            .disabled(move || app.structure.get().frames.iter().all(|frame| frame.duration == duration()))
-            .on(move || {
-                app.arrange(Arrangement::SetDuration(
-                    app.document().frame_ids().collect(),
-                    untrack(duration),
-                ));
-            }),
-        text("quiet count", move || format!("Frame {} of {}", index.get() + 1, count())),
-    ];
+    let mut controls = buttons(app, Bar::Frames);
+    controls.push(number_in_place(
+        app.notices,
+        "Duration, ms",
+        1..=u16::MAX.into(),
+        true,
+        duration,
+        set_duration,
+    ));
+    controls.extend(buttons(app, Bar::Durations));
+    controls.push(text("quiet count", move || format!("Frame {} of {}", index.get() + 1, count())));
     view! { <section class="timeline" aria-label="Timeline">{group("row controls", controls)}{strip(app, index, stage)}{preview(app, index, stage)}</section> }.into_any()
 }
 
@@ -90,10 +57,29 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
             put(in_sight, first.saturating_sub(2)..first + holder.client_width() as usize / PITCH + 3);
         }
     };
-    Effect::new(move |_| holder.get().map(|holder| watch_size(&holder, measure)));
+    Effect::new(move |_| {
+        let holder = holder.get()?;
+        watch_size(&holder, measure);
+        let strip = holder.clone();
+        listen(&holder, "wheel", move |event: web_sys::WheelEvent| {
+            if event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key() {
+                event.prevent_default();
+                let unit = if event.delta_mode() == web_sys::WheelEvent::DOM_DELTA_PIXEL {
+                    1.0
+                } else {
+                    PITCH as f64 / 3.0
+                };
+                strip.set_scroll_left(strip.scroll_left() + (event.delta_y() * unit) as i32);
+            }
+        });
+        hold_still(&holder, Axis::Across, ".frame", || app.agent_changed_last())
+    });
     Effect::new(move |_| {
         app.sheet.track();
         let (holder, left) = (holder.get()?, (current.get() * PITCH) as i32);
+        if app.agent_changed_last() && holder.matches(":hover").unwrap_or(false) {
+            return None;
+        }
         // After the strip has grown to hold a frame that was just added.
         after(0, move || {
             holder.set_scroll_left(
@@ -116,15 +102,15 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         move |id| frame(app, FrameId(id as u32), stage),
     );
     let tags = move || {
-        let label = |tag: &crate::document::Tag| {
+        let label = |tag: &Tag| {
             let (left, width) =
                 (format!("{}px", tag.first * PITCH), format!("{}px", (tag.last - tag.first + 1) * PITCH - 8));
-            view! { <span class="tag" style:left=left style:width=width><span>{tag.name.clone()}</span></span> }
+            view! { <span class="tag" style:left=left style:width=width><span>{plain(&tag.name)}</span></span> }
         };
         app.structure.get().tags.iter().map(label).collect_view()
     };
     view! {
-        <div class="strip" node_ref=holder on:scroll=move |_| measure()>
+        <div class="strip scrolls" node_ref=holder on:scroll=move |_| measure()>
             <div class="track" style:width=move || format!("{}px", app.structure.get().frames.len() * PITCH)>{tags}{frames}</div>
         </div>
     }
@@ -144,58 +130,39 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
         (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature.clone()))? != signature)
             .then(|| stack.thumbnail(stage.get(), THUMBNAIL_SIDE))
     });
+    let is_marked = move || app.marked.with(|marked| marked.contains(&id));
     let button = view! {
         <button
             type="button"
             class="choose"
+            class:marked=is_marked
             aria-label=move || format!("Frame {}", index.get() + 1)
+            aria-description=move || is_marked().then_some("Changed by the agent")
             title=move || app.structure.get().frames.get(index.get()).map(|frame| format!("Frame {}, {} ms", index.get() + 1, frame.duration))
             aria-current=move || (app.place.get().frame == id).to_string()
             on:click=move |event| {
                 release_focus(&event);
-                app.go_to(Some(id), None);
+                app.perform(move |desk| desk.go_to(Some(id), None));
             }
         >
             {thumbnail}
             <small>{move || index.get() + 1}</small>
         </button>
     };
-    let moved = move |from: usize, to: usize| {
-        app.document()
-            .frames
-            .get(from)
-            .into_iter()
-            .for_each(|frame| app.arrange(Arrangement::MoveFrames(vec![frame.id], to)))
-    };
-    let item = reorderable("frame", move || index.get_untracked(), moved, vec![button.into_any()]);
+    let moved = move |to| app.arrange(Arrangement::MoveFrames(vec![id], to));
+    let item = reorderable("frame", move || index.get(), moved, vec![button.into_any()]);
     view! { <div class="place" style:left=move || format!("{}px", index.get() * PITCH)>{item}</div> }
         .into_any()
-}
-
-/// The frame due at a time since play began, and how long it still lasts. Like Aseprite, it loops the tag that the person is in.
-fn due(structure: &Structure, current: usize, elapsed: u64) -> (usize, u64) {
-    let tag = structure
-        .tags
-        .iter()
-        .filter(|tag| (tag.first..=tag.last).contains(&current))
-        .min_by_key(|tag| tag.last - tag.first);
-    let looped = tag.map_or(0..=structure.frames.len() - 1, |tag| tag.first..=tag.last);
-    let length = |index: usize| u64::from(structure.frames[index].duration);
-    let mut rest = elapsed % looped.clone().map(length).sum::<u64>().max(1);
-    for index in looped {
-        match rest.checked_sub(length(index)) {
-            Some(later) => rest = later,
-            None => return (index, length(index) - rest),
-        }
-    }
-    (current, SHORTEST_TICK_MS)
 }
 
 /// Each tick goes by the clock, so a late one does not put the rest behind.
 fn tick(app: App, current: Memo<usize>, shown: RwSignal<Option<usize>>, began: StoredValue<u64>, run: u64) {
     if began.get_value() == run {
-        let (index, left) =
-            due(&app.structure.get_untracked(), current.get_untracked(), now().saturating_sub(run));
+        let structure = app.structure.get_untracked();
+        let tag =
+            structure.tag_at(current.get_untracked()).filter(|_| app.preferences.get_untracked().loop_tag);
+        let looped = tag.map_or(0..=structure.frames.len() - 1, |tag| tag.first..=tag.last);
+        let (index, left) = structure.due(looped, now().saturating_sub(run));
         put(shown, Some(index));
         after(left.clamp(SHORTEST_TICK_MS, 1000) as i32, move || tick(app, current, shown, began, run));
     }

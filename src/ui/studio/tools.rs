@@ -1,141 +1,87 @@
-//! The tool rail, and the active tool's options.
+//! The tool rail, the active tool's options, and the bar for the canvas and the selection.
 
-use super::{App, performs, shortcut_button};
-use crate::edit::Motion;
-use crate::gesture::{InkKind, Settings, Shortcut, Tool};
-use crate::raster::Brush;
-use crate::ui::widgets::{Button, choice, group, names, number, text, when};
-use icondata_lu::*;
+use super::bars::{buttons, styled_buttons};
+use super::{App, show_sheet, status};
+use crate::gesture::Sheet;
+use crate::gesture::actions::Bar;
+use crate::gesture::tools::options::{Control, ToolOption};
+use crate::gesture::tools::{GROUPS, Role};
+use crate::ui::widgets::{Button, choice, group, live, names, number_in_place, offered_file, text, when};
+use icondata_lu::{LuActivity, LuFilm, LuLayers, LuPalette};
 use leptos::prelude::*;
 
-const INKS: [InkKind; 4] = [InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock];
-
-pub fn tools(app: App) -> Vec<AnyView> {
-    let tools = [
-        (Tool::Pencil, LuPencil),
-        (Tool::Eraser, LuEraser),
-        (Tool::Fill, LuPaintBucket),
-        (Tool::Picker, LuPipette),
-        (Tool::Line, LuSlash),
-        (Tool::Rectangle, LuSquare),
-        (Tool::Ellipse, LuCircle),
-        (Tool::Marquee, LuSquareDashed),
-        (Tool::Lasso, LuLasso),
-        (Tool::Wand, LuWandSparkles),
-        (Tool::Move, LuMove),
-        (Tool::Pan, LuHand),
+pub fn rail(app: App) -> AnyView {
+    let sheets = [
+        (Sheet::Color, LuPalette, "Colour", "pen"),
+        (Sheet::Layers, LuLayers, "Layers", ""),
+        (Sheet::Frames, LuFilm, "Frames", "frames"),
+        (Sheet::Activity, LuActivity, "Activity", ""),
     ];
-    let button = |(tool, icon)| {
-        shortcut_button(icon, Shortcut::Tool(tool))
-            .pressed(move || app.settings.get().tool == tool)
-            .on(move || app.perform(Shortcut::Tool(tool)))
-    };
-    tools.map(button).into()
-}
-
-fn switch(app: App, button: Button, setting: fn(&mut Settings) -> &mut bool) -> AnyView {
-    button
-        .pressed(move || *setting(&mut app.settings.get()))
-        .on(move || app.adjust(|settings| *setting(settings) ^= true))
+    let sheets = sheets.map(|(sheet, icon, name, class)| {
+        let is_open = move || app.sheet.get() == Some(sheet);
+        Button::icon(icon, name)
+            .class(class)
+            .pressed(is_open)
+            .on(move || show_sheet(app, (!untrack(is_open)).then_some(sheet)))
+    });
+    let groups = (0..GROUPS.len()).map(|index| group("tools", buttons(app, Bar::Tools(index))));
+    groups.chain([group("sheets phone", sheets.into())]).collect::<Vec<_>>().into_any()
 }
 
 pub fn options(app: App) -> AnyView {
-    let option = move |applies: fn(Tool) -> bool, build: fn(App) -> AnyView| {
-        when(move || applies(app.settings.get().tool), move || build(app))
-    };
-    let of_tool = vec![
-        text("tool-name", || Shortcut::Tool(app.settings.get().tool).label().0.into()),
-        option(Tool::has_brush, |app| {
-            number(
-                "Size",
-                "number",
-                1..=Brush::MAX_SIZE,
-                || app.settings.get().brush.size,
-                |size, _| app.adjust(|settings| settings.brush.size = size),
-            )
-        }),
-        option(
-            |tool| tool.paints() && tool != Tool::Eraser,
-            |app| {
-                let chosen = || INKS.iter().position(|ink| *ink == app.settings.get().ink).unwrap_or(0);
-                choice("Ink", names(&["Solid", "Dither", "Random", "Alpha lock"]), chosen, |index| {
-                    app.adjust(|settings| settings.ink = INKS[index])
-                })
-            },
-        ),
-        option(Tool::has_brush, |app| {
-            switch(app, Button::text("Round").class("chip"), |settings| &mut settings.brush.round)
-        }),
-        option(
-            |tool| matches!(tool, Tool::Pencil | Tool::Eraser),
-            |app| {
-                switch(app, Button::text("Pixel-perfect").class("chip"), |settings| {
-                    &mut settings.pixel_perfect
-                })
-            },
-        ),
-        option(
-            |tool| matches!(tool, Tool::Rectangle | Tool::Ellipse),
-            |app| switch(app, Button::text("Filled").class("chip"), |settings| &mut settings.filled),
-        ),
-        option(
-            |tool| matches!(tool, Tool::Fill | Tool::Wand),
-            |app| switch(app, Button::text("Contiguous").class("chip"), |settings| &mut settings.contiguous),
-        ),
-        option(
-            |tool| tool.selects() || tool == Tool::Move,
-            |app| {
-                let paste =
-                    shortcut_button(LuClipboardPaste, Shortcut::Paste).disabled(|| !app.has_clipboard.get());
-                let all = Button::text("Select all").key("Ctrl+A").class("chip");
-                group(
-                    "row",
-                    vec![
-                        all.on(|| app.perform(Shortcut::SelectAll)),
-                        paste.on(|| app.perform(Shortcut::Paste)),
-                    ],
-                )
-            },
-        ),
-        option(Tool::selects, |_| text("quiet desktop", || "Shift adds, Alt subtracts".into())),
-        option(
-            |tool| tool == Tool::Picker,
-            |_| text("quiet desktop", || "Or hold Alt with any drawing tool".into()),
-        ),
-        option(|tool| tool == Tool::Pan, |_| text("quiet desktop", || "Or hold Space with any tool".into())),
-    ];
-    let of_canvas = vec![
-        switch(app, Button::icon(LuFlipHorizontal, "Mirror left-right"), |settings| {
-            &mut settings.mirror_left_right
-        }),
-        switch(app, Button::icon(LuFlipVertical, "Mirror top-bottom"), |settings| {
-            &mut settings.mirror_top_bottom
-        }),
-        switch(app, Button::icon(LuRepeat, "Tiled mode"), |settings| &mut settings.tiled),
-        Button::icon(LuGrid3x3, "Grid")
-            .pressed(|| app.preferences.get().grid)
-            .on(|| app.toggle(|preferences| &mut preferences.grid)),
-    ];
-    vec![
-        group("row of-tool", of_tool),
-        when(|| app.marquee.with(Option::is_some) && !app.gesturing.get(), move || selection_actions(app)),
-        group("row of-canvas", of_canvas),
-    ]
-    .into_any()
+    let tool = Memo::new(move |_| app.settings.get().tool);
+    live(move || {
+        let tool = tool.get();
+        untrack(|| {
+            let mut items = vec![text("tool-name", move || tool.name.into())];
+            items.extend(tool.options.iter().map(|option| control(app, *option)));
+            if matches!(tool.role, Role::Selects | Role::Moves) {
+                items.extend(styled_buttons(app, Bar::Clipboard, |button, _| button.class("chip")));
+            }
+            items.push(text("quiet desktop tip", move || tool.hint.into()));
+            items.into_any()
+        })
+    })
 }
 
-fn selection_actions(app: App) -> AnyView {
-    let actions = vec![
-        performs(app, LuFlipHorizontal2, Shortcut::Transform(Motion::FlipLeftRight)),
-        performs(app, LuFlipVertical2, Shortcut::Transform(Motion::FlipTopBottom)),
-        performs(app, LuRotateCw, Shortcut::Transform(Motion::Rotate)),
-        performs(app, LuCopyPlus, Shortcut::Duplicate),
-        performs(app, LuCopy, Shortcut::Copy),
-        performs(app, LuScissors, Shortcut::Cut),
-        Button::icon(LuCrop, "Crop to selection").on(|| app.crop_to_selection()),
-        performs(app, LuTrash2, Shortcut::Erase),
-        performs(app, LuX, Shortcut::Deselect),
-    ];
-    view! { <div class="row selection-actions" role="group" aria-label="Selection">{actions}</div> }
-        .into_any()
+fn control(app: App, ToolOption { label, control }: ToolOption) -> AnyView {
+    match control {
+        Control::Number { least, most, field } => number_in_place(
+            app.notices,
+            label,
+            least..=most,
+            false,
+            move || *field(&mut app.settings.get()),
+            move |number| app.adjust(|settings| *field(settings) = number),
+        ),
+        Control::Switch(field) => Button::text(label)
+            .class("chip")
+            .pressed(move || *field(&mut app.settings.get()))
+            .on(move || app.adjust(|settings| *field(settings) ^= true)),
+        Control::Choice { names: choices, get, set } => choice(
+            label,
+            names(choices),
+            move || get(&app.settings.get()),
+            move |index| app.adjust(|settings| set(settings, index)),
+        ),
+    }
+}
+
+/// Everything that comes and goes, and can be pressed, is here and not over the canvas, where it would take a stroke.
+pub fn canvas_bar(app: App) -> AnyView {
+    let carries = move || {
+        app.has_selection.get() || (app.settings.get().tool.role == Role::Moves && !app.is_blank.get())
+    };
+    let selection = move || {
+        view! { <div class="row selection-actions" role="group" aria-label="Selection">{buttons(app, Bar::Selection)}</div> }.into_any()
+    };
+    let start = move || group("row start", styled_buttons(app, Bar::Start, |button, _| button.class("chip")));
+    vec![
+        offered_file(app.notices),
+        status::progress(app),
+        when(carries, selection),
+        when(move || app.is_blank.get() && !carries(), start),
+        group("row modes", buttons(app, Bar::Canvas)),
+    ]
+    .into_any()
 }

@@ -1,58 +1,59 @@
 //! Buttons.
 
-use super::Read;
+use crate::platform::browser::{call, find};
 use icondata_core::Icon;
 use leptos::prelude::*;
-use std::sync::Arc;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 pub struct Button {
-    name: Read<String>,
-    icon: Option<Read<Icon>>,
+    name: Signal<String>,
+    icon: Option<Signal<Icon>>,
     key: &'static str,
     class: &'static str,
-    /// Whether the name is written on it, or only announced and in its tooltip.
-    captioned: bool,
-    word: Option<&'static str>,
-    pressed: Option<Read<bool>>,
-    disabled: Option<Read<bool>>,
+    /// What is written on it. Without that, its name is only announced and in its tooltip.
+    caption: Option<Signal<String>>,
+    pressed: Option<Signal<bool>>,
+    disabled: Signal<bool>,
+    in_menu: bool,
 }
 
 impl Button {
     pub fn text(name: impl Into<String>) -> Self {
-        let name = name.into();
+        let name = Signal::stored(name.into());
         Self {
-            name: Arc::new(move || name.clone()),
+            name,
             icon: None,
             key: "",
             class: "",
-            captioned: true,
-            word: None,
+            caption: Some(name),
             pressed: None,
-            disabled: None,
+            disabled: Signal::stored(false),
+            in_menu: false,
         }
     }
 
     pub fn icon(icon: Icon, name: &'static str) -> Self {
-        Self { icon: Some(Arc::new(move || icon)), captioned: false, ..Self::text(name) }
+        Self::text(name).showing(move || icon)
     }
 
     pub fn captioned(self) -> Self {
-        Self { captioned: true, ..self }
+        Self { caption: Some(self.name), ..self }
     }
 
-    /// Writes a short word on it in place of its icon.
+    /// Writes something shorter than its name on it.
     pub fn worded(self, word: &'static str) -> Self {
-        Self { word: Some(word), captioned: true, icon: None, ..self }
+        Self { caption: Some(Signal::stored(word.into())), ..self }
     }
 
     pub fn named(self, name: impl Fn() -> String + Send + Sync + 'static) -> Self {
-        Self { name: Arc::new(name), ..self }
+        let name = Signal::derive(name);
+        Self { name, caption: self.caption.map(|_| name), ..self }
     }
 
+    /// An icon in place of its caption.
     pub fn showing(self, icon: impl Fn() -> Icon + Send + Sync + 'static) -> Self {
-        Self { icon: Some(Arc::new(icon)), ..self }
+        Self { icon: Some(Signal::derive(icon)), caption: None, ..self }
     }
 
     pub fn key(self, key: &'static str) -> Self {
@@ -64,36 +65,51 @@ impl Button {
     }
 
     pub fn pressed(self, pressed: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        Self { pressed: Some(Arc::new(pressed)), ..self }
+        Self { pressed: Some(Signal::derive(pressed)), ..self }
     }
 
     pub fn disabled(self, disabled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        Self { disabled: Some(Arc::new(disabled)), ..self }
+        Self { disabled: Signal::derive(disabled), ..self }
+    }
+
+    pub fn in_menu(self) -> Self {
+        Self { in_menu: true, ..self.captioned() }
+    }
+
+    /// For a button that acts on its dialog's fields: it goes to the first that is wrong, if one is.
+    pub fn submits(self, action: impl Fn() + 'static) -> AnyView {
+        self.on(move || match find("dialog input:invalid") {
+            Some(field) => {
+                let _ = field.focus().and(call(&field, "select", &[]));
+            }
+            None => action(),
+        })
     }
 
     pub fn on(self, action: impl Fn() + 'static) -> AnyView {
-        self.build(Box::new(action))
-    }
-
-    fn build(self, action: Box<dyn Fn()>) -> AnyView {
-        let Self { name, icon: picture, key, class, captioned, word, pressed, disabled } = self;
-        let (label, tip) = (Arc::clone(&name), Arc::clone(&name));
-        let picture = picture.map(|picture| view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=move || picture().data></svg> });
+        let Self { name, icon, key, class, caption, pressed, disabled, in_menu } = self;
+        let state = move |wanted: bool| {
+            move || pressed.filter(|_| in_menu == wanted).map(|pressed| pressed.get().to_string())
+        };
+        let role = in_menu.then_some(if pressed.is_some() { "menuitemcheckbox" } else { "menuitem" });
+        let icon = icon.map(|icon| view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=move || icon.get().data></svg> });
         view! {
             <button
                 type="button"
-                class=format!("button {class} {}", if captioned { "captioned" } else { "" })
-                aria-label=move || label()
-                title=move || if key.is_empty() { tip() } else { format!("{} ({key})", tip()) }
-                aria-pressed=move || pressed.as_ref().map(|pressed| pressed().to_string())
-                disabled=move || disabled.as_ref().is_some_and(|disabled| disabled())
+                class=format!("button {class} {}", if caption.is_some() { "captioned" } else { "" })
+                role=role
+                aria-label=move || name.get()
+                title=move || if key.is_empty() { name.get() } else { format!("{} ({key})", name.get()) }
+                aria-pressed=state(false)
+                aria-checked=state(true)
+                disabled=move || disabled.get()
                 on:click=move |event| {
                     release_focus(&event);
                     action();
                 }
             >
-                {picture}
-                {captioned.then(|| view! { <span>{move || word.map_or_else(|| name(), String::from)}</span> })}
+                {icon}
+                {caption.map(|caption| view! { <span>{move || caption.get()}</span> })}
             </button>
         }
         .into_any()
@@ -102,10 +118,7 @@ impl Button {
 
 /// After a mouse click a button gives up the focus, or Space would press it again instead of panning.
 pub fn release_focus(event: &web_sys::MouseEvent) {
-    let button = event.current_target().map(JsCast::unchecked_into::<HtmlElement>);
-    if let Some(button) =
-        button.filter(|button| event.detail() > 0 && button.closest("dialog").ok().flatten().is_none())
-    {
-        let _ = button.blur();
+    if let Some(button) = event.current_target().filter(|_| event.detail() > 0) {
+        super::leave(&button.unchecked_into::<HtmlElement>());
     }
 }

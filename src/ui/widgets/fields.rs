@@ -1,75 +1,147 @@
-//! Fields for numbers, choices and names.
+//! Fields for numbers, choices and names. None changes a value without saying so.
 
-use super::Read;
+use super::leave;
+use crate::error;
+use crate::error::plain;
 use crate::platform::browser::get;
+use crate::store::{Notices, put};
 use leptos::prelude::*;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
-use web_sys::{HtmlElement, HtmlInputElement};
+use web_sys::{Event, HtmlInputElement, HtmlSelectElement, KeyboardEvent};
 
-/// Outside a dialog a control hands the keys back to the editor once it has been used.
-fn leave(event: &web_sys::Event) {
-    let control = event_target::<HtmlElement>(event);
-    if control.closest("dialog").ok().flatten().is_none() {
-        let _ = control.blur();
-    }
-}
-
-pub fn value_of(event: &web_sys::Event) -> String {
+pub fn value_of(event: &Event) -> String {
     get(&get(event, "target"), "value").as_string().unwrap_or_default()
 }
 
-/// A labelled number field or slider. `set` is told whether the value is final or still being changed.
-pub fn number(
-    label: &'static str,
-    kind: &'static str,
-    range: RangeInclusive<i32>,
-    get: impl Fn() -> i32 + Send + Sync + 'static,
-    set: impl Fn(i32, bool) + 'static,
-) -> AnyView {
-    fn build(
-        label: &'static str,
-        kind: &'static str,
-        range: RangeInclusive<i32>,
-        get: Read<i32>,
-        set: std::rc::Rc<dyn Fn(i32, bool)>,
-    ) -> AnyView {
-        let (least, most, value, commit) =
-            (*range.start(), *range.end(), Memo::new(move |_| get()), set.clone());
-        let typed = |event: &web_sys::Event| {
-            Some(event_target::<HtmlInputElement>(event).value_as_number())
-                .filter(|number| number.is_finite())
-                .map(|number| number.round() as i32)
-        };
-        view! {
-            <label class=format!("field {kind}")>
-                <span>{label}</span>
-                <input
-                    type=kind
-                    min=least
-                    max=most
-                    prop:value=move || value.get().to_string()
-                    on:input=move |event| typed(&event).filter(|number| range.contains(number)).into_iter().for_each(|number| set(number, false))
-                    on:keydown=move |event| {
-                        if event.key() == "Enter" {
-                            leave(&event);
-                        }
-                    }
-                    on:change=move |event| {
-                        typed(&event).into_iter().for_each(|number| commit(number.clamp(least, most), true));
-                        event_target::<HtmlInputElement>(&event).set_value(&value.get_untracked().to_string());
-                    }
-                />
-            </label>
-        }
-        .into_any()
-    }
-    build(label, kind, range, Arc::new(get), std::rc::Rc::new(set))
+fn input_of(event: &Event) -> HtmlInputElement {
+    event_target(event)
 }
 
-/// A number in a dialog, which applies as it is typed.
+/// What a number field or a slider holds, if that is a whole number within its range.
+fn valid_number(input: &HtmlInputElement) -> Option<i32> {
+    input.check_validity().then(|| input.value_as_number() as i32)
+}
+
+/// `set` is told whether the value is final or still being dragged.
+pub fn slider(
+    label: &'static str,
+    range: RangeInclusive<i32>,
+    get: impl Fn() -> i32 + Send + Sync + 'static,
+    set: impl Fn(i32, bool) + Copy + 'static,
+) -> AnyView {
+    let value = Memo::new(move |_| get());
+    view! {
+        <label class="field range">
+            <span>{label}</span>
+            <input
+                type="range"
+                min=*range.start()
+                max=*range.end()
+                prop:value=move || value.get().to_string()
+                on:input=move |event| set(input_of(&event).value_as_number() as i32, false)
+                on:change=move |event| set(input_of(&event).value_as_number() as i32, true)
+            />
+        </label>
+    }
+    .into_any()
+}
+
+/// A number in a dialog, which applies as it is typed. One that is out of range stays, marked, and holds the dialog up.
+pub fn number(
+    label: &'static str,
+    range: RangeInclusive<i32>,
+    get: impl Fn() -> i32 + Send + Sync + 'static,
+    set: impl Fn(i32) + 'static,
+) -> AnyView {
+    let (value, (least, most)) = (Memo::new(move |_| get()), range.into_inner());
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <input
+                type="number"
+                required
+                aria-label=label
+                aria-description=format!("{least} to {most}")
+                min=least
+                max=most
+                prop:value=move || value.get().to_string()
+                on:input=move |event| {
+                    if let Some(number) = valid_number(&input_of(&event)) {
+                        set(number);
+                    }
+                }
+            />
+            <small class="fault">{format!("{least} to {most}")}</small>
+        </label>
+    }
+    .into_any()
+}
+
 pub fn number_for(label: &'static str, range: RangeInclusive<i32>, signal: RwSignal<i32>) -> AnyView {
-    number(label, "number", range, move || signal.get(), move |value, _| crate::store::put(signal, value))
+    number(label, range, move || signal.get(), move |value| put(signal, value))
+}
+
+/// A number beside the canvas, which applies when the person leaves it. One that is out of range is refused.
+pub fn number_in_place(
+    notices: Notices,
+    label: &'static str,
+    range: RangeInclusive<i32>,
+    of_document: bool,
+    get: impl Fn() -> i32 + Send + Sync + 'static,
+    set: impl Fn(i32) + 'static,
+) -> AnyView {
+    let (value, (least, most), by_pointer) =
+        (Memo::new(move |_| get()), range.into_inner(), StoredValue::new(false));
+    let key_down = move |event: KeyboardEvent| {
+        by_pointer.set_value(false);
+        let (input, key) = (input_of(&event), event.key());
+        // After a finished number, a letter can only be a tool's key.
+        let is_tool_key = key.chars().count() == 1
+            && key.chars().all(char::is_alphabetic)
+            && !event.ctrl_key()
+            && !event.meta_key();
+        if key == "Escape" {
+            input.set_value(&value.get_untracked().to_string());
+        }
+        if key == "Enter" || key == "Escape" {
+            event.prevent_default();
+            leave(&input);
+        } else if is_tool_key && valid_number(&input).is_some() {
+            leave(&input);
+        }
+    };
+    let change = move |event: Event| {
+        let input = input_of(&event);
+        match valid_number(&input) {
+            Some(number) => set(number),
+            None => notices.refuse(error!(
+                InvalidInput,
+                "{label} is a whole number from {least} to {most}. It stays {}.",
+                value.get_untracked()
+            )),
+        }
+        input.set_value(&value.get_untracked().to_string());
+        if by_pointer.get_value() {
+            leave(&input);
+        }
+    };
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <input
+                type="number"
+                required
+                min=least
+                max=most
+                data-of-document=of_document
+                prop:value=move || value.get().to_string()
+                on:pointerdown=move |_| by_pointer.set_value(true)
+                on:keydown=key_down
+                on:change=change
+            />
+        </label>
+    }
+    .into_any()
 }
 
 pub fn choice(
@@ -78,36 +150,37 @@ pub fn choice(
     get: impl Fn() -> usize + Send + Sync + 'static,
     set: impl Fn(usize) + 'static,
 ) -> AnyView {
-    fn build(
-        label: &'static str,
-        options: Vec<String>,
-        get: Read<usize>,
-        set: Box<dyn Fn(usize)>,
-    ) -> AnyView {
-        let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
-        let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
-        view! {
-            <label class="field">
-                <span>{label}</span>
-                <select
-                    aria-label=label
-                    on:pointerdown=move |_| by_pointer.set_value(true)
-                    on:blur=move |_| by_pointer.set_value(false)
-                    on:change=move |event| {
-                        if by_pointer.get_value() {
-                            leave(&event);
-                        }
-                        value_of(&event).parse().into_iter().for_each(&set);
-                        event_target::<web_sys::HtmlSelectElement>(&event).set_selected_index(chosen.get_untracked() as i32);
-                    }
-                >
-                    {options.into_iter().enumerate().map(option).collect_view()}
-                </select>
-            </label>
+    let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
+    let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
+    let change = move |event: Event| {
+        let select = event_target::<HtmlSelectElement>(&event);
+        if by_pointer.get_value() {
+            leave(&select);
         }
-        .into_any()
+        set(select.selected_index().max(0) as usize);
+        select.set_selected_index(chosen.get_untracked() as i32);
+    };
+    // A letter is for the editor. The list would take it to jump to another choice.
+    let key_down = |event: KeyboardEvent| {
+        if event.key().chars().count() == 1 && event.key() != " " && !event.ctrl_key() && !event.meta_key() {
+            leave(&event_target::<HtmlSelectElement>(&event));
+        }
+    };
+    view! {
+        <label class="field">
+            <span>{label}</span>
+            <select
+                aria-label=label
+                on:pointerdown=move |_| by_pointer.set_value(true)
+                on:blur=move |_| by_pointer.set_value(false)
+                on:keydown=key_down
+                on:change=change
+            >
+                {options.into_iter().enumerate().map(option).collect_view()}
+            </select>
+        </label>
     }
-    build(label, options, Arc::new(get), Box::new(set))
+    .into_any()
 }
 
 pub fn choice_for(label: &'static str, options: Vec<String>, signal: RwSignal<usize>) -> AnyView {
@@ -118,44 +191,60 @@ pub fn names(names: &[&str]) -> Vec<String> {
     names.iter().copied().map(String::from).collect()
 }
 
+/// A name in a dialog, which applies as it is typed.
+pub fn name_for(label: &'static str, name: RwSignal<String>) -> AnyView {
+    view! {
+        <label class="field wide">
+            <span>{label}</span>
+            <input type="text" required pattern=r".*\S.*" maxlength="40" spellcheck="false" aria-label=label bind:value=name />
+            <small class="fault">"Type a name"</small>
+        </label>
+    }
+    .into_any()
+}
+
 /// A name that is edited in place. Enter keeps it and Escape puts it back.
-pub fn name_field(
+pub fn name_in_place(
+    notices: Notices,
     label: &'static str,
     get: impl Fn() -> String + Send + Sync + 'static,
     set: impl Fn(String) + 'static,
 ) -> AnyView {
-    fn build(label: &'static str, get: Read<String>, set: Box<dyn Fn(String)>) -> AnyView {
-        let name = Memo::new(move |_| get());
-        view! {
-            <input
-                class="name"
-                type="text"
-                maxlength="40"
-                spellcheck="false"
-                aria-label=label
-                title=label
-                prop:value=move || name.get()
-                on:change=move |event| {
-                    let typed = value_of(&event);
-                    if !typed.trim().is_empty() {
-                        set(typed.trim().into());
-                    }
-                    event_target::<HtmlInputElement>(&event).set_value(&name.get_untracked());
-                }
-                on:keydown=move |event| {
-                    let field = event_target::<HtmlInputElement>(&event);
-                    if event.key() == "Escape" && field.value() != name.get_untracked() {
-                        // Or it would close the dialog too.
-                        event.prevent_default();
-                        field.set_value(&name.get_untracked());
-                    }
-                    if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
-                        leave(&event);
-                    }
-                }
-            />
+    let name = Memo::new(move |_| plain(&get()));
+    let change = move |event: Event| {
+        match value_of(&event).trim() {
+            "" => notices.refuse(error!(InvalidInput, "A name cannot be blank.")),
+            typed => set(typed.into()),
         }
-        .into_any()
+        input_of(&event).set_value(&name.get_untracked());
+    };
+    let key_down = move |event: KeyboardEvent| {
+        let (input, key) = (input_of(&event), event.key());
+        if event.is_composing() || (key != "Enter" && key != "Escape") {
+            return;
+        }
+        let is_edited = input.value() != name.get_untracked();
+        if key == "Escape" {
+            input.set_value(&name.get_untracked());
+        }
+        // In a dialog, an Escape with nothing to put back closes it.
+        if leave(&input) || (key == "Escape" && is_edited) {
+            event.prevent_default();
+        }
+    };
+    view! {
+        <input
+            class="name"
+            type="text"
+            maxlength="40"
+            spellcheck="false"
+            data-of-document
+            aria-label=label
+            title=label
+            prop:value=move || name.get()
+            on:change=change
+            on:keydown=key_down
+        />
     }
-    build(label, Arc::new(get), Box::new(set))
+    .into_any()
 }

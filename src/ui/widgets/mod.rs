@@ -1,25 +1,30 @@
 //! The few controls that everything else is made of.
 
 mod button;
+mod echoes;
 mod fields;
+mod reorder;
+mod steady;
 
 pub use button::{Button, release_focus};
-pub use fields::{choice, choice_for, name_field, names, number, number_for, value_of};
+pub use echoes::swallow_echoes;
+pub use fields::*;
+pub use reorder::reorderable;
+pub use steady::{Axis, hold_still};
 
 use crate::document::Image;
-use crate::platform::browser::{after, call, page};
+use crate::error::plain;
+use crate::platform::browser::{after, call, find, object};
 use crate::platform::canvas::show;
-use crate::store::{Notices, Preferences, Toast};
+use crate::store::{Notices, Toast};
 use icondata_core::Icon;
-use icondata_lu::{LuMoon, LuSun, LuX};
+use icondata_lu::LuDownload;
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use leptos::tachys::reactive_graph::OwnedView;
 use leptos::tachys::view::keyed::keyed;
 use std::sync::Arc;
-
-/// A reactive value. Boxed, so that each control is compiled once and not once for each use.
-type Read<T> = Arc<dyn Fn() -> T + Send + Sync>;
+use web_sys::{Element, HtmlElement};
 
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
@@ -30,10 +35,7 @@ pub fn group(class: &'static str, children: Vec<AnyView>) -> AnyView {
 }
 
 pub fn text(class: &'static str, text: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
-    fn build(class: &'static str, text: Read<String>) -> AnyView {
-        view! { <span class=class>{move || text()}</span> }.into_any()
-    }
-    build(class, Arc::new(text))
+    view! { <span class=class>{move || plain(&text())}</span> }.into_any()
 }
 
 pub fn note(text: impl Into<String>) -> AnyView {
@@ -42,8 +44,7 @@ pub fn note(text: impl Into<String>) -> AnyView {
 
 /// Rebuilds its view whenever what it reads changes.
 pub fn live(build: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    let build: Read<AnyView> = Arc::new(build);
-    (move || build()).into_any()
+    build.into_any()
 }
 
 /// Builds its view when the condition becomes true, and not again while it stays true.
@@ -51,11 +52,8 @@ pub fn when(
     condition: impl Fn() -> bool + Send + Sync + 'static,
     build: impl Fn() -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    fn make(condition: Read<bool>, build: Read<AnyView>) -> AnyView {
-        let holds = Memo::new(move |_| condition());
-        live(move || if holds.get() { untrack(|| build()) } else { ().into_any() })
-    }
-    make(Arc::new(condition), Arc::new(build))
+    let holds = Memo::new(move |_| condition());
+    live(move || if holds.get() { untrack(&build) } else { ().into_any() })
 }
 
 /// One view for each key. A view lives, and keeps its focus, for as long as its key is listed.
@@ -63,59 +61,90 @@ pub fn each(
     keys: impl Fn() -> Vec<u64> + Send + Sync + 'static,
     build: impl Fn(u64) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    fn make(keys: Read<Vec<u64>>, build: Arc<dyn Fn(u64) -> AnyView + Send + Sync>) -> AnyView {
-        // `<For>` would give each view's owner a parent, whose list of children only ever grows.
-        let owned = move |_, key| {
-            let owner = Owner::default();
-            (drop, OwnedView::new_with_owner(owner.with(|| untrack(|| build(key))), owner))
-        };
-        (move || keyed(keys(), |key| *key, owned.clone())).into_any()
+    let build: Arc<dyn Fn(u64) -> AnyView + Send + Sync> = Arc::new(build);
+    // `<For>` would give each view's owner a parent, whose list of children only ever grows.
+    let owned = move |_, key| {
+        let owner = Owner::default();
+        (drop, OwnedView::new_with_owner(owner.with(|| untrack(|| build(key))), owner))
+    };
+    (move || keyed(keys(), |key| *key, owned.clone())).into_any()
+}
+
+/// Outside a dialog a control hands the keys back to the editor once it has been used. Says whether it did.
+pub fn leave(control: &HtmlElement) -> bool {
+    let is_outside = closest(control, "dialog").is_none();
+    if is_outside {
+        let _ = control.blur();
     }
-    make(Arc::new(keys), Arc::new(build))
+    is_outside
+}
+
+pub fn closest(element: &Element, selector: &str) -> Option<Element> {
+    element.closest(selector).ok().flatten()
 }
 
 /// Focuses the first match once the view has caught up, so that the keyboard keeps its place. Text is selected.
 pub fn focus_soon(selector: String) {
     after(0, move || {
-        if let Ok(Some(element)) = page().query_selector(&selector) {
-            let _ = ["focus", "select"].map(|method| call(&element, method, &[]));
+        if let Some(element) = find(&selector) {
+            let _ = element.focus();
+            let _ = call(&element, "select", &[]);
+        }
+    });
+}
+
+/// Scrolls as little as will show an element.
+pub fn reveal(element: &Element) {
+    let nearest = "nearest".into();
+    let _ = call(element, "scrollIntoView", &[&object(&[("block", &nearest), ("inline", &nearest)])]);
+}
+
+pub fn reveal_soon(selector: &'static str) {
+    after(0, || {
+        if let Some(element) = find(selector) {
+            reveal(&element);
         }
     });
 }
 
 /// A small canvas that redraws whenever what `image` reads changes.
 pub fn picture(class: &'static str, image: impl Fn() -> Option<Image> + 'static) -> AnyView {
-    fn build(class: &'static str, image: Box<dyn Fn() -> Option<Image>>) -> AnyView {
-        let canvas = NodeRef::<Canvas>::new();
-        Effect::new(move |_| canvas.get().zip(image()).map(|(canvas, image)| show(&canvas, &image)));
-        view! { <span class=format!("picture {class}") aria-hidden="true"><canvas node_ref=canvas width="1" height="1"></canvas></span> }.into_any()
+    let canvas = NodeRef::<Canvas>::new();
+    Effect::new(move |_| {
+        if let Some((canvas, image)) = canvas.get().zip(image()) {
+            show(&canvas, &image);
+        }
+    });
+    view! { <span class=format!("picture {class}") aria-hidden="true"><canvas node_ref=canvas width="1" height="1"></canvas></span> }.into_any()
+}
+
+pub fn link(class: &'static str, address: &str, name: &str) -> AnyView {
+    view! { <a class=class href=address.to_owned()>{name.to_owned()}</a> }.into_any()
+}
+
+pub fn file_link(class: &'static str, url: &str, name: &str) -> AnyView {
+    view! {
+        <a class=format!("file {class}") href=url.to_owned() download=name.to_owned() title=name.to_owned() aria-label=name.to_owned()>
+            {icon(LuDownload)}
+            <span>{name.to_owned()}</span>
+        </a>
     }
-    build(class, Box::new(image))
+    .into_any()
 }
 
-pub fn link(class: &'static str, address: String, name: String, download: bool) -> AnyView {
-    view! { <a class=class href=address download=download.then(|| name.clone())>{name.clone()}</a> }
-        .into_any()
-}
-
-pub fn theme_button(preferences: RwSignal<Preferences>, repaint: impl Fn() + 'static) -> AnyView {
-    Button::icon(LuSun, "Theme")
-        .showing(move || if preferences.get().dark { LuMoon } else { LuSun })
-        .class("menu-item")
-        .captioned()
-        .on(move || {
-            Preferences::toggle(preferences, |preferences| &mut preferences.dark);
-            repaint();
-        })
-}
-
+/// The latest notice. It lets every press through.
 pub fn toast(notices: Notices) -> AnyView {
-    let shown = move |Toast { text, is_error, download }: Toast| {
-        let download = download.map(|download| link("", download.url.clone(), download.name.clone(), true));
-        let dismiss = Button::icon(LuX, "Dismiss").on(move || notices.toast.set(None));
-        view! { <div class="toast" class:error=is_error><span>{text}</span>{download}{dismiss}</div> }
-    };
+    let shown =
+        |Toast { text, is_error, .. }: Toast| view! { <p class="toast" class:error=is_error>{text}</p> };
     view! { <div class="toasts" role="status">{move || notices.toast.get().map(shown)}</div> }.into_any()
+}
+
+/// The link to the latest notice's file, which belongs where it can take no stroke.
+pub fn offered_file(notices: Notices) -> AnyView {
+    live(move || match notices.toast.get().and_then(|toast| toast.download) {
+        Some(download) => file_link("offered", &download.url, &download.name),
+        None => ().into_any(),
+    })
 }
 
 pub fn banner(text: String, actions: Vec<AnyView>) -> AnyView {

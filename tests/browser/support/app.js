@@ -37,6 +37,7 @@ export function scenario(name, ...rest) {
     const tabs = [];
     const open = async (other = path) => tabs[tabs.push(await Tab.open(context, url + other)) - 1];
     try {
+      context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
       await prepare?.(context);
       await body(await open(), { open, context, url, test });
       assert.deepEqual(tabs.flatMap((tab) => tab.problems), []);

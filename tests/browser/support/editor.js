@@ -43,6 +43,14 @@ export async function keys(tab, ...chords) {
   for (const chord of chords) await tab.page.keyboard.press(chord);
 }
 
+export async function tabTo(tab, name) {
+  await tab.painted();
+  for (let presses = 0; (await focused(tab)) !== name; presses++) {
+    assert.ok(presses < 120, `Tab never reaches ${name}`);
+    await keys(tab, "Tab");
+  }
+}
+
 export async function holding(tab, key, action) {
   await tab.page.keyboard.down(key);
   await action();

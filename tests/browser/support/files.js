@@ -15,7 +15,10 @@ export function pngFrom(width, height, color) {
 export const pngOf = (rows, scale = 1) =>
   pngFrom(rows[0].length * scale, rows.length * scale, (x, y) => KEYS[rows[Math.floor(y / scale)][Math.floor(x / scale)]]);
 
-export const pick = (tab, buffer, name = "art.png") => tab.page.setInputFiles("#file-picker", { name, mimeType: "application/octet-stream", buffer });
+export async function pick(tab, buffer, name = "art.png") {
+  await tab.linger();
+  await tab.page.setInputFiles("#file-picker", { name, mimeType: "application/octet-stream", buffer });
+}
 
 /** Accepts the import dialog as a new document, and waits until that is the open one. */
 export async function openAsDocument(tab) {

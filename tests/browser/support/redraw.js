@@ -1,6 +1,7 @@
-// Remakes the gallery, the README's screenshot and the tool lists in evals, all from the built site.
+// Remakes the gallery, the README's screenshot and the tool lists and mock outputs in evals, all from the built site.
 import { writeFileSync } from "node:fs";
 import { launch, serveSite } from "./browser.js";
+import { WORKSPACES, play, read, writeCases } from "./evals.js";
 import { GALLERY, drawRecording } from "./gallery.js";
 import { DESKTOP, Tab } from "./tab.js";
 import { registeredTools } from "./tokens.js";
@@ -9,8 +10,15 @@ const [browser, site] = [await launch(), await serveSite()];
 const open = async (path = "") => Tab.open(await browser.newContext(DESKTOP), site.url + path);
 
 for (const name of GALLERY) writeFileSync(`docs/gallery/${name}.png`, await drawRecording(await open("?mode=generator"), name));
-for (const [workspace, path] of [["studio", ""], ["generator", "?mode=generator"]]) {
+for (const [workspace, path] of Object.entries(WORKSPACES)) {
   writeFileSync(`evals/${workspace}/tools.json`, `${JSON.stringify({ tools: await registeredTools(await open(path)) }, null, 2)}\n`);
+  const cases = read(workspace, "evals");
+  for (const evaluation of cases.filter(({ expectedCall }) => expectedCall)) {
+    const tab = await open(path);
+    for (const [index, result] of (await play(tab, workspace, evaluation)).entries()) evaluation.expectedCall[index].mockOutput = result;
+    await tab.page.context().close();
+  }
+  writeCases(workspace, cases);
 }
 
 const tab = await open();

@@ -5,6 +5,8 @@ import { PNG } from "pngjs";
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 
+export const PHONE_ON_ITS_SIDE = { ...PHONE, viewport: { width: 844, height: 390 } };
+
 export class Tab {
   /** Console errors and exceptions. A test ends with none. */
   problems = [];
@@ -50,6 +52,14 @@ export class Tab {
   button = (name) => this.page.getByRole("button", { name, exact: typeof name === "string" });
   painted = () => this.page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
   saved = () => this.page.locator('.save-state[data-state="Saved"]').waitFor({ state: "attached" });
+
+  async choose(menu, item) {
+    await this.button(menu).click();
+    await this.page.locator('[role^="menuitem"]').and(this.page.getByLabel(item, { exact: true })).click();
+  }
+
+  /** A test is quicker than a hand, so two of its clicks in one place make a double click. A key parts them. */
+  linger = () => this.page.keyboard.press("Shift");
 
   /** Every painted pixel of an exact read, as a map from "x,y" to its colour. */
   async pixels(options) {

@@ -1,20 +1,24 @@
 //! What a gesture has painted so far, kept between frames so that a frame costs only what is new.
 
 use crate::document::{Document, Place};
-use crate::edit::Session;
+use crate::edit::{Opening, Session};
 use crate::geometry::{Mask, Point};
 use crate::raster::{polyline, without_corners};
 use std::rc::Rc;
 
-/// What a draft was painted on: the session's openings and revision, the person's place, and the selection.
-type Basis = (u32, u64, Place, Option<Rc<Mask>>);
+/// What a draft was painted on: the document and its revision, the person's place and selection, and tiled mode.
+pub type Basis = (Opening, u64, Place, Option<Rc<Mask>>, bool);
+
+pub fn basis_of(session: &Session) -> Basis {
+    (session.opening, session.revision(), session.place, session.selection_mask(), session.tiled)
+}
 
 pub(super) struct Draft {
     basis: Basis,
     /// Holds what no later move can change.
     pub document: Document,
     /// How much of the trail has been taken.
-    pub reached: usize,
+    reached: usize,
     /// The last two pixels. The next move may find that the second is a corner, and drop it.
     tail: Vec<Point>,
 }
@@ -22,7 +26,7 @@ pub(super) struct Draft {
 impl Draft {
     /// `kept`, unless the session has changed under it.
     pub fn resume(kept: Option<Self>, session: &Session) -> Self {
-        let basis = (session.openings, session.revision(), session.place, session.selection_mask());
+        let basis = basis_of(session);
         kept.filter(|draft| draft.basis == basis).unwrap_or_else(|| Self {
             basis,
             document: session.document().clone(),

@@ -1,0 +1,171 @@
+//! The session's selection, and moving, turning and putting down its pixels.
+
+use super::{
+    Actor, Carried, Clip, Command, Motion, Outcome, Paint, Pass, Request, Selection, Session, Stencil,
+};
+use crate::document::Place;
+use crate::error;
+use crate::error::Result;
+use crate::geometry::{Mask, Point, Rect, point};
+use std::rc::Rc;
+
+/// How many moves back undo brings the marquee along.
+const REMEMBERED_MOVES: usize = 64;
+
+impl Session {
+    pub fn selection_mask(&self) -> Option<Rc<Mask>> {
+        self.selection.as_ref().map(|selection| Rc::clone(&selection.mask))
+    }
+
+    /// The canvas, if what the person sends past one side comes in at the other.
+    pub fn lap(&self) -> Option<Rect> {
+        self.tiled.then_some(self.document().bounds)
+    }
+
+    /// The pixels of the canvas that the person means by a shape.
+    pub fn on_canvas(&self, mask: &Mask) -> Mask {
+        self.lap().map_or_else(|| mask.clip(self.document().bounds), |lap| mask.wrapped(lap))
+    }
+
+    pub fn select(&mut self, mask: &Mask) {
+        self.selection = Selection::of(mask.clip(self.document().bounds));
+        self.drifting = None;
+    }
+
+    /// Keeps the marquee, but forgets what its pixels cover.
+    pub fn settle_selection(&mut self) {
+        if let Some(mask) = self.selection_mask() {
+            self.select(&mask);
+        }
+    }
+
+    pub(super) fn floats_over_art(&self) -> bool {
+        let drifting =
+            self.drifting.as_ref().filter(|drifting| drifting.rests_at(self.document(), self.place));
+        self.selection
+            .as_ref()
+            .or(drifting)
+            .and_then(|selection| selection.floating.as_ref())
+            .is_some_and(|carried| carried.hides_art)
+    }
+
+    /// The selected pixels where the person is.
+    pub fn pick_up(&self) -> Result<Carried> {
+        let selection = self.selection.as_ref().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
+        Ok(selection.pick_up(self.document(), self.place))
+    }
+
+    /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
+    pub fn pick_up_or_all(&self) -> Result<Carried> {
+        let drifting =
+            || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
+        let everything = || Selection::of(self.document().cel(self.place).bounds()?.into());
+        let selection = self.selection.clone().or_else(drifting).or_else(everything);
+        let selection =
+            selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
+        Ok(selection.pick_up(self.document(), self.place))
+    }
+
+    /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
+    pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
+        let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
+        passes.push(Pass::new(self.place, vec![clip.stamp()]));
+        Command::Paint(Paint { passes, stencil: Stencil::default() })
+    }
+
+    /// Applies a request that puts `clip` down at `place`, and lets the marquee follow it.
+    pub fn apply_and_follow(
+        &mut self,
+        request: Request,
+        carried: Option<&Carried>,
+        clip: Clip,
+        place: Place,
+    ) -> Result<Outcome> {
+        let request = self.as_meant(request);
+        let wraps = matches!(&request.command, Command::Paint(paint) if paint.stencil.wrap);
+        let clip = if wraps { clip.wrapped(self.document().bounds)? } else { clip };
+        let under = match carried.filter(|carried| carried.place == place) {
+            Some(carried) => carried.left_behind(self.document()),
+            None => self.document().cel(place),
+        };
+        let is_persons = request.actor == Actor::Person || carried.is_some_and(|carried| carried.hides_art);
+        let revision = self.revision();
+        let outcome = self.apply(request)?;
+        let mut landed = Carried::put_down(clip, under, self.document(), place);
+        landed.hides_art = is_persons && landed.is_needed(self.document());
+        let left = self.selection.replace(Selection::around(landed));
+        if self.revision() != revision {
+            self.moves.push_back((self.revision(), left));
+            self.moves.drain(..self.moves.len().saturating_sub(REMEMBERED_MOVES));
+        }
+        Ok(outcome)
+    }
+
+    /// The person moves, flips or turns carried pixels.
+    pub fn transform(&mut self, carried: &Carried, motion: Motion) -> Result<Outcome> {
+        let whole = match (self.lap(), motion) {
+            (None, _) | (_, Motion::Shift(_)) => carried.clip.clone(),
+            (Some(lap), _) => carried.clip.joined(lap)?,
+        };
+        let (clip, pivot) = match motion {
+            Motion::Rotate => self.turned(&whole, carried.pivot),
+            _ => (whole.moved(motion), None),
+        };
+        let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
+        let unselected = self.selection.is_none();
+        let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
+        if let Some(landed) = self.selection.as_mut().and_then(|selection| selection.floating.as_mut()) {
+            Rc::make_mut(landed).pivot = pivot;
+        }
+        self.drifting = self.selection.take_if(|_| unselected);
+        Ok(outcome)
+    }
+
+    /// A quarter turn about the centre, and that centre. What was on the canvas is kept on it if it fits.
+    fn turned(&self, clip: &Clip, pivot: Option<Point>) -> (Clip, Option<Point>) {
+        let (Some(old), canvas) = (clip.mask.bounds(), self.document().bounds) else {
+            return (clip.clone(), None);
+        };
+        let pivot = pivot.unwrap_or(point(old.left + old.right, old.top + old.bottom));
+        let (width, height) = (old.height(), old.width());
+        let mut corner = point((pivot.x - width + 1).div_euclid(2), (pivot.y - height + 1).div_euclid(2));
+        if !self.tiled && canvas.encloses(old) && width <= canvas.width() && height <= canvas.height() {
+            corner.x = corner.x.clamp(canvas.left, canvas.right - width + 1);
+            corner.y = corner.y.clamp(canvas.top, canvas.bottom - height + 1);
+        }
+        (clip.moved(Motion::Rotate).moved(Motion::Shift(corner - old.origin())), Some(pivot))
+    }
+
+    /// The person puts pixels down, selected so that they can be moved on.
+    pub fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
+        let request = Request::new(self.relocation(None, &clip), Actor::Person, what);
+        self.apply_and_follow(request, None, clip, self.place)
+    }
+
+    /// The selected pixels in one piece, also where they lie across a seam.
+    pub fn selected_clip(&self) -> Result<Clip> {
+        let clip = self.pick_up()?.clip;
+        self.lap().map_or_else(|| Ok(clip.clone()), |lap| clip.joined(lap))
+    }
+
+    pub fn duplicate_selection(&mut self) -> Result<Outcome> {
+        let (clip, canvas) = (self.selected_clip()?, self.document().bounds);
+        let room = |bounds: &Rect| {
+            if self.tiled { canvas.width() - bounds.width() } else { canvas.right - bounds.right }
+        };
+        let beside = clip.mask.bounds().filter(|bounds| bounds.width() <= room(bounds));
+        let offset = beside.map_or(point(1, 1), |bounds| point(bounds.width(), 0));
+        self.put_down(clip.moved(Motion::Shift(offset)), "duplicate")
+    }
+
+    pub fn erase_selection(&mut self, what: &str) -> Result<Outcome> {
+        let passes = vec![self.pick_up()?.leave(self.document())];
+        let outcome = self.apply(Request::new(
+            Command::Paint(Paint { passes, ..Paint::default() }),
+            Actor::Person,
+            what,
+        ))?;
+        self.settle_selection();
+        Ok(outcome)
+    }
+}

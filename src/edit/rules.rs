@@ -1,0 +1,162 @@
+//! Pause, locks, hidden layers and the person's ground. Every write passes here, and is judged by what it
+//! does and not by which command it is, so a new command is held to them all.
+
+use super::{Actor, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
+use crate::color::{Blend, Color};
+use crate::document::{Document, FrameId, Layer, LayerId, Structure};
+use crate::error::{Error, Result, quoted};
+use crate::{ensure, error};
+use std::collections::{BTreeSet, HashSet};
+
+/// Blending in another order rounds differently by this much, which nobody sees.
+const ROUNDING: u8 = 2;
+
+/// What is worth telling the sender of a step that is allowed.
+pub type Warnings = Vec<String>;
+
+/// Before the command runs. Painting is refused even where it would happen to change nothing.
+pub fn before(session: &Session, request: &Request) -> Result<Warnings> {
+    if request.actor == Actor::Agent && !request.approved {
+        session.ensure_unpaused()?;
+    }
+    let is_leaving = request.actor == Actor::Person && session.holder() == Holder::Switching;
+    ensure!(!is_leaving || request.approved, Busy, "Another document is opening.");
+    let mut warnings = Warnings::new();
+    if let Command::Paint(paint) = &request.command {
+        let ids = paint.passes.iter().map(|pass| pass.place.layer).collect();
+        for layer in layers(session.document(), &ids) {
+            ensure_unlocked(layer)?;
+            ensure_seen(layer, request, &mut warnings)?;
+        }
+    }
+    Ok(warnings)
+}
+
+/// After the command has run on a copy.
+pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: &mut Warnings) -> Result<()> {
+    let mut structure: &Structure = session.document();
+    if outcome.walked.is_empty() {
+        check_locks(structure, &outcome.patch, request)?;
+    }
+    for (step, patch) in &outcome.walked {
+        // Such a step is taken back only from the structure that it left, so it has met these very locks.
+        let has_passed =
+            patch.structure.is_some() && (request.actor == Actor::Person || step.actor == Actor::Agent);
+        if !has_passed {
+            check_locks(structure, patch, request)?;
+        }
+        structure = patch.structure.as_ref().map_or(structure, |(_, after)| after);
+    }
+    if request.approved {
+        return Ok(());
+    }
+    if request.actor == Actor::Agent && takes_ground(session, &outcome.document) {
+        session.allow(Intrusion::Ground)?;
+    }
+    if request.command.claims_to_keep_picture()
+        && looks_different(session.document(), &outcome.document, &outcome.patch)
+    {
+        let cause = "a blend mode works on all that is under its layer";
+        ensure!(request.actor == Actor::Agent, NeedsConsent, "This will change the picture, since {cause}.");
+        warnings.push(format!("The picture has changed, since {cause}."));
+    }
+    Ok(())
+}
+
+fn layers<'a>(structure: &'a Structure, ids: &BTreeSet<LayerId>) -> Vec<&'a Layer> {
+    structure.layers.iter().filter(|layer| ids.contains(&layer.id)).collect()
+}
+
+fn locked(layer: &Layer, advice: &str) -> Error {
+    let name = quoted(&layer.name);
+    error!(Locked, "Layer {name} is locked. {advice}").telling_person(format!("Layer {name} is locked."))
+}
+
+fn ensure_unlocked(layer: &Layer) -> Result<()> {
+    if layer.locked { Err(locked(layer, "Use another, or have it unlocked in Layers.")) } else { Ok(()) }
+}
+
+/// The person aims by eye, so they cannot paint unseen. An agent names its layer, and is told.
+fn ensure_seen(layer: &Layer, request: &Request, warnings: &mut Warnings) -> Result<()> {
+    let name = || quoted(&layer.name);
+    match request.actor {
+        Actor::Agent if !layer.visible => warnings.push(format!("Layer {} is hidden.", name())),
+        Actor::Person if !request.approved => {
+            ensure!(layer.visible, Locked, "Layer {} is hidden. Show it to draw on it.", name());
+            if layer.opacity == 0 {
+                warnings.push(format!("Layer {} has no opacity, so nothing on it shows.", name()));
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<()> {
+    if before.layers.iter().all(|layer| !layer.locked) {
+        return Ok(());
+    }
+    let after = patch.structure.as_ref().map_or(before, |(_, after)| after);
+    let frames = |structure: &Structure| -> BTreeSet<FrameId> {
+        structure.frames.iter().map(|frame| frame.id).collect()
+    };
+    let (old_frames, new_frames, is_cropped) =
+        (frames(before), frames(after), !after.bounds.encloses(before.bounds));
+    // Art is written where it stays, or lost with its frame or its part of the canvas. A copy in a new frame is neither.
+    let (mut written, mut lost) = (BTreeSet::new(), BTreeSet::new());
+    for place in
+        patch.cels.iter().map(|change| change.place).filter(|place| old_frames.contains(&place.frame))
+    {
+        let stays = new_frames.contains(&place.frame) && !is_cropped;
+        if stays { &mut written } else { &mut lost }.insert(place.layer);
+    }
+    for layer in before.layers.iter().filter(|layer| layer.locked) {
+        let Some(now) = after.layer(layer.id).ok().filter(|_| !written.contains(&layer.id)) else {
+            return ensure_unlocked(layer);
+        };
+        if request.actor == Actor::Agent && (Layer { name: layer.name.clone(), ..now.clone() }) != *layer {
+            return Err(locked(layer, "Only the person can unlock it or change how it looks. Ask them to."));
+        }
+    }
+    match layers(before, &lost).into_iter().find(|layer| layer.locked) {
+        Some(layer) if request.actor == Actor::Agent => {
+            Err(locked(layer, "That would delete some of its art. Ask the person."))
+        }
+        Some(layer) if !request.approved => {
+            Err(error!(NeedsConsent, "This will delete art on the locked layer {}.", quoted(&layer.name)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn takes_ground(session: &Session, after: &Document) -> bool {
+    let (before, place) = (session.document(), session.place);
+    let drawable =
+        |document: &Document| document.layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked);
+    !after.bounds.encloses(before.bounds)
+        || before.layers.iter().any(|layer| after.layer(layer.id).is_err())
+        || after.frames.len() < before.frames.len()
+        || after.frame_index(place.frame).is_err()
+        || (drawable(before) && !drawable(after))
+}
+
+fn looks_different(before: &Document, after: &Document, patch: &Patch) -> bool {
+    if before.layers.iter().all(|layer| layer.blend == Blend::Normal) {
+        return false;
+    }
+    let differ = |(old, new): (&Color, &Color)| {
+        let on_paper = |color: &Color| Blend::Normal.apply(Color::rgb(0x808080), *color, 255).channels();
+        old != new
+            && on_paper(old).into_iter().zip(on_paper(new)).any(|(old, new)| old.abs_diff(new) > ROUNDING)
+    };
+    let mut compared = HashSet::new();
+    patch.cels.iter().any(|change| {
+        let [old, new] = [before, after].map(|document| document.stack(change.place.frame));
+        change.before.differing_keys(&change.after).any(|key| {
+            compared.insert((old.signature(key), new.signature(key))) && {
+                let [old, new] = [&old, &new].map(|stack| stack.tile(key).unwrap_or_default());
+                old.pixels().iter().zip(new.pixels()).any(differ)
+            }
+        })
+    })
+}

@@ -1,0 +1,151 @@
+//! The person's commands. One table feeds the keys, the buttons, the menus and the help.
+
+mod table;
+
+use super::{Desk, KeyPress};
+use crate::error;
+use crate::error::Result;
+use icondata_core::Icon;
+use std::sync::LazyLock;
+
+pub static ACTIONS: LazyLock<Vec<Action>> = LazyLock::new(table::all);
+
+/// A row of buttons, or a menu.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bar {
+    /// One of the rail's groups.
+    Tools(usize),
+    Library,
+    History,
+    Files,
+    Window,
+    /// Offered while the document is blank.
+    Start,
+    Clipboard,
+    Selection,
+    Canvas,
+    Status,
+    ZoomOut,
+    ZoomIn,
+    Colors,
+    Palette,
+    Layers,
+    Frames,
+    Durations,
+    Agent,
+    MoreMenu,
+    PaletteMenu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum KeyUse {
+    /// On the canvas, once however long it is held.
+    Once,
+    Repeating,
+    /// Also in a field, a menu or a dialog, where the browser would otherwise take it.
+    Anywhere,
+    /// Where the action does not apply, the key is the browser's.
+    IfItApplies,
+    /// The browser answers the key with an event of its own.
+    Browser,
+}
+
+type Look<T> = Box<dyn Fn(&Desk) -> T + Send + Sync>;
+type Run = Box<dyn Fn(&mut Desk) -> Result<()> + Send + Sync>;
+
+pub struct Action {
+    pub name: &'static str,
+    pub keys: &'static [&'static str],
+    pub key_use: KeyUse,
+    pub bars: Vec<Bar>,
+    icon: Look<Option<Icon>>,
+    label: Option<Look<String>>,
+    /// When it applies, and what to say when it does not.
+    condition: Option<(Look<bool>, &'static str)>,
+    is_on: Option<Look<bool>>,
+    run: Run,
+}
+
+/// How an action's button looks now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Status {
+    pub label: String,
+    pub icon: Option<Icon>,
+    pub applies: bool,
+    /// For a switch, whether it is on.
+    pub is_on: Option<bool>,
+}
+
+pub fn for_key(press: &KeyPress) -> Option<&'static Action> {
+    let chord = press.chord()?;
+    ACTIONS.iter().find(|action| action.keys.iter().any(|keys| keys.eq_ignore_ascii_case(&chord)))
+}
+
+impl Action {
+    pub fn applies(&self, desk: &Desk) -> bool {
+        self.condition.as_ref().is_none_or(|(holds, _)| holds(desk))
+    }
+
+    pub fn status(&self, desk: &Desk) -> Status {
+        Status {
+            label: self.label.as_ref().map_or_else(|| self.name.into(), |label| label(desk)),
+            icon: (self.icon)(desk),
+            applies: self.applies(desk),
+            is_on: self.is_on.as_ref().map(|is_on| is_on(desk)),
+        }
+    }
+
+    pub fn perform(&'static self, desk: &mut Desk) {
+        desk.perform(|desk| match &self.condition {
+            Some((holds, otherwise)) if !holds(desk) => Err(error!(NotFound, "{otherwise}")),
+            _ => (self.run)(desk),
+        });
+    }
+
+    fn new(name: &'static str, run: impl Fn(&mut Desk) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self {
+            name,
+            keys: &[],
+            key_use: KeyUse::Once,
+            bars: Vec::new(),
+            icon: Box::new(|_| None),
+            label: None,
+            condition: None,
+            is_on: None,
+            run: Box::new(run),
+        }
+    }
+
+    fn keys(self, keys: &'static [&'static str]) -> Self {
+        Self { keys, ..self }
+    }
+
+    fn key_use(self, key_use: KeyUse) -> Self {
+        Self { key_use, ..self }
+    }
+
+    fn on(mut self, bar: Bar) -> Self {
+        self.bars.push(bar);
+        self
+    }
+
+    fn icon(self, icon: Icon) -> Self {
+        self.showing(move |_| icon)
+    }
+
+    fn showing(self, icon: impl Fn(&Desk) -> Icon + Send + Sync + 'static) -> Self {
+        Self { icon: Box::new(move |desk| Some(icon(desk))), ..self }
+    }
+
+    fn labelled(self, label: impl Fn(&Desk) -> String + Send + Sync + 'static) -> Self {
+        Self { label: Some(Box::new(label)), ..self }
+    }
+
+    fn when(self, holds: impl Fn(&Desk) -> bool + Send + Sync + 'static, otherwise: &'static str) -> Self {
+        Self { condition: Some((Box::new(holds), otherwise)), ..self }
+    }
+
+    fn lit(self, is_on: impl Fn(&Desk) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_on: Some(Box::new(is_on)), ..self }
+    }
+}

@@ -1,0 +1,227 @@
+//! The person's edits that are not gestures.
+
+use super::{Desk, Errand};
+use crate::color::Color;
+use crate::document::{FrameId, Image, LayerId, Place};
+use crate::edit::{Actor, Arrangement, Clip, Command, LayerSettings, Motion, Outcome, Request, Session};
+use crate::error;
+use crate::error::{Result, counted};
+use crate::geometry::{Mask, Point, Rect, point};
+use crate::gesture::tools::{MOVE, Role};
+
+impl Desk {
+    /// Works on the session, once any stroke under way is kept. The view follows a change of canvas.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        self.finish_gesture();
+        let canvas = self.document().bounds;
+        let result = change(&mut self.session);
+        if self.document().bounds != canvas {
+            self.show_whole();
+        }
+        result
+    }
+
+    /// The person is taken to any layer or frame that they add.
+    pub fn arrange(&mut self, arrangement: Arrangement) -> Result<()> {
+        let document = self.edit(|session| session.arrange(arrangement.clone()))?.document;
+        match arrangement {
+            Arrangement::AddLayer { to, .. } => self.session.place.layer = document.layers[to].id,
+            Arrangement::AddFrames { to, .. } => self.session.place.frame = document.frames[to].id,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn go_to(&mut self, frame: Option<FrameId>, layer: Option<LayerId>) -> Result<()> {
+        self.edit(|session| {
+            let place = Place {
+                frame: frame.unwrap_or(session.place.frame),
+                layer: layer.unwrap_or(session.place.layer),
+            };
+            session.document().frame_index(place.frame)?;
+            session.document().layer(place.layer)?;
+            session.place = place;
+            Ok(())
+        })
+    }
+
+    pub fn layer_index(&self) -> usize {
+        self.document().layer_index(self.session.place.layer).unwrap_or(0)
+    }
+
+    pub fn frame_index(&self) -> usize {
+        self.document().frame_index(self.session.place.frame).unwrap_or(0)
+    }
+
+    /// Where the person's colour is in the palette.
+    pub fn swatch_index(&self) -> Option<usize> {
+        self.document().palette.iter().position(|color| *color == self.settings.primary)
+    }
+
+    pub fn step_frame(&mut self, by: isize) -> Result<()> {
+        let frames = &self.document().frames;
+        let index = (self.frame_index() as isize + by).rem_euclid(frames.len() as isize);
+        self.go_to(Some(frames[index as usize].id), None)
+    }
+
+    pub fn add_layer(&mut self, copy: bool) -> Result<()> {
+        let (document, index) = (self.document(), self.layer_index());
+        let original = copy.then_some(&document.layers[index]);
+        let name = Some(document.unused_layer_name(original.map(|layer| layer.name.as_str())));
+        let settings = LayerSettings { name, ..LayerSettings::default() };
+        self.arrange(Arrangement::AddLayer {
+            settings,
+            copy_of: original.map(|layer| layer.id),
+            to: index + 1,
+        })
+    }
+
+    pub fn add_frame(&mut self, copy: bool) -> Result<()> {
+        let (like, to) = (vec![self.session.place.frame], self.frame_index() + 1);
+        self.arrange(Arrangement::AddFrames { like, copy, count: 1, to, duration: None })
+    }
+
+    pub fn change_palette(&mut self, change: impl FnOnce(&mut Vec<Color>)) -> Result<()> {
+        let mut colors = self.document().palette.clone();
+        change(&mut colors);
+        self.arrange(Arrangement::SetPalette(colors))
+    }
+
+    pub fn move_swatch(&mut self, from: usize, to: usize) -> Result<()> {
+        self.change_palette(|colors| {
+            if from.max(to) < colors.len() {
+                let color = colors.remove(from);
+                colors.insert(to, color);
+            }
+        })
+    }
+
+    /// In mid-gesture, undo means the gesture.
+    pub fn undo(&mut self) -> Result<()> {
+        if self.cancel_gesture() { Ok(()) } else { self.walk(Command::Undo(1), "undo", "Undid") }
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        self.walk(Command::Redo(1), "redo", "Redid")
+    }
+
+    pub fn revert(&mut self, step: u64) -> Result<()> {
+        let revision = self.session.revision();
+        self.walk(Command::Revert(step), "revert", "Reverted")?;
+        if self.session.revision() == revision {
+            self.say("Nothing of that step is left to take back.");
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, command: Command, what: &str, verb: &str) -> Result<()> {
+        let is_revert = matches!(command, Command::Revert(_));
+        let outcome = self.edit(|session| session.apply(Request::new(command, Actor::Person, what)))?;
+        // The person knows their own last stroke. Anything else, or anything out of sight, is named.
+        for (step, patch) in &outcome.walked {
+            let is_seen = patch.cels.iter().any(|change| {
+                let is_visible = self.document().layer(change.place.layer).is_ok_and(|layer| layer.visible);
+                is_visible && change.place.frame == self.session.place.frame
+            });
+            if step.actor == Actor::Agent || is_revert || !is_seen {
+                self.say(format!("{verb} {}", step.owned_name()));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn select(&mut self, mask: &Mask) -> Result<()> {
+        self.finish_gesture();
+        self.session.select(mask);
+        Ok(())
+    }
+
+    /// Ends the first of these that there is: a gesture, a sheet, a selection.
+    pub fn escape(&mut self) -> Result<()> {
+        if self.cancel_gesture() || self.sheet.take().is_some() {
+            Ok(())
+        } else {
+            self.select(&Mask::default())
+        }
+    }
+
+    pub fn transform(&mut self, motion: Motion) -> Result<()> {
+        self.edit(|session| session.transform(&session.pick_up_or_all()?, motion)).map(|_| ())
+    }
+
+    pub fn crop_to_selection(&mut self) -> Result<()> {
+        let selected =
+            self.session.selection_mask().and_then(|mask| mask.clip(self.document().bounds).bounds());
+        let bounds = selected.ok_or_else(|| error!(NotFound, "Nothing on the canvas is selected."))?;
+        self.arrange(Arrangement::Resize(bounds))?;
+        self.select(&Mask::default())
+    }
+
+    pub fn copy(&mut self) -> Result<()> {
+        let clip = self.edit(|session| session.selected_clip())?;
+        self.keep_copy(clip);
+        Ok(())
+    }
+
+    /// A cut that is refused leaves the clipboard alone.
+    pub fn cut(&mut self) -> Result<()> {
+        let clip = self.edit(|session| session.selected_clip())?;
+        self.session.erase_selection("cut")?;
+        self.keep_copy(clip);
+        Ok(())
+    }
+
+    fn keep_copy(&mut self, clip: Clip) {
+        self.session.clipboard = Some(clip.clone());
+        self.errands.push(Errand::Copy(clip));
+    }
+
+    /// The part of the canvas that is on screen.
+    fn room(&self) -> Rect {
+        let canvas = self.document().bounds;
+        canvas.intersect(self.viewport.visible()).unwrap_or(canvas)
+    }
+
+    /// The offset that brings a rectangle to the middle of the view, with its top-left on the canvas.
+    fn centring(&self, what: Rect) -> Point {
+        let (room, canvas) = (self.room(), self.document().bounds);
+        let corner =
+            room.origin() + point((room.width() - what.width()) / 2, (room.height() - what.height()) / 2);
+        let x = corner.x.min(canvas.right - what.width() + 1).max(canvas.left);
+        let y = corner.y.min(canvas.bottom - what.height() + 1).max(canvas.top);
+        point(x, y) - what.origin()
+    }
+
+    /// Where it came from, unless that is out of sight.
+    pub fn paste(&mut self) -> Result<()> {
+        let clip = self.session.clipboard.clone();
+        let clip = clip.ok_or_else(|| {
+            error!(NotFound, "There is nothing to paste. Copy a selection or an image first.")
+        })?;
+        let unseen = clip.mask.bounds().filter(|from| from.intersect(self.room()).is_none());
+        let offset = unseen.map(|from| self.centring(from)).unwrap_or_default();
+        self.put_down(clip.moved(Motion::Shift(offset)), "paste").map(|_| ())
+    }
+
+    pub fn stamp(&mut self, image: Image) -> Result<()> {
+        let origin = image.bounds.origin() + self.centring(image.bounds);
+        let image = image.placed(origin);
+        let outcome = self.put_down(Clip::from(&image), "image")?;
+        let canvas = self.document().bounds;
+        self.viewport = self.viewport.framing(image.bounds.intersect(canvas).unwrap_or(canvas));
+        if outcome.report.clipped > 0 {
+            self.say(format!("{} did not fit on the canvas.", counted(outcome.report.clipped, "pixel")));
+        }
+        Ok(())
+    }
+
+    /// Leaves the person with a tool that can move it on.
+    fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
+        let outcome = self.edit(|session| session.put_down(clip, what))?;
+        if self.settings.tool.role != Role::Selects {
+            self.adjust(|settings| settings.tool = MOVE);
+        }
+        self.keyed = false;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,238 @@
+//! All that the person has in front of them. Every key, button and pointer acts through this.
+
+mod editing;
+mod keyboard;
+mod pointer;
+mod view;
+
+pub use keyboard::Focus;
+
+use super::tools::Drag;
+use super::{Pointers, Preferences, Scene, Settings, Viewport};
+use crate::color::Color;
+use crate::document::exchange::PaletteFormat;
+use crate::document::{Document, FrameId};
+use crate::edit::{Clip, Dialog, Holder, Opening, Request, Session};
+use crate::error::{Code, Error, Result};
+use crate::geometry::{Mask, Point};
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+/// On a phone, the panel that is open over the canvas.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sheet {
+    Color,
+    Layers,
+    Frames,
+    Activity,
+}
+
+/// What the desk leaves for the page to do.
+#[derive(Clone, Debug)]
+pub enum Errand {
+    Say(String),
+    Refuse(Error),
+    SaveFile,
+    ChooseFile,
+    ChoosePalette,
+    SavePalette(PaletteFormat),
+    /// Put this on the system's clipboard.
+    Copy(Clip),
+    OpenSample,
+    FocusCanvas,
+}
+
+/// Something that the person does. It can be run twice: once to find a question, and again with their consent.
+type Deed = Rc<dyn Fn(&mut Desk) -> Result<()>>;
+
+pub struct Desk {
+    pub session: Session,
+    settings: Settings,
+    pub preferences: Preferences,
+    pub recent_colors: Vec<Color>,
+    pub viewport: Viewport,
+    /// The pixel that the pointer or the arrows aim at.
+    pub cursor: Option<Point>,
+    pub space_held: bool,
+    pub sheet: Option<Sheet>,
+    pub playing: bool,
+    /// A frame that the agent has put on screen without moving the person to it.
+    pub peek: Option<FrameId>,
+    /// Frames that the agent has changed since the person was last on them.
+    pub marked: BTreeSet<FrameId>,
+    /// A change that is shown but not yet made, such as an opacity being dragged.
+    pub trial: Option<Request>,
+    pub errands: Vec<Errand>,
+    pointers: Pointers,
+    drag: Option<Box<dyn Drag>>,
+    /// Whether the last gesture was made with Enter, so that the person aims with the arrows.
+    keyed: bool,
+    /// Where recent strokes ended, each with the step that was the latest then.
+    stroke_ends: VecDeque<(Option<u64>, Point)>,
+    question: Option<(String, Deed)>,
+    /// A dialog that opens as soon as nothing else has the input.
+    waiting: Option<Dialog>,
+}
+
+impl Desk {
+    pub fn new(session: Session, settings: Settings, preferences: Preferences) -> Self {
+        let mut desk = Self {
+            session,
+            settings,
+            preferences,
+            recent_colors: Vec::new(),
+            viewport: Viewport { ratio: 1.0, ..Viewport::default() },
+            cursor: None,
+            space_held: false,
+            sheet: None,
+            playing: false,
+            peek: None,
+            marked: BTreeSet::new(),
+            trial: None,
+            errands: Vec::new(),
+            pointers: Pointers::Idle,
+            drag: None,
+            keyed: true,
+            stroke_ends: VecDeque::new(),
+            question: None,
+            waiting: None,
+        };
+        desk.adjust(|_| ());
+        desk
+    }
+
+    pub fn document(&self) -> &Document {
+        self.session.document()
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    pub fn adjust(&mut self, change: impl FnOnce(&mut Settings)) {
+        change(&mut self.settings);
+        (self.session.pen, self.session.tiled) = (self.settings.primary, self.settings.tiled);
+    }
+
+    /// Moves to another document, and drops all that pointed into this one.
+    pub fn open(&mut self, document: Document, revision: u64) {
+        self.cancel_gesture();
+        self.session.open(document, revision);
+        self.adjust(|settings| settings.doubled_axis = None);
+        (self.peek, self.trial, self.question) = (None, None, None);
+        self.marked.clear();
+        self.stroke_ends.clear();
+        self.show_whole();
+        self.cursor =
+            self.cursor.filter(|_| self.keyed).map(|_| self.viewport.pixel_at(self.viewport.middle()));
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.errands.push(Errand::Say(text.into()));
+    }
+
+    /// Does something for the person. They are told if it is refused, and asked if it needs their consent.
+    pub fn perform(&mut self, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
+        self.run(Rc::new(deed));
+    }
+
+    /// Likewise for what a dialog does, or anything else that was begun earlier, in that document alone.
+    pub fn perform_in(&mut self, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
+        self.perform(move |desk| desk.session.ensure_still_open(opening).and_then(|()| deed(desk)));
+    }
+
+    fn run(&mut self, deed: Deed) {
+        (self.peek, self.trial) = (None, None);
+        match deed(self) {
+            Err(Error { code: Code::NeedsConsent, message, .. }) => {
+                self.question = Some((message, deed));
+                self.hand_to(Holder::Dialog(Dialog::Question, self.session.opening));
+            }
+            result => self.report(result),
+        }
+    }
+
+    fn report(&mut self, result: Result<()>) {
+        self.errands.extend(self.session.warnings.drain(..).map(Errand::Say));
+        self.errands.extend(result.err().map(Errand::Refuse));
+    }
+
+    /// What the person is being asked.
+    pub fn question(&self) -> Option<&str> {
+        self.question.as_ref().map(|(question, _)| question.as_str())
+    }
+
+    pub fn consent(&mut self) {
+        let Some((_, deed)) = self.question.take() else { return };
+        self.session.consented = true;
+        self.run(deed);
+        self.session.consented = false;
+        self.hand_back();
+    }
+
+    pub fn holder(&self) -> Holder {
+        self.session.holder()
+    }
+
+    /// Takes the input from whoever has it. A stroke that is under way is kept.
+    pub fn hand_to(&mut self, holder: Holder) {
+        self.finish_gesture();
+        self.session.hand_to(holder);
+    }
+
+    /// Gives the input back to the canvas.
+    pub fn hand_back(&mut self) {
+        self.question = None;
+        self.session.hand_to(Holder::Canvas);
+    }
+
+    /// After anything has happened: opens a dialog that waited for its turn, and unmarks the frame on screen.
+    pub fn catch_up(&mut self) {
+        let is_free =
+            matches!(self.holder(), Holder::Canvas | Holder::Floating | Holder::Field { of_document: false });
+        if let Some(dialog) = self.waiting.take_if(|_| is_free && self.pointers == Pointers::Idle) {
+            self.open_dialog(dialog);
+        }
+        self.marked.remove(&self.session.place.frame);
+    }
+
+    pub fn open_dialog(&mut self, dialog: Dialog) {
+        if self.holder() == Holder::Switching {
+            self.waiting = Some(dialog);
+        } else {
+            self.hand_to(Holder::Dialog(dialog, self.session.opening));
+        }
+    }
+
+    /// For a dialog that comes a while after it was asked for, when the person may be at something else.
+    pub fn offer_dialog(&mut self, dialog: Dialog) {
+        if self.holder().dialog() != Some(dialog) {
+            self.waiting = Some(dialog);
+        }
+    }
+
+    /// The page says whether a text field has the focus, and if so whether it edits the document.
+    pub fn note_field(&mut self, field: Option<bool>) {
+        match (self.holder(), field) {
+            (Holder::Canvas | Holder::Floating | Holder::Field { .. }, Some(of_document)) => {
+                self.session.hand_to(Holder::Field { of_document })
+            }
+            (Holder::Field { .. }, None) => self.hand_back(),
+            _ => {}
+        }
+    }
+
+    /// What the canvas shows, with any gesture or trial in it.
+    pub fn scene(&mut self) -> Scene {
+        let session = &self.session;
+        let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
+        let draft = self.drag.as_mut().and_then(|drag| drag.draft(session)).or_else(tried);
+        let frame = self.peek.unwrap_or(session.place.frame);
+        Scene::new(draft.as_ref().unwrap_or(session.document()), frame, self.preferences.onion_skin)
+    }
+
+    pub fn marquee(&self) -> Option<Rc<Mask>> {
+        let dragged = self.drag.as_ref().and_then(|drag| drag.marquee(&self.session));
+        dragged.map(Rc::new).or_else(|| self.session.selection_mask())
+    }
+}

@@ -1,0 +1,45 @@
+//! How the person likes the page, apart from any artwork.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// The person's choice. Until they make one, the device's holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dark: Option<bool>,
+    #[serde(skip)]
+    pub device_is_dark: bool,
+    pub grid: bool,
+    pub follow: bool,
+    pub onion_skin: bool,
+    /// Whether the preview keeps to the tag that the person is in.
+    pub loop_tag: bool,
+    pub panel: bool,
+    pub timeline: bool,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            dark: None,
+            device_is_dark: false,
+            grid: true,
+            follow: true,
+            onion_skin: false,
+            loop_tag: true,
+            panel: true,
+            timeline: true,
+        }
+    }
+}
+
+impl Preferences {
+    pub fn is_dark(self) -> bool {
+        self.dark.unwrap_or(self.device_is_dark)
+    }
+
+    pub fn switch_theme(&mut self) {
+        self.dark = Some(!self.is_dark());
+    }
+}

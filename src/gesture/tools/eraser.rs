@@ -1,0 +1,16 @@
+use super::freehand::Freehand;
+use super::inking::Inking;
+use super::options::{PIXEL_PERFECT, ROUND, SIZE};
+use super::{Descriptor, Role, Tool};
+
+pub const ERASER: Tool = Tool(&Descriptor {
+    name: "Eraser",
+    keys: &["E"],
+    icon: icondata_lu::LuEraser,
+    role: Role::Paints,
+    options: &[SIZE, ROUND, PIXEL_PERFECT],
+    hint: "",
+    begin: |_, settings, press| {
+        Ok(Freehand::begin(Inking::erasing("eraser stroke", settings, press), settings, press))
+    },
+});

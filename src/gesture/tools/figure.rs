@@ -1,0 +1,71 @@
+//! A shape that is pulled from one corner to the other.
+
+use super::inking::Inking;
+use super::{Drag, Press, Trace};
+use crate::document::Document;
+use crate::edit::{Mark, Session};
+use crate::error::Result;
+use crate::geometry::{Point, point};
+use crate::gesture::Settings;
+use crate::raster::Shape;
+
+/// What Shift makes of the longer and the shorter side.
+pub type Constraint = fn(i32, i32) -> (i32, i32);
+
+pub const SQUARE: Constraint = |long, _| (long, long);
+
+pub struct Figure {
+    inking: Inking,
+    settings: Settings,
+    from: Point,
+    to: Point,
+    constraint: Constraint,
+    shape: fn(Point, Point, &Settings) -> Shape,
+}
+
+pub fn constrained(from: Point, to: Point, constraint: Constraint) -> Point {
+    let reach = to - from;
+    let (long, short) = constraint(reach.x.abs().max(reach.y.abs()), reach.x.abs().min(reach.y.abs()));
+    let (x, y) = if reach.x.abs() >= reach.y.abs() { (long, short) } else { (short, long) };
+    from + point(if reach.x < 0 { -x } else { x }, if reach.y < 0 { -y } else { y })
+}
+
+/// An outline as wide as the brush, or a filled shape as it is.
+pub fn thickened(shape: Shape, settings: &Settings) -> Shape {
+    if settings.filled || settings.brush.size == 1 {
+        shape
+    } else {
+        settings.brush.sweep(&shape.mask()).into()
+    }
+}
+
+impl Figure {
+    pub fn begin(
+        what: &'static str,
+        settings: &Settings,
+        press: Press,
+        constraint: Constraint,
+        shape: fn(Point, Point, &Settings) -> Shape,
+    ) -> Box<dyn Drag> {
+        let inking = Inking::new(what, settings, press);
+        Box::new(Self { inking, settings: *settings, from: press.at, to: press.at, constraint, shape })
+    }
+
+    fn mark(&self) -> Mark {
+        Mark::Draw((self.shape)(self.from, self.to, &self.settings), self.inking.ink())
+    }
+}
+
+impl Drag for Figure {
+    fn moved(&mut self, to: Point, shift: bool) {
+        self.to = if shift { constrained(self.from, to, self.constraint) } else { to };
+    }
+
+    fn draft(&mut self, session: &Session) -> Option<Document> {
+        session.drafted(session.document(), self.inking.command(session, self.mark()))
+    }
+
+    fn finish(&self, session: &mut Session) -> Result<Trace> {
+        self.inking.commit(session, self.mark(), Some(self.to))
+    }
+}

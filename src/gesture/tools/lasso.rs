@@ -1,0 +1,22 @@
+use super::selecting::{self, Path};
+use super::{Descriptor, Role, Tool};
+use crate::geometry::Mask;
+use crate::raster::Shape;
+use std::rc::Rc;
+
+pub const LASSO: Tool = Tool(&Descriptor {
+    name: "Lasso",
+    keys: &["Q"],
+    icon: icondata_lu::LuLasso,
+    role: Role::Selects,
+    options: &[],
+    hint: selecting::HINT,
+    begin: |_, _, press| Ok(selecting::begin(press, |_, path| shape(path))),
+});
+
+fn shape(path: &Path) -> Mask {
+    if path.is_click() {
+        return Mask::default();
+    }
+    Rc::unwrap_or_clone(Shape::Polygon { points: path.trail.clone(), filled: true }.mask())
+}

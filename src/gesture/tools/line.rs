@@ -1,0 +1,29 @@
+use super::figure::Figure;
+use super::options::{INK, ROUND, SIZE};
+use super::{Descriptor, Role, Tool};
+use crate::geometry::Point;
+use crate::gesture::Settings;
+use crate::raster::Shape;
+
+pub const LINE: Tool = Tool(&Descriptor {
+    name: "Line",
+    keys: &["L"],
+    icon: icondata_lu::LuSlash,
+    role: Role::Paints,
+    options: &[SIZE, INK, ROUND],
+    hint: "",
+    begin: |_, settings, press| Ok(Figure::begin("line", settings, press, clean_slope, shape)),
+});
+
+/// Level, two to one, or diagonal.
+fn clean_slope(long: i32, short: i32) -> (i32, i32) {
+    match short * 4 {
+        rise if rise < long => (long, 0),
+        rise if rise < long * 3 => (long | 1, long / 2),
+        _ => (long, long),
+    }
+}
+
+fn shape(from: Point, to: Point, settings: &Settings) -> Shape {
+    Shape::Path { points: vec![from, to], brush: settings.brush, pixel_perfect: false }
+}

@@ -1,0 +1,20 @@
+use super::figure::{Figure, SQUARE, thickened};
+use super::options::{FILLED, INK, ROUND, SIZE};
+use super::{Descriptor, Role, Tool};
+use crate::geometry::{Point, Rect};
+use crate::gesture::Settings;
+use crate::raster::Shape;
+
+pub const RECTANGLE: Tool = Tool(&Descriptor {
+    name: "Rectangle",
+    keys: &["U"],
+    icon: icondata_lu::LuSquare,
+    role: Role::Paints,
+    options: &[SIZE, INK, ROUND, FILLED],
+    hint: "",
+    begin: |_, settings, press| Ok(Figure::begin("rectangle", settings, press, SQUARE, shape)),
+});
+
+fn shape(from: Point, to: Point, settings: &Settings) -> Shape {
+    thickened(Shape::Rectangle { rect: Rect::between(from, to), filled: settings.filled }, settings)
+}

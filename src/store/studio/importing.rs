@@ -1,0 +1,232 @@
+//! A file that the person has picked, dropped or pasted, until it is accepted or dismissed.
+
+use super::Studio;
+use super::files::Job;
+use crate::agent::studio::Agent;
+use crate::color::Color;
+use crate::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
+use crate::document::{Document, Image};
+use crate::edit::{Arrangement, Dialog, Holder, Opening, Session};
+use crate::error::{Code, Error, Result, counted, plain, quoted};
+use crate::format::{self, Kind, palette};
+use crate::geometry::point;
+use crate::gesture::Desk;
+use crate::platform::browser::{self, find, spawn};
+use crate::platform::{codecs, transfer};
+use leptos::prelude::*;
+use std::rc::Rc;
+use web_sys::File;
+
+const SAMPLE: &str = include_str!("../../../assets/sample.json");
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Source {
+    #[default]
+    Chosen,
+    ChosenAsPalette,
+    Pasted,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Acceptance {
+    Document,
+    Stamp,
+    Palette,
+}
+
+/// What the import dialog shows. The pixels stay out of the signal.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportPreview {
+    /// Counts files, so that the dialog starts afresh for each.
+    pub number: u64,
+    pub file_name: String,
+    pub report: ImportReport,
+    /// Size, frames and layers with the present options, once they are worked out.
+    pub result: Option<Result<([i32; 2], usize, usize)>>,
+}
+
+#[derive(Default)]
+pub struct Importing {
+    /// What the file picker was last opened for.
+    picking: Source,
+    bytes: Rc<Vec<u8>>,
+    imported: Option<Document>,
+    /// What the person chose while the file was still being converted.
+    accepted: Option<Acceptance>,
+}
+
+fn flattened(document: &Document) -> Image {
+    let first = document.frames[0].id;
+    document.stack(first).image(document.stage([first]).unwrap_or(document.bounds))
+}
+
+fn take_palette(desk: &mut Desk, colors: &[Color]) -> Result<()> {
+    desk.arrange(Arrangement::SetPalette(colors.to_vec()))?;
+    desk.say(format!("The palette now has {}.", counted(colors.len(), "colour")));
+    Ok(())
+}
+
+impl Studio {
+    pub fn choose_file(&self, source: Source) {
+        self.state().importing.picking = source;
+        if let Some(picker) = find("#file-picker") {
+            picker.click();
+        }
+    }
+
+    /// The picker has closed, with a file or without.
+    pub fn picked(&'static self, file: Option<File>) {
+        let source = std::mem::take(&mut self.state().importing.picking);
+        if let Some(file) = file {
+            self.receive(file, source);
+        }
+    }
+
+    pub fn receive(&'static self, file: File, source: Source) {
+        let opening = self.state().desk.session.opening;
+        spawn(async move {
+            let result = self.read_file(&file, source, opening).await;
+            self.notices.check(result.map_err(|error| error.within(&quoted(&file.name()))));
+        });
+    }
+
+    async fn decode(&self, job: Job, bytes: &[u8], options: ImportOptions) -> Option<Result<Imported>> {
+        let progress = |share| self.report_progress(share);
+        self.with_progress(
+            job,
+            codecs::import(bytes, ImportOptions { shrink_to_fit: true, ..options }, &progress),
+        )
+        .await
+    }
+
+    async fn read_file(&'static self, file: &File, source: Source, opening: Opening) -> Result<()> {
+        let bytes = Rc::new(transfer::read(file).await?);
+        let set_palette =
+            |colors: Vec<Color>| self.perform_in(opening, move |desk| take_palette(desk, &colors));
+        match format::recognise(&bytes)? {
+            Kind::Palette => return palette::decode(&bytes).map(set_palette),
+            Kind::Archive => return self.restore(&bytes).await,
+            _ => {}
+        }
+        let Some(imported) = self.decode(Job::Reading, &bytes, ImportOptions::default()).await.transpose()?
+        else {
+            return Ok(());
+        };
+        match source {
+            Source::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
+            Source::Pasted if self.is_own_copy(&imported.document) => self.perform_in(opening, Desk::paste),
+            _ => {
+                self.forget_import();
+                self.state().importing.bytes = bytes;
+                let number = self.import.get_untracked().number + 1;
+                self.import.set(ImportPreview {
+                    number,
+                    file_name: plain(&file.name()),
+                    ..ImportPreview::default()
+                });
+                self.preview(Ok(imported));
+                self.at_desk(|desk| desk.offer_dialog(Dialog::Import));
+                if self.holder.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import) {
+                    self.notices.say("The file will open when you close this.");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The system clipboard may round translucent pixels, so only the opaque ones are compared exactly.
+    fn is_own_copy(&self, pasted: &Document) -> bool {
+        let clip = self.state().desk.session.clipboard.clone();
+        let own = clip.and_then(|clip| Some(clip.cel.image(clip.mask.bounds()?).placed(point(0, 0))));
+        let alike = |(own, pasted): (&Color, Color)| {
+            own.alpha() == pasted.alpha() && (own.alpha() != 255 || *own == pasted)
+        };
+        own.is_some_and(|own| {
+            own.bounds == pasted.bounds && own.pixels.iter().zip(flattened(pasted).pixels).all(alike)
+        })
+    }
+
+    fn preview(&self, result: Result<Imported>) {
+        self.import.update(|preview| {
+            preview.result = Some(match &result {
+                Ok(Imported { document, report }) => {
+                    preview.report = report.clone();
+                    Ok((
+                        [document.bounds.width(), document.bounds.height()],
+                        document.frames.len(),
+                        document.layers.len(),
+                    ))
+                }
+                Err(error) => Err(error.clone()),
+            });
+        });
+        self.state().importing.imported = result.ok().map(|imported| imported.document);
+    }
+
+    pub fn reimport(&'static self, options: ImportOptions) {
+        self.abort(|job| job == Job::Converting);
+        self.import.update(|preview| preview.result = None);
+        let bytes = Rc::clone(&self.state().importing.bytes);
+        spawn(async move {
+            let Some(result) = self.decode(Job::Converting, &bytes, options).await else { return };
+            self.preview(result);
+            let accepted = self.state().importing.accepted.take();
+            if let Some(acceptance) = accepted {
+                self.accept_import(acceptance);
+            }
+        });
+    }
+
+    pub fn imported(&self) -> Option<Document> {
+        self.state().importing.imported.clone()
+    }
+
+    /// Frees the file once its dialog has closed.
+    pub(super) fn forget_import(&self) {
+        self.abort(|job| job == Job::Converting);
+        let importing = &mut self.state().importing;
+        *importing = Importing { picking: importing.picking, ..Importing::default() };
+    }
+
+    /// If that is refused, the dialog stays, so that the person can choose again.
+    pub fn accept_import(&'static self, acceptance: Acceptance) {
+        let Holder::Dialog(Dialog::Import, opening) = self.holder.get_untracked() else { return };
+        let ImportPreview { result, report, file_name, .. } = self.import.get_untracked();
+        if result.is_none() {
+            self.state().importing.accepted = Some(acceptance);
+            return;
+        }
+        let Some(mut document) = self.imported() else { return };
+        if acceptance == Acceptance::Document {
+            document.structure_mut().name = name_from_file(&file_name, &document.name);
+            return self.add_document(document);
+        }
+        let imported = Imported { document, report };
+        self.perform_in(opening, move |desk| {
+            match acceptance {
+                Acceptance::Palette => take_palette(desk, &palette::of_import(&imported)?)?,
+                _ => desk.stamp(flattened(&imported.document))?,
+            }
+            desk.hand_back();
+            Ok(())
+        });
+    }
+
+    /// The sample is a recording of tool calls, played on a document of its own.
+    pub(super) fn open_sample(&'static self) {
+        let play = || {
+            let calls: Vec<(String, serde_json::Value)> = serde_json::from_str(SAMPLE)
+                .map_err(|cause| Error::new(Code::InvalidInput, cause.to_string()))?;
+            let (mut agent, mut session) =
+                (Agent::default(), Session::new(Document::open_canvas("Sample"), 0));
+            for (name, input) in &calls {
+                agent.call(&mut session, &[], name, input)?;
+            }
+            Ok(session.document().clone())
+        };
+        if let Some(document) = self.notices.check(play()) {
+            self.state().desk.playing = !browser::prefers_reduced_motion();
+            self.add_document(document);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The list of keys, and how to connect an agent.
+
+use super::App;
+use crate::gesture::actions::ACTIONS;
+use crate::platform::browser::window;
+use crate::platform::webmcp::Registration;
+use crate::ui::widgets::{link, note};
+use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
+use leptos::prelude::*;
+
+const GESTURES: [(&str, &[&str]); 9] = [
+    ("Pan the view", &["Space+drag"]),
+    ("Zoom at the pointer", &["Wheel"]),
+    ("Pick a colour", &["Alt+click"]),
+    ("Second colour", &["Right button"]),
+    ("Line from the last point", &["Shift+click"]),
+    ("Aim, or with Move, move", &["Arrows"]),
+    ("Draw or select by keyboard", &["Hold Enter"]),
+    ("Add to or cut from a selection", &["Shift", "Alt"]),
+    ("Reorder a swatch", &["Shift+arrows"]),
+];
+
+pub fn keys() -> Vec<AnyView> {
+    let actions =
+        ACTIONS.iter().filter(|action| !action.keys.is_empty()).map(|action| (action.name, action.keys));
+    let row = |(name, keys): (&'static str, &'static [&'static str])| {
+        view! { <div><dt>{name}</dt><dd>{keys.iter().map(|key| view! { <kbd>{*key}</kbd> }).collect_view()}</dd></div> }
+    };
+    vec![
+        view! { <dl class="keys">{actions.chain(GESTURES).map(row).collect_view()}</dl> }.into_any(),
+        note(
+            "On a Mac, Cmd works for Ctrl. Two fingers pan and zoom. Hold a layer, a frame or a swatch to drag it.",
+        ),
+        link("", "./?mode=generator", "Open the Generator workspace"),
+    ]
+}
+
+pub fn agent(app: App) -> Vec<AnyView> {
+    let status = match app.registration.get() {
+        Registration::Ready if app.paused.get() => {
+            "You have paused the agent. Resume it with Pause, in Activity.".into()
+        }
+        Registration::Ready => {
+            "This page has registered its tools. Any agent that can reach this tab can draw.".into()
+        }
+        Registration::Unsupported => "This browser has no WebMCP. Everything else works without it.".into(),
+        Registration::Failed(cause) => format!("The tools could not be registered ({cause})."),
+    };
+    let address = window().location().href().unwrap_or_default();
+    let steps = view! {
+        <h3>"From Claude Code, Codex or any MCP client"</h3>
+        <p>"Start Chrome with "<kbd>{WEBMCP_FLAG}</kbd>", switch on remote debugging at "<kbd>"chrome://inspect/#remote-debugging"</kbd>", and add this server:"</p>
+        <code>{CONNECT_COMMAND}</code>
+        <p>"Then tell the agent:"</p>
+        <code>{format!("Open {address} and use its WebMCP tools.")}</code>
+        <h3>"From an agent in your own Chrome"</h3>
+        <p>"The flag is all that it needs."</p>
+        <h3>"Things to ask"</h3>
+        <ul>
+            <li>"Draw a 32×32 knight, mirrored, with a dark outline."</li>
+            <li>"Make a four-frame walk cycle from my sprite and export a GIF."</li>
+            <li>"I fixed the face in frame 1. Apply that to the other frames."</li>
+        </ul>
+        <p>"For a small canvas that an agent fills in strict turns, try the "{link("", "./?mode=generator", "Generator")}"."</p>
+    };
+    vec![note(status), steps.into_any()]
+}

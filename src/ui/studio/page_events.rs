@@ -1,0 +1,118 @@
+//! Keys, paste, drop and focus, wherever on the page they happen. Who gets them is the desk's to say.
+
+use super::App;
+use crate::edit::{Dialog, Holder};
+use crate::gesture::actions::{self, KeyUse};
+use crate::gesture::{Desk, Focus, KeyPress};
+use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
+use crate::store::studio::Source;
+use crate::ui::widgets::{closest, swallow_echoes};
+use wasm_bindgen::JsCast;
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
+
+fn is_in(event: &Event, selector: &str) -> bool {
+    event.target().and_then(|target| closest(target.dyn_ref::<Element>()?, selector)).is_some()
+}
+
+fn first_file(data: Option<DataTransfer>) -> Option<File> {
+    data?.files()?.get(0)
+}
+
+pub fn listen_to_page(app: App) {
+    let window = window();
+    swallow_echoes(move || {
+        app.at_desk(Desk::cancel_gesture);
+    });
+    listen(&window, "keydown", move |event: KeyboardEvent| key_down(app, &event));
+    listen(&window, "keyup", move |event: KeyboardEvent| {
+        let key = event.key();
+        if matches!(key.as_str(), " " | "Enter" | "Shift") {
+            app.at_desk(|desk| desk.key_up(&key));
+        }
+    });
+    // Not every browser takes the focus from a field when a button is pressed, and what was typed must apply first.
+    intercept("pointerdown", |event: Event| {
+        if let Some(field) = focused_field().filter(|_| !is_in(&event, "input, label, dialog")) {
+            let _ = field.blur();
+        }
+    });
+    listen(&window, "pointerup", move |_: Event| {
+        // A slider that is dragged back to its start sends no change.
+        if app.look(|desk| desk.trial.is_some()) {
+            app.at_desk(|desk| desk.trial = None);
+        }
+    });
+    listen(&window, "focusin", move |_: Event| app.note_focus());
+    listen(&window, "focusout", move |_: Event| after(0, move || app.note_focus()));
+    listen(&window, "blur", move |_: Event| app.at_desk(Desk::let_go));
+    listen(&page(), "visibilitychange", move |_: Event| app.at_desk(Desk::let_go));
+    listen(&window, "paste", move |event: ClipboardEvent| {
+        app.note_focus();
+        match (app.look(Desk::holder), first_file(event.clipboard_data())) {
+            (holder, Some(file)) if holder.is_canvas() => app.receive(file, Source::Pasted),
+            (holder, None) if holder.is_canvas() => app.perform(Desk::paste),
+            (Holder::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
+                app.receive(file, Source::Chosen)
+            }
+            _ => {}
+        }
+    });
+    listen(&window, "dragover", move |event: DragEvent| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+        }
+    });
+    listen(&window, "drop", move |event: DragEvent| {
+        // Otherwise the browser leaves the page to show what was dropped.
+        event.prevent_default();
+        if event.data_transfer().and_then(|data| data.files()).is_some_and(|files| files.length() > 1) {
+            app.notices.say("Files open one at a time. This is the first.");
+        }
+        if let Some(file) = first_file(event.data_transfer()) {
+            app.receive(file, Source::Chosen);
+        }
+    });
+}
+
+fn key_down(app: App, event: &KeyboardEvent) {
+    let (key, code) = (event.key(), event.code());
+    if matches!(key.as_str(), "Enter" | " " | "Escape") && is_in(event, "button, input") {
+        after(0, keep_focus);
+    }
+    if event.default_prevented() || matches!(key.as_str(), "Control" | "Meta" | "Alt" | "Tab") {
+        return;
+    }
+    let press = KeyPress {
+        key: &key,
+        code: &code,
+        command: event.ctrl_key() || event.meta_key(),
+        shift: event.shift_key(),
+        alt: event.alt_key() || event.get_modifier_state("AltGraph"),
+        repeat: event.repeat(),
+    };
+    // What is being typed is on screen, so a command that works in a field must find it applied.
+    if let Some(field) = focused_field()
+        .filter(|_| actions::for_key(&press).is_some_and(|action| action.key_use == KeyUse::Anywhere))
+    {
+        let _ = field.blur().and(field.focus());
+    }
+    app.note_focus();
+    let focus = match () {
+        () if is_in(event, ".stage > canvas") => Focus::Canvas,
+        () if is_in(event, "input[type=range], [role=slider]") => Focus::Slider,
+        () if is_in(event, "button, a, select, input") => Focus::Button,
+        () => Focus::Page,
+    };
+    if app.at_desk(|desk| desk.key_down(press, focus, random())) {
+        event.prevent_default();
+    }
+}
+
+/// A control that was pressed by key may have gone, or been disabled. The keyboard then goes on from nearby.
+pub fn keep_focus() {
+    let is_lost =
+        page().active_element().is_none_or(|active| active.matches("body, :disabled").unwrap_or(false));
+    if let Some(refuge) = find("dialog[open] .body").or_else(|| find(".stage > canvas")).filter(|_| is_lost) {
+        let _ = refuge.focus();
+    }
+}

@@ -1,0 +1,100 @@
+//! What the page says of itself: banners above the canvas, progress, and the status bar.
+
+use super::App;
+use super::bars::buttons;
+use crate::edit::Holder;
+use crate::error::quoted;
+use crate::gesture::actions::Bar;
+use crate::platform::browser::after;
+use crate::store::put;
+use crate::store::studio::SaveState;
+use crate::ui::widgets::{Button, banner, group, live, text, when};
+use leptos::prelude::*;
+
+const READOUT_MS: i32 = 60;
+const NAMED_DOCUMENTS: usize = 3;
+
+pub fn banners(app: App) -> AnyView {
+    let trouble = Memo::new(move |_| {
+        Some(app.save_state.get()).filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
+    });
+    group("banners", vec![live(move || save_trouble(app, trouble.get())), live(move || unreadable(app))])
+}
+
+fn save_trouble(app: App, trouble: Option<SaveState>) -> AnyView {
+    match trouble {
+        Some(SaveState::Failed { cause, documents }) => {
+            let mut names: Vec<String> =
+                documents.iter().take(NAMED_DOCUMENTS).map(|(_, name)| quoted(name)).collect();
+            names.extend(
+                (documents.len() > NAMED_DOCUMENTS)
+                    .then(|| format!("and {} more", documents.len() - NAMED_DOCUMENTS)),
+            );
+            let actions = vec![
+                Button::text("Save a file").class("outlined").on(|| app.rescue()),
+                Button::text("Try again").on(|| app.retry_saving()),
+            ];
+            banner(format!("Not saved: {}. {cause}", names.join(", ")), actions)
+        }
+        Some(SaveState::Deleted) => banner(
+            "This document was deleted in another tab. Only this tab still has it.".into(),
+            vec![Button::text("Keep it").class("outlined").on(|| app.keep_deleted())],
+        ),
+        _ => ().into_any(),
+    }
+}
+
+fn unreadable(app: App) -> AnyView {
+    let Some((id, cause)) = app.unreadable.get() else { return ().into_any() };
+    let download = Button::text("Download the stored data")
+        .class("outlined")
+        .on(move || app.download_stored(id.clone()));
+    banner(
+        format!("A document would not open. {cause} It is untouched."),
+        vec![download, Button::text("Dismiss").on(|| app.unreadable.set(None))],
+    )
+}
+
+pub fn progress(app: App) -> AnyView {
+    let shown = move || {
+        let label = move || app.work.get().map(|work| work.label);
+        view! {
+            <div class="row job">
+                <span>{label}</span>
+                <progress aria-label=label value=move || app.work.get().map(|work| work.share)></progress>
+                {Button::text("Cancel").on(|| app.cancel_work())}
+            </div>
+        }
+        .into_any()
+    };
+    when(|| app.work.with(Option::is_some), shown)
+}
+
+pub fn status_bar(app: App) -> AnyView {
+    // New text repaints the page, which costs more than a stroke does, so in mid-gesture it waits for a pause.
+    let readout = RwSignal::new(None);
+    Effect::new(move |_| {
+        let at = app.cursor.get();
+        if app.holder.get_untracked() != Holder::Gesture {
+            return put(readout, at);
+        }
+        after(READOUT_MS, move || {
+            if app.cursor.get_untracked() == at {
+                put(readout, at);
+            }
+        });
+    });
+    let selection = move || {
+        let bounds = app.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.bounds));
+        bounds.map(|bounds| format!("Selection {}×{}", bounds.width(), bounds.height())).unwrap_or_default()
+    };
+    let mut items = buttons(app, Bar::Status);
+    items.push(text("position", move || {
+        readout.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()
+    }));
+    items.push(text("grow", selection));
+    items.extend(buttons(app, Bar::ZoomOut));
+    items.push(text("zoom", || format!("{}%", (app.viewport.get().css_scale() * 100.0).round() as i32)));
+    items.extend(buttons(app, Bar::ZoomIn));
+    group("row status", items)
+}
