@@ -13,6 +13,7 @@ pub mod edit;
 pub mod agent;
 pub mod format;
 pub mod gesture;
+pub mod replica;
 // Level 4
 #[cfg(target_arch = "wasm32")]
 pub mod platform;

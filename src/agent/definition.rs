@@ -74,3 +74,48 @@ impl Definition {
         json!({"readOnlyHint": self.read_only, "untrustedContentHint": self.untrusted})
     }
 }
+
+/// A tool's ops. [`ops!`] declares them, and the schema and the check for stray fields follow from that.
+pub trait Op: Copy + 'static {
+    const ALL: &[Self];
+    fn name(self) -> &'static str;
+    /// Besides `op` and `expectedRevision`.
+    fn fields(self) -> &'static [&'static str];
+
+    /// The one that an input names, whatever else is wrong with it.
+    fn named_in(input: &Value) -> Option<Self> {
+        Self::ALL.iter().copied().find(|op| input["op"] == op.name())
+    }
+}
+
+/// Declares an enum of ops, each with its name and the fields that it takes, and their `op` field.
+macro_rules! ops {
+    ($kind:ident { $($variant:ident $name:literal $fields:expr,)+ }) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(super) enum $kind {
+            $($variant,)+
+        }
+
+        impl $kind {
+            const FIELD: $crate::agent::definition::Field =
+                $crate::agent::definition::field("op", $crate::agent::definition::Kind::Choice(&[$($name),+]), "");
+        }
+
+        impl $crate::agent::definition::Op for $kind {
+            const ALL: &[Self] = &[$(Self::$variant),+];
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+
+            fn fields(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$variant => &$fields,)+
+                }
+            }
+        }
+    };
+}
+pub(super) use ops;

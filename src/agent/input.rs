@@ -1,6 +1,6 @@
 //! Reads a call's fields. The browser checks nothing against the schema, so everything is checked here.
 
-use super::definition::{Definition, Kind};
+use super::definition::{Definition, Kind, Op};
 use crate::color::Color;
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
@@ -91,7 +91,14 @@ impl<'a> Input<'a> {
         self.get(name).map(read).transpose().map_err(|error| error.within(name))
     }
 
-    /// Refuses fields that the chosen `op` would silently ignore.
+    /// The chosen op. Fields that it would silently ignore are refused.
+    pub fn op<T: Op>(self) -> Result<T> {
+        self.choice("op")?;
+        let op = needed(T::named_in(self.value), "op", "one of the tool's ops")?;
+        self.allow_only(op.name(), op.fields()).map(|()| op)
+    }
+
+    /// Refuses fields that a mode would silently ignore.
     pub fn allow_only(self, op: &str, allowed: &[&str]) -> Result<()> {
         let idle = |name: &&str| {
             self.has(name) && !allowed.contains(name) && !["op", "expectedRevision"].contains(name)

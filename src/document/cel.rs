@@ -193,20 +193,7 @@ impl Cel {
     }
 
     pub fn cropped(&self, region: Rect) -> Cel {
-        self.cropped_sharing(region, &mut HashMap::new())
-    }
-
-    /// Many cels share their edge tiles, so `cut` remembers each one that has been cut to this region.
-    pub(super) fn cropped_sharing(&self, region: Rect, cut: &mut HashMap<(Point, ContentId), Cel>) -> Cel {
-        let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
-            let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(region)?);
-            if kept == whole {
-                return Some((key, Rc::clone(tile)));
-            }
-            let part = cut.entry((key, tile.id())).or_insert_with(|| Cel::from(&self.image(kept)));
-            Some((key, Rc::clone(part.tile(key)?)))
-        };
-        self.tiles().iter().filter_map(crop).collect()
+        Cropper::to(region).crop(self)
     }
 
     /// The pixels of a region whose colour passes `keep`.
@@ -276,5 +263,42 @@ impl Cel {
             source.read(*span, &mut row);
             self.write(*span, &row);
         }
+    }
+}
+
+/// Crops cels to one region. Many share their edge tiles, or are equal, so each is cut once and stays shared.
+pub struct Cropper {
+    region: Rect,
+    cels: HashMap<ContentId, Cel>,
+    tiles: HashMap<(Point, ContentId), Cel>,
+}
+
+impl Cropper {
+    pub fn to(region: Rect) -> Self {
+        Self { region, cels: HashMap::new(), tiles: HashMap::new() }
+    }
+
+    pub fn crop(&mut self, cel: &Cel) -> Cel {
+        // Where a tile reaches past the region its pixels have to be looked at, which is slower.
+        let is_inside = |(key, tile): (&Point, &Rc<Tile>)| {
+            let whole = tile_rect(*key);
+            self.region.encloses(whole)
+                || tile
+                    .coverage()
+                    .bounds
+                    .is_none_or(|painted| self.region.encloses(painted.shifted(whole.origin())))
+        };
+        if cel.tiles().iter().all(is_inside) {
+            return cel.clone();
+        }
+        let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
+            let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(self.region)?);
+            if kept == whole {
+                return Some((key, Rc::clone(tile)));
+            }
+            let part = self.tiles.entry((key, tile.id())).or_insert_with(|| Cel::from(&cel.image(kept)));
+            Some((key, Rc::clone(part.tile(key)?)))
+        };
+        self.cels.entry(cel.id()).or_insert_with(|| cel.tiles().iter().filter_map(crop).collect()).clone()
     }
 }

@@ -1,4 +1,4 @@
-//! Counts the uses of each distinct cel and tile, for the size limit, sharing and storage.
+//! Counts the uses of each distinct cel and tile, for the size limit and for sharing.
 
 use super::{Cel, CelChange, ContentId, Document, TILE_BYTES, Tile};
 use crate::ensure;
@@ -14,15 +14,6 @@ pub struct Inventory {
     cels: BTreeMap<ContentId, (Cel, usize)>,
     tiles: BTreeMap<ContentId, (Rc<Tile>, usize)>,
     references: usize,
-}
-
-/// What came into use and what fell out of it.
-#[derive(Default)]
-pub struct Turnover {
-    pub new_cels: Vec<Cel>,
-    pub new_tiles: Vec<Rc<Tile>>,
-    pub dropped_cels: Vec<ContentId>,
-    pub dropped_tiles: Vec<ContentId>,
 }
 
 /// Whether this is the first use.
@@ -46,8 +37,11 @@ impl Inventory {
         inventory
     }
 
-    pub fn apply(&mut self, changes: &[CelChange]) -> Turnover {
-        self.exchange(changes.iter().map(|change| &change.after), changes.iter().map(|change| &change.before))
+    pub fn apply(&mut self, changes: &[CelChange]) {
+        self.exchange(
+            changes.iter().map(|change| &change.after),
+            changes.iter().map(|change| &change.before),
+        );
     }
 
     /// Applies changes, unless the result is past a limit.
@@ -63,29 +57,23 @@ impl Inventory {
         );
     }
 
-    fn exchange<'a>(
-        &mut self,
-        added: impl Iterator<Item = &'a Cel>,
-        removed: impl Iterator<Item = &'a Cel>,
-    ) -> Turnover {
-        let mut turnover = Turnover::default();
+    fn exchange<'a>(&mut self, added: impl Iterator<Item = &'a Cel>, removed: impl Iterator<Item = &'a Cel>) {
         for cel in added.filter(|cel| !cel.is_empty()) {
             if acquire(&mut self.cels, cel.id(), cel) {
                 self.references += cel.tiles().len();
-                let fresh = cel.tiles().values().filter(|tile| acquire(&mut self.tiles, tile.id(), tile));
-                turnover.new_tiles.extend(fresh.cloned());
-                turnover.new_cels.push(cel.clone());
+                for tile in cel.tiles().values() {
+                    acquire(&mut self.tiles, tile.id(), tile);
+                }
             }
         }
         for cel in removed.filter(|cel| !cel.is_empty()) {
             if release(&mut self.cels, cel.id()) {
                 self.references -= cel.tiles().len();
-                let ids = cel.tiles().values().map(|tile| tile.id());
-                turnover.dropped_tiles.extend(ids.filter(|id| release(&mut self.tiles, *id)));
-                turnover.dropped_cels.push(cel.id());
+                for tile in cel.tiles().values() {
+                    release(&mut self.tiles, tile.id());
+                }
             }
         }
-        turnover
     }
 
     /// An equal cel that is made of the counted tiles, so that equal content is held once.

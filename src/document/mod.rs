@@ -9,10 +9,10 @@ pub mod palettes;
 mod structure;
 mod tile;
 
-pub use cel::Cel;
+pub use cel::{Cel, Cropper};
 pub use composite::Stack;
 pub use image::Image;
-pub use inventory::{Inventory, MAX_DOCUMENT_BYTES, Turnover};
+pub use inventory::{Inventory, MAX_DOCUMENT_BYTES};
 pub use structure::*;
 pub use tile::{
     ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
@@ -20,12 +20,17 @@ pub use tile::{
 
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// The bounds that an open canvas starts with.
 pub const FIRST_CANVAS: Rect = Rect { left: -512, top: -512, right: 511, bottom: 511 };
+
+/// Whether a canvas is open. Files of version 1 may not say, and there only an open one has all of the first canvas.
+pub fn is_open(stated: Option<bool>, bounds: Rect) -> bool {
+    stated.unwrap_or(bounds.encloses(FIRST_CANVAS))
+}
 
 /// One layer in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -39,8 +44,7 @@ type FrameCels = Rc<BTreeMap<LayerId, Cel>>;
 /// No cel in it is empty, outside the bounds, or at a place that does not exist.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
-    /// An `Arc`, so that signals can hold it.
-    pub structure: Arc<Structure>,
+    structure: Arc<Structure>,
     cels: Rc<BTreeMap<FrameId, FrameCels>>,
 }
 
@@ -83,6 +87,12 @@ impl Document {
         document
     }
 
+    /// An `Arc`, so that signals can hold it.
+    pub fn structure(&self) -> &Arc<Structure> {
+        &self.structure
+    }
+
+    /// For whoever builds a document. It holds its invariants again after `validate` and [`Document::conform`].
     pub fn structure_mut(&mut self) -> &mut Structure {
         Arc::make_mut(&mut self.structure)
     }
@@ -121,15 +131,14 @@ impl Document {
     /// After a change of structure, drops the pixels that no longer have a place.
     pub fn conform(&mut self) {
         let old = self.clone();
-        let (mut cropped, mut cut) = (HashMap::new(), HashMap::new());
+        let mut cropper = Cropper::to(old.bounds);
         for &frame in old.cels.keys() {
             let frame_exists = old.frame_index(frame).is_ok();
             for (place, cel) in old.frame_cels(frame) {
                 if !frame_exists || old.layers.iter().all(|layer| layer.id != place.layer) {
                     self.set_cel(place, Cel::default());
                 } else if cel.bounds().is_some_and(|painted| !old.bounds.encloses(painted)) {
-                    let crop = || cel.cropped_sharing(old.bounds, &mut cut);
-                    self.set_cel(place, cropped.entry(cel.id()).or_insert_with(crop).clone());
+                    self.set_cel(place, cropper.crop(cel));
                 }
             }
         }
@@ -162,6 +171,12 @@ impl Document {
             return Some(self.bounds);
         }
         Rect::around(frames.into_iter().filter_map(|frame| self.stack(frame).bounds()))
+    }
+
+    /// Of the first frame.
+    pub fn thumbnail(&self, side: i32) -> Image {
+        let first = self.frames[0].id;
+        self.stack(first).thumbnail(self.stage([first]).unwrap_or(self.bounds), side)
     }
 
     pub fn frame_ids(&self) -> impl Iterator<Item = FrameId> + '_ {

@@ -84,7 +84,7 @@ impl Arrangement {
     }
 
     /// New layers and frames are numbered from `next_id`.
-    pub(super) fn apply(&self, document: &mut Document, next_id: u32) -> Result<()> {
+    pub(super) fn apply(&self, document: &mut Document, next_id: u64) -> Result<()> {
         match self {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
             Self::Resize(bounds) => {
@@ -112,11 +112,7 @@ impl Arrangement {
                 document.structure_mut().layers.retain(|layer| layer.id != *id);
             }
             Self::AddFrames { like, copy, count, to, duration } => {
-                add_frames(document, like, *copy, *count, *to, next_id)?;
-                for frame in document.structure_mut().frames.iter_mut().filter(|frame| frame.id.0 >= next_id)
-                {
-                    frame.duration = duration.unwrap_or(frame.duration);
-                }
+                add_frames(document, like, *copy, *count, *to, *duration, next_id)?
             }
             Self::SetDuration(ids, duration) => {
                 for id in ids {
@@ -219,7 +215,8 @@ fn add_frames(
     copy: bool,
     count: usize,
     to: usize,
-    next_id: u32,
+    duration: Option<u16>,
+    next_id: u64,
 ) -> Result<()> {
     let original = document.clone();
     let added = like.len().saturating_mul(count);
@@ -230,8 +227,11 @@ fn add_frames(
         "That makes {total} frames; a document holds at most {MAX_FRAMES}."
     );
     let mut frames = Vec::new();
-    for (source, id) in like.iter().cycle().take(added).zip((next_id..).map(FrameId)) {
-        frames.push(Frame { id, ..original.frames[original.frame_index(*source)?] });
+    for (source, id) in
+        like.iter().cycle().take(added).zip((0..).map(|offset| FrameId(next_id.wrapping_add(offset))))
+    {
+        let like = original.frames[original.frame_index(*source)?];
+        frames.push(Frame { id, duration: duration.unwrap_or(like.duration) });
         for (place, cel) in original.frame_cels(*source).filter(|_| copy) {
             document.set_cel(Place { frame: id, ..place }, cel.clone());
         }

@@ -1,6 +1,6 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
-use super::editor::GESTURE_WORK;
+use super::reducer::GESTURE_WORK;
 use super::{Ink, Mark, Paint, Pass, Stencil, painter};
 use crate::document::{Cel, Document, Image};
 use crate::error::Result;

@@ -1,6 +1,7 @@
 //! What the pointer and the tools ask of the reducer.
 
 use super::Arrangement;
+use super::change::ChangeId;
 use crate::color::Color;
 use crate::document::{Cel, Document, LayerId, Place};
 use crate::geometry::{Mask, Point, Rect, point};
@@ -30,8 +31,10 @@ pub enum Command {
     Restore(Document),
     Undo(usize),
     Redo(usize),
-    /// Takes back the step that made this revision, as a new step.
-    Revert(u64),
+    /// Takes a step back, as a new step.
+    Revert(ChangeId),
+    /// Likewise for a step that was undone or reverted.
+    BringBack(ChangeId),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,66 +1,89 @@
-//! The reducer. A command runs on a cheap copy of the document, which is kept only if all went well.
+//! One replica's document: the confirmed log, then its own unconfirmed changes.
 
-use super::painter::{self, conflict};
-use super::tilewise::changed_pixels;
-use super::{Actor, Command, Entry, History, MAX_WORK, Patch, Report, Step};
+use super::budget::Weight;
+use super::change::{Author, Change, ChangeId, Mishap, Snapshot, State};
+use super::reducer::Effects;
+use super::{Actor, Budget, Entry, History, Journal, Outcome, Patch, Request, Step};
 use crate::document::{Document, Inventory, Place};
 use crate::error::Result;
-use crate::geometry::{Mask, Rect};
-use crate::{ensure, error};
-
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
-/// A person cannot split a gesture up, so any gesture on the largest canvas must fit.
-pub(super) const GESTURE_WORK: u64 = MAX_WORK * 8;
+const ELSEWHERE: &str = "edit in another tab";
 
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub command: Command,
-    pub actor: Actor,
-    /// The step's name in history, such as "pencil stroke".
-    pub what: String,
-    /// Refuse if someone else has changed, since this revision, what the command writes.
-    pub expected_revision: Option<u64>,
-    /// The person has agreed to it, or it was made once already: only a lock can still refuse it.
-    pub approved: bool,
-}
-
-impl Request {
-    pub fn new(command: Command, actor: Actor, what: &str) -> Self {
-        Self { command, actor, what: what.into(), expected_revision: None, approved: false }
-    }
-}
-
-/// What a command does, before it is committed.
-#[derive(Clone)]
-pub struct Outcome {
-    pub document: Document,
-    pub patch: Rc<Patch>,
-    pub report: Report,
-    /// The steps undone, redone or reverted, in that order, each with the patch that did so.
-    pub walked: Vec<(Step, Rc<Patch>)>,
+/// A change of this replica's that is not yet in the log, and the state that it leaves.
+struct Pending {
+    change: Rc<Change>,
+    state: State,
+    mishap: Option<Mishap>,
 }
 
 pub struct Editor {
-    document: Document,
+    /// `None` where there is no log, and a change is confirmed as it is made.
+    author: Option<Author>,
+    made: u64,
+    confirmed: Snapshot,
+    pending: VecDeque<Pending>,
     revision: u64,
     history: History,
     inventory: Inventory,
-    /// Ids are not used twice, or an old step could land on a new layer.
-    next_id: u32,
+    /// The time that the next change gets.
+    pub now: u64,
 }
 
 impl Editor {
-    pub fn new(document: Document, revision: u64, history: History) -> Self {
-        let mut editor =
-            Self { inventory: Inventory::of(&document), document, revision, history, next_id: 0 };
-        editor.reserve_ids();
-        editor
+    /// For a document that has no other replica.
+    pub fn alone(document: Document, revision: u64, budget: Budget) -> Self {
+        let start = Snapshot::of(document, revision);
+        Self { author: None, ..Self::replicating(start.clone(), start.state, Author::default(), budget) }
+    }
+
+    /// `floor` is as in [`History`].
+    pub fn replicating(start: Snapshot, floor: State, author: Author, budget: Budget) -> Self {
+        Self {
+            author: Some(author),
+            made: 0,
+            pending: VecDeque::new(),
+            revision: start.revision,
+            inventory: Inventory::of(start.state.document()),
+            history: History::new(start.clone(), floor, budget),
+            confirmed: start,
+            now: 0,
+        }
+    }
+
+    pub fn author(&self) -> Author {
+        self.author.unwrap_or_default()
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.history.budget
+    }
+
+    pub fn state(&self) -> &State {
+        self.pending.back().map_or(&self.confirmed.state, |pending| &pending.state)
+    }
+
+    fn state_mut(&mut self) -> &mut State {
+        self.pending.back_mut().map_or(&mut self.confirmed.state, |pending| &mut pending.state)
     }
 
     pub fn document(&self) -> &Document {
-        &self.document
+        self.state().document()
+    }
+
+    /// The document that an unconfirmed change is made to.
+    pub fn document_before(&self, change: ChangeId) -> &Document {
+        let earlier = self.pending.iter().take_while(|pending| pending.change.id != change).last();
+        earlier.map_or(&self.confirmed.state, |pending| &pending.state).document()
+    }
+
+    pub fn confirmed(&self) -> &Snapshot {
+        &self.confirmed
+    }
+
+    pub fn unconfirmed(&self) -> impl DoubleEndedIterator<Item = &Rc<Change>> {
+        self.pending.iter().map(|pending| &pending.change)
     }
 
     pub fn revision(&self) -> u64 {
@@ -71,158 +94,48 @@ impl Editor {
         &self.history
     }
 
+    pub fn journal(&self) -> &Journal {
+        &self.history.journal
+    }
+
     pub fn pixel_bytes(&self) -> usize {
         self.inventory.bytes()
     }
 
-    pub(super) fn restore_steps(&mut self, steps: [VecDeque<Step>; 2]) {
-        [self.history.undo, self.history.redo] = steps;
-    }
-
-    fn reserve_ids(&mut self) {
-        let ids = self
-            .document
-            .layers
-            .iter()
-            .map(|layer| layer.id.0)
-            .chain(self.document.frame_ids().map(|id| id.0));
-        self.next_id = ids.fold(self.next_id, |next, id| next.max(id.saturating_add(1)));
-    }
-
-    /// Fails if someone else changed any of these pixels after the request's expected revision.
-    pub fn ensure_untouched(
-        &self,
-        expected_revision: Option<u64>,
-        actor: Actor,
-        place: Place,
-        mask: &Mask,
-    ) -> Result<()> {
-        let Some(revision) = expected_revision else { return Ok(()) };
-        self.history.reaches(revision, self.revision).map_err(|error| error.within("expectedRevision"))?;
-        let overlap = self.history.changed_by_others(revision, actor, place).intersect(mask);
-        overlap.bounds().map_or(Ok(()), |area| Err(conflict(area)))
-    }
-
-    /// Runs a command and changes nothing: the first half of [`Editor::apply`].
-    pub fn prepare(&self, request: &Request) -> Result<Outcome> {
-        let Request { command, actor, expected_revision, .. } = request;
-        if let Some(revision) = expected_revision {
-            self.history
-                .reaches(*revision, self.revision)
-                .map_err(|error| error.within("expectedRevision"))?;
-        }
-        let protected = |place: Place| {
-            expected_revision
-                .map(|revision| self.history.changed_by_others(revision, *actor, place))
-                .unwrap_or_default()
-        };
-        let mut document = self.document.clone();
-        let (mut report, mut steps) = (Report::default(), Vec::new());
-        match command {
-            Command::Paint(paint) => {
-                let budget = if *actor == Actor::Person { GESTURE_WORK } else { MAX_WORK };
-                report = painter::paint(&mut document, paint, budget, &protected)?;
-            }
-            Command::Arrange(arrangement) => {
-                for place in arrangement.copied_places(&document) {
-                    protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
-                }
-                arrangement.apply(&mut document, self.next_id)?
-            }
-            Command::Restore(restored) => document = restored.clone(),
-            Command::Undo(count) | Command::Redo(count) => {
-                self.ensure_nobody_else_edited(request)?;
-                let stack =
-                    if matches!(command, Command::Undo(_)) { &self.history.undo } else { &self.history.redo };
-                steps.extend(stack.iter().rev().take(*count));
-            }
-            Command::Revert(revision) => steps.push(self.revertible(*revision)?),
-        }
-        let mut walked = Vec::new();
-        for step in steps {
-            let before = document.clone();
-            step.patch.take_back(&mut document)?;
-            walked.push((step.clone(), Rc::new(Patch::between(&before, &document))));
-        }
-        let patch = match &walked[..] {
-            [(_, only)] => Rc::clone(only),
-            _ => Rc::new(Patch::between(&self.document, &document)),
-        };
-        // The painter has already checked each of its writes.
-        for change in patch.cels.iter().filter(|_| !matches!(command, Command::Paint(_))) {
-            let protected = protected(change.place);
-            if !protected.is_empty() {
-                let overlap = protected.intersect(&changed_pixels([change]));
-                overlap.bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
-            }
-        }
-        Ok(Outcome { document, patch, report, walked })
-    }
-
-    fn ensure_nobody_else_edited(&self, request: &Request) -> Result<()> {
-        let entries = self.history.known_after(request.expected_revision.unwrap_or(self.revision));
-        let others: Vec<_> = entries.filter(|entry| entry.actor != request.actor).collect();
-        let area = Rect::around(others.iter().filter_map(|entry| entry.patch.tally().bounds));
-        if others.is_empty() { Ok(()) } else { Err(conflict(area.unwrap_or(self.document.bounds))) }
-    }
-
-    fn revertible(&self, revision: u64) -> Result<&Step> {
-        let undo = &self.history.undo;
-        let Some(index) = undo
-            .iter()
-            .rposition(|step| step.id == revision)
-            .or_else(|| undo.iter().rposition(|step| step.revision == revision))
-        else {
-            if (1..=self.revision).contains(&revision)
-                && self.history.journal.front().is_none_or(|oldest| revision < oldest.revision)
-            {
-                return Err(error!(
-                    HistoryUnavailable,
-                    "History does not reach revision {revision}. Draw over it instead."
-                ));
-            }
-            return Err(error!(
-                NotFound,
-                "Revision {revision} is not a step in effect. Give the revision that an edit returned."
-            ));
-        };
-        ensure!(
-            undo[index].patch.structure.is_none() || index + 1 == undo.len(),
-            Conflict,
-            "That step changed layers, frames or the canvas, so it can be reverted only while it is the latest. Change them back directly."
-        );
-        Ok(&undo[index])
+    /// Where the ids of the next change's new records start. It is as random as the run is.
+    pub(super) fn fresh_id(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.made.to_le_bytes(), self.author().run)
     }
 
     /// Whether it made a new revision. `outcome` must come from the same request on this revision.
     pub fn commit(&mut self, request: &Request, outcome: &Outcome) -> Result<bool> {
-        let walks =
-            matches!(request.command, Command::Undo(_) | Command::Redo(_)) && !outcome.walked.is_empty();
-        if outcome.patch.is_empty() && !walks {
+        if !outcome.is_change {
             return Ok(false);
         }
         self.inventory.admit(&outcome.patch.cels)?;
-        let revision = self.revision + 1;
-        let patch =
-            self.advance(outcome.document.clone(), &outcome.patch, revision, request.actor, &request.what);
-        let history = &mut self.history;
-        if walks {
-            for (step, patch) in &outcome.walked {
-                let step = Step { revision, patch: history.keep(patch), ..step.clone() };
-                let (from, to) = match request.command {
-                    Command::Undo(_) => (&mut history.undo, &mut history.redo),
-                    _ => (&mut history.redo, &mut history.undo),
-                };
-                from.pop_back();
-                to.push_back(step);
-            }
-        } else {
-            let reverts = outcome.walked.first().map(|(step, _)| step.id);
-            let Request { actor, what, .. } = request.clone();
-            history.redo.clear();
-            history.undo.push_back(Step { id: revision, revision, actor, what, reverts, patch });
+        let (Effects { walk, marks, mut ops }, mut state) = (outcome.effects.clone(), outcome.state.clone());
+        // These ride along, so that every replica drops a removed record at the same point of the log.
+        let litter = super::change::Ops { records: self.history.take_litter(&state), ..Default::default() };
+        state.apply(&litter);
+        ops.records.extend(litter.records);
+        self.made += 1;
+        let change = Rc::new(Change {
+            id: ChangeId(self.author().run, self.made),
+            seat: self.author().seat,
+            actor: request.actor,
+            what: request.what.clone(),
+            story: Default::default(),
+            time: self.now,
+            revision: self.revision + 1,
+            walk,
+            marks,
+            ops,
+        });
+        self.pending.push_back(Pending { change: Rc::clone(&change), state, mishap: None });
+        self.record(&change, Patch::clone(&outcome.patch), None);
+        if self.author.is_none() {
+            self.receive(change, 0);
         }
-        history.trim();
         Ok(true)
     }
 
@@ -239,54 +152,137 @@ impl Editor {
         Ok(())
     }
 
-    /// Makes `document` current and journals the change. The inventory must already count it.
-    fn advance(
-        &mut self,
-        mut document: Document,
-        patch: &Patch,
-        revision: u64,
-        actor: Actor,
-        what: &str,
-    ) -> Rc<super::history::Kept> {
-        let (mut patch, mut shared) = (patch.clone(), HashMap::new());
+    /// Takes the next entry of the log. Returns what that newly does to this replica's own changes.
+    pub fn receive(&mut self, change: Rc<Change>, position: u64) -> Option<Mishap> {
+        self.confirmed.position = position;
+        if !self.confirmed.expects(change.id) {
+            return None;
+        }
+        self.confirmed.count(change.id, position);
+        if let Some(own) = self.pending.pop_front_if(|pending| pending.change.id == change.id) {
+            self.confirmed.state = own.state;
+            self.history.step(change.id)?.position.set(Some(position));
+            self.history.trim();
+            return None;
+        }
+        let before = self.document().clone();
+        self.confirmed.state.apply(&change.ops);
+        let mishap = self.reapply();
+        let patch = Patch::between(&before, self.document());
+        self.inventory.apply(&patch.cels);
+        self.record(&change, patch, Some(position));
+        mishap
+    }
+
+    /// Whether a change would remove, hide or lock a place, or cut into the canvas.
+    pub fn would_unsettle(&self, change: &Change, place: Place) -> bool {
+        if change.ops.records.is_empty()
+            || !self.confirmed.expects(change.id)
+            || change.id.0 == self.author().run
+        {
+            return false;
+        }
+        let mut after = self.state().clone();
+        after.apply(&change.ops);
+        let is_drawable =
+            after.document().layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked);
+        !(is_drawable && after.shows(place) && after.document().bounds.encloses(self.document().bounds))
+    }
+
+    fn reapply(&mut self) -> Option<Mishap> {
+        let (mut state, mut news) = (self.confirmed.state.clone(), None);
+        for pending in &mut self.pending {
+            let mishap = state.apply(&pending.change.ops).filter(|_| pending.change.marks.is_empty());
+            news = news.or(mishap.filter(|_| pending.mishap.is_none()));
+            (pending.state, pending.mishap) = (state.clone(), mishap);
+        }
+        news
+    }
+
+    /// Starts again from a newer snapshot, where the log that leads to it is gone. Unconfirmed changes are kept.
+    pub fn restart(&mut self, snapshot: Snapshot) -> Option<Mishap> {
+        let before = self.document().clone();
+        self.pending.retain(|pending| !snapshot.holds(pending.change.id));
+        self.history.restart(snapshot.clone());
+        self.confirmed = snapshot;
+        // A log that was made anew may lack changes of this run that the old one had.
+        let next = self.pending.front().map_or(self.made + 1, |pending| pending.change.id.1);
+        if let Some(author) = self.author.filter(|author| !self.confirmed.expects(ChangeId(author.run, next)))
+        {
+            self.begin_run(author);
+        }
+        let mishap = self.reapply();
+        self.jump(&before, self.confirmed.revision + self.pending.len() as u64);
+        mishap
+    }
+
+    fn begin_run(&mut self, author: Author) {
+        let (run, snapshot) = (self.fresh_id(), self.confirmed.clone());
+        (self.author, self.made) = (Some(Author { run, ..author }), 0);
+        let journal = std::mem::take(&mut self.history.journal);
+        self.history = History::new(snapshot.clone(), snapshot.state, self.budget());
+        for pending in &mut self.pending {
+            self.made += 1;
+            pending.change =
+                Rc::new(Change { id: ChangeId(run, self.made), ..Change::clone(&pending.change) });
+            let step =
+                Step::new(pending.change.revision, Rc::clone(&pending.change), true, &Patch::default());
+            self.history.add(Rc::new(step));
+        }
+        for entry in journal.0 {
+            self.history.note(entry);
+        }
+    }
+
+    /// For a document without a log, takes on a newer state that another tab saved.
+    pub fn adopt(&mut self, document: Document, revision: u64) {
+        self.restart(Snapshot {
+            counts: Rc::clone(&self.confirmed.counts),
+            ..Snapshot::of(document, revision)
+        });
+    }
+
+    /// Journals a move to a later revision by changes that this replica never saw.
+    fn jump(&mut self, before: &Document, revision: u64) {
+        let patch = Patch::between(before, self.document());
+        let revision = revision.max(self.revision + u64::from(!patch.is_empty()));
+        if revision > self.revision {
+            self.inventory.apply(&patch.cels);
+            self.note(patch, revision, Actor::Person, ELSEWHERE);
+            self.history.trim();
+        }
+    }
+
+    /// Takes the history of an editor that has followed the log up to where this one's starts.
+    pub fn prepend(&mut self, mut past: Editor) {
+        if past.confirmed.counts == self.history.start().counts {
+            if self.journal().known_after(0).next().is_some_and(|entry| entry.from != past.revision) {
+                past.history.forget_journal();
+            }
+            self.history.prepend(past.history);
+        }
+    }
+
+    /// Puts a change that has been applied into history. The inventory must already count it.
+    fn record(&mut self, change: &Rc<Change>, patch: Patch, position: Option<u64>) {
+        let is_own = change.seat == self.author().seat;
+        let step = Step::new(self.revision + 1, Rc::clone(change), is_own, &patch);
+        step.position.set(position);
+        self.history.add(Rc::new(step));
+        let (actor, what) =
+            if is_own { (change.actor, change.what.as_str()) } else { (Actor::Person, ELSEWHERE) };
+        self.note(patch, self.revision + 1, actor, what);
+        self.history.trim();
+    }
+
+    fn note(&mut self, mut patch: Patch, revision: u64, actor: Actor, what: &str) {
+        let mut shared = HashMap::new();
         for change in &mut patch.cels {
             let id = change.after.id();
             change.after = shared.entry(id).or_insert_with(|| self.inventory.shared(id)).clone();
-            document.set_cel(change.place, change.after.clone());
+            self.state_mut().share(change.place, change.after.clone());
         }
-        let patch = self.history.keep(&Rc::new(patch));
-        let entry =
-            Entry { from: self.revision, revision, actor, what: what.into(), patch: Rc::clone(&patch) };
-        self.history.journal.push_back(entry);
-        (self.document, self.revision) = (document, revision);
-        if patch.structure.is_some() {
-            self.reserve_ids();
-        }
-        patch
-    }
-
-    /// Takes on a state that another tab saved. It goes in the journal but is no step of this tab's.
-    /// `base` is the last state that both tabs had; this tab's revisions after it are forgotten.
-    pub fn adopt(&mut self, base: (&Document, u64), document: Document, revision: u64) {
-        let revision = revision.max(self.revision + 1);
-        if base.1 < self.revision {
-            self.history.undo.retain(|step| step.revision <= base.1);
-            self.history.redo.retain(|step| step.revision <= base.1);
-            self.history.journal.retain(|entry| entry.revision <= base.1);
-            self.inventory.apply(&self.document.changes_to(base.0));
-            (self.document, self.revision) = (base.0.clone(), base.1);
-        }
-        let patch = Patch::between(&self.document, &document);
-        if patch.structure.is_some() {
-            // A structural step can be taken back only from the structure that it left.
-            let stranded = |stack: &VecDeque<Step>| {
-                stack.iter().rposition(|step| step.patch.structure.is_some()).map_or(0, |index| index + 1)
-            };
-            self.history.forget(stranded(&self.history.undo));
-            self.history.redo.drain(..stranded(&self.history.redo));
-        }
-        self.inventory.apply(&patch.cels);
-        self.advance(document, &patch, revision, Actor::Person, "edit in another tab");
-        self.history.trim();
+        let (weight, from) = (Weight::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
+        self.history.note(Entry { from, revision, actor, what: what.into(), patch: Rc::new(patch), weight });
     }
 }

@@ -1,218 +1,317 @@
-//! The undo and redo stacks and the journal of revisions, under one budget.
+//! The changes that can still be taken back, in the order of the log; this replica's undo and redo stacks;
+//! and the journal of its revisions. All are under one budget.
 
-use super::tilewise::changed_pixels;
-use super::{Actor, Patch};
-use crate::document::{Cel, ContentId, Place, TILE_BYTES};
-use crate::error;
-use crate::error::Result;
-use crate::geometry::Mask;
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use super::budget::{Usage, Weight};
+use super::change::{Change, ChangeId, Ops, RecordId, RecordOp, Snapshot, Standing, State, Walk};
+use super::{Actor, Entry, Journal, Patch};
+use crate::document::FrameId;
+use crate::geometry::Rect;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
 const MAX_STEPS: usize = 1000;
 const MAX_BYTES: usize = 256 << 20;
+/// Undos and redos are changes too. There is room for each step to be undone and redone.
+const CHANGES_PER_STEP: usize = 3;
 
-/// The memory behind all kept patches. Patches share tiles, so each tile counts once.
-#[derive(Debug, Default)]
-struct Usage {
-    tiles: BTreeMap<ContentId, usize>,
-    other_bytes: usize,
-}
-
-/// A patch that counts against the budget for as long as it lives.
+/// A change in history.
 #[derive(Debug)]
-pub struct Kept {
-    patch: Rc<Patch>,
-    tiles: BTreeSet<ContentId>,
-    other_bytes: usize,
-    usage: Rc<RefCell<Usage>>,
-}
-
-impl std::ops::Deref for Kept {
-    type Target = Patch;
-    fn deref(&self) -> &Patch {
-        &self.patch
-    }
-}
-
-impl Drop for Kept {
-    fn drop(&mut self) {
-        let mut usage = self.usage.borrow_mut();
-        usage.other_bytes -= self.other_bytes;
-        for id in &self.tiles {
-            if *usage.tiles.entry(*id).and_modify(|count| *count -= 1).or_default() == 0 {
-                usage.tiles.remove(id);
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
 pub struct Step {
-    /// The revision that first made it.
+    /// The revision at which this replica first had it.
     pub id: u64,
-    /// The revision that last made, undid or redid it.
-    pub revision: u64,
-    pub actor: Actor,
-    pub what: String,
-    /// The step that this one reverted.
-    pub reverts: Option<u64>,
-    /// What to take back in order to undo it or, on the redo stack, to redo it.
-    pub patch: Rc<Kept>,
+    pub change: Rc<Change>,
+    /// Whether it was made at this replica's seat.
+    pub is_own: bool,
+    /// Around the pixels that it changed then, and their first frame.
+    pub area: Option<Rect>,
+    pub frame: Option<FrameId>,
+    /// `None` until it is in the log.
+    pub(super) position: Cell<Option<u64>>,
+    standing: RefCell<Standing>,
+    redone_at: Cell<Option<u64>>,
+    weight: Weight,
 }
 
 impl Step {
+    pub(super) fn new(id: u64, change: Rc<Change>, is_own: bool, patch: &Patch) -> Self {
+        Self {
+            id,
+            is_own,
+            area: patch.tally().bounds,
+            frame: patch.cels.first().map(|change| change.place.frame),
+            position: Cell::new(None),
+            standing: RefCell::new(Standing::of(true)),
+            redone_at: Cell::new(None),
+            weight: Weight::of_ops(&change.ops),
+            change,
+        }
+    }
+
     /// "your fill", "the agent's drawing".
     pub fn owned_name(&self) -> String {
-        format!("{} {}", if self.actor == Actor::Person { "your" } else { "the agent's" }, self.what)
+        let owner = match (self.is_own, self.change.actor) {
+            (false, _) => "another tab's",
+            (true, Actor::Person) => "your",
+            (true, Actor::Agent) => "the agent's",
+        };
+        format!("{owner} {}", self.change.what)
+    }
+
+    /// Whether it is in effect: neither undone nor reverted.
+    pub fn stands(&self) -> bool {
+        self.standing.borrow().stands
+    }
+
+    pub(super) fn holds_for(&self, record: RecordId) -> bool {
+        self.standing.borrow().holds_for(record)
+    }
+
+    /// Whether its ops are its own, and not the effect of marks on other steps.
+    pub fn is_plain(&self) -> bool {
+        self.change.marks.is_empty()
+    }
+
+    pub fn is_walk(&self) -> bool {
+        self.change.walk != Walk::None
     }
 }
 
-/// How revision `from` became `revision`.
-#[derive(Debug)]
-pub struct Entry {
-    pub from: u64,
-    pub revision: u64,
-    pub actor: Actor,
-    pub what: String,
-    pub patch: Rc<Kept>,
+/// How many steps and bytes history may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub steps: usize,
+    pub bytes: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { steps: MAX_STEPS, bytes: MAX_BYTES }
+    }
 }
 
 pub struct History {
-    pub(super) undo: VecDeque<Step>,
-    pub(super) redo: VecDeque<Step>,
-    pub(super) journal: VecDeque<Entry>,
-    /// The id of the latest step that was forgotten.
-    forgotten: u64,
-    max_steps: usize,
-    max_bytes: usize,
-    usage: Rc<RefCell<Usage>>,
-}
-
-impl Default for History {
-    fn default() -> Self {
-        Self::limited(MAX_STEPS, MAX_BYTES)
-    }
+    /// The document before the first change here.
+    start: Snapshot,
+    /// Likewise, but as if no forgotten step that was taken back had ever written.
+    floor: State,
+    /// The confirmed ones, then this replica's own unconfirmed ones.
+    log: VecDeque<Rc<Step>>,
+    by_id: HashMap<ChangeId, Rc<Step>>,
+    walks: usize,
+    undo: VecDeque<Rc<Step>>,
+    redo: VecDeque<Rc<Step>>,
+    pub(super) journal: Journal,
+    /// Whether the floor may have removed records that nothing can bring back.
+    has_litter: bool,
+    pub(super) budget: Budget,
+    usage: Usage,
 }
 
 impl History {
-    pub fn limited(max_steps: usize, max_bytes: usize) -> Self {
-        let (undo, redo, journal, usage) = Default::default();
-        Self { undo, redo, journal, forgotten: 0, max_steps, max_bytes, usage }
+    pub(super) fn new(start: Snapshot, floor: State, budget: Budget) -> Self {
+        let (log, by_id, undo, redo, journal, usage) = Default::default();
+        Self { start, floor, log, by_id, walks: 0, undo, redo, journal, has_litter: false, budget, usage }
+    }
+
+    pub fn start(&self) -> &Snapshot {
+        &self.start
+    }
+
+    pub fn floor(&self) -> &State {
+        &self.floor
+    }
+
+    /// Oldest first, undos and redos among them.
+    pub fn changes(&self) -> &VecDeque<Rc<Step>> {
+        &self.log
+    }
+
+    pub(super) fn plain_steps(&self) -> impl DoubleEndedIterator<Item = &Rc<Step>> {
+        self.log.iter().filter(|step| step.is_plain())
+    }
+
+    pub fn step(&self, id: ChangeId) -> Option<&Rc<Step>> {
+        self.by_id.get(&id)
+    }
+
+    /// The step that made a revision, or was redone by it. After a reload, what its author was told counts first.
+    pub fn step_of(&self, revision: u64) -> Option<&Rc<Step>> {
+        let steps = || self.log.iter().rev().filter(|step| !step.is_walk());
+        steps()
+            .find(|step| step.is_own && step.change.revision == revision)
+            .or_else(|| steps().find(|step| step.id == revision))
+            .or_else(|| steps().find(|step| step.redone_at.get() == Some(revision)))
     }
 
     /// Oldest first.
-    pub fn undoable(&self) -> &VecDeque<Step> {
+    pub fn undoable(&self) -> &VecDeque<Rc<Step>> {
         &self.undo
     }
 
     /// The next to redo is last.
-    pub fn redoable(&self) -> &VecDeque<Step> {
+    pub fn redoable(&self) -> &VecDeque<Rc<Step>> {
         &self.redo
     }
 
     pub fn bytes(&self) -> usize {
-        let usage = self.usage.borrow();
-        usage.tiles.len() * TILE_BYTES + usage.other_bytes
+        self.usage.bytes()
     }
 
-    /// The steps in effect that a later step in effect has reverted.
-    pub fn reverted(&self) -> BTreeSet<u64> {
-        let mut reverted = BTreeSet::new();
-        for step in self.undo.iter().rev() {
-            if !reverted.contains(&step.id) {
-                reverted.extend(step.reverts);
+    /// Whether a later step that stands has locked or unlocked a layer.
+    pub(super) fn locks_changed_after(&self, step: &Step) -> bool {
+        let later = self.plain_steps().rev().take_while(|other| other.change.id != step.change.id);
+        let mut ops = later.filter(|other| other.stands()).flat_map(|other| &other.change.ops.records);
+        ops.any(|op| matches!(op, RecordOp::Set(_, fields) if fields.contains_key("locked")))
+    }
+
+    /// A confirmed change goes before the unconfirmed ones.
+    pub(super) fn add(&mut self, step: Rc<Step>) {
+        let unconfirmed = self.log.iter().rev().take_while(|other| other.position.get().is_none()).count();
+        let index = self.log.len() - if step.position.get().is_some() { unconfirmed } else { 0 };
+        let change = &step.change;
+        step.standing.replace(Standing::of(true));
+        self.usage.add(&step.weight);
+        self.walks += usize::from(step.is_walk());
+        self.by_id.insert(change.id, Rc::clone(&step));
+        self.log.insert(index, Rc::clone(&step));
+        for (id, standing) in self.log.range(index..).flat_map(|step| &step.change.marks) {
+            if let Some(marked) = self.by_id.get(id) {
+                marked.standing.replace(standing.clone());
             }
         }
-        reverted
-    }
-
-    /// Tells, by its id, whether a step is in effect: neither undone nor reverted.
-    pub fn stands(&self) -> impl Fn(u64) -> bool {
-        let reverted = self.reverted();
-        move |id| !reverted.contains(&id) && self.undo.binary_search_by_key(&id, |step| step.id).is_ok()
-    }
-
-    /// Whether a step has left the undo stack at its far end, and so is in effect for good.
-    pub fn has_forgotten(&self, id: u64) -> bool {
-        id <= self.forgotten
-    }
-
-    /// Forgets the oldest steps that could be undone.
-    pub(super) fn forget(&mut self, count: usize) {
-        self.forgotten = self.undo.drain(..count).map(|step| step.id).fold(self.forgotten, u64::max);
-    }
-
-    /// Whether a step that stands can be reverted now. One that changed the structure must be the latest.
-    pub fn can_revert(&self, id: u64) -> bool {
-        let is_movable =
-            |index: usize| self.undo[index].patch.structure.is_none() || index + 1 == self.undo.len();
-        self.undo.binary_search_by_key(&id, |step| step.id).is_ok_and(is_movable)
-    }
-
-    pub(super) fn keep(&self, patch: &Rc<Patch>) -> Rc<Kept> {
-        let (tiles, other_bytes) = patch.weight();
-        let mut usage = self.usage.borrow_mut();
-        usage.other_bytes += other_bytes;
-        for id in &tiles {
-            *usage.tiles.entry(*id).or_default() += 1;
+        let forgetting = change.ops.records.iter().filter(|op| matches!(op, RecordOp::Forget(_)));
+        self.floor.apply(&Ops { records: forgetting.cloned().collect(), ..Ops::default() });
+        if step.is_own {
+            self.stack(&step);
         }
-        Rc::new(Kept { patch: Rc::clone(patch), tiles, other_bytes, usage: Rc::clone(&self.usage) })
     }
 
-    /// Forgets the oldest things until the budget holds. The latest step always stays.
-    pub(super) fn trim(&mut self) {
-        self.forget(self.undo.len().saturating_sub(self.max_steps));
-        self.journal.drain(..self.journal.len().saturating_sub(self.max_steps));
-        while self.bytes() > self.max_bytes {
-            let oldest_step = self.undo.front().filter(|_| self.undo.len() > 1).map(|step| step.revision);
-            let oldest_entry =
-                self.journal.front().filter(|_| self.journal.len() > 1).map(|entry| entry.revision);
-            if oldest_step.is_some_and(|step| oldest_entry.is_none_or(|entry| step <= entry)) {
-                self.forget(1);
-            } else if oldest_entry.is_some() {
-                self.journal.pop_front();
-            } else if self.redo.len() > 1 {
-                self.redo.pop_front();
-            } else {
-                break;
+    fn stack(&mut self, step: &Rc<Step>) {
+        let (ids, from, to) = match &step.change.walk {
+            Walk::None => {
+                self.redo.clear();
+                return self.undo.push_back(Rc::clone(step));
+            }
+            Walk::Undo(ids) => (ids, &mut self.undo, &mut self.redo),
+            Walk::Redo(ids) => (ids, &mut self.redo, &mut self.undo),
+        };
+        for id in ids {
+            if let Some(walked) =
+                from.iter().rposition(|other| other.change.id == *id).and_then(|index| from.remove(index))
+            {
+                walked.redone_at.set(matches!(step.change.walk, Walk::Redo(_)).then_some(step.id));
+                to.push_back(walked);
             }
         }
     }
 
-    /// The entries that are still known after a revision, even if some before them are not.
-    pub fn known_after(&self, revision: u64) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
-        self.journal.range(self.journal.partition_point(|entry| entry.revision <= revision)..)
+    pub(super) fn note(&mut self, entry: Entry) {
+        self.usage.add(&entry.weight);
+        self.journal.0.push_back(entry);
     }
 
-    /// Succeeds if the journal holds every entry from `revision` to `current`.
-    pub fn reaches(&self, revision: u64, current: u64) -> Result<()> {
-        if revision == current
-            || self.known_after(revision).next().is_some_and(|entry| entry.from == revision)
+    /// Puts the history that this one follows on from before it.
+    pub(super) fn prepend(&mut self, past: History) {
+        let recent = std::mem::replace(self, past);
+        self.has_litter = true;
+        for step in recent.log {
+            self.add(step);
+        }
+        for entry in recent.journal.0 {
+            self.note(entry);
+        }
+        self.trim();
+    }
+
+    /// Starts again from a snapshot that the log no longer leads to. The journal goes on.
+    pub(super) fn restart(&mut self, start: Snapshot) {
+        let old = std::mem::replace(self, Self::new(start.clone(), start.state.clone(), self.budget));
+        for step in
+            old.log.into_iter().filter(|step| step.position.get().is_none() && !start.holds(step.change.id))
         {
-            return Ok(());
+            self.add(step);
         }
-        Err(if revision > current {
-            error!(InvalidInput, "Revision {revision} is in the future; the latest is {current}.")
-        } else {
-            error!(
-                HistoryUnavailable,
-                "The journal does not reach revision {revision}. Read in full, then use revision {current}."
-            )
-        })
+        for entry in old.journal.0 {
+            self.note(entry);
+        }
     }
 
-    /// A cel as it was at a revision, if it has changed since.
-    pub fn cel_at(&self, revision: u64, place: Place) -> Option<Cel> {
-        self.known_after(revision)
-            .find_map(|entry| entry.patch.change_at(place))
-            .map(|change| change.before.clone())
+    /// Ops that drop the removed records that no step here can bring back.
+    pub(super) fn take_litter(&mut self, now: &State) -> Vec<RecordOp> {
+        if !std::mem::take(&mut self.has_litter) {
+            return Vec::new();
+        }
+        let removed = self.floor.records().filter(|record| record.removed).map(|record| record.id());
+        let mut litter: BTreeSet<RecordId> =
+            removed.filter(|id| now.record(*id).is_some() && !now.has(*id)).collect();
+        for op in self.log.iter().flat_map(|step| &step.change.ops.records) {
+            litter.remove(&op.id());
+        }
+        litter.into_iter().map(RecordOp::Forget).collect()
     }
 
-    /// The pixels of a cel that anyone but `actor` has changed since a revision.
-    pub fn changed_by_others(&self, revision: u64, actor: Actor, place: Place) -> Mask {
-        let entries = self.known_after(revision).filter(|entry| entry.actor != actor);
-        changed_pixels(entries.filter_map(|entry| entry.patch.change_at(place)))
+    /// Forgets the oldest things until the budget holds. The latest step always stays, and so does all that is unconfirmed.
+    pub(super) fn trim(&mut self) {
+        let Budget { steps, bytes } = self.budget;
+        while self.journal.0.len() > steps {
+            self.forget_entry();
+        }
+        loop {
+            let step_count = self.log.len() - self.walks;
+            let oldest = self
+                .log
+                .front()
+                .filter(|step| step.position.get().is_some() && (step_count > 1 || step.is_walk()));
+            let oldest_entry =
+                self.journal.0.front().filter(|_| self.journal.0.len() > 1).map(|entry| entry.revision);
+            let is_long = step_count > steps || self.log.len() > steps.saturating_mul(CHANGES_PER_STEP);
+            match oldest.map(|step| step.id) {
+                Some(_) if is_long => self.forget_change(),
+                _ if self.bytes() <= bytes => break,
+                Some(step) if oldest_entry.is_none_or(|entry| step <= entry) => self.forget_change(),
+                _ if oldest_entry.is_some() => self.forget_entry(),
+                _ => break,
+            }
+        }
+    }
+
+    pub(super) fn forget_journal(&mut self) {
+        while !self.journal.0.is_empty() {
+            self.forget_entry();
+        }
+    }
+
+    fn forget_entry(&mut self) {
+        if let Some(entry) = self.journal.0.pop_front() {
+            self.usage.remove(&entry.weight);
+        }
+    }
+
+    fn forget_change(&mut self) {
+        let Some(step) = self.log.pop_front() else { return };
+        let Change { id, ops, .. } = &*step.change;
+        self.start.follow(&step.change, step.position.get().unwrap_or_default());
+        if step.is_plain() {
+            // A record that was never made is in the floor as removed, since later steps may set its fields.
+            let standing = |op: &RecordOp| match op.clone() {
+                RecordOp::Create(mut record) => {
+                    record.removed |= !step.holds_for(record.id());
+                    Some(RecordOp::Create(record))
+                }
+                op => step.holds_for(op.id()).then_some(op),
+            };
+            let records = ops.records.iter().filter_map(standing).collect();
+            self.floor.apply(&Ops {
+                records,
+                writes: if step.stands() { ops.writes.clone() } else { Default::default() },
+            });
+        }
+        self.has_litter |= !ops.records.is_empty();
+        self.usage.remove(&step.weight);
+        self.walks -= usize::from(step.is_walk());
+        self.by_id.remove(id);
+        self.undo.pop_front_if(|other| other.change.id == *id);
+        self.redo.retain(|other| other.change.id != *id);
     }
 }

@@ -39,6 +39,7 @@ pub enum Dialog {
     Import,
     Export,
     Tags,
+    Versions,
     /// Asks before a step that would do more than the person may expect.
     Question,
     Agent,

@@ -1,26 +1,32 @@
-//! The one way to change a document: a [`Command`] goes into the [`Editor`] and a [`Patch`] comes out.
+//! The one way to change a document: a [`Command`] goes into the [`Editor`], and a [`change::Change`] comes out.
 
 mod arrange;
+mod budget;
 mod carrying;
+pub mod change;
 mod clip;
 mod command;
 mod editor;
 mod history;
 mod holder;
+mod journal;
 mod painter;
 mod patch;
+mod reducer;
 mod rules;
 mod selection;
 mod session;
-mod tilewise;
+mod take_back;
 
 pub use arrange::{Arrangement, LayerSettings};
 pub use clip::{Clip, Motion};
 pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
-pub use editor::{Editor, Outcome, Request};
-pub use history::{Entry, History, Step};
+pub use editor::Editor;
+pub use history::{Budget, History, Step};
 pub use holder::{Dialog, Holder, Intrusion, Menu, Opening};
+pub use journal::{Entry, Journal};
 pub use painter::{MAX_WORK, Obstacle, Report};
 pub use patch::{Patch, Tally};
+pub use reducer::{Outcome, Request};
 pub use selection::{Carried, Selection};
-pub use session::{Checkpoint, Commit, Session};
+pub use session::Session;

@@ -1,5 +1,6 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
+use super::change::Footprint;
 use super::{Filter, Ink, Mark, Mirror, Paint, Sample, Stencil};
 use crate::color::Color;
 use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
@@ -8,6 +9,7 @@ use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Pattern, connected};
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// Pixels that one call may look at and write.
 pub const MAX_WORK: u64 = 1 << 26;
@@ -52,24 +54,26 @@ pub enum Obstacle {
     Screen,
 }
 
-/// `protected` gives the pixels of a place that must not be written.
+/// `protected` gives the pixels of a place that must not be written. Also returns all that was covered in each place.
 pub fn paint(
     document: &mut Document,
     paint: &Paint,
     work: u64,
     protected: &dyn Fn(Place) -> Mask,
-) -> Result<Report> {
+) -> Result<(Report, BTreeMap<Place, Rc<Footprint>>)> {
     let (mut report, mut budget) = (Report::default(), Budget { work, tiles: work / TILE_PIXELS as u64 });
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
-    let mut done: BTreeMap<_, (Cel, usize)> = BTreeMap::new();
+    let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
+    let (mut footprints, mut superseded) = (BTreeMap::<Place, Rc<Footprint>>::new(), Vec::new());
     for pass in &paint.passes {
         document.frame_index(pass.place.frame)?;
         document.layer(pass.place.layer)?;
         let (cel, protected) = (document.cel(pass.place), protected(pass.place));
         let repeatable =
             paint.passes.len() > 1 && paint.stencil.sample == Sample::Own && protected.is_empty();
-        let key = repeatable.then(|| (pass.marks.as_ptr(), cel.id()));
-        let (cel, clipped) = match key.and_then(|key| done.get(&key)) {
+        let earlier = footprints.remove(&pass.place);
+        let key = repeatable.then(|| (pass.marks.as_ptr(), cel.id(), earlier.as_ref().map(Rc::as_ptr)));
+        let (cel, clipped, footprint) = match key.and_then(|key| done.get(&key)) {
             Some(result) => result.clone(),
             None => {
                 let (stencil, place, filter) = (&paint.stencil, pass.place, Filter::All);
@@ -85,6 +89,7 @@ pub fn paint(
                     filter,
                     budget,
                     touched,
+                    footprint: earlier.as_deref().cloned().unwrap_or_default(),
                     clipped: 0,
                     obstacle: None,
                 };
@@ -94,14 +99,18 @@ pub fn paint(
                 }
                 painter.cel.tidy();
                 (budget, report.obstacle) = (painter.budget, painter.obstacle);
-                done.extend(key.map(|key| (key, (painter.cel.clone(), painter.clipped))));
-                (painter.cel, painter.clipped)
+                let result = (painter.cel, painter.clipped, Rc::new(painter.footprint));
+                done.extend(key.map(|key| (key, result.clone())));
+                result
             }
         };
+        // Its address is in a key, and must not be used again.
+        superseded.push(earlier);
+        footprints.insert(pass.place, footprint);
         report.clipped = report.clipped.saturating_add(clipped);
         document.set_cel(pass.place, cel);
     }
-    Ok(report)
+    Ok((report, footprints))
 }
 
 pub fn conflict(area: Rect) -> error::Error {
@@ -122,6 +131,7 @@ struct Painter<'a> {
     budget: Budget,
     /// The keys of the tiles that have been written to.
     touched: BTreeSet<Point>,
+    footprint: Footprint,
     clipped: usize,
     obstacle: Option<Obstacle>,
 }
@@ -285,7 +295,9 @@ impl Painter<'_> {
                 self.write(&lap.map(|lap| fringe.wrapped(lap)).unwrap_or(fringe).subtract(&painted), ink)
             }
             Mark::Clear => {
-                self.cel = Cel::default();
+                for key in std::mem::take(&mut self.cel).tiles().keys() {
+                    self.footprint.add_tile(*key);
+                }
                 self.protected.bounds().map_or(Ok(true), |area| Err(conflict(area)))
             }
             Mark::Only(filter) => {
@@ -369,6 +381,9 @@ impl Painter<'_> {
             return Err(conflict(area));
         }
         self.charge_tiles(&pieces)?;
+        for piece in &pieces {
+            self.footprint.add(piece.target);
+        }
         if let Ink::Solid(color) = ink {
             self.cel.fill(&pieces.iter().map(|piece| piece.target).collect(), *color);
         } else {

@@ -1,12 +1,8 @@
-//! What one step changed. Undo, the journal, saving and the feed all read this.
-
-use super::tilewise::Restorer;
-use crate::document::{CelChange, ContentId, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
-use crate::ensure;
-use crate::error::Result;
+//! What one revision changed on screen. The rules, the journal and the feed read this.
+use crate::document::{CelChange, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -65,8 +61,9 @@ impl Tally {
 
 impl Patch {
     pub fn between(before: &Document, after: &Document) -> Self {
-        let same = Arc::ptr_eq(&before.structure, &after.structure) || before.structure == after.structure;
-        let structure = (!same).then(|| (Arc::clone(&before.structure), Arc::clone(&after.structure)));
+        let same =
+            Arc::ptr_eq(before.structure(), after.structure()) || before.structure() == after.structure();
+        let structure = (!same).then(|| (Arc::clone(before.structure()), Arc::clone(after.structure())));
         let mut cels = before.changes_to(after);
         cels.sort_unstable_by_key(|change| change.place);
         Self { structure, cels, tally: OnceCell::new() }
@@ -100,47 +97,5 @@ impl Patch {
             }
             total
         })
-    }
-
-    /// The tiles that this patch may be the last to hold, and the bytes of everything else in it.
-    pub(super) fn weight(&self) -> (BTreeSet<ContentId>, usize) {
-        let mut tiles = BTreeSet::new();
-        let mut seen = BTreeSet::new();
-        let mut bytes = self.cels.len() * size_of::<CelChange>();
-        for CelChange { before, after, .. } in &self.cels {
-            if seen.insert(before.id().rotate_left(1) ^ after.id()) {
-                let sides = before.differing_keys(after).flat_map(|key| [before.tile(key), after.tile(key)]);
-                tiles.extend(sides.flatten().map(|tile| tile.id()));
-                bytes += before.tiles().len().max(after.tiles().len()) * 32;
-            }
-        }
-        let structure =
-            self.structure.iter().map(|(_, after)| after.frames.len() * 8 + after.layers.len() * 96);
-        (tiles, bytes + structure.sum::<usize>())
-    }
-
-    /// Restores the pixels that still hold what this patch wrote, and the structure from before it.
-    pub fn take_back(&self, document: &mut Document) -> Result<()> {
-        if let Some((before, after)) = &self.structure {
-            ensure!(
-                document.structure == *after,
-                HistoryUnavailable,
-                "The layers or frames have changed since that step."
-            );
-            document.structure = Arc::clone(before);
-        }
-        let (mut homeless, mut restorer) = (false, Restorer::default());
-        let frames: BTreeSet<_> = document.frame_ids().collect();
-        for change @ CelChange { place, .. } in &self.cels {
-            let cel = restorer.restored(&document.cel(*place), change);
-            homeless |= document.layer(place.layer).is_err()
-                || !frames.contains(&place.frame)
-                || cel.bounds().is_some_and(|painted| !document.bounds.encloses(painted));
-            document.set_cel(*place, cel);
-        }
-        if homeless || self.structure.is_some() {
-            document.conform();
-        }
-        Ok(())
     }
 }

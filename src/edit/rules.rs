@@ -39,14 +39,16 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
         check_locks(structure, &outcome.patch, request)?;
     }
     for (step, patch) in &outcome.walked {
-        // Such a step is taken back only from the structure that it left, so it has met these very locks.
-        let has_passed =
-            patch.structure.is_some() && (request.actor == Actor::Person || step.actor == Actor::Agent);
+        // Such a step has met these very locks. So whoever locked a layer, or copied a frame of one, can undo that.
+        let has_passed = patch.structure.is_some()
+            && (request.actor == Actor::Person || (step.is_own && step.change.actor == Actor::Agent))
+            && !session.editor.history().locks_changed_after(step);
         if !has_passed {
             check_locks(structure, patch, request)?;
         }
         structure = patch.structure.as_ref().map_or(structure, |(_, after)| after);
     }
+    warnings.extend(outcome.caveats.iter().cloned());
     if request.approved {
         return Ok(());
     }

@@ -1,9 +1,9 @@
 //! The Studio's state that a person and an agent share. [`Session::apply`] is the one way to write to it.
 
-use super::editor::GESTURE_WORK;
+use super::reducer::GESTURE_WORK;
 use super::{
-    Actor, Arrangement, Clip, Command, Editor, History, Holder, Intrusion, Opening, Outcome, Patch, Request,
-    Selection, Stencil, Step, painter, rules,
+    Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Intrusion, Opening, Outcome, Request,
+    Selection, Stencil, painter, rules,
 };
 use crate::color::Color;
 use crate::document::{Document, Place, Structure};
@@ -11,22 +11,6 @@ use crate::error::Result;
 use crate::geometry::Mask;
 use crate::{ensure, error};
 use std::collections::VecDeque;
-use std::rc::Rc;
-
-/// A new revision, for whoever saves and announces it.
-pub struct Commit {
-    pub request: Request,
-    pub revision: u64,
-    pub patch: Rc<Patch>,
-}
-
-/// What a step changes besides the document, for when the step has to be run again.
-pub struct Checkpoint {
-    steps: [VecDeque<Step>; 2],
-    selection: Option<Selection>,
-    clipboard: Option<Clip>,
-}
-
 pub struct Session {
     pub editor: Editor,
     /// Where the person is.
@@ -40,7 +24,6 @@ pub struct Session {
     /// Set while the person's action is run again, after they have agreed to what it will do.
     pub consented: bool,
     pub opening: Opening,
-    pub commits: Vec<Commit>,
     /// For the sender of the latest steps, who takes them away.
     pub warnings: Vec<String>,
     /// Never [`Holder::Floating`], which follows from the selection.
@@ -52,10 +35,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(document: Document, revision: u64) -> Self {
+    /// On a document that has no other replica.
+    pub fn alone(document: Document) -> Self {
+        Self::new(Editor::alone(document, 0, Budget::default()))
+    }
+
+    pub fn new(editor: Editor) -> Self {
         Self {
-            place: document.first_place(),
-            editor: Editor::new(document, revision, History::default()),
+            place: editor.document().first_place(),
+            editor,
             selection: None,
             clipboard: None,
             pen: Color::BLACK,
@@ -63,7 +51,6 @@ impl Session {
             paused: false,
             consented: false,
             opening: 0,
-            commits: Vec::new(),
             warnings: Vec::new(),
             holder: Holder::Canvas,
             moves: VecDeque::new(),
@@ -72,16 +59,17 @@ impl Session {
     }
 
     /// Moves to another document. What belongs to the person comes along, and what belongs to the document ends.
-    pub fn open(&mut self, document: Document, revision: u64) {
-        *self = Self {
+    pub fn open(&mut self, editor: Editor) -> Editor {
+        let next = Self {
             clipboard: self.clipboard.take(),
             pen: self.pen,
             tiled: self.tiled,
             paused: self.paused,
             opening: self.opening + 1,
             holder: if self.holder.belongs_to_document() { Holder::Canvas } else { self.holder },
-            ..Self::new(document, revision)
+            ..Self::new(editor)
         };
+        std::mem::replace(self, next).editor
     }
 
     pub fn document(&self) -> &Document {
@@ -119,18 +107,6 @@ impl Session {
     pub fn ensure_still_open(&self, opening: Opening) -> Result<()> {
         ensure!(opening == self.opening, Conflict, "That was meant for a document that is no longer open.");
         Ok(())
-    }
-
-    pub fn checkpoint(&self) -> Checkpoint {
-        let history = self.editor.history();
-        let steps = [history.undoable().clone(), history.redoable().clone()];
-        Checkpoint { steps, selection: self.selection.clone(), clipboard: self.clipboard.clone() }
-    }
-
-    /// The document is not touched: [`Editor::adopt`] must follow.
-    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
-        self.editor.restore_steps(checkpoint.steps);
-        (self.selection, self.clipboard) = (checkpoint.selection, checkpoint.clipboard);
     }
 
     /// A request with the person's modes in it.
@@ -172,11 +148,6 @@ impl Session {
                     }
                 }
             }
-            self.commits.push(Commit {
-                request,
-                revision: self.revision(),
-                patch: Rc::clone(&outcome.patch),
-            });
         }
         Ok(outcome)
     }

@@ -1,7 +1,6 @@
 //! The Generator's canvas, revision and undo snapshot, as the JSON under `pixel-generator:v1`.
 
 use super::Decoded;
-use super::stored::{VERSION, check_version};
 use crate::color::Color;
 use crate::document::{Cel, Document, Image};
 use crate::error::Result;
@@ -102,4 +101,19 @@ impl Art {
             snapshot: saved.snapshot.map(Canvas::document).transpose()?,
         })
     }
+}
+
+const VERSION: u32 = 1;
+
+fn check_version(json: &str) -> Result<()> {
+    let value: serde_json::Value = serde_json::from_str(json)
+        .map_err(|cause| error!(UnsupportedFile, "The stored canvas is damaged: {cause}."))?;
+    let version = value["version"].as_u64().unwrap_or(0);
+    ensure!(version > 0, UnsupportedFile, "The stored canvas is damaged: it has no version.");
+    ensure!(
+        version == u64::from(VERSION),
+        UnsupportedFile,
+        "It was saved by a newer Pixel Duet (format {version}). Reload to update."
+    );
+    Ok(())
 }

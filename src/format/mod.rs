@@ -1,4 +1,4 @@
-//! Files and stored forms. Decoding and encoding run in a worker; see `platform::codecs`.
+//! Files. Decoding and encoding run in a worker; see `platform::codecs`.
 
 pub mod archive;
 mod aseprite;
@@ -14,7 +14,6 @@ mod png;
 mod reduce;
 mod resample;
 mod sheet;
-pub mod stored;
 mod swatch_exchange;
 
 pub use export::export;
@@ -129,7 +128,7 @@ impl Decoded {
         }
         let duration =
             if milliseconds == 0 { DEFAULT_DURATION } else { milliseconds.min(u16::MAX.into()) as u16 };
-        let id = FrameId(self.document.frames.len() as u32 + 1);
+        let id = FrameId(self.document.frames.len() as u64 + 1);
         self.document.structure_mut().frames.push(Frame { id, duration });
         id
     }

@@ -129,7 +129,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         if unfilled.contains(&true) {
             return Err(unreadable("a layer lacks the picture of a frame"));
         }
-        progress(f64::from(id.0) / sprite.layers.len() as f64);
+        progress(id.0 as f64 / sprite.layers.len() as f64);
     }
     Ok(decoded)
 }

@@ -30,6 +30,18 @@ pub fn now() -> u64 {
     js_sys::Date::now() as u64
 }
 
+/// In the person's own language and time zone.
+pub fn date_in_words(time: u64) -> String {
+    let (date, style) = (
+        js_sys::Date::new(&(time as f64).into()),
+        object(&[("dateStyle", &"medium".into()), ("timeStyle", &"short".into())]),
+    );
+    call(&date, "toLocaleString", &[&JsValue::UNDEFINED, &style])
+        .ok()
+        .and_then(|words| words.as_string())
+        .unwrap_or_default()
+}
+
 pub fn random() -> u64 {
     getrandom::u64().expect_throw("every browser that runs wasm has crypto.getRandomValues")
 }

@@ -6,7 +6,8 @@ use super::transfer::blob;
 use crate::document::Image;
 use crate::error;
 use crate::error::Result;
-use crate::format::{self, Kind, Progress, archive, stored};
+use crate::format::{self, Kind, Progress, archive};
+use crate::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
 use js_sys::{Function, Object, Uint8Array};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -25,10 +26,11 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
     match serde_json::from_str(job).map_err(|_| {
         error!(UnsupportedFile, "Pixel Duet has been updated. Reload the page, then try again.")
     })? {
-        Job::Export(export, zipped) => format::export(&stored::unpack(bytes)?, &export, zipped, progress)
-            .map(|file| (json!(file), file.bytes)),
-        Job::Zip => Ok((Value::Null, archive::write(&stored::unpack_entries(bytes))?)),
-        Job::Unzip => Ok((Value::Null, stored::pack_entries(archive::documents(bytes)?))),
+        Job::Export(export, zipped) => {
+            format::export(&unpack(bytes)?, &export, zipped, progress).map(|file| (json!(file), file.bytes))
+        }
+        Job::Zip => Ok((Value::Null, archive::write(&unpack_entries(bytes)?)?)),
+        Job::Unzip => Ok((Value::Null, pack_entries(archive::documents(bytes)?))),
         Job::Import(options) => {
             let imported = if format::recognise(bytes)? == Kind::Photo {
                 format::check_photo(bytes)?;
@@ -40,7 +42,7 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
             } else {
                 format::import(bytes, &options, progress)?
             };
-            Ok((json!(imported.report), stored::pack(&imported.document)))
+            Ok((json!(imported.report), pack(&imported.document)))
         }
     }
 }

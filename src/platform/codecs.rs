@@ -6,8 +6,9 @@ use crate::document::Document;
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
 use crate::error;
 use crate::error::{Error, Result};
+use crate::format::Progress;
 use crate::format::archive::Entry;
-use crate::format::{Progress, stored};
+use crate::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
 use futures::StreamExt;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -92,7 +93,7 @@ async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>
 
 pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>) -> Result<Imported> {
     let (report, packed) = run(Job::Import(options), bytes, progress).await?;
-    Ok(Imported { document: stored::unpack(&packed)?, report })
+    Ok(Imported { document: unpack(&packed)?, report })
 }
 
 pub async fn export(
@@ -105,17 +106,17 @@ pub async fn export(
     for (place, _) in document.cels().filter(|(place, _)| !export.frames.contains(&place.frame)) {
         wanted.set_cel(place, Default::default());
     }
-    let (file, bytes) = run(Job::Export(export, zipped), &stored::pack(&wanted), progress).await?;
+    let (file, bytes) = run(Job::Export(export, zipped), &pack(&wanted), progress).await?;
     Ok(ExportedFile { bytes, ..file })
 }
 
 pub async fn zip(entries: Vec<Entry>) -> Result<Vec<u8>> {
-    let ((), bytes) = run(Job::Zip, &stored::pack_entries(entries), &|_| ()).await?;
+    let ((), bytes) = run(Job::Zip, &pack_entries(entries), &|_| ()).await?;
     Ok(bytes)
 }
 
 /// The documents in a backup, as files.
 pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
     let ((), packed) = run(Job::Unzip, bytes, &|_| ()).await?;
-    Ok(stored::unpack_entries(&packed))
+    unpack_entries(&packed)
 }

@@ -4,14 +4,19 @@ use super::browser::{call, get, log, object, window};
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{IdbDatabase, IdbIndexParameters, IdbRequest, IdbTransaction, IdbTransactionMode};
+use web_sys::{
+    IdbDatabase, IdbIndexParameters, IdbObjectStoreParameters, IdbRequest, IdbTransaction, IdbTransactionMode,
+};
 
 pub const NAME: &str = "pixel-duet";
 pub const HEADS: &str = "heads";
 pub const BY_DOCUMENT: &str = "document";
 pub const RECORDS: &str = "records";
 pub const GENERATOR: &str = "generator";
-const VERSION: u32 = 1;
+/// Its keys rise by themselves, which gives all tabs one order.
+pub const LOG: &str = "log";
+pub const CARDS: &str = "cards";
+const VERSION: u32 = 2;
 
 pub type Fallible<T> = Result<T, JsValue>;
 
@@ -49,6 +54,10 @@ pub fn commit(transaction: IdbTransaction) -> impl Future<Output = Fallible<()>>
     }
 }
 
+pub fn is_full(error: &JsValue) -> bool {
+    get(error, "name") == "QuotaExceededError"
+}
+
 pub fn is_from_newer_version(error: &JsValue) -> bool {
     get(error, "name") == "VersionError"
 }
@@ -74,29 +83,50 @@ impl Database {
         let factory = window().indexed_db()?.ok_or("this browser has no IndexedDB")?;
         let request = factory.open_with_u32(name, VERSION)?;
         let upgrading = request.clone();
-        let upgrade = Closure::once_into_js(move || -> Fallible<()> {
-            let database: IdbDatabase = upgrading.result()?.unchecked_into();
-            let unique = IdbIndexParameters::new();
-            unique.set_unique(true);
-            database.create_object_store(HEADS)?.create_index_with_str_and_optional_parameters(
-                BY_DOCUMENT,
-                BY_DOCUMENT,
-                &unique,
-            )?;
-            database.create_object_store(RECORDS)?;
-            database.create_object_store(GENERATOR).map(drop)
-        });
+        let upgrade = Closure::once_into_js(move || Self(upgrading.result()?.unchecked_into()).add_stores());
         request.set_onupgradeneeded(Some(upgrade.unchecked_ref()));
-        let database: IdbDatabase = result_of(request.into()).await?.unchecked_into();
+        let database: IdbDatabase = match result_of(request.into()).await {
+            // With no room for the new stores, what the old ones hold can still be read.
+            Err(error) if is_full(&error) => result_of(factory.open(name)?.into()).await?,
+            opened => opened?,
+        }
+        .unchecked_into();
         // Otherwise this tab would block a newer version's upgrade.
         let closing = database.clone();
         database.set_onversionchange(Some(Closure::once_into_js(move || closing.close()).unchecked_ref()));
         Ok(Self(database))
     }
 
+    fn add_stores(&self) -> Fallible<()> {
+        if !self.has(HEADS) {
+            let unique = IdbIndexParameters::new();
+            unique.set_unique(true);
+            let heads = self.0.create_object_store(HEADS)?;
+            heads.create_index_with_str_and_optional_parameters(BY_DOCUMENT, BY_DOCUMENT, &unique)?;
+            self.0.create_object_store(RECORDS)?;
+            self.0.create_object_store(GENERATOR)?;
+        }
+        let rising = IdbObjectStoreParameters::new();
+        rising.set_auto_increment(true);
+        self.0
+            .create_object_store_with_optional_parameters(LOG, &rising)?
+            .create_index_with_str(BY_DOCUMENT, BY_DOCUMENT)?;
+        self.0.create_object_store(CARDS)?;
+        Ok(())
+    }
+
+    pub fn has(&self, store: &str) -> bool {
+        self.0.object_store_names().contains(store)
+    }
+
+    /// Whether it is still open, and has every store.
+    pub fn works(&self) -> bool {
+        self.read(&[LOG]).is_ok()
+    }
+
     /// `existing` if it still works, and otherwise a new connection.
     pub async fn reuse(existing: Option<Self>) -> Fallible<Self> {
-        match existing.filter(|database| database.read(&[HEADS]).is_ok()) {
+        match existing.filter(Self::works) {
             Some(database) => Ok(database),
             None => Self::open(NAME).await,
         }

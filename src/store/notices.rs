@@ -38,8 +38,12 @@ impl Notices {
         self.show(Toast { text: text.into(), is_error: false, download: None });
     }
 
+    pub fn warn(self, text: String) {
+        self.show(Toast { text, is_error: true, download: None });
+    }
+
     pub fn refuse(self, error: Error) {
-        self.show(Toast { text: error.for_person.unwrap_or(error.message), is_error: true, download: None });
+        self.warn(error.for_person.unwrap_or(error.message));
     }
 
     /// Shows the error, if there is one.

@@ -1,10 +1,13 @@
 // Prints the tables of docs/performance.md. Arguments name the tables to print.
+// With BASELINE at the folder of another build, each table is followed by that build's.
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { launch, serveSite } from "../browser/support/browser.js";
 import { drawLines, watchHeap } from "../browser/support/heap.js";
+import { stored } from "../browser/support/storage.js";
 import { DESKTOP, Tab } from "../browser/support/tab.js";
 import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/support/tokens.js";
+import { history } from "./history.js";
 import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
 import { speed } from "./speed.js";
 
@@ -93,31 +96,39 @@ async function memory({ open }) {
     await drawLines(tab.page, ...range, 500);
     await pause(2000);
     await session.send("HeapProfiler.collectGarbage");
-    rows.push([range[1], await heapSize(tab.page), `${((await metric("JSHeapUsedSize")) / 2 ** 20).toFixed(1)} MiB`]);
+    rows.push([range[1], await heapSize(tab.page), `${((await metric("JSHeapUsedSize")) / 2 ** 20).toFixed(1)} MiB`, `${(JSON.stringify(await stored(tab)).length * 0.75 / 2 ** 20).toFixed(1)} MiB`]);
   }
-  table("Memory", ["edits on a full 1024² canvas", "wasm heap", "JavaScript heap"], rows);
+  table("Memory", ["edits on a full 1024² canvas", "wasm heap", "JavaScript heap", "stored"], rows);
   const [script, tasks] = [await metric("ScriptDuration"), await metric("TaskDuration")];
   await pause(5000);
   const spent = async (name, before) => milliseconds(((await metric(name)) - before) * 1000);
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, tools, animation, memory };
+const tables = { tokens, speed, tools, history, animation, memory };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
-const [browser, site] = [await launch(), await serveSite()];
-const open = async () => {
-  const context = await browser.newContext(DESKTOP);
-  await watchHeap(context);
-  return Tab.open(context, site.url);
-};
+const browser = await launch();
+
+async function measure(name, folder) {
+  const site = await serveSite({ folder });
+  const open = async () => {
+    const context = await browser.newContext(DESKTOP);
+    await watchHeap(context);
+    return Tab.open(context, site.url);
+  };
+  await tables[name]({ browser, url: site.url, open, folder }).finally(site.close);
+  await Promise.all(browser.contexts().map((context) => context.close()));
+}
+
 try {
   console.log(`Chromium ${browser.version()}, headless, on ${cpus().length} cores of ${cpus()[0].model}`);
   for (const name of wanted) {
-    await tables[name]({ browser, url: site.url, open });
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    await measure(name, process.env.SITE ?? "dist");
+    if (!process.env.BASELINE) continue;
+    console.log("\nThe baseline:");
+    await measure(name, process.env.BASELINE);
   }
 } finally {
   await browser.close();
-  site.close();
 }

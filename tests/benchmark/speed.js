@@ -34,7 +34,7 @@ async function responses(page) {
 }
 
 /** From navigation to the task after the first frame with the canvas drawn and, for the app, its tools registered. */
-async function start(context, url, isApp) {
+export async function start(context, url, isApp) {
   const page = await context.newPage();
   await page.addInitScript((isApp) => {
     const registered = new Promise((resolve) => {
@@ -60,7 +60,7 @@ async function start(context, url, isApp) {
   return time;
 }
 
-export async function speed({ browser, url, open }) {
+export async function speed({ browser, url, open, folder: site }) {
   const folder = mkdtempSync(join(tmpdir(), "pixel-duet-floor-"));
   cpSync("tests/benchmark/floor.html", join(folder, "index.html"));
   writeFileSync(join(folder, "_headers"), "");
@@ -107,7 +107,6 @@ export async function speed({ browser, url, open }) {
   floorSite.close();
   rmSync(folder, { recursive: true });
 
-  const site = process.env.SITE ?? "dist";
   const needed = readdirSync(site).filter((name) => /^(index\.html|pixel-duet-|icon\.svg|manifest)/.test(name));
   const bytes = needed.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
   const row = (name, floorTime, time, target) => [name, milliseconds(floorTime), milliseconds(time), ratio(time, floorTime), ...(target ? [`${target}×`, time / floorTime <= target ? "met" : "missed"] : ["", ""])];

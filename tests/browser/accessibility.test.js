@@ -44,6 +44,11 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       await check("at work");
       await dialog("Library", () => click("Library").then(() => click(/^Delete Untitled/)));
       await dialog("Canvas size", () => (screen === "phone" ? tab.choose("More", "Canvas 16×16") : click("Canvas 16×16")));
+      await dialog("Versions", async () => {
+        await (screen === "phone" ? tab.choose("More", "Versions") : click("Versions"));
+        await click("Save a version");
+        await tab.button("Restore").waitFor();
+      });
       await dialog("Draw with an agent", () => click(/^Agent: /));
       await dialog("Keys", () => keys(tab, "?"));
       await dialog("Export", () => keys(tab, "Control+e"));

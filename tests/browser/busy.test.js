@@ -14,6 +14,7 @@ scenario("the agent cannot open another document under a dialog, a menu or a nam
     () => tab.button("Canvas 8×8").click(),
     () => keys(tab, "Control+e"),
     () => tab.button("Tags").click(),
+    () => tab.button("Versions").click(),
     () => tab.button("Library").click(),
     () => pick(tab, pngOf(["r"])).then(() => tab.button("Stamp on this layer").waitFor()),
     () => tab.button("Presets and files").click(),
@@ -118,8 +119,8 @@ scenario("the feed speaks to the person, keeps different refusals apart, and sho
     "Could not draw (+1 more)\nIt made a mistake in its request.",
   ]);
   await tab.button("Revert").press("Enter");
-  await entry(tab, "Painted 1 pixel").and(tab.page.locator("[data-standing=TakenBack]")).waitFor();
-  assert.equal(await tab.page.evaluate(() => document.activeElement.textContent), "Taken back");
+  await entry(tab, "Painted 1 pixel").and(tab.page.locator(".taken-back")).waitFor();
+  assert.equal(await tab.page.evaluate(() => document.activeElement.textContent), "Bring back");
   await keys(tab, "Control+z");
   await tab.button("Revert").waitFor();
 });

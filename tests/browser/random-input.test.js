@@ -2,20 +2,16 @@
 // began on the canvas, a command, or a tool call, and only in the document that it was meant for.
 import assert from "node:assert/strict";
 import { DESKTOP, PHONE, range, scenario } from "./support/app.js";
-import { stored } from "./support/storage.js";
+import { seeded } from "./support/seeded.js";
+import { changesArt, stored } from "./support/storage.js";
 
 const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Revert|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
-
-function seeded(seed) {
-  const below = (count) => Math.floor(((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
-  return { below, oneOf: (list) => list[below(list.length)] };
-}
 
 /** What is in front of the person, and every control that a pointer can reach. */
 const survey = (tab) =>
@@ -38,13 +34,12 @@ const survey = (tab) =>
     };
   }, AVOIDED);
 
-/** By document id: the cels and tiles in storage, which are named after what they hold. */
+/** By document id: the position in the log of the latest change to its art. */
 async function artByDocument(tab) {
   await tab.painted();
   await tab.saved();
-  const art = {};
-  for (const key of Object.keys((await stored(tab)).records).filter((key) => !key.includes("/structure"))) (art[key.split("/")[0]] ??= []).push(key);
-  return art;
+  const entries = Object.entries((await stored(tab)).log).filter(([, { bytes }]) => changesArt(bytes));
+  return Object.fromEntries(entries.map(([position, { document }]) => [document, position]));
 }
 
 const openDocument = (tab) => tab.page.evaluate(() => JSON.parse(sessionStorage.getItem("pixel-duet:last:v1") ?? localStorage.getItem("pixel-duet:last:v1")).document);
@@ -55,7 +50,7 @@ function moves(tab, { below, oneOf }) {
   const onStage = ({ stage }) => [stage.x + stage.width * (0.3 + below(40) / 100), stage.y + stage.height * (0.3 + below(40) / 100)];
   const click = async (scene, twice) => {
     const covering = scene.controls.filter(({ overCanvas }) => overCanvas);
-    const openers = scene.controls.filter(({ name }) => /^(Library|Export|Canvas \d|Tags|More|Presets)/.test(name));
+    const openers = scene.controls.filter(({ name }) => /^(Library|Export|Canvas \d|Tags|Versions|More|Presets)/.test(name));
     const { at, name } = oneOf([covering, below(3) ? [] : openers, scene.controls].find((list) => list.length));
     await mouse.click(...at);
     if (twice) {
@@ -114,7 +109,7 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       const [what, mayEdit, opened] = await random.oneOf(choices)(scene);
       log.push(`${step}: ${what}`);
       const after = await artByDocument(tab);
-      const changed = Object.keys({ ...art, [meant]: [] }).filter((id) => String(art[id]) !== String(after[id]));
+      const changed = Object.keys(after).filter((id) => art[id] !== after[id]);
       assert.deepEqual(changed.filter((id) => !mayEdit || id !== meant), [], log.slice(-12).join("\n"));
       const isHarmless = await tab.page.getByRole("dialog", { name: /^(Keys|Draw with an agent)$/ }).count();
       assert.ok(!opened || !scene.isCovered || isHarmless || meant === (await openDocument(tab)), log.slice(-12).join("\n"));

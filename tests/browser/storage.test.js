@@ -12,7 +12,7 @@ import { pick, pngFrom } from "./support/files.js";
 import { downloadFrom, eventually, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
 
 const alert = (tab, text) => tab.page.getByRole("alert").filter({ hasText: text });
-const recordsOfKind = async (tab, kind) => Object.keys((await stored(tab)).records).filter((key) => key.includes(`/${kind}/`));
+const tilesIn = async (tab) => Object.keys((await stored(tab)).records).filter((key) => key.includes("/pixels/"));
 
 /** The fixture as IndexedDB holds it. In the file a JSON record is its text, and a binary one is runs of `[count, byte]`. */
 function lantern() {
@@ -180,7 +180,7 @@ scenario("a document stored in format 1 opens", async (tab) => {
 });
 
 const DAMAGE = {
-  "from a newer version": ({ heads }) => (heads.token.head = heads.token.head.replace('"version":1', '"version":2')),
+  "from a newer version": ({ heads }) => (heads.token.head = heads.token.head.replace('"version":1', '"version":3')),
   "whose head is cut short": ({ heads }) => (heads.token.head = heads.token.head.slice(0, 30)),
   "with a changed tile": ({ records }) => (records[Object.keys(records).at(-1)][0] = 9),
 };
@@ -205,7 +205,7 @@ for (const [what, damage] of Object.entries(DAMAGE)) {
 scenario("a database that a newer version has upgraded is left untouched", async (tab) => {
   await tab.draw("px 0 0");
   const before = await stored(tab);
-  await tab.page.evaluate(() => new Promise((resolve) => (indexedDB.open("pixel-duet", 2).onsuccess = (event) => resolve(event.target.result.close()))));
+  await tab.page.evaluate(() => new Promise((resolve) => (indexedDB.open("pixel-duet", 3).onsuccess = (event) => resolve(event.target.result.close()))));
   assert.match((await tab.draw("px 1 0")).warnings[0], /Not saved/);
   await tab.reload();
   await alert(tab, "newer Pixel Duet").waitFor();
@@ -213,24 +213,38 @@ scenario("a database that a newer version has upgraded is left untouched", async
   assert.deepEqual(await stored(tab), before);
 });
 
-scenario("a thousand copies of a frame add no tiles, and tiles that nothing refers to are removed", async (tab) => {
-  await tab.newDocument(128, 64);
+scenario("a thousand copies of a frame add no tiles, and deleting the document leaves nothing of it", async (tab) => {
+  await tab.newDocument(128, 64, "Film");
   await tab.draw("c #f00;px 0 0;c #00f;px 64 0");
-  const tiles = await recordsOfKind(tab, "tile");
-  assert.equal(tiles.length, 2);
   await tab.ok("document", { op: "add-frame", count: 1000, copy: true });
-  assert.deepEqual(await recordsOfKind(tab, "tile"), tiles);
-  assert.equal((await recordsOfKind(tab, "cel")).length, 1);
   await tab.reload();
   assert.equal((await tab.pixels({ frame: "1001" })).size, 2);
-  await tab.draw("px 1 1", { frame: "500" });
-  assert.equal((await recordsOfKind(tab, "tile")).length, 3);
-  await tab.ok("document", { op: "remove-frame", frame: "500" });
-  assert.deepEqual(await recordsOfKind(tab, "tile"), tiles);
-  await tab.ok("selection", { op: "erase", region: [0, 0, 127, 63], frame: "all" });
-  assert.deepEqual(Object.keys((await stored(tab)).records).map((key) => key.split("/")[1]), ["structure"]);
-  await tab.ok("edit", { op: "undo" });
-  assert.deepEqual(await recordsOfKind(tab, "tile"), tiles);
+  // Leaving a document makes its snapshot.
+  await tab.newDocument(1, 1, "Next");
+  await eventually(async () => assert.equal((await tilesIn(tab)).length, 2));
+  for (const name of ["Library", "Delete Film", "Delete for good"]) await tab.button(name).click();
+  await tab.button("Open Film").waitFor({ state: "detached" });
+  const { log, cards } = await stored(tab);
+  assert.deepEqual([await tilesIn(tab), log, Object.keys(cards).length], [[], {}, 1]);
+});
+
+function refuseWrites() {
+  const { add } = IDBObjectStore.prototype;
+  IDBObjectStore.prototype.add = function (...input) {
+    const request = add.apply(this, input);
+    if (window.refusals-- > 0) this.transaction.abort();
+    return request;
+  };
+}
+
+scenario("a refused write is said so, and is saved in its place before the next", { prepare: (context) => context.addInitScript(refuseWrites) }, async (tab) => {
+  await tab.newDocument(3, 1);
+  await tab.page.evaluate(() => (window.refusals = 1));
+  assert.match((await tab.draw("c #f00;line 0 0 2 0")).warnings[0], /Not saved/);
+  assert.equal((await tab.draw("c #00f;px 1 0")).warnings, undefined);
+  await tab.reload();
+  assert.deepEqual(await tab.grid([0, 0, 2, 0]), ["rbr"]);
+  assert.equal((await tab.ok("edit", { op: "undo", steps: 5 })).applied, 2);
 });
 
 test("killing the browser during a run of edits leaves a whole document with every acknowledged edit", { timeout: 180_000 }, async (test) => {
@@ -250,7 +264,7 @@ test("killing the browser during a run of edits leaves a whole document with eve
     const draw = (await document.modelContext.getTools()).find((tool) => tool.name === "draw_pixel_art");
     for (let y = 0; y < 1024; y++) globalThis.acknowledge(JSON.parse(await document.modelContext.executeTool(draw, { ops: `line 0 ${y} 255 ${y}` })).revision);
   }).catch(() => {});
-  await eventually(() => assert.ok(acknowledged >= 30));
+  await eventually(() => assert.ok(acknowledged >= 130));
   // The browser leads its own process group, so this ends its helper processes too.
   process.kill(-browser.process().pid, "SIGKILL");
   await Promise.all([once(browser.process(), "exit"), editing]);
@@ -259,4 +273,5 @@ test("killing the browser during a run of edits leaves a whole document with eve
   const { revision, painted, art } = await tab.ok("read_canvas");
   assert.ok(revision >= acknowledged, `revision ${revision} of ${acknowledged}`);
   assert.deepEqual([painted, art], [256 * revision, [0, 0, 255, revision - 1]]);
+  assert.equal((await tab.ok("edit", { op: "undo" })).history.undo, Math.min(revision, 1000) - 1);
 });

@@ -1,6 +1,7 @@
 // Two Studio tabs on one document.
 import assert from "node:assert/strict";
 import { range, scenario } from "./support/app.js";
+import { notice } from "./support/editor.js";
 import { eventually } from "./support/storage.js";
 
 /** No tab hears of another's saves, as if each had been frozen meanwhile. */
@@ -82,30 +83,68 @@ scenario("a revision that a stale tab reported does not go back on a reload", DE
   assert.ok(reloaded >= revision, `revision ${revision} became ${reloaded}`);
 });
 
-scenario("a stroke on a layer that another tab removed is kept in a copy, under a name of its own", DEAF, async (first, { open }) => {
-  await first.newDocument(4, 1, "Sprite 2");
+scenario("a stroke on a layer that another tab removed is there when Activity brings the layer back", DEAF, async (first, { open }) => {
   await first.newDocument(4, 1, "Sprite");
   const stale = await open();
   await first.ok("document", { op: "add-layer", name: "Ink" });
   await first.ok("document", { op: "remove-layer", layer: "Layer 1" });
   await stale.drag([[0, 0], [3, 0]]);
-  await stale.page.getByText("Your work is kept as").waitFor();
+  await notice(stale, "removed the layer that you drew on");
+  await stale.page.locator(".entry", { hasText: "Removed the layer" }).getByRole("button", { name: "Revert" }).click();
   await stale.saved();
-  await stale.reload();
-  await shows(stale, ["####"]);
-  assert.deepEqual(await names(stale), ["Sprite", "Sprite 2", "Sprite 3"]);
+  await shows(await open(), ["####"]);
+  assert.deepEqual(await names(stale), ["Sprite"]);
 });
 
-scenario("a stroke is kept when another tab removes its layer before pointer up", async (first, { open }) => {
+scenario("a stroke lands in its own frame when another tab removes that before pointer up, and the person is told", async (first, { open }) => {
   await first.newDocument(4, 1);
+  await first.ok("document", { op: "add-frame" });
   const second = await open();
-  await second.press([[0, 0], [3, 0]]);
-  await first.ok("document", { op: "add-layer", name: "Ink" });
-  await first.ok("document", { op: "remove-layer", layer: "Layer 1" });
-  await eventually(async () => assert.deepEqual((await second.ok("document", { op: "info" })).layers.map(({ name }) => name), ["Ink"]));
-  await second.page.mouse.up();
+  await first.press([[0, 0], [3, 0]]);
+  await second.button("Delete frame").click();
   await second.saved();
-  assert.deepEqual(await second.grid([0, 0, 3, 0]), ["####"]);
+  await first.page.mouse.up();
+  await notice(first, "removed the frame that you drew on");
+  await shows(first, ["...."]);
+  await second.page.keyboard.press("Control+z");
+  await eventually(async () => assert.deepEqual(await first.grid([0, 0, 3, 0], { frame: "1" }), ["####"]));
+});
+
+scenario("undoing a new layer that another tab has drawn on keeps their strokes, and says so", async (first, { open }) => {
+  await first.newDocument(4, 1);
+  await first.button("Add layer").click();
+  await first.saved();
+  const second = await open();
+  await second.drag([[0, 0], [3, 0]]);
+  await shows(first, ["####"]);
+  await first.page.keyboard.press("Control+z");
+  await notice(first, 'Layer "Layer 2" stays');
+  await first.saved();
+  await shows(await open(), ["####"]);
+});
+
+scenario("a crop can be undone after another tab has renamed a layer", async (first, { open }) => {
+  await first.newDocument(4, 1);
+  await first.draw("line 0 0 3 0");
+  await first.ok("document", { op: "resize", region: [0, 0, 1, 0] });
+  const second = await open();
+  await second.ok("document", { op: "set-layer", name: "Ink" });
+  await first.button("Hide Ink").waitFor();
+  await first.page.keyboard.press("Control+z");
+  await shows(second, ["####"]);
+  await first.button("Hide Ink").waitFor();
+});
+
+scenario("Ctrl+Z while two other tabs draw is an undo of this tab's own, in one document", async (first, { open }) => {
+  await first.newDocument(40, 3, "Shared");
+  for (const x of range(0, 9)) await first.drag([[x, 2]]);
+  const others = [await open(), await open()];
+  async function undo() {
+    for (let presses = 0; presses < 9; presses++) await first.page.keyboard.press("Control+z", { delay: 20 });
+  }
+  await Promise.all([drawRow(others[0], "#f00", 0, 40), drawRow(others[1], "#00f", 1, 40), undo()]);
+  for (const tab of [first, ...others]) await shows(tab, ["r".repeat(40), "b".repeat(40), "#".padEnd(40, ".")]);
+  assert.deepEqual(await names(first), ["Shared"]);
 });
 
 scenario("work on a document that another tab deleted is kept as a copy", async (first, { open }) => {

@@ -5,7 +5,7 @@ use crate::person::Person;
 use crate::studio::*;
 use pixel_duet::agent::studio::{Effect, TOOLS};
 use pixel_duet::document::{Cel, Document, Layer, Place};
-use pixel_duet::edit::{Arrangement, Command, LayerSettings};
+use pixel_duet::edit::{Arrangement, LayerSettings};
 use pixel_duet::geometry::point;
 use pixel_duet::gesture::Tool;
 use pixel_duet::gesture::actions::ACTIONS;
@@ -50,7 +50,8 @@ fn scene(condition: Condition, offset: i32) -> Person {
     };
     person.desk.arrange(Arrangement::SetLayer(person.desk.session.place.layer, settings)).unwrap();
     person.desk.session.paused = condition == Condition::Paused;
-    person.desk.session.commits.clear();
+    // So that the latest step is no painting, whatever the condition.
+    person.desk.arrange(Arrangement::SetPalette(vec![color('r')])).unwrap();
     person.told();
     person
 }
@@ -61,7 +62,8 @@ fn art(before: &Document, after: &Document) -> Vec<Cel> {
 }
 
 fn has_painted(person: &Person) -> bool {
-    person.desk.session.commits.iter().any(|commit| matches!(commit.request.command, Command::Paint(_)))
+    let latest = &person.desk.session.editor.history().changes().back().unwrap().change;
+    latest.marks.is_empty() && latest.ops.records.is_empty()
 }
 
 type Deed = Box<dyn Fn(&mut Person, i32)>;
@@ -113,7 +115,7 @@ fn the_person_paints_nothing_unseen_and_is_told_why() {
 #[test]
 fn the_person_harms_no_locked_art_without_being_asked() {
     let mut refused = 0;
-    for (name, deed) in deeds().into_iter().filter(|(name, _)| name != "Undo") {
+    for (name, deed) in deeds() {
         let (before, mut person) = tried(Condition::Locked, &deed, 0);
         assert!(art(&before, person.document()) == art(&before, &before), "{name}");
         let (before, plain) = tried(Condition::Plain, &deed, 0);

@@ -46,7 +46,7 @@ proptest! {
         settings in settings(),
         moves in vec((-3..=3, -3..=3, 0..12), 0..40),
     ) {
-        let mut session = Session::new(Document::new("Art", [-8, -8, 7, 7].into()), 0);
+        let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
         session.tiled = settings.tiled;
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();

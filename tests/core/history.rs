@@ -1,8 +1,8 @@
-//! `edit`, the budget of history, and another tab's edits.
+//! `edit`, and the budget of history.
 
 use crate::studio::*;
 use pixel_duet::document::TILE_BYTES;
-use pixel_duet::edit::{Editor, History};
+use pixel_duet::edit::{Budget, Editor};
 use serde_json::json;
 
 #[test]
@@ -34,7 +34,7 @@ fn clear_canvas_empties_the_unlocked_layers_of_the_current_frame() {
 }
 
 #[test]
-fn revert_restores_only_pixels_that_still_hold_what_the_step_wrote() {
+fn revert_keeps_later_work_and_goes_further_back_each_time() {
     let mut studio = Studio::showing("bb..");
     studio.ops("c r;line 0 0 2 0");
     studio.person_fills([1, 0, 1, 0], 'g');
@@ -45,18 +45,22 @@ fn revert_restores_only_pixels_that_still_hold_what_the_step_wrote() {
     studio.refuses(EDIT, json!({"op": "revert"}), "not_found", "no step left");
     studio.edit("undo");
     studio.ok(EDIT, json!({"op": "revert", "revision": 3}));
-    assert_eq!(studio.grid(), "br..");
+    assert_eq!(studio.grid(), "bb..");
 }
 
 #[test]
-fn a_structural_step_can_be_reverted_only_while_it_is_the_latest() {
+fn a_structural_step_is_reverted_at_any_time_but_for_what_has_been_drawn_on() {
     let mut studio = Studio::showing("r.");
+    studio.arrange("add-layer", json!({"name": "Used"}));
     studio.arrange("add-layer", json!({}));
+    studio.session.place.layer = studio.document().layers[1].id;
     studio.person_fills([1, 0, 1, 0], 'g');
-    studio.refuses(EDIT, json!({"op": "revert"}), "conflict", "only while it is the latest");
-    studio.edit("undo");
-    studio.edit("revert");
-    assert_eq!(studio.document().layers.len(), 1);
+    assert_eq!(studio.edit("revert")["warnings"], json!(null));
+    assert_eq!(
+        studio.edit("revert")["warnings"],
+        json!(["Layer \"Used\" stays, since it has been drawn on."])
+    );
+    assert_eq!((studio.document().layers.len(), studio.grid().as_str()), (2, "rg"));
 }
 
 #[test]
@@ -71,7 +75,9 @@ fn reverting_a_step_whose_pixels_were_cropped_leaves_none_off_the_canvas() {
 #[test]
 fn history_and_the_journal_hold_a_thousand_steps() {
     let mut studio = Studio::sized(1003, 1);
-    (0..1003).for_each(|x| studio.person_fills([x, 0, x, 0], 'k'));
+    for x in 0..1003 {
+        studio.person_fills([x, 0, x, 0], 'k');
+    }
     assert_eq!(studio.ok(READ, json!({"since": 3}))["history"], json!({"undo": 1000, "redo": 0}));
     studio.refuses(READ, json!({"since": 2}), "history_unavailable", "since");
     studio.refuses(
@@ -81,12 +87,17 @@ fn history_and_the_journal_hold_a_thousand_steps() {
         "expectedRevision",
     );
     studio.refuses(EDIT, json!({"op": "revert", "revision": 2}), "history_unavailable", "revision 2");
+    for _ in 0..1000 {
+        studio.edit("undo");
+    }
+    assert_eq!(studio.cel().bounds(), Some([0, 0, 2, 0].into()));
 }
 
 #[test]
 fn history_stays_within_its_bytes_but_always_keeps_the_latest_step() {
     let (mut studio, budget) = (Studio::sized(2048, 64), 10 * TILE_BYTES);
-    studio.session.editor = Editor::new(studio.document().clone(), 0, History::limited(1000, budget));
+    studio.session.editor =
+        Editor::alone(studio.document().clone(), 0, Budget { steps: 1000, bytes: budget });
     for x in 0..40 {
         studio.person_fills([x, 0, x, 0], 'k');
         assert!(studio.session.editor.history().bytes() <= budget);
@@ -96,49 +107,4 @@ fn history_stays_within_its_bytes_but_always_keeps_the_latest_step() {
     studio.ops("c r;line 0 0 2047 63");
     assert_eq!(studio.edit("undo")["history"], json!({"undo": 0, "redo": 1}));
     assert_eq!(studio.cel(), before);
-}
-
-/// Takes on what another tab drew on the present document.
-fn adopt(studio: &mut Studio, change: impl Fn(&mut Studio)) {
-    let (base, revision) = (studio.document().clone(), studio.session.revision());
-    let mut other = Studio::of(base.clone());
-    change(&mut other);
-    studio.session.editor.adopt((&base, revision), other.document().clone(), revision + 1);
-}
-
-#[test]
-fn another_tabs_edit_survives_undo_and_redo() {
-    let mut studio = Studio::showing("rr.");
-    adopt(&mut studio, |other| other.person_fills([1, 0, 2, 0], 'g'));
-    assert_eq!(
-        studio.ok(READ, json!({"since": 1}))["meanwhile"],
-        json!({"since": 1, "bounds": [1, 0, 2, 0]})
-    );
-    studio.edit("undo");
-    assert_eq!(studio.grid(), ".gg");
-    studio.edit("redo");
-    assert_eq!(studio.grid(), "rgg");
-}
-
-#[test]
-fn another_tabs_layer_survives_undoing_everything() {
-    let mut studio = Studio::showing("r.");
-    studio.arrange("add-frame", json!({}));
-    studio.ops("px 1 0");
-    adopt(&mut studio, |other| drop(other.arrange("add-layer", json!({"copy": true}))));
-    studio.ok(EDIT, json!({"op": "undo", "steps": 100}));
-    assert_eq!([studio.frames(0), studio.frames(1)], [["r.", ".."], ["rk", ".."]]);
-}
-
-#[test]
-fn a_tab_that_lost_a_race_forgets_its_unsaved_revisions() {
-    let mut studio = Studio::showing("r..");
-    let (base, mut winner) = (studio.document().clone(), Studio::of(studio.document().clone()));
-    winner.ops("c g;px 1 0");
-    studio.ops("c b;px 2 0");
-    studio.session.editor.adopt((&base, 1), winner.document().clone(), 2);
-    assert_eq!((studio.grid().as_str(), studio.session.revision()), ("rg.", 3));
-    studio.refuses(READ, json!({"since": 2}), "history_unavailable", "revision 2");
-    studio.edit("undo");
-    assert_eq!(studio.grid(), ".g.");
 }

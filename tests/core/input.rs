@@ -2,7 +2,6 @@
 
 use crate::person::Person;
 use crate::studio::*;
-use pixel_duet::document::Document;
 use pixel_duet::edit::{Arrangement, Dialog, Holder, Menu};
 use pixel_duet::geometry::point;
 use pixel_duet::gesture::actions::{ACTIONS, KeyUse};
@@ -66,7 +65,7 @@ fn what_was_begun_in_one_document_cannot_act_on_the_next() {
     let mut person = Person::sized(8, 8);
     person.choose("Canvas size");
     let opening = person.desk.session.opening;
-    person.desk.open(Document::new("Other", [0, 0, 7, 7].into()), 0);
+    person.desk.open(Studio::sized(8, 8).session.editor);
     assert_eq!(person.desk.holder(), Holder::Canvas);
     person.desk.perform_in(opening, |desk| desk.arrange(Arrangement::Resize([0, 0, 1, 1].into())));
     assert_eq!(person.document().bounds.width(), 8);
@@ -187,11 +186,12 @@ fn the_first_press_after_the_agent_shows_another_frame_only_brings_the_persons_b
 #[test]
 fn the_view_follows_the_agent_only_when_the_person_allows_it_and_is_idle() {
     let mut person = Person::sized(2, 1);
-    assert!(person.desk.is_free_to_follow());
-    assert!(!person.hold(Press::default(), &[[0, 0]]).desk.is_free_to_follow());
-    person.release();
+    assert!(person.desk.may_follow(10_000));
+    assert!(!person.hold(Press::default(), &[[0, 0]]).desk.may_follow(10_000));
+    person.desk.minding_view(10_000, |desk| desk.pointer_up(1, None, false));
+    assert_eq!([11_000, 12_000].map(|now| person.desk.may_follow(now)), [false, true]);
     for (switch, reason) in [("Follow agent", "Follow off"), ("Pause agent", "paused")] {
         assert!(person.choose(switch).desk.reason_to_stay().unwrap().contains(reason));
-        assert!(person.choose(switch).desk.is_free_to_follow());
+        assert!(person.choose(switch).desk.may_follow(20_000));
     }
 }

@@ -3,7 +3,7 @@
 use crate::studio::*;
 use pixel_duet::document::TILE_BYTES;
 use pixel_duet::edit::{Arrangement, Command};
-use pixel_duet::format::stored::Ledger;
+use pixel_duet::replica::encoding::{Root, encode_change};
 use serde_json::json;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -32,14 +32,14 @@ fn tiles_in_memory(studio: &Studio) -> usize {
 
 #[test]
 fn a_thousand_copies_of_a_frame_cost_no_pixel_memory_or_storage() {
-    let (mut studio, mut ledger) = (Studio::sized(256, 256), Ledger::default());
+    let mut studio = Studio::sized(256, 256);
     studio.ops("ellipse 3 9 250 240 f");
-    ledger.advance(studio.document());
     let tiles = tiles_in_memory(&studio);
     studio.arrange("add-frame", json!({"copy": true, "count": 1000}));
     assert_eq!((tiles_in_memory(&studio), studio.session.editor.pixel_bytes()), (tiles, tiles * TILE_BYTES));
-    let written = ledger.advance(studio.document()).puts;
-    assert!(written.keys().all(|key| key == "structure" || key.starts_with("frame/")));
+    let editor = &studio.session.editor;
+    assert_eq!(Root::of(editor.confirmed()).tiles.len(), tiles);
+    assert!(encode_change(&editor.history().changes()[1].change).len() < 1000 * 150);
 }
 
 #[test]
@@ -50,7 +50,11 @@ fn copied_frames_are_drawn_on_moved_and_reverted_as_one() {
     assert_eq!(moved["pixels"], 1 << 30);
     studio.ok(EDIT, json!({"op": "revert", "revision": 3, "expectedRevision": 0}));
     assert_eq!(tiles_in_memory(&studio), 1);
-    assert_eq!(studio.cel().select([0, 0, 1023, 0].into(), |own| own == color('k')).count(), 960);
+    assert_eq!(
+        studio.cel().select([0, 0, 1023, 0].into(), |own| own == color('r')).count(),
+        960,
+        "the move wrote these"
+    );
 }
 
 #[test]

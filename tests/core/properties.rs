@@ -5,8 +5,8 @@ use crate::studio::*;
 use pixel_duet::agent::studio::TOOLS;
 use pixel_duet::document::{Document, Place};
 use pixel_duet::edit::Command;
-use pixel_duet::format::stored::{Ledger, Records, load};
 use pixel_duet::geometry::{Mask, Rect, point};
+use pixel_duet::replica::encoding::Root;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -136,7 +136,9 @@ proptest! {
     fn undoing_everything_restores_the_start_and_redoing_restores_the_end(calls in vec(call(), 1..30)) {
         let mut studio = studio_after(calls);
         let (end, steps) = (studio.document().clone(), studio.session.editor.history().undoable().len());
-        (0..steps).for_each(|_| studio.person_does(Command::Undo(1)).unwrap());
+        for _ in 0..steps {
+            studio.person_does(Command::Undo(1)).unwrap();
+        }
         assert!(*studio.document() == Document::new("Art", CANVAS.into()));
         studio.person_does(Command::Redo(steps)).unwrap();
         assert!(*studio.document() == end);
@@ -159,17 +161,13 @@ proptest! {
     }
 
     #[test]
-    fn storage_always_reopens_equal_and_holds_nothing_unused(calls in vec(call(), 1..25)) {
-        let (mut studio, mut ledger, mut records) = (studio_after(Vec::new()), Ledger::default(), Records::new());
+    fn the_count_of_pixel_bytes_is_exact_and_no_pixel_is_off_the_canvas(calls in vec(call(), 1..25)) {
+        let mut studio = studio_after(Vec::new());
         for (tool, input) in calls {
             studio.call(tool, input);
-            let (document, writes) = (studio.document(), ledger.advance(studio.document()));
-            records.extend(writes.puts);
-            writes.deletes.iter().for_each(|key| drop(records.remove(key)));
-            assert!(load(&records).unwrap() == *document);
-            assert!(records == Ledger::default().advance(document).puts);
-            let tiles = records.iter().filter(|(key, _)| key.starts_with("tile/"));
-            assert_eq!(studio.session.editor.pixel_bytes(), tiles.map(|(_, bytes)| bytes.len()).sum::<usize>());
+            let document = studio.document();
+            let tiles = Root::of(&pixel_duet::edit::change::Snapshot::of(document.clone(), 0)).tiles;
+            assert_eq!(studio.session.editor.pixel_bytes(), tiles.iter().map(|tile| tile.bytes().len()).sum::<usize>());
             assert!(document.cels().all(|(_, cel)| document.bounds.encloses(cel.bounds().unwrap())));
         }
     }

@@ -49,12 +49,7 @@ pub struct Studio {
 
 impl Studio {
     pub fn of(document: Document) -> Self {
-        Self {
-            agent: Agent::default(),
-            session: Session::new(document, 0),
-            library: Vec::new(),
-            effect: None,
-        }
+        Self { agent: Agent::default(), session: Session::alone(document), library: Vec::new(), effect: None }
     }
 
     pub fn first() -> Self {

@@ -5,14 +5,15 @@ use pixel_duet::color::Color;
 use pixel_duet::document::exchange::{Export, FileFormat};
 use pixel_duet::document::{FrameId, Image, LayerId, Tag};
 use pixel_duet::error::Code;
-use pixel_duet::format::{export, stored};
+use pixel_duet::format::export;
 use pixel_duet::geometry::{Rect, point};
+use pixel_duet::replica::encoding::{pack, unpack};
 use serde_json::{Value, json};
 
 #[test]
 fn exact_colours_survive_storage_export_and_import() {
     let picture = row(&[Color::rgb(0x550055), Color::new([141, 63, 70, 1])]);
-    let document = stored::unpack(&stored::pack(&animation(&[picture]))).unwrap();
+    let document = unpack(&pack(&animation(&[picture]))).unwrap();
     for format in [FileFormat::Png, FileFormat::Apng, FileFormat::Sheet, FileFormat::Aseprite] {
         let reopened = frames(&open(&save(&document, format).bytes).document);
         assert_eq!(reopened[0].bytes(), [0x55, 0, 0x55, 255, 141, 63, 70, 1], "{format:?}");

@@ -4,8 +4,8 @@ use crate::support::*;
 use pixel_duet::color::{Blend, Color};
 use pixel_duet::document::exchange::FileFormat;
 use pixel_duet::document::{Cel, Document, Frame, FrameId, Image, Layer, LayerId, Place, Structure, Tag};
-use pixel_duet::format::stored;
 use pixel_duet::geometry::{Rect, point};
+use pixel_duet::replica::encoding::{pack, unpack};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -64,8 +64,12 @@ fn places(document: &Document) -> Vec<Place> {
 /// Everything but the ids.
 fn content(document: &Document) -> (Structure, Vec<u128>) {
     let mut structure = Structure::clone(document);
-    structure.layers.iter_mut().for_each(|layer| layer.id = LayerId(0));
-    structure.frames.iter_mut().for_each(|frame| frame.id = FrameId(0));
+    for layer in &mut structure.layers {
+        layer.id = LayerId(0);
+    }
+    for frame in &mut structure.frames {
+        frame.id = FrameId(0);
+    }
     (structure, places(document).into_iter().map(|place| document.cel(place).id()).collect())
 }
 
@@ -83,15 +87,8 @@ proptest! {
     }
 
     #[test]
-    fn saving_over_any_stored_document_leaves_exactly_the_new_one(first in document(), second in document()) {
-        let mut ledger = stored::Ledger::default();
-        let mut records = ledger.advance(&first).puts;
-        let writes = ledger.advance(&second);
-        records.extend(writes.puts);
-        records.retain(|key, _| !writes.deletes.contains(key));
-        prop_assert!(records == stored::Ledger::default().advance(&second).puts);
-        prop_assert!(stored::load(&records).unwrap() == second);
-        prop_assert!(stored::unpack(&stored::pack(&first)).unwrap() == first);
+    fn any_document_passes_to_the_worker_whole(document in document()) {
+        prop_assert!(unpack(&pack(&document)).unwrap() == document);
     }
 }
 

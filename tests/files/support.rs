@@ -44,7 +44,7 @@ pub fn animation(pictures: &[Image]) -> Document {
 
 /// Puts a layer on top, painted in the first frame.
 pub fn add_layer<'a>(document: &'a mut Document, picture: &Image) -> &'a mut Layer {
-    let layer = Layer::new(LayerId(document.layers.len() as u32 + 1), document.unused_layer_name(None));
+    let layer = Layer::new(LayerId(document.layers.len() as u64 + 1), document.unused_layer_name(None));
     document.structure_mut().layers.push(layer);
     document.set_cel(document.first_place(), Cel::from(picture));
     document.structure_mut().layers.last_mut().unwrap()

@@ -6,14 +6,14 @@ use pixel_duet::agent::generator::{Holder, Lease};
 use pixel_duet::agent::studio::TOOLS;
 use pixel_duet::color::Color;
 use pixel_duet::document::{Cel, Document, Image};
-use pixel_duet::format::stored::{self, Ledger};
 use pixel_duet::geometry::Rect;
 use pixel_duet::gesture::{Scene, Viewport};
 use pixel_duet::platform::browser::{call, get, page, settle, token};
-use pixel_duet::platform::database::{Database, Fallible};
-use pixel_duet::platform::shelf::{self, StoredHead};
+use pixel_duet::platform::database::Database;
+use pixel_duet::platform::host::BrowserHost;
 use pixel_duet::platform::surface::{Look, Surface};
 use pixel_duet::platform::{turns, webmcp};
+use pixel_duet::replica::{Host, Records, StoredHead, Swap};
 use serde_json::json;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_test::*;
@@ -30,54 +30,66 @@ fn painted(region: [i32; 4]) -> Document {
     document
 }
 
-fn save(
-    database: &Database,
-    ledger: &mut Ledger,
-    tokens: (Option<&str>, &str),
-    document: &Document,
-) -> impl Future<Output = Fallible<()>> + use<> {
-    let head = StoredHead { document: "art".into(), token: tokens.1.into(), json: Some("{}".into()) };
-    shelf::save(database, tokens.0, &head, &ledger.advance(document))
+fn swap(previous: Option<&str>, token: &str, key: &str) -> Swap {
+    Swap {
+        previous: previous.map(String::from),
+        head: StoredHead { document: "art".into(), token: token.into(), json: Some("{}".into()) },
+        card: Some(token.into()),
+        puts: Records::from([(key.into(), vec![1])]),
+        deletes: vec!["first".into()],
+        forget_until: 0,
+    }
 }
 
-async fn stored_art(database: &Database) -> (Document, usize) {
-    let (_, records) = shelf::load(database, "art").await.unwrap();
-    (stored::load(&records).unwrap(), records.keys().filter(|key| key.starts_with("tile/")).count())
-}
-
-#[wasm_bindgen_test]
-async fn saves_in_flight_chain_and_leave_no_unused_tile() {
-    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
-    let first = save(&database, &mut ledger, (None, "1"), &painted([0, 0, 99, 99]));
-    let second = save(&database, &mut ledger, (Some("1"), "2"), &painted([1, 1, 2, 2]));
-    first.await.unwrap();
-    second.await.unwrap();
-    assert_eq!(stored_art(&database).await, (painted([1, 1, 2, 2]), 1));
+async fn log(host: &BrowserHost, document: &str, after: u64) -> Vec<(u64, Vec<u8>)> {
+    host.read_log(document, Some(after + 1..=u64::MAX)).await.unwrap().entries
 }
 
 #[wasm_bindgen_test]
-async fn a_stale_save_and_the_one_behind_it_both_abort() {
-    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
-    save(&database, &mut ledger, (None, "1"), &painted([0, 0, 0, 0])).await.unwrap();
-    save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap();
-    let mut stale = Ledger::holding(Some(painted([0, 0, 0, 0])));
-    let first = save(&database, &mut stale, (Some("1"), "other 2"), &painted([5, 5, 5, 5]));
-    let second = save(&database, &mut stale, (Some("other 2"), "other 3"), &painted([6, 6, 6, 6]));
-    assert!(shelf::is_conflict(&first.await.unwrap_err()));
-    assert!(shelf::is_conflict(&second.await.unwrap_err()));
-    assert_eq!(stored_art(&database).await, (painted([0, 0, 1, 1]), 1));
+async fn appends_from_two_connections_get_one_order_and_each_document_reads_its_own() {
+    let name = token();
+    let (one, other) = (BrowserHost::named(&name), BrowserHost::named(&name));
+    for (host, document, byte) in
+        [(&one, "art", 1), (&other, "else", 2), (&other, "art", 3), (&one, "art", 4)]
+    {
+        host.append(document, vec![[byte].into()], "card".into()).await.unwrap();
+    }
+    assert_eq!(log(&one, "art", 0).await, [(1, vec![1]), (3, vec![3]), (4, vec![4])]);
+    assert_eq!((log(&other, "art", 1).await.len(), log(&other, "art", 4).await.len()), (2, 0));
+    assert!(one.swap(Swap { forget_until: 3, ..swap(None, "1", "first") }).await.unwrap());
+    assert_eq!((log(&one, "art", 0).await.len(), log(&one, "else", 0).await.len()), (1, 1));
 }
 
 #[wasm_bindgen_test]
-async fn a_deleted_document_has_no_records_and_takes_no_stale_save() {
-    let (database, mut ledger) = (Database::open(&token()).await.unwrap(), Ledger::default());
-    save(&database, &mut ledger, (None, "1"), &painted([0, 0, 0, 0])).await.unwrap();
-    shelf::delete(&database, "art").await.unwrap();
-    assert!(shelf::is_conflict(
-        &save(&database, &mut ledger, (Some("1"), "2"), &painted([0, 0, 1, 1])).await.unwrap_err()
-    ));
-    let (head, records) = shelf::load(&database, "art").await.unwrap();
-    assert_eq!((head.unwrap().json, records.len()), (None, 0));
+async fn a_swap_with_a_stale_token_writes_nothing() {
+    let host = BrowserHost::named(&token());
+    let mut taken = Vec::new();
+    for (previous, token, key) in [
+        (Some("0"), "x", "early"),
+        (None, "1", "first"),
+        (Some("1"), "2", "second"),
+        (Some("1"), "y", "stale"),
+        (None, "z", "again"),
+    ] {
+        taken.push(host.swap(swap(previous, token, key)).await.unwrap());
+    }
+    assert_eq!(taken, [false, true, true, false, false]);
+    assert_eq!(Vec::from_iter(host.read("art", None).await.unwrap().into_keys()), ["second"]);
+    assert_eq!(host.list().await.unwrap()[0].1.as_deref(), Some("2"));
+}
+
+#[wasm_bindgen_test]
+async fn a_deleted_document_keeps_only_an_empty_head() {
+    let host = BrowserHost::named(&token());
+    host.swap(swap(None, "1", "first")).await.unwrap();
+    host.append("art", vec![[1].into()], "card".into()).await.unwrap();
+    host.delete("art").await.unwrap();
+    assert!(!host.swap(swap(None, "2", "again")).await.unwrap());
+    let (head, card) = host.list().await.unwrap().remove(0);
+    assert_eq!(
+        (head.json, card, host.read("art", None).await.unwrap().len(), log(&host, "art", 0).await.len()),
+        (None, None, 0, 0)
+    );
 }
 
 #[wasm_bindgen_test]

@@ -133,7 +133,7 @@ fn summarise(generator: &Generator, turn: &Turn, fields: &mut Fields) {
 
 /// The pixels that differ from a revision. A first page also gets the totals.
 fn difference(generator: &Generator, since: u64, first_page: Option<&mut Fields>) -> Result<Mask> {
-    let (history, cel) = (generator.editor.history(), generator.cel());
+    let (history, cel) = (generator.editor.journal(), generator.cel());
     history.reaches(since, generator.editor.revision()).map_err(|error| match error.code {
         crate::error::Code::HistoryUnavailable => error!(
             HistoryUnavailable,

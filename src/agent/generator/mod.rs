@@ -9,7 +9,7 @@ pub use lease::{Holder, Lease, STROKE_LEASE_MS, Turn};
 
 use super::{Definition, Fields};
 use crate::document::{Cel, Document, Place};
-use crate::edit::{Actor, Command, Editor, History, Mark, Request, Stencil};
+use crate::edit::{Actor, Budget, Command, Editor, Mark, Request, Stencil};
 use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
@@ -51,7 +51,7 @@ impl Default for Generator {
 impl Generator {
     pub fn new(document: Document, revision: u64, snapshot: Option<Document>) -> Self {
         Self {
-            editor: Editor::new(document, revision, History::limited(JOURNAL_LENGTH, usize::MAX)),
+            editor: Editor::alone(document, revision, Budget { steps: JOURNAL_LENGTH, bytes: usize::MAX }),
             snapshot,
         }
     }
@@ -71,8 +71,7 @@ impl Generator {
     /// Takes on a newer state that another tab saved.
     pub fn adopt(&mut self, document: Document, revision: u64, snapshot: Option<Document>) {
         if revision > self.editor.revision() {
-            let base = self.editor.document().clone();
-            self.editor.adopt((&base, self.editor.revision()), document, revision);
+            self.editor.adopt(document, revision);
             self.snapshot = snapshot;
         }
     }
@@ -84,8 +83,10 @@ impl Generator {
     /// Returns how many pixels changed.
     pub fn change(&mut self, command: Command, actor: Actor) -> Result<u64> {
         let before = self.editor.document().clone();
-        let outcome = self.editor.apply(&Request::new(command, actor, "change"))?;
+        let request = Request::new(command, actor, "change");
+        let outcome = self.editor.prepare(&request)?;
         if !outcome.patch.is_empty() {
+            self.editor.commit(&request, &outcome)?;
             self.snapshot = Some(before);
         }
         Ok(outcome.patch.tally().changed())

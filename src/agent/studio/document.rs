@@ -1,7 +1,7 @@
 //! `document`
 
 use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, request, target};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{Kind, Op as _, field, ops};
 use crate::agent::input::{Input, color, expected, needed};
 use crate::agent::{Definition, Fields};
 use crate::color::Blend;
@@ -12,11 +12,47 @@ use crate::geometry::{Rect, point};
 use crate::{ensure, error};
 use serde_json::{Value, json};
 
-#[rustfmt::skip]
-const OPS: &[&str] = &[
-    "info", "list", "new", "open", "rename", "resize", "add-layer", "set-layer", "move-layer", "merge-layer", "remove-layer",
-    "add-frame", "set-frame", "move-frame", "remove-frame", "tag", "set-palette", "play", "stop",
-];
+ops!(Op {
+    Info "info" [],
+    List "list" ["name", "cursor"],
+    New "new" ["name", "size"],
+    Open "open" ["name"],
+    Rename "rename" ["name"],
+    Resize "resize" ["region"],
+    AddLayer "add-layer" ["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend"],
+    SetLayer "set-layer" ["layer", "name", "visible", "locked", "opacity", "blend"],
+    MoveLayer "move-layer" ["layer", "to"],
+    MergeLayer "merge-layer" ["layer"],
+    RemoveLayer "remove-layer" ["layer"],
+    AddFrame "add-frame" ["count", "to", "copy", "frame", "duration"],
+    SetFrame "set-frame" ["frame", "duration"],
+    MoveFrame "move-frame" ["frame", "to"],
+    RemoveFrame "remove-frame" ["frame"],
+    Tag "tag" ["name", "frame"],
+    SetPalette "set-palette" ["colors"],
+    Play "play" [],
+    Stop "stop" [],
+});
+
+impl Op {
+    pub(super) fn needs_library(self) -> bool {
+        matches!(self, Self::List | Self::New | Self::Open | Self::Rename)
+    }
+
+    pub(super) fn needs_history(self) -> bool {
+        !matches!(self, Self::Info | Self::List | Self::New | Self::Open)
+    }
+    pub(super) fn is_on_layers(self) -> bool {
+        matches!(
+            self,
+            Self::AddLayer | Self::SetLayer | Self::MoveLayer | Self::MergeLayer | Self::RemoveLayer
+        )
+    }
+
+    pub(super) fn is_on_frames(self) -> bool {
+        matches!(self, Self::AddFrame | Self::SetFrame | Self::MoveFrame | Self::RemoveFrame)
+    }
+}
 
 pub const DEFINITION: Definition = Definition {
     name: "document",
@@ -25,7 +61,7 @@ pub const DEFINITION: Definition = Definition {
         opacity 0-100 etc. add-frame: adds count; copy:true copies frame. set-frame: duration in ms. tag: name, frame. \
         to is a position from 1. list: name filters.",
     fields: &[
-        field("op", Kind::Choice(OPS), ""),
+        Op::FIELD,
         field("name", Kind::Text, ""),
         field("size", Kind::Integers, ""),
         REGION,
@@ -48,43 +84,26 @@ pub const DEFINITION: Definition = Definition {
     untrusted: true,
 };
 
-fn fields_of(op: &str) -> &'static [&'static str] {
-    match op {
-        "list" => &["name", "cursor"],
-        "new" => &["name", "size"],
-        "open" | "rename" => &["name"],
-        "resize" => &["region"],
-        "add-layer" => &["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend"],
-        "set-layer" => &["layer", "name", "visible", "locked", "opacity", "blend"],
-        "move-layer" => &["layer", "to"],
-        "merge-layer" | "remove-layer" => &["layer"],
-        "add-frame" => &["count", "to", "copy", "frame", "duration"],
-        "set-frame" => &["frame", "duration"],
-        "move-frame" => &["frame", "to"],
-        "remove-frame" => &["frame"],
-        "tag" => &["name", "frame"],
-        "set-palette" => &["colors"],
-        _ => &[],
-    }
-}
-
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
-    let op = input.choice("op")?.unwrap_or_default();
-    input.allow_only(op, fields_of(op))?;
+    let op: Op = input.op()?;
     let mut answer = Answer::default();
-    if !matches!(op, "info" | "list" | "play" | "stop") {
+    if !matches!(op, Op::Info | Op::List | Op::Play | Op::Stop) {
         call.ensure_may_change()?;
     }
     match op {
-        "info" => {
+        Op::Info => {
             call.has_looked();
             (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
         }
-        "list" => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
-        "play" => (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into()),
-        "stop" => (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into()),
-        "new" => {
+        Op::List => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
+        Op::Play => {
+            (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into())
+        }
+        Op::Stop => {
+            (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into())
+        }
+        Op::New => {
             let size = input.size("size", 1..=MAX_SIDE)?;
             let name = new_name(call, input.text("name")?)?;
             call.session.allow(Intrusion::Leaving)?;
@@ -94,16 +113,16 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
                 None => Document::open_canvas(&name),
             }));
         }
-        "open" => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
+        Op::Open => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
         _ => {
             let (arrangement, summary) = arrangement(call, input, op, &mut answer.fields)?;
             let what = arrangement.what();
             let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
             let document = call.document();
-            answer.fields.set("canvas", (op == "resize").then_some(document.bounds));
-            answer.fields.set("erased", (op == "resize").then(|| outcome.patch.tally().erased));
-            answer.fields.set("frames", op.ends_with("-frame").then_some(document.frames.len()));
-            if op.ends_with("-layer") {
+            answer.fields.set("canvas", (op == Op::Resize).then_some(document.bounds));
+            answer.fields.set("erased", (op == Op::Resize).then(|| outcome.patch.tally().erased));
+            answer.fields.set("frames", op.is_on_frames().then_some(document.frames.len()));
+            if op.is_on_layers() {
                 answer.fields.list(
                     "layers",
                     document.layers.iter().map(|layer| layer.name.as_str().into()),
@@ -218,7 +237,7 @@ fn layer_settings(input: Input, name: Option<&str>) -> Result<LayerSettings> {
 }
 
 /// A structural edit, and how the feed tells of it.
-fn arrangement(call: &Call, input: Input, op: &str, fields: &mut Fields) -> Result<(Arrangement, String)> {
+fn arrangement(call: &Call, input: Input, op: Op, fields: &mut Fields) -> Result<(Arrangement, String)> {
     let (session, document): (&Session, _) = (call.session, call.document());
     let name = input.text("name")?;
     let layer = document.layer(target::layer(document, input, "layer")?.unwrap_or(session.place.layer))?;
@@ -227,20 +246,20 @@ fn arrangement(call: &Call, input: Input, op: &str, fields: &mut Fields) -> Resu
     let position = |last: usize| input.integer("to", 1..=last as i64).map(|to| to.map(|to| to as usize - 1));
     let duration = input.integer("duration", 1..=u16::MAX.into())?.map(|duration| duration as u16);
     Ok(match op {
-        "rename" => {
+        Op::Rename => {
             let name = needed(name, "name", "the new name")?;
             let name = if name == document.name { name.into() } else { new_name(call, Some(name))? };
             fields.always("name", &name);
             (Arrangement::Rename(name.clone()), format!("Renamed the document to {}", quoted(&name)))
         }
-        "resize" => {
+        Op::Resize => {
             let region = needed(input.region("region")?, "region", "the new canvas as [x0,y0,x1,y1]")?;
             (
                 Arrangement::Resize(region),
                 format!("Resized the canvas to {}×{}", region.width(), region.height()),
             )
         }
-        "add-layer" => {
+        Op::AddLayer => {
             let name = name.map_or_else(|| document.unused_layer_name(None), String::from);
             fields.always("layer", &name);
             let summary = format!("Added the layer {}", quoted(&name));
@@ -251,21 +270,21 @@ fn arrangement(call: &Call, input: Input, op: &str, fields: &mut Fields) -> Resu
                 summary,
             )
         }
-        "set-layer" => {
-            let changes = fields_of(op)[1..].iter().any(|field| input.has(field));
-            ensure!(changes, InvalidInput, "set-layer needs one of: {}.", fields_of(op)[1..].join(", "));
+        Op::SetLayer => {
+            let changes = op.fields()[1..].iter().any(|field| input.has(field));
+            ensure!(changes, InvalidInput, "set-layer needs one of: {}.", op.fields()[1..].join(", "));
             (
                 Arrangement::SetLayer(layer.id, layer_settings(input, name)?),
                 format!("Changed the layer {layer_name}"),
             )
         }
-        "move-layer" => {
+        Op::MoveLayer => {
             let to = needed(position(document.layers.len())?, "to", "a position from 1, the bottom")?;
             (Arrangement::MoveLayer(layer.id, to), format!("Moved the layer {layer_name}"))
         }
-        "merge-layer" => (Arrangement::MergeLayer(layer.id), format!("Merged the layer {layer_name} down")),
-        "remove-layer" => (Arrangement::RemoveLayer(layer.id), format!("Removed the layer {layer_name}")),
-        "add-frame" => {
+        Op::MergeLayer => (Arrangement::MergeLayer(layer.id), format!("Merged the layer {layer_name} down")),
+        Op::RemoveLayer => (Arrangement::RemoveLayer(layer.id), format!("Removed the layer {layer_name}")),
+        Op::AddFrame => {
             let (copy, count) = (input.flag("copy")?, input.count("count", MAX_FRAMES)?.unwrap_or(1));
             let like = if copy { frames } else { frames[..1].to_vec() };
             let (to, added) =
@@ -276,16 +295,16 @@ fn arrangement(call: &Call, input: Input, op: &str, fields: &mut Fields) -> Resu
                 format!("Added {}", counted(added, "frame")),
             )
         }
-        "set-frame" => {
+        Op::SetFrame => {
             let duration = needed(duration, "duration", "milliseconds")?;
             (Arrangement::SetDuration(frames, duration), format!("Set {frame_count} to {duration} ms"))
         }
-        "move-frame" => {
+        Op::MoveFrame => {
             let to = needed(position(document.frames.len())?, "to", "a position from 1")?;
             (Arrangement::MoveFrames(frames, to), format!("Moved {frame_count}"))
         }
-        "remove-frame" => (Arrangement::RemoveFrames(frames), format!("Removed {frame_count}")),
-        "tag" => tag(document, input, needed(name, "name", "the tag's name")?)?,
+        Op::RemoveFrame => (Arrangement::RemoveFrames(frames), format!("Removed {frame_count}")),
+        Op::Tag => tag(document, input, needed(name, "name", "the tag's name")?)?,
         _ => {
             let colors = input.read("colors", |value| {
                 value

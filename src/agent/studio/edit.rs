@@ -1,22 +1,31 @@
 //! `edit`
 
 use super::{Answer, Call, EXPECTED_REVISION, history, request, target};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{Kind, Op as _, field, ops};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
-use crate::edit::{Actor, Command, Mark, Paint, Pass, Session};
+use crate::edit::change::ChangeId;
+use crate::edit::{Actor, Command, Mark, Paint, Pass, Session, Step};
 use crate::error;
 use crate::error::{Result, counted};
 use serde_json::Value;
+use std::rc::Rc;
 
 const MAX_STEPS: usize = 100;
+
+ops!(Op {
+    Undo "undo" ["steps"],
+    Redo "redo" ["steps"],
+    ClearCanvas "clear-canvas" [],
+    Revert "revert" ["revision"],
+});
 
 pub const DEFINITION: Definition = Definition {
     name: "edit",
     description: "undo and redo walk the history shared with the person. revert takes back one revision (default your \
         latest), keeping later work.",
     fields: &[
-        field("op", Kind::Choice(&["undo", "redo", "clear-canvas", "revert"]), ""),
+        Op::FIELD,
         field("steps", Kind::Integer, ""),
         field("revision", Kind::Integer, ""),
         EXPECTED_REVISION,
@@ -28,53 +37,71 @@ pub const DEFINITION: Definition = Definition {
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
-    let op = input.choice("op")?.unwrap_or_default();
-    let allowed: &[&str] = match op {
-        "undo" | "redo" => &["steps"],
-        "revert" => &["revision"],
-        _ => &[],
-    };
-    input.allow_only(op, allowed)?;
+    let op: Op = input.op()?;
     let (steps, revision) = (input.count("steps", MAX_STEPS)?.unwrap_or(1), input.revision("revision")?);
     call.ensure_may_change()?;
     let command = match op {
-        "undo" => Command::Undo(steps),
-        "redo" => Command::Redo(steps),
-        "revert" => Command::Revert(revision.map_or_else(|| latest_own_step(call.session), Ok)?),
-        _ => clear_frame(call)?,
+        Op::Undo => Command::Undo(steps),
+        Op::Redo => Command::Redo(steps),
+        Op::Revert => Command::Revert(
+            revision
+                .map_or_else(|| latest_own_step(call.session), |revision| step_of(call.session, revision))?,
+        ),
+        Op::ClearCanvas => clear_frame(call)?,
     };
-    let walks = matches!(op, "undo" | "redo");
-    let outcome =
-        call.session.apply(request(input, command, if op == "clear-canvas" { "clear" } else { op })?)?;
-    let applied = if walks { outcome.walked.len() } else { usize::from(!outcome.patch.is_empty()) };
+    let walks = matches!(op, Op::Undo | Op::Redo);
+    let outcome = call.session.apply(request(
+        input,
+        command,
+        if op == Op::ClearCanvas { "clear" } else { op.name() },
+    )?)?;
+    let applied = if walks { outcome.walked.len() } else { usize::from(outcome.is_change) };
     let area = outcome.patch.tally().bounds;
     let mut fields = Fields::default();
     fields.always("applied", applied).always("history", history(call.session)).set("bounds", area);
     if walks {
-        fields.set("by", outcome.walked.iter().map(|(step, _)| step.actor.name()).collect::<Vec<_>>());
+        fields.set("by", outcome.walked.iter().map(|(step, _)| step.change.actor.name()).collect::<Vec<_>>());
     }
     let steps = match &outcome.walked[..] {
-        [(step, _)] => format!("{} {}", if step.actor == Actor::Person { "your" } else { "its" }, step.what),
+        [(step, _)] => step.owned_name().replacen("the agent's", "its", 1),
         several => counted(several.len(), "step"),
     };
     let summary = match op {
-        "undo" => format!("Undid {steps}"),
-        "redo" => format!("Redid {steps}"),
-        "revert" => format!("Reverted {steps}"),
-        _ => "Cleared the frame".into(),
+        Op::Undo => format!("Undid {steps}"),
+        Op::Redo => format!("Redid {steps}"),
+        Op::Revert => format!("Reverted {steps}"),
+        Op::ClearCanvas => "Cleared the frame".into(),
     };
     Ok(Answer { fields, summary, area, effect: None })
 }
 
 /// Reverts and reverted steps are passed over, so that calling again goes further back.
-fn latest_own_step(session: &Session) -> Result<u64> {
-    let history = session.editor.history();
-    let reverted = history.reverted();
-    let mut steps = history.undoable().iter().rev();
-    let step = steps
-        .find(|step| step.actor == Actor::Agent && step.reverts.is_none() && !reverted.contains(&step.id));
-    step.map(|step| step.id).ok_or_else(|| {
+fn latest_own_step(session: &Session) -> Result<ChangeId> {
+    let mut steps = session.editor.history().undoable().iter().rev();
+    let step =
+        steps.find(|step| step.change.actor == Actor::Agent && step.change.marks.is_empty() && step.stands());
+    step.map(|step| step.change.id).ok_or_else(|| {
         error!(NotFound, "You have no step left to revert. Give a revision to revert the person's.")
+    })
+}
+
+fn step_of(session: &Session, revision: u64) -> Result<ChangeId> {
+    let history = session.editor.history();
+    let is_undone =
+        |step: &&Rc<Step>| step.is_own && history.undoable().iter().all(|other| other.id != step.id);
+    if let Some(step) = history.step_of(revision).filter(|step| step.stands() || !is_undone(step)) {
+        return Ok(step.change.id);
+    }
+    let oldest = session.editor.journal().known_after(0).next();
+    let is_forgotten = (1..=session.revision()).contains(&revision)
+        && oldest.is_none_or(|oldest| revision < oldest.revision);
+    Err(if is_forgotten {
+        error!(HistoryUnavailable, "History does not reach revision {revision}. Draw over it instead.")
+    } else {
+        error!(
+            NotFound,
+            "Revision {revision} is not a step in effect. Give the revision that an edit returned."
+        )
     })
 }
 

@@ -17,10 +17,10 @@ mod view;
 
 pub use document::describe;
 pub use export::deliver;
-pub use feed::{is_reading, refusal_in_words};
+pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::Stamp;
 
-use super::definition::{Field, Kind, field};
+use super::definition::{Field, Kind, Op as _, field};
 use super::input::Input;
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
@@ -85,6 +85,23 @@ pub enum Effect {
     Open(String),
     /// Likewise for a new document.
     Create(Document),
+}
+
+/// What must be at hand before a call runs.
+pub struct Needs {
+    pub library: bool,
+    pub history: bool,
+    /// What other replicas have saved up to this moment.
+    pub latest: bool,
+}
+
+pub fn needs(tool: &str, input: &Value) -> Needs {
+    let op = document::Op::named_in(input).filter(|_| tool == document::DEFINITION.name);
+    Needs {
+        library: tool == import::DEFINITION.name || op.is_some_and(document::Op::needs_library),
+        history: op.is_none_or(document::Op::needs_history),
+        latest: !input[EXPECTED_REVISION.name].is_null(),
+    }
 }
 
 /// A saved document other than the open one.
@@ -193,12 +210,12 @@ impl Agent {
             return fields;
         }
         let entries =
-            session.editor.history().known_after(since).filter(|entry| entry.actor == Actor::Person);
+            session.editor.journal().known_after(since).filter(|entry| entry.actor == Actor::Person);
         if entries.clone().next().is_none() {
             return fields;
         }
         let painted = Rect::around(entries.clone().filter_map(|entry| entry.patch.tally().bounds));
-        let complete = session.editor.history().reaches(since, session.revision()).is_ok();
+        let complete = session.editor.journal().reaches(since, session.revision()).is_ok();
         fields
             .always("since", since)
             .always("bounds", painted.filter(|_| complete).unwrap_or(document.bounds));

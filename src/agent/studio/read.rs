@@ -107,9 +107,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let mut source = Source::plain(stack.flatten(asked.unwrap_or(document.bounds)));
     let mut region = asked.or(source.now.bounds());
     if let Some(since) = since {
-        session.editor.history().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
+        session.editor.journal().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
         source.now = document.cel(place);
-        source.before = session.editor.history().cel_at(since, place).unwrap_or_else(|| source.now.clone());
+        source.before = session.editor.journal().cel_at(since, place).unwrap_or_else(|| source.now.clone());
         region = asked.or_else(|| source.now.difference(&source.before).bounds());
     }
     let mut context = context(session, place, &source.now, region, stack.bounds());
@@ -233,7 +233,7 @@ fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art
 }
 
 fn list_changes(fields: &mut Fields, session: &Session, since: u64) {
-    let entries = session.editor.history().known_after(since);
+    let entries = session.editor.journal().known_after(since);
     let total = entries.clone().count();
     let mut room = 3600_usize;
     let listed = entries.rev().take(LISTED_CHANGES).map_while(|entry| {

@@ -3,7 +3,7 @@
 use super::{
     Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, pixel_count, request, target,
 };
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{Kind, Op as _, field, ops};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{Document, Place, TILE_PIXELS, TILE_SIDE};
@@ -17,10 +17,22 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-#[rustfmt::skip]
-const OPS: &[&str] = &[
-    "set", "dismiss", "erase", "move", "duplicate", "copy", "cut", "paste", "flip-left-right", "flip-top-bottom", "rotate",
-];
+const IN_PLACE: [&str; 3] = ["region", "layer", "frame"];
+const TURNING: [&str; 4] = ["region", "wrap", "layer", "frame"];
+
+ops!(Op {
+    Set "set" IN_PLACE,
+    Dismiss "dismiss" [],
+    Erase "erase" IN_PLACE,
+    Move "move" ["region", "to", "wrap", "layer", "frame", "toLayer", "toFrame"],
+    Duplicate "duplicate" ["region", "to", "times", "wrap", "layer", "frame", "toLayer", "toFrame"],
+    Copy "copy" IN_PLACE,
+    Cut "cut" IN_PLACE,
+    Paste "paste" ["to", "wrap", "layer", "frame", "toLayer", "toFrame"],
+    FlipLeftRight "flip-left-right" TURNING,
+    FlipTopBottom "flip-top-bottom" TURNING,
+    Rotate "rotate" TURNING,
+});
 const MAX_TIMES: usize = 256;
 /// Moving one run of a mask costs about as much as this many pixels.
 const SPAN_WORK: u64 = 16;
@@ -29,7 +41,7 @@ pub const DEFINITION: Definition = Definition {
     name: "selection",
     description: "Act on region (default: the person's selection) without resending pixels.",
     fields: &[
-        field("op", Kind::Choice(OPS), ""),
+        Op::FIELD,
         REGION,
         field("to", Kind::Integers, "new top-left [x,y]"),
         field("times", Kind::Integer, ""),
@@ -47,22 +59,13 @@ pub const DEFINITION: Definition = Definition {
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
-    let op = input.choice("op")?.unwrap_or_default();
-    let allowed: &[&str] = match op {
-        "dismiss" => &[],
-        "set" | "erase" | "copy" | "cut" => &["region", "layer", "frame"],
-        "paste" => &["to", "wrap", "layer", "frame", "toLayer", "toFrame"],
-        "move" => &["region", "to", "wrap", "layer", "frame", "toLayer", "toFrame"],
-        "duplicate" => &["region", "to", "times", "wrap", "layer", "frame", "toLayer", "toFrame"],
-        _ => &["region", "wrap", "layer", "frame"],
-    };
-    input.allow_only(op, allowed)?;
+    let op: Op = input.op()?;
     let (region, to) = (input.region("region")?, input.point("to")?);
     call.ensure_may_change()?;
     match op {
-        "set" => set_marquee(call, input, Some(needed(region, "region", "[x0,y0,x1,y1]")?)),
-        "dismiss" => set_marquee(call, input, None),
-        "paste" => paste(call, input, to),
+        Op::Set => set_marquee(call, input, Some(needed(region, "region", "[x0,y0,x1,y1]")?)),
+        Op::Dismiss => set_marquee(call, input, None),
+        Op::Paste => paste(call, input, to),
         _ => transfer(call, input, op, region, to),
     }
 }
@@ -164,12 +167,12 @@ impl Lifted {
     }
 }
 
-fn motions(input: Input, op: &str, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
+fn motions(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
     Ok(match op {
-        "flip-left-right" => vec![Motion::FlipLeftRight],
-        "flip-top-bottom" => vec![Motion::FlipTopBottom],
-        "rotate" => vec![Motion::Rotate],
-        "move" | "duplicate" => {
+        Op::FlipLeftRight => vec![Motion::FlipLeftRight],
+        Op::FlipTopBottom => vec![Motion::FlipTopBottom],
+        Op::Rotate => vec![Motion::Rotate],
+        Op::Move | Op::Duplicate => {
             let in_place = (input.has("toLayer") || input.has("toFrame")).then_some(frame.origin());
             let offset = needed(to.or(in_place), "to", "the target's top-left [x,y], or toLayer or toFrame")?
                 - frame.origin();
@@ -183,7 +186,7 @@ fn motions(input: Input, op: &str, frame: Rect, to: Option<Point>) -> Result<Vec
 fn transfer(
     call: &mut Call,
     input: Input,
-    op: &str,
+    op: Op,
     region: Option<Rect>,
     to: Option<Point>,
 ) -> Result<Answer> {
@@ -192,7 +195,8 @@ fn transfer(
     let selection =
         selection.ok_or_else(|| error!(NotFound, "The person has selected nothing. Give a region."))?;
     let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
-    let (takes_away, to_clipboard) = (!matches!(op, "copy" | "duplicate"), matches!(op, "copy" | "cut"));
+    let (takes_away, to_clipboard) =
+        (!matches!(op, Op::Copy | Op::Duplicate), matches!(op, Op::Copy | Op::Cut));
     let sources = target::places(call.session, input)?;
     let follows = region.is_none() && takes_away;
     // Carrying a floating selection on puts back what it covers, so that loses nothing.
@@ -201,7 +205,12 @@ fn transfer(
     if follows && !carries_on {
         call.session.allow(Intrusion::Selection)?;
     }
-    ensure!(!to_clipboard || sources.len() == 1, InvalidInput, "{op} takes one layer and one frame.");
+    ensure!(
+        !to_clipboard || sources.len() == 1,
+        InvalidInput,
+        "{} takes one layer and one frame.",
+        op.name()
+    );
     let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
     let likeness = |source: &Place| (document.cel(*source).id(), selection.floats_at(*source));
@@ -224,7 +233,7 @@ fn transfer(
     let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
     let overlaps = |clip: &Clip| !clip.mask.intersect(&selection.mask).is_empty();
     ensure!(
-        !(op == "duplicate" && in_place && clips.iter().any(overlaps)),
+        !(op == Op::Duplicate && in_place && clips.iter().any(overlaps)),
         InvalidInput,
         "to: the copy would overlap its source {frame}. Choose a place clear of it, or use move."
     );
@@ -244,12 +253,12 @@ fn transfer(
     let paint =
         Paint { passes: [leaving, landing].concat(), stencil: Stencil { wrap, ..Stencil::default() } };
     let (verb, what) = match op {
-        "erase" => ("Erased", "erase"),
-        "move" => ("Moved", "move"),
-        "duplicate" => ("Duplicated", "duplicate"),
-        "copy" => ("Copied", "copy"),
-        "cut" => ("Cut", "cut"),
-        "rotate" => ("Rotated", "rotation"),
+        Op::Erase => ("Erased", op.name()),
+        Op::Move => ("Moved", op.name()),
+        Op::Duplicate => ("Duplicated", op.name()),
+        Op::Copy => ("Copied", op.name()),
+        Op::Cut => ("Cut", op.name()),
+        Op::Rotate => ("Rotated", "rotation"),
         _ => ("Flipped", "flip"),
     };
     let request = request(input, Command::Paint(paint), what)?;

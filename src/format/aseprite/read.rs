@@ -6,7 +6,7 @@ use crate::document::{
 };
 use crate::error::Result;
 use crate::format::budget::Budget;
-use crate::format::{Decoded, Progress, stored};
+use crate::format::{Decoded, Progress};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::BTreeMap;
@@ -127,7 +127,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     if let Some(extras) = extras {
         let structure = decoded.document.structure_mut();
         structure.name = unused_name(&extras.name, |_| false);
-        structure.open = stored::is_open(extras.open, bounds);
+        structure.open = crate::document::is_open(extras.open, bounds);
     }
     Ok(decoded)
 }
@@ -195,7 +195,7 @@ impl Reader {
         let blend = *Blend::ALL
             .get(usize::from(blend))
             .ok_or_else(|| unreadable("a layer has an unknown blend mode"))?;
-        let (id, Group { visible, locked, opacity }) = (LayerId(count as u32 + 1), own);
+        let (id, Group { visible, locked, opacity }) = (LayerId(count as u64 + 1), own);
         self.decoded.add_layer(Layer { id, name, visible, locked, opacity, blend });
         self.slots.push(Slot {
             layer: Some(id),
@@ -225,7 +225,7 @@ impl Reader {
             self.decoded.notice("Cel z-indexes were dropped: every frame has the same layer order.");
         }
         let cel = if head.kind == LINKED_CEL {
-            let source = FrameId(u32::from(chunk.word()?) + 1);
+            let source = FrameId(u64::from(chunk.word()?) + 1);
             if source >= frame {
                 return Err(unreadable("a cel links to a later frame"));
             }

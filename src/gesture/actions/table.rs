@@ -13,6 +13,7 @@ use crate::gesture::{Desk, Errand, Preferences, Settings};
 use crate::raster::Brush;
 use icondata_lu::*;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 const NO_SELECTION: &str = "Nothing is selected.";
 const NO_SWATCH: &str = "This colour is not in the palette.";
@@ -51,7 +52,7 @@ fn colors() -> Vec<Action> {
 
 #[rustfmt::skip]
 fn history() -> Vec<Action> {
-    let naming = |verb: &str, steps: &VecDeque<Step>| {
+    let naming = |verb: &str, steps: &VecDeque<Rc<Step>>| {
         steps.back().map_or(verb.into(), |step| format!("{verb} {}", step.owned_name()))
     };
     let can_undo = |desk: &Desk| !desk.session.editor.history().undoable().is_empty() || desk.holder() == Holder::Gesture;
@@ -201,6 +202,7 @@ fn palette() -> Vec<Action> {
 #[rustfmt::skip]
 fn window() -> Vec<Action> {
     vec![
+        dialog("Versions", Dialog::Versions).icon(LuHistory).on(Bar::Window).on(Bar::MoreMenu),
         plain("Theme", |desk| desk.preferences.switch_theme()).on(Bar::Window).on(Bar::MoreMenu)
             .showing(|desk| if desk.preferences.is_dark() { LuMoon } else { LuSun }),
         dialog("Help", Dialog::Help).icon(LuCircleHelp).keys(&["?"]).on(Bar::Window).on(Bar::MoreMenu),

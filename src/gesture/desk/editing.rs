@@ -2,7 +2,8 @@
 
 use super::{Desk, Errand};
 use crate::color::Color;
-use crate::document::{FrameId, Image, LayerId, Place};
+use crate::document::{Document, FrameId, Image, LayerId, Place};
+use crate::edit::change::ChangeId;
 use crate::edit::{Actor, Arrangement, Clip, Command, LayerSettings, Motion, Outcome, Request, Session};
 use crate::error;
 use crate::error::{Result, counted};
@@ -105,17 +106,25 @@ impl Desk {
         self.walk(Command::Redo(1), "redo", "Redid")
     }
 
-    pub fn revert(&mut self, step: u64) -> Result<()> {
-        let revision = self.session.revision();
-        self.walk(Command::Revert(step), "revert", "Reverted")?;
-        if self.session.revision() == revision {
-            self.say("Nothing of that step is left to take back.");
-        }
-        Ok(())
+    pub fn revert(&mut self, step: ChangeId) -> Result<()> {
+        self.walk(Command::Revert(step), "revert", "Reverted")
+    }
+
+    pub fn bring_back(&mut self, step: ChangeId) -> Result<()> {
+        self.walk(Command::BringBack(step), "bringing back", "Brought back")
+    }
+
+    /// Makes the document what it was in a version, as one step.
+    pub fn restore(&mut self, mut version: Document) -> Result<()> {
+        version.structure_mut().name = self.document().name.clone();
+        self.edit(|session| {
+            session.apply(Request::new(Command::Restore(version), Actor::Person, "restored version"))
+        })?;
+        self.select(&Mask::default())
     }
 
     fn walk(&mut self, command: Command, what: &str, verb: &str) -> Result<()> {
-        let is_revert = matches!(command, Command::Revert(_));
+        let is_revert = matches!(command, Command::Revert(_) | Command::BringBack(_));
         let outcome = self.edit(|session| session.apply(Request::new(command, Actor::Person, what)))?;
         // The person knows their own last stroke. Anything else, or anything out of sight, is named.
         for (step, patch) in &outcome.walked {
@@ -123,7 +132,7 @@ impl Desk {
                 let is_visible = self.document().layer(change.place.layer).is_ok_and(|layer| layer.visible);
                 is_visible && change.place.frame == self.session.place.frame
             });
-            if step.actor == Actor::Agent || is_revert || !is_seen {
+            if step.change.actor == Actor::Agent || is_revert || !is_seen {
                 self.say(format!("{verb} {}", step.owned_name()));
             }
         }

@@ -1,6 +1,7 @@
 //! All that the person has in front of them. Every key, button and pointer acts through this.
 
 mod editing;
+mod following;
 mod keyboard;
 mod pointer;
 mod view;
@@ -11,12 +12,14 @@ use super::tools::Drag;
 use super::{Pointers, Preferences, Scene, Settings, Viewport};
 use crate::color::Color;
 use crate::document::exchange::PaletteFormat;
-use crate::document::{Document, FrameId};
-use crate::edit::{Clip, Dialog, Holder, Opening, Request, Session};
+use crate::document::{Document, FrameId, Place};
+use crate::edit::change::ChangeId;
+use crate::edit::{Clip, Dialog, Editor, Holder, Opening, Request, Session};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Mask, Point};
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// On a phone, the panel that is open over the canvas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,12 +66,13 @@ pub struct Desk {
     /// A change that is shown but not yet made, such as an opacity being dragged.
     pub trial: Option<Request>,
     pub errands: Vec<Errand>,
+    following: following::Following,
     pointers: Pointers,
     drag: Option<Box<dyn Drag>>,
     /// Whether the last gesture was made with Enter, so that the person aims with the arrows.
     keyed: bool,
     /// Where recent strokes ended, each with the step that was the latest then.
-    stroke_ends: VecDeque<(Option<u64>, Point)>,
+    stroke_ends: VecDeque<(Option<ChangeId>, Point)>,
     question: Option<(String, Deed)>,
     /// A dialog that opens as soon as nothing else has the input.
     waiting: Option<Dialog>,
@@ -90,6 +94,7 @@ impl Desk {
             marked: BTreeSet::new(),
             trial: None,
             errands: Vec::new(),
+            following: Default::default(),
             pointers: Pointers::Idle,
             drag: None,
             keyed: true,
@@ -115,16 +120,38 @@ impl Desk {
     }
 
     /// Moves to another document, and drops all that pointed into this one.
-    pub fn open(&mut self, document: Document, revision: u64) {
+    pub fn open(&mut self, editor: Editor) -> Editor {
         self.cancel_gesture();
-        self.session.open(document, revision);
+        let left = self.session.open(editor);
         self.adjust(|settings| settings.doubled_axis = None);
         (self.peek, self.trial, self.question) = (None, None, None);
+        self.following = Default::default();
         self.marked.clear();
         self.stroke_ends.clear();
         self.show_whole();
         self.cursor =
             self.cursor.filter(|_| self.keyed).map(|_| self.viewport.pixel_at(self.viewport.middle()));
+        left
+    }
+
+    /// Lets other replicas' changes in. `receive` is told where a gesture is under way, which must not be disturbed.
+    pub fn follow_log<T>(&mut self, receive: impl FnOnce(&mut Editor, Option<Place>) -> T) -> T {
+        let (before, place) = (self.document().clone(), self.session.place);
+        let result = receive(&mut self.session.editor, self.drag.is_some().then_some(place));
+        if !Arc::ptr_eq(before.structure(), self.document().structure()) {
+            self.session.keep_place(&before);
+        }
+        if before.bounds != self.document().bounds
+            && self.viewport == self.viewport.fitted(before.bounds)
+            && !self.is_pressed()
+        {
+            self.show_whole();
+        }
+        if self.session.place != place {
+            let what = if self.session.place.layer == place.layer { "frame" } else { "layer" };
+            self.say(format!("Another tab removed the {what} that you were on. Activity can bring it back."));
+        }
+        result
     }
 
     pub fn say(&mut self, text: impl Into<String>) {

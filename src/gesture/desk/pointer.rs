@@ -85,9 +85,8 @@ impl Desk {
 
     pub(super) fn begin(&mut self, tool: Tool, press: Press) {
         // A stroke that has been undone is no place to go on from.
-        let stands = self.session.editor.history().stands();
-        let last = self.stroke_ends.iter().rfind(|(step, _)| step.is_none_or(&stands)).map(|(_, end)| *end);
-        drop(stands);
+        let stands = |id| self.session.editor.history().step(id).is_some_and(|step| step.stands());
+        let last = self.stroke_ends.iter().rfind(|(step, _)| step.is_none_or(stands)).map(|(_, end)| *end);
         match tool.begin(&self.session, &self.settings, Press { last, ..press }) {
             Ok(drag) => {
                 self.drag = Some(drag);
@@ -125,7 +124,7 @@ impl Desk {
 
     fn note(&mut self, trace: Trace) {
         if let Some(end) = trace.end {
-            let step = self.session.editor.history().undoable().back().map(|step| step.id);
+            let step = self.session.editor.history().undoable().back().map(|step| step.change.id);
             self.stroke_ends.push_back((step, end));
             self.stroke_ends.drain(..self.stroke_ends.len().saturating_sub(REMEMBERED_ENDS));
         }

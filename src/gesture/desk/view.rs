@@ -1,7 +1,6 @@
-//! Moving the view, for the person and, where they allow it, for the agent.
+//! Moving and fitting the view.
 
 use super::Desk;
-use crate::edit::Holder;
 use crate::geometry::Rect;
 use crate::gesture::{Position, Viewport};
 
@@ -85,20 +84,5 @@ impl Desk {
                 desk.viewport.pan([0, 1].map(|axis| (old.size[axis] - size[axis]) / 2.0 - shift[axis]));
             }
         });
-    }
-
-    /// Why the agent may not move the view or start the preview, if it may not.
-    pub fn reason_to_stay(&self) -> Option<&'static str> {
-        match (self.session.paused, self.preferences.follow) {
-            (true, _) => Some("the person has paused the agent"),
-            (_, false) => Some("the person has switched Follow off"),
-            _ => None,
-        }
-    }
-
-    /// Whether the view may go to an edit of the agent's, if the person has left it alone for a while.
-    pub fn is_free_to_follow(&self) -> bool {
-        let is_idle = matches!(self.holder(), Holder::Canvas | Holder::Field { .. }) && !self.is_pressed();
-        is_idle && self.sheet.is_none() && self.reason_to_stay().is_none()
     }
 }

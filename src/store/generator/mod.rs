@@ -4,19 +4,18 @@ mod strokes;
 
 use super::{Notices, Private, preferences, put};
 use crate::agent::generator::{Generator, Holder, Lease, TOOLS, Turn};
-use crate::document::unused_name;
 use crate::edit::{Actor, Mark, Request};
 use crate::error;
 use crate::error::Result;
 use crate::format::generator_art::Art;
-use crate::format::stored::Head;
 use crate::gesture::{Preferences, Scene, Viewport};
 use crate::platform::browser::{self, Channel, Scope, now, spawn};
-use crate::platform::database::{Database, explain};
-use crate::platform::shelf;
+use crate::platform::database::{Database, NAME, explain};
+use crate::platform::host::BrowserHost;
 use crate::platform::surface::{Look, Surface};
 use crate::platform::turns::{self, Shared};
 use crate::platform::webmcp::{self, Registration, ToolCall};
+use crate::replica::library;
 use futures::FutureExt;
 use leptos::prelude::*;
 use strokes::Stroke;
@@ -337,22 +336,18 @@ impl Workshop {
         spawn(async move {
             let copy = async {
                 let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
-                let database = Database::reuse(None).await?;
-                let names: Vec<String> = shelf::heads(&database)
-                    .await?
-                    .iter()
-                    .filter_map(|stored| Some(Head::parse(stored.json.as_ref()?).ok()?.name))
-                    .collect();
-                document.structure_mut().name =
-                    unused_name("From the Generator", |name| names.iter().any(|taken| taken == name));
-                let id = browser::token();
-                shelf::save_whole(&database, &id, None, &document, 0).await?;
-                super::studio::remember_document(&id);
-                browser::window().location().assign("./")
+                document.structure_mut().name = "From the Generator".into();
+                let host = BrowserHost::named(NAME);
+                let copy = library::shelve(&host, document, &library::list(&host).await?).await?;
+                super::studio::remember_document(&copy.id);
+                browser::window()
+                    .location()
+                    .assign("./")
+                    .map_err(|cause| error!(NotFound, "{}", explain(&cause)))
             };
             if let Err(cause) = copy.await {
                 self.leaving.set(false);
-                self.notices.refuse(error!(NotFound, "The copy could not be saved. {}", explain(&cause)));
+                self.notices.refuse(error!(NotFound, "The copy could not be saved. {}", cause.message));
             }
         });
     }

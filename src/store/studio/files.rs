@@ -1,12 +1,13 @@
 //! The person's exports, the system clipboard, and the progress of work in the codec worker.
 
-use super::{Studio, put};
+use super::desk::DeskStore;
 use crate::document::Document;
 use crate::document::exchange::{Export, FileFormat, PaletteFormat, file_stem};
 use crate::edit::{Clip, Dialog};
 use crate::format::palette;
 use crate::platform::browser::spawn;
 use crate::platform::{codecs, transfer};
+use crate::store::{Notices, Private, keep, put};
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
 
@@ -28,7 +29,7 @@ pub(super) enum Job {
 }
 
 #[derive(Default)]
-pub struct Jobs {
+struct Jobs {
     running: Vec<(u64, Job, AbortHandle)>,
     started: u64,
 }
@@ -44,7 +45,22 @@ pub fn copy_to_system(clip: Clip) {
     });
 }
 
-impl Studio {
+pub struct Files {
+    desk: &'static DeskStore,
+    pub(super) notices: Notices,
+    jobs: Private<Jobs>,
+    pub work: RwSignal<Option<Work>>,
+}
+
+impl Files {
+    pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
+        keep(Self {
+            desk,
+            notices: desk.notices,
+            jobs: Private::new(Jobs::default()),
+            work: Default::default(),
+        })
+    }
     /// `None` if it was cancelled.
     pub(super) async fn with_progress<T>(&self, job: Job, work: impl Future<Output = T>) -> Option<T> {
         let label = match job {
@@ -57,14 +73,14 @@ impl Studio {
         };
         let (handle, registration) = AbortHandle::new_pair();
         let number = {
-            let jobs = &mut self.state().jobs;
+            let jobs = &mut *self.jobs.borrow();
             jobs.started += 1;
             jobs.running.push((jobs.started, job, handle));
             jobs.started
         };
         self.work.set(Some(Work { label, share: 0.0 }));
         let result = Abortable::new(work, registration).await.ok();
-        let running = &mut self.state().jobs.running;
+        let running = &mut self.jobs.borrow().running;
         running.retain(|(other, ..)| *other != number);
         if running.is_empty() {
             put(self.work, None);
@@ -73,7 +89,7 @@ impl Studio {
     }
 
     pub(super) fn abort(&self, which: impl Fn(Job) -> bool) {
-        for (.., handle) in self.state().jobs.running.iter().filter(|(_, job, _)| which(*job)) {
+        for (.., handle) in self.jobs.borrow().running.iter().filter(|(_, job, _)| which(*job)) {
             handle.abort();
         }
     }
@@ -85,12 +101,12 @@ impl Studio {
     pub fn cancel_work(&'static self) {
         self.abort(|_| true);
         // A cancelled conversion leaves the dialog with nothing to accept.
-        if self.holder.get_untracked().dialog() == Some(Dialog::Import) {
-            self.at_desk(|desk| desk.hand_back());
+        if self.desk.holder.get_untracked().dialog() == Some(Dialog::Import) {
+            self.desk.at_desk(|desk| desk.hand_back());
         }
     }
 
-    pub(super) async fn download(&self, document: &Document, export: Export) {
+    async fn download(&self, document: &Document, export: Export) {
         let progress = |share| self.report_progress(share);
         let file = self.with_progress(Job::Writing, codecs::export(document, export, true, &progress)).await;
         if let Some(file) = file.and_then(|file| self.notices.check(file)) {
@@ -102,19 +118,8 @@ impl Studio {
         spawn(async move { self.download(&document, export).await });
     }
 
-    /// Takes its turn with the library, so that the file has a name that was typed a moment ago.
-    pub(super) fn save_file(&'static self) {
-        let (id, turn) = (self.document_id(), self.library_turn());
-        spawn(async move {
-            drop(turn.lock().await);
-            if let Some(document) = self.notices.check(self.document_by_id(&id).await) {
-                self.download(&document, Export::whole(&document)).await;
-            }
-        });
-    }
-
     pub(super) fn export_palette(&'static self, format: PaletteFormat) {
-        let document = self.document();
+        let document = self.desk.document();
         let (extension, text) = match format {
             PaletteFormat::Gpl => ("gpl", palette::to_gpl(&document.name, &document.palette)),
             PaletteFormat::Hex => ("hex", palette::to_hex(&document.palette)),

@@ -1,7 +1,9 @@
 //! A file that the person has picked, dropped or pasted, until it is accepted or dismissed.
 
-use super::Studio;
-use super::files::Job;
+use super::backup::Backup;
+use super::desk::DeskStore;
+use super::files::{Files, Job};
+use super::library::Library;
 use crate::agent::studio::Agent;
 use crate::color::Color;
 use crate::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
@@ -13,6 +15,7 @@ use crate::geometry::point;
 use crate::gesture::Desk;
 use crate::platform::browser::{self, find, spawn};
 use crate::platform::{codecs, transfer};
+use crate::store::{Private, keep};
 use leptos::prelude::*;
 use std::rc::Rc;
 use web_sys::File;
@@ -46,7 +49,7 @@ pub struct ImportPreview {
 }
 
 #[derive(Default)]
-pub struct Importing {
+struct State {
     /// What the file picker was last opened for.
     picking: Source,
     bytes: Rc<Vec<u8>>,
@@ -66,9 +69,33 @@ fn take_palette(desk: &mut Desk, colors: &[Color]) -> Result<()> {
     Ok(())
 }
 
-impl Studio {
+pub struct Importing {
+    desk: &'static DeskStore,
+    library: &'static Library,
+    backup: &'static Backup,
+    files: &'static Files,
+    state: Private<State>,
+    pub preview: RwSignal<ImportPreview>,
+}
+
+impl Importing {
+    pub(super) fn new(
+        desk: &'static DeskStore,
+        library: &'static Library,
+        backup: &'static Backup,
+        files: &'static Files,
+    ) -> &'static Self {
+        keep(Self {
+            desk,
+            library,
+            backup,
+            files,
+            state: Private::new(State::default()),
+            preview: Default::default(),
+        })
+    }
     pub fn choose_file(&self, source: Source) {
-        self.state().importing.picking = source;
+        self.state.borrow().picking = source;
         if let Some(picker) = find("#file-picker") {
             picker.click();
         }
@@ -76,36 +103,37 @@ impl Studio {
 
     /// The picker has closed, with a file or without.
     pub fn picked(&'static self, file: Option<File>) {
-        let source = std::mem::take(&mut self.state().importing.picking);
+        let source = std::mem::take(&mut self.state.borrow().picking);
         if let Some(file) = file {
             self.receive(file, source);
         }
     }
 
     pub fn receive(&'static self, file: File, source: Source) {
-        let opening = self.state().desk.session.opening;
+        let opening = self.desk.desk().session.opening;
         spawn(async move {
             let result = self.read_file(&file, source, opening).await;
-            self.notices.check(result.map_err(|error| error.within(&quoted(&file.name()))));
+            self.desk.notices.check(result.map_err(|error| error.within(&quoted(&file.name()))));
         });
     }
 
     async fn decode(&self, job: Job, bytes: &[u8], options: ImportOptions) -> Option<Result<Imported>> {
-        let progress = |share| self.report_progress(share);
-        self.with_progress(
-            job,
-            codecs::import(bytes, ImportOptions { shrink_to_fit: true, ..options }, &progress),
-        )
-        .await
+        let progress = |share| self.files.report_progress(share);
+        self.files
+            .with_progress(
+                job,
+                codecs::import(bytes, ImportOptions { shrink_to_fit: true, ..options }, &progress),
+            )
+            .await
     }
 
     async fn read_file(&'static self, file: &File, source: Source, opening: Opening) -> Result<()> {
         let bytes = Rc::new(transfer::read(file).await?);
         let set_palette =
-            |colors: Vec<Color>| self.perform_in(opening, move |desk| take_palette(desk, &colors));
+            |colors: Vec<Color>| self.desk.perform_in(opening, move |desk| take_palette(desk, &colors));
         match format::recognise(&bytes)? {
             Kind::Palette => return palette::decode(&bytes).map(set_palette),
-            Kind::Archive => return self.restore(&bytes).await,
+            Kind::Archive => return self.backup.restore(&bytes).await,
             _ => {}
         }
         let Some(imported) = self.decode(Job::Reading, &bytes, ImportOptions::default()).await.transpose()?
@@ -114,20 +142,22 @@ impl Studio {
         };
         match source {
             Source::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
-            Source::Pasted if self.is_own_copy(&imported.document) => self.perform_in(opening, Desk::paste),
+            Source::Pasted if self.is_own_copy(&imported.document) => {
+                self.desk.perform_in(opening, Desk::paste)
+            }
             _ => {
-                self.forget_import();
-                self.state().importing.bytes = bytes;
-                let number = self.import.get_untracked().number + 1;
-                self.import.set(ImportPreview {
+                self.forget();
+                self.state.borrow().bytes = bytes;
+                let number = self.preview.get_untracked().number + 1;
+                self.preview.set(ImportPreview {
                     number,
                     file_name: plain(&file.name()),
                     ..ImportPreview::default()
                 });
-                self.preview(Ok(imported));
-                self.at_desk(|desk| desk.offer_dialog(Dialog::Import));
-                if self.holder.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import) {
-                    self.notices.say("The file will open when you close this.");
+                self.show(Ok(imported));
+                self.desk.at_desk(|desk| desk.offer_dialog(Dialog::Import));
+                if self.desk.holder.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import) {
+                    self.desk.notices.say("The file will open when you close this.");
                 }
             }
         }
@@ -136,7 +166,7 @@ impl Studio {
 
     /// The system clipboard may round translucent pixels, so only the opaque ones are compared exactly.
     fn is_own_copy(&self, pasted: &Document) -> bool {
-        let clip = self.state().desk.session.clipboard.clone();
+        let clip = self.desk.desk().session.clipboard.clone();
         let own = clip.and_then(|clip| Some(clip.cel.image(clip.mask.bounds()?).placed(point(0, 0))));
         let alike = |(own, pasted): (&Color, Color)| {
             own.alpha() == pasted.alpha() && (own.alpha() != 255 || *own == pasted)
@@ -146,8 +176,8 @@ impl Studio {
         })
     }
 
-    fn preview(&self, result: Result<Imported>) {
-        self.import.update(|preview| {
+    fn show(&self, result: Result<Imported>) {
+        self.preview.update(|preview| {
             preview.result = Some(match &result {
                 Ok(Imported { document, report }) => {
                     preview.report = report.clone();
@@ -160,17 +190,17 @@ impl Studio {
                 Err(error) => Err(error.clone()),
             });
         });
-        self.state().importing.imported = result.ok().map(|imported| imported.document);
+        self.state.borrow().imported = result.ok().map(|imported| imported.document);
     }
 
     pub fn reimport(&'static self, options: ImportOptions) {
-        self.abort(|job| job == Job::Converting);
-        self.import.update(|preview| preview.result = None);
-        let bytes = Rc::clone(&self.state().importing.bytes);
+        self.files.abort(|job| job == Job::Converting);
+        self.preview.update(|preview| preview.result = None);
+        let bytes = Rc::clone(&self.state.borrow().bytes);
         spawn(async move {
             let Some(result) = self.decode(Job::Converting, &bytes, options).await else { return };
-            self.preview(result);
-            let accepted = self.state().importing.accepted.take();
+            self.show(result);
+            let accepted = self.state.borrow().accepted.take();
             if let Some(acceptance) = accepted {
                 self.accept_import(acceptance);
             }
@@ -178,31 +208,31 @@ impl Studio {
     }
 
     pub fn imported(&self) -> Option<Document> {
-        self.state().importing.imported.clone()
+        self.state.borrow().imported.clone()
     }
 
     /// Frees the file once its dialog has closed.
-    pub(super) fn forget_import(&self) {
-        self.abort(|job| job == Job::Converting);
-        let importing = &mut self.state().importing;
-        *importing = Importing { picking: importing.picking, ..Importing::default() };
+    pub(super) fn forget(&self) {
+        self.files.abort(|job| job == Job::Converting);
+        let state = &mut *self.state.borrow();
+        *state = State { picking: state.picking, ..State::default() };
     }
 
     /// If that is refused, the dialog stays, so that the person can choose again.
     pub fn accept_import(&'static self, acceptance: Acceptance) {
-        let Holder::Dialog(Dialog::Import, opening) = self.holder.get_untracked() else { return };
-        let ImportPreview { result, report, file_name, .. } = self.import.get_untracked();
+        let Holder::Dialog(Dialog::Import, opening) = self.desk.holder.get_untracked() else { return };
+        let ImportPreview { result, report, file_name, .. } = self.preview.get_untracked();
         if result.is_none() {
-            self.state().importing.accepted = Some(acceptance);
+            self.state.borrow().accepted = Some(acceptance);
             return;
         }
         let Some(mut document) = self.imported() else { return };
         if acceptance == Acceptance::Document {
             document.structure_mut().name = name_from_file(&file_name, &document.name);
-            return self.add_document(document);
+            return self.library.add_document(document);
         }
         let imported = Imported { document, report };
-        self.perform_in(opening, move |desk| {
+        self.desk.perform_in(opening, move |desk| {
             match acceptance {
                 Acceptance::Palette => take_palette(desk, &palette::of_import(&imported)?)?,
                 _ => desk.stamp(flattened(&imported.document))?,
@@ -218,15 +248,15 @@ impl Studio {
             let calls: Vec<(String, serde_json::Value)> = serde_json::from_str(SAMPLE)
                 .map_err(|cause| Error::new(Code::InvalidInput, cause.to_string()))?;
             let (mut agent, mut session) =
-                (Agent::default(), Session::new(Document::open_canvas("Sample"), 0));
+                (Agent::default(), Session::alone(Document::open_canvas("Sample")));
             for (name, input) in &calls {
                 agent.call(&mut session, &[], name, input)?;
             }
             Ok(session.document().clone())
         };
-        if let Some(document) = self.notices.check(play()) {
-            self.state().desk.playing = !browser::prefers_reduced_motion();
-            self.add_document(document);
+        if let Some(document) = self.desk.notices.check(play()) {
+            self.desk.desk().playing = !browser::prefers_reduced_motion();
+            self.library.add_document(document);
         }
     }
 }

@@ -1,16 +1,18 @@
-//! Painting the canvas, and moving the view.
+//! The canvas: painting it, and turning its pointer and wheel events into calls on the desk.
 
-use super::Studio;
+use super::desk::DeskStore;
 use crate::geometry::{Mask, Rect};
-use crate::gesture::{Desk, Position, Viewport};
-use crate::platform::browser::{self, before_next_frame, now, window};
+use crate::gesture::{Contact, Device, Position, Press};
+use crate::platform::browser::{self, before_next_frame, device_of, now, window};
 use crate::platform::surface::{Look, Surface};
+use crate::store::{Private, keep, put};
 use leptos::prelude::*;
-use web_sys::HtmlCanvasElement;
+use std::rc::Rc;
+use wasm_bindgen::JsValue;
+use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};
 
-const EASE_MS: f64 = 280.0;
-/// For this long after the person aims, draws or moves the view, it is theirs.
-const HANDS_OFF_MS: u64 = 2000;
+/// A wheel's notch is at least this; a trackpad sends less.
+const NOTCH: f64 = 50.0;
 /// An outline with more runs is drawn as its bounding box.
 const MAX_OUTLINED_SPANS: usize = 20_000;
 
@@ -41,19 +43,38 @@ impl Outline {
 }
 
 #[derive(Default)]
-pub struct Motion {
-    /// From where, to where, and since when.
-    easing: Option<(Viewport, Viewport, u64)>,
-    attended_at: u64,
+struct State {
+    surface: Option<Surface>,
     /// Where the stage starts in the window.
     corner: Position,
+    outlined: Option<Rc<Mask>>,
+    is_paint_requested: bool,
 }
 
-impl Studio {
+pub struct View {
+    desk: &'static DeskStore,
+    state: Private<State>,
+    pub marquee: RwSignal<Option<Outline>>,
+    /// An area to highlight, under a number of its own.
+    pub flash: RwSignal<Option<(u64, Rect)>>,
+}
+
+impl View {
+    pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
+        let view = keep(Self {
+            desk,
+            state: Private::new(State::default()),
+            marquee: Default::default(),
+            flash: Default::default(),
+        });
+        desk.moved.listen(|()| view.request_paint());
+        view
+    }
+
     pub fn attach(&'static self, canvas: HtmlCanvasElement) {
-        self.state().surface = Surface::new(canvas.clone()).ok();
+        self.state.borrow().surface = Surface::new(canvas.clone()).ok();
         browser::listen(&canvas, "contextrestored", |_: web_sys::Event| {
-            if let Some(surface) = &mut self.state().surface {
+            if let Some(surface) = &mut self.state.borrow().surface {
                 surface.forget();
             }
             self.request_paint();
@@ -61,30 +82,34 @@ impl Studio {
         let Some(stage) = canvas.parent_element() else { return };
         browser::watch_size(&stage, move || {
             self.measure();
-            self.publish_view();
+            self.desk.publish_view();
             self.paint();
         });
     }
 
     fn measure(&self) {
-        let state = &mut *self.state();
+        let state = &mut *self.state.borrow();
         let Some(surface) = &mut state.surface else { return };
         let (size, corner) = (surface.fit(), surface.corner());
-        let old = std::mem::replace(&mut state.motion.corner, corner);
-        state.desk.resize_view(
+        let old = std::mem::replace(&mut state.corner, corner);
+        self.desk.desk().resize_view(
             size,
             window().device_pixel_ratio(),
             [0, 1].map(|axis| corner[axis] - old[axis]),
         );
     }
 
-    pub(super) fn request_paint(&'static self) {
-        if !std::mem::replace(&mut self.state().paint_requested, true) {
+    fn request_paint(&'static self) {
+        if !std::mem::replace(&mut self.state.borrow().is_paint_requested, true) {
             before_next_frame(|| {
-                self.ease();
-                self.state().paint_requested = false;
+                if self.desk.desk().is_easing() {
+                    self.desk.desk().ease(now());
+                    self.desk.publish_view();
+                    self.desk.settle_soon();
+                }
+                self.state.borrow().is_paint_requested = false;
                 self.paint();
-                if self.state().motion.easing.is_some() {
+                if self.desk.desk().is_easing() {
                     self.request_paint();
                 }
             });
@@ -92,8 +117,7 @@ impl Studio {
     }
 
     pub(super) fn paint(&self) {
-        let state = &mut *self.state();
-        let desk = &mut state.desk;
+        let (state, desk) = (&mut *self.state.borrow(), &mut *self.desk.desk());
         let look = Look {
             dark: desk.preferences.is_dark(),
             grid: desk.preferences.grid,
@@ -110,64 +134,76 @@ impl Studio {
         }
     }
 
-    /// Runs something that the person does. If they aim, draw or move the view, the view is theirs for a while.
-    pub(super) fn minding_view<T>(&self, action: impl FnOnce(&mut Desk) -> T) -> T {
-        let state = &mut *self.state();
-        let (view, cursor, was_pressed) = (state.desk.viewport, state.desk.cursor, state.desk.is_pressed());
-        let result = action(&mut state.desk);
-        if state.desk.viewport != view {
-            state.motion.easing = None;
-        }
-        if was_pressed || (state.desk.viewport, state.desk.cursor) != (view, cursor) {
-            state.motion.attended_at = now();
-        }
-        result
-    }
-
-    fn ease(&'static self) {
-        let Some((from, to, since)) = self.state().motion.easing else { return };
-        let share = now().saturating_sub(since) as f64 / EASE_MS;
-        if share >= 1.0 {
-            return self.set_view(to);
-        }
-        self.show_view(from.towards(&to, share));
-    }
-
-    pub(super) fn stop_easing(&self) {
-        self.state().motion.easing = None;
-    }
-
-    fn show_view(&'static self, Viewport { centre, zoom, .. }: Viewport) {
-        self.state().desk.steer(|view| (view.centre, view.zoom) = (centre, zoom));
-        self.publish_view();
-    }
-
-    pub(super) fn set_view(&'static self, view: Viewport) {
-        self.stop_easing();
-        self.show_view(view);
-        self.settle_soon();
-    }
-
-    pub(super) fn ease_to(&'static self, area: Rect) {
-        let from = self.viewport.get_untracked();
-        if browser::prefers_reduced_motion() || browser::page().hidden() {
-            return self.set_view(from.framing(area));
-        }
-        self.state().motion.easing = Some((from, from.framing(area), now()));
-        self.request_paint();
-    }
-
-    pub(super) fn may_follow(&self) -> bool {
-        let state = self.state();
-        state.desk.is_free_to_follow() && now().saturating_sub(state.motion.attended_at) >= HANDS_OFF_MS
-    }
-
-    /// Shows where the agent has just edited, if that is no interruption.
-    pub(super) fn follow(&'static self, area: Rect) {
+    /// Highlights an area, and with `goes_there` brings it into view.
+    pub fn point_out(&'static self, area: Rect, goes_there: bool) {
         self.flash.set(Some((browser::random(), area)));
-        let heading = self.state().motion.easing.map_or(self.viewport.get_untracked(), |(_, to, _)| to);
-        if self.may_follow() && !heading.shows(area) {
-            self.ease_to(area);
+        if goes_there {
+            self.desk.desk().ease_to(area, now());
+            if browser::prefers_reduced_motion() || browser::page().hidden() {
+                self.desk.desk().ease(u64::MAX);
+            }
+            self.desk.publish_view();
         }
+    }
+
+    pub fn position_of(&self, event: &JsValue) -> Position {
+        self.state.borrow().surface.as_ref().map(|surface| surface.position_of(event)).unwrap_or_default()
+    }
+
+    fn contact(&self, event: &PointerEvent, sample: &JsValue) -> Contact {
+        Contact { id: event.pointer_id(), device: device_of(event), at: self.position_of(sample) }
+    }
+
+    pub fn pointer_down(&self, event: &PointerEvent) {
+        self.desk.notices.dismiss();
+        let contact = self.contact(event, event);
+        let press = Press {
+            shift: event.shift_key(),
+            alt: event.alt_key(),
+            seed: browser::random(),
+            ..Press::default()
+        };
+        self.desk.at_desk(|desk| desk.pointer_down(contact, event.button(), press));
+    }
+
+    pub fn pointer_move(&self, event: &PointerEvent) {
+        for sample in &browser::samples_of(event) {
+            let contact = self.contact(event, sample);
+            self.desk.desk().minding_view(now(), |desk| desk.pointer_move(contact, event.shift_key()));
+        }
+        self.desk.publish_view();
+    }
+
+    pub fn pointer_up(&self, event: &PointerEvent) {
+        let at = (event.type_() == "pointerup").then(|| self.position_of(event));
+        self.desk.at_desk(|desk| {
+            desk.pointer_up(event.pointer_id(), at, event.shift_key());
+            desk.cursor.take_if(|_| device_of(event) == Device::Touch);
+        });
+    }
+
+    pub fn pointer_leave(&self) {
+        let desk = &mut *self.desk.desk();
+        if !desk.is_pressed() {
+            desk.cursor = None;
+            put(self.desk.cursor, None);
+        }
+    }
+
+    pub fn wheel(&self, event: &WheelEvent) {
+        let about = self.position_of(event);
+        let notched = event.delta_mode() != 0 || (event.delta_x() == 0.0 && event.delta_y().abs() >= NOTCH);
+        self.desk.desk().minding_view(now(), |desk| {
+            desk.steer(|view| match (notched, event.ctrl_key()) {
+                (true, _) if event.delta_y() != 0.0 && !event.shift_key() => {
+                    view.step(about, event.delta_y() < 0.0)
+                }
+                // A trackpad's pinch arrives as a wheel with Ctrl.
+                (false, true) => view.zoom_about(about, view.zoom * (-event.delta_y() / 100.0).exp()),
+                _ => view.pan([-event.delta_x() * view.ratio, -event.delta_y() * view.ratio]),
+            })
+        });
+        self.desk.publish_view();
+        self.desk.settle_soon();
     }
 }

@@ -5,7 +5,7 @@ use super::{App, section};
 use crate::edit::Dialog;
 use crate::error::plain;
 use crate::gesture::actions::Bar;
-use crate::store::studio::{FeedEntry, FeedKind, Standing};
+use crate::store::studio::{Entry, EntryKind};
 use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, when};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -19,15 +19,7 @@ pub fn activity(app: App) -> AnyView {
             Button::text("Connect an agent").class("outlined").on(|| app.open_dialog(Dialog::Agent));
         group("row empty", vec![note("No agent yet."), connect])
     };
-    let entries = each(
-        || app.feed.with(|feed| feed.iter().map(|entry| entry.id).collect()),
-        move |id| {
-            entry(
-                app,
-                app.feed.with(|feed| feed.iter().find(|entry| entry.id == id).cloned()).unwrap_or_default(),
-            )
-        },
-    );
+    let entries = each(|| app.activity.keys.get(), move |key| entry(app, key));
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".entry", || true));
     let feed = view! {
@@ -38,54 +30,58 @@ pub fn activity(app: App) -> AnyView {
         "activity",
         "Activity",
         actions,
-        vec![when(|| app.feed.with(Vec::is_empty), empty), feed.into_any()],
+        vec![when(|| app.activity.keys.with(Vec::is_empty), empty), feed.into_any()],
     )
 }
 
-fn entry(app: App, entry: FeedEntry) -> AnyView {
-    let FeedEntry { id, kind, line, detail, step, standing, download, way_back, .. } = entry;
-    let standing = Memo::new(move |_| standing.get());
-    // It stays once it has been used, so that neither the list nor the focus moves.
+fn entry(app: App, key: u64) -> AnyView {
+    let Some((Entry { kind, story, step, download, way_back, .. }, line, _)) = app.activity.entry(key) else {
+        return ().into_any();
+    };
+    let is_taken_back = Memo::new(move |_| app.activity.taken_back.with(|keys| keys.contains(&key)));
+    // One button does both, so that neither the list nor the focus moves.
     let revert = step.map(|step| {
-        let word = move || if standing.get() == Standing::TakenBack { "Taken back" } else { "Revert" };
         view! {
             <button
                 type="button"
                 class="button captioned outlined revert"
-                aria-disabled=move || (standing.get() != Standing::Revertible).to_string()
                 on:click=move |event| {
                     release_focus(&event);
-                    if standing.get_untracked() == Standing::Revertible {
-                        app.perform(move |desk| desk.revert(step));
+                    let brings_back = is_taken_back.get_untracked();
+                    // The second half of a double click would undo the first.
+                    if event.detail() < 2 {
+                        app.perform(move |desk| if brings_back { desk.bring_back(step) } else { desk.revert(step) });
                     }
                 }
             >
-                {word}
+                {move || if is_taken_back.get() { "Bring back" } else { "Revert" }}
             </button>
         }
     });
     let back = way_back.map(|(id, name)| {
         Button::text(format!("Back to {}", plain(&name)))
             .class("outlined wide")
-            .on(move || app.open_document(id.clone()))
+            .on(move || app.library.open_document(id.clone()))
     });
     view! {
         <div
             class="entry"
-            class:read=kind == FeedKind::Read
-            class:refusal=kind == FeedKind::Refusal
-            data-standing=move || format!("{:?}", standing.get())
+            class:read=kind == EntryKind::Read
+            class:refusal=kind == EntryKind::Refusal
+            class:taken-back=move || is_taken_back.get()
         >
             <button
                 type="button"
                 class="choose"
                 on:click=move |event| {
                     release_focus(&event);
-                    app.visit(id);
+                    if let Some(area) = app.activity.visit(key) {
+                        app.view.point_out(area, true);
+                    }
                 }
             >
-                <span>{move || line.get()}</span>
-                <small>{detail}</small>
+                <span>{move || plain(&line.get())}</span>
+                <small>{story.detail}</small>
             </button>
             {revert}
             {back}

@@ -11,8 +11,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 fn buttons_on(app: App, bar: Bar) -> impl Iterator<Item = (Button, &'static Action)> {
-    let rows = ACTIONS.iter().zip(&app.statuses).filter(move |(action, _)| action.bars.contains(&bar));
-    rows.map(|(action, &status)| {
+    let rows = ACTIONS.iter().zip(app.statuses()).filter(move |(action, _)| action.bars.contains(&bar));
+    rows.map(|(action, status)| {
         let first = status.get_untracked();
         let mut button = Button::text("")
             .named(move || status.with(|status| status.label.clone()))

@@ -1,7 +1,7 @@
 //! The one modal dialog. It is open for as long as it has the input.
 
 use super::page_events::keep_focus;
-use super::{App, document_dialogs, export_dialog, help, import_dialog, library};
+use super::{App, document_dialogs, export_dialog, help, import_dialog, library, versions_dialog};
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Desk;
 use crate::platform::browser::find;
@@ -15,7 +15,7 @@ pub fn dialog(app: App) -> AnyView {
     let shown = Memo::new(move |_| match app.holder.get() {
         // Another file starts the import dialog afresh.
         Holder::Dialog(Dialog::Import, opening) => {
-            Some((Dialog::Import, opening, app.import.with(|import| import.number)))
+            Some((Dialog::Import, opening, app.importing.preview.with(|import| import.number)))
         }
         holder @ Holder::Dialog(dialog, opening) => {
             Some((dialog, if holder.belongs_to_document() { opening } else { 0 }, 0))
@@ -69,6 +69,7 @@ fn content(app: App) -> AnyView {
         Dialog::Export => ("Export", export_dialog::export(app, opening), ".primary:enabled"),
         Dialog::Resize => ("Canvas size", document_dialogs::resize(app, opening), "input"),
         Dialog::Tags => ("Tags", document_dialogs::tags(app, opening), "input"),
+        Dialog::Versions => ("Versions", versions_dialog::versions(app, opening), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(), ".heading button"),

@@ -26,9 +26,9 @@ pub fn new_document(app: App) -> Vec<AnyView> {
     };
     let sized = move || {
         let bounds = Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked());
-        app.add_document(Document::new(name.get_untracked().trim(), bounds));
+        app.library.add_document(Document::new(name.get_untracked().trim(), bounds));
     };
-    let open = move || app.add_document(Document::open_canvas(name.get_untracked().trim()));
+    let open = move || app.library.add_document(Document::open_canvas(name.get_untracked().trim()));
     vec![
         group(
             "fields",

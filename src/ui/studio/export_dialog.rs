@@ -127,7 +127,7 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         .disabled(move || verdict.with(Result::is_err))
         .submits(move || {
             if app.notices.check(app.look(|desk| desk.session.ensure_still_open(opening))).is_some() {
-                app.export(app.document(), request.get_untracked());
+                app.files.export(app.document(), request.get_untracked());
             }
             app.at_desk(Desk::hand_back);
         });

@@ -37,7 +37,8 @@ pub fn guides(app: App) -> AnyView {
             .map(|along| along / window().device_pixel_ratio());
         format!("translate({left}px, {top}px)")
     };
-    let marquee = move || app.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.path.clone()));
+    let marquee =
+        move || app.view.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.path.clone()));
     view! {
         <svg class="guides" aria-hidden="true">
             <g transform=move || placed(app)><path class="light" d=marquee /><path class="dark dashed" d=marquee /></g>
@@ -59,14 +60,14 @@ pub fn guides(app: App) -> AnyView {
 fn flash(app: App) -> AnyView {
     let side = move |index: usize| {
         move || {
-            app.flash.get().map(|(_, area)| {
+            app.view.flash.get().map(|(_, area)| {
                 format!("{}px", app.viewport.get().box_of(area)[index] / window().device_pixel_ratio())
             })
         }
     };
     let shown = each(
-        || Vec::from_iter(app.flash.get().map(|(number, _)| number)),
-        |_| view! { <div class="flash" on:animationend=|_| app.flash.set(None)></div> }.into_any(),
+        || Vec::from_iter(app.view.flash.get().map(|(number, _)| number)),
+        |_| view! { <div class="flash" on:animationend=|_| app.view.flash.set(None)></div> }.into_any(),
     );
     view! { <div class="guides" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3)>{shown}</div> }.into_any()
 }
@@ -92,13 +93,14 @@ fn axis(app: App, along: usize) -> AnyView {
                 / window().device_pixel_ratio()
         )
     };
-    let drag = move |event: PointerEvent| {
-        if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
-            set((app.viewport.get_untracked().to_document(app.position_of(&event))[along] * 2.0).round()
-                as i32
-                - 1);
-        }
-    };
+    let drag =
+        move |event: PointerEvent| {
+            if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
+                set((app.viewport.get_untracked().to_document(app.view.position_of(&event))[along] * 2.0)
+                    .round() as i32
+                    - 1);
+            }
+        };
     view! {
         <div class=["axis upright", "axis level"][along] style=("--at", offset)>
             <div

@@ -36,7 +36,7 @@ pub fn keys() -> Vec<AnyView> {
 }
 
 pub fn agent(app: App) -> Vec<AnyView> {
-    let status = match app.registration.get() {
+    let status = match app.calls.registration.get() {
         Registration::Ready if app.paused.get() => {
             "You have paused the agent. Resume it with Pause, in Activity.".into()
         }

@@ -44,7 +44,7 @@ fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
 }
 
 pub fn import(app: App) -> Vec<AnyView> {
-    let first = app.import.get();
+    let first = app.importing.preview.get();
     let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, .. } = first.report;
     let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
     let (size, reduction, count, dither) =
@@ -67,7 +67,7 @@ pub fn import(app: App) -> Vec<AnyView> {
     Effect::new(move |previous: Option<()>| {
         let options = options.get();
         if previous.is_some() {
-            app.reimport(options);
+            app.importing.reimport(options);
         }
     });
 
@@ -150,9 +150,9 @@ pub fn import(app: App) -> Vec<AnyView> {
             ],
         )
     };
-    let ready = move || app.import.with(|import| import.result.clone()?.ok());
+    let ready = move || app.importing.preview.with(|import| import.result.clone()?.ok());
     let summary = move || {
-        let import = app.import.get();
+        let import = app.importing.preview.get();
         match import.result {
             Some(Ok(([width, height], frames, layers))) => {
                 format!(
@@ -171,7 +171,10 @@ pub fn import(app: App) -> Vec<AnyView> {
         let shrunk = (start != source && size.get() == start).then(|| {
             format!("At {}×{} it is larger than a canvas can be, so it is shrunk.", source[0], source[1])
         });
-        group("notices", app.import.get().report.notices.into_iter().chain(shrunk).map(note).collect())
+        group(
+            "notices",
+            app.importing.preview.get().report.notices.into_iter().chain(shrunk).map(note).collect(),
+        )
     };
     let stamp = move || {
         if ready().is_some_and(|(_, frames, _)| frames > 1) { "Stamp frame 1" } else { "Stamp on this layer" }
@@ -179,8 +182,8 @@ pub fn import(app: App) -> Vec<AnyView> {
     };
     // While the file is being converted they can be pressed, and act once it is.
     let accept = move |button: Button, acceptance| {
-        let has_failed = move || app.import.with(|import| matches!(import.result, Some(Err(_))));
-        button.disabled(has_failed).submits(move || app.accept_import(acceptance))
+        let has_failed = move || app.importing.preview.with(|import| matches!(import.result, Some(Err(_))));
+        button.disabled(has_failed).submits(move || app.importing.accept_import(acceptance))
     };
     let actions = vec![
         accept(Button::text("Use as palette").class("outlined"), Acceptance::Palette),
@@ -188,7 +191,9 @@ pub fn import(app: App) -> Vec<AnyView> {
         accept(Button::text("Open as a new document").class("primary"), Acceptance::Document),
     ];
     let mut body = vec![
-        picture("large", move || ready().and(app.imported()).map(|document| contact_sheet(&document))),
+        picture("large", move || {
+            ready().and(app.importing.imported()).map(|document| contact_sheet(&document))
+        }),
         text("summary", summary),
         live(notices),
     ];

@@ -50,11 +50,11 @@ pub fn layers(app: App) -> AnyView {
         reveal_soon(".layer-list:not(:hover) [aria-current=true]");
     });
     let rows = each(
-        || app.structure.get().layers.iter().rev().map(|layer| layer.id.0.into()).collect(),
-        move |id| row(app, LayerId(id as u32)),
+        || app.structure.get().layers.iter().rev().map(|layer| layer.id.0).collect(),
+        move |id| row(app, LayerId(id)),
     );
     let list = NodeRef::<Div>::new();
-    Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".layer", || app.agent_changed_last()));
+    Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".layer", || app.others_changed_last()));
     let list = view! { <div class="layer-list scrolls" node_ref=list><div>{rows}</div></div> };
     section(
         app,

@@ -5,7 +5,7 @@ use super::status::progress;
 use crate::edit::Dialog;
 use crate::error::{counted, plain};
 use crate::platform::browser::{is_persistent, spawn};
-use crate::store::studio::LibraryEntry;
+use crate::replica::library::Listed;
 use crate::ui::widgets::{Button, each, focus_soon, group, link, name_in_place, picture, text, when};
 use icondata_lu::{LuArchive, LuCopy, LuPlus, LuTrash2};
 use leptos::prelude::*;
@@ -16,7 +16,7 @@ const KEPT: &str =
 const AT_RISK: &str = "This browser may delete your documents when its disk fills, and Safari does after seven days \
     without a visit. Back up saves them all as one ZIP, which Import restores.";
 
-fn key_of(entry: &LibraryEntry) -> u64 {
+fn key_of(entry: &Listed) -> u64 {
     xxhash_rust::xxh3::xxh3_64(entry.id.as_bytes())
 }
 
@@ -24,17 +24,20 @@ pub fn library(app: App) -> Vec<AnyView> {
     let (is_listed, is_safe) = (RwSignal::new(false), RwSignal::new(true));
     spawn(async move {
         is_safe.try_set(is_persistent().await);
-        app.refresh_library().await;
+        app.library.refresh().await;
         is_listed.try_set(true);
+        app.library.make_missing_thumbnails().await;
     });
-    let entries = Memo::new(move |_| -> HashMap<u64, LibraryEntry> {
-        app.library.get().into_iter().map(|entry| (key_of(&entry), entry)).collect()
+    let entries = Memo::new(move |_| -> HashMap<u64, Listed> {
+        app.library.entries.get().into_iter().map(|entry| (key_of(&entry), entry)).collect()
     });
     // Cards keep their places while the dialog is open, and a copy comes after its original.
     let copied = StoredValue::new(None);
     let order = Memo::new(move |shown: Option<&Vec<u64>>| {
-        let listed: Vec<u64> =
-            app.library.with(|library| library.iter().map(key_of).filter(|_| is_listed.get()).collect());
+        let listed: Vec<u64> = app
+            .library
+            .entries
+            .with(|library| library.iter().map(key_of).filter(|_| is_listed.get()).collect());
         let mut order: Vec<u64> =
             shown.into_iter().flatten().copied().filter(|key| listed.contains(key)).collect();
         let added: Vec<u64> = listed.into_iter().filter(|key| !order.contains(key)).collect();
@@ -53,7 +56,7 @@ pub fn library(app: App) -> Vec<AnyView> {
     );
     let actions = vec![
         link("grow", "./?mode=generator", "Generator"),
-        Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.back_up()),
+        Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.backup.back_up()),
         Button::icon(LuPlus, "New").captioned().class("primary").on(|| app.open_dialog(Dialog::NewDocument)),
     ];
     let footer =
@@ -61,12 +64,13 @@ pub fn library(app: App) -> Vec<AnyView> {
     vec![group("cards", vec![cards]), group("actions", footer.into_iter().chain(actions).collect())]
 }
 
-fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>, copied: StoredValue<Option<u64>>) -> AnyView {
+fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Option<u64>>) -> AnyView {
     let id = StoredValue::new(entry.get_untracked().map(|entry| entry.id).unwrap_or_default());
-    let name = move || entry.with(|entry| entry.as_ref().map(|entry| plain(&entry.name)).unwrap_or_default());
+    let name =
+        move || entry.with(|entry| entry.as_ref().map(|entry| plain(entry.name())).unwrap_or_default());
     let facts = move || {
-        let head = entry.get().and_then(|entry| entry.head.ok());
-        head.map(|head| format!("{}×{} · {}", head.size[0], head.size[1], counted(head.frames, "frame")))
+        let card = entry.get().and_then(|entry| entry.card);
+        card.map(|card| format!("{}×{} · {}", card.size[0], card.size[1], counted(card.frames, "frame")))
             .unwrap_or_default()
     };
     let confirming = RwSignal::new(false);
@@ -78,7 +82,7 @@ fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>, copied: StoredVal
         let duplicate =
             Button::icon(LuCopy, "").named(move || format!("Duplicate {}", name())).on(move || {
                 copied.set_value(Some(key));
-                app.duplicate_document(id.get_value());
+                app.library.duplicate_document(id.get_value());
             });
         let delete =
             Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || confirm(true));
@@ -86,7 +90,7 @@ fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>, copied: StoredVal
     };
     let confirmation = move || {
         let delete = Button::text("Delete for good").class("danger").on(move || {
-            app.delete_document(id.get_value());
+            app.library.delete_document(id.get_value());
             focus_soon("dialog .body".into());
         });
         group("row", vec![delete, Button::text("Keep").on(move || confirm(false))])
@@ -97,12 +101,12 @@ fn card(app: App, key: u64, entry: Memo<Option<LibraryEntry>>, copied: StoredVal
                 type="button"
                 class="choose"
                 aria-label=move || format!("Open {}", name())
-                aria-current=move || entry.with(|entry| entry.as_ref().is_some_and(|entry| entry.is_open).to_string())
-                on:click=move |_| app.open_document(id.get_value())
+                aria-current=move || app.library.entries.with(|entries| entries.first().is_some_and(|open| key_of(open) == key).to_string())
+                on:click=move |_| app.library.open_document(id.get_value())
             >
-                {picture("", move || entry.get()?.thumbnail())}
+                {picture("", move || entry.get()?.card?.thumbnail())}
             </button>
-            {name_in_place(app.notices, "Rename", name, move |name| app.rename_document(id.get_value(), name))}
+            {name_in_place(app.notices, "Rename", name, move |name| app.library.rename_document(id.get_value(), name))}
             {when(move || !confirming.get(), actions)}
             {when(move || confirming.get(), confirmation)}
         </div>

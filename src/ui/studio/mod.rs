@@ -18,6 +18,7 @@ mod status;
 mod timeline;
 mod tools;
 mod top_bar;
+mod versions_dialog;
 
 use super::widgets::{Button, group, when};
 use crate::edit::Dialog;

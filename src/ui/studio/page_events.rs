@@ -49,10 +49,10 @@ pub fn listen_to_page(app: App) {
     listen(&window, "paste", move |event: ClipboardEvent| {
         app.note_focus();
         match (app.look(Desk::holder), first_file(event.clipboard_data())) {
-            (holder, Some(file)) if holder.is_canvas() => app.receive(file, Source::Pasted),
+            (holder, Some(file)) if holder.is_canvas() => app.importing.receive(file, Source::Pasted),
             (holder, None) if holder.is_canvas() => app.perform(Desk::paste),
             (Holder::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
-                app.receive(file, Source::Chosen)
+                app.importing.receive(file, Source::Chosen)
             }
             _ => {}
         }
@@ -69,7 +69,7 @@ pub fn listen_to_page(app: App) {
             app.notices.say("Files open one at a time. This is the first.");
         }
         if let Some(file) = first_file(event.data_transfer()) {
-            app.receive(file, Source::Chosen);
+            app.importing.receive(file, Source::Chosen);
         }
     });
 }

@@ -17,9 +17,9 @@ pub fn stage(app: App) -> AnyView {
         let canvas = canvas.get()?;
         listen(&canvas, "wheel", move |event: web_sys::WheelEvent| {
             event.prevent_default();
-            app.wheel(&event);
+            app.view.wheel(&event);
         });
-        app.attach(canvas);
+        app.view.attach(canvas);
         Some(())
     });
     let cursor = move || match app.role.get() {
@@ -35,7 +35,7 @@ pub fn stage(app: App) -> AnyView {
             let _ = canvas.focus().and(canvas.set_pointer_capture(event.pointer_id()));
         }
         app.note_focus();
-        app.pointer_down(&event);
+        app.view.pointer_down(&event);
     };
     view! {
         <div class="stage">
@@ -54,10 +54,10 @@ pub fn stage(app: App) -> AnyView {
                 }
                 on:blur=move |_| put(clicked, false)
                 on:pointerdown=press
-                on:pointermove=move |event| app.pointer_move(&event)
-                on:pointerup=move |event| app.pointer_up(&event)
-                on:pointercancel=move |event| app.pointer_up(&event)
-                on:pointerleave=move |_| app.pointer_leave()
+                on:pointermove=move |event| app.view.pointer_move(&event)
+                on:pointerup=move |event| app.view.pointer_up(&event)
+                on:pointercancel=move |event| app.view.pointer_up(&event)
+                on:pointerleave=move |_| app.view.pointer_leave()
                 on:contextmenu=move |event| event.prevent_default()
             ></canvas>
             {later(app, overlays)}

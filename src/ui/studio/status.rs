@@ -16,7 +16,8 @@ const NAMED_DOCUMENTS: usize = 3;
 
 pub fn banners(app: App) -> AnyView {
     let trouble = Memo::new(move |_| {
-        Some(app.save_state.get()).filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
+        Some(app.documents.save_state.get())
+            .filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
     });
     group("banners", vec![live(move || save_trouble(app, trouble.get())), live(move || unreadable(app))])
 }
@@ -31,43 +32,43 @@ fn save_trouble(app: App, trouble: Option<SaveState>) -> AnyView {
                     .then(|| format!("and {} more", documents.len() - NAMED_DOCUMENTS)),
             );
             let actions = vec![
-                Button::text("Save a file").class("outlined").on(|| app.rescue()),
-                Button::text("Try again").on(|| app.retry_saving()),
+                Button::text("Save a file").class("outlined").on(|| app.backup.rescue()),
+                Button::text("Try again").on(|| app.documents.retry_saving()),
             ];
             banner(format!("Not saved: {}. {cause}", names.join(", ")), actions)
         }
         Some(SaveState::Deleted) => banner(
             "This document was deleted in another tab. Only this tab still has it.".into(),
-            vec![Button::text("Keep it").class("outlined").on(|| app.keep_deleted())],
+            vec![Button::text("Keep it").class("outlined").on(|| app.documents.keep_deleted())],
         ),
         _ => ().into_any(),
     }
 }
 
 fn unreadable(app: App) -> AnyView {
-    let Some((id, cause)) = app.unreadable.get() else { return ().into_any() };
+    let Some((id, cause)) = app.documents.unreadable.get() else { return ().into_any() };
     let download = Button::text("Download the stored data")
         .class("outlined")
-        .on(move || app.download_stored(id.clone()));
+        .on(move || app.library.download_stored(id.clone()));
     banner(
-        format!("A document would not open. {cause} It is untouched."),
-        vec![download, Button::text("Dismiss").on(|| app.unreadable.set(None))],
+        format!("{cause} It is untouched."),
+        vec![download, Button::text("Dismiss").on(|| app.documents.unreadable.set(None))],
     )
 }
 
 pub fn progress(app: App) -> AnyView {
     let shown = move || {
-        let label = move || app.work.get().map(|work| work.label);
+        let label = move || app.files.work.get().map(|work| work.label);
         view! {
             <div class="row job">
                 <span>{label}</span>
-                <progress aria-label=label value=move || app.work.get().map(|work| work.share)></progress>
-                {Button::text("Cancel").on(|| app.cancel_work())}
+                <progress aria-label=label value=move || app.files.work.get().map(|work| work.share)></progress>
+                {Button::text("Cancel").on(|| app.files.cancel_work())}
             </div>
         }
         .into_any()
     };
-    when(|| app.work.with(Option::is_some), shown)
+    when(|| app.files.work.with(Option::is_some), shown)
 }
 
 pub fn status_bar(app: App) -> AnyView {
@@ -85,7 +86,7 @@ pub fn status_bar(app: App) -> AnyView {
         });
     });
     let selection = move || {
-        let bounds = app.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.bounds));
+        let bounds = app.view.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.bounds));
         bounds.map(|bounds| format!("Selection {}×{}", bounds.width(), bounds.height())).unwrap_or_default()
     };
     let mut items = buttons(app, Bar::Status);

@@ -72,12 +72,12 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
                 strip.set_scroll_left(strip.scroll_left() + (event.delta_y() * unit) as i32);
             }
         });
-        hold_still(&holder, Axis::Across, ".frame", || app.agent_changed_last())
+        hold_still(&holder, Axis::Across, ".frame", || app.others_changed_last())
     });
     Effect::new(move |_| {
         app.sheet.track();
         let (holder, left) = (holder.get()?, (current.get() * PITCH) as i32);
-        if app.agent_changed_last() && holder.matches(":hover").unwrap_or(false) {
+        if app.others_changed_last() && holder.matches(":hover").unwrap_or(false) {
             return None;
         }
         // After the strip has grown to hold a frame that was just added.
@@ -96,10 +96,10 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
                 .iter()
                 .take(in_sight.get().end)
                 .skip(in_sight.get().start)
-                .map(|frame| frame.id.0.into())
+                .map(|frame| frame.id.0)
                 .collect()
         },
-        move |id| frame(app, FrameId(id as u32), stage),
+        move |id| frame(app, FrameId(id), stage),
     );
     let tags = move || {
         let label = |tag: &Tag| {

@@ -16,7 +16,7 @@ const SLOW_SAVE_MS: i32 = 100;
 pub fn top_bar(app: App) -> AnyView {
     let mut menu = styled_buttons(app, Bar::Files, |button, _| button.captioned());
     menu.extend(buttons(app, Bar::Window));
-    let rename = |name| app.rename_document(app.document_id(), name);
+    let rename = |name| app.library.rename_document(app.documents.id(), name);
     view! {
         <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
         {buttons(app, Bar::Library)}
@@ -30,10 +30,10 @@ pub fn top_bar(app: App) -> AnyView {
             id="file-picker"
             type="file"
             hidden
-            on:cancel=move |_: web_sys::Event| app.picked(None)
+            on:cancel=move |_: web_sys::Event| app.importing.picked(None)
             on:change=move |event| {
                 let picker = event_target::<HtmlInputElement>(&event);
-                app.picked(picker.files().and_then(|files| files.get(0)));
+                app.importing.picked(picker.files().and_then(|files| files.get(0)));
                 // So that picking the same file again is a change too.
                 picker.set_value("");
             }
@@ -43,7 +43,7 @@ pub fn top_bar(app: App) -> AnyView {
 }
 
 fn save_state(app: App) -> AnyView {
-    let state = move || match app.save_state.get() {
+    let state = move || match app.documents.save_state.get() {
         SaveState::Saved => "Saved",
         SaveState::Saving => "Saving…",
         SaveState::Failed { .. } | SaveState::Deleted => "Not saved",
@@ -58,11 +58,11 @@ fn save_state(app: App) -> AnyView {
 }
 
 fn agent_status(app: App) -> AnyView {
-    let state = move || match app.registration.get() {
+    let state = move || match app.calls.registration.get() {
         Registration::Unsupported => "no WebMCP",
         Registration::Failed(_) => "failed",
         Registration::Ready if app.paused.get() => "paused",
-        Registration::Ready if app.working.get() => "working",
+        Registration::Ready if app.calls.working.get() => "working",
         Registration::Ready => "ready",
     };
     view! {

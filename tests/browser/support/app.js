@@ -16,6 +16,7 @@ export function sharedFiles(context, folder, ending) {
   context.skip(`${root} is missing`);
 }
 
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 const browsers = new Map();
 let site;
 after(async () => {
@@ -30,14 +31,14 @@ after(async () => {
 export function scenario(name, ...rest) {
   const body = rest.pop();
   const { path = "", webmcp = true, prepare, ...options } = rest[0] ?? {};
-  test(name, { timeout: 300_000 }, async (test) => {
+  test(name, { timeout: 10 * PATIENCE_MS }, async (test) => {
     if (!browsers.has(webmcp)) browsers.set(webmcp, launch({ webmcp }));
     const { url } = await (site ??= serveSite());
     const context = await (await browsers.get(webmcp)).newContext({ ...DESKTOP, ...options });
     const tabs = [];
     const open = async (other = path) => tabs[tabs.push(await Tab.open(context, url + other)) - 1];
     try {
-      context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
+      context.setDefaultTimeout(PATIENCE_MS);
       await prepare?.(context);
       await body(await open(), { open, context, url, test });
       assert.deepEqual(tabs.flatMap((tab) => tab.problems), []);

@@ -21,19 +21,34 @@ export function stored(tab, writes = {}) {
   return tab.page.evaluate(async (writes) => {
     const result = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: () => reject(request.error) }));
     const database = await result(indexedDB.open("pixel-duet"));
-    const transaction = database.transaction(["heads", "records"], "readwrite");
+    const transaction = database.transaction([...database.objectStoreNames].filter((name) => name !== "generator"), "readwrite");
     const finished = new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
     const contents = {};
     for (const name of transaction.objectStoreNames) {
       const store = transaction.objectStore(name);
       for (const [key, value] of Object.entries(writes[name] ?? {})) store.put(Array.isArray(value) ? Uint8Array.from(value) : value, key);
       const [keys, values] = await Promise.all([result(store.getAllKeys()), result(store.getAll())]);
-      contents[name] = Object.fromEntries(keys.map((key, index) => [key, values[index] instanceof Uint8Array ? btoa(String.fromCharCode(...values[index])) : values[index]]));
+      contents[name] = Object.fromEntries(keys.map((key, index) => [key, JSON.parse(JSON.stringify(values[index], (_, value) => value?.toBase64?.() ?? value))]));
     }
     await finished;
     database.close();
     return contents;
   }, writes);
+}
+
+/** Whether an entry of the log writes pixels, or removes or brings back something that may hold some. */
+export function changesArt(base64) {
+  const bytes = Buffer.from(base64, "base64");
+  let at = 1;
+  const number = () => {
+    let [value, scale] = [0, 1];
+    for (; bytes[at] >= 0x80; scale *= 0x80) value += (bytes[at++] - 0x80) * scale;
+    return value + bytes[at++] * scale;
+  };
+  // Its id, seat, time, revision and actor come before the length of its JSON.
+  const length = Array.from({ length: 7 }, number).at(-1);
+  const records = JSON.parse(bytes.subarray(at, (at += length))).at(-1);
+  return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag);
 }
 
 /** Sets the site's quota in bytes, or without a size lifts it. */

@@ -1,0 +1,113 @@
+//! A change carries effects, not commands, so that every replica makes the same of it.
+
+mod derive;
+mod order;
+mod record;
+mod state;
+mod write;
+
+pub use record::{Fields, Record, RecordId};
+pub use state::{Mishap, Snapshot, State};
+pub use write::{ALL, Bits, Cover, Footprint, NONE, TileWrite, Write, copy_pixels, differing_bits, runs_of};
+
+use super::Actor;
+use crate::document::Place;
+use serde::{Deserialize, Serialize};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Who makes a replica's changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Author {
+    /// Owns an undo stack. A tab keeps its seat through a reload.
+    pub seat: u64,
+    /// Random, and new each time that a document is opened.
+    pub run: u64,
+}
+
+/// A run, and the number of the change within it, from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ChangeId(pub u64, pub u64);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RecordOp {
+    Create(Record),
+    Set(RecordId, Fields),
+    /// Drops a removed record and its cels, once no step can bring it back.
+    Forget(RecordId),
+}
+
+impl RecordOp {
+    pub fn id(&self) -> RecordId {
+        match self {
+            Self::Create(record) => record.id(),
+            Self::Set(id, _) | Self::Forget(id) => *id,
+        }
+    }
+}
+
+/// All that a change does to a document.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ops {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<RecordOp>,
+    /// Frames that share a cel share its write.
+    #[serde(skip)]
+    pub writes: BTreeMap<Place, Rc<Write>>,
+}
+
+/// Whether a step is in effect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub stands: bool,
+    /// The records for which the opposite holds, since later work rests on them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<RecordId>,
+}
+
+impl Standing {
+    pub fn of(stands: bool) -> Self {
+        Self { stands, except: Vec::new() }
+    }
+
+    pub fn holds_for(&self, record: RecordId) -> bool {
+        self.stands != self.except.contains(&record)
+    }
+}
+
+/// What a change does to its author's undo and redo stacks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Walk {
+    /// It is a step itself.
+    #[default]
+    None,
+    Undo(Vec<ChangeId>),
+    Redo(Vec<ChangeId>),
+}
+
+/// How a tool call reads in Activity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Story {
+    pub text: String,
+    pub detail: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub id: ChangeId,
+    pub seat: u64,
+    pub actor: Actor,
+    /// Its name in history, such as "pencil stroke".
+    pub what: String,
+    /// A tool knows this only once it has made the change.
+    pub story: OnceCell<Story>,
+    /// Milliseconds since 1970.
+    pub time: u64,
+    /// The revision that it made for its author.
+    pub revision: u64,
+    pub walk: Walk,
+    /// The steps that it takes back or brings back. Its ops are the effect of that.
+    pub marks: Vec<(ChangeId, Standing)>,
+    pub ops: Ops,
+}

@@ -1,0 +1,94 @@
+//! What each of a replica's revisions changed, in the order in which it saw them.
+
+use super::budget::Weight;
+use super::change::{NONE, differing_bits, runs_of};
+use super::{Actor, Patch};
+use crate::document::{Cel, CelChange, Place, tile_rect};
+use crate::error;
+use crate::error::Result;
+use crate::geometry::{Mask, Span};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+/// How revision `from` became `revision`.
+#[derive(Debug)]
+pub struct Entry {
+    pub from: u64,
+    pub revision: u64,
+    /// To an agent, any other replica is the person.
+    pub actor: Actor,
+    pub what: String,
+    pub patch: Rc<Patch>,
+    pub(super) weight: Weight,
+}
+
+#[derive(Default)]
+pub struct Journal(pub(super) VecDeque<Entry>);
+
+impl Journal {
+    /// The entries that are still known after a revision, even if some before them are not.
+    pub fn known_after(&self, revision: u64) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
+        self.0.range(self.0.partition_point(|entry| entry.revision <= revision)..)
+    }
+
+    /// Succeeds if it holds every entry from `revision` to `current`.
+    pub fn reaches(&self, revision: u64, current: u64) -> Result<()> {
+        if revision == current
+            || self.known_after(revision).next().is_some_and(|entry| entry.from == revision)
+        {
+            return Ok(());
+        }
+        Err(if revision > current {
+            error!(InvalidInput, "Revision {revision} is in the future; the latest is {current}.")
+        } else {
+            error!(
+                HistoryUnavailable,
+                "The journal does not reach revision {revision}. Read in full, then use revision {current}."
+            )
+        })
+    }
+
+    /// A cel as it was at a revision, if it has changed since.
+    pub fn cel_at(&self, revision: u64, place: Place) -> Option<Cel> {
+        self.known_after(revision)
+            .find_map(|entry| entry.patch.change_at(place))
+            .map(|change| change.before.clone())
+    }
+
+    /// The pixels of a cel that anyone but `actor` has changed since a revision.
+    pub fn changed_by_others(&self, revision: u64, actor: Actor, place: Place) -> Mask {
+        let entries = self.known_after(revision).filter(|entry| entry.actor != actor);
+        changed_pixels(entries.filter_map(|entry| entry.patch.change_at(place)))
+    }
+}
+
+/// The pixels that any of these changes touched.
+pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a CelChange>) -> Mask {
+    let mut changes = changes.into_iter().peekable();
+    if changes.peek().is_none() {
+        return Mask::default();
+    }
+    let blank = Rc::default();
+    let (mut of_pairs, mut of_keys) = (HashMap::new(), BTreeMap::new());
+    for CelChange { before, after, .. } in changes {
+        for key in before.differing_keys(after) {
+            let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
+            let bits = of_pairs.entry((old.id(), new.id())).or_insert_with(|| differing_bits(old, new));
+            for (all, word) in of_keys.entry(key).or_insert(NONE).iter_mut().zip(bits) {
+                *all |= *word;
+            }
+        }
+    }
+    let mut spans = Vec::new();
+    for (key, bits) in of_keys {
+        let tile = tile_rect(key);
+        for (word, y) in bits.into_iter().zip(tile.rows()) {
+            spans.extend(runs_of(word).map(|run| Span {
+                y,
+                left: tile.left + run.start as i32,
+                right: tile.left + run.end as i32 - 1,
+            }));
+        }
+    }
+    spans.into()
+}

@@ -1,0 +1,238 @@
+//! Undo, redo, revert and bringing back are one operation: some steps change their standing, and each pixel
+//! and field that they wrote gets the value of the latest step that wrote it and still stands.
+
+use super::change::{
+    ALL, Bits, ChangeId, Cover, Fields, NONE, Ops, RecordId, RecordOp, Standing, State, TileWrite, Write,
+    copy_pixels,
+};
+use super::{History, Step};
+use crate::document::{Cel, ContentId, Place, Tile};
+use crate::geometry::Point;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+/// A history, as it would be with some steps standing otherwise.
+pub struct Supposition<'a> {
+    history: &'a History,
+    pub marks: BTreeMap<ChangeId, Standing>,
+}
+
+impl<'a> Supposition<'a> {
+    pub fn of(history: &'a History) -> Self {
+        Self { history, marks: BTreeMap::new() }
+    }
+
+    fn stands(&self, step: &Step) -> bool {
+        self.marks.get(&step.change.id).map_or_else(|| step.stands(), |standing| standing.stands)
+    }
+
+    fn holds_for(&self, step: &Step, record: RecordId) -> bool {
+        self.marks
+            .get(&step.change.id)
+            .map_or_else(|| step.holds_for(record), |standing| standing.holds_for(record))
+    }
+
+    /// Gives a step another standing, and returns the ops for that. Taking back a revert brings back what it took.
+    pub fn flip(&mut self, state: &State, step: &Step, stands: bool) -> Ops {
+        let theirs = step.change.marks.iter().map(|(id, standing)| (*id, standing.stands == stands));
+        let flips: Vec<(ChangeId, bool)> = [(step.change.id, stands)]
+            .into_iter()
+            .chain(theirs)
+            .filter(|(id, _)| self.history.step(*id).is_some())
+            .collect();
+        self.marks.extend(flips.iter().map(|(id, stands)| (*id, Standing::of(*stands))));
+        let ids: Vec<ChangeId> = flips.into_iter().map(|(id, _)| id).collect();
+        let records = self.record_ops(state, &self.steps(&ids));
+        if !records.is_empty() {
+            let mut after = state.clone();
+            after.apply(&Ops { records, ..Ops::default() });
+            for step in self.steps(&ids) {
+                let except = self.needed_by_later_work(step, state, &after);
+                self.marks.entry(step.change.id).and_modify(|standing| standing.except = except);
+            }
+        }
+        self.ops(state, &ids)
+    }
+
+    /// The ops that bring `state` into line, wherever these steps wrote.
+    pub fn ops(&self, state: &State, ids: &[ChangeId]) -> Ops {
+        let steps = self.steps(ids);
+        Ops { records: self.record_ops(state, &steps), writes: self.writes(state, &steps) }
+    }
+
+    fn steps(&self, ids: &[ChangeId]) -> Vec<&'a Step> {
+        ids.iter()
+            .filter_map(|id| self.history.step(*id))
+            .filter(|step| step.is_plain())
+            .map(Rc::as_ref)
+            .collect()
+    }
+
+    /// The step's records without which later painting would go out of sight.
+    fn needed_by_later_work(&self, step: &Step, before: &State, after: &State) -> Vec<RecordId> {
+        let own: BTreeSet<RecordId> = step.change.ops.records.iter().map(RecordOp::id).collect();
+        let (old, new) = (before.document().bounds, after.document().bounds);
+        let later = self.history.plain_steps().rev().take_while(|other| other.change.id != step.change.id);
+        let mut needed = BTreeSet::new();
+        for (place, write) in
+            later.filter(|other| self.stands(other)).flat_map(|other| &other.change.ops.writes)
+        {
+            if before.document().cel(*place).is_empty() || (after.shows(*place) && new.encloses(old)) {
+                continue;
+            }
+            let Some(painted) = write.painted_bounds().and_then(|painted| painted.intersect(old)) else {
+                continue;
+            };
+            let homes = [RecordId::Layer(place.layer), RecordId::Frame(place.frame)];
+            needed.extend(homes.into_iter().filter(|id| !after.has(*id)));
+            needed.extend((!new.encloses(painted)).then_some(RecordId::Document));
+        }
+        needed.intersection(&own).copied().collect()
+    }
+
+    fn record_ops(&self, state: &State, steps: &[&Step]) -> Vec<RecordOp> {
+        let mut wanted: BTreeMap<RecordId, Fields> = BTreeMap::new();
+        for op in steps.iter().flat_map(|step| &step.change.ops.records) {
+            let names = match op {
+                RecordOp::Create(_) => vec!["removed"],
+                RecordOp::Set(_, fields) => fields.keys().map(String::as_str).collect(),
+                RecordOp::Forget(_) => continue,
+            };
+            wanted.entry(op.id()).or_default().extend(names.into_iter().map(|name| (name.into(), ().into())));
+        }
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let take = |wanted: &mut Fields, from: &Fields| {
+            for (name, value) in wanted {
+                *value = from.get(name).unwrap_or(value).clone();
+            }
+        };
+        for (id, fields) in &mut wanted {
+            take(fields, &self.history.floor().record(*id).map(|record| record.fields()).unwrap_or_default());
+        }
+        for step in self.history.plain_steps() {
+            for op in &step.change.ops.records {
+                let Some(fields) = wanted.get_mut(&op.id()) else { continue };
+                match (op, self.holds_for(step, op.id())) {
+                    (RecordOp::Create(record), holds) => {
+                        let mut record = record.clone();
+                        record.removed |= !holds;
+                        take(fields, &record.fields());
+                    }
+                    (RecordOp::Set(_, set), true) => take(fields, set),
+                    _ => {}
+                }
+            }
+        }
+        let differing = |(id, mut fields): (RecordId, Fields)| {
+            let now = state.record(id)?.fields();
+            fields.retain(|name, value| !value.is_null() && now.get(name) != Some(value));
+            (!fields.is_empty()).then_some(RecordOp::Set(id, fields))
+        };
+        wanted.into_iter().filter_map(differing).collect()
+    }
+
+    fn writes(&self, state: &State, steps: &[&Step]) -> BTreeMap<Place, Rc<Write>> {
+        let mut places: BTreeMap<Place, Sources<Write>> = BTreeMap::new();
+        for (place, write) in steps.iter().flat_map(|step| &step.change.ops.writes) {
+            places.entry(*place).or_default().flipped.push(write);
+        }
+        for step in self.history.plain_steps().rev().filter(|step| self.stands(step)) {
+            for (place, write) in &step.change.ops.writes {
+                if let Some(sources) = places.get_mut(place) {
+                    sources.standing.push(write);
+                }
+            }
+        }
+        let (mut of_cels, mut of_tiles, mut writes) = (HashMap::new(), HashMap::new(), BTreeMap::new());
+        for (place, sources) in places {
+            let (now, floor) = (state.cel(place), self.history.floor().cel(place));
+            let write = of_cels
+                .entry(sources.key([now.id(), floor.id()]))
+                .or_insert_with(|| Rc::new(restore_cel(&now, &floor, &sources, &mut of_tiles)));
+            if !write.0.is_empty() {
+                writes.insert(place, Rc::clone(write));
+            }
+        }
+        writes
+    }
+}
+
+/// The writes to one cel or tile.
+struct Sources<'a, T> {
+    /// They say which pixels are in question.
+    flipped: Vec<&'a T>,
+    /// Latest first.
+    standing: Vec<&'a T>,
+}
+
+impl<T> Default for Sources<'_, T> {
+    fn default() -> Self {
+        Self { flipped: Vec::new(), standing: Vec::new() }
+    }
+}
+
+/// All that a result depends on, so that shared cels and tiles are worked out once and stay shared.
+type Key = ([ContentId; 2], [Vec<usize>; 2]);
+
+impl<T> Sources<'_, T> {
+    fn key(&self, contents: [ContentId; 2]) -> Key {
+        let addresses =
+            |writes: &Vec<&T>| writes.iter().map(|write| std::ptr::from_ref(*write).addr()).collect();
+        (contents, [&self.flipped, &self.standing].map(addresses))
+    }
+}
+
+fn restore_cel(
+    now: &Cel,
+    floor: &Cel,
+    sources: &Sources<Write>,
+    done: &mut HashMap<Key, Option<Rc<TileWrite>>>,
+) -> Write {
+    let mut tiles: BTreeMap<Point, Sources<TileWrite>> = BTreeMap::new();
+    for (key, write) in sources.flipped.iter().flat_map(|write| &write.0) {
+        tiles.entry(*key).or_default().flipped.push(write);
+    }
+    for (key, write) in sources.standing.iter().flat_map(|write| &write.0) {
+        if let Some(sources) = tiles.get_mut(key) {
+            sources.standing.push(write);
+        }
+    }
+    let blank = Rc::default();
+    let write = |(key, sources): (Point, Sources<TileWrite>)| {
+        let [now, floor] = [now, floor].map(|cel| cel.tile(key).unwrap_or(&blank));
+        let write = done.entry(sources.key([now.id(), floor.id()])).or_insert_with(|| {
+            let colors = restore_tile(now, floor, &sources);
+            (colors.id() != now.id())
+                .then(|| Rc::new(TileWrite { cover: Cover::Holding(Rc::clone(now)), colors }))
+        });
+        Some((key, write.clone()?))
+    };
+    Write(tiles.into_iter().filter_map(write).collect())
+}
+
+fn restore_tile(now: &Rc<Tile>, floor: &Rc<Tile>, sources: &Sources<TileWrite>) -> Rc<Tile> {
+    let mut open = NONE;
+    for write in &sources.flipped {
+        open = combine(open, write.bits(), |open, covered| open | covered);
+    }
+    let mut tile = Rc::clone(now);
+    let layers = sources.standing.iter().map(|write| (write.bits(), &write.colors));
+    for (covered, colors) in layers.chain([(ALL, floor)]) {
+        match combine(open, covered, |open, covered| open & covered) {
+            ALL => return Rc::clone(colors),
+            NONE => continue,
+            settled => copy_pixels(Rc::make_mut(&mut tile), colors, &settled),
+        }
+        open = combine(open, covered, |open, covered| open & !covered);
+        if open == NONE {
+            break;
+        }
+    }
+    tile
+}
+
+fn combine(left: Bits, right: Bits, with: impl Fn(u64, u64) -> u64) -> Bits {
+    std::array::from_fn(|row| with(left[row], right[row]))
+}

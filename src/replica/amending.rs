@@ -1,0 +1,170 @@
+//! Everything but an append changes the head, as a compare-and-swap: snapshots, versions and the migration.
+
+use super::encoding::{Root, encode_tile, tiles_named};
+use super::loading::with_head;
+use super::manifest::{Head, Manifest, root_key, tile_key};
+use super::{Card, Host, Records, StoredHead, Swap, Task, Version, version_one};
+use crate::document::{Document, check_name};
+use crate::edit::change::{Snapshot, State};
+use crate::error::Result;
+use crate::{ensure, error};
+use std::collections::{BTreeMap, BTreeSet};
+
+const MAX_NAMED_VERSIONS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub enum Amendment {
+    /// A newer snapshot of the log with this origin, and perhaps a later start and floor for history.
+    Checkpoint {
+        origin: u64,
+        latest: Snapshot,
+        past: Option<(Snapshot, State)>,
+    },
+    AddVersion {
+        name: String,
+        document: Document,
+        is_automatic: bool,
+    },
+    /// A version that the person names is theirs, and is not thinned.
+    NameVersion(u64, String),
+    DeleteVersion(u64),
+}
+
+/// Roots that are new to a manifest.
+#[derive(Default)]
+struct Roots(BTreeMap<String, Root>);
+
+impl Roots {
+    fn add(&mut self, snapshot: &Snapshot) -> String {
+        let root = Root::of(snapshot);
+        let key = root_key(&root.bytes);
+        self.0.insert(key.clone(), root);
+        key
+    }
+
+    /// Writes them, and drops whatever only the roots that the manifest has lost were using.
+    fn swap(self, host: &dyn Host, id: &str, manifest: &Manifest, old_roots: Records) -> Swap {
+        let named = |root: &[u8]| tiles_named(root).ok();
+        let held: BTreeSet<_> = old_roots.values().filter_map(|root| named(root)).flatten().collect();
+        let bytes_of =
+            |key: &String| Some(&self.0.get(key).map(|root| &root.bytes).or(old_roots.get(key))?[..]);
+        // If a root cannot be read, any tile may be one of its own.
+        let used: Option<Vec<_>> = manifest.roots().map(|key| named(bytes_of(key)?)).collect();
+        let used: BTreeSet<_> =
+            used.map_or_else(|| held.clone(), |lists| lists.into_iter().flatten().collect());
+        let lost = old_roots.keys().filter(|key| manifest.roots().all(|kept| kept != *key)).cloned();
+        let deletes = lost.chain(held.difference(&used).copied().map(tile_key)).collect();
+        let mut puts = Records::new();
+        for (key, root) in self.0.into_iter().filter(|(key, _)| !old_roots.contains_key(key)) {
+            for tile in root.tiles.iter().filter(|tile| !held.contains(&tile.id())) {
+                puts.entry(tile_key(tile.id())).or_insert_with(|| encode_tile(tile));
+            }
+            puts.insert(key, root.bytes);
+        }
+        let head = StoredHead {
+            document: id.into(),
+            token: host.token(),
+            json: serde_json::to_string(manifest).ok(),
+        };
+        Swap { previous: None, head, card: None, puts, deletes, forget_until: 0 }
+    }
+}
+
+fn first_swap(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot, updated: u64) -> Swap {
+    let mut roots = Roots::default();
+    let manifest = Manifest::first(origin, &roots.add(&Snapshot { position: 0, ..snapshot.clone() }));
+    let card = Some(Card::illustrated(snapshot.state.document(), updated).to_json());
+    Swap { card, ..roots.swap(host, id, &manifest, Records::new()) }
+}
+
+/// Stores a document that has no head. `false` if it has one after all.
+pub(super) fn create(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot) -> Task<Result<bool>> {
+    host.swap(first_swap(host, id, origin, snapshot, host.now()))
+}
+
+/// Format 1 is removed only by the swap that puts format 2 in its place.
+async fn migrate(host: &dyn Host, id: &str, head: &Head, revision: u64) -> Result<bool> {
+    let records = host.read(id, None).await?;
+    let snapshot = Snapshot::of(version_one::load(&records)?, revision);
+    let swap = first_swap(host, id, head.manifest.origin, &snapshot, host.now());
+    // Where the log has entries, it has a later card too.
+    let has_log = !host.read_log(id, Some(1..=u64::MAX)).await?.entries.is_empty();
+    let (previous, card) = (Some(head.token.clone()), swap.card.filter(|_| !has_log));
+    host.swap(Swap { previous, card, deletes: records.into_keys().collect(), ..swap }).await
+}
+
+impl Amendment {
+    fn apply(&self, host: &dyn Host, manifest: &mut Manifest, roots: &mut Roots) -> Result<()> {
+        match self {
+            Self::Checkpoint { origin, .. } if *origin != manifest.origin => {}
+            Self::Checkpoint { latest, past, .. } => {
+                if latest.position > manifest.position {
+                    (manifest.latest, manifest.position) = (roots.add(latest), latest.position);
+                }
+                if let Some((start, floor)) =
+                    past.as_ref().filter(|(start, _)| start.position > manifest.start_position)
+                {
+                    manifest.floor = roots.add(&Snapshot { state: floor.clone(), ..start.clone() });
+                    (manifest.start, manifest.start_position) = (roots.add(start), start.position);
+                }
+            }
+            Self::AddVersion { name, document, is_automatic } => {
+                check_name(name)?;
+                let root = roots.add(&Snapshot::of(document.clone(), 0));
+                let version = Version {
+                    id: host.random(),
+                    name: name.clone(),
+                    time: host.now(),
+                    is_automatic: *is_automatic,
+                    root,
+                };
+                if !is_automatic || manifest.versions.last().is_none_or(|last| last.root != version.root) {
+                    manifest.versions.push(version);
+                }
+                manifest.thin_versions();
+            }
+            Self::NameVersion(id, name) => {
+                check_name(name)?;
+                for version in manifest.versions.iter_mut().filter(|version| version.id == *id) {
+                    (version.name, version.is_automatic) = (name.clone(), false);
+                }
+            }
+            Self::DeleteVersion(id) => manifest.versions.retain(|version| version.id != *id),
+        }
+        let named = manifest.versions.iter().filter(|version| !version.is_automatic).count();
+        ensure!(
+            named <= MAX_NAMED_VERSIONS,
+            LimitExceeded,
+            "A document keeps {MAX_NAMED_VERSIONS} named versions. Delete one first."
+        );
+        Ok(())
+    }
+}
+
+/// Tries again for as long as other replicas swap the head first.
+pub async fn amend(host: &dyn Host, id: &str, amendment: &Amendment) -> Result<()> {
+    let attempt = async |head: &Head| {
+        if let Some(revision) = head.old_revision {
+            return migrate(host, id, head, revision).await.map(|_| false);
+        }
+        let (mut manifest, mut roots) = (head.manifest.clone(), Roots::default());
+        amendment.apply(host, &mut manifest, &mut roots)?;
+        if manifest == head.manifest {
+            return Ok(true);
+        }
+        let old_roots = host.read(id, Some(head.manifest.roots().cloned().collect())).await?;
+        let forget_until =
+            if manifest.start_position > head.manifest.start_position { manifest.start_position } else { 0 };
+        host.swap(Swap {
+            previous: Some(head.token.clone()),
+            forget_until,
+            ..roots.swap(host, id, &manifest, old_roots)
+        })
+        .await
+    };
+    while !with_head(host, id, &attempt)
+        .await?
+        .ok_or_else(|| error!(NotFound, "The document is not in storage."))?
+    {}
+    Ok(())
+}

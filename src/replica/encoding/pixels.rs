@@ -1,0 +1,105 @@
+//! Some pixels of a tile: which ones as runs, then their colours as repeats and literals.
+
+use super::bytes::{Reader, Writer, damaged};
+use crate::color::Color;
+use crate::document::{TILE_PIXELS, TILE_SIDE, Tile};
+use crate::edit::change::{ALL, Bits, NONE, runs_of};
+use crate::error::Result;
+use std::ops::Range;
+
+const SIDE: usize = TILE_SIDE as usize;
+
+/// In reading order, joined across rows.
+fn runs(bits: &Bits) -> Vec<Range<usize>> {
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for (row, word) in bits.iter().enumerate() {
+        for run in runs_of(*word).map(|run| row * SIDE + run.start..row * SIDE + run.end) {
+            match joined.last_mut() {
+                Some(last) if last.end == run.start => last.end = run.end,
+                _ => joined.push(run),
+            }
+        }
+    }
+    joined
+}
+
+impl Writer {
+    pub(super) fn bits(&mut self, bits: &Bits) {
+        let (runs, mut end) = (runs(bits), 0);
+        self.count(runs.len());
+        for run in runs {
+            self.count(run.start - end);
+            self.count(run.len());
+            end = run.end;
+        }
+    }
+
+    pub(super) fn colors(&mut self, tile: &Tile, bits: &Bits) {
+        let colors = runs(bits).into_iter().map(|run| &tile.pixels()[run]).collect::<Vec<_>>().concat();
+        let (mut written, mut at) = (0, 0);
+        for repeat in colors.chunk_by(|left, right| left == right) {
+            if repeat.len() > 1 {
+                self.literals(&colors[written..at]);
+                self.count(repeat.len() * 2 + 1);
+                self.0.extend(repeat[0].channels());
+                written = at + repeat.len();
+            }
+            at += repeat.len();
+        }
+        self.literals(&colors[written..]);
+    }
+
+    fn literals(&mut self, colors: &[Color]) {
+        if !colors.is_empty() {
+            self.count(colors.len() * 2);
+            self.0.extend_from_slice(bytemuck::cast_slice(colors));
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn bits(&mut self) -> Result<Bits> {
+        let (mut bits, mut end) = (NONE, 0);
+        for _ in 0..self.count(TILE_PIXELS)? {
+            let mut start = end + self.count(TILE_PIXELS - end)?;
+            end = start + self.count(TILE_PIXELS - start)?;
+            while start < end {
+                let length = (end - start).min(SIDE - start % SIDE);
+                bits[start / SIDE] |= (u64::MAX >> (SIDE - length)) << (start % SIDE);
+                start += length;
+            }
+        }
+        Ok(bits)
+    }
+
+    pub(super) fn colors(&mut self, bits: &Bits) -> Result<Tile> {
+        let count: usize = bits.iter().map(|word| word.count_ones() as usize).sum();
+        let mut colors = Vec::with_capacity(count);
+        while colors.len() < count {
+            let header = self.count((count - colors.len()) * 2 + 1)?;
+            let (length, repeats) = (header / 2, header % 2 == 1);
+            let (channels, _) = self.take(if repeats { 4 } else { 4 * length })?.as_chunks();
+            match channels {
+                [only] if repeats => colors.resize(colors.len() + length, Color::new(*only)),
+                literals => colors.extend(literals.iter().copied().map(Color::new)),
+            }
+        }
+        let (mut tile, mut rest) = (Tile::default(), &colors[..]);
+        for run in runs(bits) {
+            let part = rest.split_off(..run.len()).ok_or_else(|| damaged("some colours are missing"))?;
+            tile.pixels_mut()[run].copy_from_slice(part);
+        }
+        Ok(tile)
+    }
+}
+
+/// It needs no seal, since its key is its hash.
+pub fn encode_tile(tile: &Tile) -> Vec<u8> {
+    let mut writer = Writer::default();
+    writer.colors(tile, &ALL);
+    writer.0
+}
+
+pub fn decode_tile(bytes: &[u8]) -> Result<Tile> {
+    Reader(bytes).colors(&ALL)
+}

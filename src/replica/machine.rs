@@ -1,0 +1,520 @@
+//! Keeps an editor in step with the log: sends its changes, takes in the others', and tries again after a failure.
+
+use super::encoding::{decode_change, encode_change};
+use super::manifest::Head;
+use super::{Amendment, Card, Effect, Event, Loaded, Log};
+use crate::document::{Document, Place};
+use crate::edit::change::{Author, Change, ChangeId, Mishap, Snapshot};
+use crate::edit::{Actor, Budget, Editor};
+use crate::error::{Code, Error, Result};
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+/// So opening a document replays at most a tenth of the steps that history holds.
+const SNAPSHOTS_PER_HISTORY: usize = 10;
+/// A tail of this many bytes gets a snapshot at the next pause.
+const HEAVY_TAIL: usize = 4 << 20;
+const PAUSE_MS: u32 = 2000;
+const RETRY_MS: std::ops::RangeInclusive<u32> = 5000..=60_000;
+/// An agent that has been quiet for this long gets a version made before its change.
+const AGENT_QUIET_MS: u64 = 10 * 60 * 1000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Saved,
+    Saving,
+    Failed(String),
+    /// Another replica has deleted the document, or made it unreadable.
+    Gone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Presence {
+    /// A blank document, which is stored only once it is edited.
+    Unwanted,
+    Wanted,
+    Stored,
+    /// It was in a log that is gone, so it is stored again and then loaded from there.
+    Uprooted,
+    Gone {
+        is_deleted: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Recall {
+    Wanted,
+    Running,
+    Done,
+    /// The stored history is left as it is.
+    Failed,
+}
+
+pub struct Replica {
+    id: String,
+    run: u64,
+    origin: u64,
+    presence: Presence,
+    recall: Recall,
+    /// The unconfirmed changes that have been encoded, and the latest that is on its way or stored.
+    outbox: BTreeMap<ChangeId, Rc<[u8]>>,
+    sent: Option<ChangeId>,
+    /// The latest card that this replica wrote, less its time.
+    card: Option<Card>,
+    /// The position and size of each entry after the stored snapshot.
+    tail: VecDeque<(u64, usize)>,
+    is_old: bool,
+    failure: Option<String>,
+    retry_ms: u32,
+    /// Where the person is in mid-gesture. A change that would pull that away waits until they have finished.
+    pub gesture_at: Option<Place>,
+    is_held: bool,
+    must_create: bool,
+    must_read: bool,
+    is_creating: bool,
+    is_reading: bool,
+    is_sleeping: bool,
+    reads_answered: u64,
+    appending: usize,
+    amending: usize,
+    effects: Vec<Effect>,
+}
+
+impl Replica {
+    fn new(id: String, run: u64, presence: Presence) -> Self {
+        Self {
+            id,
+            run,
+            origin: run,
+            presence,
+            recall: Recall::Done,
+            outbox: BTreeMap::new(),
+            sent: None,
+            card: None,
+            tail: VecDeque::new(),
+            is_old: false,
+            failure: None,
+            retry_ms: *RETRY_MS.start(),
+            gesture_at: None,
+            is_held: false,
+            must_create: presence == Presence::Wanted,
+            must_read: true,
+            is_creating: false,
+            is_reading: false,
+            is_sleeping: false,
+            reads_answered: 0,
+            appending: 0,
+            amending: 0,
+            effects: Vec::new(),
+        }
+    }
+
+    /// For a document that is not in storage. Unless `is_wanted`, it is stored with its first edit.
+    pub fn unstored(
+        id: String,
+        document: Document,
+        is_wanted: bool,
+        author: Author,
+        budget: Budget,
+    ) -> (Self, Editor) {
+        let start = Snapshot::of(document, 0);
+        let replica =
+            Self::new(id, author.run, if is_wanted { Presence::Wanted } else { Presence::Unwanted });
+        (replica, Editor::replicating(start.clone(), start.state, author, budget))
+    }
+
+    pub fn stored(id: String, loaded: Loaded, author: Author, budget: Budget) -> (Self, Editor) {
+        let mut replica = Self::new(id, author.run, Presence::Stored);
+        let start = replica.take_on(loaded);
+        (replica, Editor::replicating(start.clone(), start.state, author, budget))
+    }
+
+    fn take_on(&mut self, loaded: Loaded) -> Snapshot {
+        (self.origin, self.presence, self.is_old) = (loaded.origin, Presence::Stored, loaded.is_old);
+        self.recall = if loaded.has_history { Recall::Wanted } else { Recall::Done };
+        self.tail = loaded.tail.into();
+        loaded.snapshot
+    }
+
+    /// It changes if the work is kept after the document was deleted elsewhere.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.presence == Presence::Stored
+    }
+
+    pub fn is_untouched_blank(&self) -> bool {
+        self.presence == Presence::Unwanted
+    }
+
+    pub fn has_unsaved(&self, editor: &Editor) -> bool {
+        matches!(self.presence, Presence::Wanted | Presence::Uprooted)
+            || editor.unconfirmed().next().is_some()
+    }
+
+    /// Whether it waits for storage to answer.
+    pub fn is_busy(&self) -> bool {
+        self.is_creating || self.is_reading || self.appending > 0
+    }
+
+    /// Under a flood of others' changes it is always busy, but this goes on rising.
+    pub fn reads_answered(&self) -> u64 {
+        self.reads_answered
+    }
+
+    /// Whether all of its work is saved, or has failed to be.
+    pub fn is_settled(&self, editor: &Editor) -> bool {
+        !self.has_unsaved(editor) || (self.failure.is_some() && !self.is_busy())
+    }
+
+    pub fn is_finished(&self, editor: &Editor) -> bool {
+        !self.has_unsaved(editor) && !self.is_busy() && self.amending == 0
+    }
+
+    pub fn knows_history(&self) -> bool {
+        matches!(self.recall, Recall::Done | Recall::Failed) || self.failure.is_some()
+    }
+
+    pub fn status(&self, editor: &Editor) -> Status {
+        match (&self.failure, self.presence) {
+            (Some(cause), _) => Status::Failed(cause.clone()),
+            (_, Presence::Gone { .. }) => Status::Gone,
+            _ if self.has_unsaved(editor) => Status::Saving,
+            _ => Status::Saved,
+        }
+    }
+
+    pub fn handle(&mut self, editor: &mut Editor, event: Event) -> Vec<Effect> {
+        match event {
+            Event::Opened => {
+                self.must_read = true;
+                self.catch_up_on_past(editor);
+            }
+            Event::Edited => self.edited(editor),
+            Event::Poked => self.try_again(editor),
+            Event::Kept => self.move_to_new_id(),
+            Event::Left => self.leave(editor),
+            Event::Woke => {
+                self.is_sleeping = false;
+                if self.failure.is_some() { self.try_again(editor) } else { self.checkpoint(editor) }
+            }
+            Event::Created(result) => {
+                self.is_creating = false;
+                self.written(result);
+            }
+            Event::Appended(result) => {
+                self.appending -= 1;
+                self.written(result);
+            }
+            Event::Read(log) => {
+                (self.is_reading, self.reads_answered) = (false, self.reads_answered + 1);
+                let followed = log.and_then(|log| self.follow(editor, log));
+                self.check(editor, followed);
+            }
+            Event::Reloaded(loaded) => {
+                self.is_reading = false;
+                let reloaded = loaded.map(|loaded| self.restart(editor, loaded));
+                self.check(editor, reloaded);
+            }
+            Event::Recalled(past) => self.recalled(editor, past),
+            Event::Amended => self.amending -= 1,
+        }
+        self.send(editor);
+        std::mem::take(&mut self.effects)
+    }
+
+    fn edited(&mut self, editor: &Editor) {
+        self.must_read |= self.is_held && self.gesture_at.is_none();
+        let fresh: Vec<_> =
+            editor.unconfirmed().rev().take_while(|change| !self.outbox.contains_key(&change.id)).collect();
+        if fresh.is_empty() {
+            return;
+        }
+        match self.presence {
+            Presence::Unwanted => (self.presence, self.must_create) = (Presence::Wanted, true),
+            Presence::Gone { .. } => self.move_to_new_id(),
+            _ if self.failure.is_some() => self.try_again(editor),
+            _ => {}
+        }
+        if let Some(change) = fresh.into_iter().rfind(|change| is_agents_first(editor, change)) {
+            self.keep_version("Before the agent's changes", editor.document_before(change.id));
+        }
+    }
+
+    fn keep_version(&mut self, name: &str, document: &Document) {
+        if document.cels().next().is_some() {
+            self.amend(Amendment::AddVersion {
+                name: name.into(),
+                document: document.clone(),
+                is_automatic: true,
+            });
+        }
+    }
+
+    fn amend(&mut self, amendment: Amendment) {
+        self.amending += 1;
+        self.effects.push(Effect::Amend(amendment));
+    }
+
+    fn try_again(&mut self, editor: &Editor) {
+        self.must_read = true;
+        if self.failure.is_some() {
+            self.sent = None;
+            self.must_create |= self.presence == Presence::Wanted;
+            self.catch_up_on_past(editor);
+        }
+    }
+
+    fn written(&mut self, result: Result<()>) {
+        match result {
+            Ok(()) => self.must_read = true,
+            Err(error) => self.fail(error),
+        }
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.failure = Some(error.message);
+        let wait = self.retry_ms;
+        if self.sleep(wait) {
+            self.retry_ms = (wait * 2).min(*RETRY_MS.end());
+        }
+    }
+
+    fn sleep(&mut self, milliseconds: u32) -> bool {
+        let was_awake = !std::mem::replace(&mut self.is_sleeping, true);
+        self.effects.extend(was_awake.then_some(Effect::Wake(milliseconds)));
+        was_awake
+    }
+
+    fn check(&mut self, editor: &Editor, result: Result<()>) {
+        match result {
+            Err(error) if error.code == Code::UnsupportedFile => self.lose(editor, false),
+            Err(error) => self.fail(error),
+            Ok(()) if !self.has_unsaved(editor) => {
+                (self.failure, self.retry_ms) = (None, *RETRY_MS.start());
+                if self.recall == Recall::Wanted {
+                    self.catch_up_on_past(editor);
+                }
+            }
+            Ok(()) => {}
+        }
+    }
+
+    /// A replica with nothing to save leaves a deleted or unreadable document alone.
+    fn lose(&mut self, editor: &Editor, is_deleted: bool) {
+        let has_work = self.has_unsaved(editor);
+        (self.presence, self.failure, self.recall) = (Presence::Gone { is_deleted }, None, Recall::Done);
+        if has_work {
+            self.move_to_new_id();
+        }
+    }
+
+    fn move_to_new_id(&mut self) {
+        let Presence::Gone { is_deleted } = self.presence else { return };
+        let id =
+            format!("{:032x}", xxhash_rust::xxh3::xxh3_128_with_seed(self.id.as_bytes(), self.next_origin()));
+        let old = std::mem::replace(&mut self.id, id);
+        self.effects.extend(is_deleted.then_some(Effect::Sweep(old)));
+        self.effects.push(Effect::Tell(
+            "This document was deleted or replaced in another tab. Your work is kept as a copy.".into(),
+        ));
+        (self.presence, self.must_create, self.sent) = (Presence::Uprooted, true, None);
+    }
+
+    /// Differs from the present origin, and from what any other replica would choose.
+    fn next_origin(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.origin.to_le_bytes(), self.run)
+    }
+
+    fn follow(&mut self, editor: &mut Editor, Log { head, entries }: Log) -> Result<()> {
+        let Some(head) = head else {
+            // If it was stored, the site's data has been cleared under this replica.
+            if self.presence == Presence::Stored {
+                self.presence = Presence::Uprooted;
+            }
+            self.must_create |=
+                matches!(self.presence, Presence::Wanted | Presence::Uprooted) && !self.is_creating;
+            return Ok(());
+        };
+        let Some(Head { manifest, .. }) = Head::parse(&head)? else {
+            self.lose(editor, true);
+            return Ok(());
+        };
+        let is_new_log = manifest.origin != self.origin
+            || matches!(self.presence, Presence::Uprooted | Presence::Gone { .. });
+        if is_new_log || manifest.start_position > editor.confirmed().position {
+            self.is_held = self.gesture_at.is_some();
+            self.is_reading = !self.is_held;
+            self.effects.extend(self.is_reading.then_some(Effect::Reload));
+            return Ok(());
+        }
+        (self.presence, self.is_held) = (Presence::Stored, false);
+        let (mut is_merging, mut has_own) = (self.failure.is_some() && self.has_unsaved(editor), false);
+        for (position, bytes) in entries {
+            let change = match editor
+                .unconfirmed()
+                .next()
+                .filter(|own| self.outbox.get(&own.id).is_some_and(|sent| **sent == *bytes))
+            {
+                Some(own) => Rc::clone(own),
+                None => Rc::new(decode_change(&bytes)?),
+            };
+            self.is_held = self.gesture_at.is_some_and(|place| editor.would_unsettle(&change, place));
+            if self.is_held {
+                break;
+            }
+            let is_own = self.outbox.contains_key(&change.id);
+            if !is_own && editor.confirmed().expects(change.id) && std::mem::take(&mut is_merging) {
+                self.keep_version("Before merging unsaved work", editor.document());
+            }
+            if is_own && !editor.confirmed().expects(change.id) && !editor.confirmed().holds(change.id) {
+                // It got there before the one that it follows, and does not count.
+                self.sent = None;
+            }
+            has_own |= is_own;
+            self.tail.push_back((position, bytes.len()));
+            let mishap = editor.receive(change, position);
+            self.tell_of(mishap);
+        }
+        self.outbox.retain(|id, _| !editor.confirmed().holds(*id));
+        self.tail.retain(|(position, _)| *position > manifest.position);
+        self.correct_card(editor);
+        if has_own && self.tail.len() >= editor.budget().steps.div_ceil(SNAPSHOTS_PER_HISTORY) {
+            self.checkpoint(editor);
+        } else if has_own && self.tail.iter().map(|(_, size)| size).sum::<usize>() >= HEAVY_TAIL {
+            self.sleep(PAUSE_MS);
+        }
+        Ok(())
+    }
+
+    /// This replica's card may have landed after another's, with the name from before their change.
+    fn correct_card(&mut self, editor: &Editor) {
+        let card = Card::plain(editor.document(), 0);
+        if self.card.as_ref().is_some_and(|written| *written != card) {
+            self.effects.push(Effect::PutCard(Card::plain(editor.document(), editor.now)));
+            self.card = Some(card);
+        }
+    }
+
+    fn tell_of(&mut self, mishap: Option<Mishap>) {
+        let get_back = "To get your work back, revert that in Activity.";
+        self.effects.extend(mishap.map(|mishap| {
+            Effect::Tell(match mishap {
+                Mishap::LayerGone => format!("Another tab removed the layer that you drew on. {get_back}"),
+                Mishap::FrameGone => format!("Another tab removed the frame that you drew on. {get_back}"),
+                Mishap::OffCanvas => format!("Another tab cropped the canvas where you drew. {get_back}"),
+                Mishap::Skipped => "Another tab's change came first, and left no room for all of yours. Undo it, and redo it once there is room.".into(),
+            })
+        }));
+    }
+
+    fn restart(&mut self, editor: &mut Editor, loaded: Option<Loaded>) {
+        self.must_read = true;
+        let Some(loaded) = loaded else { return };
+        // What was read may be older than a gesture that has begun since.
+        self.is_held = self.gesture_at.is_some();
+        if self.is_held {
+            self.must_read = false;
+            return;
+        }
+        let mishap = editor.restart(self.take_on(loaded));
+        self.tell_of(mishap);
+        self.outbox.clear();
+        self.sent = None;
+        self.catch_up_on_past(editor);
+    }
+
+    fn catch_up_on_past(&mut self, editor: &Editor) {
+        if self.recall == Recall::Wanted {
+            self.recall = Recall::Running;
+            let until = editor.history().start().clone();
+            self.effects.push(Effect::Recall { until, author: editor.author(), budget: editor.budget() });
+        }
+        if self.is_old {
+            self.checkpoint(editor);
+        }
+    }
+
+    fn recalled(&mut self, editor: &mut Editor, past: Result<Option<Box<Editor>>>) {
+        match past {
+            Ok(past) => {
+                self.recall = Recall::Done;
+                if let Some(past) = past {
+                    editor.prepend(*past);
+                }
+            }
+            Err(error) if error.code == Code::UnsupportedFile => {
+                self.recall = Recall::Failed;
+                self.effects.push(Effect::CannotRecall(error));
+            }
+            Err(error) => {
+                self.recall = Recall::Wanted;
+                self.fail(error);
+            }
+        }
+    }
+
+    fn checkpoint(&mut self, editor: &Editor) {
+        if self.is_stored()
+            && self.amending == 0
+            && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
+        {
+            let history = editor.history();
+            let past =
+                (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor().clone()));
+            self.amend(Amendment::Checkpoint {
+                origin: self.origin,
+                latest: editor.confirmed().clone(),
+                past,
+            });
+            self.tail.clear();
+        }
+    }
+
+    fn leave(&mut self, editor: &Editor) {
+        self.gesture_at = None;
+        self.must_read |= self.is_held;
+        if self.is_stored() && self.card.is_some() {
+            self.effects.push(Effect::PutCard(Card::illustrated(editor.document(), editor.now)));
+        }
+        self.checkpoint(editor);
+    }
+
+    /// Asks for whatever is due. Writes come first, so that they are issued in the task of the step itself.
+    fn send(&mut self, editor: &Editor) {
+        let mut writes = Vec::new();
+        if !self.is_creating && std::mem::take(&mut self.must_create) {
+            self.is_creating = true;
+            let origin = if self.presence == Presence::Uprooted { self.next_origin() } else { self.origin };
+            writes.push(Effect::Create { origin, snapshot: editor.confirmed().clone() });
+        }
+        let unsent: Vec<_> = editor
+            .unconfirmed()
+            .rev()
+            .take_while(|change| self.sent.is_none_or(|sent| change.id > sent))
+            .collect();
+        if let Some(latest) = unsent.first() {
+            (self.sent, self.card) = (Some(latest.id), Some(Card::plain(editor.document(), 0)));
+            self.appending += 1;
+            let encoded = |change: &&Rc<Change>| {
+                Rc::clone(self.outbox.entry(change.id).or_insert_with(|| encode_change(change).into()))
+            };
+            let entries = unsent.iter().rev().map(encoded).collect();
+            writes.push(Effect::Append { entries, card: Card::plain(editor.document(), editor.now) });
+        }
+        self.effects.splice(..0, writes);
+        if !self.is_reading && !self.is_creating && std::mem::take(&mut self.must_read) {
+            self.is_reading = true;
+            self.effects.push(Effect::Read { after: editor.confirmed().position });
+        }
+    }
+}
+
+fn is_agents_first(editor: &Editor, change: &Change) -> bool {
+    let earlier =
+        editor.history().changes().iter().rev().skip_while(|step| step.change.id != change.id).skip(1);
+    let mut recent = earlier.take_while(|step| change.time.saturating_sub(step.change.time) < AGENT_QUIET_MS);
+    change.actor == Actor::Agent && recent.all(|step| step.change.actor != Actor::Agent)
+}

@@ -1,0 +1,22 @@
+//! A document's life in storage: its log, snapshots, versions and place in the library. It is all pure, and
+//! reaches the world through a [`Host`].
+
+pub mod activity;
+mod amending;
+mod card;
+mod effects;
+pub mod encoding;
+mod host;
+pub mod library;
+mod loading;
+mod machine;
+mod manifest;
+pub mod version_one;
+
+pub use amending::{Amendment, amend};
+pub use card::Card;
+pub use effects::{Effect, Event, carry_out};
+pub use host::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
+pub use loading::{Loaded, load, load_version, versions};
+pub use machine::{Replica, Status};
+pub use manifest::Version;

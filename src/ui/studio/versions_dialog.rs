@@ -1,0 +1,111 @@
+//! Lists, names, previews and restores the document's versions.
+
+use super::App;
+use crate::document::unused_name;
+use crate::edit::Opening;
+use crate::error::{counted, plain};
+use crate::platform::browser::date_in_words;
+use crate::ui::widgets::{
+    Button, each, focus_soon, group, name_for, name_in_place, note, picture, text, when,
+};
+use icondata_lu::LuTrash2;
+use leptos::prelude::*;
+
+const PREVIEW_SIDE: i32 = 256;
+
+pub fn versions(app: App, opening: Opening) -> Vec<AnyView> {
+    let versions = app.versions;
+    versions.show();
+    let name = RwSignal::new(String::new());
+    // A name that has been used gives way to a free one, unless the person is typing another.
+    Effect::new(move |_| {
+        let list = versions.list.get();
+        let is_taken = |name: &str| list.iter().any(|version| version.name == name);
+        if name.with_untracked(|name| name.is_empty() || is_taken(name.trim())) {
+            name.set(unused_name("Version", is_taken));
+        }
+    });
+    let save = Button::text("Save a version")
+        .class("primary")
+        .disabled(|| app.is_blank.get())
+        .submits(move || versions.save(name.get_untracked().trim().into()));
+    let is_empty = move || versions.list.with(Vec::is_empty);
+    let empty = || {
+        note(
+            "A version keeps the whole document as it is now. One is also made for you before an agent starts to work.",
+        )
+    };
+    vec![
+        group("fields", vec![name_for("Name", name), save]),
+        when(is_empty, empty),
+        when(move || !is_empty(), move || browser(app, opening)),
+    ]
+}
+
+fn browser(app: App, opening: Opening) -> AnyView {
+    let versions = app.versions;
+    let rows = each(
+        move || versions.list.with(|list| list.iter().map(|version| version.id).collect()),
+        move |id| row(app, id),
+    );
+    let document = move || versions.loaded.get().and_then(|_| versions.preview());
+    let facts = move || {
+        document().map_or(String::new(), |document| {
+            let (width, height) = (document.bounds.width(), document.bounds.height());
+            format!(
+                "{width}×{height} · {} · {}",
+                counted(document.frames.len(), "frame"),
+                counted(document.layers.len(), "layer")
+            )
+        })
+    };
+    let chosen_name = move || {
+        let chosen =
+            versions.list.get().into_iter().find(|version| Some(version.id) == versions.chosen.get());
+        chosen.map(|version| version.name).unwrap_or_default()
+    };
+    let rename = move |name| versions.chosen.get_untracked().map_or((), |id| versions.rename(id, name));
+    let doomed = RwSignal::new(None);
+    let is_asking = move || doomed.get().is_some() && doomed.get() == versions.chosen.get();
+    let ask = move |version| {
+        doomed.set(version);
+        focus_soon(".version-actions > :last-child".into());
+    };
+    let usual = move || {
+        let is_loading = move || versions.loaded.get() != versions.chosen.get();
+        let delete =
+            Button::icon(LuTrash2, "Delete this version").on(move || ask(versions.chosen.get_untracked()));
+        let restore = Button::text("Restore")
+            .class("outlined")
+            .disabled(is_loading)
+            .on(move || versions.restore(opening));
+        group("row version-actions", vec![text("quiet grow", facts), delete, restore])
+    };
+    let asking = move || {
+        let delete = Button::text("Delete for good").class("danger").on(move || {
+            doomed.get_untracked().inspect(|id| versions.delete(*id));
+            focus_soon("dialog .body".into());
+        });
+        group("row version-actions", vec![delete, Button::text("Keep").on(move || ask(None))])
+    };
+    let detail = vec![
+        picture("large", move || Some(document()?.thumbnail(PREVIEW_SIDE))),
+        name_in_place(app.notices, "Rename this version", chosen_name, rename),
+        when(move || !is_asking(), usual),
+        when(is_asking, asking),
+    ];
+    group("versions", vec![group("version-list", vec![rows]), group("version-detail", detail)])
+}
+
+fn row(app: App, id: u64) -> AnyView {
+    let versions = app.versions;
+    let version =
+        Memo::new(move |_| versions.list.with(|list| list.iter().find(|version| version.id == id).cloned()));
+    view! {
+        <button type="button" class="choose" aria-current=move || (versions.chosen.get() == Some(id)).to_string() on:click=move |_| versions.choose(Some(id))>
+            <span>{move || version.get().map(|version| plain(&version.name))}</span>
+            <small>{move || version.get().map(|version| date_in_words(version.time))}</small>
+        </button>
+    }
+    .into_any()
+}

@@ -1,0 +1,62 @@
+// The two promises, against what release 05ea580 really answered and stored.
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
+import { scenario } from "./support/app.js";
+import { serveSite } from "./support/browser.js";
+import { activeTool, documentName } from "./support/editor.js";
+import { libraryOf, openProfile, recording } from "./support/release.js";
+import { eventually, stored } from "./support/storage.js";
+
+const RELEASE = "05ea580";
+
+scenario(`calls that worked in ${RELEASE} give the same results`, async (tab) => {
+  const [differences, counts] = [[], { same: 0, corrected: 0 }];
+  let [hasReverted, hasDiverged] = [false, false];
+  for (const [tool, input, { warnings: oldWarnings = [], ...expected }] of recording(RELEASE).calls) {
+    if (input.op === "new") [hasReverted, hasDiverged] = [false, false];
+    hasReverted ||= input.op === "revert";
+    const { warnings = [], ...result } = await tab.call(tool, input);
+    if (hasDiverged) continue;
+    hasDiverged = !isDeepStrictEqual(result, expected) || !oldWarnings.every((warning) => warnings.includes(warning));
+    // That release's revert went by colour, and not by who wrote a pixel. The rest of such a document cannot be compared.
+    if (hasDiverged && !hasReverted) differences.push({ tool, input, expected, result });
+    counts[hasDiverged ? "corrected" : "same"]++;
+  }
+  assert.deepEqual(differences.slice(0, 3), []);
+  assert.ok(counts.same > 100 * counts.corrected, JSON.stringify(counts));
+});
+
+async function onOldProfile(test) {
+  const site = await serveSite();
+  const profile = await openProfile(site, RELEASE);
+  test.after(async () => {
+    site.close();
+    await profile.context.close();
+    rmSync(profile.folder, { recursive: true, force: true, maxRetries: 5 });
+  });
+  return profile;
+}
+
+const formats = async (tab) => Object.values((await stored(tab)).heads).filter(({ head }) => head).map(({ head }) => JSON.parse(head).version);
+
+test(`a browser profile that ${RELEASE} wrote opens whole, and again once it is migrated`, { timeout: 300_000 }, async (test) => {
+  const { open } = await onOldProfile(test);
+  const [tab, { library }] = [await open(), recording(RELEASE)];
+  assert.deepEqual([await documentName(tab), await activeTool(tab), await tab.page.locator("html").getAttribute("data-theme")], ["Sprite 2", "Line", "dark"]);
+  assert.ok((await formats(tab)).includes(1), "a document is migrated only when it is opened");
+  assert.deepEqual(await libraryOf(tab), library);
+  await eventually(async () => assert.deepEqual(await formats(tab), Object.keys(library).map(() => 2)));
+  await tab.reload();
+  assert.deepEqual(await libraryOf(tab), library);
+  assert.equal((await (await open("?mode=generator")).ok("inspect_pixels")).pixelCount, 7);
+});
+
+test("that profile opens whole on a full disk too, and is left in its old format", { timeout: 300_000 }, async (test) => {
+  const { context, origin, open } = await onOldProfile(test);
+  await (await context.newCDPSession(await context.newPage())).send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
+  const [tab, { library }] = [await open(), recording(RELEASE)];
+  assert.deepEqual(await libraryOf(tab), library);
+  assert.deepEqual(await formats(tab), Object.keys(library).map(() => 1));
+});
