@@ -135,7 +135,7 @@ impl DeskStore {
     /// Whether the latest change was anyone's but the person's in this tab.
     pub fn others_changed_last(&self) -> bool {
         let desk = self.desk();
-        let latest = desk.session.editor.history().changes().iter().rev().take(8).max_by_key(|step| step.id);
+        let latest = desk.session.editor.history().changes().back();
         latest.is_some_and(|step| !step.is_own || step.change.actor == Actor::Agent)
     }
 

@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
 import puppeteer from "puppeteer-core";
-import { Tab } from "./app.js";
 import { launchOptions } from "./browser.js";
+import { Tab } from "./tab.js";
 
 /** Repeats `check` until it stops throwing, and returns its value. */
 export async function eventually(check) {
