@@ -14,6 +14,8 @@ pub mod agent;
 pub mod format;
 pub mod gesture;
 pub mod replica;
+// The top of level 3, where those meet
+pub mod calling;
 // Level 4
 #[cfg(target_arch = "wasm32")]
 pub mod platform;

@@ -92,9 +92,24 @@ impl Document {
         &self.structure
     }
 
-    /// For whoever builds a document. It holds its invariants again after `validate` and [`Document::conform`].
-    pub fn structure_mut(&mut self) -> &mut Structure {
+    /// For the reducer and the decoders, which end with `validate` and [`Document::conform`].
+    pub(crate) fn structure_mut(&mut self) -> &mut Structure {
         Arc::make_mut(&mut self.structure)
+    }
+
+    /// Leaves the document as it was if the result is not valid.
+    pub fn restructure(&mut self, change: impl FnOnce(&mut Structure)) -> crate::error::Result<()> {
+        let mut structure = Structure::clone(self);
+        change(&mut structure);
+        structure.validate()?;
+        self.structure = Arc::new(structure);
+        self.conform();
+        Ok(())
+    }
+
+    /// To the valid name that is nearest to this one.
+    pub fn rename(&mut self, name: &str) {
+        self.structure_mut().name = unused_name(name, |_| false);
     }
 
     /// The top layer of the first frame.

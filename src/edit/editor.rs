@@ -184,9 +184,7 @@ impl Editor {
         }
         let mut after = self.state().clone();
         after.apply(&change.ops);
-        let is_drawable =
-            after.document().layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked);
-        !(is_drawable && after.shows(place) && after.document().bounds.encloses(self.document().bounds))
+        super::rules::unsettles(self.document(), after.document(), place)
     }
 
     fn reapply(&mut self) -> Option<Mishap> {

@@ -3,7 +3,7 @@
 
 use super::{Actor, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
 use crate::color::{Blend, Color};
-use crate::document::{Document, FrameId, Layer, LayerId, Structure};
+use crate::document::{Document, FrameId, Layer, LayerId, Place, Structure};
 use crate::error::{Error, Result, quoted};
 use crate::{ensure, error};
 use std::collections::{BTreeSet, HashSet};
@@ -131,15 +131,22 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
     }
 }
 
-fn takes_ground(session: &Session, after: &Document) -> bool {
-    let (before, place) = (session.document(), session.place);
-    let drawable =
-        |document: &Document| document.layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked);
+/// Whether a change removes, hides or locks a place, or cuts into the canvas.
+pub(super) fn unsettles(before: &Structure, after: &Structure, place: Place) -> bool {
+    let is_drawable = |structure: &Structure| {
+        structure.layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked)
+    };
     !after.bounds.encloses(before.bounds)
+        || after.layer(place.layer).is_err()
+        || after.frame_index(place.frame).is_err()
+        || (is_drawable(before) && !is_drawable(after))
+}
+
+fn takes_ground(session: &Session, after: &Document) -> bool {
+    let before = session.document();
+    unsettles(before, after, session.place)
         || before.layers.iter().any(|layer| after.layer(layer.id).is_err())
         || after.frames.len() < before.frames.len()
-        || after.frame_index(place.frame).is_err()
-        || (drawable(before) && !drawable(after))
 }
 
 fn looks_different(before: &Document, after: &Document, patch: &Patch) -> bool {

@@ -1,9 +1,130 @@
-//! Which steps Activity lists, and in what words.
+//! Activity: the steps that history lists, among notes of the agent's calls that made none.
 
-use crate::edit::change::Story;
-use crate::edit::{Actor, History, Step};
-use std::collections::BTreeSet;
+use crate::document::FrameId;
+use crate::edit::change::{ChangeId, Story};
+use crate::edit::{Actor, History, Opening, Session, Step};
+use crate::geometry::Rect;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
+
+const MAX_ENTRIES: usize = 200;
+/// Each link keeps a whole file in memory.
+const MAX_FILES: usize = 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum EntryKind {
+    #[default]
+    Read,
+    Action,
+    Refusal,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub story: Story,
+    pub area: Option<Rect>,
+    pub frame: Option<FrameId>,
+    /// Whether visiting it starts or stops the preview, as the agent was not allowed to.
+    pub plays: Option<bool>,
+    pub step: Option<ChangeId>,
+    pub offers_file: bool,
+    /// The id and name of the document that the agent took the person away from.
+    pub way_back: Option<(String, String)>,
+}
+
+struct Note {
+    key: u64,
+    entry: Entry,
+    opening: Opening,
+    /// The time and the revision, by which it stands among the steps.
+    moment: (u64, u64),
+    /// How many reads, or like refusals, in a row came before it.
+    earlier: usize,
+}
+
+#[derive(Default)]
+pub struct Feed {
+    /// Latest first, as are the keys.
+    notes: VecDeque<Note>,
+    pub keys: Vec<u64>,
+    pub taken_back: BTreeSet<u64>,
+    steps: HashMap<u64, ChangeId>,
+    /// The document, revision and length of history that the keys are of.
+    shown: Option<(Opening, u64, usize)>,
+}
+
+fn key_of(step: &Step) -> u64 {
+    step.change.id.0.wrapping_add(step.change.id.1)
+}
+
+impl Feed {
+    /// Whether there was anything to catch up with.
+    pub fn refresh(&mut self, session: &Session) -> bool {
+        let history = session.editor.history();
+        let shown = Some((session.opening, session.revision(), history.changes().len()));
+        if std::mem::replace(&mut self.shown, shown) == shown {
+            return false;
+        }
+        let steps: Vec<_> =
+            listed(history, |step| self.steps.contains_key(&key_of(step))).take(MAX_ENTRIES).collect();
+        let of_notes = self.notes.iter().map(|note| (note.moment, note.key));
+        let mut rows: Vec<_> =
+            of_notes.chain(steps.iter().map(|step| ((step.change.time, step.id), key_of(step)))).collect();
+        rows.sort_by_key(|(moment, _)| std::cmp::Reverse(*moment));
+        self.keys = rows.into_iter().take(MAX_ENTRIES).map(|(_, key)| key).collect();
+        self.taken_back = steps.iter().filter(|step| !step.stands()).map(|step| key_of(step)).collect();
+        self.steps = steps.iter().map(|step| (key_of(step), step.change.id)).collect();
+        true
+    }
+
+    /// Returns its key. Reads in a row share one, and so do like refusals.
+    pub fn note(&mut self, session: &Session, now: u64, entry: Entry) -> u64 {
+        let is_like = |note: &&mut Note| {
+            self.keys.first() == Some(&note.key)
+                && note.entry.kind == entry.kind
+                && (entry.kind == EntryKind::Read
+                    || (entry.kind == EntryKind::Refusal && note.entry.story == entry.story))
+        };
+        if let Some(note) = self.notes.front_mut().filter(is_like) {
+            (note.entry, note.opening, note.earlier) = (entry, session.opening, note.earlier + 1);
+            return note.key;
+        }
+        let (key, moment) = (self.notes.front().map_or(0, |note| note.key + 1), (now, session.revision()));
+        self.notes.push_front(Note { key, entry, opening: session.opening, moment, earlier: 0 });
+        self.notes.truncate(MAX_ENTRIES);
+        let mut files = 0;
+        self.notes.retain(|note| {
+            files += usize::from(note.entry.offers_file);
+            !note.entry.offers_file || files <= MAX_FILES
+        });
+        self.shown = None;
+        key
+    }
+
+    /// With the document that it belongs to.
+    pub fn entry(&self, session: &Session, key: u64) -> Option<(Entry, Opening)> {
+        let Some(id) = self.steps.get(&key) else {
+            let note = self.notes.iter().find(|note| note.key == key)?;
+            let mut entry = note.entry.clone();
+            if note.earlier > 0 {
+                entry.story.text += &format!(" (+{} more)", note.earlier);
+            }
+            return Some((entry, note.opening));
+        };
+        let step = session.editor.history().step(*id)?;
+        let is_here = step.change.ops.writes.keys().any(|place| place.frame == session.place.frame);
+        let entry = Entry {
+            kind: EntryKind::Action,
+            story: story(step),
+            area: step.area,
+            frame: step.frame.filter(|_| !is_here),
+            step: (!step.is_walk()).then_some(*id),
+            ..Entry::default()
+        };
+        Some((entry, session.opening))
+    }
+}
 
 /// Latest first: the agent's changes, other replicas' steps, and those of the person's that neither undo nor redo
 /// will bring back. `was_listed` keeps one of theirs in its place once it has been brought back.

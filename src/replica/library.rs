@@ -128,7 +128,7 @@ pub async fn first(
 
 /// Stores a new document under a free name, without opening it.
 pub async fn shelve(host: &dyn Host, mut document: Document, others: &[Listed]) -> Result<Listed> {
-    document.structure_mut().name = free_name(&document.name, others.iter());
+    document.rename(&free_name(&document.name, others.iter()));
     let entry = Listed { id: host.token(), card: Some(Card::illustrated(&document, host.now())) };
     create(host, &entry.id, host.random(), &Snapshot::of(document, 0)).await?;
     Ok(entry)

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { range, scenario } from "./support/app.js";
 import { openAsDocument, pick } from "./support/files.js";
-import { downloadFrom, eventually, quotaOf } from "./support/storage.js";
+import { downloadFrom, retrying, quotaOf } from "./support/storage.js";
 
 const GENERATOR = { path: "?mode=generator" };
 const ART_KEY = "pixel-generator:v1";
@@ -12,7 +12,7 @@ const RED_AND_BLUE = { groups: [{ color: "#F00", coordinates: [[10, 20]] }, { co
 const inspect = (tab, input) => tab.ok("inspect_pixels", input);
 const storedArt = (tab) => tab.page.evaluate((key) => localStorage.getItem(key), ART_KEY);
 const storeArt = (tab, text) => tab.page.evaluate(([key, text]) => localStorage.setItem(key, text), [ART_KEY, text]);
-const hasPixels = (tab, count) => eventually(async () => assert.equal((await inspect(tab)).pixelCount, count));
+const hasPixels = (tab, count) => retrying(async () => assert.equal((await inspect(tab)).pixelCount, count));
 const acquire = async (tab) => tab.call("manage_edit_session", { action: "acquire", expectedRevision: (await inspect(tab)).revision });
 
 /** Acquires the lease, and returns a caller that carries the token and the revision forward. */
@@ -124,17 +124,17 @@ for (const where of ["the same tab", "another tab"]) {
   scenario(`a stroke and an agent in ${where} exclude each other, until the person takes over`, GENERATOR, async (person, { open }) => {
     const agent = where === "the same tab" ? person : await open();
     await press(person, [[0, 0], [4, 0]]);
-    await eventually(async () => assert.ok((await inspect(agent)).editSession));
+    await retrying(async () => assert.ok((await inspect(agent)).editSession));
     assert.equal((await acquire(agent)).error?.code, "locked");
     await person.page.mouse.up();
     await hasPixels(agent, 5);
-    const call = await eventually(() => session(agent));
+    const call = await retrying(() => session(agent));
     await person.page.getByText(/for up to [45]:\d\d/).waitFor();
     assert.equal(await person.button("Clear").isDisabled(), true);
     await drag(person, [[0, 1], [4, 1]]);
     await person.page.getByText("Wait for it, or take over").waitFor();
     assert.equal((await call("generate_pixels", RED_AND_BLUE)).revision, 2);
-    await eventually(async () => assert.equal(await colorOnScreen(person, [10, 20]), "ff0000"));
+    await retrying(async () => assert.equal(await colorOnScreen(person, [10, 20]), "ff0000"));
     await person.button("Take over").click();
     await person.button("Take over").waitFor({ state: "detached" });
     assert.equal((await call("clear_pixels", { all: true })).error?.code, "session_expired");
@@ -143,7 +143,7 @@ for (const where of ["the same tab", "another tab"]) {
     await hasPixels(agent, 12);
     await person.linger();
     await person.button("Hand back").click();
-    await eventually(() => session(agent));
+    await retrying(() => session(agent));
   });
 }
 
@@ -159,11 +159,11 @@ scenario("of two tabs that acquire at once, one gets the lease", GENERATOR, asyn
 scenario("a tab that dies in mid-stroke frees the lease", GENERATOR, async (dying, { open }) => {
   const other = await open();
   await press(dying, [[0, 0], [4, 0]]);
-  await eventually(async () => assert.ok((await inspect(other)).editSession));
+  await retrying(async () => assert.ok((await inspect(other)).editSession));
   // Its writes fail from here on, so closing cannot release the lease politely.
   await dying.page.evaluate(() => void (IDBObjectStore.prototype.put = () => {}));
   await dying.page.close();
-  await eventually(() => session(other));
+  await retrying(() => session(other));
 });
 
 scenario("art, revision, snapshot, grid and theme survive a reload", GENERATOR, async (tab) => {
@@ -180,7 +180,7 @@ scenario("art, revision, snapshot, grid and theme survive a reload", GENERATOR, 
   const { revision, pixelCount } = await inspect(tab);
   assert.deepEqual([revision, pixelCount, await tab.button("Grid").getAttribute("aria-pressed"), await colorOnScreen(tab, [0, 9])], [2, 7, "false", dark]);
   assert.equal((await tab.call("inspect_pixels", { sinceRevision: 0 })).error.code, "history_unavailable");
-  assert.equal((await (await eventually(() => session(tab)))("undo_last_change")).affectedPixels, 5);
+  assert.equal((await (await retrying(() => session(tab)))("undo_last_change")).affectedPixels, 5);
 });
 
 scenario("art stored in format 1 opens", GENERATOR, async (tab) => {
@@ -237,7 +237,7 @@ scenario("without WebMCP it paints and saves, with a clean console", { ...GENERA
   await tab.page.getByText("no WebMCP").waitFor();
   const empty = await colorOnScreen(tab, [2, 0]);
   await drag(tab, [[0, 0], [4, 0]]);
-  await eventually(async () => assert.equal(JSON.parse(await storedArt(tab)).canvas.pixels.length, 5));
+  await retrying(async () => assert.equal(JSON.parse(await storedArt(tab)).canvas.pixels.length, 5));
   await tab.reload();
   assert.notEqual(await colorOnScreen(tab, [2, 0]), empty);
 });

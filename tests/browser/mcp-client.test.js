@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { chromiumPath, QUIET, serveSite, WEBMCP } from "./support/browser.js";
-import { eventually } from "./support/storage.js";
+import { retrying } from "./support/storage.js";
 
 /** Starts the server, and returns a function that calls one of its tools and gives the reply's text. */
 async function connect(test) {
@@ -48,7 +48,7 @@ test("chrome-devtools-mcp lists the tools, draws and reads back", { timeout: 120
   const call = await connect(test);
   const pages = await call("new_page", { url: site.url, timeout: 60_000 });
   const pageId = Number(pages.match(/^(\d+):.*\[selected\]/m)[1]);
-  await eventually(async () => {
+  await retrying(async () => {
     const listing = await call("list_webmcp_tools", { pageId });
     for (const name of ["draw_pixel_art", "read_canvas", "selection", "edit", "view", "export_pixel_art", "document", "import_image"]) assert.ok(listing.includes(`"${name}"`), listing);
   });

@@ -8,14 +8,14 @@ import { PNG } from "pngjs";
 import { serveSite } from "./support/browser.js";
 import { pngOf } from "./support/files.js";
 import { startFirefox } from "./support/firefox.js";
-import { eventually } from "./support/storage.js";
+import { retrying } from "./support/storage.js";
 import { bytesOf, pixelsOf } from "./support/tab.js";
 import { startWebKit } from "./support/webkit.js";
 
 /** The editor, in a browser that offers only `visit`, `evaluate`, `drag`, `type` and `pick`. */
 function editorIn(browser, folder) {
   const middleOf = (selector) =>
-    eventually(async () => {
+    retrying(async () => {
       const box = await browser.evaluate((selector) => document.querySelector(selector)?.getBoundingClientRect().toJSON(), selector);
       assert.ok(box?.width, `no ${selector}`);
       return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
@@ -39,16 +39,16 @@ function editorIn(browser, folder) {
       writeFileSync(join(folder, name), bytes);
       await browser.pick(join(folder, name));
       await press("Open as a new document");
-      await eventually(async () => assert.equal(await browser.evaluate(() => document.querySelector(".top .name").value), name.split(".")[0]));
+      await retrying(async () => assert.equal(await browser.evaluate(() => document.querySelector(".top .name").value), name.split(".")[0]));
       await middleOf('.save-state[data-state="Saved"]');
     },
     async exported(name) {
       await press("Export");
-      await eventually(async () => assert.equal(await browser.evaluate(() => document.activeElement.ariaLabel), "Download"));
+      await retrying(async () => assert.equal(await browser.evaluate(() => document.activeElement.ariaLabel), "Download"));
       await browser.evaluate(() => document.querySelector('[aria-label="Scale"]').focus() ?? document.activeElement.select());
       await browser.type("1");
       await press("Download");
-      return eventually(() => pixelsOf(PNG.sync.read(readFileSync(join(folder, `${name}.png`)))));
+      return retrying(() => pixelsOf(PNG.sync.read(readFileSync(join(folder, `${name}.png`)))));
     },
   };
 }

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { Tab, dataUrlOf, range, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
 import { pick, pngFrom } from "./support/files.js";
-import { downloadFrom, eventually, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
+import { downloadFrom, retrying, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
 
 const alert = (tab, text) => tab.page.getByRole("alert").filter({ hasText: text });
 const tilesIn = async (tab) => Object.keys((await stored(tab)).records).filter((key) => key.includes("/pixels/"));
@@ -66,7 +66,7 @@ scenario("a document that was left while the store was full is saved once there 
   await setQuota();
   await tab.draw("px 1 0");
   await tab.saved();
-  await eventually(async () => assert.equal(Object.keys((await stored(tab)).heads).length, 2, "both documents are stored when the page says Saved"));
+  await retrying(async () => assert.equal(Object.keys((await stored(tab)).heads).length, 2, "both documents are stored when the page says Saved"));
   await tab.reload();
   await tab.ok("document", { op: "open", name: "Left" });
   assert.deepEqual(await tab.grid([0, 0, 1, 0]), ["#."]);
@@ -81,7 +81,7 @@ scenario("with storage over its quota a document can still be deleted", async (t
   await tab.newDocument(256, 256, "New");
   await setQuota(1);
   // Chromium goes on writing until the room that it last saw is used up.
-  await eventually(async () => assert.match(String((await addNoise()).warnings), /Not saved/));
+  await retrying(async () => assert.match(String((await addNoise()).warnings), /Not saved/));
   for (const name of ["Library", "Delete Old", "Delete for good"]) await tab.button(name).click();
   await tab.button("Open Old").waitFor({ state: "detached" });
   assert.equal(Object.keys((await stored(tab)).heads).length, 1);
@@ -221,7 +221,7 @@ scenario("a thousand copies of a frame add no tiles, and deleting the document l
   assert.equal((await tab.pixels({ frame: "1001" })).size, 2);
   // Leaving a document makes its snapshot.
   await tab.newDocument(1, 1, "Next");
-  await eventually(async () => assert.equal((await tilesIn(tab)).length, 2));
+  await retrying(async () => assert.equal((await tilesIn(tab)).length, 2));
   for (const name of ["Library", "Delete Film", "Delete for good"]) await tab.button(name).click();
   await tab.button("Open Film").waitFor({ state: "detached" });
   const { log, cards } = await stored(tab);
@@ -264,7 +264,7 @@ test("killing the browser during a run of edits leaves a whole document with eve
     const draw = (await document.modelContext.getTools()).find((tool) => tool.name === "draw_pixel_art");
     for (let y = 0; y < 1024; y++) globalThis.acknowledge(JSON.parse(await document.modelContext.executeTool(draw, { ops: `line 0 ${y} 255 ${y}` })).revision);
   }).catch(() => {});
-  await eventually(() => assert.ok(acknowledged >= 130));
+  await retrying(() => assert.ok(acknowledged >= 130));
   // The browser leads its own process group, so this ends its helper processes too.
   process.kill(-browser.process().pid, "SIGKILL");
   await Promise.all([once(browser.process(), "exit"), editing]);

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { range, scenario } from "./support/app.js";
 import { notice } from "./support/editor.js";
-import { eventually } from "./support/storage.js";
+import { retrying } from "./support/storage.js";
 
 /** No tab hears of another's saves, as if each had been frozen meanwhile. */
 const DEAF = { prepare: (context) => context.addInitScript(() => (BroadcastChannel.prototype.postMessage = () => {})) };
 
-const shows = (tab, rows) => eventually(async () => assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, rows.length - 1]), rows));
+const shows = (tab, rows) => retrying(async () => assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, rows.length - 1]), rows));
 const names = async (tab) => (await tab.ok("document", { op: "list" })).documents.map(({ name }) => name).sort();
 
 async function drawRow(tab, color, y, width) {
@@ -107,7 +107,7 @@ scenario("a stroke lands in its own frame when another tab removes that before p
   await notice(first, "removed the frame that you drew on");
   await shows(first, ["...."]);
   await second.page.keyboard.press("Control+z");
-  await eventually(async () => assert.deepEqual(await first.grid([0, 0, 3, 0], { frame: "1" }), ["####"]));
+  await retrying(async () => assert.deepEqual(await first.grid([0, 0, 3, 0], { frame: "1" }), ["####"]));
 });
 
 scenario("undoing a new layer that another tab has drawn on keeps their strokes, and says so", async (first, { open }) => {

@@ -1,12 +1,13 @@
-//! A module imports only from lower levels, and levels 0 to 3 are pure.
+//! A module imports only from lower levels, and all under `platform` are pure.
 
 use std::path::{Path, PathBuf};
 
-const LEVELS: [&[&str]; 7] = [
+const LEVELS: [&[&str]; 8] = [
     &["color", "error", "geometry"],
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture", "replica"],
+    &["calling"],
     &["platform"],
     &["store"],
     &["ui"],
@@ -44,7 +45,8 @@ fn faults(module: &str, depth: usize, source: &str) -> Vec<String> {
         None => vec![first_word(rest)],
     });
     let upward = imported.filter(|other| *other != module && level_of(other) >= level_of(module));
-    let impure = IMPURE.into_iter().filter(|name| level_of(module) <= 3 && code.contains(name));
+    let impure =
+        IMPURE.into_iter().filter(|name| level_of(module) < level_of("platform") && code.contains(name));
     upward.chain(impure).map(String::from).collect()
 }
 

@@ -54,8 +54,9 @@ fn a_notice_names_what_was_flattened_or_dropped() {
 #[test]
 fn repeated_layer_names_get_a_suffix_and_markup_stays_text() {
     let mut document = animation(&[row(&[RED])]);
-    document.structure_mut().layers[0].name = "<b>1</b>".into();
-    add_layer(&mut document, &row(&[BLUE])).name = "<b>2</b>".into();
+    document.restructure(|structure| structure.layers[0].name = "<b>1</b>".into()).unwrap();
+    add_layer(&mut document, &row(&[BLUE]));
+    document.restructure(|structure| structure.layers[1].name = "<b>2</b>".into()).unwrap();
     let mut bytes = save(&document, FileFormat::Aseprite).bytes;
     let name = bytes.windows(4).position(|text| text == b"<b>2").unwrap();
     bytes[name + 3] = b'1';
@@ -99,8 +100,12 @@ fn all_blend_modes_equal_the_oracle() {
     for blend in Blend::ALL {
         for opacity in [255, 230, 128, 1] {
             let mut document = animation(&[picture(opacity.into())]);
-            let layer = add_layer(&mut document, &picture(-1));
-            (layer.blend, layer.opacity) = (blend, opacity);
+            add_layer(&mut document, &picture(-1));
+            document
+                .restructure(|structure| {
+                    (structure.layers[1].blend, structure.layers[1].opacity) = (blend, opacity)
+                })
+                .unwrap();
             let expected = reference_aseprite(&save(&document, FileFormat::Aseprite).bytes);
             assert_eq!(distance(&frames(&document)[0], &expected[0]), 0, "{blend:?} at {opacity}");
         }

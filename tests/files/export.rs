@@ -51,7 +51,7 @@ fn a_sprite_moving_over_transparency_leaves_no_trail_and_keeps_its_timing() {
     let pictures =
         [row(&[RED, CLEAR, CLEAR]), row(&[CLEAR, BLUE, CLEAR]), row(&[CLEAR; 3]), row(&[GREEN; 3])];
     let mut document = animation(&pictures);
-    document.structure_mut().frames[1].duration = 250;
+    document.restructure(|structure| structure.frames[1].duration = 250).unwrap();
     for (format, loops) in
         [(FileFormat::Gif, &b"NETSCAPE2.0\x03\x01\0\0"[..]), (FileFormat::Apng, b"acTL\0\0\0\x04\0\0\0\0")]
     {
@@ -66,7 +66,7 @@ fn a_sprite_moving_over_transparency_leaves_no_trail_and_keeps_its_timing() {
 #[test]
 fn a_gif_keeps_its_background_clear_with_a_faded_layer_or_many_colours() {
     let mut faded = animation(&[row(&[RED, CLEAR])]);
-    faded.structure_mut().layers[0].opacity = 230;
+    faded.restructure(|structure| structure.layers[0].opacity = 230).unwrap();
     let colorful = animation(&[gradient(40, 40).cropped(area(44, 44))]);
     for (document, words) in [(faded, "partial transparency"), (colorful, "reduced")] {
         let file = save(&document, FileFormat::Gif);
@@ -79,7 +79,9 @@ fn a_gif_keeps_its_background_clear_with_a_faded_layer_or_many_colours() {
 #[test]
 fn a_10_ms_frame_becomes_20_ms_in_a_gif_with_a_warning() {
     let mut document = animation(&[row(&[RED]), row(&[BLUE])]);
-    (document.structure_mut().frames[0].duration, document.structure_mut().frames[1].duration) = (10, 86);
+    document
+        .restructure(|structure| (structure.frames[0].duration, structure.frames[1].duration) = (10, 86))
+        .unwrap();
     let file = save(&document, FileFormat::Gif);
     assert_eq!(durations(&open(&file.bytes).document), [20, 90]);
     assert!(mentions(&file.warnings, "20 ms") && mentions(&file.warnings, "rounded"));
@@ -88,9 +90,9 @@ fn a_10_ms_frame_becomes_20_ms_in_a_gif_with_a_warning() {
 #[test]
 fn a_sheet_has_its_frames_where_its_atlas_says_and_zips_with_it() {
     let mut document = animation(&[CLEAR, RED, GREEN, BLUE].map(|color| row(&[color; 2])));
-    document.structure_mut().frames[3].duration = 40;
+    document.restructure(|structure| structure.frames[3].duration = 40).unwrap();
     let tag = |name: &str, first, last| Tag { name: name.into(), first, last };
-    document.structure_mut().tags = vec![tag("rest", 0, 0), tag("walk", 0, 2)];
+    document.restructure(|structure| structure.tags = vec![tag("rest", 0, 0), tag("walk", 0, 2)]).unwrap();
     let (format, frames) = (FileFormat::Sheet, [2, 3, 4].map(FrameId).to_vec());
     let request = Export { format, frames, columns: Some(2), padding: 1, ..Export::whole(&document) };
     let file = export(&document, &request, false, &|_| ()).unwrap();
@@ -150,7 +152,7 @@ fn a_shaped_export_leaves_out_what_is_beside_its_shape() {
 fn apng_frames_that_browsers_would_slow_down_are_warned_of_both_ways() {
     for (duration, warned) in [(10, true), (11, false)] {
         let mut document = animation(&[row(&[RED]), row(&[BLUE])]);
-        document.structure_mut().frames[0].duration = duration;
+        document.restructure(|structure| structure.frames[0].duration = duration).unwrap();
         let file = save(&document, FileFormat::Apng);
         let reopened = open(&file.bytes);
         assert_eq!(durations(&reopened.document), [duration, 100]);

@@ -34,20 +34,19 @@ pub fn gradient(width: i32, height: i32) -> Image {
 /// One layer, with a frame for each picture.
 pub fn animation(pictures: &[Image]) -> Document {
     let mut document = Document::new("Art", pictures[0].bounds);
-    document.structure_mut().frames.clear();
+    let frames = (1..=pictures.len() as u64).map(|id| Frame { id: FrameId(id), duration: 100 });
+    document.restructure(|structure| structure.frames = frames.collect()).unwrap();
     for (picture, id) in pictures.iter().zip((1..).map(FrameId)) {
-        document.structure_mut().frames.push(Frame { id, duration: 100 });
         document.set_cel(Place { frame: id, layer: LayerId(1) }, Cel::from(picture));
     }
     document
 }
 
 /// Puts a layer on top, painted in the first frame.
-pub fn add_layer<'a>(document: &'a mut Document, picture: &Image) -> &'a mut Layer {
+pub fn add_layer(document: &mut Document, picture: &Image) {
     let layer = Layer::new(LayerId(document.layers.len() as u64 + 1), document.unused_layer_name(None));
-    document.structure_mut().layers.push(layer);
+    document.restructure(|structure| structure.layers.push(layer)).unwrap();
     document.set_cel(document.first_place(), Cel::from(picture));
-    document.structure_mut().layers.last_mut().unwrap()
 }
 
 pub fn frames(document: &Document) -> Vec<Image> {

@@ -110,7 +110,7 @@ pub fn finish(
     }
     if input.choice("as")? == Some("document") {
         call.session.allow(Intrusion::Leaving)?;
-        document.structure_mut().name = document::new_name(call, input.text("name")?)?;
+        document.rename(&document::new_name(call, input.text("name")?)?);
         answer.fields.always("bounds", document.bounds);
         answer.summary = format!("Imported the document {}", quoted(&document.name));
         answer.effect = Some(Effect::Create(document));

@@ -116,7 +116,7 @@ impl Desk {
 
     /// Makes the document what it was in a version, as one step.
     pub fn restore(&mut self, mut version: Document) -> Result<()> {
-        version.structure_mut().name = self.document().name.clone();
+        version.rename(&self.document().name);
         self.edit(|session| {
             session.apply(Request::new(Command::Restore(version), Actor::Person, "restored version"))
         })?;

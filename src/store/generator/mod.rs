@@ -336,7 +336,7 @@ impl Workshop {
         spawn(async move {
             let copy = async {
                 let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
-                document.structure_mut().name = "From the Generator".into();
+                document.rename("From the Generator");
                 let host = BrowserHost::named(NAME);
                 let copy = library::shelve(&host, document, &library::list(&host).await?).await?;
                 super::studio::remember_document(&copy.id);

@@ -135,7 +135,7 @@ impl Backup {
     ) -> Result<Option<Listed>> {
         let mut document = codecs::import(bytes, ImportOptions::default(), &|_| ()).await?.document;
         if document.name == UNNAMED {
-            document.structure_mut().name = name_from_file(file_name, UNNAMED);
+            document.rename(&name_from_file(file_name, UNNAMED));
         }
         if let Some(namesake) = entries.iter().find(|entry| entry.name() == document.name)
             && file_of(&self.library.document(&namesake.id).await?).await? == file_of(&document).await?

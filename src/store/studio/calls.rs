@@ -1,18 +1,15 @@
 //! Runs the agent's tool calls: the pure tool first, then whatever it leaves for the page to do.
 
-use super::activity::{Activity, Entry, EntryKind};
+use super::activity::Activity;
 use super::desk::DeskStore;
 use super::documents::Documents;
 use super::library::Library;
 use super::view::View;
 use crate::agent::Fields;
 use crate::agent::studio::{self, Agent, Answer, Effect, Shelved, TOOLS};
-use crate::document::FrameId;
-use crate::edit::change::Story;
+use crate::calling::{self, Done};
 use crate::edit::{Actor, Session};
 use crate::error::Result;
-use crate::geometry::Rect;
-use crate::gesture::Desk;
 use crate::platform::browser::{self, now};
 use crate::platform::codecs;
 use crate::platform::transfer::Download;
@@ -21,21 +18,10 @@ use crate::store::{Private, keep, put};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use serde_json::{Value, json};
-use std::sync::Arc;
+use serde_json::Value;
 
 /// The status stays "working" across the gaps between quick calls.
 const WORKING_MS: i32 = 900;
-
-/// A finished call.
-#[derive(Default)]
-struct Done {
-    fields: Fields,
-    /// For Activity, unless the call made a change, which is listed from history.
-    note: Option<Entry>,
-    /// The revision that it made, which the person may have passed by the time it is saved.
-    revision: Option<u64>,
-}
 
 pub struct Calls {
     desk: &'static DeskStore,
@@ -104,20 +90,10 @@ impl Calls {
     async fn answer(&self, call: &ToolCall) -> Value {
         self.documents.take_told();
         let (fields, revision) = match self.attempt(call).await {
-            Ok(Done { fields, note, revision }) => {
-                if let Some(note) = note {
-                    self.activity.note(note);
-                }
-                (Ok(fields), revision)
-            }
+            Ok((fields, revision)) => (Ok(fields), revision),
             Err(error) => {
-                let (text, detail) =
-                    studio::refusal_in_words(call.name, call.input.as_ref().unwrap_or(&Value::Null), &error);
-                self.activity.note(Entry {
-                    kind: EntryKind::Refusal,
-                    story: Story { text, detail },
-                    ..Entry::default()
-                });
+                let input = call.input.as_ref().unwrap_or(&Value::Null);
+                self.activity.note(calling::refusal(call.name, input, &error), None);
                 (Err(error), None)
             }
         };
@@ -145,7 +121,8 @@ impl Calls {
             .collect()
     }
 
-    async fn attempt(&self, call: &ToolCall) -> Result<Done> {
+    /// Returns the result's fields, and the revision that the call made.
+    async fn attempt(&self, call: &ToolCall) -> Result<(Fields, Option<u64>)> {
         let needs = studio::needs(call.name, call.live_input()?);
         if needs.library {
             self.library.refresh().await;
@@ -157,119 +134,57 @@ impl Calls {
             self.documents.until_history_is_known().await;
         }
         let (input, library) = (call.live_input()?, self.shelved());
-        let kind = if studio::is_reading(call.name, input) { EntryKind::Read } else { EntryKind::Action };
-        let (mut done, mut effect) =
-            self.commit(kind, |agent, session| agent.call(session, &library, call.name, input))?;
-        if let Some(Effect::Import { bytes, options, stamp }) = effect {
-            let imported = codecs::import(&bytes, options, &|_| ()).await?;
-            call.live_input()?;
-            (done, effect) =
-                self.commit(kind, |agent, session| agent.stamp(session, &library, &stamp, imported))?;
+        let mut done = self.commit(call, |agent, session| agent.call(session, &library, call.name, input))?;
+        let mut download = None;
+        while let Some(effect) = done.effect.take() {
+            match effect {
+                Effect::Import { bytes, options, stamp } => {
+                    let imported = codecs::import(&bytes, options, &|_| ()).await?;
+                    done =
+                        self.commit(call, |agent, session| agent.stamp(session, &library, &stamp, imported))?;
+                }
+                Effect::Export { export, as_data } => {
+                    let file = codecs::export(&self.desk.document(), export, !as_data, &|_| ()).await?;
+                    call.live_input()?;
+                    done.deliver(&file, as_data)?;
+                    let started =
+                        (!as_data).then(|| Download::start(&file.name, &file.media_type, &file.bytes));
+                    download = started.transpose()?;
+                }
+                Effect::Open(id) => self.arrive(call, &mut done, self.library.open(&id, Actor::Agent).await?),
+                Effect::Create(document) => {
+                    self.arrive(call, &mut done, self.library.create(document, Actor::Agent)?)
+                }
+                Effect::View { .. } | Effect::Play(_) => {}
+            }
         }
-        let (Some(effect), Some(note)) = (effect, &mut done.note) else { return Ok(done) };
-        match effect {
-            Effect::View { region, frame } => self.show(region, frame, &mut done.fields, note),
-            Effect::Play(playing) => self.play(playing, &mut done.fields, note),
-            Effect::Export { export, as_data } => {
-                let file = codecs::export(&self.desk.document(), export, !as_data, &|_| ()).await?;
-                call.live_input()?;
-                studio::deliver(&mut done.fields, &file, as_data)?;
-                note.story.text = format!("Exported {}", file.name);
-                let download = (!as_data).then(|| Download::start(&file.name, &file.media_type, &file.bytes));
-                note.download = download.transpose()?.map(Arc::new);
-            }
-            Effect::Open(id) => {
-                note.way_back = self.library.open(&id, Actor::Agent).await?;
-                self.arrive(true, &mut done);
-            }
-            Effect::Create(document) => {
-                note.way_back = self.library.create(document, Actor::Agent)?;
-                self.arrive(call.name == "document", &mut done);
-            }
-            Effect::Import { .. } => {}
+        if let Some(note) = done.note {
+            self.activity.note(note, download);
         }
-        Ok(done)
+        Ok((done.fields, done.revision))
     }
 
     /// Runs a tool and, with no await in between, starts its save and paints it.
     fn commit(
         &self,
-        kind: EntryKind,
+        call: &ToolCall,
         tool: impl FnOnce(&mut Agent, &mut Session) -> Result<Answer>,
-    ) -> Result<(Done, Option<Effect>)> {
+    ) -> Result<Done> {
         self.desk.note_focus();
-        let mut desk = self.desk.desk();
-        let (before, canvas) = (desk.session.revision(), desk.document().bounds);
-        desk.session.editor.now = now();
-        let Answer { fields, summary, area, effect } = tool(&mut self.agent.borrow(), &mut desk.session)?;
-        let story = Story {
-            text: summary,
-            detail: area.map(|area| studio::place_in_words(area, &fields)).unwrap_or_default(),
-        };
-        let revision = Some(desk.session.revision()).filter(|revision| *revision != before);
-        let note = match desk.session.editor.unconfirmed().next_back().filter(|_| revision.is_some()) {
-            Some(change) => change.story.set(story).ok().and(None),
-            None => Some(Entry { kind, story, area, ..Entry::default() }),
-        };
-        let is_here = desk.note_agents_change(before, canvas, now()).contains(&desk.session.place.frame);
-        drop(desk);
+        let kind = calling::kind_of(call.name, call.live_input()?);
+        let done = calling::run(&mut self.desk.desk(), now(), kind, |session| {
+            tool(&mut self.agent.borrow(), session)
+        })?;
         self.desk.publish();
         self.view.paint();
-        if let Some(area) = area.filter(|_| is_here) {
+        if let Some(area) = done.highlight {
             self.view.point_out(area, self.desk.look(|desk| desk.should_follow(area, now())));
         }
-        Ok((Done { fields, note, revision }, effect))
+        Ok(done)
     }
 
-    /// If the agent may not lead, it is warned, and the person gets an offer in Activity.
-    fn lead(
-        &self,
-        what_stays: &str,
-        offer: &str,
-        fields: &mut Fields,
-        note: &mut Entry,
-        lead: impl FnOnce(&mut Desk),
-    ) {
-        match self.desk.look(Desk::reason_to_stay) {
-            Some(reason) => {
-                fields.warn([format!(
-                    "The {what_stays} stays as it was: {reason}. They have an offer in Activity."
-                )]);
-                note.story.text = offer.into();
-            }
-            None => {
-                lead(&mut self.desk.desk());
-                self.desk.publish();
-                self.view.paint();
-            }
-        }
-    }
-
-    fn show(&self, region: Option<Rect>, frame: FrameId, fields: &mut Fields, note: &mut Entry) {
-        self.lead("view", "Asks you to look here", fields, note, |desk| desk.lead_to(region, frame));
-        note.frame = Some(frame);
-        let view = self.desk.viewport.get_untracked();
-        fields.always(
-            "view",
-            json!({"region": view.visible(), "zoom": (view.css_scale() * 100.0).round() / 100.0}),
-        );
-    }
-
-    fn play(&self, playing: bool, fields: &mut Fields, note: &mut Entry) {
-        let offer = if playing { "Asks you to play the preview" } else { "Asks you to stop the preview" };
-        self.lead("preview", offer, fields, note, |desk| desk.playing = playing);
-        note.plays = Some(playing);
-    }
-
-    fn arrive(&self, describes: bool, done: &mut Done) {
+    fn arrive(&self, call: &ToolCall, done: &mut Done, way_back: Option<(String, String)>) {
         self.view.paint();
-        let session = &self.desk.desk().session;
-        self.agent.borrow().arrive(session);
-        done.revision = Some(session.revision());
-        if describes {
-            done.fields = studio::describe(session.document());
-        } else {
-            done.fields.always("name", &session.document().name);
-        }
+        done.arrive(&mut self.agent.borrow(), &self.desk.desk().session, call.name, way_back);
     }
 }

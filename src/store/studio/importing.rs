@@ -228,7 +228,7 @@ impl Importing {
         }
         let Some(mut document) = self.imported() else { return };
         if acceptance == Acceptance::Document {
-            document.structure_mut().name = name_from_file(&file_name, &document.name);
+            document.rename(&name_from_file(&file_name, &document.name));
             return self.library.add_document(document);
         }
         let imported = Imported { document, report };

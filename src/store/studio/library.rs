@@ -5,7 +5,7 @@ use super::documents::Documents;
 use super::files::Files;
 use crate::document::Document;
 use crate::document::exchange::Export;
-use crate::edit::{Actor, Holder, Intrusion};
+use crate::edit::{Actor, Dialog, Holder, Intrusion};
 use crate::error;
 use crate::error::{Code, Result, quoted};
 use crate::platform::browser::{now, spawn};
@@ -42,9 +42,10 @@ impl Library {
     pub async fn refresh(&self) {
         let stored = library::list(&*self.documents.host()).await.unwrap_or_default();
         let held = self.documents.in_memory().into_iter();
-        let mut entries: Vec<Listed> = held
-            .map(|(id, document)| Listed { id, card: Some(Card::illustrated(&document, now())) })
-            .collect();
+        let is_shown = self.desk.holder.get_untracked().dialog() == Some(Dialog::Library);
+        let card_of = if is_shown { Card::illustrated } else { Card::plain };
+        let mut entries: Vec<Listed> =
+            held.map(|(id, document)| Listed { id, card: Some(card_of(&document, now())) }).collect();
         let rest: Vec<Listed> =
             stored.into_iter().filter(|entry| entries.iter().all(|held| held.id != entry.id)).collect();
         entries.extend(rest);
@@ -130,7 +131,7 @@ impl Library {
     /// Opens a new document, under a free name.
     pub fn add_document(&'static self, mut document: Document) {
         self.leave_for(async move {
-            document.structure_mut().name = library::free_name(&document.name, self.lasting_entries().iter());
+            document.rename(&library::free_name(&document.name, self.lasting_entries().iter()));
             self.create(document, Actor::Person)
         });
     }

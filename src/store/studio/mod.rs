@@ -21,7 +21,7 @@ mod importing;
 
 mod calls;
 
-pub use activity::{Entry, EntryKind};
+pub use activity::Live;
 pub use documents::{SaveState, remember_document};
 pub use files::Work;
 pub use importing::{Acceptance, ImportPreview, Source};

@@ -5,7 +5,8 @@ use super::{App, section};
 use crate::edit::Dialog;
 use crate::error::plain;
 use crate::gesture::actions::Bar;
-use crate::store::studio::{Entry, EntryKind};
+use crate::replica::activity::{Entry, EntryKind};
+use crate::store::studio::Live;
 use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, when};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -35,7 +36,8 @@ pub fn activity(app: App) -> AnyView {
 }
 
 fn entry(app: App, key: u64) -> AnyView {
-    let Some((Entry { kind, story, step, download, way_back, .. }, line, _)) = app.activity.entry(key) else {
+    let Some((Entry { kind, story, step, way_back, .. }, Live { line, download })) = app.activity.entry(key)
+    else {
         return ().into_any();
     };
     let is_taken_back = Memo::new(move |_| app.activity.taken_back.with(|keys| keys.contains(&key)));

@@ -6,7 +6,7 @@ import { launchOptions } from "./browser.js";
 import { Tab } from "./tab.js";
 
 /** Repeats `check` until it stops throwing, and returns its value. */
-export async function eventually(check) {
+export async function retrying(check) {
   for (const deadline = Date.now() + 20_000; ; await pause(25)) {
     try {
       return await check();

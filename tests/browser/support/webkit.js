@@ -6,7 +6,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { findProgram } from "./browser.js";
-import { eventually } from "./storage.js";
+import { retrying } from "./storage.js";
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -32,7 +32,7 @@ export async function startWebKit(folder) {
     return value;
   }
   const stop = () => process.kill(-driver.pid);
-  const { sessionId } = await eventually(() => send("", { capabilities: {} })).catch((error) => {
+  const { sessionId } = await retrying(() => send("", { capabilities: {} })).catch((error) => {
     stop();
     throw error;
   });

@@ -1,23 +1,18 @@
 //! Keeps an editor in step with the log: sends its changes, takes in the others', and tries again after a failure.
 
-use super::encoding::{decode_change, encode_change};
-use super::manifest::Head;
-use super::{Amendment, Card, Effect, Event, Loaded, Log};
+mod following;
+mod past;
+
+use super::encoding::encode_change;
+use super::{Card, Effect, Event, Loaded};
 use crate::document::{Document, Place};
-use crate::edit::change::{Author, Change, ChangeId, Mishap, Snapshot};
-use crate::edit::{Actor, Budget, Editor};
+use crate::edit::change::{Author, Change, ChangeId, Snapshot};
+use crate::edit::{Budget, Editor};
 use crate::error::{Code, Error, Result};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-/// So opening a document replays at most a tenth of the steps that history holds.
-const SNAPSHOTS_PER_HISTORY: usize = 10;
-/// A tail of this many bytes gets a snapshot at the next pause.
-const HEAVY_TAIL: usize = 4 << 20;
-const PAUSE_MS: u32 = 2000;
 const RETRY_MS: std::ops::RangeInclusive<u32> = 5000..=60_000;
-/// An agent that has been quiet for this long gets a version made before its change.
-const AGENT_QUIET_MS: u64 = 10 * 60 * 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -238,24 +233,9 @@ impl Replica {
             _ if self.failure.is_some() => self.try_again(editor),
             _ => {}
         }
-        if let Some(change) = fresh.into_iter().rfind(|change| is_agents_first(editor, change)) {
+        if let Some(change) = fresh.into_iter().rfind(|change| past::is_agents_first(editor, change)) {
             self.keep_version("Before the agent's changes", editor.document_before(change.id));
         }
-    }
-
-    fn keep_version(&mut self, name: &str, document: &Document) {
-        if document.cels().next().is_some() {
-            self.amend(Amendment::AddVersion {
-                name: name.into(),
-                document: document.clone(),
-                is_automatic: true,
-            });
-        }
-    }
-
-    fn amend(&mut self, amendment: Amendment) {
-        self.amending += 1;
-        self.effects.push(Effect::Amend(amendment));
     }
 
     fn try_again(&mut self, editor: &Editor) {
@@ -328,151 +308,6 @@ impl Replica {
         xxhash_rust::xxh3::xxh3_64_with_seed(&self.origin.to_le_bytes(), self.run)
     }
 
-    fn follow(&mut self, editor: &mut Editor, Log { head, entries }: Log) -> Result<()> {
-        let Some(head) = head else {
-            // If it was stored, the site's data has been cleared under this replica.
-            if self.presence == Presence::Stored {
-                self.presence = Presence::Uprooted;
-            }
-            self.must_create |=
-                matches!(self.presence, Presence::Wanted | Presence::Uprooted) && !self.is_creating;
-            return Ok(());
-        };
-        let Some(Head { manifest, .. }) = Head::parse(&head)? else {
-            self.lose(editor, true);
-            return Ok(());
-        };
-        let is_new_log = manifest.origin != self.origin
-            || matches!(self.presence, Presence::Uprooted | Presence::Gone { .. });
-        if is_new_log || manifest.start_position > editor.confirmed().position {
-            self.is_held = self.gesture_at.is_some();
-            self.is_reading = !self.is_held;
-            self.effects.extend(self.is_reading.then_some(Effect::Reload));
-            return Ok(());
-        }
-        (self.presence, self.is_held) = (Presence::Stored, false);
-        let (mut is_merging, mut has_own) = (self.failure.is_some() && self.has_unsaved(editor), false);
-        for (position, bytes) in entries {
-            let change = match editor
-                .unconfirmed()
-                .next()
-                .filter(|own| self.outbox.get(&own.id).is_some_and(|sent| **sent == *bytes))
-            {
-                Some(own) => Rc::clone(own),
-                None => Rc::new(decode_change(&bytes)?),
-            };
-            self.is_held = self.gesture_at.is_some_and(|place| editor.would_unsettle(&change, place));
-            if self.is_held {
-                break;
-            }
-            let is_own = self.outbox.contains_key(&change.id);
-            if !is_own && editor.confirmed().expects(change.id) && std::mem::take(&mut is_merging) {
-                self.keep_version("Before merging unsaved work", editor.document());
-            }
-            if is_own && !editor.confirmed().expects(change.id) && !editor.confirmed().holds(change.id) {
-                // It got there before the one that it follows, and does not count.
-                self.sent = None;
-            }
-            has_own |= is_own;
-            self.tail.push_back((position, bytes.len()));
-            let mishap = editor.receive(change, position);
-            self.tell_of(mishap);
-        }
-        self.outbox.retain(|id, _| !editor.confirmed().holds(*id));
-        self.tail.retain(|(position, _)| *position > manifest.position);
-        self.correct_card(editor);
-        if has_own && self.tail.len() >= editor.budget().steps.div_ceil(SNAPSHOTS_PER_HISTORY) {
-            self.checkpoint(editor);
-        } else if has_own && self.tail.iter().map(|(_, size)| size).sum::<usize>() >= HEAVY_TAIL {
-            self.sleep(PAUSE_MS);
-        }
-        Ok(())
-    }
-
-    /// This replica's card may have landed after another's, with the name from before their change.
-    fn correct_card(&mut self, editor: &Editor) {
-        let card = Card::plain(editor.document(), 0);
-        if self.card.as_ref().is_some_and(|written| *written != card) {
-            self.effects.push(Effect::PutCard(Card::plain(editor.document(), editor.now)));
-            self.card = Some(card);
-        }
-    }
-
-    fn tell_of(&mut self, mishap: Option<Mishap>) {
-        let get_back = "To get your work back, revert that in Activity.";
-        self.effects.extend(mishap.map(|mishap| {
-            Effect::Tell(match mishap {
-                Mishap::LayerGone => format!("Another tab removed the layer that you drew on. {get_back}"),
-                Mishap::FrameGone => format!("Another tab removed the frame that you drew on. {get_back}"),
-                Mishap::OffCanvas => format!("Another tab cropped the canvas where you drew. {get_back}"),
-                Mishap::Skipped => "Another tab's change came first, and left no room for all of yours. Undo it, and redo it once there is room.".into(),
-            })
-        }));
-    }
-
-    fn restart(&mut self, editor: &mut Editor, loaded: Option<Loaded>) {
-        self.must_read = true;
-        let Some(loaded) = loaded else { return };
-        // What was read may be older than a gesture that has begun since.
-        self.is_held = self.gesture_at.is_some();
-        if self.is_held {
-            self.must_read = false;
-            return;
-        }
-        let mishap = editor.restart(self.take_on(loaded));
-        self.tell_of(mishap);
-        self.outbox.clear();
-        self.sent = None;
-        self.catch_up_on_past(editor);
-    }
-
-    fn catch_up_on_past(&mut self, editor: &Editor) {
-        if self.recall == Recall::Wanted {
-            self.recall = Recall::Running;
-            let until = editor.history().start().clone();
-            self.effects.push(Effect::Recall { until, author: editor.author(), budget: editor.budget() });
-        }
-        if self.is_old {
-            self.checkpoint(editor);
-        }
-    }
-
-    fn recalled(&mut self, editor: &mut Editor, past: Result<Option<Box<Editor>>>) {
-        match past {
-            Ok(past) => {
-                self.recall = Recall::Done;
-                if let Some(past) = past {
-                    editor.prepend(*past);
-                }
-            }
-            Err(error) if error.code == Code::UnsupportedFile => {
-                self.recall = Recall::Failed;
-                self.effects.push(Effect::CannotRecall(error));
-            }
-            Err(error) => {
-                self.recall = Recall::Wanted;
-                self.fail(error);
-            }
-        }
-    }
-
-    fn checkpoint(&mut self, editor: &Editor) {
-        if self.is_stored()
-            && self.amending == 0
-            && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
-        {
-            let history = editor.history();
-            let past =
-                (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor().clone()));
-            self.amend(Amendment::Checkpoint {
-                origin: self.origin,
-                latest: editor.confirmed().clone(),
-                past,
-            });
-            self.tail.clear();
-        }
-    }
-
     fn leave(&mut self, editor: &Editor) {
         self.gesture_at = None;
         self.must_read |= self.is_held;
@@ -510,11 +345,4 @@ impl Replica {
             self.effects.push(Effect::Read { after: editor.confirmed().position });
         }
     }
-}
-
-fn is_agents_first(editor: &Editor, change: &Change) -> bool {
-    let earlier =
-        editor.history().changes().iter().rev().skip_while(|step| step.change.id != change.id).skip(1);
-    let mut recent = earlier.take_while(|step| change.time.saturating_sub(step.change.time) < AGENT_QUIET_MS);
-    change.actor == Actor::Agent && recent.all(|step| step.change.actor != Actor::Agent)
 }

@@ -1,0 +1,82 @@
+//! What is kept beside the log: snapshots, the history before them, and automatic versions.
+
+use super::{Recall, Replica};
+use crate::document::Document;
+use crate::edit::change::Change;
+use crate::edit::{Actor, Editor};
+use crate::error::{Code, Result};
+use crate::replica::{Amendment, Effect};
+
+/// An agent that has been quiet for this long gets a version made before its change.
+const AGENT_QUIET_MS: u64 = 10 * 60 * 1000;
+
+impl Replica {
+    pub(super) fn keep_version(&mut self, name: &str, document: &Document) {
+        if document.cels().next().is_some() {
+            self.amend(Amendment::AddVersion {
+                name: name.into(),
+                document: document.clone(),
+                is_automatic: true,
+            });
+        }
+    }
+
+    fn amend(&mut self, amendment: Amendment) {
+        self.amending += 1;
+        self.effects.push(Effect::Amend(amendment));
+    }
+
+    pub(super) fn catch_up_on_past(&mut self, editor: &Editor) {
+        if self.recall == Recall::Wanted {
+            self.recall = Recall::Running;
+            let until = editor.history().start().clone();
+            self.effects.push(Effect::Recall { until, author: editor.author(), budget: editor.budget() });
+        }
+        if self.is_old {
+            self.checkpoint(editor);
+        }
+    }
+
+    pub(super) fn recalled(&mut self, editor: &mut Editor, past: Result<Option<Box<Editor>>>) {
+        match past {
+            Ok(past) => {
+                self.recall = Recall::Done;
+                if let Some(past) = past {
+                    editor.prepend(*past);
+                }
+            }
+            Err(error) if error.code == Code::UnsupportedFile => {
+                self.recall = Recall::Failed;
+                self.effects.push(Effect::CannotRecall(error));
+            }
+            Err(error) => {
+                self.recall = Recall::Wanted;
+                self.fail(error);
+            }
+        }
+    }
+
+    pub(super) fn checkpoint(&mut self, editor: &Editor) {
+        if self.is_stored()
+            && self.amending == 0
+            && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
+        {
+            let history = editor.history();
+            let past =
+                (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor().clone()));
+            self.amend(Amendment::Checkpoint {
+                origin: self.origin,
+                latest: editor.confirmed().clone(),
+                past,
+            });
+            self.tail.clear();
+        }
+    }
+}
+
+pub(super) fn is_agents_first(editor: &Editor, change: &Change) -> bool {
+    let earlier =
+        editor.history().changes().iter().rev().skip_while(|step| step.change.id != change.id).skip(1);
+    let mut recent = earlier.take_while(|step| change.time.saturating_sub(step.change.time) < AGENT_QUIET_MS);
+    change.actor == Actor::Agent && recent.all(|step| step.change.actor != Actor::Agent)
+}
