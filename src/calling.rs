@@ -2,14 +2,18 @@
 //! call supplies storage and codecs.
 
 use crate::agent::Fields;
-use crate::agent::studio::{self, Agent, Answer, Effect};
-use crate::document::FrameId;
+use crate::agent::studio::{self, Agent, Answer, Effect, Stamp, VersionCall};
+use crate::document::exchange::{ExportedFile, Imported};
+use crate::document::{Document, FrameId};
 use crate::edit::change::Story;
 use crate::edit::{Opening, Session};
-use crate::error::{Error, Result};
+use crate::error;
+use crate::error::{Error, Result, quoted};
+use crate::format::{self, Kind, palette};
 use crate::geometry::Rect;
 use crate::gesture::Desk;
 use crate::replica::activity::{Entry, EntryKind};
+use crate::replica::{Amendment, Host, Version, amend, load_version, versions};
 use serde_json::{Value, json};
 
 /// A call whose tool has run.
@@ -35,6 +39,14 @@ pub fn refusal(tool: &str, input: &Value, error: &Error) -> Entry {
     Entry { kind: EntryKind::Refusal, story: Story { text, detail }, ..Entry::default() }
 }
 
+/// A palette file, as a document that holds only that. Any other file is for a codec.
+pub fn palette_file(bytes: &[u8], stamp: &Stamp) -> Result<Option<Imported>> {
+    if !stamp.wants_palette() || format::recognise(bytes)? != Kind::Palette {
+        return Ok(None);
+    }
+    Ok(Some(Imported::of(palette::to_strip(format::UNNAMED, &palette::decode(bytes)?))))
+}
+
 pub fn run(
     desk: &mut Desk,
     now: u64,
@@ -48,7 +60,7 @@ pub fn run(
     let mut note = Entry { kind, story: Story { text: summary, detail }, area, ..Entry::default() };
     let is_here = desk.note_agents_change(before, canvas, now).contains(&desk.session.place.frame);
     let effect = match effect {
-        Some(Effect::View { region, frame }) => show(desk, region, frame, &mut fields, &mut note),
+        Some(Effect::View { region, frames }) => show(desk, region, frames, &mut fields, &mut note),
         Some(Effect::Play(playing)) => play(desk, playing, &mut fields, &mut note),
         other => other,
     };
@@ -57,7 +69,7 @@ pub fn run(
         Some(change) => change.story.set(note.story).ok().and(None),
         None => Some(note),
     };
-    Ok(Done { fields, note, revision, highlight: area.filter(|_| is_here), effect })
+    Ok(Done { fields, note, revision, highlight: area.filter(|_| is_here && !desk.shows_strip()), effect })
 }
 
 /// If the agent may not lead, it is warned, and the person gets an offer in Activity.
@@ -71,14 +83,14 @@ fn may_lead(desk: &Desk, what_stays: &str, offer: &str, fields: &mut Fields, not
 fn show(
     desk: &mut Desk,
     region: Option<Rect>,
-    frame: FrameId,
+    frames: Vec<FrameId>,
     fields: &mut Fields,
     note: &mut Entry,
 ) -> Option<Effect> {
+    note.frame = frames.first().copied();
     if may_lead(desk, "view", "Asks you to look here", fields, note) {
-        desk.lead_to(region, frame);
+        fields.warn(desk.lead_to(region, frames));
     }
-    note.frame = Some(frame);
     let view = desk.viewport;
     fields.always(
         "view",
@@ -117,8 +129,59 @@ impl Done {
         }
     }
 
+    /// Does what the call wants of a document's versions. Returns the one to restore, if that is what it wants.
+    pub async fn versions(
+        &mut self,
+        host: &dyn Host,
+        id: &str,
+        call: &VersionCall,
+    ) -> Result<Option<Document>> {
+        match call {
+            VersionCall::List => {
+                let entry = |version: Version| {
+                    let mut fields = Fields::default();
+                    fields
+                        .always("name", version.name)
+                        .always("minutesAgo", host.now().saturating_sub(version.time) / 60_000)
+                        .set("automatic", version.is_automatic);
+                    fields.into()
+                };
+                self.fields.always("versions", json!([])).list(
+                    "versions",
+                    versions(host, id).await?.into_iter().map(entry),
+                    7000,
+                );
+            }
+            VersionCall::Save(name, document) => {
+                amend(
+                    host,
+                    id,
+                    &Amendment::AddVersion {
+                        name: name.clone(),
+                        document: document.clone(),
+                        is_automatic: false,
+                    },
+                )
+                .await?;
+                self.fields.always("version", name);
+            }
+            VersionCall::Restore { name, .. } => {
+                let version = versions(host, id).await?.into_iter().find(|version| version.name == *name);
+                let version = version.ok_or_else(|| {
+                    error!(
+                        NotFound,
+                        "name: there is no version {}. document versions has the names.",
+                        quoted(name)
+                    )
+                })?;
+                return load_version(host, id, version.id).await.map(Some);
+            }
+        }
+        Ok(None)
+    }
+
     /// The call has made a file.
-    pub fn deliver(&mut self, file: &crate::document::exchange::ExportedFile, as_data: bool) -> Result<()> {
+    pub fn deliver(&mut self, file: &ExportedFile, as_data: bool) -> Result<()> {
         if let Some(note) = &mut self.note {
             (note.story.text, note.offers_file) = (format!("Exported {}", file.name), !as_data);
         }

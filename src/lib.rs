@@ -14,14 +14,14 @@ pub mod agent;
 pub mod format;
 pub mod gesture;
 pub mod replica;
-// The top of level 3, where those meet
-pub mod calling;
 // Level 4
-#[cfg(target_arch = "wasm32")]
-pub mod platform;
+pub mod calling;
 // Level 5
 #[cfg(target_arch = "wasm32")]
-pub mod store;
+pub mod platform;
 // Level 6
+#[cfg(target_arch = "wasm32")]
+pub mod store;
+// Level 7
 #[cfg(target_arch = "wasm32")]
 pub mod ui;

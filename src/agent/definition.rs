@@ -17,6 +17,8 @@ pub struct Field {
     pub name: &'static str,
     pub kind: Kind,
     pub about: &'static str,
+    /// A rare field is only in the help, since the schema is paid for in every conversation.
+    pub is_listed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -29,12 +31,17 @@ pub enum Kind {
     Numbers,
     Texts,
     Object,
+    Objects,
     /// Any other schema, as JSON.
     Schema(&'static str),
 }
 
 pub const fn field(name: &'static str, kind: Kind, about: &'static str) -> Field {
-    Field { name, kind, about }
+    Field { name, kind, about, is_listed: true }
+}
+
+pub const fn unlisted(name: &'static str, kind: Kind) -> Field {
+    Field { name, kind, about: "", is_listed: false }
 }
 
 impl Field {
@@ -49,6 +56,7 @@ impl Field {
             Kind::Numbers => list("number"),
             Kind::Texts => list("string"),
             Kind::Object => json!({"type": "object"}),
+            Kind::Objects => list("object"),
             Kind::Schema(schema) => serde_json::from_str(schema).unwrap_or_default(),
         };
         if !self.about.is_empty() {
@@ -61,8 +69,12 @@ impl Field {
 impl Definition {
     /// The tool as a client lists it.
     pub fn listing(&self) -> Value {
-        let properties: Map<_, _> =
-            self.fields.iter().map(|field| (field.name.into(), field.schema())).collect();
+        let properties: Map<_, _> = self
+            .fields
+            .iter()
+            .filter(|field| field.is_listed)
+            .map(|field| (field.name.into(), field.schema()))
+            .collect();
         let mut schema = json!({"type": "object", "properties": properties});
         if !self.required.is_empty() {
             schema["required"] = self.required.into();

@@ -168,6 +168,30 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// The item that goes with a name. Case, spaces, `-` and `_` make no difference.
+    pub fn named<T: Copy>(self, name: &str, names: &[&str], items: &[T]) -> Result<Option<T>> {
+        let bare =
+            |text: &str| text.to_ascii_lowercase().replace([' ', '_', '-'], "").replace("gray", "grey");
+        self.read(name, |value| {
+            let index =
+                names.iter().position(|known| value.as_str().is_some_and(|text| bare(text) == bare(known)));
+            index
+                .map(|index| items[index])
+                .ok_or_else(|| expected(&format!("one of {}", names.join(", ")), value))
+        })
+    }
+
+    pub fn items(self, name: &str, what: &str, limit: usize) -> Result<Option<&'a [Value]>> {
+        self.read(name, |value| {
+            let items = value
+                .as_array()
+                .filter(|items| !items.is_empty())
+                .ok_or_else(|| expected(&format!("a list of {what}"), value))?;
+            ensure!(items.len() <= limit, LimitExceeded, "at most {limit}.");
+            Ok(&items[..])
+        })
+    }
+
     pub fn point(self, name: &str) -> Result<Option<Point>> {
         self.read(name, |value| {
             let [x, y] = wholes(value, "[x,y]")?;

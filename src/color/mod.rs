@@ -7,7 +7,8 @@ pub use blend::Blend;
 pub use hsv::Hsv;
 use serde::{Deserialize, Serialize};
 
-/// Red is the low byte, so a slice of colours is RGBA bytes. Alpha 0 is always [`Color::EMPTY`].
+/// Red is the low byte, so a slice of colours is RGBA bytes. A colour of alpha 0 is always [`Color::EMPTY`], which
+/// leaves the other values of alpha 0 free for [`Color::code`].
 #[derive(
     Clone,
     Copy,
@@ -38,6 +39,34 @@ impl Color {
     /// From `0xRRGGBB`.
     pub const fn rgb(value: u32) -> Self {
         Self::new((value << 8 | 0xff).to_be_bytes())
+    }
+
+    /// A number from 1 to 2^24 - 1 that a cel holds in place of a colour: a palette entry or a tile.
+    pub const fn code(number: u32) -> Self {
+        Self(number & 0xff_ffff)
+    }
+
+    pub const fn as_code(self) -> Option<u32> {
+        if self.0 != 0 && self.alpha() == 0 { Some(self.0) } else { None }
+    }
+
+    /// Stands for the palette's entry at this position.
+    pub const fn entry(index: usize) -> Self {
+        Self::code(index as u32 + 1)
+    }
+
+    pub fn as_entry(self) -> Option<usize> {
+        self.as_code().map(|code| code as usize - 1)
+    }
+
+    /// The colour that a value in a cel stands for.
+    pub fn looked_up(self, palette: &[Color]) -> Color {
+        self.as_entry().map_or(self, |index| palette.get(index).copied().unwrap_or_default())
+    }
+
+    pub fn grey(self) -> Self {
+        let level = self.with_alpha(255).lightness() as u8;
+        Self::new([level, level, level, self.alpha()])
     }
 
     pub const fn channels(self) -> [u8; 4] {

@@ -16,6 +16,8 @@ struct Content {
     tiles: BTreeMap<Point, Rc<Tile>>,
     id: OnceCell<ContentId>,
     bounds: OnceCell<Option<Rect>>,
+    /// The first crop that cut anything off. It is to the canvas, and is wanted for each frame that is painted.
+    cropped: OnceCell<(Rect, Cel)>,
 }
 
 impl PartialEq for Cel {
@@ -81,6 +83,7 @@ impl Cel {
         let content = Rc::make_mut(&mut self.0);
         content.id.take();
         content.bounds.take();
+        content.cropped.take();
         &mut content.tiles
     }
 
@@ -193,7 +196,31 @@ impl Cel {
     }
 
     pub fn cropped(&self, region: Rect) -> Cel {
-        Cropper::to(region).crop(self)
+        if self.bounds().is_none_or(|painted| region.encloses(painted)) {
+            return self.clone();
+        }
+        let crop = || Cropper::to(region).crop(self);
+        let (known, cropped) = self.0.cropped.get_or_init(|| (region, crop()));
+        if *known == region { cropped.clone() } else { crop() }
+    }
+
+    pub fn is_coded(&self) -> bool {
+        self.tiles().values().any(|tile| tile.coverage().coded)
+    }
+
+    /// With each value but the empty one replaced. `done` keeps equal tiles shared, from one cel to the next.
+    pub fn mapped(
+        &self,
+        done: &mut HashMap<ContentId, Rc<Tile>>,
+        mut change: impl FnMut(Color) -> Color,
+    ) -> Cel {
+        let mapped = |(key, tile): (&Point, &Rc<Tile>)| {
+            let new = || Rc::new(tile.mapped(|value| if value.is_empty() { value } else { change(value) }));
+            (*key, Rc::clone(done.entry(tile.id()).or_insert_with(new)))
+        };
+        let mut cel: Cel = self.tiles().iter().map(mapped).collect();
+        cel.tidy();
+        cel
     }
 
     /// The pixels of a region whose colour passes `keep`.

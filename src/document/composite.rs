@@ -1,53 +1,113 @@
 //! Flattens layers into one picture.
 
 use super::image::centres;
-use super::{Cel, Document, FrameId, Image, Place, Tile, tile_keys};
+use super::{Cel, ContentId, Document, FrameId, Image, LayerId, Picture, Place, Structure, Tile, tile_keys};
 use crate::color::{Blend, Color};
 use crate::geometry::{Point, Rect, Span, point};
-
 use std::rc::Rc;
 
-/// Cels with their blend and opacity, bottom first.
+/// Pictures with their blend and opacity, bottom first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Stack(pub Vec<(Cel, Blend, u8)>);
+pub struct Stack(pub Vec<(Picture, Blend, u8)>);
+
+impl From<Picture> for Stack {
+    fn from(picture: Picture) -> Self {
+        Self(vec![(picture, Blend::Normal, 255)])
+    }
+}
 
 impl From<Cel> for Stack {
     fn from(cel: Cel) -> Self {
-        Self(vec![(cel, Blend::Normal, 255)])
+        Picture::Colors(cel).into()
+    }
+}
+
+impl Structure {
+    /// Whether each group is flattened by itself first. In a file that is one switch for all of them.
+    pub fn flattens_groups(&self) -> bool {
+        self.isolates_groups
+            || self
+                .layers
+                .iter()
+                .any(|layer| layer.is_group() && (layer.opacity, layer.blend) != (255, Blend::Normal))
+    }
+
+    /// A layer's opacity, with its cel's in one frame.
+    pub fn opacity_at(&self, place: Place, of_layer: u8) -> u8 {
+        let of_cel = self.cel_settings.get(&place).map_or(255, |settings| settings.opacity);
+        ((u32::from(of_layer) * u32::from(of_cel) + 127) / 255) as u8
     }
 }
 
 impl Document {
     /// The visible layers of a frame.
     pub fn stack(&self, frame: FrameId) -> Stack {
-        let shown = self.layers.iter().filter(|layer| layer.visible && layer.opacity > 0);
-        let cels =
-            shown.map(|layer| (self.cel(Place { frame, layer: layer.id }), layer.blend, layer.opacity));
-        Stack(cels.filter(|(cel, ..)| !cel.is_empty()).collect())
+        self.stack_of(frame, None, &|place| self.picture(place))
     }
+
+    /// The visible layers in a group, or in the whole document.
+    pub fn stack_of(
+        &self,
+        frame: FrameId,
+        group: Option<LayerId>,
+        picture_of: &dyn Fn(Place) -> Picture,
+    ) -> Stack {
+        let (flattens, mut entered, mut entries) = (self.flattens_groups(), vec![group], Vec::new());
+        for (layer, index) in self.layers.iter().zip(0..) {
+            let place = Place { frame, layer: layer.id };
+            let opacity = self.opacity_at(place, layer.opacity);
+            if !layer.visible || layer.reference || opacity == 0 || !entered.contains(&layer.parent) {
+                continue;
+            }
+            let picture = match layer.is_group() {
+                false => picture_of(place),
+                true if flattens => Picture::Group(self.stack_of(frame, Some(layer.id), picture_of)),
+                true => {
+                    entered.push(Some(layer.id));
+                    continue;
+                }
+            };
+            let lift = self.cel_settings.get(&place).map_or(0, |settings| i32::from(settings.z_index));
+            entries.extend(
+                (!picture.is_empty()).then_some(((index + lift, lift), (picture, layer.blend, opacity))),
+            );
+        }
+        entries.sort_by_key(|(order, _)| *order);
+        Stack(entries.into_iter().map(|(_, entry)| entry).collect())
+    }
+}
+
+fn mix(all: u64, (id, blend, opacity): (ContentId, Blend, u8)) -> u64 {
+    let own = id as u64 ^ (blend as u64) << 8 ^ u64::from(opacity);
+    (all.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl Stack {
     pub fn bounds(&self) -> Option<Rect> {
-        Rect::around(self.0.iter().filter_map(|(cel, ..)| cel.bounds()))
+        Rect::around(self.0.iter().filter_map(|(picture, ..)| picture.bounds()))
     }
 
-    fn tiles(&self, key: Point) -> impl Iterator<Item = (&Rc<Tile>, Blend, u8)> {
-        self.0.iter().filter_map(move |(cel, blend, opacity)| Some((cel.tile(key)?, *blend, *opacity)))
+    /// Changes whenever the flattened picture may.
+    pub fn id(&self) -> ContentId {
+        self.0.iter().map(|(picture, blend, opacity)| (picture.id(), *blend, *opacity)).fold(0, mix).into()
     }
 
-    /// Changes whenever the flattened tile may; `None` where there is nothing.
+    /// Likewise for a tile; `None` where there is nothing.
     pub fn signature(&self, key: Point) -> Option<u64> {
-        let mix = |all: u64, (tile, blend, opacity): (&Rc<Tile>, Blend, u8)| {
-            let own = tile.id() as u64 ^ (blend as u64) << 8 ^ u64::from(opacity);
-            (all.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        Some(self.tiles(key).fold(0, mix)).filter(|signature| *signature != 0)
+        let tiles = self
+            .0
+            .iter()
+            .filter_map(|(picture, blend, opacity)| Some((picture.signature(key)?, *blend, *opacity)));
+        Some(tiles.fold(0, mix)).filter(|signature| *signature != 0)
     }
 
     pub fn tile(&self, key: Point) -> Option<Rc<Tile>> {
-        let tiles: Vec<_> = self.tiles(key).collect();
-        let hides_all = |(tile, blend, opacity): &(&Rc<Tile>, Blend, u8)| {
+        let tiles: Vec<_> = self
+            .0
+            .iter()
+            .filter_map(|(picture, blend, opacity)| Some((picture.tile(key)?, *blend, *opacity)))
+            .collect();
+        let hides_all = |(tile, blend, opacity): &(Rc<Tile>, Blend, u8)| {
             *blend == Blend::Normal && *opacity == 255 && tile.coverage().opaque
         };
         let lowest_seen = tiles.get(1..)?.iter().rposition(hides_all).map_or(0, |index| index + 1);
@@ -72,6 +132,16 @@ impl Stack {
 
     pub fn image(&self, region: Rect) -> Image {
         self.flatten(region).image(region)
+    }
+
+    /// Copies a span into `row`, which has its width.
+    pub fn read(&self, span: Span, row: &mut [Color]) {
+        let mut above = vec![Color::EMPTY; row.len()];
+        row.fill(Color::EMPTY);
+        for (picture, blend, opacity) in &self.0 {
+            picture.read(span, &mut above);
+            blend.apply_all(row, &above, *opacity);
+        }
     }
 
     pub fn pixel(&self, at: Point) -> Color {

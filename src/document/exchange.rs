@@ -1,6 +1,6 @@
 //! What a person or an agent asks of a file codec, and what comes back.
 
-use super::{Document, FrameId, Image, LayerId, Place, Stack, unused_name};
+use super::{Document, FrameId, Image, LayerId, Place, Playback, Stack, unused_name};
 use crate::color::Color;
 use crate::error::{Result, plain};
 use crate::geometry::{Mask, Rect};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 const MAX_EXPORT_PIXELS: u64 = 256_000_000;
 const MAX_PICTURE_SIDE: i32 = 4096;
 const MAX_SHEET_SIDE: i32 = 8192;
+pub const MAX_EXTRUSION: i32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileFormat {
@@ -18,15 +19,51 @@ pub enum FileFormat {
     Apng,
     Sheet,
     Aseprite,
+    /// A `.tmj` map and its pictures.
+    Tiled,
+    /// A PNG for each frame.
+    Frames,
 }
 
 impl FileFormat {
-    pub const ALL: [Self; 5] = [Self::Png, Self::Gif, Self::Apng, Self::Sheet, Self::Aseprite];
-    pub const NAMES: [&str; 5] = ["png", "gif", "apng", "sheet", "aseprite"];
+    pub const ALL: [Self; 7] =
+        [Self::Png, Self::Gif, Self::Apng, Self::Sheet, Self::Aseprite, Self::Tiled, Self::Frames];
+    pub const NAMES: [&str; 7] = ["png", "gif", "apng", "sheet", "aseprite", "tiled", "frames"];
 
     pub fn default_scale(self) -> i32 {
-        if matches!(self, Self::Sheet | Self::Aseprite) { 1 } else { 8 }
+        if matches!(self, Self::Png | Self::Gif | Self::Apng) { 8 } else { 1 }
     }
+
+    pub fn is_of_one_frame(self) -> bool {
+        matches!(self, Self::Png | Self::Tiled)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Layout {
+    #[default]
+    Grid,
+    /// A row for each tag.
+    Tags,
+    Packed,
+}
+
+impl Layout {
+    pub const ALL: [Self; 3] = [Self::Grid, Self::Tags, Self::Packed];
+    pub const NAMES: [&str; 3] = ["grid", "tags", "packed"];
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SheetOptions {
+    pub layout: Layout,
+    /// Each frame's rectangle is only around its art.
+    pub trim: bool,
+    /// How many times the edge of each frame is repeated around it.
+    pub extrude: i32,
+    /// Equal frames have one rectangle.
+    pub share: bool,
+    /// Goes before the number in a frame's name.
+    pub prefix: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,12 +75,15 @@ pub struct Export {
     /// The part of the region that is kept, if not all of it.
     pub shape: Option<Mask>,
     pub frames: Vec<FrameId>,
-    /// One layer alone, or all that are visible.
-    pub layer: Option<LayerId>,
+    /// The tag that these are the frames of, which then says how they play.
+    pub tag: Option<u64>,
+    /// Only these, hidden or not. With none, all that are visible.
+    pub layers: Vec<LayerId>,
     /// The size of each frame in the file.
     pub size: [i32; 2],
     pub columns: Option<i32>,
     pub padding: i32,
+    pub sheet: SheetOptions,
 }
 
 impl Export {
@@ -55,19 +95,58 @@ impl Export {
             region: document.bounds,
             shape: None,
             frames: document.frame_ids().collect(),
-            layer: None,
+            tag: None,
+            layers: Vec::new(),
             size: [document.bounds.width(), document.bounds.height()],
             columns: None,
             padding: 0,
+            sheet: SheetOptions::default(),
+        }
+    }
+
+    /// The document with only the chosen layers, all shown, and the groups that they are in.
+    pub fn chosen_layers(&self, document: &Document) -> Document {
+        let mut chosen = document.clone();
+        if !self.layers.is_empty() {
+            let holders: Vec<LayerId> =
+                self.layers.iter().flat_map(|id| document.lineage(*id)).map(|layer| layer.id).collect();
+            let is_within = |id: LayerId| document.lineage(id).any(|layer| self.layers.contains(&layer.id));
+            let layers = &mut chosen.structure_mut().layers;
+            layers.retain(|layer| holders.contains(&layer.id) || is_within(layer.id));
+            for layer in layers.iter_mut().filter(|_| self.format != FileFormat::Aseprite) {
+                layer.visible |= holders.contains(&layer.id);
+            }
+        }
+        chosen
+    }
+
+    /// One layer alone is as it was painted, whatever its opacity.
+    pub fn stack(&self, document: &Document, frame: FrameId) -> Stack {
+        match self.layers[..] {
+            [layer] => document.picture(Place { frame, layer }).into(),
+            _ => self.chosen_layers(document).stack(frame),
+        }
+    }
+
+    /// The order in which an animation shows its frames, as positions among them.
+    pub fn playback(&self, document: &Document) -> Playback {
+        let positions: Vec<usize> =
+            self.frames.iter().filter_map(|frame| document.frame_index(*frame).ok()).collect();
+        match positions[..] {
+            [first, ..]
+                if let Some(&last) = positions.last()
+                    && positions.iter().copied().eq(first..=last) =>
+            {
+                let played = document
+                    .playback(first..=last, document.tags.iter().find(|tag| Some(tag.id) == self.tag));
+                Playback { frames: played.frames.into_iter().map(|index| index - first).collect(), ..played }
+            }
+            _ => Playback { frames: (0..positions.len()).collect(), loops: true },
         }
     }
 
     /// One frame of it, unscaled.
-    pub fn picture(&self, document: &Document, frame: FrameId) -> Image {
-        let stack = match self.layer {
-            Some(layer) => Stack::from(document.cel(Place { frame, layer })),
-            None => document.stack(frame),
-        };
+    pub fn picture(&self, stack: &Stack) -> Image {
         let mut image = stack.image(self.region);
         if let Some(shape) = &self.shape {
             for span in Mask::from(self.region).subtract(shape).spans() {
@@ -91,10 +170,15 @@ impl Export {
         [columns, (count + columns - 1) / columns]
     }
 
-    /// The size of the picture in the file.
-    pub fn picture_size(&self) -> [i32; 2] {
-        let grid = if self.format == FileFormat::Sheet { self.grid() } else { [1, 1] };
-        [0, 1].map(|axis| grid[axis] * (self.size[axis] + self.padding) - self.padding)
+    /// The size of the picture in the file, unless that depends on what is in its frames.
+    pub fn picture_size(&self) -> Option<[i32; 2]> {
+        if self.format != FileFormat::Sheet {
+            return Some(self.size);
+        }
+        let SheetOptions { layout, trim, extrude, share, .. } = self.sheet;
+        let side =
+            |axis: usize| self.grid()[axis] * (self.size[axis] + 2 * extrude + self.padding) - self.padding;
+        (layout == Layout::Grid && !trim && !share).then(|| [0, 1].map(side))
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -111,17 +195,28 @@ impl Export {
             "A {width}×{height} picture is over {MAX_PICTURE_SIDE} a side. Use a smaller region or size."
         );
         // The document file holds sparse cels, so an empty canvas costs it nothing.
-        let unscaled_document = self.format == FileFormat::Aseprite && width == self.region.width();
+        let is_unscaled = self.size == [self.region.width(), self.region.height()];
+        if !(self.format == FileFormat::Aseprite && is_unscaled) {
+            self.check_pixels(self.frames.len())?;
+        }
         ensure!(
-            unscaled_document || width as u64 * height as u64 * self.frames.len() as u64 <= MAX_EXPORT_PIXELS,
+            is_unscaled || self.format != FileFormat::Tiled,
+            InvalidInput,
+            "A map is not scaled. Use scale 1."
+        );
+        ensure!(
+            (0..=MAX_EXTRUSION).contains(&self.sheet.extrude),
+            InvalidInput,
+            "The extrusion must be 0 to {MAX_EXTRUSION}."
+        );
+        self.picture_size().map_or(Ok(()), check_sheet)
+    }
+
+    pub fn check_pixels(&self, pictures: usize) -> Result<()> {
+        ensure!(
+            self.size[0] as u64 * self.size[1] as u64 * pictures as u64 <= MAX_EXPORT_PIXELS,
             LimitExceeded,
             "That is over 256 million pixels. Lower the scale, or export fewer frames."
-        );
-        let [width, height] = self.picture_size();
-        ensure!(
-            width.max(height) <= MAX_SHEET_SIDE,
-            LimitExceeded,
-            "A {width}×{height} sheet is over {MAX_SHEET_SIDE} a side. Change columns, or lower the scale."
         );
         Ok(())
     }
@@ -129,6 +224,15 @@ impl Export {
     pub fn stem(&self) -> String {
         file_stem(&self.name)
     }
+}
+
+pub fn check_sheet([width, height]: [i32; 2]) -> Result<()> {
+    ensure!(
+        width.max(height) <= MAX_SHEET_SIDE,
+        LimitExceeded,
+        "A {width}×{height} sheet is over {MAX_SHEET_SIDE} a side. Change columns, or lower the scale."
+    );
+    Ok(())
 }
 
 /// A name with nothing in it that a file system would take for a path.
@@ -166,6 +270,8 @@ pub fn nothing_to_export() -> error::Error {
 pub struct ExportedFile {
     pub name: String,
     pub media_type: String,
+    /// Of its picture.
+    pub size: [i32; 2],
     #[serde(skip)]
     pub bytes: Vec<u8>,
     /// A sheet's atlas, when its picture is not zipped with it.
@@ -225,4 +331,11 @@ pub struct ImportReport {
 pub struct Imported {
     pub document: Document,
     pub report: ImportReport,
+}
+
+impl Imported {
+    /// A document that came from no file.
+    pub fn of(document: Document) -> Self {
+        Self { document, report: ImportReport { layered: true, ..ImportReport::default() } }
+    }
 }

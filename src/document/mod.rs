@@ -3,23 +3,38 @@
 mod cel;
 mod composite;
 pub mod exchange;
+mod homes;
 mod image;
 mod inventory;
+mod kept;
+mod layers;
 pub mod palettes;
+mod picture;
+mod slices;
+mod storing;
 mod structure;
+mod tags;
 mod tile;
+mod tilemap;
 
 pub use cel::{Cel, Cropper};
 pub use composite::Stack;
+pub use homes::{CelSettings, Homes, Place};
 pub use image::Image;
 pub use inventory::{Inventory, MAX_DOCUMENT_BYTES};
+pub use kept::Kept;
+pub use layers::*;
+pub use picture::Picture;
+pub use slices::*;
+pub use storing::Storing;
 pub use structure::*;
+pub use tags::*;
 pub use tile::{
     ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
 };
+pub use tilemap::*;
 
 use crate::geometry::Rect;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -32,16 +47,10 @@ pub fn is_open(stated: Option<bool>, bounds: Rect) -> bool {
     stated.unwrap_or(bounds.encloses(FIRST_CANVAS))
 }
 
-/// One layer in one frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
-    pub frame: FrameId,
-    pub layer: LayerId,
-}
-
 type FrameCels = Rc<BTreeMap<LayerId, Cel>>;
 
-/// No cel in it is empty, outside the bounds, or at a place that does not exist.
+/// Its cels are held by home (see [`Homes`]). None is empty, or at a home that does not exist. They may reach past
+/// the canvas, and may hold palette entries or tiles, so [`Document::picture`] is the way to look at one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     structure: Arc<Structure>,
@@ -71,13 +80,10 @@ impl From<Structure> for Document {
 impl Document {
     pub fn new(name: &str, bounds: Rect) -> Self {
         Self::from(Structure {
-            name: name.into(),
-            bounds,
-            open: false,
             layers: vec![Layer::new(LayerId(1), "Layer 1".into())],
             frames: vec![Frame { id: FrameId(1), duration: DEFAULT_DURATION }],
-            tags: Vec::new(),
             palette: palettes::PRESETS[0].colors(),
+            ..Structure::bare(name.into(), bounds)
         })
     }
 
@@ -112,53 +118,137 @@ impl Document {
         self.structure_mut().name = unused_name(name, |_| false);
     }
 
-    /// The top layer of the first frame.
+    /// The top layer of the first frame that can be drawn on, if one can.
     pub fn first_place(&self) -> Place {
-        Place { frame: self.frames[0].id, layer: self.layers[self.layers.len() - 1].id }
+        let top = self.layers.iter().rfind(|layer| !layer.is_group() && !layer.reference);
+        Place { frame: self.frames[0].id, layer: top.unwrap_or(&self.layers[0]).id }
     }
 
+    /// The values at a place, or at the home of its link.
     pub fn cel(&self, place: Place) -> Cel {
-        self.cels.get(&place.frame).and_then(|cels| cels.get(&place.layer)).cloned().unwrap_or_default()
+        self.held(self.home(place))
     }
 
-    pub fn frame_cels(&self, frame: FrameId) -> impl Iterator<Item = (Place, &Cel)> {
+    pub fn set_cel(&mut self, place: Place, cel: Cel) {
+        self.hold(self.home(place), cel);
+    }
+
+    pub fn held(&self, home: Place) -> Cel {
+        self.cels.get(&home.frame).and_then(|cels| cels.get(&home.layer)).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn hold(&mut self, home: Place, cel: Cel) {
+        let frames = Rc::make_mut(&mut self.cels);
+        let cels = Rc::make_mut(frames.entry(home.frame).or_default());
+        if cel.is_empty() {
+            cels.remove(&home.layer);
+        } else {
+            cels.insert(home.layer, cel);
+        }
+        if cels.is_empty() {
+            frames.remove(&home.frame);
+        }
+    }
+
+    fn frame_cels(&self, frame: FrameId) -> impl Iterator<Item = (Place, &Cel)> {
         let cels = self.cels.get(&frame).into_iter().flat_map(|cels| cels.iter());
         cels.map(move |(&layer, cel)| (Place { frame, layer }, cel))
     }
 
+    /// By home.
     pub fn cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
         self.cels.keys().flat_map(|frame| self.frame_cels(*frame))
     }
 
-    pub fn set_cel(&mut self, place: Place, cel: Cel) {
-        let frames = Rc::make_mut(&mut self.cels);
-        let cels = Rc::make_mut(frames.entry(place.frame).or_default());
-        if cel.is_empty() {
-            cels.remove(&place.layer);
-        } else {
-            cels.insert(place.layer, cel);
-        }
-        if cels.is_empty() {
-            frames.remove(&place.frame);
-        }
+    /// Those that hold colours or palette entries, and so not tile numbers.
+    pub fn painted_cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
+        self.cels().filter(|(home, _)| {
+            home.as_sheet().is_some() || self.layer(home.layer).is_ok_and(|layer| layer.tileset().is_none())
+        })
     }
 
-    /// After a change of structure, drops the pixels that no longer have a place.
-    pub fn conform(&mut self) {
-        let old = self.clone();
-        let mut cropper = Cropper::to(old.bounds);
-        for &frame in old.cels.keys() {
-            let frame_exists = old.frame_index(frame).is_ok();
-            for (place, cel) in old.frame_cels(frame) {
-                if !frame_exists || old.layers.iter().all(|layer| layer.id != place.layer) {
-                    self.set_cel(place, Cel::default());
-                } else if cel.bounds().is_some_and(|painted| !old.bounds.encloses(painted)) {
-                    self.set_cel(place, cropper.crop(cel));
-                }
+    /// `None` unless the place is on a tilemap layer that has its tileset.
+    pub fn tilemap(&self, place: Place) -> Option<Tilemap> {
+        let LayerKind::Tilemap { tileset, origin } = self.layer(place.layer).ok()?.kind else { return None };
+        let [width, height] = self.tileset(tileset).ok()?.size;
+        let grid = Grid(Rect::sized(origin + self.settings(place).offset, width, height));
+        Some(Tilemap {
+            cells: self.cel(place),
+            sheet: self.held(Place::of_sheet(tileset)),
+            grid,
+            canvas: self.bounds,
+        })
+    }
+
+    /// With tile 0.
+    pub fn tile_count(&self, tileset: &Tileset) -> u32 {
+        tileset.count_in(&self.held(Place::of_sheet(tileset.id)))
+    }
+
+    /// One tile as it would be placed, at (0,0).
+    pub fn tile_picture(&self, tileset: &Tileset, placed: Placed) -> Picture {
+        let canvas = Tileset::slot(tileset.size, 0);
+        let cells = Cel::from(&Image::from_fn([0; 4].into(), |_| placed.value()));
+        self.of_tiles(Tilemap {
+            cells,
+            sheet: self.held(Place::of_sheet(tileset.id)),
+            grid: Grid(canvas),
+            canvas,
+        })
+    }
+
+    fn of_tiles(&self, map: Tilemap) -> Picture {
+        self.looked_up(map.sheet.is_coded(), Picture::Tiles(Rc::new(map)))
+    }
+
+    fn looked_up(&self, is_coded: bool, values: Picture) -> Picture {
+        if is_coded { Picture::Indexed(Rc::new(values), Arc::clone(&self.structure)) } else { values }
+    }
+
+    /// What a layer or a group shows on the canvas.
+    pub fn picture(&self, place: Place) -> Picture {
+        self.picture_within(place, self.bounds)
+    }
+
+    /// Likewise, with the pixels that are beyond the canvas.
+    pub fn whole_picture(&self, place: Place) -> Picture {
+        self.picture_within(place, self.reach())
+    }
+
+    fn picture_within(&self, place: Place, region: Rect) -> Picture {
+        match self.layer(place.layer).map(|layer| layer.kind) {
+            Ok(LayerKind::Group) => Picture::Group(
+                self.stack_of(place.frame, Some(place.layer), &|place| self.picture_within(place, region)),
+            ),
+            Ok(LayerKind::Tilemap { .. }) => {
+                self.tilemap(place).map(|map| self.of_tiles(map)).unwrap_or_default()
+            }
+            _ => {
+                let cel = self.cel(place).cropped(region);
+                self.looked_up(cel.is_coded(), Picture::Colors(cel))
             }
         }
     }
 
+    /// The colours that a place shows on the canvas.
+    pub fn colors(&self, place: Place) -> Cel {
+        self.picture(place).rendered()
+    }
+
+    /// After a change of structure, drops the settings and the pixels that no longer have a place.
+    pub fn conform(&mut self) {
+        let old = self.clone();
+        let homes = old.homes();
+        if !old.cel_settings.keys().all(|place| homes.has_place(*place)) {
+            self.structure_mut().cel_settings.retain(|place, _| homes.has_place(*place));
+            return self.conform();
+        }
+        for (home, _) in old.cels().filter(|(home, _)| !homes.holds(*home)) {
+            self.hold(home, Cel::default());
+        }
+    }
+
+    /// By home.
     pub fn changes_to(&self, after: &Document) -> Vec<CelChange> {
         let mut changes = Vec::new();
         let added = after.cels.keys().filter(|frame| !self.cels.contains_key(frame));
@@ -171,7 +261,7 @@ impl Document {
                 .frame_cels(frame)
                 .filter(|(place, _)| old.is_none_or(|old| !old.contains_key(&place.layer)));
             for (place, _) in self.frame_cels(frame).chain(fresh) {
-                let change = CelChange { place, before: self.cel(place), after: after.cel(place) };
+                let change = CelChange { place, before: self.held(place), after: after.held(place) };
                 if change.before != change.after {
                     changes.push(change);
                 }

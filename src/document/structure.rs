@@ -1,47 +1,56 @@
 //! Everything in a document except its pixels.
 
-use crate::color::{Blend, Color};
+use super::homes::SHEETS;
+use super::{
+    CelSettings, Grid, Kept, Layer, MAX_LAYERS, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Place, Slice, Tag,
+    Tileset, TilesetId,
+};
+use crate::color::Color;
 use crate::error::{Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Rect};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 pub const MAX_SIDE: i32 = 4096;
-pub const MAX_LAYERS: usize = 64;
 pub const MAX_FRAMES: usize = 1024;
-pub const MAX_TAGS: usize = 256;
 pub const MAX_SWATCHES: usize = 1024;
+/// The entries that an indexed document's pixels can name.
+pub const MAX_INDEXED: usize = 256;
+/// With what lies beyond the canvas. A file holds a cel as one image, and this is just within the limit for that.
+const MAX_CEL_SIDE: i32 = 5632;
 pub const MAX_NAME: usize = 40;
 pub const DEFAULT_DURATION: u16 = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LayerId(pub u64);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FrameId(pub u64);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layer {
-    pub id: LayerId,
-    pub name: String,
-    pub visible: bool,
-    pub locked: bool,
-    /// 0 to 255, as in an `.aseprite` file.
-    pub opacity: u8,
-    pub blend: Blend,
+/// How what is painted is stored. What a cel already holds means the same in every mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ColorMode {
+    #[default]
+    Rgb,
+    Grey,
+    /// As entries of the palette. One of them stands for no pixel in a file.
+    Indexed {
+        transparent: u8,
+    },
 }
 
-impl Layer {
-    pub fn new(id: LayerId, name: String) -> Self {
-        Self { id, name, visible: true, locked: false, opacity: 255, blend: Blend::Normal }
+impl ColorMode {
+    pub const ALL: [Self; 3] = [Self::Rgb, Self::Grey, Self::Indexed { transparent: 0 }];
+    pub const NAMES: [&str; 3] = ["rgb", "grey", "indexed"];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rgb => Self::NAMES[0],
+            Self::Grey => Self::NAMES[1],
+            Self::Indexed { .. } => Self::NAMES[2],
+        }
     }
 
-    pub fn percent(&self) -> u8 {
-        ((u32::from(self.opacity) * 100 + 127) / 255) as u8
-    }
-
-    pub fn opacity_of(percent: u8) -> u8 {
-        ((u32::from(percent.min(100)) * 255 + 50) / 100) as u8
+    pub fn transparent(self) -> Option<usize> {
+        if let Self::Indexed { transparent } = self { Some(transparent.into()) } else { None }
     }
 }
 
@@ -52,38 +61,78 @@ pub struct Frame {
     pub duration: u16,
 }
 
-/// A named range of frame positions, counted from 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tag {
-    pub name: String,
-    pub first: usize,
-    pub last: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// It is read whole only from stored format 1, which has none of the skipped fields.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Structure {
     pub name: String,
     pub bounds: Rect,
     /// An open canvas is room to draw in, and its picture is what lies around the art. Any other is the picture.
     #[serde(default)]
     pub open: bool,
-    /// Bottom first.
+    /// Bottom first, with each group just before the layers in it.
     pub layers: Vec<Layer>,
     pub frames: Vec<Frame>,
     pub tags: Vec<Tag>,
     pub palette: Vec<Color>,
+    #[serde(skip)]
+    pub mode: ColorMode,
+    #[serde(skip)]
+    pub grid: Option<Grid>,
+    /// See [`Structure::flattens_groups`].
+    #[serde(skip)]
+    pub isolates_groups: bool,
+    #[serde(skip)]
+    pub slices: Vec<Slice>,
+    #[serde(skip)]
+    pub tilesets: Vec<Tileset>,
+    /// Only those that are not the default.
+    #[serde(skip)]
+    pub cel_settings: BTreeMap<Place, CelSettings>,
+    #[serde(skip)]
+    pub kept: Kept,
 }
 
 impl Structure {
-    pub fn layer_index(&self, id: LayerId) -> Result<usize> {
-        self.layers
-            .iter()
-            .position(|layer| layer.id == id)
-            .ok_or_else(|| error!(NotFound, "That layer was removed."))
+    /// With no layer and no frame yet.
+    pub fn bare(name: String, bounds: Rect) -> Self {
+        let (layers, frames, tags, palette, slices, tilesets, cel_settings, mode, kept) = Default::default();
+        Self {
+            name,
+            bounds,
+            open: false,
+            layers,
+            frames,
+            tags,
+            palette,
+            mode,
+            grid: None,
+            isolates_groups: false,
+            slices,
+            tilesets,
+            cel_settings,
+            kept,
+        }
     }
 
-    pub fn layer(&self, id: LayerId) -> Result<&Layer> {
-        Ok(&self.layers[self.layer_index(id)?])
+    /// How far beyond the canvas pixels are kept.
+    pub fn reach(&self) -> Rect {
+        let Rect { left, top, right, bottom } = self.bounds;
+        let [across, down] =
+            [self.bounds.width(), self.bounds.height()].map(|side| (MAX_CEL_SIDE - side).max(0) / 2);
+        let sides = [left - across, top - down, right + across, bottom + down];
+        Rect::from(sides.map(|side| side.clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT))).union(self.bounds)
+    }
+
+    /// Whether the art that was painted in an earlier structure has other colours in this one.
+    pub fn recolors(&self, before: &Structure) -> bool {
+        before.mode.transparent().is_some() && !self.palette.starts_with(&before.palette)
+    }
+
+    pub fn tileset(&self, id: TilesetId) -> Result<&Tileset> {
+        self.tilesets
+            .iter()
+            .find(|tileset| tileset.id == id)
+            .ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))
     }
 
     pub fn frame_index(&self, id: FrameId) -> Result<usize> {
@@ -93,32 +142,6 @@ impl Structure {
             .ok_or_else(|| error!(NotFound, "That frame was removed."))
     }
 
-    /// The shortest tag that holds the frame at this position.
-    pub fn tag_at(&self, index: usize) -> Option<&Tag> {
-        let holding = self.tags.iter().filter(|tag| (tag.first..=tag.last).contains(&index));
-        holding.min_by_key(|tag| tag.last - tag.first)
-    }
-
-    /// The position of the frame that is due after playing some frames in a loop, and how long it still lasts.
-    pub fn due(&self, looped: std::ops::RangeInclusive<usize>, elapsed: u64) -> (usize, u64) {
-        let length = |index: usize| u64::from(self.frames[index].duration);
-        let mut rest = elapsed % looped.clone().map(length).sum::<u64>().max(1);
-        for index in looped {
-            match rest.checked_sub(length(index)) {
-                Some(later) => rest = later,
-                None => return (index, length(index) - rest),
-            }
-        }
-        (0, length(0))
-    }
-
-    pub fn unused_layer_name(&self, wanted: Option<&str>) -> String {
-        let taken = |name: &str| name == "*" || self.layers.iter().any(|layer| layer.name == name);
-        let numbered =
-            (self.layers.len() + 1..).map(|number| format!("Layer {number}")).find(|name| !taken(name));
-        unused_name(wanted.or(numbered.as_deref()).unwrap_or_default(), taken)
-    }
-
     /// Holds every limit and invariant, for structures from commands, files and storage alike.
     pub fn validate(&self) -> Result<()> {
         check_canvas(self.bounds)?;
@@ -126,6 +149,8 @@ impl Structure {
             ("layers", self.layers.len(), 1, MAX_LAYERS),
             ("frames", self.frames.len(), 1, MAX_FRAMES),
             ("tags", self.tags.len(), 0, MAX_TAGS),
+            ("slices", self.slices.len(), 0, MAX_SLICES),
+            ("tilesets", self.tilesets.len(), 0, MAX_TILESETS),
             ("palette colours", self.palette.len(), 0, MAX_SWATCHES),
         ] {
             ensure!(count >= least, InvalidInput, "A document must keep at least one of its {what}.");
@@ -136,34 +161,32 @@ impl Structure {
             );
         }
         check_name(&self.name)?;
-        for (index, layer) in self.layers.iter().enumerate() {
-            check_name(&layer.name)?;
-            let repeated =
-                self.layers[..index].iter().any(|other| other.name == layer.name || other.id == layer.id);
-            ensure!(
-                !repeated,
-                InvalidInput,
-                "A layer named {} exists already. Choose another name.",
-                quoted(&layer.name)
-            );
-            ensure!(
-                layer.name != "*",
-                InvalidInput,
-                "The layer name \"*\" means every layer. Choose another name."
-            );
-        }
+        self.validate_layers()?;
+        self.slices.iter().try_for_each(Slice::validate)?;
+        self.tilesets.iter().try_for_each(Tileset::validate)?;
+        self.grid.map_or(Ok(()), check_grid)?;
+        let is_near = self.cel_settings.values().all(|settings| settings.offset.within_limit());
+        ensure!(is_near, LimitExceeded, "A tilemap must start within ±{COORDINATE_LIMIT}.");
         for tag in &self.tags {
             check_name(&tag.name)?;
             let inside = tag.first <= tag.last && tag.last < self.frames.len();
             ensure!(inside, InvalidInput, "Tag {} reaches past the last frame.", quoted(&tag.name));
         }
-        ensure!(
-            self.frames.iter().all(|frame| frame.duration > 0),
-            InvalidInput,
-            "A duration is at least 1 ms."
-        );
+        self.frames.iter().try_for_each(Frame::validate)
+    }
+}
+
+impl Frame {
+    pub fn validate(&self) -> Result<()> {
+        ensure!(self.duration > 0, InvalidInput, "A duration is at least 1 ms.");
+        ensure!(self.id != SHEETS, InvalidInput, "A frame has no id.");
         Ok(())
     }
+}
+
+pub fn check_grid(Grid(cell): Grid) -> Result<()> {
+    ensure!(cell.within_limit(), LimitExceeded, "A grid's first cell must lie within ±{COORDINATE_LIMIT}.");
+    Ok(())
 }
 
 /// `"2,4-6"` as pairs of first and last number.

@@ -3,6 +3,7 @@
 use crate::color::Color;
 use crate::geometry::{Point, Rect, Span, point};
 use std::cell::OnceCell;
+use std::sync::LazyLock;
 
 pub const TILE_SIDE: i32 = 64;
 pub const TILE_PIXELS: usize = (TILE_SIDE * TILE_SIDE) as usize;
@@ -48,13 +49,16 @@ pub struct Coverage {
     pub opaque: bool,
     /// Its colour, if it has only one.
     pub uniform: Option<Color>,
+    /// Whether it holds any [`Color::code`].
+    pub coded: bool,
 }
 
 impl Default for Tile {
     fn default() -> Self {
+        static BLANK_ID: LazyLock<ContentId> = LazyLock::new(|| content_id(&vec![0; TILE_BYTES]));
         Self {
             pixels: bytemuck::zeroed_slice_box(TILE_PIXELS),
-            id: OnceCell::new(),
+            id: (*BLANK_ID).into(),
             coverage: OnceCell::new(),
         }
     }
@@ -64,7 +68,7 @@ impl Tile {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         (bytes.len() == TILE_BYTES).then(|| {
             let mut tile = Self::default();
-            bytemuck::cast_slice_mut(&mut tile.pixels).copy_from_slice(bytes);
+            bytemuck::cast_slice_mut(tile.pixels_mut()).copy_from_slice(bytes);
             tile
         })
     }
@@ -91,6 +95,15 @@ impl Tile {
         self.pixels.iter().all(|color| color.is_empty())
     }
 
+    /// With each value replaced. `change` is asked once for a run of equal ones.
+    pub fn mapped(&self, mut change: impl FnMut(Color) -> Color) -> Self {
+        let mut tile = self.clone();
+        for run in tile.pixels_mut().chunk_by_mut(|left, right| left == right) {
+            run.fill(change(run[0]));
+        }
+        tile
+    }
+
     pub fn coverage(&self) -> Coverage {
         *self.coverage.get_or_init(|| {
             let painted = |color: &Color| !color.is_empty();
@@ -98,11 +111,11 @@ impl Tile {
                 let (left, right) = (row.iter().position(painted)?, row.iter().rposition(painted)?);
                 Some(Rect::from([left as i32, y, right as i32, y]))
             });
-            Coverage {
-                bounds: Rect::around(rows),
-                uniform: Some(self.pixels[0]).filter(|first| self.pixels.iter().all(|color| color == first)),
-                opaque: self.pixels.iter().all(|color| color.alpha() == 255),
-            }
+            let uniform = Some(self.pixels[0]).filter(|first| self.pixels.iter().all(|color| color == first));
+            let distinct = if uniform.is_some() { &self.pixels[..1] } else { &self.pixels };
+            let opaque = distinct.iter().all(|color| color.alpha() == 255);
+            let coded = !opaque && distinct.iter().any(|color| color.as_code().is_some());
+            Coverage { bounds: Rect::around(rows), uniform, opaque, coded }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Patch;
 use super::change::{Bits, Cover, Ops, RecordOp};
-use crate::document::{CelChange, ContentId, TILE_BYTES};
+use crate::document::{CelChange, CelSettings, ContentId, Place, TILE_BYTES};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -19,16 +19,19 @@ pub struct Weight {
 impl Weight {
     pub fn of_patch(patch: &Patch) -> Self {
         let (mut weight, mut seen) = (Self::default(), BTreeSet::new());
-        weight.other_bytes = patch.cels.len() * size_of::<CelChange>();
+        weight.other_bytes = size_of_val(&patch.cels[..]) + size_of_val(&patch.held[..]);
         for CelChange { before, after, .. } in
-            patch.cels.iter().filter(|change| seen.insert([change.before.id(), change.after.id()]))
+            patch.held.iter().filter(|change| seen.insert([change.before.id(), change.after.id()]))
         {
             let sides = before.differing_keys(after).flat_map(|key| [before.tile(key), after.tile(key)]);
             weight.tiles.extend(sides.flatten().map(|tile| tile.id()));
             weight.other_bytes += before.tiles().len().max(after.tiles().len()) * ENTRY_BYTES;
         }
         if let Some((_, after)) = &patch.structure {
-            weight.other_bytes += size_of_val(&after.frames[..]) + after.layers.len() * 96;
+            weight.other_bytes += size_of_val(&after.frames[..])
+                + size_of_val(&after.layers[..])
+                + size_of_val(&after.slices[..])
+                + after.cel_settings.len() * size_of::<(Place, CelSettings)>();
         }
         weight
     }

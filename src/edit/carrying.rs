@@ -1,12 +1,13 @@
 //! The session's selection, and moving, turning and putting down its pixels.
 
 use super::{
-    Actor, Carried, Clip, Command, Motion, Outcome, Paint, Pass, Request, Selection, Session, Stencil,
+    Actor, Arrangement, Carried, CelEdit, Clip, Command, Motion, Outcome, Paint, Pass, Request, Selection,
+    Session, Stencil,
 };
 use crate::document::Place;
-use crate::error;
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
+use crate::{ensure, error};
 use std::rc::Rc;
 
 /// How many moves back undo brings the marquee along.
@@ -59,17 +60,32 @@ impl Session {
     pub fn pick_up_or_all(&self) -> Result<Carried> {
         let drifting =
             || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
-        let everything = || Selection::of(self.document().cel(self.place).bounds()?.into());
+        let everything = || {
+            let painted = self.document().whole_picture(self.place).bounds()?;
+            Selection::of(painted.intersect(self.lap().unwrap_or(painted))?.into())
+        };
+        let is_whole_map = self.selection.is_none() && self.document().tilemap(self.place).is_some();
+        ensure!(
+            !is_whole_map,
+            InvalidInput,
+            "That would change every tile. Select the pixels that you mean first."
+        );
         let selection = self.selection.clone().or_else(drifting).or_else(everything);
         let selection =
             selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
         Ok(selection.pick_up(self.document(), self.place))
     }
 
+    /// With nothing selected, a tilemap moves as a whole, since moving its pixels would change every tile.
+    pub fn map_shift(&self, by: Point) -> Option<Arrangement> {
+        self.document().tilemap(self.place).filter(|_| self.selection.is_none())?;
+        Some(Arrangement::Cels(vec![self.place.layer], vec![self.place.frame], CelEdit::Shift(by)))
+    }
+
     /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
     pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
         let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
-        passes.push(Pass::new(self.place, vec![clip.stamp()]));
+        passes.push(Pass::new(self.place, vec![clip.stamp()]).overflowing());
         Command::Paint(Paint { passes, stencil: Stencil::default() })
     }
 
@@ -86,7 +102,7 @@ impl Session {
         let clip = if wraps { clip.wrapped(self.document().bounds)? } else { clip };
         let under = match carried.filter(|carried| carried.place == place) {
             Some(carried) => carried.left_behind(self.document()),
-            None => self.document().cel(place),
+            None => super::selection::all_of(self.document(), place),
         };
         let is_persons = request.actor == Actor::Person || carried.is_some_and(|carried| carried.hides_art);
         let revision = self.revision();

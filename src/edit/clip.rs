@@ -1,7 +1,7 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
 use super::reducer::GESTURE_WORK;
-use super::{Ink, Mark, Paint, Pass, Stencil, painter};
+use super::{Ink, Mark, Paint, Pass, Stencil, painting};
 use crate::document::{Cel, Document, Image};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
@@ -103,7 +103,7 @@ impl Clip {
         let place = scratch.first_place();
         let passes = vec![Pass::new(place, vec![self.stamp()])];
         let paint = Paint { passes, stencil: Stencil { wrap: true, ..Stencil::default() } };
-        painter::paint(&mut scratch, &paint, GESTURE_WORK, &|_| Mask::default())?;
+        painting::paint(&mut scratch, &paint, GESTURE_WORK, &|_| Mask::default())?;
         Ok(Clip { mask: Rc::new(self.mask.wrapped(canvas)), cel: scratch.cel(place) })
     }
 
@@ -123,7 +123,11 @@ impl Clip {
     }
 
     pub fn moved(&self, motion: Motion) -> Clip {
-        let Some(frame) = self.mask.bounds() else { return self.clone() };
+        self.mask.bounds().map_or_else(|| self.clone(), |frame| self.moved_in(frame, motion))
+    }
+
+    /// Flips and turns are of this rectangle.
+    pub fn moved_in(&self, frame: Rect, motion: Motion) -> Clip {
         let moved = |source: Image| match motion {
             Motion::Shift(offset) => {
                 let origin = source.bounds.origin() + offset;

@@ -48,11 +48,23 @@ pub struct Paint {
 pub struct Pass {
     pub place: Place,
     pub marks: Rc<[Mark]>,
+    /// Whether what falls past the edge of the canvas is kept.
+    pub overflows: bool,
+    /// How far its mirror's axes are from the stencil's.
+    pub axis_shift: Point,
 }
 
 impl Pass {
     pub fn new(place: Place, marks: Vec<Mark>) -> Self {
-        Self { place, marks: marks.into() }
+        Self::sharing(place, &marks.into())
+    }
+
+    pub fn sharing(place: Place, marks: &Rc<[Mark]>) -> Self {
+        Self { place, marks: Rc::clone(marks), overflows: false, axis_shift: Point::default() }
+    }
+
+    pub fn overflowing(self) -> Self {
+        Self { overflows: true, ..self }
     }
 }
 
@@ -60,7 +72,7 @@ impl Command {
     /// The same marks on each place.
     pub fn paint(places: &[Place], marks: Vec<Mark>, stencil: Stencil) -> Self {
         let marks: Rc<[Mark]> = marks.into();
-        let passes = places.iter().map(|&place| Pass { place, marks: Rc::clone(&marks) }).collect();
+        let passes = places.iter().map(|&place| Pass::sharing(place, &marks)).collect();
         Self::Paint(Paint { passes, stencil })
     }
 
@@ -78,6 +90,8 @@ pub struct Stencil {
     pub selection: Option<Rc<Mask>>,
     pub wrap: bool,
     pub sample: Sample,
+    /// On a tilemap layer, coordinates count cells and colours are [`crate::document::Placed`] tiles.
+    pub in_cells: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

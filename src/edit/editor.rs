@@ -103,7 +103,7 @@ impl Editor {
     }
 
     /// Where the ids of the next change's new records start. It is as random as the run is.
-    pub(super) fn fresh_id(&self) -> u64 {
+    pub fn fresh_id(&self) -> u64 {
         xxhash_rust::xxh3::xxh3_64_with_seed(&self.made.to_le_bytes(), self.author().run)
     }
 
@@ -112,7 +112,7 @@ impl Editor {
         if !outcome.is_change {
             return Ok(false);
         }
-        self.inventory.admit(&outcome.patch.cels)?;
+        self.inventory.admit(&outcome.patch.held)?;
         let (Effects { walk, marks, mut ops }, mut state) = (outcome.effects.clone(), outcome.state.clone());
         // These ride along, so that every replica drops a removed record at the same point of the log.
         let litter = super::change::Ops { records: self.history.take_litter(&state), ..Default::default() };
@@ -131,7 +131,7 @@ impl Editor {
             marks,
             ops,
         });
-        self.pending.push_back(Pending { change: Rc::clone(&change), state, mishap: None });
+        self.pending.push_back(Pending { change: Rc::clone(&change), state, mishap: outcome.mishap });
         self.record(&change, Patch::clone(&outcome.patch), None);
         if self.author.is_none() {
             self.receive(change, 0);
@@ -147,8 +147,8 @@ impl Editor {
 
     /// Fails if [`Editor::commit`] would.
     pub fn ensure_room_for(&mut self, outcome: &Outcome) -> Result<()> {
-        self.inventory.admit(&outcome.patch.cels)?;
-        self.inventory.take_back(&outcome.patch.cels);
+        self.inventory.admit(&outcome.patch.held)?;
+        self.inventory.take_back(&outcome.patch.held);
         Ok(())
     }
 
@@ -169,7 +169,7 @@ impl Editor {
         self.confirmed.state.apply(&change.ops);
         let mishap = self.reapply();
         let patch = Patch::between(&before, self.document());
-        self.inventory.apply(&patch.cels);
+        self.inventory.apply(&patch.held);
         self.record(&change, patch, Some(position));
         mishap
     }
@@ -245,7 +245,7 @@ impl Editor {
         let patch = Patch::between(before, self.document());
         let revision = revision.max(self.revision + u64::from(!patch.is_empty()));
         if revision > self.revision {
-            self.inventory.apply(&patch.cels);
+            self.inventory.apply(&patch.held);
             self.note(patch, revision, Actor::Person, ELSEWHERE);
             self.history.trim();
         }
@@ -275,10 +275,13 @@ impl Editor {
 
     fn note(&mut self, mut patch: Patch, revision: u64, actor: Actor, what: &str) {
         let mut shared = HashMap::new();
-        for change in &mut patch.cels {
+        for change in &mut patch.held {
             let id = change.after.id();
             change.after = shared.entry(id).or_insert_with(|| self.inventory.shared(id)).clone();
             self.state_mut().share(change.place, change.after.clone());
+        }
+        for change in &mut patch.cels {
+            change.after = self.document().picture(change.place);
         }
         let (weight, from) = (Weight::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
         self.history.note(Entry { from, revision, actor, what: what.into(), patch: Rc::new(patch), weight });

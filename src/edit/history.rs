@@ -4,7 +4,7 @@
 use super::budget::{Usage, Weight};
 use super::change::{Change, ChangeId, Ops, RecordId, RecordOp, Snapshot, Standing, State, Walk};
 use super::{Actor, Entry, Journal, Patch};
-use crate::document::FrameId;
+use crate::document::{FrameId, Place};
 use crate::geometry::Rect;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -65,6 +65,10 @@ impl Step {
 
     pub(super) fn holds_for(&self, record: RecordId) -> bool {
         self.standing.borrow().holds_for(record)
+    }
+
+    pub(super) fn holds_at(&self, home: Place) -> bool {
+        self.standing.borrow().holds_at(home)
     }
 
     /// Whether its ops are its own, and not the effect of marks on other steps.
@@ -182,8 +186,14 @@ impl History {
         }
         let forgetting = change.ops.records.iter().filter(|op| matches!(op, RecordOp::Forget(_)));
         self.floor.apply(&Ops { records: forgetting.cloned().collect(), ..Ops::default() });
-        if step.is_own {
+        if step.is_own && index + 1 == self.log.len() {
             self.stack(&step);
+        } else if step.is_own {
+            // The page that this seat had before a reload wrote it late. The stacks go by the order of the log.
+            (self.undo, self.redo) = Default::default();
+            for own in Vec::from_iter(self.log.iter().filter(|step| step.is_own).cloned()) {
+                self.stack(&own);
+            }
         }
     }
 
@@ -302,10 +312,9 @@ impl History {
                 op => step.holds_for(op.id()).then_some(op),
             };
             let records = ops.records.iter().filter_map(standing).collect();
-            self.floor.apply(&Ops {
-                records,
-                writes: if step.stands() { ops.writes.clone() } else { Default::default() },
-            });
+            let mut writes = ops.writes.clone();
+            writes.retain(|home, _| step.holds_at(*home));
+            self.floor.apply(&Ops { records, writes });
         }
         self.has_litter |= !ops.records.is_empty();
         self.usage.remove(&step.weight);

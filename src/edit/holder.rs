@@ -29,6 +29,7 @@ pub enum Holder {
 pub enum Menu {
     More,
     Palette,
+    Layers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,9 @@ pub enum Dialog {
     Import,
     Export,
     Tags,
+    Grid,
+    Tilemap,
+    Cels,
     Versions,
     /// Asks before a step that would do more than the person may expect.
     Question,

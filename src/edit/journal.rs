@@ -2,8 +2,9 @@
 
 use super::budget::Weight;
 use super::change::{NONE, differing_bits, runs_of};
+use super::patch::{Comparison, Redrawn};
 use super::{Actor, Patch};
-use crate::document::{Cel, CelChange, Place, tile_rect};
+use crate::document::{Cel, Place, tile_rect};
 use crate::error;
 use crate::error::Result;
 use crate::geometry::{Mask, Span};
@@ -52,7 +53,7 @@ impl Journal {
     pub fn cel_at(&self, revision: u64, place: Place) -> Option<Cel> {
         self.known_after(revision)
             .find_map(|entry| entry.patch.change_at(place))
-            .map(|change| change.before.clone())
+            .map(|change| change.before.rendered())
     }
 
     /// The pixels of a cel that anyone but `actor` has changed since a revision.
@@ -63,19 +64,18 @@ impl Journal {
 }
 
 /// The pixels that any of these changes touched.
-pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a CelChange>) -> Mask {
+pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a Redrawn>) -> Mask {
     let mut changes = changes.into_iter().peekable();
     if changes.peek().is_none() {
         return Mask::default();
     }
-    let blank = Rc::default();
-    let (mut of_pairs, mut of_keys) = (HashMap::new(), BTreeMap::new());
-    for CelChange { before, after, .. } in changes {
-        for key in before.differing_keys(after) {
-            let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-            let bits = of_pairs.entry((old.id(), new.id())).or_insert_with(|| differing_bits(old, new));
-            for (all, word) in of_keys.entry(key).or_insert(NONE).iter_mut().zip(bits) {
-                *all |= *word;
+    let (mut of_pairs, mut of_keys) = (Comparison(HashMap::new()), BTreeMap::new());
+    for change in changes {
+        for key in change.before.differing_keys(&change.after) {
+            for (all, word) in
+                of_keys.entry(key).or_insert(NONE).iter_mut().zip(of_pairs.of(change, key, differing_bits))
+            {
+                *all |= word;
             }
         }
     }

@@ -11,6 +11,7 @@ mod history;
 mod holder;
 mod journal;
 mod painter;
+mod painting;
 mod patch;
 mod reducer;
 mod rules;
@@ -18,7 +19,9 @@ mod selection;
 mod session;
 mod take_back;
 
-pub use arrange::{Arrangement, LayerSettings};
+pub use arrange::{
+    Arrangement, CelEdit, Ids, LayerSettings, NewLayer, SliceSettings, TagSettings, art_colors,
+};
 pub use clip::{Clip, Motion};
 pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
 pub use editor::Editor;
@@ -26,7 +29,7 @@ pub use history::{Budget, History, Step};
 pub use holder::{Dialog, Holder, Intrusion, Menu, Opening};
 pub use journal::{Entry, Journal};
 pub use painter::{MAX_WORK, Obstacle, Report};
-pub use patch::{Patch, Tally};
+pub use patch::{Patch, Redrawn, Tally};
 pub use reducer::{Outcome, Request};
 pub use selection::{Carried, Selection};
 pub use session::Session;

@@ -1,15 +1,14 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
 use super::change::Footprint;
-use super::{Filter, Ink, Mark, Mirror, Paint, Sample, Stencil};
+use super::{Filter, Ink, Mark, Mirror, Sample, Stencil};
 use crate::color::Color;
-use crate::document::{Cel, Document, Place, Stack, TILE_PIXELS, tile_key, tile_keys};
+use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Pattern, connected};
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 /// Pixels that one call may look at and write.
 pub const MAX_WORK: u64 = 1 << 26;
@@ -21,9 +20,19 @@ const ENTRY_WORK: u64 = 16;
 
 /// What a command may still spend. Memory has its own count: one pixel can cost a copy of its tile.
 #[derive(Clone, Copy)]
-struct Budget {
+pub(super) struct Budget {
     work: u64,
     tiles: u64,
+}
+
+impl Budget {
+    pub fn of(work: u64) -> Self {
+        Self { work, tiles: work / TILE_PIXELS as u64 }
+    }
+
+    pub fn spend_on_pixels(&mut self, count: u64) -> Result<()> {
+        spend(&mut self.work, count)
+    }
 }
 
 fn spend(left: &mut u64, amount: u64) -> Result<()> {
@@ -54,65 +63,6 @@ pub enum Obstacle {
     Screen,
 }
 
-/// `protected` gives the pixels of a place that must not be written. Also returns all that was covered in each place.
-pub fn paint(
-    document: &mut Document,
-    paint: &Paint,
-    work: u64,
-    protected: &dyn Fn(Place) -> Mask,
-) -> Result<(Report, BTreeMap<Place, Rc<Footprint>>)> {
-    let (mut report, mut budget) = (Report::default(), Budget { work, tiles: work / TILE_PIXELS as u64 });
-    // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
-    let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
-    let (mut footprints, mut superseded) = (BTreeMap::<Place, Rc<Footprint>>::new(), Vec::new());
-    for pass in &paint.passes {
-        document.frame_index(pass.place.frame)?;
-        document.layer(pass.place.layer)?;
-        let (cel, protected) = (document.cel(pass.place), protected(pass.place));
-        let repeatable =
-            paint.passes.len() > 1 && paint.stencil.sample == Sample::Own && protected.is_empty();
-        let earlier = footprints.remove(&pass.place);
-        let key = repeatable.then(|| (pass.marks.as_ptr(), cel.id(), earlier.as_ref().map(Rc::as_ptr)));
-        let (cel, clipped, footprint) = match key.and_then(|key| done.get(&key)) {
-            Some(result) => result.clone(),
-            None => {
-                let (stencil, place, filter) = (&paint.stencil, pass.place, Filter::All);
-                spend(&mut budget.work, cel.tiles().len() as u64 * ENTRY_WORK)?;
-                spend(&mut budget.work, protected.spans().len() as u64 * SPAN_WORK)?;
-                let touched = BTreeSet::new();
-                let mut painter = Painter {
-                    document,
-                    stencil,
-                    place,
-                    cel,
-                    protected,
-                    filter,
-                    budget,
-                    touched,
-                    footprint: earlier.as_deref().cloned().unwrap_or_default(),
-                    clipped: 0,
-                    obstacle: None,
-                };
-                report.wrote.resize(report.wrote.len().max(pass.marks.len()), false);
-                for (mark, wrote) in pass.marks.iter().zip(&mut report.wrote) {
-                    *wrote |= painter.mark(mark)?;
-                }
-                painter.cel.tidy();
-                (budget, report.obstacle) = (painter.budget, painter.obstacle);
-                let result = (painter.cel, painter.clipped, Rc::new(painter.footprint));
-                done.extend(key.map(|key| (key, result.clone())));
-                result
-            }
-        };
-        // Its address is in a key, and must not be used again.
-        superseded.push(earlier);
-        footprints.insert(pass.place, footprint);
-        report.clipped = report.clipped.saturating_add(clipped);
-        document.set_cel(pass.place, cel);
-    }
-    Ok((report, footprints))
-}
-
 pub fn conflict(area: Rect) -> error::Error {
     error!(
         Conflict,
@@ -121,19 +71,22 @@ pub fn conflict(area: Rect) -> error::Error {
     .telling_person("You had drawn there since it last looked.")
 }
 
-struct Painter<'a> {
+pub(super) struct Painter<'a> {
     document: &'a Document,
     stencil: &'a Stencil,
     place: Place,
-    cel: Cel,
+    pub cel: Cel,
+    /// What marks look at and wrap around, and how far writes may land.
+    canvas: Rect,
+    reach: Rect,
     protected: Mask,
     filter: Filter,
-    budget: Budget,
+    pub budget: Budget,
     /// The keys of the tiles that have been written to.
     touched: BTreeSet<Point>,
-    footprint: Footprint,
-    clipped: usize,
-    obstacle: Option<Obstacle>,
+    pub footprint: Footprint,
+    pub clipped: usize,
+    pub obstacle: Option<Obstacle>,
 }
 
 /// A run of pixels to write, and where in the mark their colours come from.
@@ -183,7 +136,36 @@ impl Piece {
     }
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    pub fn new(
+        document: &'a Document,
+        stencil: &'a Stencil,
+        place: Place,
+        cel: Cel,
+        [canvas, reach]: [Rect; 2],
+        protected: Mask,
+        mut budget: Budget,
+    ) -> Result<Self> {
+        budget.spend_on_pixels(
+            cel.tiles().len() as u64 * ENTRY_WORK + protected.spans().len() as u64 * SPAN_WORK,
+        )?;
+        let (touched, footprint, filter) = (BTreeSet::new(), Footprint::default(), Filter::All);
+        Ok(Self {
+            document,
+            stencil,
+            place,
+            cel,
+            canvas,
+            reach,
+            protected,
+            filter,
+            budget,
+            touched,
+            footprint,
+            clipped: 0,
+            obstacle: None,
+        })
+    }
     fn charge(&mut self, work: u64) -> Result<()> {
         spend(&mut self.budget.work, work)
     }
@@ -204,40 +186,39 @@ impl Painter<'_> {
 
     /// Where writes can land; `None` if `within` misses the canvas.
     fn area(&self) -> Option<Rect> {
-        self.document.bounds.intersect(self.stencil.within.unwrap_or(self.document.bounds))
+        self.canvas.intersect(self.stencil.within.unwrap_or(self.canvas))
     }
 
     /// The part of a mark's region that it reads. With wrap, art outside `within` would be carried in.
     fn looked_at(&self, region: Option<Rect>) -> Option<Rect> {
-        let limit = if self.stencil.wrap { self.area()? } else { self.document.bounds };
+        let limit = if self.stencil.wrap { self.area()? } else { self.canvas };
         region.unwrap_or(limit).intersect(limit)
     }
 
     /// What marks look at, good within `region`.
     fn sampled(&mut self, region: Rect) -> Result<Cel> {
-        match self.stencil.sample {
-            Sample::Layer(layer) if layer != self.place.layer => {
-                Ok(self.document.cel(Place { layer, ..self.place }))
+        let (document, place) = (self.document, self.place);
+        let stack = match self.stencil.sample {
+            Sample::Layer(layer) if layer != place.layer => {
+                match document.picture(Place { layer, ..place }) {
+                    Picture::Colors(cel) => return Ok(cel),
+                    picture => picture.into(),
+                }
             }
-            Sample::Own | Sample::Layer(_) => Ok(self.cel.clone()),
-            Sample::Visible => {
-                let shown = self.document.layers.iter().filter(|layer| layer.visible && layer.opacity > 0);
-                let cels = shown.map(|layer| match layer.id == self.place.layer {
-                    true => (self.cel.clone(), layer.blend, layer.opacity),
-                    false => (
-                        self.document.cel(Place { layer: layer.id, ..self.place }),
-                        layer.blend,
-                        layer.opacity,
-                    ),
-                });
-                let stack = Stack(cels.filter(|(cel, ..)| !cel.is_empty()).collect());
-                let lookups = tile_keys(region).count() * stack.0.len() + self.cel.tiles().len();
-                self.charge((lookups + self.document.layers.len()) as u64 * ENTRY_WORK)?;
-                let tiles = stack.0.iter().map(|(cel, ..)| tiles_within(cel, region)).sum::<u64>();
-                self.charge(tiles * TILE_PIXELS as u64 / 4)?;
-                Ok(stack.flatten(region))
-            }
-        }
+            Sample::Own | Sample::Layer(_) => return Ok(self.cel.clone()),
+            Sample::Visible => document.stack_of(place.frame, None, &|other| {
+                if other == place { Picture::Colors(self.cel.clone()) } else { document.picture(other) }
+            }),
+        };
+        let lookups = tile_keys(region).count() * stack.0.len() + self.cel.tiles().len();
+        self.charge((lookups + document.layers.len()) as u64 * ENTRY_WORK)?;
+        let of_picture = |picture: &Picture| {
+            tile_keys(region).filter(|key| picture.signature(*key).is_some()).count() as u64
+        };
+        self.charge(
+            stack.0.iter().map(|(picture, ..)| of_picture(picture)).sum::<u64>() * TILE_PIXELS as u64 / 4,
+        )?;
+        Ok(stack.flatten(region))
     }
 
     fn select(&mut self, cel: &Cel, region: Rect, keep: impl Fn(Color) -> bool) -> Result<Mask> {
@@ -248,7 +229,7 @@ impl Painter<'_> {
     }
 
     /// Whether the mark wrote anything.
-    fn mark(&mut self, mark: &Mark) -> Result<bool> {
+    pub fn mark(&mut self, mark: &Mark) -> Result<bool> {
         self.charge(MARK_WORK)?;
         match mark {
             Mark::Draw(shape, ink) => {
@@ -289,7 +270,7 @@ impl Painter<'_> {
                 let lap = self.area().filter(|_| self.stencil.wrap);
                 let reach = lap.unwrap_or(region.grown(1));
                 let sampled = self.sampled(reach)?;
-                let painted = self.select(&sampled, reach, |color| !color.is_empty())?;
+                let painted = self.select(&sampled, reach, |color| !color.is_empty())?.clip(self.canvas);
                 self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
                 let fringe = painted.clip(region).fringe();
                 self.write(&lap.map(|lap| fringe.wrapped(lap)).unwrap_or(fringe).subtract(&painted), ink)
@@ -427,7 +408,7 @@ impl Painter<'_> {
                 left = right + 1;
             }
         } else if let Some(wanted) = self.stencil.within.map_or(Some(span), |within| span.clip(within)) {
-            let landed = wanted.clip(self.document.bounds);
+            let landed = wanted.clip(self.reach);
             self.clipped = self.clipped.saturating_add(wanted.width() - landed.map_or(0, Span::width));
             pieces.extend(landed.map(|target| piece.narrowed(target)));
         }

@@ -1,18 +1,40 @@
 //! What one revision changed on screen. The rules, the journal and the feed read this.
-use crate::document::{CelChange, Document, Place, Structure, TILE_SIDE, Tile, tile_rect};
+use super::change::{differing_bits, runs_of};
+use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
     /// Before and after, if it changed.
     pub structure: Option<(Arc<Structure>, Arc<Structure>)>,
-    /// In order of place.
-    pub cels: Vec<CelChange>,
+    /// Each place where that shows, in order. A swatch that recolours the art is a change of structure alone.
+    pub cels: Vec<Redrawn>,
+    /// The values that changed, by home.
+    pub held: Vec<CelChange>,
     tally: OnceCell<Tally>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Redrawn {
+    pub place: Place,
+    pub before: Picture,
+    pub after: Picture,
+}
+
+/// Compares tiles, and each distinct pair of them once.
+pub(super) struct Comparison<T>(pub HashMap<[Option<u128>; 2], T>);
+
+impl<T: Copy> Comparison<T> {
+    pub fn of(&mut self, change: &Redrawn, key: Point, compare: fn(&Tile, &Tile) -> T) -> T {
+        let sides = [&change.before, &change.after];
+        *self.0.entry(sides.map(|side| side.signature(key))).or_insert_with(|| {
+            let [old, new] = sides.map(|side| side.tile(key).unwrap_or_default());
+            compare(&old, &new)
+        })
+    }
 }
 
 /// The pixels that really changed.
@@ -26,13 +48,12 @@ pub struct Tally {
 impl Tally {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
         let (mut changed, mut erased, mut columns, mut rows) = (0, 0, 0_u64, 0_u64);
-        for (index, (before, after)) in before.pixels().iter().zip(after.pixels()).enumerate() {
-            if before != after {
-                changed += 1;
-                erased += u64::from(after.is_empty());
-                columns |= 1 << (index % TILE_SIDE as usize);
-                rows |= 1 << (index / TILE_SIDE as usize);
-            }
+        let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
+        for (y, (line, word)) in lines.enumerate().filter(|(_, (_, word))| *word != 0) {
+            changed += u64::from(word.count_ones());
+            erased +=
+                runs_of(word).flat_map(|run| &line[run]).filter(|color| color.is_empty()).count() as u64;
+            (columns, rows) = (columns | word, rows | 1 << y);
         }
         let sides = [
             columns.trailing_zeros(),
@@ -64,32 +85,44 @@ impl Patch {
         let same =
             Arc::ptr_eq(before.structure(), after.structure()) || before.structure() == after.structure();
         let structure = (!same).then(|| (Arc::clone(before.structure()), Arc::clone(after.structure())));
-        let mut cels = before.changes_to(after);
-        cels.sort_unstable_by_key(|change| change.place);
-        Self { structure, cels, tally: OnceCell::new() }
+        let (held, mut places) = (before.changes_to(after), BTreeSet::new());
+        for document in [after].into_iter().chain((!same).then_some(before)) {
+            let homes = document.homes();
+            places.extend(held.iter().flat_map(|change| homes.places(change.place)));
+            let source =
+                |document: &Document, place: Place| (document.home(place), document.settings(place).offset);
+            let settings = document.cel_settings.keys().take_while(|_| !same);
+            places.extend(settings.filter(|place| source(before, **place) != source(after, **place)));
+        }
+        let redrawn = |place| Redrawn { place, before: before.picture(place), after: after.picture(place) };
+        let differs = |change: &Redrawn| {
+            change.before != change.after && !(change.before.is_empty() && change.after.is_empty())
+        };
+        Self {
+            structure,
+            cels: places.into_iter().map(redrawn).filter(differs).collect(),
+            held,
+            tally: OnceCell::new(),
+        }
     }
 
-    pub fn change_at(&self, place: Place) -> Option<&CelChange> {
+    pub fn change_at(&self, place: Place) -> Option<&Redrawn> {
         self.cels.binary_search_by_key(&place, |change| change.place).ok().map(|index| &self.cels[index])
     }
 
     pub fn is_empty(&self) -> bool {
-        self.structure.is_none() && self.cels.is_empty()
+        self.structure.is_none() && self.held.is_empty()
     }
 
     pub fn tally(&self) -> Tally {
         *self.tally.get_or_init(|| {
-            let blank = Rc::default();
-            let (mut of_cels, mut of_tiles) = (HashMap::new(), HashMap::new());
+            let (mut of_cels, mut of_tiles) = (HashMap::new(), Comparison(HashMap::new()));
             let mut total = Tally::default();
-            for CelChange { before, after, .. } in &self.cels {
-                let tally = of_cels.entry((before.id(), after.id())).or_insert_with(|| {
+            for change in &self.cels {
+                let tally = of_cels.entry((change.before.id(), change.after.id())).or_insert_with(|| {
                     let mut tally = Tally::default();
-                    for key in before.differing_keys(after) {
-                        let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&blank));
-                        let of_tile =
-                            of_tiles.entry((old.id(), new.id())).or_insert_with(|| Tally::of_tiles(old, new));
-                        tally.add(*of_tile, tile_rect(key).origin());
+                    for key in change.before.differing_keys(&change.after) {
+                        tally.add(of_tiles.of(change, key, Tally::of_tiles), tile_rect(key).origin());
                     }
                     tally
                 });

@@ -1,10 +1,11 @@
 //! The reducer. A command runs on a cheap copy of the document, and what it did there becomes ops.
 
-use super::change::{ChangeId, Ops, RecordId, Standing, State, Walk};
+use super::change::{ChangeId, Mishap, Ops, RecordId, Standing, State, Walk};
 use super::journal::changed_pixels;
-use super::painter::{self, conflict};
+use super::painter::conflict;
+use super::painting::{self, Painted};
 use super::take_back::Supposition;
-use super::{Actor, Command, Editor, MAX_WORK, Patch, Report, Step};
+use super::{Actor, Command, Editor, Ids, MAX_WORK, Patch, Report, Step};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -40,11 +41,13 @@ pub struct Outcome {
     pub report: Report,
     /// The steps taken back or brought back, in that order, each with the patch that did so.
     pub walked: Vec<(Rc<Step>, Rc<Patch>)>,
-    /// What could not be taken back, in words.
+    /// What turned out otherwise than was asked, in words.
     pub caveats: Vec<String>,
     /// Whether it is worth a revision.
     pub is_change: bool,
     pub(super) state: State,
+    /// Its author knows of this one, such as art that they moved past the edge.
+    pub(super) mishap: Option<Mishap>,
     pub(super) effects: Effects,
 }
 
@@ -90,24 +93,25 @@ impl Editor {
         let outcome = match command {
             Command::Paint(paint) => {
                 let budget = if *actor == Actor::Person { GESTURE_WORK } else { MAX_WORK };
-                let (report, footprints) = painter::paint(&mut document, paint, budget, &protected)?;
-                let mut outcome =
-                    Outcome { report, ..self.outcome_of(State::ops_covering(&document, &footprints)) };
+                let Painted { report, footprints, caveats } =
+                    painting::paint(&mut document, paint, budget, &protected)?;
+                let mut outcome = Outcome {
+                    report,
+                    caveats,
+                    ..self.outcome_of(self.state().ops_covering(&document, &footprints))
+                };
                 outcome.is_change = outcome.is_change
                     || (*actor == Actor::Person && self.covers_others(&outcome.effects.ops));
-                // The painter has already checked each of its writes.
-                return Ok(outcome);
+                outcome
             }
             Command::Arrange(arrangement) => {
                 for place in arrangement.copied_places(&document) {
                     protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
                 }
-                arrangement.apply(&mut document, self.fresh_id())?;
-                self.outcome_of(self.state().ops_towards(&document, self.fresh_id(), false))
+                let caveats = arrangement.apply(&mut document, &mut Ids(self.fresh_id()))?;
+                Outcome { caveats, ..self.outcome_of(self.state().ops_towards(&document)) }
             }
-            Command::Restore(restored) => {
-                self.outcome_of(self.state().ops_towards(restored, self.fresh_id(), true))
-            }
+            Command::Restore(restored) => self.outcome_of(self.state().ops_towards(restored)),
             Command::Undo(count) | Command::Redo(count) => {
                 self.ensure_nobody_else_edited(request)?;
                 let redoes = matches!(command, Command::Redo(_));
@@ -144,7 +148,7 @@ impl Editor {
 
     fn outcome_of(&self, ops: Ops) -> Outcome {
         let mut state = self.state().clone();
-        state.apply(&ops);
+        let mishap = state.apply(&ops);
         let patch = Rc::new(Patch::between(self.document(), state.document()));
         Outcome {
             document: state.document().clone(),
@@ -154,6 +158,7 @@ impl Editor {
             walked: Vec::new(),
             caveats: Vec::new(),
             state,
+            mishap,
             effects: Effects { ops, ..Effects::default() },
         }
     }
@@ -211,7 +216,12 @@ fn caveat(document: &Document, kept: RecordId) -> String {
             document.layer(id).map(|layer| format!("Layer {}", error::quoted(&layer.name))).ok()
         }
         RecordId::Frame(id) => document.frame_index(id).map(|index| format!("Frame {}", index + 1)).ok(),
-        RecordId::Document | RecordId::Tag(_) => None,
+        RecordId::Palette => {
+            return "Its colours stay in the palette, since they have been painted with.".into();
+        }
+        RecordId::Tileset(_) => Some("The tileset".into()),
+        RecordId::Link(_) | RecordId::Cel(_) => Some("The cel".into()),
+        RecordId::Document | RecordId::Tag(_) | RecordId::Slice(_) => None,
     };
     format!("{} stays, since it has been drawn on.", what.as_deref().unwrap_or("The whole canvas"))
 }

@@ -3,7 +3,7 @@
 
 use super::{Actor, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
 use crate::color::{Blend, Color};
-use crate::document::{Document, FrameId, Layer, LayerId, Place, Structure};
+use crate::document::{CelSettings, Document, FrameId, Layer, LayerId, Place, Structure};
 use crate::error::{Error, Result, quoted};
 use crate::{ensure, error};
 use std::collections::{BTreeSet, HashSet};
@@ -25,8 +25,10 @@ pub fn before(session: &Session, request: &Request) -> Result<Warnings> {
     if let Command::Paint(paint) = &request.command {
         let ids = paint.passes.iter().map(|pass| pass.place.layer).collect();
         for layer in layers(session.document(), &ids) {
-            ensure_unlocked(layer)?;
-            ensure_seen(layer, request, &mut warnings)?;
+            let document = session.document();
+            document.locker(layer.id).map_or(Ok(()), refuse_locked)?;
+            super::painting::ensure_paintable(document, layer, paint.stencil.in_cells)?;
+            ensure_seen(document, layer, request, &mut warnings)?;
         }
     }
     Ok(warnings)
@@ -74,17 +76,29 @@ fn locked(layer: &Layer, advice: &str) -> Error {
     error!(Locked, "Layer {name} is locked. {advice}").telling_person(format!("Layer {name} is locked."))
 }
 
-fn ensure_unlocked(layer: &Layer) -> Result<()> {
-    if layer.locked { Err(locked(layer, "Use another, or have it unlocked in Layers.")) } else { Ok(()) }
+fn refuse_locked(layer: &Layer) -> Result<()> {
+    Err(locked(layer, "Use another, or have it unlocked in Layers."))
 }
 
 /// The person aims by eye, so they cannot paint unseen. An agent names its layer, and is told.
-fn ensure_seen(layer: &Layer, request: &Request, warnings: &mut Warnings) -> Result<()> {
-    let name = || quoted(&layer.name);
+fn ensure_seen(
+    structure: &Structure,
+    layer: &Layer,
+    request: &Request,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let hider = structure.hider(layer.id);
+    let name = || quoted(&hider.unwrap_or(layer).name);
     match request.actor {
-        Actor::Agent if !layer.visible => warnings.push(format!("Layer {} is hidden.", name())),
+        Actor::Agent if hider.is_some() => warnings.push(format!("Layer {} is hidden.", name())),
         Actor::Person if !request.approved => {
-            ensure!(layer.visible, Locked, "Layer {} is hidden. Show it to draw on it.", name());
+            ensure!(
+                !layer.reference,
+                Locked,
+                "Layer {} is a reference, which is kept but not drawn on.",
+                name()
+            );
+            ensure!(hider.is_none(), Locked, "Layer {} is hidden. Show it to draw on it.", name());
             if layer.opacity == 0 {
                 warnings.push(format!("Layer {} has no opacity, so nothing on it shows.", name()));
             }
@@ -112,15 +126,29 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
         let stays = new_frames.contains(&place.frame) && !is_cropped;
         if stays { &mut written } else { &mut lost }.insert(place.layer);
     }
-    for layer in before.layers.iter().filter(|layer| layer.locked) {
+    for (layer, locker) in before.layers.iter().filter_map(|layer| Some((layer, before.locker(layer.id)?))) {
         let Some(now) = after.layer(layer.id).ok().filter(|_| !written.contains(&layer.id)) else {
-            return ensure_unlocked(layer);
+            return refuse_locked(locker);
         };
-        if request.actor == Actor::Agent && (Layer { name: layer.name.clone(), ..now.clone() }) != *layer {
-            return Err(locked(layer, "Only the person can unlock it or change how it looks. Ask them to."));
+        let has_cels_changed = || {
+            old_frames.intersection(&new_frames).any(|&frame| {
+                let looks = |structure: &Structure| CelSettings {
+                    link: None,
+                    ..structure.settings(Place { frame, layer: layer.id })
+                };
+                looks(before) != looks(after)
+            })
+        };
+        let is_changed = || {
+            (Layer { name: layer.name.clone(), ..now.clone() }) != *layer
+                || after.recolors(before)
+                || has_cels_changed()
+        };
+        if request.actor == Actor::Agent && patch.structure.is_some() && is_changed() {
+            return Err(locked(locker, "Only the person can unlock it or change how it looks. Ask them to."));
         }
     }
-    match layers(before, &lost).into_iter().find(|layer| layer.locked) {
+    match lost.into_iter().find_map(|layer| before.locker(layer)) {
         Some(layer) if request.actor == Actor::Agent => {
             Err(locked(layer, "That would delete some of its art. Ask the person."))
         }
@@ -133,9 +161,8 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
 
 /// Whether a change removes, hides or locks a place, or cuts into the canvas.
 pub(super) fn unsettles(before: &Structure, after: &Structure, place: Place) -> bool {
-    let is_drawable = |structure: &Structure| {
-        structure.layer(place.layer).is_ok_and(|layer| layer.visible && !layer.locked)
-    };
+    let is_drawable =
+        |structure: &Structure| structure.hider(place.layer).or(structure.locker(place.layer)).is_none();
     !after.bounds.encloses(before.bounds)
         || after.layer(place.layer).is_err()
         || after.frame_index(place.frame).is_err()
@@ -161,7 +188,7 @@ fn looks_different(before: &Document, after: &Document, patch: &Patch) -> bool {
     let mut compared = HashSet::new();
     patch.cels.iter().any(|change| {
         let [old, new] = [before, after].map(|document| document.stack(change.place.frame));
-        change.before.differing_keys(&change.after).any(|key| {
+        change.before.differing_keys(&change.after).into_iter().any(|key| {
             compared.insert((old.signature(key), new.signature(key))) && {
                 let [old, new] = [&old, &new].map(|stack| stack.tile(key).unwrap_or_default());
                 old.pixels().iter().zip(new.pixels()).any(differ)

@@ -4,7 +4,7 @@
 //! move puts that back.
 
 use super::{Clip, Ink, Mark, Pass};
-use crate::document::{Cel, Document, Place};
+use crate::document::{Cel, ContentId, Document, Place};
 use crate::geometry::{Mask, Point};
 use std::rc::Rc;
 
@@ -23,6 +23,8 @@ pub struct Carried {
     pub clip: Clip,
     /// The cel when the pixels were last seen in it.
     seen: Cel,
+    /// Its id then, as it is stored.
+    seen_id: ContentId,
     /// What shows when they leave.
     under: Cel,
     /// Twice the centre that they were last turned about, so that four turns bring them home.
@@ -45,16 +47,17 @@ impl Selection {
     pub(super) fn rests_at(&self, document: &Document, place: Place) -> bool {
         self.floating
             .as_ref()
-            .is_some_and(|floating| floating.place == place && floating.seen == document.cel(place))
+            .is_some_and(|floating| floating.place == place && floating.seen_id == document.cel(place).id())
     }
 
     pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
-        let seen = document.cel(place);
+        let (seen, seen_id) = (all_of(document, place), document.cel(place).id());
         let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {
             return Carried {
                 place,
                 clip: Clip::of(&seen, Rc::clone(&self.mask)),
                 seen,
+                seen_id,
                 under: Cel::default(),
                 pivot: None,
                 hides_art: false,
@@ -65,7 +68,7 @@ impl Selection {
         let drawn = seen.difference(&floating.seen).intersect(&self.mask);
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
-        Carried { clip, seen, ..Carried::clone(floating) }
+        Carried { clip, seen, seen_id, ..Carried::clone(floating) }
     }
 
     pub(super) fn around(carried: Carried) -> Self {
@@ -73,33 +76,41 @@ impl Selection {
     }
 }
 
+/// The colours of a place, with those beyond the canvas.
+pub(super) fn all_of(document: &Document, place: Place) -> Cel {
+    document.whole_picture(place).rendered()
+}
+
 impl Carried {
     /// `clip`, just put down on `under` at `place` in `document`.
     pub(super) fn put_down(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
-        Self { place, seen: document.cel(place), under, clip, pivot: None, hides_art: false }
+        let (seen, seen_id) = (all_of(document, place), document.cel(place).id());
+        Self { place, seen, seen_id, under, clip, pivot: None, hides_art: false }
     }
 
-    /// Whether forgetting it would lose pixels: its own past the edge, or those that it covers.
+    /// Whether forgetting it would lose pixels: its own that were not kept past the edge, or those that it covers.
     pub(super) fn is_needed(&self, document: &Document) -> bool {
         let Some(painted) = self.clip.cel.bounds() else { return false };
         let covered = self.under.bounds().and_then(|under| under.intersect(painted));
         let covered = covered.map(|area| self.under.select(area, |color| !color.is_empty()));
-        !document.bounds.encloses(painted)
+        !self.seen.bounds().map_or(document.bounds, |kept| kept.union(document.bounds)).encloses(painted)
             || covered.is_some_and(|covered| !covered.intersect(&self.clip.painted()).is_empty())
     }
     /// The carried pixels, less those that someone has painted since they were picked up.
     fn vacated(&self, document: &Document) -> Mask {
-        self.clip.painted().clip(document.bounds).subtract(&document.cel(self.place).difference(&self.seen))
+        let kept = self.seen.bounds().map_or(document.bounds, |kept| kept.union(document.bounds));
+        self.clip.painted().clip(kept).subtract(&all_of(document, self.place).difference(&self.seen))
     }
 
     /// Takes the pixels away.
     pub fn leave(&self, document: &Document) -> Pass {
         Pass::new(self.place, vec![Mark::Draw(self.vacated(document).into(), Ink::Cel(self.under.clone()))])
+            .overflowing()
     }
 
     /// The cel as it is once the pixels have left.
     pub(super) fn left_behind(&self, document: &Document) -> Cel {
-        let mut cel = document.cel(self.place);
+        let mut cel = all_of(document, self.place);
         cel.copy_from(&self.under, &self.vacated(document));
         cel
     }

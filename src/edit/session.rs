@@ -3,12 +3,12 @@
 use super::reducer::GESTURE_WORK;
 use super::{
     Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Intrusion, Opening, Outcome, Request,
-    Selection, Stencil, painter, rules,
+    Selection, Stencil, painting, rules,
 };
 use crate::color::Color;
-use crate::document::{Document, Place, Structure};
+use crate::document::{Document, Grid, Place, Structure};
 use crate::error::Result;
-use crate::geometry::Mask;
+use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::VecDeque;
 pub struct Session {
@@ -20,6 +20,8 @@ pub struct Session {
     pub pen: Color,
     /// Whether the person is in tiled mode, where all that they paint, select and move wraps around.
     pub tiled: bool,
+    /// Whether their shapes, selections and moves keep to the grid.
+    pub snaps: bool,
     pub paused: bool,
     /// Set while the person's action is run again, after they have agreed to what it will do.
     pub consented: bool,
@@ -48,6 +50,7 @@ impl Session {
             clipboard: None,
             pen: Color::BLACK,
             tiled: false,
+            snaps: false,
             paused: false,
             consented: false,
             opening: 0,
@@ -64,6 +67,7 @@ impl Session {
             clipboard: self.clipboard.take(),
             pen: self.pen,
             tiled: self.tiled,
+            snaps: self.snaps,
             paused: self.paused,
             opening: self.opening + 1,
             holder: if self.holder.belongs_to_document() { Holder::Canvas } else { self.holder },
@@ -78,6 +82,33 @@ impl Session {
 
     pub fn revision(&self) -> u64 {
         self.editor.revision()
+    }
+
+    /// The cells of the person's tilemap, or the document's grid, or for snapping the usual one.
+    pub fn grid(&self) -> Option<Grid> {
+        let document = self.document();
+        let usual = Grid(Grid::USUAL.0.shifted(document.bounds.origin()));
+        document.tilemap(self.place).map(|map| map.grid).or(document.grid).or(self.snaps.then_some(usual))
+    }
+
+    /// Two corners, moved outwards to the grid if the person snaps to it.
+    pub fn snapped(&self, from: Point, to: Point) -> (Point, Point) {
+        let Some(area) = self.grid().filter(|_| self.snaps).map(|grid| grid.snapped(Rect::between(from, to)))
+        else {
+            return (from, to);
+        };
+        let (left, right) = if from.x <= to.x { (area.left, area.right) } else { (area.right, area.left) };
+        let (top, bottom) = if from.y <= to.y { (area.top, area.bottom) } else { (area.bottom, area.top) };
+        (point(left, top), point(right, bottom))
+    }
+
+    /// An offset that takes a corner to the nearest one of the grid, if the person snaps to it.
+    pub fn snapped_offset(&self, corner: Point, offset: Point) -> Point {
+        let Some(grid) = self.grid().filter(|_| self.snaps && offset != Point::default()) else {
+            return offset;
+        };
+        let middle = corner + offset + point(grid.0.width() / 2, grid.0.height() / 2);
+        grid.snapped(Rect::between(middle, middle)).origin() - corner
     }
 
     pub fn holder(&self) -> Holder {
@@ -158,8 +189,8 @@ impl Session {
     }
 
     /// Refuses now what the person's painting would be refused for when it ends.
-    pub fn ensure_drawable(&self) -> Result<()> {
-        let nothing = Command::paint(&[self.place], Vec::new(), Stencil::default());
+    pub fn ensure_drawable(&self, in_cells: bool) -> Result<()> {
+        let nothing = Command::paint(&[self.place], Vec::new(), Stencil { in_cells, ..Stencil::default() });
         rules::before(self, &Request::new(nothing, Actor::Person, "")).map(|_| ())
     }
 
@@ -169,7 +200,7 @@ impl Session {
             return None;
         };
         let mut document = document.clone();
-        painter::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
+        painting::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
     }
 
     /// After a change of structure, puts the person on a neighbour of whatever was removed under them.
@@ -183,7 +214,7 @@ impl Session {
             let index = before.frame_index(self.place.frame).unwrap_or(0);
             self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
-        if !after.bounds.encloses(before.bounds) {
+        if !after.bounds.encloses(before.bounds) || after.recolors(before) {
             self.settle_selection();
         }
     }

@@ -6,8 +6,10 @@ use super::change::{
     copy_pixels,
 };
 use super::{History, Step};
-use crate::document::{Cel, ContentId, Place, Tile};
+use crate::color::Color;
+use crate::document::{Cel, ContentId, Document, Place, Tile};
 use crate::geometry::Point;
+use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -71,21 +73,45 @@ impl<'a> Supposition<'a> {
     /// The step's records without which later painting would go out of sight.
     fn needed_by_later_work(&self, step: &Step, before: &State, after: &State) -> Vec<RecordId> {
         let own: BTreeSet<RecordId> = step.change.ops.records.iter().map(RecordOp::id).collect();
-        let (old, new) = (before.document().bounds, after.document().bounds);
+        let (old, new) = (before.document(), after.document());
+        let (old_homes, new_homes) = (old.homes(), new.homes());
         let later = self.history.plain_steps().rev().take_while(|other| other.change.id != step.change.id);
+        let lost_swatches: Vec<Color> = (0..old.palette.len())
+            .map(Color::entry)
+            .filter(|entry| {
+                entry.looked_up(&new.palette).is_empty() && !entry.looked_up(&old.palette).is_empty()
+            })
+            .collect();
         let mut needed = BTreeSet::new();
-        for (place, write) in
+        for (home, write) in
             later.filter(|other| self.stands(other)).flat_map(|other| &other.change.ops.writes)
         {
-            if before.document().cel(*place).is_empty() || (after.shows(*place) && new.encloses(old)) {
+            if old.held(*home).is_empty() {
                 continue;
             }
-            let Some(painted) = write.painted_bounds().and_then(|painted| painted.intersect(old)) else {
+            let (tileset, is_sheet) =
+                (old.layer(home.layer).ok().and_then(|layer| layer.tileset()), home.as_sheet().is_some());
+            if (is_sheet || tileset.is_none()) && write.paints_any(&lost_swatches) {
+                needed.insert(RecordId::Palette);
+            }
+            let loses_tiles = tileset.is_some_and(|tileset| new.tileset(tileset).is_err());
+            if new_homes.holds(*home) && new.bounds.encloses(old.bounds) && !loses_tiles {
                 continue;
-            };
-            let homes = [RecordId::Layer(place.layer), RecordId::Frame(place.frame)];
-            needed.extend(homes.into_iter().filter(|id| !after.has(*id)));
-            needed.extend((!new.encloses(painted)).then_some(RecordId::Document));
+            }
+            let Some(painted) = write.painted_bounds() else { continue };
+            if !is_sheet && tileset.is_none() {
+                let Some(seen) = painted.intersect(old.bounds) else { continue };
+                needed.extend((!new.bounds.encloses(seen)).then_some(RecordId::Document));
+            }
+            let places = if new_homes.holds(*home) { Vec::new() } else { old_homes.places(*home) };
+            let tileset = home.as_sheet().or(tileset).map(RecordId::Tileset);
+            let supports =
+                places.iter().flat_map(|place| [RecordId::Layer(place.layer), RecordId::Frame(place.frame)]);
+            needed.extend(
+                supports.chain(tileset).chain([RecordId::Link(home.frame)]).filter(|id| !after.has(*id)),
+            );
+            needed
+                .extend(places.into_iter().filter(|place| is_relinked(old, new, *place)).map(RecordId::Cel));
         }
         needed.intersection(&own).copied().collect()
     }
@@ -109,7 +135,7 @@ impl<'a> Supposition<'a> {
             }
         };
         for (id, fields) in &mut wanted {
-            take(fields, &self.history.floor().record(*id).map(|record| record.fields()).unwrap_or_default());
+            take(fields, &self.history.floor().fields(*id).unwrap_or_default());
         }
         for step in self.history.plain_steps() {
             for op in &step.change.ops.records {
@@ -126,8 +152,8 @@ impl<'a> Supposition<'a> {
             }
         }
         let differing = |(id, mut fields): (RecordId, Fields)| {
-            let now = state.record(id)?.fields();
-            fields.retain(|name, value| !value.is_null() && now.get(name) != Some(value));
+            let now = state.fields(id)?;
+            fields.retain(|name, value| now.get(name).unwrap_or(&Value::Null) != value);
             (!fields.is_empty()).then_some(RecordOp::Set(id, fields))
         };
         wanted.into_iter().filter_map(differing).collect()
@@ -138,9 +164,12 @@ impl<'a> Supposition<'a> {
         for (place, write) in steps.iter().flat_map(|step| &step.change.ops.writes) {
             places.entry(*place).or_default().flipped.push(write);
         }
-        for step in self.history.plain_steps().rev().filter(|step| self.stands(step)) {
+        for step in self.history.plain_steps().rev() {
+            let marked = self.marks.get(&step.change.id);
+            let holds_at =
+                |home| marked.map_or_else(|| step.holds_at(home), |standing| standing.holds_at(home));
             for (place, write) in &step.change.ops.writes {
-                if let Some(sources) = places.get_mut(place) {
+                if let Some(sources) = places.get_mut(place).filter(|_| holds_at(*place)) {
                     sources.standing.push(write);
                 }
             }
@@ -157,6 +186,10 @@ impl<'a> Supposition<'a> {
         }
         writes
     }
+}
+
+fn is_relinked(old: &Document, new: &Document, place: Place) -> bool {
+    old.home(place) != new.home(place)
 }
 
 /// The writes to one cel or tile.

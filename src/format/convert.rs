@@ -5,11 +5,13 @@ use super::resample::{Blocks, PHOTO_COLORS, resample};
 use super::{Decoded, Progress, reduce};
 use crate::color::Color;
 use crate::document::exchange::{ImportOptions, ImportReport, Imported, Reduction};
-use crate::document::{Cel, Document, Image, Inventory, MAX_SIDE, check_canvas};
+use crate::document::{
+    Cel, CelSettings, ColorMode, Document, Image, Inventory, LayerKind, MAX_SIDE, check_canvas,
+};
 use crate::error::Result;
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const PALETTE_SAMPLES: u64 = 1 << 22;
 const MAX_CONVERTED_PIXELS: u64 = 1 << 26;
@@ -26,7 +28,13 @@ pub fn convert(
     let longest = source.width().max(source.height());
     let fitted = source_size.map(|side| (side * MAX_SIDE / longest).max(1));
     let shrunk = (options.shrink_to_fit && longest > MAX_SIDE && options.cutting.is_none()).then_some(fitted);
-    if let Some([width, height]) = options.size.or(shrunk).filter(|size| *size != source_size) {
+    let resized = options.size.or(shrunk).filter(|size| *size != source_size);
+    if resized.is_some() || options.cutting.is_some() || options.reduction != Reduction::None {
+        for lost in make_plain(&mut decoded.document) {
+            decoded.notice(lost);
+        }
+    }
+    if let Some([width, height]) = resized {
         ensure!(width.min(height) >= 1, InvalidInput, "The size must be at least 1×1.");
         let bounds = Rect::sized(point(0, 0), width.min(1 << 20), height.min(1 << 20));
         check_canvas(bounds)?;
@@ -46,7 +54,7 @@ pub fn convert(
     Inventory::of(&document).check_limits()?;
     let tiles = distinct_cels(&document).into_iter().flat_map(|cel| cel.tiles().values());
     let runs = tiles.flat_map(|tile| tile.pixels().chunk_by(|left, right| left == right));
-    let colors = distinct_colors(runs.map(|run| run[0]).collect());
+    let colors = distinct_colors(runs.map(|run| run[0].looked_up(&document.palette)).collect());
     if !has_palette && (1..=PHOTO_COLORS).contains(&colors.len()) {
         let mut palette = colors.clone();
         palette.sort_unstable_by_key(|color| (color.lightness(), *color));
@@ -74,10 +82,65 @@ fn distinct_colors(mut pixels: Vec<Color>) -> Vec<Color> {
 
 fn distinct_cels(document: &Document) -> Vec<&Cel> {
     let mut seen = BTreeSet::new();
-    document.cels().map(|(_, cel)| cel).filter(|cel| seen.insert(cel.id())).collect()
+    document.painted_cels().map(|(_, cel)| cel).filter(|cel| seen.insert(cel.id())).collect()
 }
 
-/// Replaces each cel by a picture made from it, and the canvas by `bounds`. Shared cels stay shared.
+/// Makes an indexed document RGB.
+pub fn look_up_entries(document: &mut Document) {
+    let (source, mut done) = (document.clone(), HashMap::new());
+    for (home, cel) in source.painted_cels().filter(|(_, cel)| cel.is_coded()) {
+        document.hold(home, cel.mapped(&mut done, |value| value.looked_up(&source.palette)));
+    }
+    if source.mode.transparent().is_some() {
+        document.structure_mut().mode = ColorMode::Rgb;
+    }
+}
+
+/// Leaves only layers of colours on the canvas, which is what can be resampled or cut. Returns what that lost.
+pub fn make_plain(document: &mut Document) -> Vec<String> {
+    let source = document.clone();
+    look_up_entries(document);
+    let (colored, mut rendered) = (document.clone(), HashMap::new());
+    let homes = colored.homes();
+    for place in colored
+        .cels()
+        .filter(|(home, _)| home.as_sheet().is_none())
+        .filter_map(|(home, _)| homes.places(home).pop())
+    {
+        let picture = colored.picture(place);
+        document.set_cel(place, rendered.entry(picture.id()).or_insert_with(|| picture.rendered()).clone());
+    }
+    let structure = document.structure_mut();
+    for layer in structure.layers.iter_mut().filter(|layer| layer.tileset().is_some()) {
+        layer.kind = LayerKind::Pixels;
+    }
+    for (place, settings) in &source.cel_settings {
+        structure.set_settings(
+            *place,
+            CelSettings { offset: Default::default(), kept: Default::default(), ..settings.clone() },
+        );
+    }
+    (structure.tilesets, structure.slices, structure.grid) = Default::default();
+    document.conform();
+    let is_beyond =
+        |(_, cel): (_, &Cel)| cel.bounds().is_some_and(|painted| !source.bounds.encloses(painted));
+    let losses = [
+        (source.mode != document.mode, "indexed colour"),
+        (!source.tilesets.is_empty(), "tilemaps"),
+        (!source.slices.is_empty(), "slices"),
+        (source.grid.is_some(), "the grid"),
+        (
+            source.painted_cels().filter(|(home, _)| home.as_sheet().is_none()).any(is_beyond),
+            "pixels beyond the canvas",
+        ),
+    ];
+    let lost: Vec<&str> = losses.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what).collect();
+    Vec::from_iter(
+        (!lost.is_empty()).then(|| format!("Converting kept the picture, but not: {}.", lost.join(", "))),
+    )
+}
+
+/// Replaces each cel of a plain document by a picture made from it, and the canvas by `bounds`. Shared cels stay shared.
 pub fn map_cels(
     document: &mut Document,
     bounds: Rect,

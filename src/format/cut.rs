@@ -48,12 +48,7 @@ pub fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result
         }
     }
     // A sheet's last row is seldom full.
-    let last_painted = decoded
-        .document
-        .frame_ids()
-        .enumerate()
-        .filter(|(_, frame)| decoded.document.frame_cels(*frame).next().is_some());
-    let count = last_painted.last().map_or(1, |(index, _)| index + 1);
+    let count = decoded.document.cels().last().map_or(1, |(place, _)| place.frame.0 as usize);
     decoded.document.structure_mut().frames.truncate(count);
     if left_out > 0 {
         decoded.notice(format!(

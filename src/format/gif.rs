@@ -1,5 +1,5 @@
 use super::budget::{Budget, check_frames};
-use super::png::Indexer;
+use super::indexing::{Indexer, Reel};
 use super::{Decoded, Progress, damaged, reduce};
 use crate::color::{Color, census};
 use crate::document::{Image, MAX_FRAMES};
@@ -111,34 +111,40 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
 
 /// Each frame is whole and is cleared after it is shown, so nothing leaves a trail.
 pub fn encode(
-    size: [i32; 2],
-    durations: &[u16],
-    picture: &dyn Fn(usize) -> Image,
+    &Reel { size, durations, loops, indexer: own, picture }: &Reel,
     progress: Progress,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let failed =
         |cause: gif::EncodingError| error!(UnsupportedFile, "The GIF could not be written: {cause}.");
     let [width, height] = size.map(|side| side as u16);
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?;
-    encoder.set_repeat(Repeat::Infinite).map_err(failed)?;
+    encoder.set_repeat(if loops { Repeat::Infinite } else { Repeat::Finite(0) }).map_err(failed)?;
     let (mut translucent, mut reduced) = (false, false);
     // If one frame needs a transparent index they all do, or some decoders clear to a colour.
     let is_clear = |color: &Color| color.alpha() < reduce::HALF_ALPHA;
-    let transparent =
-        (0..durations.len()).any(|index| picture(index).pixels.iter().any(is_clear)).then_some(0);
-    let (reserved, most_colors) =
-        if transparent.is_some() { (&[Color::EMPTY][..], 255) } else { (&[][..], 256) };
+    let has_clear =
+        (0..durations.len()).any(|index| own.colors_of(picture(index)).pixels.iter().any(is_clear));
+    let (reserved, most_colors) = if has_clear { (&[Color::EMPTY][..], 255) } else { (&[][..], 256) };
+    let numbered = |mut indexer: Indexer, image: &Image| {
+        let transparent = indexer.index(reserved)?.pop();
+        Some((indexer.index(&image.pixels)?.into(), transparent, indexer))
+    };
     for (index, duration) in durations.iter().enumerate() {
-        let mut image = picture(index);
-        translucent |= reduce::harden(&mut image);
-        if census(&image.pixels).len() > most_colors {
-            reduced = true;
-            let palette = reduce::palette_for(&image.pixels, most_colors as u16);
-            reduce::remap(&mut image, &palette, false);
-        }
-        let mut indexer = Indexer::default();
-        let buffer =
-            indexer.index(reserved).and_then(|_| indexer.index(&image.pixels)).unwrap_or_default().into();
+        let values = picture(index);
+        let mut image = own.colors_of(values.clone());
+        let is_hardened = reduce::harden(&mut image);
+        translucent |= is_hardened;
+        let (buffer, transparent, indexer) = numbered(own.clone(), &values)
+            .filter(|_| !is_hardened)
+            .or_else(|| {
+                if census(&image.pixels).len() > most_colors {
+                    reduced = true;
+                    let palette = reduce::palette_for(&image.pixels, most_colors as u16);
+                    reduce::remap(&mut image, &palette, false);
+                }
+                numbered(Indexer::default(), &image)
+            })
+            .unwrap_or_default();
         let delay = (duration.saturating_add(5) / 10).max(SHORTEST_DELAY);
         let (palette, dispose) = (Some(indexer.rgb_table()), DisposalMethod::Background);
         let frame =

@@ -8,6 +8,7 @@ mod cut;
 mod export;
 pub mod generator_art;
 mod gif;
+mod indexing;
 pub mod palette;
 mod piskel;
 mod png;
@@ -15,6 +16,7 @@ mod reduce;
 mod resample;
 mod sheet;
 mod swatch_exchange;
+mod tiled;
 
 pub use export::export;
 

@@ -161,5 +161,6 @@ pub fn to_strip(name: &str, colors: &[Color]) -> Document {
     let image = Image::from_fn(bounds, |at| colors.get(at.x as usize).copied().unwrap_or_default());
     let mut document = Document::new(name, bounds);
     document.set_cel(document.first_place(), (&image).into());
+    document.structure_mut().palette = colors.to_vec();
     document
 }

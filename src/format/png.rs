@@ -1,6 +1,7 @@
 //! PNG and APNG. Sample values are taken as stored: no gamma or profile is applied.
 
 use super::budget::{Budget, check_frames};
+use super::indexing::Reel;
 use super::{Decoded, Progress, damaged};
 use crate::color::{Blend, Color};
 use crate::document::Image;
@@ -8,7 +9,6 @@ use crate::error;
 use crate::error::{Error, Result};
 use crate::geometry::{Mask, Rect, point};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp, Transformations};
-use std::collections::BTreeMap;
 
 /// Browsers take a frame this brief for a mistake.
 pub const TOO_BRIEF_MS: u32 = 10;
@@ -105,64 +105,35 @@ fn color_of(samples: &[u8]) -> Color {
     })
 }
 
-/// Numbers colours as they first appear, for as long as there are at most 256.
-#[derive(Default)]
-pub struct Indexer(BTreeMap<Color, u8>);
-
-impl Indexer {
-    pub fn index(&mut self, pixels: &[Color]) -> Option<Vec<u8>> {
-        let mut indices = Vec::with_capacity(pixels.len());
-        for run in pixels.chunk_by(|left, right| left == right) {
-            let index = self.0.get(&run[0]).copied().or(u8::try_from(self.0.len()).ok())?;
-            self.0.insert(run[0], index);
-            indices.resize(indices.len() + run.len(), index);
-        }
-        Some(indices)
-    }
-
-    pub fn colors(&self) -> Vec<Color> {
-        let mut colors = vec![Color::EMPTY; self.0.len()];
-        for (color, index) in &self.0 {
-            colors[usize::from(*index)] = *color;
-        }
-        colors
-    }
-
-    pub fn rgb_table(&self) -> Vec<u8> {
-        self.colors().iter().flat_map(|color| color.channels().into_iter().take(3)).collect()
-    }
-}
-
-/// A still picture, or with `durations` a looping animation. `picture` is asked twice for each frame.
 pub fn encode(
-    size: [i32; 2],
-    durations: Option<&[u16]>,
-    picture: &dyn Fn(usize) -> Image,
+    &Reel { size, durations, loops, indexer, picture }: &Reel,
     progress: Progress,
 ) -> Result<Vec<u8>> {
     let failed =
         |cause: png::EncodingError| error!(UnsupportedFile, "The PNG could not be written: {cause}.");
-    let count = durations.map_or(1, <[u16]>::len);
-    let mut indexer = Indexer::default();
+    let (count, mut indexer) = (durations.len().max(1), indexer.clone());
     let indexed = (0..count).all(|frame| indexer.index(&picture(frame).pixels).is_some());
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size[0] as u32, size[1] as u32);
     encoder.set_color(if indexed { ColorType::Indexed } else { ColorType::Rgba });
     if indexed {
         encoder.set_palette(indexer.rgb_table());
-        encoder.set_trns(indexer.colors().iter().map(|color| color.alpha()).collect::<Vec<u8>>());
+        encoder.set_trns(indexer.alpha_table());
     }
-    if durations.is_some() {
-        encoder.set_animated(count as u32, 0).map_err(failed)?;
+    if !durations.is_empty() {
+        encoder.set_animated(count as u32, (!loops).into()).map_err(failed)?;
     }
     let mut writer = encoder.write_header().map_err(failed)?;
     for frame in 0..count {
-        if let Some(durations) = durations {
-            writer.set_frame_delay(durations[frame], 1000).map_err(failed)?;
+        if let Some(duration) = durations.get(frame) {
+            writer.set_frame_delay(*duration, 1000).map_err(failed)?;
         }
         let image = picture(frame);
-        let indices = indexed.then(|| indexer.index(&image.pixels)).flatten();
-        writer.write_image_data(indices.as_deref().unwrap_or(image.bytes())).map_err(failed)?;
+        match indexed.then(|| indexer.index(&image.pixels)).flatten() {
+            Some(indices) => writer.write_image_data(&indices),
+            None => writer.write_image_data(indexer.colors_of(image).bytes()),
+        }
+        .map_err(failed)?;
         progress((frame + 1) as f64 / count as f64);
     }
     writer.finish().map_err(failed)?;

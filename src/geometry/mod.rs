@@ -18,6 +18,12 @@ pub const fn point(x: i32, y: i32) -> Point {
     Point { x, y }
 }
 
+impl Point {
+    pub fn within_limit(self) -> bool {
+        Rect::between(self, self).within_limit()
+    }
+}
+
 impl std::ops::Add for Point {
     type Output = Point;
     fn add(self, other: Point) -> Point {

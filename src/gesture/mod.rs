@@ -19,6 +19,6 @@ pub use pointers::{Contact, Device, Intent, Pointers};
 pub use preferences::Preferences;
 pub use scatter::Scatter;
 pub use scene::Scene;
-pub use settings::{InkKind, Settings};
+pub use settings::{InkKind, Laying, Settings, SlicePart};
 pub use tools::{Press, Tool};
 pub use viewport::{Position, Viewport};

@@ -1,7 +1,7 @@
 //! What the canvas shows: a frame, with tinted ghosts of its neighbours if onion skin is on.
 
 use crate::color::{Blend, Color};
-use crate::document::{Cel, Document, FrameId, Place, Stack, Tile};
+use crate::document::{Cel, Document, FrameId, Image, MAX_SIDE, Picture, Place, Stack, Tile};
 use crate::geometry::{Point, Rect, point};
 use std::rc::Rc;
 
@@ -28,8 +28,8 @@ struct Ghost {
 /// A layer in the frame that is shown, and in the ghost's.
 #[derive(Clone, PartialEq)]
 struct Pair {
-    own: Cel,
-    ghost: Cel,
+    own: Picture,
+    ghost: Picture,
     /// The cel reaches into every corner of the canvas, so no ghost would show from under it.
     is_backdrop: bool,
 }
@@ -38,9 +38,13 @@ impl Ghost {
     fn of(document: &Document, shown: FrameId, frame: FrameId, tint: Color) -> Self {
         let Rect { left, top, right, bottom } = document.bounds;
         let corners = [point(left, top), point(right, top), point(left, bottom), point(right, bottom)];
-        let visible = document.layers.iter().rev().filter(|layer| layer.visible && layer.opacity > 0);
+        let visible = document
+            .layers
+            .iter()
+            .rev()
+            .filter(|layer| !layer.is_group() && layer.opacity > 0 && document.hider(layer.id).is_none());
         let layers = visible.map(|layer| {
-            let [own, ghost] = [shown, frame].map(|frame| document.cel(Place { frame, layer: layer.id }));
+            let [own, ghost] = [shown, frame].map(|frame| document.picture(Place { frame, layer: layer.id }));
             Pair { is_backdrop: corners.iter().all(|corner| own.pixel(*corner).alpha() == 255), own, ghost }
         });
         Self { stack: document.stack(frame), tint, layers: layers.collect() }
@@ -49,16 +53,18 @@ impl Ghost {
     /// A ghost lies just under its own layer, and so over the layers below that.
     fn paint(&self, key: Point, target: &mut Tile) {
         let Some(flat) = self.stack.tile(key) else { return };
-        let blank = Rc::default();
-        let layers: Vec<_> = self
+        let tiles = |pair: &Pair| {
+            ([&pair.own, &pair.ghost].map(|picture| picture.tile(key).unwrap_or_default()), pair.is_backdrop)
+        };
+        let tiles: Vec<_> = self
             .layers
             .iter()
-            .map(|pair| {
-                (
-                    [&pair.own, &pair.ghost].map(|cel| cel.tile(key).unwrap_or(&blank).pixels()),
-                    pair.is_backdrop,
-                )
-            })
+            .filter(|pair| pair.own.signature(key).or(pair.ghost.signature(key)).is_some())
+            .map(tiles)
+            .collect();
+        let layers: Vec<_> = tiles
+            .iter()
+            .map(|([own, ghost], is_backdrop)| ([own.pixels(), ghost.pixels()], *is_backdrop))
             .collect();
         let shows_at = |index: usize| {
             let topmost =
@@ -85,6 +91,25 @@ impl Scene {
             Some(Ghost::of(document, frame, document.frames.get(index)?.id, tint))
         });
         Self { bounds: document.bounds, frame: document.stack(frame), ghosts: ghosts.collect() }
+    }
+
+    /// A region of some frames side by side, in rows that suit a screen of this shape. `None` if no canvas holds them.
+    pub fn strip(document: &Document, frames: &[FrameId], region: Rect, aspect: f64) -> Option<Self> {
+        let gap = (region.width() / 8).max(1);
+        let (width, height, count) = (region.width() + gap, region.height() + gap, frames.len() as i32);
+        let size = |columns: i32| [columns * width - gap, (count + columns - 1) / columns * height - gap];
+        let screen_width =
+            |columns: &i32| size(*columns)[0].max((f64::from(size(*columns)[1]) * aspect) as i32);
+        // One row reads best, unless more rows are much larger.
+        let best = (1..=count).min_by_key(screen_width)?;
+        let columns = if screen_width(&count) <= 2 * screen_width(&best) { count } else { best };
+        let [across, down] = Some(size(columns)).filter(|size| size.iter().all(|side| *side <= MAX_SIDE))?;
+        let mut image = Image::blank(Rect::sized(region.origin(), across, down));
+        for (frame, index) in frames.iter().zip(0..) {
+            let corner = region.origin() + point(index % columns * width, index / columns * height);
+            image.paste(&document.stack(*frame).image(region).placed(corner));
+        }
+        Some(Self { bounds: image.bounds, frame: Cel::from(&image).into(), ghosts: Vec::new() })
     }
 
     /// Changes whenever the tile's look may. It is 0 where there is nothing.

@@ -2,6 +2,7 @@
 
 use super::tools::{PENCIL, Tool};
 use crate::color::Color;
+use crate::document::Placed;
 use crate::edit::Mirror;
 use crate::geometry::{Point, Rect, point};
 use crate::raster::Brush;
@@ -14,6 +15,24 @@ pub enum InkKind {
     Dither,
     Random,
     AlphaLock,
+}
+
+/// How the Tile tool covers cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Laying {
+    #[default]
+    Freehand,
+    Rectangle,
+    Fill,
+}
+
+/// What the Slice tool sets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SlicePart {
+    #[default]
+    Bounds,
+    Center,
+    Pivot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +52,17 @@ pub struct Settings {
     #[serde(skip)]
     pub doubled_axis: Option<Point>,
     pub tiled: bool,
+    pub snaps: bool,
+    pub laying: Laying,
+    #[serde(skip)]
+    pub tile: Placed,
+    #[serde(skip)]
+    pub slice: Option<u64>,
+    #[serde(skip)]
+    pub slice_part: SlicePart,
+    /// Whether a slice changes only in the person's frames, and not in all.
+    #[serde(skip)]
+    pub slices_by_frame: bool,
 }
 
 impl Default for Settings {
@@ -50,6 +80,12 @@ impl Default for Settings {
             mirror_top_bottom: false,
             doubled_axis: None,
             tiled: false,
+            snaps: false,
+            laying: Laying::Freehand,
+            tile: Placed::plain(1),
+            slice: None,
+            slice_part: SlicePart::Bounds,
+            slices_by_frame: false,
         }
     }
 }

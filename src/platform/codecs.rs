@@ -103,7 +103,8 @@ pub async fn export(
     progress: Progress<'_>,
 ) -> Result<ExportedFile> {
     let mut wanted = document.clone();
-    for (place, _) in document.cels().filter(|(place, _)| !export.frames.contains(&place.frame)) {
+    let is_left_out = |frame| document.frame_index(frame).is_ok() && !export.frames.contains(&frame);
+    for (place, _) in document.cels().filter(|(place, _)| is_left_out(place.frame)) {
         wanted.set_cel(place, Default::default());
     }
     let (file, bytes) = run(Job::Export(export, zipped), &pack(&wanted), progress).await?;

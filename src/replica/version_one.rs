@@ -29,6 +29,9 @@ pub fn load(records: &Records) -> Result<Document> {
     let json: serde_json::Value = serde_json::from_slice(json).map_err(damaged)?;
     let mut structure = Structure::deserialize(&json).map_err(damaged)?;
     structure.open = is_open(json["open"].as_bool(), structure.bounds);
+    for (tag, id) in structure.tags.iter_mut().zip(1..) {
+        tag.id = id;
+    }
     structure.validate().map_err(|error| damaged(error.message.trim_end_matches('.')))?;
     let mut document = Document::from(structure.clone());
     if document.frame_ids().collect::<BTreeSet<_>>().len() != document.frames.len() {

@@ -1,10 +1,8 @@
 // What saving, opening and following another tab cost, against the size of a document and of its history.
 import { drawLines } from "../browser/support/heap.js";
 import { Tab } from "../browser/support/tab.js";
-import { busyPicture, median, milliseconds, pause, ratio, repeat, table, timeCall } from "./measure.js";
+import { busyPicture, inFrames, median, milliseconds, pause, ratio, repeat, table, timeCall } from "./measure.js";
 import { start } from "./speed.js";
-
-const FRAME_MS = 1000 / 60;
 
 async function busyDocument(open, side) {
   const tab = await open();
@@ -60,7 +58,7 @@ async function followTime(tab, url) {
     return time;
   });
   await other.page.close();
-  return `${milliseconds(median(times))}, ${(median(times) / FRAME_MS).toFixed(1)} frames`;
+  return inFrames(median(times));
 }
 
 export async function history({ open, url }) {

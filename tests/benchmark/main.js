@@ -10,6 +10,7 @@ import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/
 import { history } from "./history.js";
 import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
 import { speed } from "./speed.js";
+import { sprites } from "./sprites.js";
 
 const ART = "../shared/data/art";
 
@@ -105,7 +106,7 @@ async function memory({ open }) {
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, tools, history, animation, memory };
+const tables = { tokens, speed, tools, history, animation, sprites, memory };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
 const browser = await launch();

@@ -3,9 +3,12 @@ import { PNG } from "pngjs";
 import { heapBytes } from "../browser/support/heap.js";
 import { dataUrlOf } from "../browser/support/tab.js";
 
+const FRAME_MS = 1000 / 60;
+
 export const median = (values) => values.toSorted((first, second) => first - second)[values.length >> 1];
 export const milliseconds = (value) => `${value.toFixed(1)} ms`;
 export const ratio = (value, floor) => `${(value / floor).toFixed(2)}×`;
+export const inFrames = (time) => `${milliseconds(time)}, ${(time / FRAME_MS).toFixed(1)} frames`;
 export const pause = (duration) => new Promise((resolve) => setTimeout(resolve, duration));
 
 export async function repeat(count, measure) {
@@ -52,6 +55,24 @@ export async function inputToPresented(page, type, send) {
   return presented ? (ended.ts - began.ts) / 1000 : undefined;
 }
 
+/** Starts counting frames. The function that it returns waits for one more, and gives the number dropped. */
+export async function watchFrames(page) {
+  await page.evaluate(() => {
+    window.ticks = [];
+    const tick = (time) => window.ticks?.push(time) && requestAnimationFrame(tick);
+    requestAnimationFrame(tick);
+  });
+  return async () => {
+    const ticks = await page.evaluate(async () => {
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      const { ticks } = window;
+      window.ticks = null;
+      return ticks;
+    });
+    return ticks.slice(1).reduce((sum, tick, index) => sum + Math.max(0, Math.round((tick - ticks[index]) / FRAME_MS) - 1), 0);
+  };
+}
+
 /** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */
 export async function stroke(page, round = 0) {
   const session = await page.context().newCDPSession(page);
@@ -59,23 +80,13 @@ export async function stroke(page, round = 0) {
   const scriptTime = async () => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value * 1000;
   const at = (move) => [340 + move * 1.8, 340 + Math.sin(move / 12 + round) * 160];
   await page.mouse.move(...at(0));
-  await page.evaluate(() => {
-    window.ticks = [];
-    const tick = (time) => window.ticks?.push(time) && requestAnimationFrame(tick);
-    requestAnimationFrame(tick);
-  });
+  const countDropped = await watchFrames(page);
   const [scriptBefore, began] = [await scriptTime(), performance.now()];
   await page.mouse.down();
   for (let move = 1; move <= 200; move++) await page.mouse.move(...at(move));
   await page.mouse.up();
-  const ticks = await page.evaluate(async () => {
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    const { ticks } = window;
-    window.ticks = null;
-    return ticks;
-  });
+  const dropped = await countDropped();
   const time = performance.now() - began;
-  const dropped = ticks.slice(1).reduce((sum, tick, index) => sum + Math.max(0, Math.round((tick - ticks[index]) / (1000 / 60)) - 1), 0);
   return { time, dropped, script: (await scriptTime()) - scriptBefore };
 }
 

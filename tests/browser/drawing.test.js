@@ -73,7 +73,7 @@ scenario("fill takes the touching pixels, or every pixel of that colour", async 
 
 scenario("the inks dither, scatter colours and keep to painted pixels", async (tab) => {
   await tab.newDocument(12, 12);
-  const ink = (label) => tab.page.getByLabel("Ink").selectOption({ label });
+  const ink = (label) => tab.page.getByLabel("Ink", { exact: true }).selectOption({ label });
   const stroke = () => tab.drag([[0, 0], [5, 0], [5, 1], [0, 1]]);
   await ink("Dither");
   await oneStep(tab, stroke, "#.#.#. .#.#.#");

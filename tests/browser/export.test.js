@@ -36,19 +36,6 @@ async function play(tab, bytes, type) {
   return { frames: frames.map(pixelsOf), durations: frames.map((frame) => frame.duration), loops };
 }
 
-/** The files of a ZIP that stores them uncompressed. */
-function unzip(bytes) {
-  const files = {};
-  for (let at = 0; bytes.readUInt32LE(at) === 0x04034b50; ) {
-    const nameEnd = at + 30 + bytes.readUInt16LE(at + 26);
-    const start = nameEnd + bytes.readUInt16LE(at + 28);
-    const end = start + bytes.readUInt32LE(at + 18);
-    files[bytes.toString("utf8", at + 30, nameEnd)] = bytes.subarray(start, end);
-    at = end;
-  }
-  return files;
-}
-
 for (const [label, format, type, fileName] of [["Animated GIF", "gif", "image/gif", "Dot.gif"], ["Animated PNG", "apng", "image/png", "Dot.png"]]) {
   scenario(`an ${label} from the dialog or the tool shows each frame and duration, with no trail`, async (tab) => {
     await animate(tab);
@@ -107,36 +94,6 @@ scenario("the tool offers one download, and leaves its link in the feed", async 
   assert.deepEqual([result.file, result.size, result.scale, offered.name], ["dot.png", [32, 24], 8, "dot.png"]);
   assert.match(result.download, /offered, not saved/);
   assert.deepEqual(await downloaded(tab, () => tab.page.getByRole("link", { name: "dot.png" }).first().click()), offered);
-});
-
-scenario("Phaser loads an exported sheet as an Aseprite atlas, and finds its frames and tags", async (tab, { context }) => {
-  await animate(tab);
-  const files = unzip((await exportByDialog(tab, { Format: "Sprite sheet (PNG and JSON)", Columns: 2, Padding: 1 })).bytes);
-  assert.deepEqual(Object.keys(files), ["Dot.png", "Dot.json"]);
-  const game = await context.newPage();
-  await game.addScriptTag({ path: "node_modules/phaser/dist/phaser.min.js" });
-  const found = await game.evaluate((files) => new Promise((resolve) => {
-    const addresses = files.map((bytes) => URL.createObjectURL(new Blob([new Uint8Array(bytes)])));
-    const scene = {
-      preload() {
-        this.load.aseprite("dot", ...addresses);
-      },
-      create() {
-        const texture = this.textures.get("dot");
-        const frames = texture.getFrameNames().map((name) => {
-          const { cutX, cutY, width, height, source } = texture.get(name);
-          const context = new OffscreenCanvas(width, height).getContext("2d");
-          context.drawImage(source.image, -cutX, -cutY);
-          return { width, corner: [cutX, cutY], data: [...context.getImageData(0, 0, width, height).data] };
-        });
-        resolve({ frames, tags: this.anims.createFromAseprite("dot").map(({ key, frames }) => [key, frames.map((frame) => [frame.textureFrame, frame.duration])]) });
-      },
-    };
-    new window.Phaser.Game({ type: window.Phaser.CANVAS, audio: { noAudio: true }, scene });
-  }), Object.values(files).map((bytes) => [...bytes]));
-  assert.deepEqual(found.frames.map(pixelsOf), FRAMES);
-  assert.deepEqual(found.frames.map((frame) => frame.corner), [[0, 0], [5, 0], [0, 4]]);
-  assert.deepEqual(found.tags, [["hop", [["1", 120], ["2", 300]]]]);
 });
 
 scenario("the file from Ctrl+S opens again with nothing lost", async (tab) => {

@@ -50,7 +50,7 @@ scenario("a double tap on a menu item or beside a sheet never paints", PHONE, as
   await tab.newDocument(16, 32);
   await keys(tab, "g");
   await tab.button("More").tap();
-  const item = await middleOf(tab.page.getByRole("menuitemcheckbox", { name: "Grid" }));
+  const item = await middleOf(tab.page.getByRole("menuitemcheckbox", { name: "Grid", exact: true }));
   for (const place of [item, item]) await tab.page.touchscreen.tap(...place);
   await tab.button("Layers").tap();
   const [{ x, y }] = await tab.locate([[8, 2]]);
@@ -95,7 +95,7 @@ scenario("the palette's menu is a menu, and tool keys work after any control", a
   const uses = [
     () => tab.button("Presets and files").click().then(() => keys(tab, "Escape")),
     () => tab.button("Presets and files").press("ArrowDown").then(() => tab.painted()).then(() => keys(tab, "ArrowDown", "Escape")),
-    () => tab.page.getByLabel("Ink").focus(),
+    () => tab.page.getByLabel("Ink", { exact: true }).focus(),
     () => tab.page.getByLabel("Blend").focus(),
     () => tab.page.getByLabel("Size").fill("3"),
     () => tab.page.getByLabel("Duration, ms").fill("50"),
@@ -110,7 +110,7 @@ scenario("the palette's menu is a menu, and tool keys work after any control", a
   }
   const after = await info(tab);
   assert.deepEqual([after.palette, after.layers, after.durations], [palette, [{ name: "Layer 1" }], 50]);
-  assert.deepEqual([await tab.page.getByLabel("Size").inputValue(), await tab.page.getByLabel("Ink").inputValue()], ["3", "0"]);
+  assert.deepEqual([await tab.page.getByLabel("Size").inputValue(), await tab.page.getByLabel("Ink", { exact: true }).inputValue()], ["3", "0"]);
   await tab.button("Presets and files").press("ArrowDown");
   await eventually(() => focused(tab), "DawnBringer 32");
   await keys(tab, "ArrowDown", "Enter");

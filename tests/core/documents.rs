@@ -189,11 +189,17 @@ fn an_imported_tag_that_reads_as_frames_is_kept_and_its_use_is_warned_of() {
     for name in ["2", "all"] {
         let mut studio = Studio::sized(1, 1);
         studio.arrange("add-frame", json!({"count": 3}));
-        assert!(studio.session.arrange(Arrangement::Tag(name.into(), Some((2, 3)))).is_err());
+        assert!(
+            studio
+                .session
+                .arrange(Arrangement::SetTag(
+                    None,
+                    pixel_duet::edit::TagSettings { name: Some(name.into()), ..Default::default() }
+                ))
+                .is_err()
+        );
         let mut imported = studio.document().clone();
-        imported
-            .restructure(|structure| structure.tags.push(Tag { name: name.into(), first: 2, last: 3 }))
-            .unwrap();
+        imported.restructure(|structure| structure.tags.push(Tag::new(9, name, 2, 3))).unwrap();
         let warnings =
             Studio::of(imported).draw(json!({"ops": "px 0 0", "frame": name}))["warnings"].to_string();
         assert!(warnings.contains("also a tag's name") && warnings.contains("3-4"), "{warnings}");

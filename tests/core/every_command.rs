@@ -24,7 +24,7 @@ enum Condition {
     Tiled,
 }
 
-/// The person is on "Art", the middle one of three layers, in the first of two frames, with a copy and a selection.
+/// The person is on "Art", the second of three layers and a tilemap, in the first of two frames, with a copy and a selection.
 fn scene(condition: Condition, offset: i32) -> Person {
     let mut studio = Studio::sized(SIDE, SIDE);
     for name in ["Art", "Top"] {
@@ -35,6 +35,10 @@ fn scene(condition: Condition, offset: i32) -> Person {
     let origin = [5 + offset, 5 + offset];
     studio.draw(json!({"rows": ["b"], "origin": origin, "wrap": true, "layer": "Top", "frame": "all"}));
     studio.draw(json!({"rows": rows, "origin": origin, "wrap": true, "layer": "Art", "frame": "all"}));
+    studio.arrange(
+        "add-layer",
+        json!({"name": "Map", "kind": "tilemap", "cell": [2, 2], "region": [0, 0, 1, 1]}),
+    );
     studio.session.place.layer = studio.document().layers[1].id;
 
     let mut person = Person::at(studio);
@@ -169,12 +173,18 @@ fn samples(field: &str) -> Vec<Value> {
         "region" | "within" => vec![json!([6, 6, 9, 9])],
         "to" => vec![json!([14, 14]), json!(1)],
         "origin" | "size" => vec![json!([8, 8])],
-        "layer" | "toLayer" => vec![json!("Art"), json!("Top")],
+        "layer" | "toLayer" => vec![json!("Art"), json!("Top"), json!("Map")],
         "frame" | "toFrame" => vec![json!("2"), json!("all")],
         "name" => vec![json!("Art")],
         "blend" => vec![json!("multiply")],
         "colors" => vec![json!(["#123456"])],
-        "opacity" | "duration" | "count" | "times" | "steps" => vec![json!(2)],
+        "opacity" | "duration" | "count" | "times" | "repeat" | "z" => vec![json!(2)],
+        "steps" => vec![json!(2), json!([{"op": "add-frame"}, {"op": "remove-layer", "layer": "Art"}])],
+        "mode" => vec![json!("indexed"), json!("grey")],
+        "kind" => vec![json!("group"), json!("tilemap")],
+        "tile" => vec![json!(1)],
+        "parent" => vec![json!("")],
+        "document" => vec![json!("Art")],
         "revision" => vec![json!(5)],
         "visible" | "locked" => vec![json!(false)],
         "dataUrl" => vec![json!("data:image/png;base64,AAAA")],
@@ -193,6 +203,14 @@ fn calls() -> Vec<(&'static str, Value)> {
         fields
             .extend(names.flat_map(|name| samples(name).into_iter().map(move |value| json!({name: value}))));
         for op in ops.unwrap_or(vec![json!({})]) {
+            let is_taken = |field: &&Value| {
+                let result =
+                    called(Condition::Plain, definition.name, &with(op.clone(), Value::clone(field))).2;
+                !result["error"]["message"].as_str().is_some_and(|message| {
+                    message.contains("does not take") || message.contains("no other field")
+                })
+            };
+            let fields = Vec::from_iter(fields.iter().filter(is_taken));
             let pairs =
                 (0..fields.len()).flat_map(|first| (first..fields.len()).map(move |second| (first, second)));
             let inputs = pairs

@@ -85,7 +85,7 @@ fn a_data_url_is_at_most_256_kibibytes() {
     deliver(&mut fields, &file(vec![0; 3]), true).unwrap();
     assert_eq!(
         Value::from(fields.clone()),
-        json!({"file": "a.png", "dataUrl": "data:image/png;base64,AAAA"})
+        json!({"size": [0, 0], "file": "a.png", "dataUrl": "data:image/png;base64,AAAA"})
     );
     assert_eq!(deliver(&mut fields, &file(vec![0; 192 << 10]), true).unwrap_err().code, Code::LimitExceeded);
 }

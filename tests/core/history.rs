@@ -69,7 +69,7 @@ fn reverting_a_step_whose_pixels_were_cropped_leaves_none_off_the_canvas() {
     studio.ops("c -;line 0 0 1 0");
     studio.arrange("resize", json!({"region": [0, 0, 0, 0]}));
     studio.ok(EDIT, json!({"op": "revert", "revision": 2}));
-    assert_eq!(studio.cel().bounds(), Some([0, 0, 0, 0].into()));
+    assert_eq!(studio.document().colors(studio.session.place).bounds(), Some([0, 0, 0, 0].into()));
 }
 
 #[test]

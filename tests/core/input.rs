@@ -178,7 +178,7 @@ fn a_selection_is_made_added_to_cut_into_and_moved_by_keys() {
 fn the_first_press_after_the_agent_shows_another_frame_only_brings_the_persons_back() {
     let mut person = Person::sized(2, 1);
     person.agent(|studio| studio.arrange("add-frame", json!({})));
-    person.desk.peek = Some(person.document().frames[1].id);
+    person.desk.lead_to(None, vec![person.document().frames[1].id]);
     assert_eq!(person.hold(Press::default(), &[[0, 0]]).release().grid(), "..");
     assert_eq!(person.drag(&[[0, 0]]).grid(), "k.");
 }

@@ -128,7 +128,14 @@ fn expected_revision_is_quick_over_many_large_frames() {
     studio.ops("bucket 0 0");
     studio.arrange("add-frame", json!({"copy": true, "count": 500, "expectedRevision": 1}));
     let frames = studio.document().frame_ids().collect();
-    let doubling = Arrangement::AddFrames { like: frames, copy: true, count: 1, to: 0, duration: None };
+    let doubling = Arrangement::AddFrames {
+        like: frames,
+        copy: true,
+        count: 1,
+        to: 0,
+        duration: None,
+        joins_tags: false,
+    };
     studio.person_does(Command::Arrange(doubling)).unwrap();
     let input = json!({"op": "remove-frame", "frame": "2-1002", "expectedRevision": 2});
     studio.refuses(DOCUMENT, input, "conflict", "[0,0,4095,4095]");

@@ -27,3 +27,5 @@ mod results;
 mod selection;
 mod shapes;
 mod sharing;
+mod sprite_calls;
+mod sprite_hands;

@@ -19,7 +19,7 @@ fn a_faulty_drawing_names_its_field_or_row() {
         [
             (json!([]), "a JSON object"),
             (json!({}), "Give rows"),
-            (json!({"ops": "px 0 0", "colour": 1}), "\"colour\". The fields are: origin, palette, rows"),
+            (json!({"ops": "px 0 0", "colour": 1}), "\"colour\". The fields are: origin, palette, tiles"),
             (json!({"rows": ["k", "kz"], "palette": palette}), "row 2: character 2"),
             (json!({"rows": ["3k"], "palette": palette}), "set format to \"rle\""),
             (json!({"rows": ["k3"], "palette": palette, "format": "rle"}), "row 1: it ends in a count"),
@@ -208,6 +208,6 @@ fn each_limit_is_accepted_at_its_value() {
         studio.select("duplicate", json!({"region": [2000, 0, 2000, 0], "to": [2001, 0], "times": 256}));
     assert_eq!(result["bounds"], json!([2001, 0, 2256, 0]));
     assert_eq!(studio.arrange("add-frame", json!({"count": 1023}))["frames"], 1024);
-    (1..64).for_each(|_| drop(studio.arrange("add-layer", json!({}))));
-    studio.refuses(DOCUMENT, json!({"op": "add-layer"}), "limit_exceeded", "65 layers");
+    (1..256).for_each(|_| drop(studio.arrange("add-layer", json!({}))));
+    studio.refuses(DOCUMENT, json!({"op": "add-layer"}), "limit_exceeded", "257 layers");
 }

@@ -38,53 +38,45 @@ fn the_artists_files_render_as_in_an_independent_reader() {
 }
 
 #[test]
-fn a_notice_names_what_was_flattened_or_dropped() {
-    for (file, words) in [
-        ("groups2", "Groups"),
-        ("2x2tilemap2x2tile", "Tilemaps"),
-        ("slices", "Slices"),
-        ("tags3x123reps", "repeat counts"),
-        ("user_data", "User data"),
-    ] {
-        let Some(paths) = shared_files("aseprite", &[&format!("/{file}.aseprite")]) else { return };
-        assert!(mentions(&open_file(&paths[0]).report.notices, words), "{file}");
-    }
-}
-
-#[test]
-fn repeated_layer_names_get_a_suffix_and_markup_stays_text() {
+fn a_name_that_is_not_valid_here_goes_back_as_it_was_unless_it_is_changed() {
     let mut document = animation(&[row(&[RED])]);
-    document.restructure(|structure| structure.layers[0].name = "<b>1</b>".into()).unwrap();
     add_layer(&mut document, &row(&[BLUE]));
-    document.restructure(|structure| structure.layers[1].name = "<b>2</b>".into()).unwrap();
+    document
+        .restructure(|structure| {
+            (structure.layers[0].name, structure.layers[1].name) = ("<b>1</b>".into(), "<b>2</b>".into())
+        })
+        .unwrap();
     let mut bytes = save(&document, FileFormat::Aseprite).bytes;
     let name = bytes.windows(4).position(|text| text == b"<b>2").unwrap();
     bytes[name + 3] = b'1';
-    let imported = open(&bytes);
-    assert_eq!(
-        imported.document.layers.iter().map(|layer| &layer.name).collect::<Vec<_>>(),
-        ["<b>1</b>", "<b>1</b> 2"]
-    );
-    assert!(mentions(&imported.report.notices, "repeated"));
+    let mut opened = open(&bytes).document;
+    assert_eq!(Vec::from_iter(opened.layers.iter().map(|layer| &layer.name)), ["<b>1</b>", "<b>1</b> 2"]);
+    assert_eq!(save(&opened, FileFormat::Aseprite).bytes, bytes);
+    opened.restructure(|structure| structure.layers[1].name = "<b>2</b>".into()).unwrap();
+    assert_eq!(save(&opened, FileFormat::Aseprite).bytes, save(&document, FileFormat::Aseprite).bytes);
 }
 
 #[test]
-fn pixels_outside_the_canvas_are_cropped_with_a_notice() {
-    let mut bytes = save(&animation(&[row(&[RED, GREEN, BLUE])]), FileFormat::Aseprite).bytes;
-    bytes[8] = 2;
-    let imported = open(&bytes);
-    assert_eq!(imported.document.cel(imported.document.first_place()).bounds(), Some(area(2, 1)));
-    assert!(mentions(&imported.report.notices, "cropped"));
-}
-
-#[test]
-fn a_cels_opacity_goes_into_its_pixels_and_its_z_index_is_dropped_with_notices() {
-    let mut bytes = save(&animation(&[row(&[RED])]), FileFormat::Aseprite).bytes;
+fn a_cels_opacity_and_z_index_change_the_picture_and_not_its_pixels() {
+    let mut document = animation(&[row(&[RED])]);
+    add_layer(&mut document, &row(&[BLUE]));
+    let mut bytes = save(&document, FileFormat::Aseprite).bytes;
     let cel = bytes.windows(2).position(|kind| kind == b"\x05\x20").unwrap();
     (bytes[cel + 8], bytes[cel + 11]) = (51, 1);
-    let imported = open(&bytes);
-    assert_eq!(frames(&imported.document), [row(&[RED.with_alpha(51)])]);
-    assert!(["opacity", "z-index"].iter().all(|words| mentions(&imported.report.notices, words)));
+    let opened = open(&bytes).document;
+    assert_eq!(frames(&opened), [row(&[Color::rgb(0x3300cc)])]);
+    assert!(opened.cels().eq(document.cels()));
+}
+
+#[test]
+fn cels_that_only_look_alike_are_not_linked_even_in_a_file_too_large_to_hold_each() {
+    for (side, count, warns) in [(2, 3, false), (1024, 70, true)] {
+        let document = animation(&vec![Image::from_fn(area(side, side), |_| RED); count]);
+        let file = save(&document, FileFormat::Aseprite);
+        let opened = open(&file.bytes).document;
+        assert!(opened.cel_settings.is_empty() && opened.cels().eq(document.cels()));
+        assert_eq!(mentions(&file.warnings, "linked in other editors"), warns);
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ use serde_json::json;
 
 fn good_files() -> Vec<Vec<u8>> {
     let document = animation(&[gradient(5, 4).cropped(area(6, 6)), gradient(6, 6)]);
-    let mut files = FileFormat::ALL.map(|format| save(&document, format).bytes).to_vec();
+    let mut files = Vec::from_iter(FileFormat::ALL[..5].iter().map(|format| save(&document, *format).bytes));
     files.push(sample().to_string().into_bytes());
     let public = [
         "/basi3p02.png",
@@ -27,6 +27,8 @@ fn good_files() -> Vec<Vec<u8>> {
         "/link.aseprite",
         "/rawcel.aseprite",
         "/tags3.aseprite",
+        "/slices.aseprite",
+        "/user_data.aseprite",
         "/low-colors-with-transparency.piskel",
     ];
     files.extend(shared_files("", &public).into_iter().flatten().map(|path| std::fs::read(path).unwrap()));

@@ -3,17 +3,23 @@
 
 #[path = "../support/data.rs"]
 mod data;
+#[path = "../support/facts.rs"]
+mod facts;
 
 mod archive;
 mod aseprite;
 mod conversion;
 mod damage;
 mod export;
+mod generated;
 mod gif;
 mod memory;
 mod palette;
 mod piskel;
 mod png;
 mod round_trip;
+mod same_sprite;
+mod sheets;
+mod sprite_faults;
 mod stored;
 mod support;

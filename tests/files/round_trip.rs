@@ -25,16 +25,22 @@ fn document() -> impl Strategy<Value = Document> {
             let count = durations.len();
             let frames =
                 durations.into_iter().zip(1..).map(|(duration, id)| Frame { id: FrameId(99 - id), duration });
-            let tags = tags.into_iter().zip(ends.chunks(2)).map(|(name, ends)| {
+            let tags = tags.into_iter().zip(ends.chunks(2)).zip(1..).map(|((name, ends), id)| {
                 let [first, last] = [ends[0], ends[1]].map(|end| usize::from(end) % count);
-                Tag { name, first: first.min(last), last: first.max(last) }
+                Tag::new(id, &name, first.min(last), first.max(last))
             });
             let (frames, tags) = (frames.collect(), tags.collect());
             let mut structure =
-                Structure { name, bounds, open: seed % 2 == 0, layers: Vec::new(), frames, tags, palette };
+                Structure { open: seed % 2 == 0, frames, tags, palette, ..Structure::bare(name, bounds) };
             for ((name, [visible, locked], opacity, blend), id) in layers.into_iter().zip(1..) {
                 let (id, name) = (LayerId(50 - id), structure.unused_layer_name(Some(&name)));
-                structure.layers.push(Layer { id, name, visible, locked, opacity, blend: Blend::ALL[blend] });
+                structure.layers.push(Layer {
+                    visible,
+                    locked,
+                    opacity,
+                    blend: Blend::ALL[blend],
+                    ..Layer::new(id, name)
+                });
             }
             let mut document = Document::from(structure);
             for place in places(&document) {

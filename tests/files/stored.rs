@@ -19,7 +19,7 @@ fn assert_is_the_lantern(document: &Document) {
         (top.name.as_str(), top.locked, top.opacity, top.blend),
         ("Glow", true, 128, Blend::ColorDodge)
     );
-    assert_eq!(document.tags, [Tag { name: "flicker".into(), first: 0, last: 1 }]);
+    assert_eq!(document.tags, [Tag::new(1, "flicker", 0, 1)]);
     assert_eq!(document.palette, [plum, faint]);
 }
 

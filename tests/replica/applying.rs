@@ -15,9 +15,7 @@ fn the_changes_of_one_document_in_any_order_leave_any_other_valid() {
         let changes = Vec::from_iter(other.history().changes());
         for _ in 0..100 {
             state.apply(&dice.pick(&changes).change.ops);
-            let document = state.document();
-            document.validate().unwrap();
-            assert!(document.cels().all(|(place, cel)| state.shows(place) && document.bounds.encloses(cel.bounds().unwrap())));
+            crate::dice::assert_sound(state.document());
         }
     });
 }
@@ -73,6 +71,7 @@ fn a_move_writes_one_record_and_order_holds_through_many_insertions_at_one_place
         let to = tab.document().frames.len() / 2;
         tab.arranges(Arrangement::AddFrames {
             like: like.clone(),
+            joins_tags: false,
             copy: false,
             count: 1,
             to,

@@ -1,8 +1,8 @@
 //! Seeded chance, and random commands of every kind.
 
 use pixel_duet::color::{Blend, Color};
-use pixel_duet::document::{Document, Place};
-use pixel_duet::edit::{Actor, Arrangement, Command, Editor, Ink, LayerSettings, Mark, Request, Stencil};
+use pixel_duet::document::{ColorMode, Direction, Document, Grid, Place, Placed, SliceShape};
+use pixel_duet::edit::*;
 use pixel_duet::geometry::{Mask, Rect};
 use std::cell::Cell;
 
@@ -30,6 +30,14 @@ pub fn filling(place: Place, region: Rect, color: Color) -> Command {
         vec![Mark::Draw(Mask::from(region).into(), Ink::Solid(color))],
         Stencil::default(),
     )
+}
+
+/// Every cel is at a home that the document has.
+pub fn assert_sound(document: &Document) {
+    document.validate().unwrap();
+    let homes = document.homes();
+    assert!(document.cels().all(|(home, cel)| homes.holds(home) && !cel.is_empty()));
+    assert!(document.cel_settings.keys().all(|place| homes.has_place(*place)));
 }
 
 impl Dice {
@@ -72,28 +80,116 @@ impl Dice {
             locked: self.one_in(4).then(|| self.one_in(2)),
             opacity: self.one_in(3).then(|| self.next() as u8),
             blend: self.one_in(4).then(|| *self.pick(&Blend::ALL)),
+            folded: self.one_in(4).then(|| self.one_in(2)),
+            continuous: self.one_in(2).then(|| self.one_in(2)),
+            color: self.one_in(4).then(|| *self.pick(&COLORS)),
         };
-        match self.below(13) {
+        let parent =
+            self.maybe(document.layers.iter().filter(|layer| layer.is_group()).map(|layer| layer.id));
+        let (tag, slice) = (
+            self.maybe(document.tags.iter().map(|tag| tag.id)),
+            self.maybe(document.slices.iter().map(|slice| slice.id)),
+        );
+        let tileset = self.maybe(document.tilesets.iter().map(|tileset| tileset.id)).unwrap_or_default();
+        let several = Vec::from_iter(document.frame_ids().filter(|other| *other == frame || self.one_in(2)));
+        match self.below(26) {
             0 => Arrangement::Rename(name),
             1 => Arrangement::Resize(self.region().union([0, 0, 1, 1].into())),
             2 => Arrangement::SetPalette(COLORS[self.below(4)..].to_vec()),
-            3 => Arrangement::AddLayer { settings, copy_of: self.one_in(2).then_some(layer), to },
-            4 => Arrangement::SetLayer(layer, settings),
-            5 => Arrangement::MoveLayer(layer, to),
-            6 => Arrangement::MergeLayer(layer),
-            7 => Arrangement::RemoveLayer(layer),
-            8 => Arrangement::AddFrames {
+            3 | 4 => {
+                let art = self.one_in(2).then(|| (document.stack(frame), Rect::from([-2, -2, 1, 1])));
+                let kinds = [
+                    NewLayer::Blank,
+                    NewLayer::CopyOf(layer),
+                    NewLayer::Group(vec![layer]),
+                    NewLayer::Tilemap { size: [2, 2], art },
+                ];
+                Arrangement::AddLayer { settings, content: self.pick(&kinds).clone(), parent, to }
+            }
+            5 => Arrangement::SetLayer(layer, settings),
+            6 => Arrangement::MoveLayer { layer, parent, to },
+            7 => Arrangement::MergeLayer(layer),
+            8 => Arrangement::RemoveLayer(layer),
+            9 | 10 => Arrangement::AddFrames {
                 like: vec![frame],
                 copy: self.one_in(2),
                 count: 1 + self.below(2),
                 to,
                 duration: None,
+                joins_tags: self.one_in(2),
             },
-            9 => Arrangement::SetDuration(vec![frame], 1 + self.below(500) as u16),
-            10 => Arrangement::MoveFrames(vec![frame], to),
-            11 => Arrangement::RemoveFrames(vec![frame]),
-            _ => Arrangement::Tag(name, (!self.one_in(4)).then(|| (to.min(frames - 1), frames - 1))),
+            11 => Arrangement::SetDuration(vec![frame], 1 + self.below(500) as u16),
+            12 => Arrangement::MoveFrames(several, to),
+            13 => Arrangement::RemoveFrames(vec![frame]),
+            14 => Arrangement::SetTag(
+                tag,
+                TagSettings {
+                    name: Some(name),
+                    frames: Some((to.min(frames - 1), frames - 1)),
+                    direction: Some(*self.pick(&Direction::ALL)),
+                    repeat: Some(self.below(3) as u16),
+                    color: settings.color,
+                },
+            ),
+            15 => tag.map_or(Arrangement::RemoveSlice(slice.unwrap_or(0)), Arrangement::RemoveTag),
+            16 => {
+                let shape = SliceShape {
+                    bounds: self.region(),
+                    center: self.one_in(2).then(|| self.region()),
+                    pivot: Some(self.region().origin()),
+                };
+                let shapes =
+                    several.into_iter().map(|frame| (frame, (!self.one_in(4)).then_some(shape))).collect();
+                Arrangement::SetSlice(slice, SliceSettings { name: Some(name), shapes })
+            }
+            17 => Arrangement::SetGrid(self.one_in(2).then(|| Grid(self.region()))),
+            18 => Arrangement::SetMode(*self.pick(&ColorMode::ALL)),
+            19 => Arrangement::ReorderPalette(
+                (0..document.palette.len()).rev().filter(|_| !self.one_in(8)).collect(),
+            ),
+            20 | 21 => Arrangement::Cels(vec![layer], several, CelEdit::Link),
+            22 => {
+                let shift = if document.tilemap(Place { frame, layer }).is_some() {
+                    CelEdit::Shift(self.region().origin())
+                } else {
+                    CelEdit::Unlink
+                };
+                let edits = [
+                    CelEdit::Unlink,
+                    CelEdit::Clear,
+                    CelEdit::Opacity(self.next() as u8),
+                    CelEdit::ZIndex(to as i16 - 2),
+                    shift,
+                ];
+                Arrangement::Cels(vec![layer], vec![frame], *self.pick(&edits))
+            }
+            23 => self.pick(&[Arrangement::CopyTile, Arrangement::RemoveTile])(tileset, to as u32),
+            24 => Arrangement::PaletteFromArt,
+            _ => Arrangement::Batch(vec![self.arrangement(document), self.arrangement(document)]),
         }
+    }
+
+    fn maybe<T: Copy>(&self, items: impl Iterator<Item = T>) -> Option<T> {
+        let items = Vec::from_iter(items);
+        items.get(self.below(items.len() + 1)).copied()
+    }
+
+    /// Pixels, which may be kept past the edge, or on a tilemap tiles.
+    fn painting(&self, document: &Document) -> Command {
+        let place = self.place(document);
+        let in_cells = document.tilemap(place).is_some() && self.one_in(2);
+        let tile = Placed {
+            number: self.below(4) as u32,
+            flip_x: self.one_in(2),
+            flip_y: self.one_in(2),
+            flip_diagonal: self.one_in(2),
+        };
+        let ink = Ink::Solid(if in_cells { tile.value() } else { *self.pick(&COLORS) });
+        let pass = Pass {
+            overflows: self.one_in(3),
+            ..Pass::new(place, vec![Mark::Draw(Mask::from(self.region()).into(), ink)])
+        };
+        Command::Paint(Paint { passes: vec![pass], stencil: Stencil { in_cells, ..Stencil::default() } })
     }
 
     /// It may well be refused. `earlier` is a document to restore.
@@ -103,15 +199,15 @@ impl Dice {
             .get(self.below(changes.len() + 1))
             .filter(|step| !step.is_walk())
             .map(|step| step.change.id);
-        let command = match (self.below(20), step) {
-            (0..6, _) => Command::Arrange(self.arrangement(document)),
+        let command = match (self.below(24), step) {
+            (0..6 | 20.., _) => Command::Arrange(self.arrangement(document)),
             (6..8, _) => Command::Undo(1 + self.below(3)),
             (8, _) => Command::Redo(1 + self.below(3)),
             (9 | 10, Some(step)) => Command::Revert(step),
             (11, Some(step)) => Command::BringBack(step),
             (12, _) if self.one_in(2) => Command::Restore(earlier.clone()),
             (12, _) => Command::paint(&[self.place(document)], vec![Mark::Clear], Stencil::default()),
-            _ => filling(self.place(document), self.region(), *self.pick(&COLORS)),
+            _ => self.painting(document),
         };
         Request::new(command, *self.pick(&[Actor::Person, Actor::Agent]), "step")
     }

@@ -2,6 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod dice;
+#[path = "../support/facts.rs"]
+mod facts;
 mod host;
 #[path = "../core/seeded.rs"]
 mod seeded;
@@ -12,6 +14,8 @@ mod encoding;
 mod library;
 mod migration;
 mod races;
+mod saving;
 mod simulation;
+mod sprites;
 mod taking_back;
 mod versions;

@@ -47,7 +47,7 @@ fn assert_is_the_lantern(document: &Document) {
     );
     assert_eq!(
         (&document.tags[..], &document.palette[..]),
-        (&[Tag { name: "flicker".into(), first: 0, last: 1 }][..], &[plum, faint][..])
+        (&[Tag::new(1, "flicker", 0, 1)][..], &[plum, faint][..])
     );
 }
 

@@ -5,14 +5,14 @@ use crate::tab::{ID, Tab, adding_frame, adding_layer};
 use pixel_duet::edit::{Actor, Arrangement, Command, LayerSettings};
 use pixel_duet::replica::{Event, Status, activity, library};
 
-fn two_tabs() -> (Tab, Tab) {
+pub fn two_tabs() -> (Tab, Tab) {
     let (world, mut first) = Tab::first();
     first.fills([0, 0], 'k').settle();
     let second = Tab::open(&world, 1);
     (first, second)
 }
 
-fn converge(first: &mut Tab, second: &mut Tab) -> String {
+pub fn converge(first: &mut Tab, second: &mut Tab) -> String {
     first.settle();
     second.sync();
     assert!(first.sync().document() == second.document());
@@ -108,7 +108,14 @@ fn a_tag_keeps_the_frames_that_are_left_when_another_tab_removes_its_end() {
         first.arranges(adding_frame(first.document()));
     }
     converge(&mut first, &mut second);
-    first.arranges(Arrangement::Tag("Walk".into(), Some((1, 3))));
+    first.arranges(Arrangement::SetTag(
+        None,
+        pixel_duet::edit::TagSettings {
+            name: Some("Walk".into()),
+            frames: Some((1, 3)),
+            ..Default::default()
+        },
+    ));
     second.arranges(Arrangement::RemoveFrames(vec![second.place(0, 1).frame]));
     converge(&mut first, &mut second);
     assert_eq!((first.document().tags[0].first, first.document().tags[0].last), (1, 2));
@@ -172,4 +179,15 @@ fn work_on_a_document_that_another_tab_deleted_is_kept_as_a_copy() {
         let copy = world.run(async |host| library::document(host, first.replica.id()).await).unwrap();
         assert_eq!((crate::tab::shown(&copy).as_str(), world.stored(ID).bytes()), ("kr..", 0));
     }
+}
+
+#[test]
+fn a_step_that_the_seats_earlier_page_wrote_late_takes_its_place_in_the_undo_stack() {
+    let (mut earlier, _) = two_tabs();
+    earlier.fills([1, 1], 'r');
+    let mut reloaded = Tab::open(&earlier.connection.world.clone(), 0);
+    reloaded.fills([2, 2], 'b');
+    earlier.settle();
+    assert_eq!(reloaded.sync().shows(), "krb.");
+    assert_eq!(reloaded.does(Command::Undo(1)).shows(), "kr..");
 }

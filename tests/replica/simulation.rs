@@ -1,7 +1,7 @@
 //! Several replicas give random commands of every kind over a host that delays, drops, repeats, disconnects,
 //! refuses and crashes. `SEEDS=100000 cargo test --release --test replica simulation` runs more of them.
 
-use crate::dice::{Dice, for_seeds};
+use crate::dice::{Dice, assert_sound, for_seeds};
 use crate::host::{Fate, World};
 use crate::tab::{ID, Tab};
 use pixel_duet::document::Document;
@@ -115,12 +115,7 @@ impl Simulation {
 
     fn observe(&mut self, index: usize) {
         let Seat { tab, unacknowledged, revision, .. } = &mut self.seats[index];
-        let document = tab.document();
-        document.validate().unwrap();
-        assert!(
-            document.cels().all(|(place, cel)| tab.editor.state().shows(place)
-                && document.bounds.encloses(cel.bounds().unwrap()))
-        );
+        assert_sound(tab.document());
         assert!(std::mem::replace(revision, tab.editor.revision()) <= *revision, "the revision went back");
         if tab.status() == Status::Saved {
             self.acknowledged.append(unacknowledged);

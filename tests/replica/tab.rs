@@ -183,7 +183,7 @@ pub fn shown(document: &Document) -> String {
 
 pub fn adding_layer(name: &str) -> Arrangement {
     let settings = pixel_duet::edit::LayerSettings { name: Some(name.into()), ..Default::default() };
-    Arrangement::AddLayer { settings, copy_of: None, to: usize::MAX }
+    Arrangement::AddLayer { settings, content: Default::default(), parent: None, to: usize::MAX }
 }
 
 pub fn adding_frame(document: &Document) -> Arrangement {
@@ -193,5 +193,6 @@ pub fn adding_frame(document: &Document) -> Arrangement {
         count: 1,
         to: usize::MAX,
         duration: None,
+        joins_tags: false,
     }
 }

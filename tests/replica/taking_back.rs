@@ -139,7 +139,12 @@ impl Model {
         let arranging = |arrangement, deed| (Command::Arrange(arrangement), deed);
         let (command, mut deed) = match (dice.below(16), known) {
             (0, _) => arranging(
-                Arrangement::AddLayer { settings: opacity, copy_of: None, to: dice.below(3) },
+                Arrangement::AddLayer {
+                    settings: opacity,
+                    content: Default::default(),
+                    parent: None,
+                    to: dice.below(3),
+                },
                 Deed::Add(layer, 0),
             ),
             (1, _) => arranging(adding_frame(&before), Deed::Add(frame, 0)),

@@ -1,16 +1,20 @@
 //! `draw_pixel_art`
 
 use super::ops::{self, Op};
+use super::stamps::{self, Body};
 use super::{Answer, Call, EXPECTED_REVISION, add_clipping, pixel_count, request, rows, target};
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
-use crate::document::Document;
-use crate::edit::{Command, Ink, Mark, Mirror, Sample, Stencil, Tally};
-use crate::ensure;
+use crate::document::Place;
+use crate::edit::Session;
+use crate::edit::{Command, Mark, Mirror, Paint, Pass, Sample, Stencil, Tally};
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
+use crate::{ensure, error};
 use serde_json::Value;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 pub const DEFINITION: Definition = Definition {
     name: "draw_pixel_art",
@@ -21,14 +25,16 @@ pub const DEFINITION: Definition = Definition {
         fill x0 y0 x1 y1 checker|dither|gradient A B; only C|painted|all (masks later ops)",
     fields: &[
         field("origin", Kind::Integers, "[x,y] top-left of rows"),
-        field("palette", Kind::Object, "{\"k\":\"#222\"}; per call"),
+        field("palette", Kind::Object, "{\"k\":\"#222\"}; keys persist per document"),
+        field("tiles", Kind::Object, "{\"g\":1}: rows and ops place tiles by cell"),
+        field("at", Kind::Objects, "stamp rows at each {frame,layer,origin,flip}"),
         field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
         field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
         field("replace", Kind::Flag, "makes . erase"),
         field(
             "ops",
             Kind::Text,
-            "gradient dithers A (top) into B and adds no colours. More in read_canvas help",
+            "gradient dithers A (top) into B. More in read_canvas help",
         ),
         field("sample", Kind::Text, "layer that bucket, outline, only see; * is all"),
         field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
@@ -38,7 +44,7 @@ pub const DEFINITION: Definition = Definition {
         field("layer", Kind::Text, "name or *; default the person's"),
         field("frame", Kind::Text, "1, 2,4-6, tag or all; default the person's"),
         field("dryRun", Kind::Flag, ""),
-        field(EXPECTED_REVISION.name, Kind::Integer, "fail if the person has since drawn there"),
+        field(EXPECTED_REVISION.name, Kind::Integer, "fail if the person drew there since"),
     ],
     required: &[],
     read_only: false,
@@ -49,7 +55,7 @@ pub const DEFINITION: Definition = Definition {
 #[rustfmt::skip]
 const READ_FIELDS: &[&str] = &[
     "size", "exact", "ok", "revision", "canvas", "painted", "art", "selection", "history", "color", "layers",
-    "layersTotal", "frames", "cursor", "changes", "changesTotal", "meanwhile", "scale", "folded",
+    "layersTotal", "frames", "cursor", "changes", "changesTotal", "meanwhile", "scale", "folded", "tileset",
 ];
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
@@ -66,23 +72,50 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         "Give rows with a palette, or ops such as \"c #f00;rect 0 0 7 7 f\"."
     );
     let run_length = input.choice("format")? == Some("rle");
-    let palette = input.read("palette", |value| rows::palette(value, run_length))?.unwrap_or_default();
-    let mut warnings = Vec::new();
-    let mut marks = row_marks(input, &palette, run_length, &mut warnings)?;
-    let first_op = marks.len();
+    let in_cells = input.has("tiles");
+    ensure!(
+        !(in_cells && input.has("palette")),
+        InvalidInput,
+        "palette and tiles cannot go together: rows are pixels or cells."
+    );
+    let keys = if in_cells { "tiles" } else { "palette" };
+    let given = input.read(keys, |value| rows::palette(value, run_length, in_cells))?.unwrap_or_default();
+    let (palette, mut warnings) = (call.agent.keys.of(in_cells).with(&given), Vec::new());
+    let body = body(input, &palette, run_length, &mut warnings)?;
     let ops = ops::parse(&input.lines("ops")?.unwrap_or_default(), &palette)?;
     let (op_marks, labels): (Vec<_>, Vec<_>) =
         ops.into_iter().map(|Op { mark, label }| (mark, label)).unzip();
-    marks.extend(op_marks);
-    let dry_run = input.flag("dryRun")?;
+    let (at, dry_run) =
+        (input.items("at", "{frame,layer,origin,flip}", stamps::MAX_STAMPS)?, input.flag("dryRun")?);
 
     call.ensure_may_change()?;
-    let places = target::places(call.session, input)?;
-    let request =
-        request(input, Command::paint(&places, marks, stencil(call.document(), input)?), "drawing")?;
+    let mut passes = Vec::new();
+    let stencil = stencil(call.session, input)?;
+    let (places, mut marks): (BTreeSet<_>, _) = match (at, &body) {
+        (None, body) => (
+            target::places(call.session, input)?.into_iter().collect(),
+            body.iter().flat_map(Body::marks).collect(),
+        ),
+        (Some(at), Some(body)) => {
+            passes = stamps::passes(call.session, input, at, body, stencil.mirror)?;
+            // The report counts marks by position in every pass, so the ops must come after the stamps' one.
+            (passes.iter().map(|pass| pass.place).collect(), vec![Mark::erase(Mask::default())])
+        }
+        (Some(_), None) => {
+            return Err(error!(
+                InvalidInput,
+                "at: it stamps rows, and there are none. For ops in several frames, use frame."
+            ));
+        }
+    };
+    let first_op = marks.len();
+    marks.extend(op_marks);
+    let marks: Rc<[Mark]> = marks.into();
+    passes.extend(places.iter().map(|place| Pass::sharing(*place, &marks)));
+    let request = request(input, Command::Paint(Paint { passes, stencil }), "drawing")?;
     let outcome = if dry_run { call.session.rehearse(request)? } else { call.session.apply(request)? };
     if !dry_run {
-        call.agent.keys.remember(&palette);
+        call.agent.keys.of(in_cells).remember(&given);
     }
 
     let idle = labels.iter().zip(&outcome.report.wrote[first_op..]).filter(|(_, wrote)| !**wrote);
@@ -106,12 +139,12 @@ fn summary(tally: Tally) -> String {
     }
 }
 
-fn row_marks(
+fn body(
     input: Input,
     palette: &rows::Palette,
     run_length: bool,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Mark>> {
+) -> Result<Option<Body>> {
     let origin = input.point("origin")?.unwrap_or_default();
     let (size, replace) = (input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?, input.flag("replace")?);
     let Some(lines) = input.lines("rows")? else {
@@ -123,7 +156,7 @@ fn row_marks(
         if origin != Point::default() {
             warnings.push("origin moves only rows; ops use canvas coordinates.".into());
         }
-        return Ok(Vec::new());
+        return Ok(None);
     };
     let rows = rows::decode(&lines, palette, run_length, origin).map_err(|error| error.within("rows"))?;
     let (uneven, usual) = &rows.uneven;
@@ -140,10 +173,14 @@ fn row_marks(
         None => rows.bounds,
     };
     let emptied = rectangle.filter(|_| replace).map(Mask::from).unwrap_or_default().subtract(&rows.mask);
-    Ok(vec![Mark::erase(emptied), Mark::Draw(rows.mask.into(), Ink::Cel(rows.cel))])
+    Ok(Some(Body { origin, rows, emptied }))
 }
 
-fn stencil(document: &Document, input: Input) -> Result<Stencil> {
+fn stencil(session: &Session, input: Input) -> Result<Stencil> {
+    let (document, in_cells) = (session.document(), input.has("tiles"));
+    let place = || Some(Place { layer: *target::layers(session, input).ok()?.first()?, ..session.place });
+    let map = in_cells.then(|| document.tilemap(place()?)).flatten();
+    let canvas = map.map_or(document.bounds, |map| map.grid.cells_of(document.bounds));
     let axis = input.read("axis", |value| {
         let doubled =
             |half: &Value| half.as_f64().map(|half| half * 2.0).filter(|doubled| doubled.fract() == 0.0);
@@ -165,7 +202,7 @@ fn stencil(document: &Document, input: Input) -> Result<Stencil> {
     let mirror = Mirror {
         left_right: matches!(mirror, Some("left-right" | "both")),
         top_bottom: matches!(mirror, Some("top-bottom" | "both")),
-        doubled_axis: axis.unwrap_or(Mirror::centre_of(document.bounds)),
+        doubled_axis: axis.unwrap_or(Mirror::centre_of(canvas)),
     };
     Ok(Stencil {
         mirror,
@@ -173,5 +210,6 @@ fn stencil(document: &Document, input: Input) -> Result<Stencil> {
         within: input.region("within")?,
         wrap: input.flag("wrap")?,
         selection: None,
+        in_cells,
     })
 }

@@ -22,8 +22,7 @@ ops!(Op {
 
 pub const DEFINITION: Definition = Definition {
     name: "edit",
-    description: "undo and redo walk the history shared with the person. revert takes back one revision (default your \
-        latest), keeping later work.",
+    description: "History is shared with the person. revert takes back one revision (default your latest), keeping later work.",
     fields: &[
         Op::FIELD,
         field("steps", Kind::Integer, ""),

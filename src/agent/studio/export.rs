@@ -1,11 +1,13 @@
 //! `export_pixel_art`
 
 use super::{Answer, Call, Effect, FRAME, LAYER, REGION, target};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{Kind, field, unlisted};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
-use crate::document::exchange::{Export, ExportedFile, FileFormat, nothing_to_export};
-use crate::document::{MAX_FRAMES, check_name};
+use crate::document::exchange::{
+    Export, ExportedFile, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, nothing_to_export,
+};
+use crate::document::{MAX_FRAMES, MAX_LAYERS, MAX_NAME, Place, check_name};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -15,19 +17,25 @@ use serde_json::Value;
 const MAX_SCALE: usize = 64;
 const MAX_DATA_URL: usize = 256 << 10;
 /// What is left of a result for a sheet's atlas.
-const MAX_ATLAS: usize = 6500;
+const MAX_ATLAS: usize = 7000;
 
 pub const DEFINITION: Definition = Definition {
     name: "export_pixel_art",
-    description: "Offer a file to the person, or return a dataUrl. Animations and sheets default to all frames.",
+    description: "Offer a file to the person, or return a dataUrl. Default: all frames.",
     fields: &[
         REGION,
-        field("scale", Kind::Integer, "default 8; sheet, aseprite 1"),
+        field("scale", Kind::Integer, "png, gif default 8"),
         field("format", Kind::Choice(&FileFormat::NAMES), ""),
         LAYER,
         FRAME,
         field("columns", Kind::Integer, ""),
         field("padding", Kind::Integer, ""),
+        field("layout", Kind::Choice(&Layout::NAMES), ""),
+        field("trim", Kind::Flag, ""),
+        field("extrude", Kind::Integer, ""),
+        unlisted("share", Kind::Flag),
+        unlisted("prefix", Kind::Text),
+        unlisted("layers", Kind::Texts),
         field("name", Kind::Text, ""),
         field("deliver", Kind::Choice(&["download", "data"]), ""),
     ],
@@ -43,11 +51,20 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let format =
         FileFormat::ALL[FileFormat::NAMES.iter().position(|name| Some(*name) == chosen).unwrap_or(0)];
     let frames = match format {
-        FileFormat::Png => vec![target::one_frame(call.session, input).map_err(|error| error.within("png"))?],
+        _ if format.is_of_one_frame() => vec![
+            target::one_frame(call.session, input).map_err(|error| error.within(chosen.unwrap_or("png")))?,
+        ],
         _ => target::frames(document, input, "frame")?.unwrap_or_else(|| document.frame_ids().collect()),
     };
     let layer =
         if input.text("layer")? == Some("*") { None } else { target::layer(document, input, "layer")? };
+    let named = |name: &Value| {
+        target::layer_named(document, name.as_str().unwrap_or_default())
+            .map_err(|error| error.within("layers"))
+    };
+    let several = input.items("layers", "layer names", MAX_LAYERS)?.unwrap_or_default().iter().map(named);
+    let layers = layer.map(Ok).into_iter().chain(several).collect::<Result<Vec<_>>>()?;
+    let tag = document.tags.iter().find(|tag| value["frame"] == *tag.name).map(|tag| tag.id);
     let name = input.text("name")?.unwrap_or(&document.name);
     check_name(name).map_err(|error| error.within("name"))?;
     let scale = input.count("scale", MAX_SCALE)?.map_or(format.default_scale(), |scale| scale as i32);
@@ -55,29 +72,23 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let padding = input.integer("padding", 0..=256)?.unwrap_or(0) as i32;
     let as_data = input.choice("deliver")? == Some("data");
 
-    let exported = |id| match layer {
-        Some(layer) => layer == id,
-        None => format == FileFormat::Aseprite || document.layer(id).is_ok_and(|layer| layer.visible),
+    let (sheet, name) = (sheet_options(input)?, name.into());
+    let mut export =
+        Export { format, name, frames, tag, layers, columns, padding, sheet, ..Export::whole(document) };
+    let painted = |frame: &_| match format {
+        FileFormat::Aseprite if export.layers.is_empty() => Rect::around(
+            document
+                .layers
+                .iter()
+                .filter_map(|layer| document.picture(Place { frame: *frame, layer: layer.id }).bounds()),
+        ),
+        _ => export.stack(document, *frame).bounds(),
     };
-    let cels = frames
-        .iter()
-        .flat_map(|frame| document.frame_cels(*frame))
-        .filter(|(place, _)| exported(place.layer));
     let sized = (!document.open).then_some(document.bounds);
     let region =
-        input.region("region")?.or(sized).or_else(|| Rect::around(cels.filter_map(|(_, cel)| cel.bounds())));
+        input.region("region")?.or(sized).or_else(|| Rect::around(export.frames.iter().filter_map(painted)));
     let region = region.ok_or_else(nothing_to_export)?;
-    let mut export = Export {
-        format,
-        name: name.into(),
-        region,
-        shape: None,
-        frames,
-        layer,
-        size: [1, 1],
-        columns,
-        padding,
-    };
+    export.region = region;
     let scale = export.scale(scale);
     export.validate()?;
     let mut fields = Fields::default();
@@ -91,9 +102,28 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     })
 }
 
+fn sheet_options(input: Input) -> Result<SheetOptions> {
+    let (layout, prefix) = (
+        input.named("layout", &Layout::NAMES, &Layout::ALL)?.unwrap_or_default(),
+        input.text("prefix")?.unwrap_or_default(),
+    );
+    ensure!(prefix.chars().count() <= MAX_NAME, LimitExceeded, "prefix: at most {MAX_NAME} characters.");
+    let stray = ["layout", "trim", "extrude", "share", "prefix"].into_iter().find(|name| input.has(name));
+    if let Some(name) = stray.filter(|_| input.choice("format") != Ok(Some("sheet"))) {
+        return Err(crate::error!(InvalidInput, "{name}: only format \"sheet\" takes it."));
+    }
+    Ok(SheetOptions {
+        layout,
+        trim: input.flag("trim")?,
+        extrude: input.integer("extrude", 0..=MAX_EXTRUSION.into())?.unwrap_or(0) as i32,
+        share: input.optional_flag("share")?.unwrap_or(layout == Layout::Packed),
+        prefix: prefix.into(),
+    })
+}
+
 /// Adds the encoded file to the result.
 pub fn deliver(fields: &mut Fields, file: &ExportedFile, as_data: bool) -> Result<()> {
-    fields.always("file", &file.name);
+    fields.always("size", file.size).always("file", &file.name);
     if as_data {
         let prefix = format!("data:{};base64,", file.media_type);
         let length = prefix.len() + file.bytes.len().div_ceil(3) * 4;

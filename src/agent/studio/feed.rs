@@ -10,7 +10,7 @@ use serde_json::Value;
 /// Whether a call only looks.
 pub fn is_reading(tool: &str, input: &Value) -> bool {
     tool == "read_canvas"
-        || matches!(Op::named_in(input), Some(document::Op::Info | document::Op::List))
+        || Op::named_in(input).is_some_and(document::Op::is_reading)
         || input["dryRun"] == true
 }
 

@@ -1,12 +1,15 @@
 //! `import_image`. Decoding takes a while, so the call is in two halves with the codec between them.
 
-use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, add_clipping, document, request, target};
+use super::{
+    Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, add_clipping, document, request, target,
+};
 use crate::agent::Definition;
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
-use crate::document::MAX_SIDE;
+use crate::color::Color;
 use crate::document::exchange::{Cutting, ImportOptions, Imported, Reduction};
-use crate::edit::{Clip, Command, Intrusion, Opening, Stencil};
+use crate::document::{Document, Image, MAX_SIDE, Place, Stack};
+use crate::edit::{Arrangement, Clip, Command, Intrusion, Opening, Stencil, art_colors};
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
@@ -22,8 +25,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 pub const DEFINITION: Definition = Definition {
     name: "import_image",
-    description: "Stamp an image, .aseprite or .piskel at origin, or open it as a document. size resamples, colors \
-        reduces, cell [w,h] cuts frames.",
+    description: "Stamp a file at origin, or open it. size resamples, colors reduces, cell cuts frames. Or stamp a named document's \
+        frame, layer, region.",
     fields: &[
         field("dataUrl", Kind::Text, ""),
         field("origin", Kind::Integers, ""),
@@ -32,11 +35,15 @@ pub const DEFINITION: Definition = Definition {
         field("cell", Kind::Integers, ""),
         LAYER,
         FRAME,
-        field("as", Kind::Choice(&["stamp", "document"]), ""),
+        field("document", Kind::Text, ""),
+        REGION,
+        field("toLayer", Kind::Text, ""),
+        field("toFrame", Kind::Text, ""),
+        field("as", Kind::Choice(&["stamp", "document", "palette"]), ""),
         field("name", Kind::Text, ""),
         EXPECTED_REVISION,
     ],
-    required: &["dataUrl"],
+    required: &[],
     read_only: false,
     untrusted: true,
 };
@@ -64,13 +71,22 @@ fn decode_url(url: &str) -> Result<Vec<u8>> {
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
+    let rest = value.as_object().into_iter().flatten().filter(|(name, _)| *name != "dataUrl");
+    let stamp = Stamp {
+        input: Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect()),
+        opening: call.session.opening,
+    };
+    if let Some(name) = input.text("document")? {
+        return borrow(call, input, name, stamp);
+    }
     match input.choice("as")? {
+        Some("palette") => input.allow_only("as \"palette\"", &["dataUrl", "as", "colors"])?,
         Some("document") => {
             input.allow_only("as \"document\"", &["dataUrl", "as", "size", "colors", "cell", "name"])?
         }
         _ => input.allow_only(
             "a stamp (without as:\"document\")",
-            &["dataUrl", "as", "origin", "size", "colors", "layer", "frame", "name"],
+            &["dataUrl", "as", "origin", "size", "colors", "layer", "frame", "toLayer", "toFrame", "name"],
         )?,
     }
     input.point("origin")?;
@@ -82,12 +98,86 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         cutting: input.size("cell", 1..=MAX_SIDE)?.map(|cell| Cutting { cell, ..Cutting::default() }),
         ..ImportOptions::default()
     };
-    let bytes = decode_url(needed(input.text("dataUrl")?, "dataUrl", "the file as a data: URL")?)?;
+    let bytes =
+        decode_url(needed(input.text("dataUrl")?, "dataUrl", "the file as a data: URL, or document")?)?;
     call.ensure_may_change()?;
-    let rest = value.as_object().into_iter().flatten().filter(|(name, _)| *name != "dataUrl");
-    let input = Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect());
-    let stamp = Stamp { input, opening: call.session.opening };
     Ok(Answer { effect: Some(Effect::Import { bytes, options, stamp }), ..Answer::default() })
+}
+
+fn borrow(call: &mut Call, input: Input, name: &str, stamp: Stamp) -> Result<Answer> {
+    match input.choice("as")? {
+        Some("document") => {
+            return Err(error!(
+                InvalidInput,
+                "as: to copy a whole document, open it and use document duplicate."
+            ));
+        }
+        Some("palette") => input.allow_only("a document's palette", &["document", "as"])?,
+        _ => input.allow_only(
+            "a stamp from a document",
+            &["document", "as", "origin", "layer", "frame", "region", "size", "toLayer", "toFrame"],
+        )?,
+    }
+    call.ensure_may_change()?;
+    if call.document().name == name {
+        return finish(call, &stamp, Imported::of(call.document().clone()));
+    }
+    let id = document::saved_named(call, name).map_err(|error| error.within("document"))?;
+    Ok(Answer { effect: Some(Effect::Borrow(id, stamp)), ..Answer::default() })
+}
+
+impl Stamp {
+    pub fn wants_palette(&self) -> bool {
+        self.input["as"] == "palette"
+    }
+}
+
+/// One frame of a library document, or of a layer of it.
+fn borrowed(source: &Document, input: Input) -> Result<Image> {
+    let frames = target::frames(source, input, "frame")?.unwrap_or_else(|| vec![source.frames[0].id]);
+    let [frame] = frames[..] else {
+        return Err(error!(
+            InvalidInput,
+            "frame: it is the source's, and takes one number. toFrame is the target."
+        ));
+    };
+    let layer = if input.text("layer")? == Some("*") { None } else { target::layer(source, input, "layer")? };
+    let stack = layer
+        .map_or_else(|| source.stack(frame), |layer| Stack::from(source.picture(Place { frame, layer })));
+    let region = input
+        .region("region")?
+        .or_else(|| source.stage([frame]))
+        .and_then(|region| region.intersect(source.bounds));
+    let image = stack.image(region.ok_or_else(|| {
+        error!(NotFound, "Nothing of {} is there. Its canvas is {}.", quoted(&source.name), source.bounds)
+    })?);
+    Ok(match input.size("size", 1..=MAX_SIDE)? {
+        Some([width, height]) => image.resized(width, height),
+        None => image,
+    })
+}
+
+/// `toLayer` and `toFrame` always name the target. So do `layer` and `frame`, unless they are a document's.
+fn targets(call: &Call, input: Input) -> Result<Vec<Place>> {
+    let (session, document) = (&*call.session, call.document());
+    let usual = if input.has("document") { vec![session.place] } else { target::places(session, input)? };
+    let (mut frames, mut layers): (Vec<_>, Vec<_>) =
+        usual.into_iter().map(|place| (place.frame, place.layer)).unzip();
+    layers.truncate(frames.iter().take_while(|frame| **frame == frames[0]).count());
+    frames.dedup();
+    let layers = target::layer(document, input, "toLayer")?.map_or(layers, |layer| vec![layer]);
+    Ok(target::crossed(&target::frames(document, input, "toFrame")?.unwrap_or(frames), &layers))
+}
+
+fn take_palette(call: &mut Call, input: Input, colors: Vec<Color>) -> Result<Answer> {
+    let mut answer = Answer { summary: "Set the palette".into(), ..Answer::default() };
+    answer.fields.always("colors", colors.len());
+    call.session.apply(request(
+        input,
+        Command::Arrange(Arrangement::SetPalette(colors)),
+        "palette change",
+    )?)?;
+    Ok(answer)
 }
 
 pub fn finish(
@@ -100,7 +190,15 @@ pub fn finish(
     call.session.ensure_still_open(stamp.opening)?;
     call.note_shadowed_tags(&stamp.input);
     let mut answer = Answer::default();
-    let size = [document.bounds.width(), document.bounds.height()];
+    if stamp.wants_palette() {
+        let colors = if report.layered && !input.has("colors") {
+            document.palette.clone()
+        } else {
+            art_colors(&document)?
+        };
+        return take_palette(call, input, colors);
+    }
+    let mut size = [document.bounds.width(), document.bounds.height()];
     if report.upscale > 1 && !input.has("size") {
         let [width, height] = report.native_size;
         report.notices.push(format!(
@@ -115,17 +213,20 @@ pub fn finish(
         answer.summary = format!("Imported the document {}", quoted(&document.name));
         answer.effect = Some(Effect::Create(document));
     } else {
-        if document.frames.len() > 1 {
+        if document.frames.len() > 1 && !input.has("document") {
             report.notices.push(format!(
                 "Only frame 1 of {} was stamped; as:\"document\" keeps them all.",
                 document.frames.len()
             ));
         }
-        let image = document
-            .stack(document.frames[0].id)
-            .image(document.bounds)
-            .placed(input.point("origin")?.unwrap_or_default());
-        let places = target::places(call.session, input)?;
+        let image = if input.has("document") {
+            borrowed(&document, input)?
+        } else {
+            document.stack(document.frames[0].id).image(document.bounds)
+        };
+        size = [image.bounds.width(), image.bounds.height()];
+        let (image, places) =
+            (image.placed(input.point("origin")?.unwrap_or_default()), targets(call, input)?);
         let command = Command::paint(&places, vec![Clip::from(&image).stamp()], Stencil::default());
         let outcome = call.session.apply(request(input, command, "image")?)?;
         answer.area = Rect::intersect(image.bounds, call.document().bounds);

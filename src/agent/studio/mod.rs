@@ -6,16 +6,18 @@ mod edit;
 mod export;
 mod feed;
 mod import;
+mod keys;
 mod ops;
 mod overview;
 mod picture;
 mod read;
 mod rows;
 mod selection;
+mod stamps;
 mod target;
 mod view;
 
-pub use document::describe;
+pub use document::{VersionCall, describe};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::Stamp;
@@ -52,7 +54,7 @@ pub const TOOLS: [(&Definition, Run); 8] = [
 
 const REGION: Field = field("region", Kind::Integers, "");
 const LAYER: Field = field("layer", Kind::Text, "");
-const FRAME: Field = field("frame", Kind::Text, "1, 2,4-6, tag or all");
+const FRAME: Field = field("frame", Kind::Text, "as in draw");
 const EXPECTED_REVISION: Field = field("expectedRevision", Kind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.
@@ -68,7 +70,7 @@ pub struct Answer {
 pub enum Effect {
     View {
         region: Option<Rect>,
-        frame: FrameId,
+        frames: Vec<FrameId>,
     },
     Play(bool),
     Export {
@@ -81,6 +83,10 @@ pub enum Effect {
         options: ImportOptions,
         stamp: Stamp,
     },
+    /// Load the saved document that has this id, then hand it to [`Agent::stamp`].
+    Borrow(String, Stamp),
+    /// A version to restore goes to [`Agent::restore`].
+    Versions(VersionCall),
     /// Open the saved document that has this id, then add [`describe`] to the result.
     Open(String),
     /// Likewise for a new document.
@@ -121,7 +127,7 @@ pub struct Agent {
     uprooted: bool,
     /// The document that its latest call was about.
     called_in: Option<Opening>,
-    keys: picture::KeyMemory,
+    keys: keys::KeyMemory,
     cursors: read::Cursors,
 }
 
@@ -143,9 +149,11 @@ impl Agent {
     ) -> Result<Answer> {
         self.uprooted |=
             self.called_in.replace(session.opening).is_some_and(|opening| opening != session.opening);
+        self.keys.follow(session);
         let mut call = Call { agent: self, session, library, warnings: Vec::new(), looked: false };
         let answer = tool(&mut call);
         let Call { warnings, looked, .. } = call;
+        self.keys.follow(session);
         let of_rules = std::mem::take(&mut session.warnings);
         let mut answer = answer?;
         self.uprooted &= !looked;
@@ -176,6 +184,16 @@ impl Agent {
         imported: Imported,
     ) -> Result<Answer> {
         self.run(session, library, |call| import::finish(call, stamp, imported))
+    }
+
+    /// The second half of `restore-version`.
+    pub fn restore(
+        &mut self,
+        session: &mut Session,
+        asked: &VersionCall,
+        version: Document,
+    ) -> Result<Answer> {
+        self.run(session, &[], |call| document::restore(call, asked, version))
     }
 
     /// The agent itself has opened the session's document.
@@ -226,7 +244,7 @@ impl Agent {
         if document.layers.len() > 1 {
             fields.list(
                 "layers",
-                layers.into_iter().map(|index| document.layers[index].name.as_str().into()),
+                layers.into_iter().map(|index| target::layer_label(document, &document.layers[index]).into()),
                 300,
             );
         }

@@ -1,6 +1,7 @@
 //! Writes pixels as `palette` and `rows`, one page at a time.
 
-use super::rows::{MAX_CELLS, Palette};
+use super::keys::{KEYS, Keys};
+use super::rows::{MAX_CELLS, tile_label};
 use crate::agent::Fields;
 use crate::color::Color;
 use crate::document::Cel;
@@ -8,45 +9,13 @@ use crate::geometry::{Point, Rect, Span, point};
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Commonest colour first. Tokenizers merge repeats of the early letters best.
-const KEYS: &str = "aoxfeAXFlbcdiyEBCYLMmsrhuwzIODSTPWgknptvjqGHJKNQRUVZ*#+_/~!%@$?<>:^|&()[]{},`";
 pub const MAX_COLORS: usize = KEYS.len();
 /// Up to this many pixels a side, rows are written out in full so that a model can see the shape.
 const PLAIN_SIDE: i32 = 64;
 /// A shorter run costs fewer tokens written out than counted.
 const SHORTEST_COUNTED: usize = 5;
-const REMEMBERED_KEYS: usize = 512;
 /// The picture's field names and numbers.
 const FRAMING: usize = 110;
-
-/// The keys under which the agent drew its colours, latest last.
-#[derive(Default)]
-pub struct KeyMemory(Vec<(char, Color)>);
-
-impl KeyMemory {
-    pub fn remember(&mut self, palette: &Palette) {
-        self.0.retain(|(key, color)| palette.get(key) != Some(color));
-        let usable = |key: char| key.is_ascii_graphic() && !"\"\\".contains(key);
-        self.0.extend(palette.iter().filter(|(key, _)| usable(**key)).map(|(key, color)| (*key, *color)));
-        self.0.drain(..self.0.len().saturating_sub(REMEMBERED_KEYS));
-    }
-
-    fn assign(&self, commonest_first: &[Color], run_length: bool) -> BTreeMap<Color, char> {
-        let (mut keys, mut taken) = (BTreeMap::new(), BTreeSet::new());
-        for (key, color) in
-            self.0.iter().rev().filter(|(key, _)| !(run_length && (key.is_ascii_digit() || *key == '=')))
-        {
-            if commonest_first.contains(color) && !keys.contains_key(color) && taken.insert(*key) {
-                keys.insert(*color, *key);
-            }
-        }
-        let mut free = KEYS.chars().filter(|key| !taken.contains(key));
-        for color in commonest_first {
-            keys.entry(*color).or_insert_with(|| free.next().unwrap_or('?'));
-        }
-        keys
-    }
-}
 
 /// `None` is written `.`, and an empty colour `-`.
 type Cell = Option<Color>;
@@ -167,8 +136,8 @@ impl Page {
         (self.bounds.bottom < region.bottom).then(|| point(region.left, self.bounds.bottom + 1))
     }
 
-    /// Sets `format`, `palette` and `rows`.
-    pub fn write(&self, fields: &mut Fields, memory: &KeyMemory) {
+    /// Sets `format`, `rows`, and `palette` or for cells `tiles`.
+    pub fn write(&self, fields: &mut Fields, memory: &Keys, in_cells: bool) {
         let mut uses: BTreeMap<Color, usize> = BTreeMap::new();
         for (cell, count) in self.rows.iter().flat_map(|(runs, _)| runs) {
             let written = if self.run_length && *count >= SHORTEST_COUNTED { 1 } else { *count };
@@ -179,8 +148,12 @@ impl Page {
         let mut colors: Vec<Color> = uses.keys().copied().collect();
         colors.sort_by_key(|color| std::cmp::Reverse(uses[color]));
         let keys = memory.assign(&colors, self.run_length);
-        let palette: Map<String, Value> =
-            colors.iter().map(|color| (keys[color].into(), color.to_string().into())).collect();
+        let palette: Map<String, Value> = colors
+            .iter()
+            .map(|color| {
+                (keys[color].into(), if in_cells { tile_label(*color) } else { color.to_string().into() })
+            })
+            .collect();
         let mut rows = Vec::new();
         for (runs, copies) in &self.rows {
             let row = write_row(runs, self.run_length, |color| keys[&color]);
@@ -194,7 +167,7 @@ impl Page {
         }
         fields
             .always("format", if self.run_length { "rle" } else { "chars" })
-            .always("palette", palette)
+            .always(if in_cells { "tiles" } else { "palette" }, palette)
             .always("rows", rows);
     }
 }

@@ -16,29 +16,36 @@ use std::collections::VecDeque;
 
 pub const DEFINITION: Definition = Definition {
     name: "read_canvas",
-    description: "Read pixels as palette and rows that draw_pixel_art accepts, with canvas bounds and the person's \
-        selection and color. Default: all art, visible layers. Large art gives an overview unless exact. Any result's \
-        meanwhile reports the person's edits.",
+    description: "Read pixels as palette and rows that draw_pixel_art accepts. Default: all art, visible layers. Large art gives an \
+        overview unless exact. Any result's meanwhile reports the person's edits.",
     fields: &[
         REGION,
         super::LAYER,
-        field("frame", Kind::Text, "one number; default the person's"),
+        field("frame", Kind::Text, "one number"),
         field("exact", Kind::Flag, ""),
-        field("cursor", Kind::Text, "next page"),
+        field("cursor", Kind::Text, ""),
         field(
             "since",
             Kind::Integer,
-            "only changes after this revision, to draw on other frames (shift origin where the art moves)",
+            "only changes after this revision, to draw on other frames",
         ),
         field("shade", Kind::Flag, "ASCII preview"),
-        field("help", Kind::Flag, "full ops grammar"),
+        field("tiles", Kind::Flag, ""),
+        field("help", Kind::Flag, ""),
+        field("topic", Kind::Choice(&TOPICS), ""),
     ],
     required: &[],
     read_only: true,
     untrusted: true,
 };
 
-const HELP: &str = include_str!("help.txt");
+const TOPICS: [&str; 4] = ["draw", "document", "tiles", "files"];
+const HELP: [&str; 4] = [
+    include_str!("help/draw.txt"),
+    include_str!("help/document.txt"),
+    include_str!("help/tiles.txt"),
+    include_str!("help/files.txt"),
+];
 const REMEMBERED_CURSORS: usize = 32;
 const LISTED_CHANGES: usize = 20;
 /// Room for `cursor`, `exact`, `scale` and `folded`.
@@ -50,6 +57,7 @@ struct Reading {
     opening: Opening,
     frame: FrameId,
     layer: Option<LayerId>,
+    in_cells: bool,
     stack: Stack,
     /// What the picture is compared with: nothing, or the cel at `since`.
     before: Cel,
@@ -65,16 +73,71 @@ pub struct Cursors {
     issued: u32,
 }
 
-fn stack_of(document: &Document, frame: FrameId, layer: Option<LayerId>) -> Stack {
-    layer.map_or_else(|| document.stack(frame), |layer| document.cel(Place { frame, layer }).into())
+fn stack_of(document: &Document, frame: FrameId, layer: Option<LayerId>, in_cells: bool) -> Stack {
+    match layer.map(|layer| Place { frame, layer }) {
+        Some(place) if in_cells => document.cel(place).into(),
+        Some(place) => document.picture(place).into(),
+        None => document.stack(frame),
+    }
+}
+
+/// A tilemap's cells. With no layer named, the person's if it is one, or else the topmost.
+fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
+    input.allow_only("a read of tiles", &["tiles", "layer", "frame", "region", "exact"])?;
+    let (session, document) = (&*call.session, call.document());
+    let frame = target::one_frame(session, input)?;
+    let candidates = target::layer(document, input, "layer")?.map_or_else(
+        || {
+            [session.place.layer]
+                .into_iter()
+                .chain(document.layers.iter().rev().map(|layer| layer.id))
+                .collect()
+        },
+        |named| vec![named],
+    );
+    let found =
+        candidates.into_iter().find_map(|layer| Some((layer, document.tilemap(Place { frame, layer })?)));
+    let (layer, map) = found.ok_or_else(|| {
+        error!(NotFound, "tiles: that is no tilemap layer. document info has each layer's kind.")
+    })?;
+    let all = map.grid.cells_of(document.bounds);
+    let region =
+        input.region("region")?.or(map.cells.bounds()).unwrap_or(Rect::between(all.origin(), all.origin()));
+    let region = region
+        .intersect(all)
+        .ok_or_else(|| error!(InvalidInput, "region: {region} is off the map, whose cells are {all}."))?;
+    let count = document
+        .layer(layer)?
+        .tileset()
+        .map_or(Ok(1), |id| document.tileset(id).map(|tileset| document.tile_count(tileset)))?;
+    let mut context = Fields::default();
+    context.always("tileset", json!({"cell": map.grid.size(), "count": count - 1, "cells": all}));
+    target::name_places(&mut context, document, [Place { frame, layer }]);
+    let (opening, layer, stack, before) = (session.opening, Some(layer), map.cells.into(), Cel::default());
+    let reading = Reading {
+        opening,
+        frame,
+        layer,
+        in_cells: true,
+        stack,
+        before,
+        flattened: None,
+        region,
+        start: region.origin(),
+    };
+    Ok(Answer {
+        area: map.grid.pixels_of(region).intersect(map.canvas),
+        ..exact_page(call, reading, context)
+    })
 }
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
     let mut answer = Answer::default();
     let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
-    if input.flag("help")? {
-        answer.fields.always("help", HELP.trim_end());
+    let topic = input.named("topic", &TOPICS, &HELP)?;
+    if input.flag("help")? || topic.is_some() {
+        answer.fields.always("help", topic.unwrap_or(HELP[0]).trim_end());
         answer.summary = "Read the help".into();
         return Ok(answer);
     }
@@ -84,6 +147,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         let place = Place { frame: reading.frame, layer: reading.layer.unwrap_or(call.session.place.layer) };
         target::name_places(&mut answer.fields, call.document(), [place]);
         return Ok(exact_page(call, reading, answer.fields));
+    }
+    if input.flag("tiles")? {
+        return read_cells(call, input);
     }
     ensure!(!shaded || since.is_none(), InvalidInput, "shade and since cannot go together. Leave one out.");
 
@@ -96,7 +162,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     };
     let place = Place { frame, layer: named.unwrap_or(session.place.layer) };
     let layer = named.or(since.map(|_| place.layer));
-    let stack = stack_of(document, frame, layer);
+    let stack = stack_of(document, frame, layer, false);
     let asked = input.region("region")?.map(|region| {
         let canvas = document.bounds;
         region
@@ -108,7 +174,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let mut region = asked.or(source.now.bounds());
     if let Some(since) = since {
         session.editor.journal().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
-        source.now = document.cel(place);
+        source.now = document.colors(place);
         source.before = session.editor.journal().cel_at(since, place).unwrap_or_else(|| source.now.clone());
         region = asked.or_else(|| source.now.difference(&source.before).bounds());
     }
@@ -140,6 +206,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             opening: session.opening,
             frame,
             layer,
+            in_cells: false,
             stack,
             before: source.before,
             flattened: Some(source.now),
@@ -155,7 +222,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     } else {
         let overview = overview(&source.now, region, room)
             .ok_or_else(|| error!(LimitExceeded, "No overview fits. Read a smaller region."))?;
-        overview.page.write(fields, &call.agent.keys);
+        overview.page.write(fields, &call.agent.keys.colors, false);
         fields
             .always("exact", false)
             .set("scale", (overview.scale > 1).then_some(overview.scale))
@@ -182,7 +249,7 @@ fn resume(call: &Call, cursor: &str) -> Result<Reading> {
     let found =
         call.agent.cursors.readings.iter().find(|(name, _)| name == cursor).map(|(_, reading)| reading);
     let unchanged = |reading: &&Reading| {
-        let stack = stack_of(call.document(), reading.frame, reading.layer);
+        let stack = stack_of(call.document(), reading.frame, reading.layer, reading.in_cells);
         let [now, then] = [&stack, &reading.stack].map(|stack| move || stack.flatten(reading.region));
         reading.opening == call.session.opening
             && (stack == reading.stack || now().difference(&then()).clip(reading.region).is_empty())
@@ -198,7 +265,7 @@ fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
     let page = Page::cut(&source, reading.region, reading.start, call.room() - context.size() - TRAILER);
     let mut fields = Fields::default();
     locate(&mut fields, page.bounds.origin(), [page.bounds.width(), page.bounds.height()]);
-    page.write(&mut fields, &call.agent.keys);
+    page.write(&mut fields, call.agent.keys.of(reading.in_cells), reading.in_cells);
     fields.always("exact", true);
     if let Some(start) = page.next(reading.region) {
         let cursors = &mut call.agent.cursors;
@@ -225,7 +292,7 @@ fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art
     fields.set("art", art).set("selection", session.selection_mask().and_then(|mask| mask.bounds()));
     fields.always("history", history(session)).always("color", session.pen);
     if document.layers.len() > 1 {
-        fields.list("layers", document.layers.iter().map(|layer| layer.name.as_str().into()), 600);
+        fields.list("layers", target::layer_labels(document), 600);
     }
     fields.set("frames", (document.frames.len() > 1).then_some(document.frames.len()));
     target::name_places(&mut fields, document, [place]);

@@ -1,8 +1,8 @@
 //! Reads `palette` and `rows`.
 
-use crate::agent::input::{color, expected};
+use crate::agent::input::{color, expected, whole};
 use crate::color::Color;
-use crate::document::Cel;
+use crate::document::{Cel, Placed};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
@@ -14,8 +14,38 @@ const MAX_KEYS: usize = 256;
 
 pub type Palette = BTreeMap<char, Color>;
 
-pub fn palette(value: &Value, run_length: bool) -> Result<Palette> {
-    let entries = value.as_object().ok_or_else(|| expected("an object such as {\"k\":\"#222\"}", value))?;
+/// `3`, or with flips `"3xy"`.
+fn tile(value: &Value) -> Result<Color> {
+    let text =
+        whole(value).map_or_else(|| value.as_str().unwrap_or_default().into(), |number| number.to_string());
+    let number = text.trim_end_matches(['x', 'y', 'd']).parse::<u16>();
+    let number = number
+        .map_err(|_| expected("a tile number, or one with flips such as \"3x\" (x, y, d)", value))?
+        .into();
+    Ok(Placed {
+        number,
+        flip_x: text.contains('x'),
+        flip_y: text.contains('y'),
+        flip_diagonal: text.contains('d'),
+    }
+    .value())
+}
+
+pub fn tile_label(value: Color) -> Value {
+    let Placed { number, flip_x, flip_y, flip_diagonal } = Placed::of(value);
+    let flips: String = [(flip_x, 'x'), (flip_y, 'y'), (flip_diagonal, 'd')]
+        .into_iter()
+        .filter_map(|(is_on, letter)| is_on.then_some(letter))
+        .collect();
+    if flips.is_empty() { number.into() } else { format!("{number}{flips}").into() }
+}
+
+/// Keys for colours, or for the tiles of cells.
+pub fn palette(value: &Value, run_length: bool, in_cells: bool) -> Result<Palette> {
+    let (color, example): (fn(&Value) -> Result<Color>, _) =
+        if in_cells { (tile, "{\"g\":1}") } else { (color, "{\"k\":\"#222\"}") };
+    let entries =
+        value.as_object().ok_or_else(|| expected(&format!("an object such as {example}"), value))?;
     ensure!(entries.len() <= MAX_KEYS, LimitExceeded, "at most {MAX_KEYS} keys.");
     let entry = |(name, value): (&String, &Value)| {
         let key: char = name
@@ -69,7 +99,7 @@ fn runs(row: &str, palette: &Palette, run_length: bool) -> Result<Vec<Run>> {
                 };
                 return Err(error!(
                     InvalidInput,
-                    "character {} is {key:?}, which is not in this call's palette. {hint}.",
+                    "character {} is {key:?}, which is not in this call's palette or an earlier one. {hint}.",
                     index + 1
                 ));
             }

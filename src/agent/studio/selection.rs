@@ -79,7 +79,7 @@ fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<An
         InvalidInput,
         "region: it is off the canvas, which is {canvas}."
     );
-    let cel = call.document().cel(target::places(call.session, input)?[0]);
+    let cel = call.document().colors(target::places(call.session, input)?[0]);
     call.session.select(&area.map(Mask::from).unwrap_or_default());
     let mut fields = Fields::default();
     fields
@@ -161,7 +161,7 @@ impl Lifted {
     /// For each motion. Even one pixel takes a whole tile, and a moved one may straddle the next.
     fn work(selection: &Selection, document: &Document, source: Place, frame: Rect) -> u64 {
         let tiles = |length: i32| ((length + 2 * TILE_SIDE - 2) / TILE_SIDE) as u64;
-        let painted = document.cel(source).bounds().and_then(|painted| painted.intersect(frame));
+        let painted = document.whole_picture(source).bounds().and_then(|painted| painted.intersect(frame));
         painted.map_or(0, |painted| tiles(painted.width()) * tiles(painted.height()) * TILE_PIXELS as u64)
             + selection.mask.spans().len() as u64 * SPAN_WORK
     }
@@ -197,7 +197,20 @@ fn transfer(
     let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
     let (takes_away, to_clipboard) =
         (!matches!(op, Op::Copy | Op::Duplicate), matches!(op, Op::Copy | Op::Cut));
-    let sources = target::places(call.session, input)?;
+    let mut sources = target::places(call.session, input)?;
+    let merges = to_clipboard && input.text("layer")? == Some("*");
+    if merges {
+        // What is cut must be in the clipboard, and that holds what shows.
+        let frame = target::one_frame(call.session, input)?;
+        let document = call.document();
+        let shown =
+            document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
+        sources = shown
+            .filter(|layer| !takes_away || document.locker(layer.id).is_none())
+            .map(|layer| Place { frame, layer: layer.id })
+            .collect();
+        ensure!(!sources.is_empty(), NotFound, "layer: every layer is hidden or locked.");
+    }
     let follows = region.is_none() && takes_away;
     // Carrying a floating selection on puts back what it covers, so that loses nothing.
     let carries_on = call.session.holder() == Holder::Floating
@@ -206,14 +219,14 @@ fn transfer(
         call.session.allow(Intrusion::Selection)?;
     }
     ensure!(
-        !to_clipboard || sources.len() == 1,
+        !to_clipboard || merges || sources.len() == 1,
         InvalidInput,
         "{} takes one layer and one frame.",
         op.name()
     );
     let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
-    let likeness = |source: &Place| (document.cel(*source).id(), selection.floats_at(*source));
+    let likeness = |source: &Place| (document.whole_picture(*source).id(), selection.floats_at(*source));
     let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
     let work = distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame));
     ensure!(
@@ -244,8 +257,8 @@ fn transfer(
         call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
         let lifted = &lifted[&likeness(source)];
         pixels += lifted.painted * (motions.len() * targets.len()).max(1) as u64;
-        leaving.extend(takes_away.then(|| Pass { place: *source, marks: Rc::clone(&lifted.leaving) }));
-        let land = |&place| Pass { place, marks: Rc::clone(&lifted.landing) };
+        leaving.extend(takes_away.then(|| Pass::sharing(*source, &lifted.leaving).overflowing()));
+        let land = |&place| Pass::sharing(place, &lifted.landing);
         landing.extend(targets.iter().filter(|_| !motions.is_empty()).map(land));
     }
     let wrap = input.flag("wrap")?;
@@ -270,7 +283,16 @@ fn transfer(
         call.session.settle_selection();
     }
     if to_clipboard {
-        call.session.clipboard = Some(carried.clip);
+        let picture = |place: Place| {
+            if sources.contains(&place) { document.picture(place) } else { Default::default() }
+        };
+        let merged = || {
+            Clip::of(
+                &document.stack_of(place.frame, None, &picture).flatten(frame),
+                Rc::clone(&selection.mask),
+            )
+        };
+        call.session.clipboard = Some(if merges && sources.len() > 1 { merged() } else { carried.clip });
     }
     Ok(answer(call, verb, pixels, bounds, outcome.report.clipped, destinations.concat()))
 }

@@ -2,15 +2,42 @@
 
 use crate::agent::Fields;
 use crate::agent::input::{Input, expected, whole};
-use crate::document::{Document, FrameId, LayerId, Place, parse_frame_ranges};
+use crate::document::{Document, FrameId, Layer, LayerId, Place, Structure, parse_frame_ranges};
 use crate::edit::Session;
 use crate::error::{Result, quoted};
 use crate::{ensure, error};
 use std::collections::BTreeSet;
 
+/// A layer's name, or its path where that alone does not say which it is.
+pub fn layer_label(document: &Structure, layer: &Layer) -> String {
+    let is_shared = document.layers.iter().any(|other| other.name == layer.name && other.id != layer.id);
+    if is_shared { document.path(layer.id) } else { layer.name.clone() }
+}
+
+pub fn layer_labels(document: &Structure) -> impl Iterator<Item = serde_json::Value> {
+    document.layers.iter().map(|layer| layer_label(document, layer).into())
+}
+
+/// By its path, or by its name if no other has that.
 pub fn layer_named(document: &Document, name: &str) -> Result<LayerId> {
-    document.layers.iter().find(|layer| layer.name == name).map(|layer| layer.id).ok_or_else(|| {
-        let names: Vec<String> = document.layers.iter().take(12).map(|layer| quoted(&layer.name)).collect();
+    let namesakes: Vec<LayerId> =
+        document.layers.iter().filter(|layer| layer.name == name).map(|layer| layer.id).collect();
+    let by_path = || {
+        document.layers.iter().find(|layer| name.ends_with(&layer.name) && document.path(layer.id) == name)
+    };
+    let found = if let [only] = namesakes[..] { Some(only) } else { by_path().map(|layer| layer.id) };
+    found.ok_or_else(|| {
+        if !namesakes.is_empty() {
+            let paths: Vec<String> = namesakes.iter().take(8).map(|id| quoted(&document.path(*id))).collect();
+            return error!(
+                InvalidInput,
+                "several layers are named {}. Give a path: {}.",
+                quoted(name),
+                paths.join(", ")
+            );
+        }
+        let names: Vec<String> =
+            document.layers.iter().take(12).map(|layer| quoted(&layer_label(document, layer))).collect();
         let total = document.layers.len();
         error!(
             NotFound,
@@ -39,9 +66,17 @@ pub fn layers(session: &Session, input: Input) -> Result<Vec<LayerId>> {
     Ok(vec![layer(session.document(), input, "layer")?.unwrap_or(session.place.layer)])
 }
 
+/// A group stands for the layers in it.
+pub fn opened(document: &Document, layers: &[LayerId]) -> Vec<LayerId> {
+    let is_meant = |layer: &&Layer| {
+        !layer.is_group() && document.lineage(layer.id).any(|above| layers.contains(&above.id))
+    };
+    document.layers.iter().filter(is_meant).map(|layer| layer.id).collect()
+}
+
 pub fn unlocked_layers(document: &Document) -> Result<Vec<LayerId>> {
-    let unlocked: Vec<_> =
-        document.layers.iter().filter(|layer| !layer.locked).map(|layer| layer.id).collect();
+    let is_open = |layer: &&Layer| !layer.is_group() && document.locker(layer.id).is_none();
+    let unlocked: Vec<_> = document.layers.iter().filter(is_open).map(|layer| layer.id).collect();
     ensure!(
         !unlocked.is_empty(),
         Locked,
@@ -127,7 +162,9 @@ pub fn frame_label(positions: &[usize]) -> serde_json::Value {
 pub fn name_places(fields: &mut Fields, document: &Document, places: impl IntoIterator<Item = Place>) {
     let (layers, frames) = positions(document, places);
     match layers[..] {
-        [only] if document.layers.len() > 1 => fields.set("layer", &document.layers[only].name),
+        [only] if document.layers.len() > 1 => {
+            fields.set("layer", layer_label(document, &document.layers[only]))
+        }
         _ => fields.set("layer", (layers.len() > 1).then_some("*")),
     };
     fields.set("frame", (document.frames.len() > 1).then(|| frame_label(&frames)));

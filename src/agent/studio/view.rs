@@ -6,12 +6,13 @@ use crate::agent::definition::{Kind, field};
 use crate::agent::input::Input;
 use crate::edit::Intrusion;
 use crate::error::Result;
+use crate::geometry::Rect;
 use serde_json::Value;
 
 pub const DEFINITION: Definition = Definition {
     name: "view",
-    description: "Bring a region (default all art) on screen, as for a screenshot.",
-    fields: &[REGION, field("frame", Kind::Text, "one number; shown without moving the person")],
+    description: "Bring a region (default all art) on screen.",
+    fields: &[REGION, field("frame", Kind::Text, "a range shows side by side")],
     required: &[],
     read_only: false,
     untrusted: true,
@@ -19,13 +20,13 @@ pub const DEFINITION: Definition = Definition {
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::new(value, &DEFINITION, &[])?;
-    let frame = target::one_frame(call.session, input)?;
-    let region = input.region("region")?.or_else(|| call.document().stack(frame).bounds());
+    let (document, frames) = (call.document(), target::frames_or_current(call.session, input)?);
+    let region = input
+        .region("region")?
+        .or_else(|| Rect::around(frames.iter().filter_map(|frame| document.stack(*frame).bounds())));
     call.session.allow(Intrusion::View)?;
-    let effect = Some(Effect::View { region, frame });
-    let mut answer = Answer { summary: "Moved the view".into(), area: region, effect, ..Answer::default() };
-    answer
-        .fields
-        .set("frame", (call.document().frames.len() > 1).then_some(call.document().frame_index(frame)? + 1));
-    Ok(answer)
+    let mut answer = Answer { summary: "Moved the view".into(), area: region, ..Answer::default() };
+    let positions = frames.iter().map(|frame| document.frame_index(*frame)).collect::<Result<Vec<_>>>()?;
+    answer.fields.set("frame", (document.frames.len() > 1).then(|| target::frame_label(&positions)));
+    Ok(Answer { effect: Some(Effect::View { region, frames }), ..answer })
 }

@@ -8,6 +8,7 @@ use super::{
 use crate::document::{Cel, ContentId, Document, Place, Structure, Tile};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Makes writes, and makes equal ones once.
 #[derive(Default)]
@@ -46,29 +47,37 @@ impl Writes {
 
 fn changed_fields(before: &Record, after: &Record) -> Fields {
     let (before, mut after) = (before.fields(), after.fields());
+    for name in before.keys() {
+        after.entry(name).or_insert(serde_json::Value::Null);
+    }
     after.retain(|name, value| before.get(name) != Some(value));
     after
 }
 
 impl State {
     pub fn of(document: Document) -> Self {
-        let tag_ids: Vec<u64> = (1..=document.tags.len() as u64).collect();
         let mut records = Records::new();
-        for list in Body::lists(&document, &tag_ids) {
+        for list in Body::lists(&document) {
             for (order, body) in Order::arrange(&vec![None; list.len()]).into_iter().zip(list) {
                 records.insert(body.id(), Rc::new(Record { removed: false, order, body }));
             }
         }
-        Self::of_records(document, records, tag_ids)
+        for (place, settings) in &document.cel_settings {
+            records.insert(RecordId::Cel(*place), Rc::new(Record::of_cel(*place, settings.clone())));
+        }
+        Self::of_records(document, records)
     }
 
-    /// For painting: all that was covered is written.
-    pub fn ops_covering(after: &Document, footprints: &BTreeMap<Place, Rc<Footprint>>) -> Ops {
+    /// For painting: all that was covered at each home is written. It may have added colours or tiles too.
+    pub fn ops_covering(&self, after: &Document, footprints: &BTreeMap<Place, Rc<Footprint>>) -> Ops {
         let (mut writes, mut made, mut ops) = (Writes::default(), HashMap::new(), Ops::default());
+        if !Arc::ptr_eq(self.document().structure(), after.structure()) {
+            ops.records = self.record_ops_towards(after);
+        }
         for (place, footprint) in
             footprints.iter().filter(|(_, footprint)| footprint.tiles().next().is_some())
         {
-            let cel = after.cel(*place);
+            let cel = after.held(*place);
             let write = made
                 .entry((Rc::as_ptr(footprint), cel.id()))
                 .or_insert_with(|| writes.covering(footprint, &cel));
@@ -77,46 +86,42 @@ impl State {
         ops
     }
 
-    /// For any other command: what differs is written. New tags are numbered from `fresh_id`.
-    /// With `is_exact`, so is what the author could not see, such as the art on a removed layer that returns.
-    pub fn ops_towards(&self, after: &Document, fresh_id: u64, is_exact: bool) -> Ops {
-        let mut changes: BTreeMap<Place, Cel> = self
-            .document()
-            .changes_to(after)
-            .into_iter()
-            .map(|change| (change.place, change.before))
-            .collect();
-        if is_exact {
-            changes.extend(self.cels().map(|(place, cel)| (place, cel.clone())));
-        }
-        let mut ops = Ops { records: self.record_ops_towards(after, fresh_id), ..Ops::default() };
-        let (frames, mut writes, mut made) =
-            (after.frame_ids().collect::<BTreeSet<_>>(), Writes::default(), HashMap::new());
-        for (place, old) in changes {
-            let new = after.cel(place);
-            // The cels of a removed layer or frame stay, for when it returns.
-            if old != new && frames.contains(&place.frame) && after.layer(place.layer).is_ok() {
+    /// For any other command: what differs is written, also from what comes back into sight.
+    pub fn ops_towards(&self, after: &Document) -> Ops {
+        let changed = self.document().changes_to(after).into_iter().map(|change| change.place);
+        let (mut ops, homes) =
+            (Ops { records: self.record_ops_towards(after), ..Ops::default() }, after.homes());
+        let (mut writes, mut made) = (Writes::default(), HashMap::new());
+        // The cels of a removed layer or frame stay, for when it returns.
+        for home in changed.chain(self.hidden_cels().map(|(home, _)| home)).filter(|home| homes.holds(*home))
+        {
+            let (old, new) = (self.cel(home), after.held(home));
+            if old != new {
                 let write = made.entry([old.id(), new.id()]).or_insert_with(|| writes.between(&old, &new));
-                ops.writes.insert(place, Rc::clone(write));
+                ops.writes.insert(home, Rc::clone(write));
             }
         }
         ops
     }
 
-    /// A tag is known by its name.
-    fn tag_ids_in(&self, after: &Structure, fresh_id: u64) -> Vec<u64> {
-        let mut known: Vec<_> = self.document().tags.iter().zip(self.tag_ids.iter()).collect();
-        let id_of = |(tag, offset): (&crate::document::Tag, u64)| {
-            let index = known.iter().position(|(old, _)| old.name == tag.name);
-            index.map_or(fresh_id.wrapping_add(offset), |index| *known.remove(index).1)
+    /// So do their settings.
+    fn cel_ops_towards(&self, after: &Structure) -> Vec<RecordOp> {
+        let held = self
+            .records
+            .keys()
+            .filter_map(|id| if let RecordId::Cel(place) = id { Some(place) } else { None });
+        let (places, homes) = (BTreeSet::from_iter(held.chain(after.cel_settings.keys())), after.homes());
+        let op = |place: &Place| {
+            let (id, wanted) = (RecordId::Cel(*place), Record::of_cel(*place, after.settings(*place)));
+            let was = self.record(id).cloned().or(Record::implied(id)).filter(|was| *was != wanted)?;
+            Some(RecordOp::Set(id, changed_fields(&was, &wanted)))
         };
-        after.tags.iter().zip(0..).map(id_of).collect()
+        places.into_iter().filter(|place| homes.has_place(**place)).filter_map(op).collect()
     }
 
-    fn record_ops_towards(&self, after: &Structure, fresh_id: u64) -> Vec<RecordOp> {
-        let mut ops = Vec::new();
-        let new_lists = Body::lists(after, &self.tag_ids_in(after, fresh_id));
-        for (old, new) in Body::lists(self.document(), &self.tag_ids).into_iter().zip(new_lists) {
+    fn record_ops_towards(&self, after: &Structure) -> Vec<RecordOp> {
+        let mut ops = self.cel_ops_towards(after);
+        for (old, new) in Body::lists(self.document()).into_iter().zip(Body::lists(after)) {
             if old == new {
                 continue;
             }

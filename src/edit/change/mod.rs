@@ -74,6 +74,13 @@ impl Standing {
     pub fn holds_for(&self, record: RecordId) -> bool {
         self.stands != self.except.contains(&record)
     }
+
+    /// A link, a cel or a tileset that stays for later work keeps the pixels that it was made with.
+    pub fn holds_at(&self, home: Place) -> bool {
+        let owners =
+            [home.as_sheet().map_or(RecordId::Link(home.frame), RecordId::Tileset), RecordId::Cel(home)];
+        self.stands != owners.iter().any(|owner| self.except.contains(owner))
+    }
 }
 
 /// What a change does to its author's undo and redo stacks.

@@ -1,12 +1,9 @@
 //! A document's structure as records. Their fields are whatever serde sees, so a new property of a layer or a
-//! frame is stored, sent and taken back with no more code.
+//! frame is stored, sent and taken back with no more code. A field that is null is one that is not there.
 
 use super::order::Order;
 use crate::color::Color;
-use crate::document::{
-    Frame, FrameId, Layer, LayerId, MAX_FRAMES, MAX_LAYERS, MAX_SWATCHES, MAX_TAGS, Structure, Tag,
-    check_canvas, check_name, unused_name,
-};
+use crate::document::*;
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,72 +17,114 @@ pub(super) type Records = BTreeMap<RecordId, Rc<Record>>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RecordId {
     Document,
+    Palette,
     Layer(LayerId),
     Frame(FrameId),
     Tag(u64),
+    Slice(u64),
+    Tileset(TilesetId),
+    /// It has no fields, and keeps the pixels of linked cels for as long as history may want them.
+    Link(FrameId),
+    /// Every place has one without its being made, so two replicas never race to make it.
+    Cel(Place),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
-    Document,
-    Layer,
-    Frame,
-    Tag,
-}
-
-/// How many of each kind a document has.
-pub(super) const COUNTS: [(Kind, RangeInclusive<usize>); 4] = [
-    (Kind::Document, 1..=1),
-    (Kind::Layer, 1..=MAX_LAYERS),
-    (Kind::Frame, 1..=MAX_FRAMES),
-    (Kind::Tag, 0..=MAX_TAGS),
+/// How many a document has of the same kind as each of these.
+pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 7] = [
+    (RecordId::Document, 1..=1),
+    (RecordId::Palette, 1..=1),
+    (RecordId::Layer(LayerId(0)), 1..=MAX_LAYERS),
+    (RecordId::Frame(FrameId(0)), 1..=MAX_FRAMES),
+    (RecordId::Tag(0), 0..=MAX_TAGS),
+    (RecordId::Slice(0), 0..=MAX_SLICES),
+    (RecordId::Tileset(TilesetId(0)), 0..=MAX_TILESETS),
 ];
 
 impl RecordId {
-    pub(super) fn kind(self) -> Kind {
-        match self {
-            Self::Document => Kind::Document,
-            Self::Layer(_) => Kind::Layer,
-            Self::Frame(_) => Kind::Frame,
-            Self::Tag(_) => Kind::Tag,
-        }
+    pub(super) fn is_like(self, other: Self) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind")]
+#[serde(tag = "record")]
 pub(super) enum Body {
-    Document { name: String, bounds: Rect, open: bool, palette: Vec<Color> },
+    Document {
+        name: String,
+        bounds: Rect,
+        open: bool,
+        mode: ColorMode,
+        grid: Option<Grid>,
+        isolates_groups: bool,
+        kept: Kept,
+    },
+    /// A field for each position, so that edits to different swatches are apart.
+    Palette(BTreeMap<String, Color>),
     Layer(Layer),
     Frame(Frame),
-    Tag { id: u64, name: String, first: FrameId, last: FrameId },
+    Tag(Tag<FrameId>),
+    Slice(Slice),
+    Tileset(Tileset),
+    Link {
+        id: FrameId,
+    },
+    Cel {
+        place: Place,
+        #[serde(flatten)]
+        settings: CelSettings,
+    },
 }
 
 impl Body {
     pub(super) fn id(&self) -> RecordId {
         match self {
             Self::Document { .. } => RecordId::Document,
+            Self::Palette(_) => RecordId::Palette,
             Self::Layer(layer) => RecordId::Layer(layer.id),
             Self::Frame(frame) => RecordId::Frame(frame.id),
-            Self::Tag { id, .. } => RecordId::Tag(*id),
+            Self::Tag(tag) => RecordId::Tag(tag.id),
+            Self::Slice(slice) => RecordId::Slice(slice.id),
+            Self::Tileset(tileset) => RecordId::Tileset(tileset.id),
+            Self::Link { id } => RecordId::Link(*id),
+            Self::Cel { place, .. } => RecordId::Cel(*place),
         }
     }
 
-    /// One list for each kind, in order. `tag_ids` go with the structure's tags.
-    pub(super) fn lists(structure: &Structure, tag_ids: &[u64]) -> [Vec<Body>; 4] {
-        let Structure { name, bounds, open, layers, frames, tags, palette } = structure.clone();
-        let tag = |(Tag { name, first, last }, id): (Tag, &u64)| Self::Tag {
-            id: *id,
+    /// One list for each kind but cels, in order.
+    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 8] {
+        let Structure {
             name,
-            first: frames[first].id,
-            last: frames[last].id,
+            bounds,
+            open,
+            layers,
+            frames,
+            tags,
+            palette,
+            mode,
+            grid,
+            isolates_groups,
+            slices,
+            tilesets,
+            cel_settings,
+            kept,
+        } = structure.clone();
+        let tag = |tag: Tag| {
+            let (first, last) = (frames[tag.first].id, frames[tag.last].id);
+            Self::Tag(tag.between(first, last))
         };
-        let tags = tags.into_iter().zip(tag_ids).map(tag).collect();
+        let tags = tags.into_iter().map(tag).collect();
+        let links: BTreeSet<FrameId> = cel_settings.values().filter_map(|settings| settings.link).collect();
         [
-            vec![Self::Document { name, bounds, open, palette }],
+            vec![Self::Document { name, bounds, open, mode, grid, isolates_groups, kept }],
+            vec![Self::Palette(
+                palette.into_iter().enumerate().map(|(index, color)| (index.to_string(), color)).collect(),
+            )],
             layers.into_iter().map(Self::Layer).collect(),
             frames.into_iter().map(Self::Frame).collect(),
             tags,
+            slices.into_iter().map(Self::Slice).collect(),
+            tilesets.into_iter().map(Self::Tileset).collect(),
+            links.into_iter().map(|id| Self::Link { id }).collect(),
         ]
     }
 }
@@ -99,7 +138,20 @@ pub struct Record {
     pub(super) body: Body,
 }
 
+fn swatch_index(name: &str) -> Option<usize> {
+    name.parse().ok().filter(|index| *index < MAX_SWATCHES)
+}
+
 impl Record {
+    pub(super) fn of_cel(place: Place, settings: CelSettings) -> Self {
+        Self { removed: false, order: Order::default(), body: Body::Cel { place, settings } }
+    }
+
+    /// What a record is until a field is set, for the kind that is never made.
+    pub(super) fn implied(id: RecordId) -> Option<Self> {
+        if let RecordId::Cel(place) = id { Some(Self::of_cel(place, CelSettings::default())) } else { None }
+    }
+
     pub fn id(&self) -> RecordId {
         self.body.id()
     }
@@ -112,72 +164,92 @@ impl Record {
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        self.order.is_valid()
-            && match &self.body {
-                Body::Document { name, bounds, palette, .. } => {
-                    check_name(name).and(check_canvas(*bounds)).is_ok() && palette.len() <= MAX_SWATCHES
-                }
-                Body::Layer(layer) => check_name(&layer.name).is_ok() && layer.name != "*",
-                Body::Frame(frame) => frame.duration > 0,
-                Body::Tag { name, .. } => check_name(name).is_ok(),
+        let is_sound = match &self.body {
+            Body::Document { name, bounds, grid, .. } => {
+                check_name(name).and(check_canvas(*bounds)).and(grid.map_or(Ok(()), check_grid)).is_ok()
             }
+            Body::Palette(swatches) => swatches.keys().all(|name| swatch_index(name).is_some()),
+            Body::Layer(layer) => layer.validate().is_ok(),
+            Body::Frame(frame) => frame.validate().is_ok(),
+            Body::Tag(tag) => check_name(&tag.name).is_ok(),
+            Body::Slice(slice) => slice.validate().is_ok(),
+            Body::Tileset(tileset) => tileset.validate().is_ok(),
+            Body::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
+            Body::Cel { settings, .. } => return !self.removed && settings.offset.within_limit(),
+        };
+        is_sound && self.order.is_valid()
     }
 
     /// `None` if those fields would make it invalid, or another record.
     pub(super) fn with(&self, fields: &Fields) -> Option<Record> {
         let mut all = self.fields();
         all.extend(fields.clone());
+        all.retain(|_, value| !value.is_null());
         serde_json::from_value(all.into()).ok().filter(|new: &Record| new.id() == self.id() && new.is_valid())
     }
 
-    pub(super) fn names_frame(&self, frame: RecordId) -> bool {
-        matches!(self.body, Body::Tag { first, last, .. } if [first, last].map(RecordId::Frame).contains(&frame))
+    /// The records that must not be forgotten while this one may need them.
+    pub(super) fn needs(&self) -> Vec<RecordId> {
+        match &self.body {
+            Body::Tag(tag) if !self.removed => vec![RecordId::Frame(tag.first), RecordId::Frame(tag.last)],
+            Body::Layer(layer) => Vec::from_iter(layer.tileset().map(RecordId::Tileset)),
+            Body::Cel { settings, .. } => Vec::from_iter(settings.link.map(RecordId::Link)),
+            _ => Vec::new(),
+        }
     }
 }
 
-/// What the records that are not removed make, and the ids of its tags.
-pub(super) fn structure_of(records: &Records) -> Option<(Structure, Vec<u64>)> {
-    let Body::Document { name, bounds, open, palette } = records.get(&RecordId::Document)?.body.clone()
+/// What the records that are not removed make.
+pub(super) fn structure_of(records: &Records) -> Option<Structure> {
+    let Body::Document { name, bounds, open, mode, grid, isolates_groups, kept } =
+        records.get(&RecordId::Document)?.body.clone()
     else {
         return None;
     };
+    let mut structure =
+        Structure { open, mode, grid, isolates_groups, kept, ..Structure::bare(name, bounds) };
     let mut present: Vec<&Record> =
         records.values().map(Rc::as_ref).filter(|record| !record.removed).collect();
     // The sort is stable, and the map is in order of id.
     present.sort_by_key(|record| &record.order);
-    let (mut layers, mut frames, mut frame_orders) = (Vec::new(), Vec::new(), Vec::new());
-    for record in &present {
+    let (mut frame_orders, mut tags, mut cels) = (Vec::new(), Vec::new(), Vec::new());
+    for record in present {
         match &record.body {
-            Body::Layer(layer) => layers.push(layer.clone()),
+            Body::Palette(swatches) => {
+                for (index, color) in
+                    swatches.iter().filter_map(|(name, color)| Some((swatch_index(name)?, *color)))
+                {
+                    structure.palette.resize(structure.palette.len().max(index + 1), Color::EMPTY);
+                    structure.palette[index] = color;
+                }
+            }
+            Body::Layer(layer) => structure.layers.push(layer.clone()),
             Body::Frame(frame) => {
-                frames.push(*frame);
+                structure.frames.push(*frame);
                 frame_orders.push((&record.order, frame.id));
             }
-            _ => {}
+            Body::Tag(tag) => tags.push(tag),
+            Body::Slice(slice) => structure.slices.push(slice.clone()),
+            Body::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
+            Body::Cel { place, settings } => cels.push((*place, settings)),
+            Body::Document { .. } | Body::Link { .. } => {}
         }
     }
-    tell_apart(&mut layers);
+    structure.layers = mend_tree(std::mem::take(&mut structure.layers));
     // A tag whose end was removed keeps the frames that lie between where its ends were.
-    let tag = |record: &&Record| {
-        let Body::Tag { id, name, first, last } = &record.body else { return None };
-        let end = |frame: &FrameId| Some((&records.get(&RecordId::Frame(*frame))?.order, *frame));
-        let (one, other) = (end(first)?, end(last)?);
+    let tag = |tag: &Tag<FrameId>| {
+        let end = |frame: FrameId| Some((&records.get(&RecordId::Frame(frame))?.order, frame));
+        let (one, other) = (end(tag.first)?, end(tag.last)?);
         let first = frame_orders.partition_point(|frame| *frame < one.min(other));
         let after = frame_orders.partition_point(|frame| *frame <= one.max(other));
-        (first < after).then(|| (Tag { name: name.clone(), first, last: after - 1 }, *id))
+        (first < after).then(|| tag.clone().between(first, after - 1))
     };
-    let (tags, tag_ids) = present.iter().filter_map(tag).unzip();
-    Some((Structure { name, bounds, open, layers, frames, tags, palette }, tag_ids))
-}
-
-/// Two replicas can give two layers one name. The upper one gets a number.
-fn tell_apart(layers: &mut [Layer]) {
-    let mut taken: BTreeSet<String> = layers.iter().map(|layer| layer.name.clone()).collect();
-    let mut seen = BTreeSet::new();
-    for layer in layers {
-        if !seen.insert(layer.name.clone()) {
-            layer.name = unused_name(&layer.name, |name| taken.contains(name));
-            taken.insert(layer.name.clone());
-        }
+    structure.tags = tags.into_iter().filter_map(tag).collect();
+    let homes = structure.homes();
+    cels.retain(|(place, _)| homes.has_place(*place));
+    for (place, settings) in cels {
+        let link = settings.link.filter(|link| records.contains_key(&RecordId::Link(*link)));
+        structure.set_settings(place, CelSettings { link, ..settings.clone() });
     }
+    Some(structure)
 }

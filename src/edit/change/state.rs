@@ -3,9 +3,10 @@
 use super::record::{COUNTS, Records, structure_of};
 use super::write::Writer;
 use super::{Change, ChangeId, Ops, Record, RecordId, RecordOp};
-use crate::document::{Cel, Cropper, Document, Place};
+use crate::document::{Cel, Document, Homes, Place};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// What its author did not bargain for, when a change meets another that came first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,15 +15,16 @@ pub enum Mishap {
     Skipped,
     LayerGone,
     FrameGone,
+    /// The cel was linked or unlinked, so that it shows other pixels.
+    Relinked,
     OffCanvas,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub(super) records: Rc<Records>,
-    pub(super) tag_ids: Rc<[u64]>,
     document: Document,
-    /// The whole of each cel that is on a removed layer or frame, or reaches past the canvas.
+    /// The cels whose home is not part of the document, such as those of a removed layer or frame.
     hidden: Rc<BTreeMap<Place, Cel>>,
 }
 
@@ -31,16 +33,14 @@ impl State {
     pub fn from_parts(records: Vec<Record>, cels: BTreeMap<Place, Cel>) -> Option<Self> {
         records.iter().all(Record::is_valid).then_some(())?;
         let records: Records = records.into_iter().map(|record| (record.id(), Rc::new(record))).collect();
-        let (structure, tag_ids) =
-            structure_of(&records).filter(|(structure, _)| structure.validate().is_ok())?;
-        let (records, tag_ids) = (Rc::new(records), tag_ids.into());
-        let mut state = Self { records, tag_ids, document: structure.into(), hidden: Rc::default() };
+        let structure = structure_of(&records).filter(|structure| structure.validate().is_ok())?;
+        let mut state = Self::of_records(structure.into(), records);
         state.put(cels);
         Some(state)
     }
 
-    pub(super) fn of_records(document: Document, records: Records, tag_ids: Vec<u64>) -> Self {
-        Self { records: Rc::new(records), tag_ids: tag_ids.into(), document, hidden: Rc::default() }
+    pub(super) fn of_records(document: Document, records: Records) -> Self {
+        Self { records: Rc::new(records), document, hidden: Rc::default() }
     }
 
     pub fn document(&self) -> &Document {
@@ -56,47 +56,47 @@ impl State {
         self.records.get(&id).map(Rc::as_ref)
     }
 
+    /// Those of an implied record too.
+    pub fn fields(&self, id: RecordId) -> Option<super::Fields> {
+        self.record(id).map(Record::fields).or_else(|| Some(Record::implied(id)?.fields()))
+    }
+
     pub fn has(&self, id: RecordId) -> bool {
         self.record(id).is_some_and(|record| !record.removed)
     }
 
-    pub fn shows(&self, place: Place) -> bool {
-        self.has(RecordId::Layer(place.layer)) && self.has(RecordId::Frame(place.frame))
-    }
-
-    /// With what is out of sight.
-    pub fn cel(&self, place: Place) -> Cel {
-        self.hidden.get(&place).cloned().unwrap_or_else(|| self.document.cel(place))
+    /// By home, with what is out of sight.
+    pub fn cel(&self, home: Place) -> Cel {
+        self.hidden.get(&home).cloned().unwrap_or_else(|| self.document.held(home))
     }
 
     pub fn cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
-        let shown = self.document.cels().filter(|(place, _)| !self.hidden.contains_key(place));
-        shown.chain(self.hidden.iter().map(|(place, cel)| (*place, cel)))
+        self.document.cels().chain(self.hidden_cels())
+    }
+
+    pub(super) fn hidden_cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
+        self.hidden.iter().map(|(home, cel)| (*home, cel))
     }
 
     /// Swaps a cel of the document for an equal one, so that equal content is held once.
-    pub fn share(&mut self, place: Place, cel: Cel) {
-        self.document.set_cel(place, cel);
+    pub fn share(&mut self, home: Place, cel: Cel) {
+        self.document.hold(home, cel);
     }
 
     /// Total and deterministic: any ops leave a valid document, and the same one on every replica.
     pub fn apply(&mut self, ops: &Ops) -> Option<Mishap> {
         let (mut cels, mut writer) = (BTreeMap::new(), Writer::default());
-        for (place, write) in &ops.writes {
-            cels.insert(*place, writer.onto(&self.cel(*place), write));
+        for (home, write) in &ops.writes {
+            cels.insert(*home, writer.onto(&self.cel(*home), write));
         }
         let is_whole = self.apply_to_records(&ops.records);
-        if let Some((structure, tag_ids)) =
-            (!ops.records.is_empty()).then(|| structure_of(&self.records)).flatten()
-        {
-            for (place, cel) in self.cels() {
-                let is_out =
-                    !self.shows(place) || cel.bounds().is_some_and(|art| !structure.bounds.encloses(art));
-                if is_out || self.hidden.contains_key(&place) {
-                    cels.entry(place).or_insert_with(|| cel.clone());
-                }
+        if let Some(structure) = (!ops.records.is_empty()).then(|| structure_of(&self.records)).flatten() {
+            let homes = structure.homes();
+            for (home, cel) in
+                self.document.cels().filter(|(home, _)| !homes.holds(*home)).chain(self.hidden_cels())
+            {
+                cels.entry(home).or_insert_with(|| cel.clone());
             }
-            self.tag_ids = tag_ids.into();
             if structure != *self.document {
                 *self.document.structure_mut() = structure;
             }
@@ -106,34 +106,58 @@ impl State {
     }
 
     fn unseen_paint(&self, ops: &Ops) -> Option<Mishap> {
-        let suspects =
-            ops.writes.iter().filter(|(place, _)| !self.shows(**place) || self.hidden.contains_key(place));
-        suspects.filter_map(|(place, write)| Some((place, write.painted_bounds()?))).find_map(
-            |(place, painted)| {
-                if !self.has(RecordId::Layer(place.layer)) {
-                    Some(Mishap::LayerGone)
-                } else if !self.shows(*place) {
-                    Some(Mishap::FrameGone)
-                } else {
-                    (!self.document.bounds.encloses(painted)).then_some(Mishap::OffCanvas)
-                }
-            },
-        )
+        let (document, homes) = (&self.document, self.document.homes());
+        ops.writes.iter().find_map(|(home, write)| {
+            self.fate_of(*home, &homes).filter(|fate| {
+                write
+                    .painted_bounds()
+                    .is_some_and(|painted| *fate != Mishap::OffCanvas || !document.bounds.encloses(painted))
+            })
+        })
+    }
+
+    /// What may keep paint at a home out of sight.
+    fn fate_of(&self, home: Place, homes: &Homes) -> Option<Mishap> {
+        let document = &self.document;
+        match (homes.holds(home), document.layer(home.layer).ok().filter(|_| home.as_sheet().is_none())) {
+            (true, layer) => {
+                let overflows =
+                    document.held(home).bounds().is_some_and(|art| !document.bounds.encloses(art));
+                (overflows && layer?.tileset().is_none()).then_some(Mishap::OffCanvas)
+            }
+            (false, None) => Some(Mishap::LayerGone),
+            _ if self.has(RecordId::Frame(home.frame))
+                || self.record(RecordId::Link(home.frame)).is_some() =>
+            {
+                Some(Mishap::Relinked)
+            }
+            _ => Some(Mishap::FrameGone),
+        }
+    }
+
+    /// Whether the records of a home are there, if only as removed ones.
+    fn knows(&self, home: Place) -> bool {
+        let has = |id| self.records.contains_key(&id);
+        match home.as_sheet() {
+            Some(tileset) => has(RecordId::Tileset(tileset)),
+            None => {
+                has(RecordId::Layer(home.layer))
+                    && (has(RecordId::Frame(home.frame)) || has(RecordId::Link(home.frame)))
+            }
+        }
     }
 
     fn put(&mut self, cels: BTreeMap<Place, Cel>) {
-        let mut cropper = Cropper::to(self.document.bounds);
-        for (place, cel) in cels {
-            let shown = if self.shows(place) { cropper.crop(&cel) } else { Cel::default() };
-            let is_known = [RecordId::Layer(place.layer), RecordId::Frame(place.frame)]
-                .iter()
-                .all(|id| self.records.contains_key(id));
-            if is_known && shown != cel {
-                Rc::make_mut(&mut self.hidden).insert(place, cel);
-            } else if self.hidden.contains_key(&place) {
-                Rc::make_mut(&mut self.hidden).remove(&place);
+        let structure = Arc::clone(self.document.structure());
+        let homes = structure.homes();
+        for (home, cel) in cels {
+            let is_shown = homes.holds(home);
+            if !is_shown && !cel.is_empty() && self.knows(home) {
+                Rc::make_mut(&mut self.hidden).insert(home, cel.clone());
+            } else if self.hidden.contains_key(&home) {
+                Rc::make_mut(&mut self.hidden).remove(&home);
             }
-            self.document.set_cel(place, shown);
+            self.document.hold(home, if is_shown { cel } else { Cel::default() });
         }
     }
 
@@ -147,17 +171,24 @@ impl State {
         for op in ops {
             let new = match op {
                 RecordOp::Create(record) => Some(record.clone()).filter(Record::is_valid),
-                RecordOp::Set(id, fields) => records.get(id).and_then(|record| record.with(fields)),
+                RecordOp::Set(id, fields) => match records.get(id) {
+                    Some(record) => record.with(fields),
+                    None => Record::implied(*id).and_then(|record| record.with(fields)),
+                },
                 RecordOp::Forget(_) => continue,
             };
             is_whole &= new.is_some();
-            records.extend(new.map(|record| (record.id(), Rc::new(record))));
+            match new {
+                Some(record) if Record::implied(record.id()).as_ref() == Some(&record) => {
+                    _ = records.remove(&record.id())
+                }
+                new => records.extend(new.map(|record| (record.id(), Rc::new(record)))),
+            }
         }
         // Counts are held once all ops are in, so that one change can replace every layer.
         for (kind, allowed) in COUNTS {
-            let mut count =
-                records.iter().filter(|(id, record)| id.kind() == kind && !record.removed).count();
-            for id in ops.iter().rev().map(RecordOp::id).filter(|id| id.kind() == kind) {
+            let mut count = records.iter().filter(|(id, record)| id.is_like(kind) && !record.removed).count();
+            for id in ops.iter().rev().map(RecordOp::id).filter(|id| id.is_like(kind)) {
                 let Some(record) = records.get_mut(&id).filter(|record| record.removed == before.has(id))
                 else {
                     continue;
@@ -172,9 +203,20 @@ impl State {
         let forgotten: BTreeSet<RecordId> =
             ops.iter().filter(|op| matches!(op, RecordOp::Forget(_))).map(RecordOp::id).collect();
         if !forgotten.is_empty() {
-            let tags: Vec<_> = records.range(RecordId::Tag(0)..).map(|(_, tag)| Rc::clone(tag)).collect();
-            let is_named = |id: RecordId| tags.iter().any(|tag| !tag.removed && tag.names_frame(id));
-            records.retain(|id, record| !record.removed || !forgotten.contains(id) || is_named(*id));
+            let needed: BTreeSet<RecordId> = records.values().flat_map(|record| record.needs()).collect();
+            let is_gone = |id: RecordId| forgotten.contains(&id) && !needed.contains(&id);
+            let gone: BTreeSet<RecordId> = records
+                .iter()
+                .filter(|(id, record)| record.removed && is_gone(**id))
+                .map(|(id, _)| *id)
+                .collect();
+            records.retain(|id, _| match id {
+                RecordId::Cel(place) => {
+                    !gone.contains(&RecordId::Layer(place.layer))
+                        && !gone.contains(&RecordId::Frame(place.frame))
+                }
+                id => !gone.contains(id),
+            });
         }
         is_whole
     }

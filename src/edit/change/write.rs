@@ -1,5 +1,6 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
+use crate::color::Color;
 use crate::document::{Cel, ContentId, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, Span, point};
 use std::collections::{BTreeMap, HashMap};
@@ -26,7 +27,11 @@ pub fn runs_of(mut word: u64) -> impl Iterator<Item = Range<usize>> {
 pub fn differing_bits(before: &Tile, after: &Tile) -> Bits {
     let mut bits = NONE;
     let [before, after] = [before, after].map(|tile| tile.pixels().chunks(SIDE));
-    for (word, (before, after)) in bits.iter_mut().zip(before.zip(after)) {
+    // Most rows are equal, and bytes compare far faster than colours do.
+    let differ = |(_, (before, after)): &(_, (&[Color], &[Color]))| {
+        bytemuck::cast_slice::<_, u8>(before) != bytemuck::cast_slice::<_, u8>(after)
+    };
+    for (word, (before, after)) in bits.iter_mut().zip(before.zip(after)).filter(differ) {
         for (x, (before, after)) in before.iter().zip(after).enumerate() {
             *word |= u64::from(before != after) << x;
         }
@@ -71,6 +76,20 @@ impl Footprint {
             Ok(index) => *band[index].1 = ALL,
             Err(index) => band.insert(index, (key.x, Box::new(ALL))),
         }
+    }
+
+    /// In no useful order.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.tiles().flat_map(|(key, bits)| {
+            let tile = tile_rect(key);
+            bits.iter().zip(tile.rows()).flat_map(move |(word, y)| {
+                runs_of(*word).map(move |run| Span {
+                    y,
+                    left: tile.left + run.start as i32,
+                    right: tile.left + run.end as i32 - 1,
+                })
+            })
+        })
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = (Point, &Bits)> {
@@ -132,6 +151,16 @@ impl TileWrite {
 pub struct Write(pub BTreeMap<Point, Rc<TileWrite>>);
 
 impl Write {
+    pub fn paints_any(&self, values: &[Color]) -> bool {
+        let paints = |tile: &Rc<TileWrite>| {
+            let mut rows = tile.colors.pixels().chunks(SIDE).zip(tile.bits());
+            rows.any(|(row, word)| {
+                runs_of(word).flat_map(|run| &row[run]).any(|value| values.contains(value))
+            })
+        };
+        !values.is_empty() && self.0.values().any(paints)
+    }
+
     /// Around what it paints, as opposed to erases.
     pub fn painted_bounds(&self) -> Option<Rect> {
         Rect::around(self.0.iter().filter_map(|(key, tile)| tile.painted_bounds(*key)))

@@ -37,13 +37,21 @@ impl<'a> Bytes<'a> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub fn text(&mut self) -> Result<String> {
+    pub fn long(&mut self) -> Result<i32> {
+        self.array().map(i32::from_le_bytes)
+    }
+
+    pub fn string(&mut self) -> Result<&'a [u8]> {
         let length = self.word()?;
-        Ok(String::from_utf8_lossy(self.take(length.into())?).into_owned())
+        self.take(length.into())
+    }
+
+    pub fn text(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(self.string()?).into_owned())
     }
 
     /// A block whose first four bytes give its whole length.
-    fn block(&mut self) -> Result<Bytes<'a>> {
+    pub fn block(&mut self) -> Result<Bytes<'a>> {
         let length = (self.double_word()? as usize)
             .checked_sub(4)
             .ok_or_else(|| unreadable("a chunk has no length"))?;
@@ -67,7 +75,10 @@ pub struct Header {
     pub layers_have_opacity: bool,
     pub groups_have_opacity: bool,
     pub transparent_index: u8,
-    pub square_pixels: bool,
+    pub layers_have_uuid: bool,
+    pub pixel_ratio: [u8; 2],
+    /// The corner of a cell, and its size, which is 0 if there is no grid.
+    pub grid: [i32; 4],
 }
 
 pub struct Frame<'a> {
@@ -93,20 +104,74 @@ pub fn split(file: &[u8]) -> Result<(Header, Vec<Frame<'_>>)> {
         layers_have_opacity: flags & 1 != 0,
         groups_have_opacity: flags & 2 != 0,
         transparent_index,
-        square_pixels: pixel_width == pixel_height || pixel_width == 0 || pixel_height == 0,
+        layers_have_uuid: flags & 4 != 0,
+        pixel_ratio: [pixel_width, pixel_height],
+        grid: [head.short()?, head.short()?, head.word()?.into(), head.word()?.into()],
     };
     let mut frames = Vec::new();
-    for _ in 0..count {
+    for number in 0..count {
+        if file.0.is_empty() {
+            return Err(unreadable(&format!("it counts {count} frames and has {number}")));
+        }
         let mut frame = file.block()?;
         let [magic, old_count, duration, _] = [frame.word()?, frame.word()?, frame.word()?, frame.word()?];
         if magic != FRAME_MAGIC {
             return Err(unreadable("a frame has no header"));
         }
         let count = Some(frame.double_word()?).filter(|count| *count > 0).unwrap_or(old_count.into());
-        let chunks = (0..count)
-            .map(|_| frame.block().and_then(|mut chunk| Ok((chunk.word()?, chunk))))
-            .collect::<Result<_>>()?;
+        let mut chunks = Vec::new();
+        while !frame.0.is_empty() && chunks.len() < count as usize {
+            let mut chunk = frame.block()?;
+            chunks.push((chunk.word()?, chunk));
+        }
+        if chunks.len() < count as usize {
+            return Err(unreadable(&format!(
+                "frame {} counts {count} chunks and has {}",
+                number + 1,
+                chunks.len()
+            )));
+        }
         frames.push(Frame { duration: if duration == 0 { default_duration } else { duration }, chunks });
     }
+    if file.block().and_then(|mut frame| frame.word()) == Ok(FRAME_MAGIC) {
+        return Err(unreadable(&format!("it counts {count} frames and has more")));
+    }
     Ok((header, frames))
+}
+
+#[derive(Default)]
+pub struct Writer(pub Vec<u8>);
+
+impl Writer {
+    /// A chunk's type, or the file's or a frame's signature.
+    pub fn starting(kind: u16) -> Self {
+        Self::default().words(&[kind])
+    }
+
+    pub fn bytes(mut self, bytes: &[u8]) -> Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    pub fn words(self, words: &[u16]) -> Self {
+        words.iter().fold(self, |writer, word| writer.bytes(&word.to_le_bytes()))
+    }
+
+    pub fn longs(self, longs: &[i32]) -> Self {
+        longs.iter().fold(self, |writer, long| writer.bytes(&long.to_le_bytes()))
+    }
+
+    pub fn double_word(self, number: usize) -> Self {
+        self.bytes(&(number as u32).to_le_bytes())
+    }
+
+    pub fn string(self, text: &[u8]) -> Self {
+        let text = &text[..text.len().min(u16::MAX.into())];
+        self.words(&[text.len() as u16]).bytes(text)
+    }
+
+    /// With its whole length in front, as the file, each frame and each chunk have it.
+    pub fn block(self) -> Vec<u8> {
+        Self::default().double_word(self.0.len() + 4).bytes(&self.0).0
+    }
 }

@@ -5,11 +5,14 @@
 
 mod chunks;
 mod read;
+mod user_data;
 mod write;
 
 pub use read::decode;
 pub use write::encode;
 
+use crate::document::Layer;
+use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
 
 const FILE_MAGIC: u16 = 0xa5e0;
@@ -19,6 +22,7 @@ const OLD_SIX_BIT_PALETTE: u16 = 0x0011;
 const LAYER: u16 = 0x2004;
 const CEL: u16 = 0x2005;
 const COLOR_PROFILE: u16 = 0x2007;
+const EXTERNAL_FILES: u16 = 0x2008;
 const TAGS: u16 = 0x2018;
 const PALETTE: u16 = 0x2019;
 const USER_DATA: u16 = 0x2020;
@@ -34,7 +38,56 @@ const TILEMAP_CEL: u16 = 3;
 /// declare far more than an import may. Our own files get this budget, in writing and in reading.
 const OWN_FILE_BYTES: u64 = 16 << 30;
 
-/// What the format has no field for. It is JSON in the sprite's user data.
+/// The bits of a layer's flags, from the lowest. 4 forbids moving, and is kept as it is.
+const VISIBLE: u16 = 1;
+const EDITABLE: u16 = 2;
+const BACKGROUND: u16 = 8;
+const CONTINUOUS: u16 = 16;
+const FOLDED: u16 = 32;
+const REFERENCE: u16 = 64;
+
+/// A tileset's flags.
+const LINKS_FILE: u32 = 1;
+const HAS_TILES: u32 = 2;
+const ZERO_IS_EMPTY: u32 = 4;
+
+/// An sRGB profile chunk, which a file has unless it came with another or with none.
+const USUAL_PROFILE: [u8; 22] = *b"\x16\0\0\0\x07\x20\x01\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+
+/// On a link in a file, says that it only stands for a copy, to keep a huge file within its limit.
+const COPY: &str = "copy";
+
+/// The names in a record's [`crate::document::Kept`].
+mod kept {
+    pub const TEXT: &str = "text";
+    pub const PROPERTIES: &str = "properties";
+    /// Whole chunks that followed the record's own.
+    pub const CHUNKS: &str = "chunks";
+    /// The name that it has here, a zero byte, and the one that it had in the file.
+    pub const NAME: &str = "name";
+    /// A layer's other flags, or a tileset's flags, base index and link.
+    pub const FLAGS: &str = "flags";
+    /// A cel's rectangle, where that is not the usual one.
+    pub const BOUNDS: &str = "bounds";
+    pub const PROFILE: &str = "profile";
+    pub const EXTERNAL_FILES: &str = "external files";
+    pub const PIXEL_RATIO: &str = "pixel ratio";
+    pub const NO_GRID: &str = "no grid";
+    /// The palette's entries that have a name, or a colour under an alpha of 0.
+    pub const SWATCHES: &str = "swatches";
+}
+
+/// A position in the palette, its channels and its name.
+type Swatch = (usize, [u8; 4], Option<String>);
+
+/// The rectangle that a file gives a cel whose own is not kept.
+fn usual_bounds(painted: Option<Rect>, layer: &Layer, canvas: Rect) -> Option<Rect> {
+    painted.map(
+        |painted| if layer.background && layer.tileset().is_none() { painted.union(canvas) } else { painted },
+    )
+}
+
+/// What the format has no field for. It is JSON in a property of the sprite. Release 1 had it as the sprite's text.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Extras {
@@ -44,4 +97,9 @@ struct Extras {
     open: Option<bool>,
     /// The file must have a palette even where the document has none.
     swatches: usize,
+    /// Whether a grid like the usual one was chosen.
+    #[serde(default)]
+    has_grid: bool,
+    /// The file has one switch for this and for groups that have an opacity.
+    isolates_groups: Option<bool>,
 }

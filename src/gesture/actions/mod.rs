@@ -30,11 +30,13 @@ pub enum Bar {
     Colors,
     Palette,
     Layers,
+    Tiles,
     Frames,
     Durations,
     Agent,
     MoreMenu,
     PaletteMenu,
+    LayersMenu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

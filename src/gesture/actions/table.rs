@@ -3,9 +3,11 @@
 
 use super::KeyUse::{Anywhere, Browser, IfItApplies, Repeating};
 use super::{Action, Bar};
+use crate::color::Color;
+use crate::document::ColorMode;
 use crate::document::exchange::PaletteFormat;
 use crate::document::palettes::PRESETS;
-use crate::edit::{Arrangement, Dialog, Holder, Motion, Step};
+use crate::edit::{Arrangement, CelEdit, Dialog, Holder, LayerSettings, Motion, NewLayer, Step};
 use crate::error::Result;
 use crate::geometry::Mask;
 use crate::gesture::tools::GROUPS;
@@ -20,21 +22,34 @@ const NO_SWATCH: &str = "This colour is not in the palette.";
 const NO_COLORS: &str = "The palette has no colours in it.";
 
 pub fn all() -> Vec<Action> {
-    [tools(), colors(), history(), selection(), files(), view(), layers(), frames(), palette(), window()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        tools(),
+        colors(),
+        history(),
+        selection(),
+        files(),
+        view(),
+        layers(),
+        tiles(),
+        frames(),
+        palette(),
+        window(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn tools() -> Vec<Action> {
     let grouped =
         GROUPS.iter().enumerate().flat_map(|(group, tools)| tools.iter().map(move |tool| (group, *tool)));
     let row = |(group, tool): (usize, crate::gesture::Tool)| {
-        setting(tool.name, move |settings| settings.tool = tool)
+        let action = setting(tool.name, move |settings| settings.tool = tool)
             .icon(tool.icon)
             .keys(tool.keys)
             .on(Bar::Tools(group))
-            .lit(move |desk| desk.settings().tool == tool)
+            .lit(move |desk| desk.settings().tool == tool);
+        if group + 1 == GROUPS.len() { action.on(Bar::MoreMenu) } else { action }
     };
     grouped.map(row).collect()
 }
@@ -109,12 +124,14 @@ fn view() -> Vec<Action> {
     vec![
         preference("Timeline", |preferences| &mut preferences.timeline).icon(LuPanelBottom).on(Bar::Status),
         dialog("Canvas size", Dialog::Resize).labelled(size).on(Bar::Status).on(Bar::MoreMenu),
+        dialog("Grid spacing", Dialog::Grid).on(Bar::Status).on(Bar::MoreMenu),
         plain("Zoom out", |desk| desk.zoom_step(false)).icon(LuZoomOut).keys(&["-"]).key_use(Repeating).on(Bar::ZoomOut),
         plain("Zoom in", |desk| desk.zoom_step(true)).icon(LuZoomIn).keys(&["+", "="]).key_use(Repeating).on(Bar::ZoomIn),
         plain("Fit to screen", Desk::fit).icon(LuMaximize).keys(&["0"]).on(Bar::ZoomIn).on(Bar::MoreMenu),
         mode("Mirror left-right", |settings| &mut settings.mirror_left_right).icon(LuFlipHorizontal),
         mode("Mirror top-bottom", |settings| &mut settings.mirror_top_bottom).icon(LuFlipVertical),
         mode("Tiled mode", |settings| &mut settings.tiled).icon(LuRepeat),
+        mode("Snap to grid", |settings| &mut settings.snaps).icon(LuMagnet).keys(&["Shift+S"]),
         preference("Grid", |preferences| &mut preferences.grid).icon(LuGrid3x3).on(Bar::Canvas).on(Bar::MoreMenu),
     ]
 }
@@ -122,18 +139,43 @@ fn view() -> Vec<Action> {
 #[rustfmt::skip]
 fn layers() -> Vec<Action> {
     let of_layer = |name, arrangement: fn(&Desk) -> Arrangement| arranging(name, arrangement).on(Bar::Layers);
-    let (has_lower, bottom) = (|desk: &Desk| desk.layer_index() > 0, "That is the bottom layer.");
+    let step = |name, upward, otherwise| {
+        Action::new(name, move |desk| desk.layer_step(upward).map_or(Ok(()), |step| desk.arrange(step))).on(Bar::Layers)
+            .when(move |desk| desk.layer_step(upward).is_some(), otherwise)
+    };
+    let set = |name, settings: fn(&Desk) -> LayerSettings| {
+        arranging(name, move |desk| Arrangement::SetLayer(desk.layer().id, settings(desk))).on(Bar::LayersMenu)
+    };
+    let has_others = |desk: &Desk| desk.document().subtree(desk.layer().id).is_ok_and(|own| own.len() < desk.document().layers.len());
     vec![
-        Action::new("Add layer", |desk| desk.add_layer(false)).icon(LuPlus).on(Bar::Layers),
-        Action::new("Duplicate layer", |desk| desk.add_layer(true)).icon(LuCopy).on(Bar::Layers),
-        of_layer("Move layer up", |desk| Arrangement::MoveLayer(desk.session.place.layer, desk.layer_index() + 1))
-            .icon(LuChevronUp).when(|desk| desk.layer_index() + 1 < desk.document().layers.len(), "That is the top layer."),
-        of_layer("Move layer down", |desk| Arrangement::MoveLayer(desk.session.place.layer, desk.layer_index() - 1))
-            .icon(LuChevronDown).when(has_lower, bottom),
-        of_layer("Merge down", |desk| Arrangement::MergeLayer(desk.session.place.layer))
-            .icon(LuArrowDownToLine).when(has_lower, bottom),
-        of_layer("Delete layer", |desk| Arrangement::RemoveLayer(desk.session.place.layer))
-            .icon(LuTrash2).when(|desk| desk.document().layers.len() > 1, "That is the only layer."),
+        Action::new("Add layer", |desk| desk.add_layer(NewLayer::Blank)).icon(LuPlus).on(Bar::Layers),
+        Action::new("Duplicate layer", |desk| desk.add_layer(NewLayer::CopyOf(desk.layer().id))).icon(LuCopy).on(Bar::Layers),
+        step("Move layer up", true, "That is the top layer.").icon(LuChevronUp),
+        step("Move layer down", false, "That is the bottom layer.").icon(LuChevronDown),
+        of_layer("Merge down", |desk| Arrangement::MergeLayer(desk.layer().id))
+            .icon(LuArrowDownToLine).when(|desk| desk.document().rank(desk.layer()) > 0, "That is the bottom layer."),
+        of_layer("Delete layer", |desk| Arrangement::RemoveLayer(desk.layer().id))
+            .icon(LuTrash2).when(has_others, "That is the only layer."),
+        Action::new("Put in a group", Desk::group_layers).keys(&["Ctrl+G"]).on(Bar::LayersMenu),
+        dialog("Add a tilemap…", Dialog::Tilemap).on(Bar::LayersMenu),
+        set("Link copied frames", |desk| LayerSettings { continuous: Some(!desk.layer().continuous), ..Default::default() })
+            .lit(|desk| desk.layer().continuous).when(|desk| !desk.layer().is_group(), "A group has no cels."),
+        set("Mark with this colour", |desk| LayerSettings { color: Some(desk.settings().primary), ..Default::default() }),
+        set("Remove the mark", |_| LayerSettings { color: Some(Color::EMPTY), ..Default::default() })
+            .when(|desk| desk.layer().color.is_some(), "This layer has no mark."),
+    ]
+}
+
+#[rustfmt::skip]
+fn tiles() -> Vec<Action> {
+    let of_tile = |name, arrangement: fn(_, u32) -> Arrangement| {
+        let has_tile = |desk: &Desk| desk.tileset().is_some_and(|tileset| (1..desk.document().tile_count(tileset)).contains(&desk.settings().tile.number));
+        arranging(name, move |desk| arrangement(desk.layer().tileset().unwrap_or_default(), desk.settings().tile.number))
+            .on(Bar::Tiles).when(has_tile, "No tile is chosen.")
+    };
+    vec![
+        of_tile("Duplicate tile", Arrangement::CopyTile).icon(LuCopy),
+        of_tile("Delete tile", Arrangement::RemoveTile).icon(LuTrash2),
     ]
 }
 
@@ -148,12 +190,17 @@ fn frames() -> Vec<Action> {
             .showing(|desk| if desk.playing { LuPause } else { LuPlay }),
         Action::new("Add frame", |desk| desk.add_frame(false)).icon(LuPlus).on(Bar::Frames),
         Action::new("Duplicate frame", |desk| desk.add_frame(true)).icon(LuCopy).on(Bar::Frames),
-        of_frame("Move frame earlier", |desk| Arrangement::MoveFrames(vec![desk.session.place.frame], desk.frame_index() - 1))
-            .icon(LuChevronLeft).when(|desk| desk.frame_index() > 0, "That is the first frame."),
-        of_frame("Move frame later", |desk| Arrangement::MoveFrames(vec![desk.session.place.frame], desk.frame_index() + 1))
-            .icon(LuChevronRight).when(|desk| desk.frame_index() + 1 < desk.document().frames.len(), "That is the last frame."),
-        of_frame("Delete frame", |desk| Arrangement::RemoveFrames(vec![desk.session.place.frame]))
-            .icon(LuTrash2).when(|desk| desk.document().frames.len() > 1, "That is the only frame."),
+        of_frame("Move frame earlier", |desk| Arrangement::MoveFrames(desk.frames_in_range(), desk.frame_range().0 - 1))
+            .icon(LuChevronLeft).when(|desk| desk.frame_range().0 > 0, "That is the first frame."),
+        of_frame("Move frame later", |desk| Arrangement::MoveFrames(desk.frames_in_range(), desk.frame_range().0 + 1))
+            .icon(LuChevronRight).when(|desk| desk.frame_range().1 + 1 < desk.document().frames.len(), "That is the last frame."),
+        of_frame("Delete frame", |desk| Arrangement::RemoveFrames(desk.frames_in_range()))
+            .icon(LuTrash2).when(|desk| desk.frames_in_range().len() < desk.document().frames.len(), "That is the only frame."),
+        of_frame("Link cels", |desk| desk.of_cels(CelEdit::Link)).icon(LuLink2).keys(&["Shift+L"])
+            .when(|desk| desk.frame_range().1 > 0, "Choose a range of cels, or one with a frame before it."),
+        of_frame("Unlink cels", |desk| desk.of_cels(CelEdit::Unlink)).icon(LuUnlink2)
+            .when(Desk::has_links_in_range, "No cel here is linked."),
+        dialog("Cel settings", Dialog::Cels).icon(LuSlidersHorizontal).on(Bar::Frames),
         preference("Onion skin", |preferences| &mut preferences.onion_skin).icon(LuLayers2).on(Bar::Frames),
         dialog("Tags", Dialog::Tags).icon(LuTag).on(Bar::Frames),
         preference("Play only this tag", |preferences| &mut preferences.loop_tag).icon(LuRepeat1).on(Bar::Frames)
@@ -163,6 +210,8 @@ fn frames() -> Vec<Action> {
             .when(move |desk| desk.document().frames.iter().any(|frame| frame.duration != duration(desk)), "All frames last as long."),
         Action::new("Previous frame", |desk| desk.step_frame(-1)).keys(&[","]).key_use(Repeating),
         Action::new("Next frame", |desk| desk.step_frame(1)).keys(&["."]).key_use(Repeating),
+        Action::new("Extend the range back", |desk| desk.extend_frames(-1)).keys(&["<"]).key_use(Repeating),
+        Action::new("Extend the range on", |desk| desk.extend_frames(1)).keys(&[">"]).key_use(Repeating),
     ]
 }
 
@@ -175,26 +224,27 @@ fn palette() -> Vec<Action> {
         errand(name, move || Errand::SavePalette(format)).on(Bar::PaletteMenu)
             .when(|desk| !desk.document().palette.is_empty(), NO_COLORS)
     };
-    let remove = |desk: &mut Desk| {
-        let index = desk.swatch_index().unwrap_or_default();
-        desk.change_palette(|colors| {
-            colors.remove(index);
-        })
-    };
-    let add = |desk: &mut Desk| {
-        let color = desk.settings().primary;
-        desk.change_palette(|colors| colors.push(color))
+    let remove = |desk: &mut Desk| desk.move_swatch(desk.swatch_index().unwrap_or_default(), None);
+    let add = |desk: &mut Desk| desk.arrange(Arrangement::SetPalette([&desk.document().palette[..], &[desk.settings().primary]].concat()));
+    let color_mode = |name, mode: ColorMode| {
+        arranging(name, move |_| Arrangement::SetMode(mode)).on(Bar::PaletteMenu).lit(move |desk| desk.document().mode.name() == mode.name())
     };
     let rows = [
+        plain("Edit this swatch", |desk| desk.edits_swatch ^= true).icon(LuPencilLine).on(Bar::Palette).lit(|desk| desk.edits_swatch)
+            .when(|desk| desk.edits_swatch || desk.swatch_index().is_some(), NO_SWATCH),
         Action::new("Add this colour to the palette", add).icon(LuPlus).on(Bar::Palette)
             .when(|desk| desk.swatch_index().is_none(), "This colour is in the palette already."),
         Action::new("Remove this colour from the palette", remove).icon(LuMinus).on(Bar::Palette)
             .when(|desk| desk.swatch_index().is_some(), NO_SWATCH),
+        arranging("The art's colours", |_| Arrangement::PaletteFromArt).on(Bar::PaletteMenu),
         errand("Open a palette file…", || Errand::ChoosePalette).on(Bar::PaletteMenu),
         save("Save as .gpl", PaletteFormat::Gpl),
         save("Save as .hex", PaletteFormat::Hex),
         save("Save as .pal", PaletteFormat::Pal),
         save("Save as PNG", PaletteFormat::Png),
+        color_mode("RGB colour", ColorMode::Rgb),
+        color_mode("Indexed colour", ColorMode::ALL[2]),
+        color_mode("Grey", ColorMode::Grey),
     ];
     (0..PRESETS.len()).map(preset).chain(rows).collect()
 }

@@ -1,10 +1,9 @@
 //! The person's edits that are not gestures.
 
 use super::{Desk, Errand};
-use crate::color::Color;
-use crate::document::{Document, FrameId, Image, LayerId, Place};
+use crate::document::{Document, Image};
 use crate::edit::change::ChangeId;
-use crate::edit::{Actor, Arrangement, Clip, Command, LayerSettings, Motion, Outcome, Request, Session};
+use crate::edit::{Actor, Arrangement, Clip, Command, Motion, Outcome, Request, Session};
 use crate::error;
 use crate::error::{Result, counted};
 use crate::geometry::{Mask, Point, Rect, point};
@@ -20,81 +19,6 @@ impl Desk {
             self.show_whole();
         }
         result
-    }
-
-    /// The person is taken to any layer or frame that they add.
-    pub fn arrange(&mut self, arrangement: Arrangement) -> Result<()> {
-        let document = self.edit(|session| session.arrange(arrangement.clone()))?.document;
-        match arrangement {
-            Arrangement::AddLayer { to, .. } => self.session.place.layer = document.layers[to].id,
-            Arrangement::AddFrames { to, .. } => self.session.place.frame = document.frames[to].id,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    pub fn go_to(&mut self, frame: Option<FrameId>, layer: Option<LayerId>) -> Result<()> {
-        self.edit(|session| {
-            let place = Place {
-                frame: frame.unwrap_or(session.place.frame),
-                layer: layer.unwrap_or(session.place.layer),
-            };
-            session.document().frame_index(place.frame)?;
-            session.document().layer(place.layer)?;
-            session.place = place;
-            Ok(())
-        })
-    }
-
-    pub fn layer_index(&self) -> usize {
-        self.document().layer_index(self.session.place.layer).unwrap_or(0)
-    }
-
-    pub fn frame_index(&self) -> usize {
-        self.document().frame_index(self.session.place.frame).unwrap_or(0)
-    }
-
-    /// Where the person's colour is in the palette.
-    pub fn swatch_index(&self) -> Option<usize> {
-        self.document().palette.iter().position(|color| *color == self.settings.primary)
-    }
-
-    pub fn step_frame(&mut self, by: isize) -> Result<()> {
-        let frames = &self.document().frames;
-        let index = (self.frame_index() as isize + by).rem_euclid(frames.len() as isize);
-        self.go_to(Some(frames[index as usize].id), None)
-    }
-
-    pub fn add_layer(&mut self, copy: bool) -> Result<()> {
-        let (document, index) = (self.document(), self.layer_index());
-        let original = copy.then_some(&document.layers[index]);
-        let name = Some(document.unused_layer_name(original.map(|layer| layer.name.as_str())));
-        let settings = LayerSettings { name, ..LayerSettings::default() };
-        self.arrange(Arrangement::AddLayer {
-            settings,
-            copy_of: original.map(|layer| layer.id),
-            to: index + 1,
-        })
-    }
-
-    pub fn add_frame(&mut self, copy: bool) -> Result<()> {
-        let (like, to) = (vec![self.session.place.frame], self.frame_index() + 1);
-        self.arrange(Arrangement::AddFrames { like, copy, count: 1, to, duration: None })
-    }
-
-    pub fn change_palette(&mut self, change: impl FnOnce(&mut Vec<Color>)) -> Result<()> {
-        let mut colors = self.document().palette.clone();
-        change(&mut colors);
-        self.arrange(Arrangement::SetPalette(colors))
-    }
-
-    pub fn move_swatch(&mut self, from: usize, to: usize) -> Result<()> {
-        self.change_palette(|colors| {
-            if from.max(to) < colors.len() {
-                let color = colors.remove(from);
-                colors.insert(to, color);
-            }
-        })
     }
 
     /// In mid-gesture, undo means the gesture.
@@ -129,7 +53,10 @@ impl Desk {
         // The person knows their own last stroke. Anything else, or anything out of sight, is named.
         for (step, patch) in &outcome.walked {
             let is_seen = patch.cels.iter().any(|change| {
-                let is_visible = self.document().layer(change.place.layer).is_ok_and(|layer| layer.visible);
+                let is_visible = self
+                    .document()
+                    .layer(change.place.layer)
+                    .is_ok_and(|layer| self.document().hider(layer.id).is_none());
                 is_visible && change.place.frame == self.session.place.frame
             });
             if step.change.actor == Actor::Agent || is_revert || !is_seen {
@@ -145,9 +72,9 @@ impl Desk {
         Ok(())
     }
 
-    /// Ends the first of these that there is: a gesture, a sheet, a selection.
+    /// Ends the first of these that there is: a gesture, a sheet, a range, a selection.
     pub fn escape(&mut self) -> Result<()> {
-        if self.cancel_gesture() || self.sheet.take().is_some() {
+        if self.cancel_gesture() || self.sheet.take().is_some() || self.anchor.take().is_some() {
             Ok(())
         } else {
             self.select(&Mask::default())
@@ -155,6 +82,9 @@ impl Desk {
     }
 
     pub fn transform(&mut self, motion: Motion) -> Result<()> {
+        if let Some(shift) = if let Motion::Shift(by) = motion { self.session.map_shift(by) } else { None } {
+            return self.arrange(shift);
+        }
         self.edit(|session| session.transform(&session.pick_up_or_all()?, motion)).map(|_| ())
     }
 
@@ -215,11 +145,12 @@ impl Desk {
     pub fn stamp(&mut self, image: Image) -> Result<()> {
         let origin = image.bounds.origin() + self.centring(image.bounds);
         let image = image.placed(origin);
-        let outcome = self.put_down(Clip::from(&image), "image")?;
-        let canvas = self.document().bounds;
+        self.put_down(Clip::from(&image), "image")?;
+        let (canvas, painted) = (self.document().bounds, image.painted());
         self.viewport = self.viewport.framing(image.bounds.intersect(canvas).unwrap_or(canvas));
-        if outcome.report.clipped > 0 {
-            self.say(format!("{} did not fit on the canvas.", counted(outcome.report.clipped, "pixel")));
+        let outside = painted.count() - painted.clip(canvas).count();
+        if outside > 0 && !self.settings.tiled {
+            self.say(format!("{} did not fit on the canvas.", counted(outside, "pixel")));
         }
         Ok(())
     }

@@ -63,12 +63,6 @@ impl Desk {
         frames
     }
 
-    /// The agent shows a region and a frame. The person's own frame stays.
-    pub fn lead_to(&mut self, region: Option<Rect>, frame: FrameId) {
-        self.peek = Some(frame).filter(|frame| *frame != self.session.place.frame);
-        self.jump_to(region.map_or(self.viewport, |region| self.viewport.framing(region)));
-    }
-
     pub fn jump_to(&mut self, Viewport { centre, zoom, .. }: Viewport) {
         self.following.easing = None;
         self.steer(|view| (view.centre, view.zoom) = (centre, zoom));

@@ -75,11 +75,12 @@ impl Desk {
 
     /// Brings the cursor on screen. `false` if it was not there, so that the person has not yet seen where it is.
     pub fn show_cursor(&mut self) -> bool {
+        let was_peeking = self.end_peek();
         let was_shown = self.cursor.is_some_and(|at| self.viewport.visible().contains(at));
         if !was_shown {
             self.cursor = Some(self.viewport.pixel_at(self.viewport.middle()));
         }
-        self.peek.take().is_none() && was_shown
+        !was_peeking && was_shown
     }
 
     fn enter(&mut self, key: KeyPress, seed: u64) {

@@ -1,8 +1,10 @@
 //! All that the person has in front of them. Every key, button and pointer acts through this.
 
+mod arranging;
 mod editing;
 mod following;
 mod keyboard;
+mod peeking;
 mod pointer;
 mod view;
 
@@ -59,8 +61,12 @@ pub struct Desk {
     pub space_held: bool,
     pub sheet: Option<Sheet>,
     pub playing: bool,
-    /// A frame that the agent has put on screen without moving the person to it.
-    pub peek: Option<FrameId>,
+    /// Whether the colour picker changes the chosen swatch.
+    pub edits_swatch: bool,
+    swatch: usize,
+    /// The corner of the timeline's range that is across from the person's place.
+    anchor: Option<Place>,
+    peek: peeking::Peek,
     /// Frames that the agent has changed since the person was last on them.
     pub marked: BTreeSet<FrameId>,
     /// A change that is shown but not yet made, such as an opacity being dragged.
@@ -90,7 +96,10 @@ impl Desk {
             space_held: false,
             sheet: None,
             playing: false,
-            peek: None,
+            edits_swatch: false,
+            swatch: 0,
+            anchor: None,
+            peek: Default::default(),
             marked: BTreeSet::new(),
             trial: None,
             errands: Vec::new(),
@@ -116,7 +125,8 @@ impl Desk {
 
     pub fn adjust(&mut self, change: impl FnOnce(&mut Settings)) {
         change(&mut self.settings);
-        (self.session.pen, self.session.tiled) = (self.settings.primary, self.settings.tiled);
+        (self.session.pen, self.session.tiled, self.session.snaps) =
+            (self.settings.primary, self.settings.tiled, self.settings.snaps);
     }
 
     /// Moves to another document, and drops all that pointed into this one.
@@ -124,7 +134,7 @@ impl Desk {
         self.cancel_gesture();
         let left = self.session.open(editor);
         self.adjust(|settings| settings.doubled_axis = None);
-        (self.peek, self.trial, self.question) = (None, None, None);
+        (self.peek, self.trial, self.question, self.anchor, self.edits_swatch) = Default::default();
         self.following = Default::default();
         self.marked.clear();
         self.stroke_ends.clear();
@@ -169,7 +179,8 @@ impl Desk {
     }
 
     fn run(&mut self, deed: Deed) {
-        (self.peek, self.trial) = (None, None);
+        self.end_peek();
+        self.trial = None;
         match deed(self) {
             Err(Error { code: Code::NeedsConsent, message, .. }) => {
                 self.question = Some((message, deed));
@@ -251,10 +262,13 @@ impl Desk {
 
     /// What the canvas shows, with any gesture or trial in it.
     pub fn scene(&mut self) -> Scene {
-        let session = &self.session;
+        if let Some(strip) = self.strip_scene() {
+            return strip;
+        }
+        let (session, peeked) = (&self.session, self.peeked().first().copied());
         let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
         let draft = self.drag.as_mut().and_then(|drag| drag.draft(session)).or_else(tried);
-        let frame = self.peek.unwrap_or(session.place.frame);
+        let frame = peeked.unwrap_or(session.place.frame);
         Scene::new(draft.as_ref().unwrap_or(session.document()), frame, self.preferences.onion_skin)
     }
 

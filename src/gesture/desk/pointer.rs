@@ -16,7 +16,7 @@ impl Desk {
     /// `button` is as in a pointer event. `press` brings the modifier keys and a seed.
     pub fn pointer_down(&mut self, contact: Contact, button: i16, press: Press) {
         // While the agent shows another frame, the person cannot see what they would draw on.
-        if !self.holder().is_canvas() || self.peek.take().is_some() {
+        if !self.holder().is_canvas() || self.end_peek() {
             return;
         }
         let intent = self.pointers.down(contact, button == MIDDLE_BUTTON || self.pans());
@@ -34,7 +34,7 @@ impl Desk {
     }
 
     pub fn pointer_move(&mut self, contact: Contact, shift: bool) {
-        self.peek = None;
+        self.end_peek();
         match self.pointers.moved(contact) {
             // A mouse that is merely nudged does not drag a gesture that the keys are making.
             Intent::Hover if self.drag.is_some() => {}
@@ -123,6 +123,7 @@ impl Desk {
     }
 
     fn note(&mut self, trace: Trace) {
+        self.settings.slice = trace.slice.unwrap_or(self.settings.slice);
         if let Some(end) = trace.end {
             let step = self.session.editor.history().undoable().back().map(|step| step.change.id);
             self.stroke_ends.push_back((step, end));

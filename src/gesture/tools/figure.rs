@@ -51,8 +51,9 @@ impl Figure {
         Box::new(Self { inking, settings: *settings, from: press.at, to: press.at, constraint, shape })
     }
 
-    fn mark(&self) -> Mark {
-        Mark::Draw((self.shape)(self.from, self.to, &self.settings), self.inking.ink())
+    fn mark(&self, session: &Session) -> Mark {
+        let (from, to) = session.snapped(self.from, self.to);
+        Mark::Draw((self.shape)(from, to, &self.settings), self.inking.ink())
     }
 }
 
@@ -62,10 +63,10 @@ impl Drag for Figure {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        session.drafted(session.document(), self.inking.command(session, self.mark()))
+        session.drafted(session.document(), self.inking.command(session, self.mark(session)))
     }
 
     fn finish(&self, session: &mut Session) -> Result<Trace> {
-        self.inking.commit(session, self.mark(), Some(self.to))
+        self.inking.commit(session, self.mark(session), Some(self.to))
     }
 }

@@ -1,6 +1,7 @@
 use super::figure::{SQUARE, constrained};
 use super::selecting::{self, Path};
 use super::{Descriptor, Role, Tool};
+use crate::edit::Session;
 use crate::geometry::{Mask, Rect};
 
 pub const MARQUEE: Tool = Tool(&Descriptor {
@@ -10,12 +11,13 @@ pub const MARQUEE: Tool = Tool(&Descriptor {
     role: Role::Selects,
     options: &[],
     hint: selecting::HINT,
-    begin: |_, _, press| Ok(selecting::begin(press, |_, path| shape(path))),
+    begin: |_, _, press| Ok(selecting::begin(press, shape)),
 });
 
-fn shape(path: &Path) -> Mask {
+fn shape(session: &Session, path: &Path) -> Mask {
     // Shift that was down at the press means adding, so only a later one makes a square.
     let is_square = path.shift && !path.press.shift;
     let corner = if is_square { constrained(path.press.at, path.end(), SQUARE) } else { path.end() };
-    if path.is_click() { Mask::default() } else { Rect::between(path.press.at, corner).into() }
+    let (from, to) = session.snapped(path.press.at, corner);
+    if path.is_click() { Mask::default() } else { Rect::between(from, to).into() }
 }

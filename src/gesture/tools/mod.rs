@@ -18,11 +18,15 @@ mod pan;
 mod pencil;
 mod picker;
 mod rectangle;
+mod slice;
+mod tile;
 mod wand;
 
 pub use eraser::ERASER;
 pub use mover::MOVE;
 pub use pencil::PENCIL;
+pub use slice::SLICE;
+pub use tile::TILE;
 
 use super::Settings;
 use crate::color::Color;
@@ -34,12 +38,13 @@ use icondata_core::Icon;
 use options::ToolOption;
 use serde::{Deserialize, Serialize};
 
-/// Every tool, grouped as on the rail.
-pub const GROUPS: [&[Tool]; 4] = [
+/// Every tool, grouped as on the rail. A phone has the last group in its menu.
+pub const GROUPS: [&[Tool]; 5] = [
     &[PENCIL, ERASER, fill::FILL, picker::PICKER],
     &[line::LINE, rectangle::RECTANGLE, ellipse::ELLIPSE],
     &[marquee::MARQUEE, lasso::LASSO, wand::WAND],
     &[MOVE, pan::PAN],
+    &[TILE, SLICE],
 ];
 
 pub struct Descriptor {
@@ -58,6 +63,9 @@ pub struct Descriptor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Paints,
+    Tiles,
+    /// It changes no pixel, as a slice does not.
+    Marks,
     Picks,
     Selects,
     Moves,
@@ -109,6 +117,8 @@ pub struct Trace {
     pub color: Option<Color>,
     /// Where a Shift-click line would start.
     pub end: Option<Point>,
+    /// The slice that is now chosen, or that none is.
+    pub slice: Option<Option<u64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -141,7 +151,7 @@ impl Tool {
     pub fn begin(self, session: &Session, settings: &Settings, press: Press) -> Result<Box<dyn Drag>> {
         let tool = self.at(session, press);
         if matches!(tool.role, Role::Paints | Role::Moves) {
-            session.ensure_drawable()?;
+            session.ensure_drawable(false)?;
         }
         (tool.0.begin)(session, settings, press)
     }

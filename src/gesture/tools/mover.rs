@@ -1,7 +1,7 @@
 use super::figure::constrained;
 use super::{Descriptor, Drag, Role, Tool, Trace};
 use crate::document::Document;
-use crate::edit::{Carried, Motion, Session};
+use crate::edit::{Actor, Carried, Command, Motion, Request, Session};
 use crate::error::Result;
 use crate::geometry::{Mask, Point};
 
@@ -13,19 +13,27 @@ pub const MOVE: Tool = Tool(&Descriptor {
     options: &[],
     hint: "Arrows move by a pixel",
     begin: |session, _, press| {
-        Ok(Box::new(Moving { carried: session.pick_up_or_all()?, from: press.at, offset: Point::default() }))
+        let carried =
+            session.map_shift(Point::default()).is_none().then(|| session.pick_up_or_all()).transpose()?;
+        Ok(Box::new(Moving { carried, from: press.at, offset: Point::default() }))
     },
 });
 
 struct Moving {
-    carried: Carried,
+    /// `None` for a whole tilemap.
+    carried: Option<Carried>,
     from: Point,
     offset: Point,
 }
 
 impl Moving {
-    fn motion(&self) -> Option<Motion> {
-        (self.offset != Point::default()).then_some(Motion::Shift(self.offset))
+    fn offset(&self, session: &Session) -> Point {
+        let corner = self
+            .carried
+            .as_ref()
+            .and_then(|carried| carried.clip.mask.bounds())
+            .or(session.grid().map(|grid| grid.0));
+        session.snapped_offset(corner.map(|corner| corner.origin()).unwrap_or_default(), self.offset)
     }
 }
 
@@ -36,18 +44,30 @@ impl Drag for Moving {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        let clip = self.carried.clip.moved(self.motion()?);
-        session.drafted(session.document(), session.relocation(Some(&self.carried), &clip))
+        let offset = Some(self.offset(session)).filter(|offset| *offset != Point::default())?;
+        let Some(carried) = &self.carried else {
+            let request = Request::new(Command::Arrange(session.map_shift(offset)?), Actor::Person, "");
+            return Some(session.editor.prepare(&request).ok()?.document);
+        };
+        session.drafted(
+            session.document(),
+            session.relocation(Some(carried), &carried.clip.moved(Motion::Shift(offset))),
+        )
     }
 
     fn marquee(&self, session: &Session) -> Option<Mask> {
-        let mask = self.carried.clip.mask.shifted(self.offset);
+        let mask = self.carried.as_ref()?.clip.mask.shifted(self.offset(session));
         Some(session.lap().map(|lap| mask.wrapped(lap)).unwrap_or(mask))
     }
 
     fn finish(&self, session: &mut Session) -> Result<Trace> {
-        if let Some(motion) = self.motion() {
-            session.transform(&self.carried, motion)?;
+        let offset = self.offset(session);
+        match (&self.carried, session.map_shift(offset)) {
+            (Some(carried), _) if offset != Point::default() => {
+                _ = session.transform(carried, Motion::Shift(offset))?
+            }
+            (None, Some(shift)) => _ = session.arrange(shift)?,
+            _ => {}
         }
         Ok(Trace::default())
     }

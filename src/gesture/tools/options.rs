@@ -16,7 +16,7 @@ pub enum Control {
     Choice { names: &'static [&'static str], get: fn(&Settings) -> usize, set: fn(&mut Settings, usize) },
 }
 
-const fn switch(label: &'static str, field: fn(&mut Settings) -> &mut bool) -> ToolOption {
+pub(super) const fn switch(label: &'static str, field: fn(&mut Settings) -> &mut bool) -> ToolOption {
     ToolOption { label, control: Control::Switch(field) }
 }
 

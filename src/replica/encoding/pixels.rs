@@ -78,10 +78,10 @@ impl Reader<'_> {
         while colors.len() < count {
             let header = self.count((count - colors.len()) * 2 + 1)?;
             let (length, repeats) = (header / 2, header % 2 == 1);
-            let (channels, _) = self.take(if repeats { 4 } else { 4 * length })?.as_chunks();
+            let (channels, _) = self.take(if repeats { 4 } else { 4 * length })?.as_chunks::<4>();
             match channels {
-                [only] if repeats => colors.resize(colors.len() + length, Color::new(*only)),
-                literals => colors.extend(literals.iter().copied().map(Color::new)),
+                [only] if repeats => colors.resize(colors.len() + length, bytemuck::cast(*only)),
+                literals => colors.extend(literals.iter().copied().map(bytemuck::cast::<_, Color>)),
             }
         }
         let (mut tile, mut rest) = (Tile::default(), &colors[..]);

@@ -92,6 +92,7 @@ impl Replica {
             Effect::Tell(match mishap {
                 Mishap::LayerGone => format!("Another tab removed the layer that you drew on. {get_back}"),
                 Mishap::FrameGone => format!("Another tab removed the frame that you drew on. {get_back}"),
+                Mishap::Relinked => format!("Another tab linked or unlinked the cel that you drew on. {get_back}"),
                 Mishap::OffCanvas => format!("Another tab cropped the canvas where you drew. {get_back}"),
                 Mishap::Skipped => "Another tab's change came first, and left no room for all of yours. Undo it, and redo it once there is room.".into(),
             })

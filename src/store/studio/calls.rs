@@ -8,6 +8,7 @@ use super::view::View;
 use crate::agent::Fields;
 use crate::agent::studio::{self, Agent, Answer, Effect, Shelved, TOOLS};
 use crate::calling::{self, Done};
+use crate::document::exchange::Imported;
 use crate::edit::{Actor, Session};
 use crate::error::Result;
 use crate::platform::browser::{self, now};
@@ -139,9 +140,24 @@ impl Calls {
         while let Some(effect) = done.effect.take() {
             match effect {
                 Effect::Import { bytes, options, stamp } => {
-                    let imported = codecs::import(&bytes, options, &|_| ()).await?;
+                    let imported = match calling::palette_file(&bytes, &stamp)? {
+                        Some(palette) => palette,
+                        None => codecs::import(&bytes, options, &|_| ()).await?,
+                    };
                     done =
                         self.commit(call, |agent, session| agent.stamp(session, &library, &stamp, imported))?;
+                }
+                Effect::Borrow(id, stamp) => {
+                    let source = Imported::of(self.library.document(&id).await?);
+                    done =
+                        self.commit(call, |agent, session| agent.stamp(session, &library, &stamp, source))?;
+                }
+                Effect::Versions(asked) => {
+                    let (host, id) = (self.documents.host(), self.documents.id());
+                    self.documents.until_saved().await;
+                    if let Some(version) = done.versions(&*host, &id, &asked).await? {
+                        done = self.commit(call, |agent, session| agent.restore(session, &asked, version))?;
+                    }
                 }
                 Effect::Export { export, as_data } => {
                     let file = codecs::export(&self.desk.document(), export, !as_data, &|_| ()).await?;

@@ -1,7 +1,7 @@
 //! Signals that mirror the [`Desk`], and the way in for all that the person does.
 
 use crate::color::Color;
-use crate::document::{Document, FrameId, Place, Structure};
+use crate::document::{Document, FrameId, Grid, LayerId, Place, Structure};
 use crate::edit::{Actor, Arrangement, Dialog, Editor, Holder, Opening, Session};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -41,7 +41,11 @@ pub struct DeskStore {
     pub viewport: RwSignal<Viewport>,
     pub cursor: RwSignal<Option<Point>>,
     pub role: RwSignal<Role>,
-    pub peek: RwSignal<Option<FrameId>>,
+    pub peek: RwSignal<Vec<FrameId>>,
+    /// The layers of the timeline's range, and the first and last position of its frames.
+    pub range: RwSignal<(Vec<LayerId>, (usize, usize))>,
+    pub swatch: RwSignal<Option<usize>>,
+    pub grid: RwSignal<Option<Grid>>,
     pub marked: RwSignal<BTreeSet<FrameId>>,
     pub playing: RwSignal<bool>,
     pub paused: RwSignal<bool>,
@@ -80,6 +84,9 @@ impl DeskStore {
             cursor: Default::default(),
             role: RwSignal::new(desk.role_at_cursor()),
             peek: Default::default(),
+            range: Default::default(),
+            swatch: Default::default(),
+            grid: Default::default(),
             marked: Default::default(),
             playing: Default::default(),
             paused: RwSignal::new(desk.session.paused),
@@ -205,6 +212,8 @@ impl DeskStore {
         put(self.holder, new);
         put(self.paused, session.paused);
         put(self.place, session.place);
+        put(self.range, (desk.layers_in_range(), desk.frame_range()));
+        put(self.grid, session.grid());
         put(self.recent_colors, desk.recent_colors.clone());
         put(self.is_blank, document.cels().next().is_none());
         put(self.has_selection, session.selection.is_some());
@@ -228,7 +237,8 @@ impl DeskStore {
         put(self.viewport, desk.viewport);
         put(self.cursor, desk.cursor);
         put(self.role, desk.role_at_cursor());
-        put(self.peek, desk.peek);
+        put(self.peek, desk.peeked().to_vec());
+        put(self.swatch, desk.swatch_index());
         put(self.settings, desk.settings());
     }
 

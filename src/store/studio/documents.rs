@@ -370,7 +370,7 @@ impl Documents {
         let id = self.id();
         let Some(Last { place, viewport, .. }) = self.state.borrow().visited.remove(&id) else { return };
         let desk = &mut *self.desk.desk();
-        if desk.session.editor.state().shows(place) {
+        if desk.document().layer(place.layer).is_ok() && desk.document().frame_index(place.frame).is_ok() {
             desk.session.place = place;
         }
         if viewport.zoom > 0.0 {

@@ -42,6 +42,7 @@ fn describe(menu: Menu) -> (&'static str, Bar) {
     match menu {
         Menu::More => ("More", Bar::MoreMenu),
         Menu::Palette => ("Presets and files", Bar::PaletteMenu),
+        Menu::Layers => ("Groups and tilemaps", Bar::LayersMenu),
     }
 }
 

@@ -8,7 +8,8 @@ use crate::error::quoted;
 use crate::gesture::actions::Bar;
 use crate::gesture::{Settings, arrow};
 use crate::platform::browser::client_position;
-use crate::ui::widgets::{Button, group, leave, slider, value_of};
+use crate::ui::widgets::{Button, group, leave, slider, text, value_of};
+use crate::document::ColorMode;
 use leptos::prelude::*;
 use web_sys::{Element, Event, HtmlInputElement, KeyboardEvent, PointerEvent};
 
@@ -21,13 +22,13 @@ pub fn color(app: App) -> AnyView {
             .filter(|hsv| hsv.color(primary.get().alpha()) == primary.get())
             .unwrap_or(primary.get().into())
     });
-    let choose = move |new: Hsv, alpha: Option<u8>| {
+    let choose = move |new: Hsv, alpha: Option<u8>, is_final: bool| {
         chosen.set(new);
         let alpha =
             alpha.unwrap_or(Some(primary.get_untracked().alpha()).filter(|alpha| *alpha > 0).unwrap_or(255));
-        app.adjust(|settings| settings.primary = new.color(alpha));
+        app.at_desk(|desk| desk.mix(new.color(alpha), is_final));
     };
-    let shade = move |saturation: f64, value: f64| {
+    let shade = move |saturation: f64, value: f64, is_final: bool| {
         choose(
             Hsv {
                 saturation: saturation.clamp(0.0, 1.0),
@@ -35,13 +36,18 @@ pub fn color(app: App) -> AnyView {
                 ..hsv.get_untracked()
             },
             None,
+            is_final,
         )
     };
     let drag = move |event: PointerEvent| {
         let square = event_target::<Element>(&event);
         if square.has_pointer_capture(event.pointer_id()) {
             let (room, [x, y]) = (square.get_bounding_client_rect(), client_position(&event));
-            shade((x - room.left()) / room.width(), (room.bottom() - y) / room.height());
+            shade(
+                (x - room.left()) / room.width(),
+                (room.bottom() - y) / room.height(),
+                event.type_() == "pointerup",
+            );
         }
     };
     let percent = |share: f64| (share * 100.0).round() as i32;
@@ -59,10 +65,11 @@ pub fn color(app: App) -> AnyView {
                 drag(event);
             }
             on:pointermove=drag
+            on:pointerup=drag
             on:keydown=move |event| {
                 if let Some(step) = arrow(&event.key()) {
                     event.prevent_default();
-                    shade(hsv.get_untracked().saturation + f64::from(step.x) * 0.02, hsv.get_untracked().value - f64::from(step.y) * 0.02);
+                    shade(hsv.get_untracked().saturation + f64::from(step.x) * 0.02, hsv.get_untracked().value - f64::from(step.y) * 0.02, true);
                 }
             }
         >
@@ -73,13 +80,13 @@ pub fn color(app: App) -> AnyView {
         "Hue",
         0..=359,
         move || hsv.get().hue as i32,
-        move |hue, _| choose(Hsv { hue: hue.into(), ..hsv.get_untracked() }, None),
+        move |hue, is_final| choose(Hsv { hue: hue.into(), ..hsv.get_untracked() }, None, is_final),
     );
     let alpha = slider(
         "Alpha",
         0..=255,
         move || primary.get().alpha().into(),
-        move |alpha, _| choose(hsv.get_untracked(), Some(alpha as u8)),
+        move |alpha, is_final| choose(hsv.get_untracked(), Some(alpha as u8), is_final),
     );
     let sliders = view! { <div class="sliders" style=("--pen", move || hsv.get().color(255).to_string())>{group("hue", vec![hue])}{group("alpha", vec![alpha])}</div> };
     let pens = view! {
@@ -90,11 +97,15 @@ pub fn color(app: App) -> AnyView {
             {hex_field(app, primary)}
         </div>
     };
+    let mode = text("mode", move || match app.structure.get().mode {
+        ColorMode::Rgb => String::new(),
+        mode => mode.name().into(),
+    });
     section(
         app,
         "color",
         "Colour",
-        Vec::new(),
+        vec![mode],
         vec![square.into_any(), sliders.into_any(), pens.into_any(), palette::palette(app)],
     )
 }
@@ -106,7 +117,7 @@ fn hex_field(app: App, primary: Memo<Color>) -> AnyView {
     let change = move |event: Event| {
         let typed = value_of(&event);
         match Color::parse(&format!("#{}", typed.trim().trim_start_matches('#'))) {
-            Some(color) => app.adjust(|settings| settings.primary = color),
+            Some(color) => app.at_desk(|desk| desk.mix(color, true)),
             None => app.notices.refuse(error!(
                 InvalidInput,
                 "{} is not a colour. Type #rgb, #rrggbb or #rrggbbaa.",

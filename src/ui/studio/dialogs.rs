@@ -1,7 +1,10 @@
 //! The one modal dialog. It is open for as long as it has the input.
 
 use super::page_events::keep_focus;
-use super::{App, document_dialogs, export_dialog, help, import_dialog, library, versions_dialog};
+use super::{
+    App, document_dialogs, export_dialog, help, import_dialog, library, sprite_dialogs, tags_dialog,
+    versions_dialog,
+};
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Desk;
 use crate::platform::browser::find;
@@ -68,7 +71,10 @@ fn content(app: App) -> AnyView {
         Dialog::Import => ("Import", import_dialog::import(app), ".primary:enabled"),
         Dialog::Export => ("Export", export_dialog::export(app, opening), ".primary:enabled"),
         Dialog::Resize => ("Canvas size", document_dialogs::resize(app, opening), "input"),
-        Dialog::Tags => ("Tags", document_dialogs::tags(app, opening), "input"),
+        Dialog::Tags => ("Tags", tags_dialog::tags(app, opening), "input"),
+        Dialog::Grid => ("Grid spacing", sprite_dialogs::grid(app, opening), "input"),
+        Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, opening), "input"),
+        Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, opening), "input"),
         Dialog::Versions => ("Versions", versions_dialog::versions(app, opening), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),

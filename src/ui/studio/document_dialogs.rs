@@ -1,12 +1,10 @@
-//! The dialogs for a new document, the canvas size and the tags.
+//! The dialogs for a new document and the canvas size.
 
 use super::App;
-use crate::document::{Document, MAX_SIDE, Tag, unused_name};
+use crate::document::{Document, MAX_SIDE};
 use crate::edit::{Arrangement, Opening};
-use crate::error::plain;
 use crate::geometry::{Rect, point};
-use crate::ui::widgets::{Button, choice_for, group, live, name_for, names, note, number_for, text};
-use icondata_lu::LuTrash2;
+use crate::ui::widgets::{Button, choice_for, group, name_for, names, note, number_for};
 use leptos::prelude::*;
 
 const PRESET_SIZES: [(i32, i32); 6] = [(16, 16), (32, 32), (64, 64), (128, 128), (256, 256), (320, 180)];
@@ -74,59 +72,5 @@ pub fn resize(app: App, opening: Opening) -> Vec<AnyView> {
         group("fields", fields),
         note("The art is not scaled. Undo brings back whatever is cropped."),
         group("actions", vec![Button::text("Resize").class("primary").submits(apply)]),
-    ]
-}
-
-pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
-    let is_taken = move |name: &str| app.structure.get().tags.iter().any(|tag| tag.name == name);
-    let count = app.document().frames.len() as i32;
-    let name = RwSignal::new(unused_name("Loop", is_taken));
-    let (first, last) = (RwSignal::new(app.look(|desk| desk.frame_index()) as i32 + 1), RwSignal::new(count));
-    let set_tag = move |name: String, range| {
-        app.perform_in(opening, move |desk| desk.arrange(Arrangement::Tag(name.clone(), range)))
-    };
-    let row = move |tag: &Tag| {
-        let Tag { name, first, last } = tag.clone();
-        let (label, removal) = (name.clone(), format!("Remove {}", plain(&name)));
-        let remove = Button::text(removal).showing(|| LuTrash2).on(move || set_tag(name.clone(), None));
-        group(
-            "row",
-            vec![
-                text("grow", move || label.clone()),
-                text("quiet", move || format!("frames {}–{}", first + 1, last + 1)),
-                remove,
-            ],
-        )
-    };
-    let typed = move || name.get().trim().to_owned();
-    let set = move || {
-        let [first, last] = [first, last].map(|end| end.get_untracked() as usize - 1);
-        let typed = untrack(typed);
-        set_tag(typed.clone(), Some((first.min(last), first.max(last))));
-        // So that the next tag does not replace this one.
-        let stem = typed
-            .rsplit_once(' ')
-            .filter(|(_, number)| number.parse::<u32>().is_ok())
-            .map_or(&*typed, |(stem, _)| stem);
-        if untrack(|| is_taken(&typed)) {
-            name.set(untrack(|| unused_name(stem, is_taken)));
-        }
-    };
-    let verb = move || if is_taken(&typed()) { "Move tag" } else { "Set tag" }.into();
-    // The list is last, so that the fields and the button stay where they are as it grows.
-    vec![
-        note(
-            "A tag names a run of frames. The preview can loop the tag that you are in, and an export can take one tag.",
-        ),
-        group(
-            "fields",
-            vec![
-                name_for("Tag name", name),
-                number_for("From", 1..=count, first),
-                number_for("To", 1..=count, last),
-                Button::text("").named(verb).class("primary").submits(set),
-            ],
-        ),
-        live(move || group("tag-list", app.structure.get().tags.iter().map(row).collect())),
     ]
 }

@@ -1,17 +1,25 @@
 use super::App;
-use crate::document::exchange::{Export, FileFormat, nothing_to_export};
+use crate::document::exchange::{Export, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, nothing_to_export};
 use crate::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
 use crate::edit::Opening;
 use crate::error::{Result, counted, plain};
 use crate::geometry::{Mask, Rect};
 use crate::gesture::Desk;
 use crate::ui::widgets::{
-    Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, when,
+    Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, value_of, when,
 };
 use leptos::prelude::*;
 
-const FORMATS: [&str; 5] =
-    ["PNG", "Animated GIF", "Animated PNG", "Sprite sheet (PNG and JSON)", "Aseprite document"];
+const FORMATS: [&str; 7] = [
+    "PNG",
+    "Animated GIF",
+    "Animated PNG",
+    "Sprite sheet (PNG and JSON)",
+    "Aseprite document",
+    "Tiled map (TMJ and PNG)",
+    "A PNG for each frame",
+];
+const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
 const PREVIEW_SIDE: i32 = 256;
 
 /// How large the picture is to be.
@@ -53,6 +61,43 @@ fn areas(desk: &Desk) -> Vec<(&'static str, Rect, Option<Mask>)> {
     [selection].into_iter().chain(rest).flatten().collect()
 }
 
+fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: RwSignal<i32>) -> AnyView {
+    let switch = move |label, field: fn(&mut SheetOptions) -> &mut bool| {
+        Button::text(label)
+            .class("chip")
+            .pressed(move || *field(&mut sheet.get()))
+            .on(move || sheet.update(|sheet| *field(sheet) ^= true))
+    };
+    let prefix = view! {
+        <label class="field"><span>"Name prefix"</span>
+            <input type="text" maxlength="40" size="10" spellcheck="false" on:input=move |event| sheet.update(|sheet| sheet.prefix = value_of(&event)) prop:value=move || sheet.get().prefix />
+        </label>
+    };
+    let fields = vec![
+        choice(
+            "Layout",
+            names(&LAYOUTS),
+            move || sheet.get().layout as usize,
+            move |index| sheet.update(|sheet| sheet.layout = Layout::ALL[index]),
+        ),
+        when(
+            move || sheet.get().layout == Layout::Grid,
+            move || number_for("Columns", 1..=MAX_FRAMES as i32, columns),
+        ),
+        number_for("Padding", 0..=256, padding),
+        number(
+            "Extrude",
+            0..=MAX_EXTRUSION,
+            move || sheet.get().extrude,
+            move |extrude| sheet.update(|sheet| sheet.extrude = extrude),
+        ),
+        prefix.into_any(),
+        switch("Trim", |sheet| &mut sheet.trim),
+        switch("Share equal frames", |sheet| &mut sheet.share),
+    ];
+    group("fields", fields)
+}
+
 pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let document = app.document();
     let areas = app.look(areas);
@@ -65,17 +110,25 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let (area, range, sizing) =
         (RwSignal::new(0_usize), RwSignal::new(0_usize), RwSignal::new(Sizing::Usual));
     let (columns, padding) = (RwSignal::new(Export::whole(&document).grid()[0]), RwSignal::new(0));
+    let (layer, sheet) = (RwSignal::new(0_usize), RwSignal::new(SheetOptions::default()));
+    let (layer_ids, paths): (Vec<_>, Vec<_>) =
+        document.listed(None).iter().map(|layer| (layer.id, plain(&document.path(layer.id)))).unzip();
+    let (has_layers, layer_names) = (paths.len() > 1, [vec!["All visible".to_owned()], paths].concat());
+    let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
     let request = Memo::new(move |_| {
         app.structure.track();
         let document = app.document();
         let whole = Export { name: name.get(), ..Export::whole(&document) };
-        let frames =
-            match (format.get(), range.get().checked_sub(1).and_then(|index| document.tags.get(index))) {
-                (FileFormat::Aseprite, _) => return whole,
-                (FileFormat::Png, _) => vec![app.place.get().frame],
-                (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
-                (_, None) => document.frame_ids().collect(),
-            };
+        let tag = range.get().checked_sub(1).and_then(|index| document.tags.get(index));
+        let frames = match (format.get(), tag) {
+            (FileFormat::Aseprite, _) => return whole,
+            (FileFormat::Tiled, _) => {
+                return Export { format: FileFormat::Tiled, frames: vec![app.place.get().frame], ..whole };
+            }
+            (FileFormat::Png, _) => vec![app.place.get().frame],
+            (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
+            (_, None) => document.frame_ids().collect(),
+        };
         let (_, region, shape) = areas[area.get()].clone();
         let mut export = Export {
             format: format.get(),
@@ -84,6 +137,9 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
             frames,
             columns: Some(columns.get()),
             padding: padding.get(),
+            tag: tag.map(|tag| tag.id),
+            layers: Vec::from_iter(layer.get().checked_sub(1).map(|index| layer_ids[index])),
+            sheet: sheet.get(),
             ..whole
         };
         sizing.get().apply(&mut export);
@@ -92,6 +148,8 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let verdict = Memo::new(move |_| -> Result<()> {
         if is_empty && format.get() != FileFormat::Aseprite {
             Err(nothing_to_export())
+        } else if format.get() == FileFormat::Tiled && !has_map {
+            Err(crate::error!(NotFound, "A map needs a tilemap layer. Add one in Layers."))
         } else {
             request.with(Export::validate)
         }
@@ -115,11 +173,13 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let summary = move || match (verdict.get(), request.get()) {
         (Err(error), _) => error.for_person.unwrap_or(error.message),
         (_, export) if export.format == FileFormat::Aseprite => {
-            "Every layer, frame and tag, and the palette. It opens again with nothing lost.".into()
+            "The whole document. It opens again with nothing lost.".into()
         }
         (_, export) => {
-            let [width, height] = export.picture_size();
-            format!("{width}×{height} pixels, {}", counted(export.frames.len(), "frame"))
+            let frames = counted(export.frames.len(), "frame");
+            export
+                .picture_size()
+                .map_or(frames.clone(), |[width, height]| format!("{width}×{height} pixels, {frames}"))
         }
     };
     let download = Button::text("Download")
@@ -131,11 +191,12 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
             }
             app.at_desk(Desk::hand_back);
         });
-    let shown =
-        Memo::new(move |_| request.with(|export| (export.frames[0], export.region, export.shape.clone())));
+    let shown = Memo::new(move |_| {
+        request.with(|export| (export.frames[0], export.region, export.shape.clone(), export.layers.clone()))
+    });
     let preview = picture("large", move || {
-        let (frame, region, shape) = shown.get();
-        let stack = app.document().stack(frame);
+        let (frame, region, shape, _) = shown.get();
+        let stack = request.with_untracked(|export| export.stack(&app.document(), frame));
         let shaped = shape.map(|shape| {
             let mut cel = Cel::default();
             cel.copy_from(&stack.flatten(region), &shape);
@@ -149,27 +210,23 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         move || format.get() as usize,
         move |index| format.set(FileFormat::ALL[index]),
     );
-    let is_animation = move || !matches!(format.get(), FileFormat::Png | FileFormat::Aseprite);
-    let layout = move || {
-        group(
-            "fields",
-            vec![
-                number_for("Columns", 1..=MAX_FRAMES as i32, columns),
-                number_for("Padding", 0..=256, padding),
-            ],
-        )
-    };
+    let is_picture = move || !matches!(format.get(), FileFormat::Aseprite | FileFormat::Tiled);
+    let is_animation = move || is_picture() && format.get() != FileFormat::Png;
     vec![
         preview,
         group("fields", vec![choose_format, name_for("File name", name)]),
-        when(move || format.get() != FileFormat::Aseprite, size_fields),
+        when(is_picture, size_fields),
         group(
             "fields",
             vec![
                 when(is_animation, move || choice_for("Frames", ranges.clone(), range)),
-                when(move || format.get() == FileFormat::Sheet, layout),
+                when(
+                    move || is_picture() && has_layers,
+                    move || choice_for("Layers", layer_names.clone(), layer),
+                ),
             ],
         ),
+        when(move || format.get() == FileFormat::Sheet, move || sheet_fields(sheet, columns, padding)),
         group("actions", vec![text("quiet grow", summary), download]),
     ]
 }

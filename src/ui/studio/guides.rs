@@ -1,8 +1,9 @@
-//! Lines over the canvas: the brush outline, the marquee, mirror axes and the agent's flash.
+//! Lines over the canvas: the grid, slices, the brush outline, the marquee, mirror axes and the agent's flash.
 //! They are elements, so moving the pointer repaints no pixel.
 
-use super::App;
-use crate::geometry::point;
+use super::{App, slices};
+use crate::document::Grid;
+use crate::geometry::{Mask, Rect, point};
 use crate::gesture::arrow;
 use crate::gesture::tools::Role;
 use crate::platform::browser::window;
@@ -11,6 +12,29 @@ use crate::store::studio::Outline;
 use crate::ui::widgets::{each, when};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
+
+/// A grid's cells are at least this many CSS pixels before it shows.
+const LEAST_CELL: f64 = 4.0;
+
+/// The lines of the grid that are in sight, as an SVG path.
+fn grid_lines(app: App) -> Option<String> {
+    let grid = app.grid.get().filter(|_| app.preferences.get().grid)?;
+    let (view, [width, height]) = (app.viewport.get(), grid.size());
+    let area = view
+        .visible()
+        .intersect(app.structure.get().bounds)
+        .filter(|_| view.css_scale() * f64::from(width.min(height)) >= LEAST_CELL)?;
+    let cells = grid.snapped(area);
+    let upright = (cells.left..=area.right)
+        .step_by(width as usize)
+        .filter(|x| *x >= area.left)
+        .map(|x| format!("M{x} {}v{}", area.top, area.height()));
+    let level = (cells.top..=area.bottom)
+        .step_by(height as usize)
+        .filter(|y| *y >= area.top)
+        .map(|y| format!("M{} {y}h{}", area.left, area.width()));
+    Some(upright.chain(level).collect())
+}
 
 /// An SVG transform from document to CSS pixels.
 fn placed(app: App) -> String {
@@ -25,7 +49,12 @@ pub fn guides(app: App) -> AnyView {
             .filter(|settings| settings.tool.has_brush())
             .map_or(Brush::PIXEL, |settings| settings.brush)
     });
-    let tip = move || Outline::of(&brush.get().tip()).map(|outline| outline.path);
+    let cells = Memo::new(move |_| app.grid.get().filter(|_| app.role.get() == Role::Tiles));
+    let tip = move || {
+        let cell = |grid: Grid| Mask::from(Rect::sized(point(0, 0), grid.0.width(), grid.0.height()));
+        Outline::of(&cells.get().map_or_else(|| brush.get().tip(), cell)).map(|outline| outline.path)
+    };
+    let corner_of = move |at| cells.get().map_or(at, |grid| grid.snapped(Rect::between(at, at)).origin());
     let aimed = move || {
         app.cursor
             .get()
@@ -33,7 +62,7 @@ pub fn guides(app: App) -> AnyView {
     };
     let position = move || {
         let [left, top] = aimed()
-            .map_or([-1e5; 2], |at| app.viewport.get().corner_of(at))
+            .map_or([-1e5; 2], |at| app.viewport.get().corner_of(corner_of(at)))
             .map(|along| along / window().device_pixel_ratio());
         format!("translate({left}px, {top}px)")
     };
@@ -41,7 +70,11 @@ pub fn guides(app: App) -> AnyView {
         move || app.view.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.path.clone()));
     view! {
         <svg class="guides" aria-hidden="true">
-            <g transform=move || placed(app)><path class="light" d=marquee /><path class="dark dashed" d=marquee /></g>
+            <g transform=move || placed(app)>
+                <path class="grid" d=move || grid_lines(app) />
+                {slices::outlines(app)}
+                <path class="light" d=marquee /><path class="dark dashed" d=marquee />
+            </g>
         </svg>
         <svg class="guides cursor" aria-hidden="true" style:transform=position>
             <g transform=move || format!("scale({})", app.viewport.get().scale() / window().device_pixel_ratio())>

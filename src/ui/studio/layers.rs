@@ -1,15 +1,18 @@
-use super::bars::buttons;
-use super::{App, section};
+use super::bars::{buttons, menu_button};
+use super::{App, section, tiles};
 use crate::color::Blend;
 use crate::document::{Layer, LayerId, Place, Stack};
-use crate::edit::{Actor, Arrangement, Command, LayerSettings, Request};
+use crate::edit::{Arrangement, LayerSettings, Menu};
 use crate::error::plain;
 use crate::gesture::actions::Bar;
 use crate::ui::widgets::{
-    Axis, Button, choice, each, focus_soon, group, hold_still, name_in_place, picture, release_focus,
-    reorderable, reveal_soon, slider, text, when,
+    Axis, Button, choice, each, focus_soon, group, hold_still, icon, live, name_in_place, picture,
+    release_focus, reorderable, reveal_soon, slider, text, when,
 };
-use icondata_lu::{LuEye, LuEyeOff, LuLock, LuLockOpen, LuTextCursorInput};
+use icondata_lu::{
+    LuBrickWall, LuChevronDown, LuChevronRight, LuEllipsisVertical, LuEye, LuEyeOff, LuImage, LuLink2,
+    LuLock, LuLockOpen, LuTextCursorInput,
+};
 use leptos::html::Div;
 use leptos::prelude::*;
 
@@ -33,13 +36,7 @@ pub fn layers(app: App) -> AnyView {
     let set_opacity = move |percent: i32, is_final: bool| {
         let arrangement =
             setting(LayerSettings { opacity: Some(Layer::opacity_of(percent as u8)), ..Default::default() });
-        if is_final {
-            app.arrange(arrangement)
-        } else {
-            app.at_desk(|desk| {
-                desk.trial = Some(Request::new(Command::Arrange(arrangement), Actor::Person, ""))
-            })
-        }
+        app.at_desk(|desk| desk.try_out(arrangement, is_final))
     };
     let opacity = slider("Opacity", 0..=100, move || layer_of(app, current()).percent().into(), set_opacity);
     let whereabouts =
@@ -50,19 +47,31 @@ pub fn layers(app: App) -> AnyView {
         reveal_soon(".layer-list:not(:hover) [aria-current=true]");
     });
     let rows = each(
-        || app.structure.get().layers.iter().rev().map(|layer| layer.id.0).collect(),
+        || app.structure.get().listed(None).iter().map(|layer| layer.id.0).collect(),
         move |id| row(app, LayerId(id)),
     );
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".layer", || app.others_changed_last()));
     let list = view! { <div class="layer-list scrolls" node_ref=list><div>{rows}</div></div> };
+    let mut actions = buttons(app, Bar::Layers);
+    actions.push(menu_button(app, Menu::Layers, "", LuEllipsisVertical, false));
     section(
         app,
         "layers",
         "Layers",
-        buttons(app, Bar::Layers),
-        vec![list.into_any(), group("row layer-settings", vec![blend, opacity])],
+        actions,
+        vec![list.into_any(), group("row layer-settings", vec![blend, opacity]), tiles::tiles(app)],
     )
+}
+
+/// What else there is to know of a layer at a glance.
+fn badge(layer: &Layer) -> Option<(icondata_core::Icon, &'static str)> {
+    let badges = [
+        (layer.tileset().is_some(), LuBrickWall, "Tilemap"),
+        (layer.reference, LuImage, "Reference: kept, but not shown"),
+        (layer.continuous && !layer.is_group(), LuLink2, "Copied frames are linked"),
+    ];
+    badges.into_iter().find(|(applies, ..)| *applies).map(|(_, icon, meaning)| (icon, meaning))
 }
 
 fn thumbnail(app: App, id: LayerId) -> AnyView {
@@ -70,8 +79,10 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
     picture("small", move || {
         app.settled.track();
         let (document, frame) = (app.document(), app.place.get_untracked().frame);
-        let (cel, stage) =
-            (document.cel(Place { frame, layer: id }), document.stage([frame]).unwrap_or(document.bounds));
+        let (cel, stage) = (
+            document.picture(Place { frame, layer: id }),
+            document.stage([frame]).unwrap_or(document.bounds),
+        );
         let signature = Some((cel.id(), stage));
         (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature))? != signature)
             .then(|| Stack::from(cel).thumbnail(stage, THUMBNAIL_SIDE))
@@ -87,11 +98,14 @@ fn row(app: App, id: LayerId) -> AnyView {
             type="button"
             class="choose"
             class:folded=move || renaming.get()
+            class:in-range=move || app.range.with(|(layers, _)| layers.contains(&id))
+            class:out-of-sight=move || app.structure.get().hider(id).is_some()
             aria-current=move || is_current.get().to_string()
             title="Double-click to rename"
             on:click=move |event| {
                 release_focus(&event);
-                app.perform(move |desk| desk.go_to(None, Some(id)));
+                let extends = event.shift_key();
+                app.perform(move |desk| if extends { desk.extend_to(None, Some(id)) } else { desk.go_to(None, Some(id)) });
             }
             on:dblclick=move |_| renaming.set(true)
         >
@@ -114,8 +128,25 @@ fn row(app: App, id: LayerId) -> AnyView {
     let named = move |verb: fn(&Layer) -> &'static str| {
         move || layer.with(|layer| format!("{} {}", verb(layer), plain(&layer.name)))
     };
+    let fold = move || {
+        Button::text("")
+            .named(named(|layer| if layer.folded { "Unfold" } else { "Fold" }))
+            .showing(move || if layer.get().folded { LuChevronRight } else { LuChevronDown })
+            .class("fold")
+            .on(move || {
+                set(LayerSettings { folded: Some(!layer.get_untracked().folded), ..Default::default() })
+            })
+    };
+    let indent = view! {
+        <span class="indent" style=("--depth", move || app.structure.get().depth(id).to_string()) style=("--mark", move || layer.get().color.unwrap_or_default().to_string())></span>
+    };
     let content = vec![
+        indent.into_any(),
+        when(move || layer.get().is_group(), fold),
         select.into_any(),
+        live(move || {
+            layer.with(badge).map(|(badge, meaning)| view! { <span class="badge" role="img" aria-label=meaning title=meaning>{icon(badge)}</span> }).into_any()
+        }),
         when(move || renaming.get(), rename),
         when(
             move || is_current.get() && !renaming.get(),
@@ -136,5 +167,5 @@ fn row(app: App, id: LayerId) -> AnyView {
             }),
     ];
     let index = move || app.structure.get().layer_index(id).unwrap_or(0);
-    reorderable("layer", index, move |to| app.arrange(Arrangement::MoveLayer(id, to)), content)
+    reorderable("layer", index, move |to| app.perform(move |desk| desk.drop_layer(id, to)), content)
 }

@@ -13,8 +13,12 @@ mod layers;
 mod library;
 mod page_events;
 mod palette;
+mod slices;
+mod sprite_dialogs;
 mod stage;
 mod status;
+mod tags_dialog;
+mod tiles;
 mod timeline;
 mod tools;
 mod top_bar;
@@ -23,6 +27,7 @@ mod versions_dialog;
 use super::widgets::{Button, group, when};
 use crate::edit::Dialog;
 use crate::gesture::Sheet;
+use crate::gesture::tools::SLICE;
 use crate::platform::browser::{after_next_frame, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
@@ -50,6 +55,7 @@ pub fn workspace(app: App) -> AnyView {
         <div
             class="studio"
             data-sheet=sheet
+            class:strip-shown=move || app.peek.with(|frames| frames.len() > 1)
             class:no-panel=move || !app.preferences.get().panel
             class:no-timeline=move || !app.preferences.get().timeline
             class:marked=move || app.marked.with(|marked| !marked.is_empty())
@@ -63,12 +69,22 @@ pub fn workspace(app: App) -> AnyView {
                 {stage::stage(app)}
             </main>
             <aside class="panel" aria-label="Panels">
-                {later(app, |app| vec![color::color(app), layers::layers(app), activity::activity(app)].into_any())}
+                {later(app, |app| vec![top_section(app), layers::layers(app), activity::activity(app)].into_any())}
             </aside>
             <footer class="bottom">{later(app, |app| vec![timeline::timeline(app), status::status_bar(app)].into_any())}</footer>
             {later(app, |app| vec![bars::open_menu(app), dialogs::dialog(app)].into_any())}
         </div>
     }
+    .into_any()
+}
+
+/// Slices have no colour, so with their tool they take its room.
+fn top_section(app: App) -> AnyView {
+    let is_slicing = Memo::new(move |_| app.settings.get().tool == SLICE);
+    vec![
+        when(move || !is_slicing.get(), move || color::color(app)),
+        when(move || is_slicing.get(), move || slices::slices(app)),
+    ]
     .into_any()
 }
 

@@ -3,6 +3,7 @@
 use super::App;
 use super::bars::{buttons, menu_button};
 use crate::color::Color;
+
 use crate::edit::Menu;
 use crate::gesture::actions::Bar;
 use crate::gesture::arrow;
@@ -16,22 +17,22 @@ const COLUMNS: i32 = 8;
 
 pub fn palette(app: App) -> AnyView {
     let colors = Memo::new(move |_| app.structure.get().palette.clone());
-    let current = Memo::new(move |_| {
-        colors.with(|colors| colors.iter().position(|color| *color == app.settings.get().primary))
-    });
+    let current = app.swatch;
+    
     Effect::new(move |previous: Option<()>| {
         if current.get().is_some() && previous.is_some() {
             reveal_soon(".swatches.scrolls [aria-pressed=true]");
         }
     });
-    let move_swatch = move |from: usize, to: usize| app.perform(move |desk| desk.move_swatch(from, to));
+    let move_swatch = move |from: usize, to: usize| app.perform(move |desk| desk.move_swatch(from, Some(to)));
     let swatches = each(
         move || (0..colors.with(Vec::len) as u64).collect(),
         move |index| {
             let index = index as usize;
             let color =
                 Signal::derive(move || colors.with(|colors| colors.get(index).copied().unwrap_or_default()));
-            let swatch = swatch(app, color, Signal::derive(move || current.get().unwrap_or(0) == index));
+            let swatch =
+                swatch(app, color, Some(index), Signal::derive(move || current.get().unwrap_or(0) == index));
             reorderable("slot", move || index, move |to| move_swatch(index, to), vec![swatch])
         },
     );
@@ -41,7 +42,7 @@ pub fn palette(app: App) -> AnyView {
             let color = Signal::derive(move || {
                 app.recent_colors.with(|recent| recent.get(index as usize).copied().unwrap_or_default())
             });
-            group("slot", vec![swatch(app, color, Signal::stored(index == 0))])
+            group("slot", vec![swatch(app, color, None, Signal::stored(index == 0))])
         },
     );
     let mut actions = vec![menu_button(app, Menu::Palette, "presets", LuChevronDown, true)];
@@ -80,7 +81,11 @@ fn step_focus(event: &KeyboardEvent) -> Option<(usize, usize)> {
     index(from).zip(index(to))
 }
 
-fn swatch(app: App, color: Signal<Color>, tabbable: Signal<bool>) -> AnyView {
+/// `index` is its position in the palette, if it is in that.
+fn swatch(app: App, color: Signal<Color>, index: Option<usize>, tabbable: Signal<bool>) -> AnyView {
+    let is_chosen = move || {
+        if index.is_some() { app.swatch.get() == index } else { app.settings.get().primary == color.get() }
+    };
     let name = move || color.get().to_string();
     view! {
         <button
@@ -88,12 +93,15 @@ fn swatch(app: App, color: Signal<Color>, tabbable: Signal<bool>) -> AnyView {
             class="swatch"
             aria-label=name
             title=name
-            aria-pressed=move || (app.settings.get().primary == color.get()).to_string()
+            aria-pressed=move || is_chosen().to_string()
             tabindex=move || if tabbable.get() { "0" } else { "-1" }
             style=("--color", name)
             on:click=move |event| {
                 release_focus(&event);
-                app.adjust(|settings| settings.primary = color.get_untracked());
+                match index {
+                    Some(index) => app.at_desk(|desk| desk.choose_swatch(index)),
+                    None => app.adjust(|settings| settings.primary = color.get_untracked()),
+                }
             }
             on:contextmenu=move |event| {
                 event.prevent_default();

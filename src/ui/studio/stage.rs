@@ -25,7 +25,7 @@ pub fn stage(app: App) -> AnyView {
     let cursor = move || match app.role.get() {
         Role::Pans => "grab",
         Role::Moves => "move",
-        Role::Paints | Role::Picks | Role::Selects => "crosshair",
+        Role::Paints | Role::Tiles | Role::Marks | Role::Picks | Role::Selects => "crosshair",
     };
     let clicked = RwSignal::new(false);
     let press = move |event: PointerEvent| {
@@ -70,8 +70,17 @@ pub fn stage(app: App) -> AnyView {
 fn overlays(app: App) -> AnyView {
     let hint = || view! { <p class="hint">"Draw anywhere, or drop in a file."</p> }.into_any();
     let peek = move || {
-        let index = app.peek.get().and_then(|frame| app.structure.get().frame_index(frame).ok());
-        index.map(|index| view! { <p class="peek" role="status">{format!("The agent is showing frame {}", index + 1)}</p> }).into_any()
+        let (frames, structure) = (app.peek.get(), app.structure.get());
+        let number = |frame: Option<&_>| structure.frame_index(*frame?).ok().map(|index| index + 1);
+        let shown = |(first, last)| {
+            if first == last { format!("frame {first}") } else { format!("frames {first}–{last}") }
+        };
+        let words = number(frames.first()).zip(number(frames.last())).map(shown);
+        words
+            .map(
+                |words| view! { <p class="peek" role="status">{format!("The agent is showing {words}")}</p> },
+            )
+            .into_any()
     };
     // A tap that puts a sheet away is not meant to draw.
     let cover = move || {

@@ -90,10 +90,10 @@ pub fn status_bar(app: App) -> AnyView {
         bounds.map(|bounds| format!("Selection {}×{}", bounds.width(), bounds.height())).unwrap_or_default()
     };
     let mut items = buttons(app, Bar::Status);
+    items.push(text("grow", selection));
     items.push(text("position", move || {
         readout.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()
     }));
-    items.push(text("grow", selection));
     items.extend(buttons(app, Bar::ZoomOut));
     items.push(text("zoom", || format!("{}%", (app.viewport.get().css_scale() * 100.0).round() as i32)));
     items.extend(buttons(app, Bar::ZoomIn));

@@ -24,7 +24,8 @@ pub fn rail(app: App) -> AnyView {
             .pressed(is_open)
             .on(move || show_sheet(app, (!untrack(is_open)).then_some(sheet)))
     });
-    let groups = (0..GROUPS.len()).map(|index| group("tools", buttons(app, Bar::Tools(index))));
+    let class = |index: usize| if index + 1 == GROUPS.len() { "tools desktop" } else { "tools" };
+    let groups = (0..GROUPS.len()).map(|index| group(class(index), buttons(app, Bar::Tools(index))));
     groups.chain([group("sheets phone", sheets.into())]).collect::<Vec<_>>().into_any()
 }
 

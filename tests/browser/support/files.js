@@ -62,3 +62,16 @@ export async function shows(tab, selector, text) {
     throw new Error(`${selector} should show ${text}, but shows ${JSON.stringify(await elements.allTextContents())}`, { cause });
   });
 }
+
+/** The files of a ZIP that stores them uncompressed. */
+export function unzip(bytes) {
+  const files = {};
+  for (let at = 0; bytes.readUInt32LE(at) === 0x04034b50; ) {
+    const nameEnd = at + 30 + bytes.readUInt16LE(at + 26);
+    const start = nameEnd + bytes.readUInt16LE(at + 28);
+    const end = start + bytes.readUInt32LE(at + 18);
+    files[bytes.toString("utf8", at + 30, nameEnd)] = bytes.subarray(start, end);
+    at = end;
+  }
+  return files;
+}

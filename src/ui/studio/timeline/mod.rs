@@ -1,26 +1,30 @@
-//! Frames, tags and the preview. Only the frames in sight exist as elements.
+//! Layers by frames, with tags and the preview. Only what is in sight exists as elements.
+
+mod cels;
+mod preview;
+
+use preview::preview;
 
 use super::App;
 use super::bars::buttons;
 use crate::document::{FrameId, Tag};
-use crate::edit::Arrangement;
+use crate::edit::{Arrangement, Dialog};
 use crate::error::plain;
 use crate::geometry::Rect;
 use crate::gesture::actions::Bar;
-use crate::platform::browser::{after, listen, now, watch_size};
+use crate::platform::browser::{after, listen, watch_size};
 use crate::store::put;
 use crate::ui::widgets::{
-    Axis, each, group, hold_still, number_in_place, picture, release_focus, reorderable, text,
+    Axis, closest, each, group, hold_still, number_in_place, picture, release_focus, reorderable, text,
 };
 use leptos::html::Div;
 use leptos::prelude::*;
 
 /// CSS pixels from one frame to the next.
-const PITCH: usize = 64;
-const THUMBNAIL_SIDE: i32 = 64;
-const PREVIEW_SIDE: i32 = 128;
-/// No screen shows frames faster.
-const SHORTEST_TICK_MS: u64 = 12;
+const PITCH: usize = 48;
+const THUMBNAIL_SIDE: i32 = 48;
+/// Tags that are nested deeper share the last lane.
+const LANES: usize = 3;
 
 pub fn timeline(app: App) -> AnyView {
     let index = Memo::new(move |_| app.structure.get().frame_index(app.place.get().frame).unwrap_or(0));
@@ -33,7 +37,9 @@ pub fn timeline(app: App) -> AnyView {
     let duration =
         move || app.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration.into());
     let set_duration = move |duration: i32| {
-        app.arrange(Arrangement::SetDuration(vec![app.place.get_untracked().frame], duration as u16))
+        app.perform(move |desk| {
+            desk.arrange(Arrangement::SetDuration(desk.frames_in_range(), duration as u16))
+        })
     };
     let mut controls = buttons(app, Bar::Frames);
     controls.push(number_in_place(
@@ -51,8 +57,11 @@ pub fn timeline(app: App) -> AnyView {
 
 fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
     let (holder, in_sight) = (NodeRef::<Div>::new(), RwSignal::new(0..1));
+    let (scrolled, height) = (RwSignal::new(0), RwSignal::new(0));
     let measure = move || {
         if let Some(holder) = holder.get_untracked() {
+            put(scrolled, holder.scroll_top().max(0) as usize);
+            put(height, holder.client_height() as usize);
             let first = holder.scroll_left().max(0) as usize / PITCH;
             put(in_sight, first.saturating_sub(2)..first + holder.client_width() as usize / PITCH + 3);
         }
@@ -62,7 +71,10 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         watch_size(&holder, measure);
         let strip = holder.clone();
         listen(&holder, "wheel", move |event: web_sys::WheelEvent| {
-            if event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key() {
+            // Over rows that do not all fit, the wheel scrolls them.
+            let is_for_rows = strip.scroll_height() > strip.client_height()
+                && closest(&event_target(&event), ".heads").is_none();
+            if event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key() && !is_for_rows {
                 event.prevent_default();
                 let unit = if event.delta_mode() == web_sys::WheelEvent::DOM_DELTA_PIXEL {
                     1.0
@@ -101,18 +113,51 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         },
         move |id| frame(app, FrameId(id), stage),
     );
+    let lanes = Memo::new(move |_| {
+        Vec::from_iter(app.structure.get().tag_lanes().into_iter().map(|lane| lane.min(LANES - 1)))
+    });
     let tags = move || {
-        let label = |tag: &Tag| {
-            let (left, width) =
-                (format!("{}px", tag.first * PITCH), format!("{}px", (tag.last - tag.first + 1) * PITCH - 8));
-            view! { <span class="tag" style:left=left style:width=width><span>{plain(&tag.name)}</span></span> }
-        };
-        app.structure.get().tags.iter().map(label).collect_view()
+        app.structure
+            .get()
+            .tags
+            .iter()
+            .zip(lanes.get())
+            .map(|(tag, lane)| label(app, tag, lane))
+            .collect_view()
+    };
+    let rows = cels::Rows::new(app, holder, scrolled, height);
+    view! {
+        <div class="grid" style=("--lanes", move || (lanes.get().into_iter().max().unwrap_or(0) + 1).to_string())>
+            {rows.names()}
+            <div class="strip scrolls" node_ref=holder on:scroll=move |_| measure()>
+                <div class="track" style:width=move || format!("{}px", app.structure.get().frames.len() * PITCH)>
+                    <div class="heads">{tags}{frames}</div>
+                    {rows.cels(in_sight)}
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// A click makes its frames the range.
+fn label(app: App, tag: &Tag, lane: usize) -> AnyView {
+    let (left, width) =
+        (format!("{}px", tag.first * PITCH), format!("{}px", (tag.last - tag.first + 1) * PITCH - 4));
+    let repeats = if tag.repeat == 0 { String::new() } else { format!(" ×{}", tag.repeat) };
+    let words = format!("{}{}{repeats}", plain(&tag.name), ["", " ←", " ⇄", " ⇆"][tag.direction as usize]);
+    let ends = [tag.last, tag.first];
+    let choose = move |_| {
+        app.perform(move |desk| {
+            let [last, first] = ends.map(|index| desk.document().frames.get(index).map(|frame| frame.id));
+            desk.go_to(last, None).and_then(|()| desk.extend_to(first, None))
+        })
     };
     view! {
-        <div class="strip scrolls" node_ref=holder on:scroll=move |_| measure()>
-            <div class="track" style:width=move || format!("{}px", app.structure.get().frames.len() * PITCH)>{tags}{frames}</div>
-        </div>
+        <span class="tag" style:left=left style:width=width style=("--lane", lane.to_string()) style=("--mark", tag.color.unwrap_or_default().to_string()) title=words.clone()
+            on:click=choose on:dblclick=move |_| app.open_dialog(Dialog::Tags)>
+            <span>{words.clone()}</span>
+        </span>
     }
     .into_any()
 }
@@ -123,11 +168,8 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
     let thumbnail = picture("", move || {
         app.settled.track();
         let stack = app.document().stack(id);
-        let signature = Some((
-            stage.get(),
-            stack.0.iter().map(|(cel, blend, opacity)| (cel.id(), *blend, *opacity)).collect::<Vec<_>>(),
-        ));
-        (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature.clone()))? != signature)
+        let signature = Some((stage.get(), stack.id()));
+        (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature))? != signature)
             .then(|| stack.thumbnail(stage.get(), THUMBNAIL_SIDE))
     });
     let is_marked = move || app.marked.with(|marked| marked.contains(&id));
@@ -136,50 +178,28 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
             type="button"
             class="choose"
             class:marked=is_marked
+            class:in-range=move || app.range.with(|(_, (first, last))| (*first..=*last).contains(&index.get()))
             aria-label=move || format!("Frame {}", index.get() + 1)
             aria-description=move || is_marked().then_some("Changed by the agent")
             title=move || app.structure.get().frames.get(index.get()).map(|frame| format!("Frame {}, {} ms", index.get() + 1, frame.duration))
             aria-current=move || (app.place.get().frame == id).to_string()
             on:click=move |event| {
                 release_focus(&event);
-                app.perform(move |desk| desk.go_to(Some(id), None));
+                let extends = event.shift_key();
+                app.perform(move |desk| if extends { desk.extend_to(Some(id), None) } else { desk.go_to(Some(id), None) });
             }
         >
             {thumbnail}
             <small>{move || index.get() + 1}</small>
         </button>
     };
-    let moved = move |to| app.arrange(Arrangement::MoveFrames(vec![id], to));
+    let moved = move |to| {
+        app.perform(move |desk| {
+            let range = Some(desk.frames_in_range()).filter(|range| range.contains(&id));
+            desk.arrange(Arrangement::MoveFrames(range.unwrap_or(vec![id]), to))
+        })
+    };
     let item = reorderable("frame", move || index.get(), moved, vec![button.into_any()]);
     view! { <div class="place" style:left=move || format!("{}px", index.get() * PITCH)>{item}</div> }
         .into_any()
-}
-
-/// Each tick goes by the clock, so a late one does not put the rest behind.
-fn tick(app: App, current: Memo<usize>, shown: RwSignal<Option<usize>>, began: StoredValue<u64>, run: u64) {
-    if began.get_value() == run {
-        let structure = app.structure.get_untracked();
-        let tag =
-            structure.tag_at(current.get_untracked()).filter(|_| app.preferences.get_untracked().loop_tag);
-        let looped = tag.map_or(0..=structure.frames.len() - 1, |tag| tag.first..=tag.last);
-        let (index, left) = structure.due(looped, now().saturating_sub(run));
-        put(shown, Some(index));
-        after(left.clamp(SHORTEST_TICK_MS, 1000) as i32, move || tick(app, current, shown, began, run));
-    }
-}
-
-fn preview(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
-    let (shown, began) = (RwSignal::new(None), StoredValue::new(0));
-    Effect::new(move |_| {
-        let playing = app.playing.get();
-        began.set_value(if playing { now() } else { 0 });
-        if playing { tick(app, current, shown, began, began.get_value()) } else { put(shown, None) }
-    });
-    let index = move || shown.get().unwrap_or(current.get());
-    let image = picture("", move || {
-        app.settled.track();
-        let document = app.document();
-        Some(document.stack(document.frames.get(index())?.id).thumbnail(stage.get(), PREVIEW_SIDE))
-    });
-    view! { <div class="preview" role="img" aria-label="Preview" data-frame=move || index() + 1>{image}</div> }.into_any()
 }

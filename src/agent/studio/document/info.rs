@@ -1,0 +1,111 @@
+//! The result of `info`. What is usual is left out.
+
+use super::target::{frame_label, layer_label};
+use crate::agent::Fields;
+use crate::color::Blend;
+use crate::document::{ColorMode, Direction, Document, Layer, Place, Slice, SliceShape, Tag, percent_of};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+/// What the lists may take in all.
+const ROOM: usize = 7200;
+
+fn cels(fields: &mut Fields, document: &Document, layer: &Layer) {
+    let (mut links, mut unusual) = (BTreeMap::<_, Vec<usize>>::new(), Vec::new());
+    for (index, frame) in document.frame_ids().enumerate() {
+        let Some(settings) = document.cel_settings.get(&Place { frame, layer: layer.id }) else { continue };
+        if let Some(link) = settings.link {
+            links.entry(link).or_default().push(index);
+        }
+        if (settings.opacity, settings.z_index) != (255, 0) {
+            unusual.push(
+                json!({"frame": index + 1, "opacity": percent_of(settings.opacity), "z": settings.z_index}),
+            );
+        }
+    }
+    let mut links: Vec<Vec<usize>> = links.into_values().filter(|frames| frames.len() > 1).collect();
+    links.sort();
+    fields.list("linked", links.iter().map(|frames| frame_label(frames)), 120).list("cels", unusual, 160);
+}
+
+fn layer(document: &Document, layer: &Layer) -> Value {
+    let mut fields = Fields::default();
+    fields.always("name", &layer.name).set("locked", layer.locked);
+    fields.set("blend", (layer.blend != Blend::Normal).then(|| layer.blend.name()));
+    if !layer.visible {
+        fields.always("visible", false);
+    }
+    if layer.opacity != 255 {
+        fields.always("opacity", layer.percent());
+    }
+    fields.set("kind", layer.is_group().then_some("group"));
+    if let Some(tileset) = layer.tileset().and_then(|id| document.tileset(id).ok()) {
+        fields
+            .always("kind", "tilemap")
+            .always("cell", tileset.size)
+            .always("tiles", document.tile_count(tileset) - 1);
+    }
+    fields.set(
+        "parent",
+        layer
+            .parent
+            .and_then(|parent| document.layer(parent).ok())
+            .map(|parent| layer_label(document, parent)),
+    );
+    fields
+        .set("folded", layer.folded)
+        .set("continuous", layer.continuous)
+        .set("background", layer.background);
+    fields.set("reference", layer.reference).set("color", layer.color);
+    cels(&mut fields, document, layer);
+    fields.into()
+}
+
+fn tag(tag: &Tag) -> Value {
+    let mut fields = Fields::default();
+    fields.always("name", &tag.name).always("frame", frame_label(&Vec::from_iter(tag.frames())));
+    fields
+        .set("direction", (tag.direction != Direction::Forward).then(|| tag.direction.name()))
+        .set("repeat", tag.repeat)
+        .set("color", tag.color);
+    fields.into()
+}
+
+/// An entry for each run of frames in which it has one shape, as the op takes it.
+fn slice(document: &Document, slice: &Slice) -> Vec<Value> {
+    let (shapes, positions) = (slice.shapes(&document.frames), Vec::from_iter(0..document.frames.len()));
+    let entry = |run: &[usize]| {
+        let (SliceShape { bounds, center, pivot }, mut fields) = (shapes[run[0]]?, Fields::default());
+        fields
+            .always("name", &slice.name)
+            .always("region", bounds)
+            .set("center", center.map(|center| center.shifted(bounds.origin())));
+        fields.set("pivot", pivot.map(|pivot| [bounds.left + pivot.x, bounds.top + pivot.y]));
+        fields.set("frame", (run.len() < positions.len()).then(|| frame_label(run)));
+        Some(fields.into())
+    };
+    positions.chunk_by(|left, right| shapes[*left] == shapes[*right]).filter_map(entry).collect()
+}
+
+pub fn describe(document: &Document) -> Fields {
+    let mut fields = Fields::default();
+    fields.always("name", &document.name).always("canvas", document.bounds);
+    fields
+        .list("layers", document.layers.iter().map(|each| layer(document, each)), 3400)
+        .always("frames", document.frames.len());
+    match document.frames.iter().all(|frame| frame.duration == document.frames[0].duration) {
+        true => fields.always("durations", document.frames[0].duration),
+        false => fields.list("durations", document.frames.iter().map(|frame| frame.duration.into()), 1100),
+    };
+    fields.list("tags", document.tags.iter().map(tag), 1200);
+    fields.list("palette", document.palette.iter().map(|color| color.to_string().into()), 1000);
+    fields
+        .set("mode", (document.mode != ColorMode::Rgb).then(|| document.mode.name()))
+        .set("grid", document.grid);
+    if let Some(index) = document.mode.transparent() {
+        fields.always("transparentIndex", index);
+    }
+    let room = ROOM.saturating_sub(fields.size());
+    fields.list("slices", document.slices.iter().flat_map(|each| slice(document, each)), room);
+    fields
+}

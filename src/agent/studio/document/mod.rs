@@ -1,0 +1,275 @@
+//! `document`
+
+mod arranging;
+mod info;
+
+pub use info::describe;
+
+use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, request, target};
+use crate::agent::definition::{Kind, field, ops, unlisted};
+use crate::agent::input::{Input, needed};
+use crate::agent::{Definition, Fields};
+use crate::document::{ColorMode, Direction, Document, MAX_SIDE, check_name, unused_name};
+use crate::edit::{Actor, Command, Intrusion, Opening, Request};
+use crate::error::{Result, quoted};
+use crate::geometry::{Rect, point};
+use crate::{ensure, error};
+use serde_json::{Value, json};
+
+ops!(Op {
+    Info "info" [],
+    List "list" ["name", "cursor"],
+    New "new" ["name", "size"],
+    Open "open" ["name"],
+    Rename "rename" ["name"],
+    Resize "resize" ["region"],
+    AddLayer "add-layer" ["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend", "kind", "parent", "cell", "region", "continuous", "color"],
+    SetLayer "set-layer" ["layer", "name", "visible", "locked", "opacity", "blend", "parent", "folded", "continuous", "color"],
+    MoveLayer "move-layer" ["layer", "to", "parent"],
+    MergeLayer "merge-layer" ["layer"],
+    RemoveLayer "remove-layer" ["layer"],
+    AddFrame "add-frame" ["count", "to", "copy", "frame", "duration"],
+    SetFrame "set-frame" ["frame", "duration"],
+    MoveFrame "move-frame" ["frame", "to"],
+    RemoveFrame "remove-frame" ["frame"],
+    Link "link" ["layer", "frame"],
+    Unlink "unlink" ["layer", "frame"],
+    SetCel "set-cel" ["layer", "frame", "opacity", "z"],
+    Tag "tag" ["name", "frame", "direction", "repeat", "color"],
+    Slice "slice" ["name", "region", "center", "pivot", "frame"],
+    SetPalette "set-palette" ["colors", "fromArt"],
+    SetMode "set-mode" ["mode"],
+    SetGrid "set-grid" ["cell", "size", "region"],
+    RemoveTile "remove-tile" ["layer", "tile"],
+    Batch "batch" ["steps"],
+    Duplicate "duplicate" ["name"],
+    Versions "versions" [],
+    SaveVersion "save-version" ["name"],
+    RestoreVersion "restore-version" ["name"],
+    Play "play" [],
+    Stop "stop" [],
+});
+
+impl Op {
+    pub(super) fn needs_library(self) -> bool {
+        matches!(self, Self::List | Self::New | Self::Open | Self::Rename | Self::Duplicate | Self::Batch)
+    }
+
+    pub(super) fn needs_history(self) -> bool {
+        !matches!(self, Self::Info | Self::List | Self::New | Self::Open)
+    }
+    pub(super) fn is_reading(self) -> bool {
+        matches!(self, Self::Info | Self::List | Self::Versions)
+    }
+
+    pub(super) fn is_on_layers(self) -> bool {
+        matches!(
+            self,
+            Self::AddLayer | Self::SetLayer | Self::MoveLayer | Self::MergeLayer | Self::RemoveLayer
+        )
+    }
+
+    pub(super) fn is_on_frames(self) -> bool {
+        matches!(self, Self::AddFrame | Self::SetFrame | Self::MoveFrame | Self::RemoveFrame)
+    }
+}
+
+pub const DEFINITION: Definition = Definition {
+    name: "document",
+    description: "new: name, size [w,h]; has \"Layer 1\". add-layer: name; goes on top, and draws must name it; a tilemap cuts tiles \
+        1,2.. of size cell from region. opacity 0-100. add-frame: count; copy:true copies frame. duration: ms. to: from 1. \
+        link: layer, frame. slice: name, region, center (a region), pivot. batch: steps of these edits.",
+    fields: &[
+        Op::FIELD,
+        field("name", Kind::Text, ""),
+        field("size", Kind::Integers, ""),
+        REGION,
+        LAYER,
+        FRAME,
+        field("to", Kind::Integer, ""),
+        field("count", Kind::Integer, ""),
+        field("copy", Kind::Flag, ""),
+        field("visible", Kind::Flag, ""),
+        field("locked", Kind::Flag, ""),
+        field("opacity", Kind::Integer, ""),
+        field("blend", Kind::Text, ""),
+        field("duration", Kind::Integer, ""),
+        field("colors", Kind::Texts, ""),
+        field("fromArt", Kind::Flag, ""),
+        field("kind", Kind::Choice(&["group", "tilemap"]), ""),
+        field("parent", Kind::Text, ""),
+        field("cell", Kind::Integers, ""),
+        field("direction", Kind::Choice(&Direction::NAMES), ""),
+        field("repeat", Kind::Integer, ""),
+        field("center", Kind::Integers, ""),
+        field("pivot", Kind::Integers, ""),
+        field("mode", Kind::Choice(&ColorMode::NAMES), ""),
+        field("steps", Kind::Objects, ""),
+        unlisted("folded", Kind::Flag),
+        unlisted("continuous", Kind::Flag),
+        unlisted("color", Kind::Text),
+        unlisted("z", Kind::Integer),
+        unlisted("tile", Kind::Integer),
+        field("cursor", Kind::Text, ""),
+        EXPECTED_REVISION,
+    ],
+    required: &["op"],
+    read_only: false,
+    untrusted: true,
+};
+
+pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let input = Input::new(value, &DEFINITION, &[])?;
+    let op: Op = input.op()?;
+    let mut answer = Answer::default();
+    if !op.is_reading() && !matches!(op, Op::Play | Op::Stop) {
+        call.ensure_may_change()?;
+    }
+    match op {
+        Op::Info => {
+            call.has_looked();
+            (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
+        }
+        Op::List => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
+        Op::Play => {
+            (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into())
+        }
+        Op::Stop => {
+            (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into())
+        }
+        Op::New => {
+            let size = input.size("size", 1..=MAX_SIDE)?;
+            let name = new_name(call, input.text("name")?)?;
+            call.session.allow(Intrusion::Leaving)?;
+            answer.summary = format!("Made the document {}", quoted(&name));
+            answer.effect = Some(Effect::Create(match size {
+                Some([width, height]) => Document::new(&name, Rect::sized(point(0, 0), width, height)),
+                None => Document::open_canvas(&name),
+            }));
+        }
+        Op::Open => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
+        Op::Duplicate => {
+            let (mut copy, name) = (call.document().clone(), input.text("name")?);
+            copy.rename(&name.map_or_else(
+                || Ok(unused_name(&copy.name, |name| is_taken(call, name))),
+                |name| new_name(call, Some(name)),
+            )?);
+            call.session.allow(Intrusion::Leaving)?;
+            call.agent.keys.hand_on_to(&copy.name);
+            answer.summary = format!("Made the copy {}", quoted(&copy.name));
+            answer.effect = Some(Effect::Create(copy));
+        }
+        Op::Versions => {
+            (answer.effect, answer.summary) =
+                (Some(Effect::Versions(VersionCall::List)), "Listed the versions".into())
+        }
+        Op::SaveVersion | Op::RestoreVersion => {
+            let name = needed(input.text("name")?, "name", "the version's name")?.to_owned();
+            check_name(&name).map_err(|error| error.within("name"))?;
+            answer.summary = format!("Saved the version {}", quoted(&name));
+            answer.effect = Some(Effect::Versions(match op {
+                Op::SaveVersion => VersionCall::Save(name, call.document().clone()),
+                _ => VersionCall::Restore {
+                    name,
+                    opening: call.session.opening,
+                    expected_revision: input.revision("expectedRevision")?,
+                },
+            }));
+        }
+        _ => answer = arranging::run(call, input, op)?,
+    }
+    Ok(answer)
+}
+
+/// What a call wants of the open document's versions, which are in storage.
+pub enum VersionCall {
+    List,
+    Save(String, Document),
+    /// The latest that has this name.
+    Restore {
+        name: String,
+        opening: Opening,
+        expected_revision: Option<u64>,
+    },
+}
+
+pub fn restore(call: &mut Call, asked: &VersionCall, mut version: Document) -> Result<Answer> {
+    let VersionCall::Restore { name, opening, expected_revision } = asked else {
+        return Ok(Answer::default());
+    };
+    call.session.ensure_still_open(*opening)?;
+    version.rename(&call.document().name);
+    let request = Request::new(Command::Restore(version), Actor::Agent, "restored version");
+    let outcome = call.session.apply(Request { expected_revision: *expected_revision, ..request })?;
+    let summary = format!("Restored the version {}", quoted(name));
+    Ok(Answer {
+        fields: describe(call.document()),
+        summary,
+        area: outcome.patch.tally().bounds,
+        effect: None,
+    })
+}
+
+fn is_taken(call: &Call, name: &str) -> bool {
+    call.document().name == name || call.library.iter().any(|saved| saved.name == name)
+}
+
+/// The id of a document other than the open one.
+pub(super) fn saved_named(call: &Call, name: &str) -> Result<String> {
+    let saved = call.library.iter().find(|saved| saved.name == name).map(|saved| saved.id.clone());
+    saved.ok_or_else(|| {
+        error!(NotFound, "there is no document {}. document list has the names.", quoted(name))
+    })
+}
+
+/// Documents are opened by name, so a new one needs a name of its own.
+pub(super) fn new_name(call: &Call, wanted: Option<&str>) -> Result<String> {
+    let taken = |name: &str| is_taken(call, name);
+    let Some(name) = wanted else { return Ok(unused_name("Untitled", taken)) };
+    check_name(name).map_err(|error| error.within("name"))?;
+    ensure!(
+        !taken(name),
+        InvalidInput,
+        "name: a document {} exists already. Open it, or choose another name.",
+        quoted(name)
+    );
+    Ok(name.into())
+}
+
+fn open(call: &Call, name: &str) -> Result<Answer> {
+    let summary = format!("Opened the document {}", quoted(name));
+    if call.document().name == name {
+        return Ok(Answer { fields: describe(call.document()), summary, ..Answer::default() });
+    }
+    let id = saved_named(call, name).map_err(|error| error.within("name"))?;
+    call.session.allow(Intrusion::Leaving)?;
+    Ok(Answer { summary, effect: Some(Effect::Open(id)), ..Answer::default() })
+}
+
+/// The open document, then the others, latest first. A cursor is the id of the next.
+fn list(call: &Call, input: Input) -> Result<Fields> {
+    let (document, wanted) = (call.document(), input.text("name")?.unwrap_or_default().to_lowercase());
+    let open = json!({"name": document.name, "size": [document.bounds.width(), document.bounds.height()], "open": true});
+    let others =
+        call.library.iter().map(|saved| (saved.id.as_str(), json!({"name": saved.name, "size": saved.size})));
+    let mut entries: Vec<(&str, Value)> = [("", open)].into_iter().chain(others).collect();
+    entries.retain(|(_, entry)| {
+        entry["name"].as_str().is_some_and(|name| name.to_lowercase().contains(&wanted))
+    });
+    let total = entries.len();
+    if let Some(cursor) = input.text("cursor")? {
+        let start = entries.iter().position(|(id, _)| *id == cursor);
+        entries.drain(
+            ..start.ok_or_else(|| {
+                error!(StaleCursor, "cursor: the library has changed. List again without it.")
+            })?,
+        );
+    }
+    let mut fields = Fields::default();
+    fields.list("documents", entries.iter().map(|(_, entry)| entry.clone()), 7000);
+    let listed = fields.0.get("documents").and_then(Value::as_array).map_or(0, Vec::len);
+    fields
+        .set("documentsTotal", (listed < total).then_some(total))
+        .set("cursor", entries.get(listed).map(|(id, _)| id));
+    Ok(fields)
+}

@@ -1,0 +1,79 @@
+//! The keys that the agent has given colours. Each keeps its colour, for that document, until it is given another.
+
+use super::rows::Palette;
+use crate::color::Color;
+use crate::edit::{Opening, Session};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Commonest colour first. Tokenizers merge repeats of the early letters best.
+pub const KEYS: &str = "aoxfeAXFlbcdiyEBCYLMmsrhuwzIODSTPWgknptvjqGHJKNQRUVZ*#+_/~!%@$?<>:^|&()[]{},`";
+const REMEMBERED_KEYS: usize = 512;
+const REMEMBERED_DOCUMENTS: usize = 64;
+
+/// Latest last.
+#[derive(Clone, Default)]
+pub struct Keys(Vec<(char, Color)>);
+
+impl Keys {
+    pub fn remember(&mut self, palette: &Palette) {
+        self.0.retain(|(key, _)| !palette.contains_key(key));
+        self.0.extend(palette.iter().map(|(key, color)| (*key, *color)));
+        self.0.drain(..self.0.len().saturating_sub(REMEMBERED_KEYS));
+    }
+
+    /// A call's own keys, and behind them the earlier ones.
+    pub fn with(&self, palette: &Palette) -> Palette {
+        self.0.iter().copied().chain(palette.clone()).collect()
+    }
+
+    /// Keys for a read. A colour that has none gets one that means nothing yet, as long as there are such.
+    pub fn assign(&self, commonest_first: &[Color], run_length: bool) -> BTreeMap<Color, char> {
+        let is_usable = |key: char| {
+            key.is_ascii_graphic()
+                && !"\"\\".contains(key)
+                && !(run_length && (key.is_ascii_digit() || key == '='))
+        };
+        let known = self.0.iter().filter(|(key, color)| is_usable(*key) && commonest_first.contains(color));
+        let mut keys: BTreeMap<Color, char> = known.map(|(key, color)| (*color, *key)).collect();
+        let taken: BTreeSet<char> = keys.values().copied().collect();
+        let mut free: Vec<char> = KEYS.chars().filter(|key| !taken.contains(key)).collect();
+        free.sort_by_key(|key| self.0.iter().any(|(bound, _)| bound == key));
+        let mut free = free.into_iter();
+        for color in commonest_first {
+            keys.entry(*color).or_insert_with(|| free.next().unwrap_or('?'));
+        }
+        keys
+    }
+}
+
+#[derive(Default)]
+pub struct KeyMemory {
+    pub colors: Keys,
+    pub tiles: Keys,
+    /// The document that those are for.
+    document: (Opening, String),
+    /// By name, which is how the agent knows a document.
+    others: Vec<(String, [Keys; 2])>,
+}
+
+impl KeyMemory {
+    pub fn follow(&mut self, session: &Session) {
+        let (opening, name) =
+            std::mem::replace(&mut self.document, (session.opening, session.document().name.clone()));
+        if opening != session.opening {
+            self.others.push((name, [&mut self.colors, &mut self.tiles].map(std::mem::take)));
+            let known = self.others.extract_if(.., |(name, _)| *name == self.document.1).last();
+            [self.colors, self.tiles] = known.map(|(_, keys)| keys).unwrap_or_default();
+            self.others.drain(..self.others.len().saturating_sub(REMEMBERED_DOCUMENTS));
+        }
+    }
+
+    /// For a copy of the open document.
+    pub fn hand_on_to(&mut self, name: &str) {
+        self.others.push((name.into(), [self.colors.clone(), self.tiles.clone()]));
+    }
+
+    pub fn of(&mut self, in_cells: bool) -> &mut Keys {
+        if in_cells { &mut self.tiles } else { &mut self.colors }
+    }
+}

@@ -1,0 +1,30 @@
+//! What a file held for a record that Pixel Duet does not interpret, so that saving can put it back.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Bytes by name, in base64. Only the file's codec knows the names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kept(BTreeMap<String, Arc<str>>);
+
+impl Kept {
+    pub fn get(&self, name: &str) -> Option<Vec<u8>> {
+        BASE64_STANDARD.decode(self.0.get(name)?.as_bytes()).ok()
+    }
+
+    pub fn put(&mut self, name: &str, bytes: &[u8]) {
+        self.0.insert(name.into(), BASE64_STANDARD.encode(bytes).into());
+    }
+
+    /// For a copy of the record, which must not have what identifies the original.
+    pub fn copied(&self) -> Self {
+        let mut copy = self.clone();
+        copy.0.remove(Self::IDENTITY);
+        copy
+    }
+
+    pub const IDENTITY: &str = "uuid";
+}

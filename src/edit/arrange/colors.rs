@@ -1,0 +1,120 @@
+//! The palette and the colour mode.
+
+use crate::color::Color;
+use crate::document::{Cel, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, Storing};
+use crate::error::Result;
+use crate::{ensure, error};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// Replaces each value in the art. `change` is told whether it is on a background layer.
+fn map_values(document: &mut Document, only_entries: bool, mut change: impl FnMut(Color, bool) -> Color) {
+    let (original, mut done) = (document.clone(), [HashMap::new(), HashMap::new()]);
+    for (home, cel) in original.painted_cels().filter(|(_, cel)| !only_entries || cel.is_coded()) {
+        let on_background =
+            home.as_sheet().is_none() && original.layer(home.layer).is_ok_and(|layer| layer.background);
+        document.hold(
+            home,
+            cel.mapped(&mut done[usize::from(on_background)], |value| change(value, on_background)),
+        );
+    }
+}
+
+/// How many pixels hold each value, with equal tiles counted once. It stops soon after there are `most` values.
+fn values_in(document: &Document, most: usize) -> BTreeMap<Color, usize> {
+    let (mut seen, mut counts) = (BTreeSet::new(), BTreeMap::new());
+    let tiles = document.painted_cels().flat_map(|(_, cel)| Cel::tiles(cel).values());
+    for tile in tiles.filter(|tile| seen.insert(tile.id())) {
+        for run in tile.pixels().chunk_by(|left, right| left == right).filter(|run| !run[0].is_empty()) {
+            *counts.entry(run[0]).or_default() += run.len();
+        }
+        if counts.len() > most {
+            break;
+        }
+    }
+    counts
+}
+
+/// Dark to light.
+pub fn art_colors(document: &Document) -> Result<Vec<Color>> {
+    let values = values_in(document, MAX_SWATCHES).into_keys();
+    let mut colors: Vec<Color> =
+        values.map(|value| value.looked_up(&document.palette)).filter(|color| !color.is_empty()).collect();
+    colors.sort_unstable_by_key(|color| (color.lightness(), *color));
+    colors.dedup();
+    ensure!(!colors.is_empty(), NotFound, "Nothing is painted, so the art has no colours.");
+    ensure!(
+        colors.len() <= MAX_SWATCHES,
+        LimitExceeded,
+        "The art has over {MAX_SWATCHES} colours, which is all that a palette holds."
+    );
+    Ok(colors)
+}
+
+/// `moved` gives an entry's new position, if it has one. Any other becomes the nearest colour that there is.
+fn renumber(document: &mut Document, palette: Vec<Color>, moved: impl Fn(usize) -> Option<usize>) {
+    let old = std::mem::replace(&mut document.structure_mut().palette, palette);
+    let mut storing = Storing::new(document, false);
+    map_values(document, true, |value, on_background| match value.as_entry().map(&moved) {
+        Some(Some(index)) => Color::entry(index),
+        Some(None) => storing.value(value.looked_up(&old), on_background),
+        None => value,
+    });
+}
+
+pub fn set_palette(document: &mut Document, palette: Vec<Color>) {
+    let length = palette.len();
+    if length < document.palette.len() {
+        renumber(document, palette, |index| (index < length).then_some(index));
+    } else {
+        document.structure_mut().palette = palette;
+    }
+}
+
+pub fn reorder(document: &mut Document, order: &[usize]) -> Result<()> {
+    let palette = order.iter().map(|index| document.palette.get(*index).copied()).collect::<Option<Vec<_>>>();
+    let palette = palette.ok_or_else(|| error!(NotFound, "That swatch was removed."))?;
+    let moved = |index: usize| order.iter().position(|old| *old == index);
+    if let Some(transparent) = document.mode.transparent().filter(|index| *index < document.palette.len()) {
+        let transparent = moved(transparent).and_then(|index| u8::try_from(index).ok());
+        let transparent = transparent.ok_or_else(|| {
+            error!(InvalidInput, "That swatch stands for no pixel, so an indexed document needs it.")
+        })?;
+        document.structure_mut().mode = ColorMode::Indexed { transparent };
+    }
+    renumber(document, palette, moved);
+    Ok(())
+}
+
+pub fn take_from_art(document: &mut Document) -> Result<()> {
+    let mut palette = art_colors(document)?;
+    if document.mode.transparent().is_some() {
+        palette.insert(0, Color::EMPTY);
+        document.structure_mut().mode = ColorMode::Indexed { transparent: 0 };
+    }
+    renumber(document, palette, |_| None);
+    Ok(())
+}
+
+pub fn set_mode(document: &mut Document, mode: ColorMode) -> Vec<String> {
+    if mode.name() == document.mode.name() {
+        return Vec::new();
+    }
+    let old = document.palette.clone();
+    let structure = document.structure_mut();
+    structure.mode = mode;
+    if mode.transparent().is_some() {
+        if old.first().is_none_or(|first| !first.is_empty()) {
+            structure.palette.insert(0, Color::EMPTY);
+        }
+        structure.palette.truncate(MAX_INDEXED);
+    }
+    let mut storing = Storing::new(document, true);
+    // If the palette fills up, it does so with the commonest colours.
+    let mut values = Vec::from_iter(values_in(document, 1 << 16));
+    values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    for (value, _) in values {
+        storing.value(value.looked_up(&old), false);
+    }
+    map_values(document, false, |value, _| storing.value(value.looked_up(&old), false));
+    storing.finish(document)
+}

@@ -1,0 +1,101 @@
+//! Adding, moving and removing frames. Tags and slices go along with theirs.
+
+use super::Ids;
+use crate::document::{Document, Frame, FrameId, MAX_FRAMES, Structure};
+use crate::ensure;
+use crate::error::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each frame keeps the shape that a slice had in it, and a new one takes its neighbour's.
+fn carry_slices(structure: &mut Structure, old: &[Frame]) {
+    for slice in &mut structure.slices {
+        let shapes = slice.shapes(old);
+        let known: BTreeMap<FrameId, _> = old.iter().map(|frame| frame.id).zip(&shapes).collect();
+        let mut last = &shapes[0];
+        let carried = structure.frames.iter().map(|frame| {
+            last = known.get(&frame.id).unwrap_or(&last);
+            *last
+        });
+        let carried: Vec<_> = carried.collect();
+        let is_anchored =
+            slice.keys.iter().all(|(frame, _)| structure.frames.iter().any(|other| other.id == *frame));
+        if !is_anchored || slice.shapes(&structure.frames) != carried {
+            slice.set_shapes(&structure.frames, carried);
+        }
+    }
+}
+
+/// Returns each new frame after the one that it is like.
+pub fn add(
+    document: &mut Document,
+    ids: &mut Ids,
+    (like, count): (&[FrameId], usize),
+    to: usize,
+    duration: Option<u16>,
+    joins_tags: bool,
+) -> Result<Vec<(FrameId, FrameId)>> {
+    let (old, added) = (document.frames.clone(), like.len().saturating_mul(count));
+    let total = added.saturating_add(old.len());
+    ensure!(
+        total <= MAX_FRAMES,
+        LimitExceeded,
+        "That makes {total} frames; a document holds at most {MAX_FRAMES}."
+    );
+    let (mut frames, mut pairs) = (Vec::new(), Vec::new());
+    for source in like.iter().cycle().take(added) {
+        let (id, like) = (FrameId(ids.take()), old[document.frame_index(*source)?]);
+        frames.push(Frame { id, duration: duration.unwrap_or(like.duration) });
+        pairs.push((*source, id));
+    }
+    let (to, structure) = (to.min(old.len()), document.structure_mut());
+    structure.frames.splice(to..to, frames);
+    for tag in &mut structure.tags {
+        tag.first += if tag.first >= to { added } else { 0 };
+        tag.last += if tag.last + usize::from(joins_tags) >= to { added } else { 0 };
+    }
+    carry_slices(structure, &old);
+    Ok(pairs)
+}
+
+/// A tag goes with its frames if they all move. Otherwise it stays with the rest, and keeps those that land beside them.
+pub fn move_to(document: &mut Document, ids: &[FrameId], to: usize) {
+    let (ids, structure) = (BTreeSet::from_iter(ids.iter().copied()), document.structure_mut());
+    let (old, frames) = (structure.frames.clone(), &mut structure.frames);
+    let moved: Vec<Frame> = frames.extract_if(.., |frame| ids.contains(&frame.id)).collect();
+    let to = to.min(frames.len());
+    frames.splice(to..to, moved);
+    let positions: BTreeMap<FrameId, usize> = frames.iter().map(|frame| frame.id).zip(0..).collect();
+    for tag in &mut structure.tags {
+        let members: BTreeSet<usize> = old[tag.frames()].iter().map(|frame| positions[&frame.id]).collect();
+        let stayer = members.iter().filter(|index| !ids.contains(&frames[**index].id));
+        let core: Vec<usize> = if stayer.clone().next().is_some() {
+            stayer.copied().collect()
+        } else {
+            members.iter().copied().collect()
+        };
+        (tag.first, tag.last) = (core[0], core[core.len() - 1]);
+        while members.contains(&tag.first.wrapping_sub(1)) {
+            tag.first -= 1;
+        }
+        while members.contains(&(tag.last + 1)) {
+            tag.last += 1;
+        }
+    }
+    carry_slices(structure, &old);
+}
+
+pub fn remove(document: &mut Document, ids: &[FrameId]) -> Result<()> {
+    let old = document.frames.clone();
+    for id in ids {
+        let index = document.frame_index(*id)?;
+        let structure = document.structure_mut();
+        structure.frames.remove(index);
+        structure.tags.retain(|tag| (tag.first, tag.last) != (index, index));
+        for tag in &mut structure.tags {
+            tag.first -= usize::from(tag.first > index);
+            tag.last -= usize::from(tag.last >= index);
+        }
+    }
+    carry_slices(document.structure_mut(), &old);
+    Ok(())
+}

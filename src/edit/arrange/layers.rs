@@ -1,0 +1,214 @@
+//! Adding, moving, merging and removing layers and groups.
+
+use super::{Ids, cels, tiles};
+use crate::color::{Blend, Color};
+use crate::document::{
+    Cel, CelSettings, Document, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES, Picture, Place, Stack,
+    Storing, TILE_BYTES,
+};
+use crate::ensure;
+use crate::error::{Result, quoted};
+use crate::geometry::Rect;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+#[derive(Clone, Debug, Default)]
+pub struct LayerSettings {
+    pub name: Option<String>,
+    pub visible: Option<bool>,
+    pub locked: Option<bool>,
+    pub opacity: Option<u8>,
+    pub blend: Option<Blend>,
+    pub folded: Option<bool>,
+    pub continuous: Option<bool>,
+    /// An empty one takes the mark away.
+    pub color: Option<Color>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum NewLayer {
+    #[default]
+    Blank,
+    CopyOf(LayerId),
+    /// With the layers that go into it, bottom first.
+    Group(Vec<LayerId>),
+    /// With a tileset of its own, which may be cut from a region of some art.
+    Tilemap {
+        size: [i32; 2],
+        art: Option<(Stack, Rect)>,
+    },
+}
+
+/// A group or the top level, and a position among its layers.
+type Position = (Option<LayerId>, usize);
+
+fn insert(document: &mut Document, mut tree: Vec<Layer>, (parent, to): Position) -> Result<()> {
+    let end = match parent {
+        Some(parent) => {
+            let group = document.layer(parent)?;
+            ensure!(
+                group.is_group(),
+                InvalidInput,
+                "Layer {} is no group, so nothing can go in it.",
+                quoted(&group.name)
+            );
+            document.subtree(parent)?.end
+        }
+        None => document.layers.len(),
+    };
+    let index = document.children(parent).nth(to).map_or(Ok(end), |above| document.layer_index(above.id))?;
+    tree[0].parent = parent;
+    document.structure_mut().layers.splice(index..index, tree);
+    Ok(())
+}
+
+pub fn add(
+    document: &mut Document,
+    ids: &mut Ids,
+    settings: &LayerSettings,
+    content: &NewLayer,
+    position: Position,
+) -> Result<Vec<String>> {
+    let id = LayerId(ids.take());
+    let (mut tree, mut caveats) = (vec![Layer::new(id, document.unused_layer_name(None))], Vec::new());
+    match content {
+        NewLayer::Blank => {}
+        NewLayer::CopyOf(source) => tree = copy(document, ids, *source, tree.remove(0))?,
+        NewLayer::Group(_) => tree[0].kind = LayerKind::Group,
+        NewLayer::Tilemap { size, art } => {
+            let name = settings.name.as_ref().unwrap_or(&tree[0].name).clone();
+            (tree[0].kind, caveats) = tiles::add_tileset(document, ids, name, *size, art.as_ref())?;
+        }
+    }
+    insert(document, tree, position)?;
+    if let NewLayer::Group(members) = content {
+        for member in members {
+            move_to(document, *member, (Some(id), usize::MAX))?;
+        }
+    }
+    set(document, id, settings).map(|()| caveats)
+}
+
+/// Copies of a layer and of all that is in it. `top` gives the first its id and name, and is shown and unlocked.
+fn copy(document: &mut Document, ids: &mut Ids, source: LayerId, top: Layer) -> Result<Vec<Layer>> {
+    let original = document.clone();
+    let layers = &original.layers[original.subtree(source)?];
+    let new_id = |layer: &Layer| (layer.id, if layer.id == source { top.id } else { LayerId(ids.take()) });
+    let copies: BTreeMap<LayerId, LayerId> = layers.iter().map(new_id).collect();
+    let copied = |place: Place| {
+        Some(Place { layer: *copies.get(&place.layer).filter(|_| place.as_sheet().is_none())?, ..place })
+    };
+    for (home, cel) in original.cels().filter_map(|(home, cel)| Some((copied(home)?, cel))) {
+        document.hold(home, cel.clone());
+    }
+    for (place, settings) in
+        original.cel_settings.iter().filter_map(|(place, settings)| Some((copied(*place)?, settings)))
+    {
+        document.structure_mut().set_settings(place, settings.clone());
+    }
+    let copy = |layer: &Layer| {
+        let parent = layer.parent.and_then(|parent| copies.get(&parent).copied());
+        Layer { id: copies[&layer.id], parent, background: false, kept: layer.kept.copied(), ..layer.clone() }
+    };
+    let mut tree: Vec<Layer> = layers.iter().map(copy).collect();
+    (tree[0].name, tree[0].visible, tree[0].locked) = (top.name, top.visible, top.locked);
+    Ok(tree)
+}
+
+pub fn set(document: &mut Document, id: LayerId, settings: &LayerSettings) -> Result<()> {
+    let index = document.layer_index(id)?;
+    let layer = &mut document.structure_mut().layers[index];
+    layer.name = settings.name.clone().unwrap_or_else(|| layer.name.clone());
+    layer.visible = settings.visible.unwrap_or(layer.visible);
+    layer.locked = settings.locked.unwrap_or(layer.locked);
+    layer.opacity = settings.opacity.unwrap_or(layer.opacity);
+    layer.blend = settings.blend.unwrap_or(layer.blend);
+    layer.folded = settings.folded.unwrap_or(layer.folded);
+    layer.continuous = settings.continuous.unwrap_or(layer.continuous);
+    layer.color = settings.color.or(layer.color).filter(|color| !color.is_empty());
+    Ok(())
+}
+
+pub fn move_to(document: &mut Document, id: LayerId, position: Position) -> Result<()> {
+    let is_within = position.0.is_some_and(|parent| document.lineage(parent).any(|group| group.id == id));
+    ensure!(!is_within, InvalidInput, "A group cannot go inside itself.");
+    let subtree = document.subtree(id)?;
+    let tree = document.structure_mut().layers.drain(subtree).collect();
+    insert(document, tree, position)
+}
+
+/// A tileset goes with the last layer that uses it.
+pub fn remove(document: &mut Document, id: LayerId) -> Result<()> {
+    let subtree = document.subtree(id)?;
+    let structure = document.structure_mut();
+    let mut unused: BTreeSet<_> =
+        structure.layers.drain(subtree).filter_map(|layer| layer.tileset()).collect();
+    unused.retain(|tileset| structure.layers.iter().all(|layer| layer.tileset() != Some(*tileset)));
+    structure.tilesets.retain(|tileset| !unused.contains(&tileset.id));
+    Ok(())
+}
+
+pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
+    let original = document.clone();
+    let upper = original.layer(id)?;
+    let lower = original.children(upper.parent).take_while(|layer| layer.id != id).last();
+    let Some(lower) = lower else {
+        return Err(crate::error!(
+            InvalidInput,
+            "That is the bottom layer: there is nothing below to merge it into."
+        ));
+    };
+    ensure!(
+        lower.kind == LayerKind::Pixels,
+        InvalidInput,
+        "Layer {} is a group or a tilemap, so nothing can be merged into it.",
+        quoted(&lower.name)
+    );
+    for layer in [lower, upper] {
+        ensure!(
+            layer.visible && !layer.reference,
+            InvalidInput,
+            "Layer {} is hidden. Show it before merging.",
+            quoted(&layer.name)
+        );
+    }
+    // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
+    let (mut merged, mut tiles, mut storing) = (HashMap::new(), HashMap::new(), Storing::new(document, true));
+    let mut homes: BTreeMap<Place, Vec<(Place, Cel)>> = BTreeMap::new();
+    for frame in original.frame_ids() {
+        let part = |layer: &Layer| {
+            let place = Place { frame, layer: layer.id };
+            (original.whole_picture(place), layer.blend, original.opacity_at(place, layer.opacity))
+        };
+        let (stack, place) = (Stack([lower, upper].map(part).into()), Place { frame, layer: lower.id });
+        let cel = merged.entry(stack.id()).or_insert_with(|| {
+            let keys: BTreeSet<_> = stack.0.iter().flat_map(|(picture, ..)| Picture::keys(picture)).collect();
+            let blended = |key| {
+                Some((key, tiles.entry(stack.signature(key)?).or_insert_with(|| stack.tile(key)).clone()?))
+            };
+            let mut cel: Cel = keys.into_iter().filter_map(blended).collect();
+            cel.tidy();
+            storing.cel(&cel, lower.background)
+        });
+        ensure!(
+            tiles.len() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
+            LimitExceeded,
+            "The merged layer would pass 256 MiB of distinct pixels. Remove frames, or crop the canvas."
+        );
+        homes.entry(original.home(place)).or_default().push((place, cel.clone()));
+    }
+    for linked in homes.into_values() {
+        // A link stays if its cels are still alike.
+        let is_alike = linked.iter().all(|(_, cel)| *cel == linked[0].1);
+        for (place, cel) in linked {
+            cels::change(document, place, |settings| {
+                *settings =
+                    CelSettings { opacity: 255, link: settings.link.filter(|_| is_alike), ..settings.clone() }
+            });
+            document.set_cel(place, cel);
+        }
+    }
+    // Both opacities are in the pixels now, so the picture stays as it was.
+    set(document, lower.id, &LayerSettings { opacity: Some(255), ..LayerSettings::default() })?;
+    remove(document, id)?;
+    Ok(storing.finish(document))
+}

@@ -1,0 +1,200 @@
+//! Structural edits: everything but painting.
+
+mod cels;
+mod colors;
+mod frames;
+mod layers;
+mod marks;
+mod tiles;
+
+pub use cels::CelEdit;
+pub use colors::art_colors;
+pub use layers::{LayerSettings, NewLayer};
+pub use marks::{SliceSettings, TagSettings};
+
+use crate::color::Color;
+use crate::document::{ColorMode, Cropper, Document, FrameId, Grid, LayerId, Place, TilesetId, check_canvas};
+use crate::error::Result;
+use crate::geometry::{Mask, Rect};
+
+/// Numbers a change's new records.
+pub struct Ids(pub u64);
+
+impl Ids {
+    fn take(&mut self) -> u64 {
+        let next = self.0.wrapping_add(1);
+        std::mem::replace(&mut self.0, next)
+    }
+}
+
+/// Positions count from 0, and a layer's is among those of its own group.
+#[derive(Clone, Debug)]
+pub enum Arrangement {
+    Rename(String),
+    Resize(Rect),
+    SetGrid(Option<Grid>),
+    /// In an indexed document the art keeps its entries, and so takes the new colours.
+    SetPalette(Vec<Color>),
+    /// The palette becomes these of its entries, and the art keeps its colours as far as they remain.
+    ReorderPalette(Vec<usize>),
+    /// The palette becomes the art's colours.
+    PaletteFromArt,
+    SetMode(ColorMode),
+    AddLayer {
+        settings: LayerSettings,
+        content: NewLayer,
+        parent: Option<LayerId>,
+        to: usize,
+    },
+    SetLayer(LayerId, LayerSettings),
+    MoveLayer {
+        layer: LayerId,
+        parent: Option<LayerId>,
+        to: usize,
+    },
+    MergeLayer(LayerId),
+    RemoveLayer(LayerId),
+    /// Inserts `count` rounds of copies of `like`, or of empty frames with their durations.
+    AddFrames {
+        like: Vec<FrameId>,
+        copy: bool,
+        count: usize,
+        to: usize,
+        duration: Option<u16>,
+        /// Whether they join the tags that end just before them.
+        joins_tags: bool,
+    },
+    SetDuration(Vec<FrameId>, u16),
+    MoveFrames(Vec<FrameId>, usize),
+    RemoveFrames(Vec<FrameId>),
+    /// The cels of these layers in these frames.
+    Cels(Vec<LayerId>, Vec<FrameId>, CelEdit),
+    /// Without an id, a new one.
+    SetTag(Option<u64>, TagSettings),
+    RemoveTag(u64),
+    SetSlice(Option<u64>, SliceSettings),
+    RemoveSlice(u64),
+    /// Adds a copy of a tile at the end. A copy of tile 0 is blank.
+    CopyTile(TilesetId, u32),
+    RemoveTile(TilesetId, u32),
+    Batch(Vec<Arrangement>),
+}
+
+impl Arrangement {
+    pub fn what(&self) -> &'static str {
+        match self {
+            Self::Rename(_) => "rename",
+            Self::Resize(_) => "resize",
+            Self::SetGrid(_) => "grid change",
+            Self::SetPalette(_) | Self::ReorderPalette(_) | Self::PaletteFromArt => "palette change",
+            Self::SetMode(_) => "change of colour mode",
+            Self::AddLayer { .. } => "new layer",
+            Self::SetLayer(..) => "layer change",
+            Self::MoveLayer { .. } => "layer move",
+            Self::MergeLayer(_) => "layer merge",
+            Self::RemoveLayer(_) => "layer removal",
+            Self::AddFrames { .. } => "new frame",
+            Self::SetDuration(..) => "duration change",
+            Self::MoveFrames(..) => "frame move",
+            Self::RemoveFrames(_) => "frame removal",
+            Self::Cels(.., CelEdit::Link) => "link",
+            Self::Cels(.., CelEdit::Unlink) => "unlink",
+            Self::Cels(..) => "cel change",
+            Self::SetTag(..) | Self::RemoveTag(_) => "tag change",
+            Self::SetSlice(..) | Self::RemoveSlice(_) => "slice change",
+            Self::CopyTile(..) | Self::RemoveTile(..) => "tileset change",
+            Self::Batch(_) => "changes",
+        }
+    }
+
+    /// The cels that it makes copies of.
+    pub(super) fn copied_places(&self, document: &Document) -> Vec<Place> {
+        match self {
+            Self::AddLayer { content: NewLayer::CopyOf(layer), .. } => {
+                let layers = &document.layers[document.subtree(*layer).unwrap_or_default()];
+                layers
+                    .iter()
+                    .flat_map(|layer| document.frame_ids().map(|frame| Place { frame, layer: layer.id }))
+                    .collect()
+            }
+            Self::AddFrames { like, copy: true, .. } => {
+                let of_frame =
+                    |&frame| document.layers.iter().map(move |layer| Place { frame, layer: layer.id });
+                like.iter().flat_map(of_frame).collect()
+            }
+            Self::Batch(steps) => steps.iter().flat_map(|step| step.copied_places(document)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns what turned out otherwise than was asked.
+    pub fn apply(&self, document: &mut Document, ids: &mut Ids) -> Result<Vec<String>> {
+        let mut caveats = Vec::new();
+        match self {
+            Self::Rename(name) => document.structure_mut().name = name.clone(),
+            Self::Resize(bounds) => resize(document, *bounds)?,
+            Self::SetGrid(grid) => document.structure_mut().grid = *grid,
+            Self::SetPalette(palette) => colors::set_palette(document, palette.clone()),
+            Self::ReorderPalette(order) => colors::reorder(document, order)?,
+            Self::PaletteFromArt => colors::take_from_art(document)?,
+            Self::SetMode(mode) => caveats = colors::set_mode(document, *mode),
+            Self::AddLayer { settings, content, parent, to } => {
+                caveats = layers::add(document, ids, settings, content, (*parent, *to))?
+            }
+            Self::SetLayer(id, settings) => layers::set(document, *id, settings)?,
+            Self::MoveLayer { layer, parent, to } => layers::move_to(document, *layer, (*parent, *to))?,
+            Self::MergeLayer(id) => caveats = layers::merge_down(document, *id)?,
+            Self::RemoveLayer(id) => layers::remove(document, *id)?,
+            Self::AddFrames { like, copy, count, to, duration, joins_tags } => {
+                let added = frames::add(document, ids, (like, *count), *to, *duration, *joins_tags)?;
+                for (source, frame) in added.into_iter().filter(|_| *copy) {
+                    cels::copy_frame(document, ids, source, frame);
+                }
+            }
+            Self::SetDuration(frames, duration) => {
+                for id in frames {
+                    let index = document.frame_index(*id)?;
+                    document.structure_mut().frames[index].duration = *duration;
+                }
+            }
+            Self::MoveFrames(moved, to) => frames::move_to(document, moved, *to),
+            Self::RemoveFrames(removed) => frames::remove(document, removed)?,
+            Self::Cels(layers, frames, edit) => cels::edit(document, ids, layers, frames, *edit)?,
+            Self::SetTag(id, settings) => marks::set_tag(document.structure_mut(), ids, *id, settings)?,
+            Self::RemoveTag(id) => document.structure_mut().tags.retain(|tag| tag.id != *id),
+            Self::SetSlice(id, settings) => marks::set_slice(document.structure_mut(), ids, *id, settings)?,
+            Self::RemoveSlice(id) => document.structure_mut().slices.retain(|slice| slice.id != *id),
+            Self::CopyTile(tileset, number) => tiles::copy(document, *tileset, *number)?,
+            Self::RemoveTile(tileset, number) => tiles::remove(document, *tileset, *number)?,
+            Self::Batch(steps) => {
+                for step in steps {
+                    caveats.extend(step.apply(document, ids)?);
+                }
+            }
+        }
+        document.validate()?;
+        document.conform();
+        Ok(caveats)
+    }
+}
+
+/// Erases what was on the canvas and no longer is. What was beyond it already stays, and so do tiles.
+fn resize(document: &mut Document, bounds: Rect) -> Result<()> {
+    check_canvas(bounds)?;
+    let (old, mut cropper) = (document.clone(), Cropper::to(bounds));
+    for (home, cel) in old.painted_cels().filter(|(home, _)| home.as_sheet().is_none()) {
+        let mut kept = cel.clone();
+        if cel.bounds().is_some_and(|painted| old.bounds.encloses(painted)) {
+            kept = cropper.crop(cel);
+        } else {
+            kept.fill(&Mask::from(old.bounds).subtract(&bounds.into()), Color::EMPTY);
+            kept.tidy();
+        }
+        document.hold(home, kept);
+    }
+    let structure = document.structure_mut();
+    // More room leaves an open canvas open. Any other size was chosen as the picture's.
+    structure.open &= bounds.encloses(structure.bounds);
+    structure.bounds = bounds;
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Making a tileset, and adding and removing its tiles.
+
+use super::Ids;
+use crate::document::{
+    Cel, Document, Grid, Image, LayerKind, Place, Placed, Stack, Storing, Tileset, TilesetId,
+};
+use crate::ensure;
+use crate::error::Result;
+use crate::geometry::{Mask, Rect, point};
+use std::collections::HashMap;
+
+fn put(sheet: &mut Cel, size: [i32; 2], number: u32, tile: Image) {
+    let tile = tile.placed(Tileset::slot(size, number).origin());
+    for span in Mask::from(tile.bounds).spans() {
+        sheet.write(*span, tile.span(*span));
+    }
+}
+
+/// The tiles are the cells of the region in reading order, blank and repeated ones too, so that a number can be counted.
+pub fn add_tileset(
+    document: &mut Document,
+    ids: &mut Ids,
+    name: String,
+    size: [i32; 2],
+    art: Option<&(Stack, Rect)>,
+) -> Result<(LayerKind, Vec<String>)> {
+    let mut tileset = Tileset { id: TilesetId(ids.take()), name, size, count: 1, ..Tileset::default() };
+    tileset.validate()?;
+    let (mut sheet, mut storing, [width, height]) = (Cel::default(), Storing::new(document, true), size);
+    if let Some((stack, region)) = art {
+        ensure!(
+            region.width() % width == 0 && region.height() % height == 0,
+            InvalidInput,
+            "The region is {}×{}, which is no whole number of {width}×{height} tiles.",
+            region.width(),
+            region.height()
+        );
+        let grid = Grid(Rect::sized(region.origin(), width, height));
+        tileset.count += grid.cells_of(*region).area() as u32;
+        tileset.validate()?;
+        let art = storing.cel(&stack.flatten(*region), false);
+        for (cell, number) in grid.cells_of(*region).points().zip(1..) {
+            put(&mut sheet, size, number, art.image(grid.pixels_of(Rect::between(cell, cell))));
+        }
+    }
+    // Cells line up with the corner of a sized canvas, and cell (0,0) is the first in it.
+    let origin = if document.open { point(0, 0) } else { document.bounds.origin() };
+    let kind = LayerKind::Tilemap { tileset: tileset.id, origin };
+    document.hold(Place::of_sheet(tileset.id), sheet);
+    document.structure_mut().tilesets.push(tileset);
+    Ok((kind, storing.finish(document)))
+}
+
+/// The tileset with its real count, and its sheet.
+fn open(document: &Document, id: TilesetId, number: u32) -> Result<(Tileset, Cel)> {
+    let tileset = document.tileset(id)?;
+    let count = document.tile_count(tileset);
+    ensure!(number < count, NotFound, "There is no tile {number}.");
+    Ok((Tileset { count, ..tileset.clone() }, document.held(Place::of_sheet(id))))
+}
+
+fn close(document: &mut Document, tileset: Tileset, mut sheet: Cel) {
+    sheet.tidy();
+    document.hold(Place::of_sheet(tileset.id), sheet);
+    if let Some(old) = document.structure_mut().tilesets.iter_mut().find(|old| old.id == tileset.id) {
+        *old = tileset;
+    }
+}
+
+pub fn copy(document: &mut Document, id: TilesetId, number: u32) -> Result<()> {
+    let (mut tileset, mut sheet) = open(document, id, number)?;
+    let tile = sheet.image(Tileset::slot(tileset.size, number));
+    put(&mut sheet, tileset.size, tileset.count, tile);
+    tileset.count += 1;
+    close(document, tileset, sheet);
+    Ok(())
+}
+
+/// Its cells become empty, and the later tiles move down by one wherever they are placed.
+pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()> {
+    ensure!(number > 0, InvalidInput, "The empty tile stays.");
+    let (mut tileset, old) = open(document, id, number)?;
+    let mut sheet = old.clone();
+    for slot in number..tileset.count {
+        put(&mut sheet, tileset.size, slot, old.image(Tileset::slot(tileset.size, slot + 1)));
+    }
+    tileset.count -= 1;
+    if (number as usize) < tileset.kept_for_tiles.len() {
+        tileset.kept_for_tiles.remove(number as usize);
+    }
+    close(document, tileset, sheet);
+    let (original, mut done) = (document.clone(), HashMap::new());
+    let uses_it = |home: &Place| {
+        home.as_sheet().is_none() && original.layer(home.layer).is_ok_and(|layer| layer.tileset() == Some(id))
+    };
+    for (home, cells) in original.cels().filter(|(home, _)| uses_it(home)) {
+        let renumbered = cells.mapped(&mut done, |value| {
+            let placed = Placed::of(value);
+            let number =
+                if placed.number == number { 0 } else { placed.number - u32::from(placed.number > number) };
+            Placed { number, ..placed }.value()
+        });
+        document.hold(home, renumbered);
+    }
+    Ok(())
+}

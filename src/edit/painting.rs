@@ -1,0 +1,260 @@
+//! Runs a command's passes. The painter works in colours, and what it covered is then stored as the place needs:
+//! as it is, as palette entries, or in the tiles that the place shows.
+
+use super::change::Footprint;
+use super::painter::{Budget, Painter};
+use super::{Mark, Paint, Pass, Report, Sample};
+use crate::color::Color;
+use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
+use crate::error::{Result, quoted};
+use crate::geometry::{Mask, Rect, Span};
+use crate::{ensure, error};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub struct Painted {
+    pub report: Report,
+    /// All that was covered, by home.
+    pub footprints: BTreeMap<Place, Rc<Footprint>>,
+    pub caveats: Vec<String>,
+}
+
+struct Painting<'a> {
+    document: &'a mut Document,
+    paint: &'a Paint,
+    budget: Budget,
+    storing: Storing,
+    report: Report,
+    footprints: BTreeMap<Place, Rc<Footprint>>,
+}
+
+/// `protected` gives the pixels of a place that must not be written.
+pub fn paint(
+    document: &mut Document,
+    paint: &Paint,
+    work: u64,
+    protected: &dyn Fn(Place) -> Mask,
+) -> Result<Painted> {
+    let (storing, budget) = (Storing::new(document, true), Budget::of(work));
+    let mut painting =
+        Painting { document, paint, budget, storing, report: Report::default(), footprints: BTreeMap::new() };
+    // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
+    let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
+    let (mut superseded, mut latest) = (Vec::new(), BTreeMap::new());
+    for pass in &paint.passes {
+        painting.document.frame_index(pass.place.frame)?;
+        let (layer, home) =
+            (painting.document.layer(pass.place.layer)?.clone(), painting.document.home(pass.place));
+        // Linked cels are one, and marks such as an outline must not be made on it twice.
+        if latest
+            .insert(home, (pass.marks.as_ptr(), pass.place))
+            .is_some_and(|(marks, place)| marks == pass.marks.as_ptr() && place != pass.place)
+        {
+            continue;
+        }
+        let protected = if paint.stencil.in_cells { Mask::default() } else { protected(pass.place) };
+        let repeatable = paint.passes.len() > 1
+            && paint.stencil.sample == Sample::Own
+            && protected.is_empty()
+            && layer.tileset().is_none();
+        let earlier = painting.footprints.get(&home).cloned();
+        let key = repeatable.then(|| {
+            (
+                pass.marks.as_ptr(),
+                painting.document.held(home).id(),
+                earlier.as_ref().map(Rc::as_ptr),
+                layer.background,
+            )
+        });
+        // Its address is in a key, and must not be used again.
+        superseded.push(earlier);
+        let clipped = match key.and_then(|key| done.get(&key)) {
+            Some((cel, clipped, footprint)) => {
+                painting.document.hold(home, cel.clone());
+                painting.footprints.insert(home, Rc::clone(footprint));
+                *clipped
+            }
+            None => painting.pass(pass, &layer, protected)?,
+        };
+        if let Some((key, footprint)) = key.zip(painting.footprints.get(&home)) {
+            done.insert(key, (painting.document.held(home), clipped, Rc::clone(footprint)));
+        }
+        painting.report.clipped = painting.report.clipped.saturating_add(clipped);
+    }
+    let Painting { document, storing, report, footprints, .. } = painting;
+    Ok(Painted { report, footprints, caveats: storing.finish(document) })
+}
+
+impl Painting<'_> {
+    fn covered(&mut self, home: Place) -> &mut Footprint {
+        Rc::make_mut(self.footprints.entry(home).or_default())
+    }
+
+    /// Returns how many writes fell off the canvas.
+    fn pass(&mut self, pass: &Pass, layer: &Layer, protected: Mask) -> Result<usize> {
+        let (document, place, stencil) = (&*self.document, pass.place, &mut self.paint.stencil.clone());
+        stencil.mirror.doubled_axis = stencil.mirror.doubled_axis + pass.axis_shift + pass.axis_shift;
+        let (home, map, values) = (document.home(place), document.tilemap(place), document.cel(place));
+        ensure_paintable(document, layer, stencil.in_cells)?;
+        let cells = map.as_ref().filter(|_| stencil.in_cells).map(|map| map.grid.cells_of(document.bounds));
+        let clears = matches!(*pass.marks, [Mark::Clear]);
+        let is_direct = cells.is_some()
+            || clears
+            || (map.is_none() && document.mode == ColorMode::Rgb && !values.is_coded());
+        let looks = pass.marks.iter().any(|mark| !matches!(mark, Mark::Draw(..)));
+        let cel = match (is_direct, looks) {
+            (true, _) => values,
+            (false, true) => {
+                self.budget.spend_on_pixels(document.picture(place).bounds().map_or(0, Rect::area) / 4)?;
+                document.colors(place)
+            }
+            (false, false) => Cel::default(),
+        };
+        let canvas = cells.unwrap_or(document.bounds);
+        let reach = if pass.overflows && map.is_none() { document.reach() } else { canvas };
+        let mut painter =
+            Painter::new(document, stencil, place, cel, [canvas, reach], protected, self.budget)?;
+        if is_direct {
+            painter.footprint =
+                self.footprints.get(&home).map(|earlier| Footprint::clone(earlier)).unwrap_or_default();
+        }
+        self.report.wrote.resize(self.report.wrote.len().max(pass.marks.len()), false);
+        for (mark, wrote) in pass.marks.iter().zip(&mut self.report.wrote) {
+            *wrote |= painter.mark(mark)?;
+        }
+        let Painter { mut cel, budget, footprint, clipped, obstacle, .. } = painter;
+        (self.budget, self.report.obstacle) = (budget, obstacle);
+        if let Some(tileset) = layer.tileset().filter(|_| stencil.in_cells) {
+            ensure_tiles(&cel, &footprint, document.tile_count(document.tileset(tileset)?))?;
+        }
+        if is_direct {
+            cel.tidy();
+            self.document.hold(home, cel);
+            self.footprints.insert(home, Rc::new(footprint));
+        } else if map.is_some() {
+            self.store_in_tiles(place, layer, &cel, &footprint)?;
+        } else {
+            self.store(home, layer, &cel, &footprint);
+        }
+        Ok(clipped)
+    }
+
+    /// A pixel that has the colour already keeps its entry, which may be one of several equal ones.
+    fn value_over(&mut self, old: Color, color: Color, layer: &Layer) -> Color {
+        if old.looked_up(&self.storing.palette) == color {
+            old
+        } else {
+            self.storing.value(color, layer.background)
+        }
+    }
+
+    fn store(&mut self, home: Place, layer: &Layer, colors: &Cel, footprint: &Footprint) {
+        let (mut values, mut last) = (self.document.held(home), None);
+        for span in footprint.spans() {
+            let [mut row, painted] = [&values, colors].map(|cel| cel.image(span.rect()).pixels);
+            for (value, color) in row.iter_mut().zip(painted) {
+                *value = match last {
+                    Some((pair, new)) if pair == (*value, color) => new,
+                    _ => last.insert(((*value, color), self.value_over(*value, color, layer))).1,
+                };
+            }
+            values.write(span, &row);
+            self.covered(home).add(span);
+        }
+        values.tidy();
+        self.document.hold(home, values);
+    }
+
+    /// Paint on a tile changes it wherever it is placed. Paint on an empty cell makes a new tile there.
+    fn store_in_tiles(
+        &mut self,
+        place: Place,
+        layer: &Layer,
+        colors: &Cel,
+        footprint: &Footprint,
+    ) -> Result<()> {
+        let Some((mut map, id)) = self.document.tilemap(place).zip(layer.tileset()) else { return Ok(()) };
+        let (home, of_sheet, before) = (self.document.home(place), Place::of_sheet(id), map.sheet.clone());
+        let tileset = self.document.tileset(id)?.clone();
+        let known = tileset.count_in(&map.sheet);
+        let mut count = known;
+        let covered: Mask = footprint.spans().collect();
+        self.budget.spend_on_pixels(covered.count() as u64 * 8)?;
+        for at in covered.points() {
+            let (cell, color) = (map.grid.cell_at(at), colors.pixel(at));
+            let mut placed = Placed::of(map.cells.pixel(cell));
+            if placed.number == 0 && !color.is_empty() {
+                (placed, count) = (Placed::plain(count), count + 1);
+                ensure!(
+                    count <= Tileset::capacity(tileset.size),
+                    LimitExceeded,
+                    "The tileset is full: it holds {} tiles.",
+                    count - 2
+                );
+                map.cells.write(Span::at(cell), &[placed.value()]);
+                self.covered(home).add(Span::at(cell));
+            }
+            let offset = at - map.grid.pixels_of(Rect::between(cell, cell)).origin();
+            let Some(source) =
+                placed.source(tileset.size, offset).filter(|_| (1..count).contains(&placed.number))
+            else {
+                continue;
+            };
+            // Where one tile is covered in several cells, what changes it counts.
+            let old = before.pixel(source);
+            let value = self.value_over(old, color, layer);
+            if value != old {
+                map.sheet.write(Span::at(source), &[value]);
+            }
+            self.covered(of_sheet).add(Span::at(source));
+        }
+        map.sheet.tidy();
+        self.document.hold(home, map.cells);
+        self.document.hold(of_sheet, map.sheet);
+        if count > known {
+            for tileset in
+                self.document.structure_mut().tilesets.iter_mut().filter(|tileset| tileset.id == id)
+            {
+                tileset.count = count;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn ensure_tiles(cells: &Cel, covered: &Footprint, count: u32) -> Result<()> {
+    for value in
+        covered.spans().flat_map(|span| cells.image(span.rect()).pixels).filter(|value| !value.is_empty())
+    {
+        ensure!(
+            value.as_code().is_some(),
+            InvalidInput,
+            "Cells take tiles, not colours. In ops, set the pen to a key of tiles first, as in \"c g\"."
+        );
+        let number = Placed::of(value).number;
+        if number >= count {
+            return Err(error!(
+                NotFound,
+                "There is no tile {number}: this tileset has {}. Pixels drawn on an empty cell make one.",
+                count - 1
+            )
+            .telling_person("There is no such tile yet. Draw on an empty cell to make one."));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn ensure_paintable(document: &Document, layer: &Layer, in_cells: bool) -> Result<()> {
+    let name = || quoted(&layer.name);
+    ensure!(!layer.is_group(), InvalidInput, "Layer {} is a group. Choose a layer in it.", name());
+    match layer.tileset() {
+        Some(tileset) => document.tileset(tileset).map(|_| ()),
+        None if in_cells => Err(error!(
+            InvalidInput,
+            "Layer {} is no tilemap. Name one, or make one with document add-layer, kind \"tilemap\".",
+            name()
+        )
+        .telling_person(format!("Layer {} is no tilemap. Choose one in Layers, or add one.", name()))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,205 @@
+//! Layers, tags, slices and tilesets.
+
+use super::*;
+use crate::color::Blend;
+use crate::document::*;
+use crate::error::Error;
+use crate::geometry::Mask;
+use crate::{ensure, error};
+
+pub fn missing_tileset() -> Error {
+    error!(UnsupportedFile, "A tilemap's tileset is not in the file. Embed it in Aseprite first.")
+}
+
+/// A name that is valid here. If the file's is not, that is kept, and goes back unless the record is renamed.
+fn fitted(theirs: &[u8], kept: &mut Kept, taken: impl Fn(&str) -> bool) -> String {
+    let name = unused_name(&String::from_utf8_lossy(theirs), taken);
+    if name.as_bytes() != theirs {
+        kept.put(kept::NAME, &[name.as_bytes(), &[0], theirs].concat());
+    }
+    name
+}
+
+fn rect(chunk: &mut Bytes) -> Result<Option<Rect>> {
+    // Wider than an `i32`, so that no declared size overflows. What is cut here is refused later.
+    let [x, y] = [chunk.long()?, chunk.long()?].map(i64::from);
+    let [width, height] = [chunk.double_word()?, chunk.double_word()?].map(i64::from);
+    let sides = [x, y, x + width - 1, y + height - 1].map(|side| side.clamp(-1 << 20, 1 << 20) as i32);
+    Ok((width > 0 && height > 0).then(|| sides.into()))
+}
+
+impl Reader {
+    pub(super) fn layer(&mut self, mut chunk: Bytes) -> Result<Owner> {
+        let [flags, kind, depth, _, _, blend] =
+            [chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?];
+        let ([opacity, ..], name) = (chunk.array::<4>()?, chunk.string()?);
+        let document = &self.decoded.document;
+        let index = document.layers.len();
+        ensure!(
+            index < MAX_LAYERS,
+            LimitExceeded,
+            "The file has over {MAX_LAYERS} layers. Merge some in Aseprite first."
+        );
+        self.groups.truncate(depth.into());
+        ensure!(
+            self.groups.len() <= MAX_DEPTH,
+            LimitExceeded,
+            "The file has groups nested over {MAX_DEPTH} deep. Flatten some in Aseprite first."
+        );
+        let kind = match kind {
+            0 => LayerKind::Pixels,
+            1 => LayerKind::Group,
+            2 => LayerKind::Tilemap {
+                tileset: TilesetId(chunk.double_word()?.into()),
+                origin: document.bounds.origin(),
+            },
+            _ => return Err(unreadable("a layer is of an unknown type")),
+        };
+        let (is_group, parent, mut kept) =
+            (kind == LayerKind::Group, self.groups.last().copied(), Kept::default());
+        let has_looks = !is_group || self.header.groups_have_opacity;
+        let blend = if has_looks { Blend::ALL.get(usize::from(blend)) } else { Some(&Blend::Normal) };
+        let other_flags = flags & !(VISIBLE | EDITABLE | BACKGROUND | CONTINUOUS | FOLDED | REFERENCE);
+        if other_flags != 0 {
+            kept.put(kept::FLAGS, &other_flags.to_le_bytes());
+        }
+        if self.header.layers_have_uuid {
+            kept.put(Kept::IDENTITY, chunk.take(16)?);
+        }
+        let layer = Layer {
+            id: LayerId(index as u64 + 1),
+            name: fitted(name, &mut kept, |name| {
+                name == "*" || document.children(parent).any(|other| other.name == name)
+            }),
+            visible: flags & VISIBLE != 0,
+            locked: flags & EDITABLE == 0,
+            opacity: if has_looks && self.header.layers_have_opacity { opacity } else { 255 },
+            blend: *blend.ok_or_else(|| unreadable("a layer has an unknown blend mode"))?,
+            kind,
+            parent,
+            folded: flags & FOLDED != 0,
+            continuous: flags & CONTINUOUS != 0,
+            background: flags & BACKGROUND != 0,
+            reference: flags & REFERENCE != 0,
+            color: None,
+            kept,
+        };
+        if layer.reference {
+            self.decoded.notice("Reference layers are kept, but do not show here.");
+        }
+        self.groups.extend(is_group.then_some(layer.id));
+        self.structure().layers.push(layer);
+        Ok(Owner::Layer(index))
+    }
+
+    pub(super) fn tags(&mut self, mut chunk: Bytes) -> Result<Owner> {
+        let (count, first_number) = (chunk.word()?, self.tags.len());
+        chunk.take(8)?;
+        for _ in 0..count {
+            let [first, last] = [chunk.word()?, chunk.word()?].map(usize::from);
+            let (direction, repeat, [.., red, green, blue, _]) =
+                (chunk.byte()?, chunk.word()?, chunk.array::<10>()?);
+            let (structure, mut kept) = (self.decoded.document.structure_mut(), Kept::default());
+            let (index, end) = (structure.tags.len(), last.min(structure.frames.len() - 1));
+            let tag = Tag {
+                id: index as u64 + 1,
+                name: fitted(chunk.string()?, &mut kept, |_| false),
+                first,
+                last: end,
+                direction: Direction::ALL.get(usize::from(direction)).copied().unwrap_or_default(),
+                repeat,
+                color: Some(Color::new([red, green, blue, 255])).filter(|color| *color != Color::BLACK),
+                kept,
+            };
+            let fits = first <= end && index < MAX_TAGS;
+            structure.tags.extend(fits.then_some(tag));
+            self.tags.push(fits.then_some(index));
+            if !fits || end != last {
+                self.decoded.notice(format!(
+                    "Tags past the last frame, or past the first {MAX_TAGS}, were shortened or dropped."
+                ));
+            }
+        }
+        Ok(Owner::Tag(first_number))
+    }
+
+    pub(super) fn slice(&mut self, mut chunk: Bytes) -> Result<Owner> {
+        let [count, flags, _] = [chunk.double_word()?, chunk.double_word()?, chunk.double_word()?];
+        let (document, mut kept) = (&self.decoded.document, Kept::default());
+        let (index, name) = (document.slices.len(), fitted(chunk.string()?, &mut kept, |_| false));
+        let mut keys = BTreeMap::new();
+        for _ in 0..count {
+            let (frame, bounds) = (chunk.double_word()? as usize, rect(&mut chunk)?);
+            let center = if flags & 1 != 0 { rect(&mut chunk)? } else { None };
+            let pivot = if flags & 2 != 0 { Some(point(chunk.long()?, chunk.long()?)) } else { None };
+            let shape = bounds.map(|bounds| SliceShape {
+                bounds: bounds.shifted(document.bounds.origin()),
+                center,
+                pivot,
+            });
+            keys.extend(document.frames.get(frame).map(|frame| (frame.id, shape)));
+        }
+        let slice = Slice { id: index as u64 + 1, name, keys: keys.into_iter().collect(), color: None, kept };
+        if index == MAX_SLICES || slice.validate().is_err() {
+            self.decoded.notice(format!(
+                "Slices that lie far off the canvas, or past the first {MAX_SLICES}, were dropped."
+            ));
+            return Ok(Owner::Nothing);
+        }
+        self.structure().slices.push(slice);
+        Ok(Owner::Slice(index))
+    }
+
+    pub(super) fn tileset(&mut self, mut chunk: Bytes) -> Result<Owner> {
+        let [id, flags, count] = [chunk.double_word()?, chunk.double_word()?, chunk.double_word()?];
+        let [width, height, base_index] = [chunk.word()?, chunk.word()?, chunk.word()?];
+        let tile = self.budget.spend(width.into(), height.into(), count.into())?;
+        chunk.take(14)?;
+        let (id, mut kept) = (TilesetId(id.into()), Kept::default());
+        let name = fitted(chunk.string()?, &mut kept, |_| false);
+        let link = chunk.take(if flags & LINKS_FILE == 0 { 0 } else { 8 })?;
+        if flags & HAS_TILES == 0 {
+            self.decoded.notice("A tileset that is in another file was dropped.");
+            return Ok(Owner::Nothing);
+        }
+        let other_flags = flags & !(HAS_TILES | ZERO_IS_EMPTY);
+        if (other_flags, base_index) != (0, 1) {
+            kept.put(
+                kept::FLAGS,
+                &Writer::default().double_word(other_flags as usize).words(&[base_index]).bytes(link).0,
+            );
+        }
+        let (shift, size, index) = (
+            u32::from(flags & ZERO_IS_EMPTY == 0),
+            [tile.width(), tile.height()],
+            self.decoded.document.tilesets.len(),
+        );
+        let tileset = Tileset {
+            id,
+            name,
+            size,
+            count: count.saturating_add(shift).max(1),
+            kept,
+            kept_for_tiles: Vec::new(),
+        };
+        tileset.validate()?;
+        ensure!(index < MAX_TILESETS, LimitExceeded, "The file has over {MAX_TILESETS} tilesets.");
+        if self.decoded.document.tileset(id).is_ok() {
+            return Err(unreadable("two tilesets have one number"));
+        }
+        let (length, compressed) =
+            (tile.area() as usize * self.header.bytes_per_pixel, chunk.double_word()? as usize);
+        let pixels = Bytes(chunk.take(compressed)?).inflate(length * count as usize)?;
+        let mut sheet = Cel::default();
+        for (bytes, number) in pixels.chunks(length).zip(shift..) {
+            let image = self.image(Tileset::slot(size, number), bytes, false);
+            for span in Mask::from(image.bounds).spans() {
+                sheet.write(*span, image.span(*span));
+            }
+        }
+        self.shifted_tilesets.extend((shift == 1).then_some(id.0));
+        self.structure().tilesets.push(tileset);
+        self.decoded.set_cel(Place::of_sheet(id), sheet)?;
+        Ok(Owner::Tileset(index))
+    }
+}

@@ -1,0 +1,155 @@
+//! The palette, layers, tags, slices and tilesets, each with its user data.
+
+use super::*;
+use crate::color::Color;
+use crate::document::{Slice, SliceShape};
+use crate::geometry::Point;
+
+/// The name that the file had, unless the record has been renamed since.
+fn name_of(name: &str, kept: &Kept) -> Vec<u8> {
+    let theirs = kept
+        .get(kept::NAME)
+        .and_then(|both| Some(both.strip_prefix(name.as_bytes())?.strip_prefix(&[0])?.to_vec()));
+    theirs.unwrap_or_else(|| name.into())
+}
+
+pub fn palette(document: &Document) -> Chunks {
+    let colors = if document.palette.is_empty() { &[Color::BLACK][..] } else { &document.palette };
+    let mut entries: Vec<([u8; 4], Option<String>)> =
+        colors.iter().map(|color| (color.channels(), None)).collect();
+    let unusual: Vec<Swatch> =
+        serde_json::from_slice(&document.kept.get(kept::SWATCHES).unwrap_or_default()).unwrap_or_default();
+    for (index, channels, name) in
+        unusual.into_iter().filter(|(index, channels, _)| colors.get(*index) == Some(&Color::new(*channels)))
+    {
+        entries[index] = (channels, name);
+    }
+    let new = Writer::starting(PALETTE)
+        .double_word(colors.len())
+        .double_word(0)
+        .double_word(colors.len() - 1)
+        .bytes(&[0; 8]);
+    let new = entries.iter().fold(new, |chunk, (channels, name)| {
+        let chunk = chunk.words(&[name.is_some().into()]).bytes(channels);
+        name.iter().fold(chunk, |chunk, name| chunk.string(name.as_bytes()))
+    });
+    // Old readers know only this kind, in which a count of 0 is 256.
+    entries.truncate(256);
+    let old = Writer::starting(OLD_PALETTE).words(&[1]).bytes(&[0, entries.len() as u8]);
+    vec![entries.iter().fold(old, |chunk, (channels, _)| chunk.bytes(&channels[..3])).block(), new.block()]
+}
+
+/// A file's background is its lowest layer.
+pub fn is_background(document: &Document, layer: &Layer) -> bool {
+    layer.background && document.layers[0].id == layer.id
+}
+
+pub fn layer(document: &Document, layer: &Layer) -> Chunks {
+    let switches = [
+        (VISIBLE, layer.visible),
+        (EDITABLE, !layer.locked),
+        (BACKGROUND, is_background(document, layer)),
+        (CONTINUOUS, layer.continuous),
+        (FOLDED, layer.folded),
+        (REFERENCE, layer.reference),
+    ];
+    let other_flags = Bytes(&layer.kept.get(kept::FLAGS).unwrap_or_default()).word().unwrap_or(0);
+    let flags = switches.iter().filter(|(_, is_on)| *is_on).fold(other_flags, |flags, (bit, _)| flags | bit);
+    let tileset = document.tilesets.iter().position(|tileset| Some(tileset.id) == layer.tileset());
+    let kind = if tileset.is_some() { 2 } else { layer.is_group().into() };
+    let opacity = if layer.is_group() && !document.flattens_groups() { 0 } else { layer.opacity };
+    let chunk = Writer::starting(LAYER)
+        .words(&[flags, kind, document.depth(layer.id) as u16, 0, 0, layer.blend as u16])
+        .bytes(&[opacity, 0, 0, 0])
+        .string(&name_of(&layer.name, &layer.kept));
+    let mut chunk = tileset.into_iter().fold(chunk, Writer::double_word);
+    if has_uuids(document) {
+        let made = xxhash_rust::xxh3::xxh3_128(&layer.id.0.to_le_bytes()).to_le_bytes();
+        chunk = chunk
+            .bytes(&layer.kept.get(Kept::IDENTITY).and_then(|uuid| uuid.try_into().ok()).unwrap_or(made));
+    }
+    [vec![chunk.block()], trailing(&layer.kept, UserData::of(&layer.kept, layer.color))].concat()
+}
+
+/// Each tag's user data follows, or none does.
+pub fn tags(document: &Document) -> Chunks {
+    let head = Writer::starting(TAGS).words(&[document.tags.len() as u16]).bytes(&[0; 8]);
+    let chunk = document.tags.iter().fold(head, |chunk, tag| {
+        let [red, green, blue, _] = tag.color.unwrap_or_default().channels();
+        chunk
+            .words(&[tag.first as u16, tag.last as u16])
+            .bytes(&[tag.direction as u8])
+            .words(&[tag.repeat])
+            .bytes(&[0; 6])
+            .bytes(&[red, green, blue, 0])
+            .string(&name_of(&tag.name, &tag.kept))
+    });
+    let data = document.tags.iter().map(|tag| UserData::of(&tag.kept, tag.color));
+    (!document.tags.is_empty())
+        .then(|| chunk.block())
+        .into_iter()
+        .chain(all_or_none(data.collect()))
+        .collect()
+}
+
+fn all_or_none(data: Vec<UserData>) -> Chunks {
+    if data.iter().all(UserData::is_empty) { Vec::new() } else { data.iter().map(UserData::chunk).collect() }
+}
+
+pub fn slice(document: &Document, slice: &Slice) -> Chunks {
+    let keyed = |(index, frame): (usize, &crate::document::Frame)| {
+        Some((index, slice.keys.iter().rfind(|(id, _)| *id == frame.id)?.1))
+    };
+    let keys: Vec<(usize, Option<SliceShape>)> =
+        document.frames.iter().enumerate().filter_map(keyed).collect();
+    let shapes = || keys.iter().filter_map(|(_, shape)| *shape);
+    let (has_center, has_pivot) =
+        (shapes().any(|shape| shape.center.is_some()), shapes().any(|shape| shape.pivot.is_some()));
+    let sides =
+        |rect: Option<Rect>| rect.map_or([0; 4], |rect| [rect.left, rect.top, rect.width(), rect.height()]);
+    let mut chunk = Writer::starting(SLICE)
+        .double_word(keys.len())
+        .double_word(usize::from(has_center) | usize::from(has_pivot) << 1)
+        .double_word(0)
+        .string(&name_of(&slice.name, &slice.kept));
+    for (index, shape) in &keys {
+        let (back, pivot) = (
+            Point::default() - document.bounds.origin(),
+            shape.and_then(|shape| shape.pivot).unwrap_or_default(),
+        );
+        chunk = chunk.double_word(*index).longs(&sides(shape.map(|shape| shape.bounds.shifted(back))));
+        if has_center {
+            chunk = chunk.longs(&sides(shape.and_then(|shape| shape.center)));
+        }
+        if has_pivot {
+            chunk = chunk.longs(&[pivot.x, pivot.y]);
+        }
+    }
+    [vec![chunk.block()], trailing(&slice.kept, UserData::of(&slice.kept, slice.color))].concat()
+}
+
+/// `compressed` is its tiles, one under the other.
+pub fn tileset(document: &Document, index: usize, compressed: &[u8]) -> Chunks {
+    let tileset = &document.tilesets[index];
+    let (count, kept) =
+        (document.tile_count(tileset) as usize, tileset.kept.get(kept::FLAGS).unwrap_or_default());
+    let mut kept = Bytes(&kept);
+    let (flags, base_index, link) =
+        (kept.double_word().unwrap_or(0), kept.word().unwrap_or(1), kept.take(8).unwrap_or_default());
+    let flags = flags & !LINKS_FILE | HAS_TILES | ZERO_IS_EMPTY | u32::from(!link.is_empty());
+    let chunk = Writer::starting(TILESET)
+        .double_word(index)
+        .double_word(flags as usize)
+        .double_word(count)
+        .words(&[tileset.size[0] as u16, tileset.size[1] as u16, base_index])
+        .bytes(&[0; 14])
+        .string(&name_of(&tileset.name, &tileset.kept))
+        .bytes(link)
+        .double_word(compressed.len())
+        .bytes(compressed);
+    let of_tile = |number: usize| {
+        tileset.kept_for_tiles.get(number).map(|kept| UserData::of(kept, None)).unwrap_or_default()
+    };
+    let data = [UserData::of(&tileset.kept, None)].into_iter().chain((0..count).map(of_tile));
+    [vec![chunk.block()], all_or_none(data.collect())].concat()
+}

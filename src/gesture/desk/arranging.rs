@@ -1,0 +1,239 @@
+//! The person's place and range in the timeline, and their edits to layers, frames and the palette.
+
+use super::Desk;
+use crate::color::Color;
+use crate::document::{FrameId, Layer, LayerId, Place, Tileset};
+use crate::edit::{Actor, Arrangement, CelEdit, Command, LayerSettings, NewLayer, Request};
+use crate::error::Result;
+
+impl Desk {
+    /// The person is taken to any layer or frame that they add.
+    pub fn arrange(&mut self, arrangement: Arrangement) -> Result<()> {
+        let before = self.document().clone();
+        let document = self.edit(|session| session.arrange(arrangement.clone()))?.document;
+        match arrangement {
+            Arrangement::AddLayer { .. } => {
+                let added = document
+                    .layers
+                    .iter()
+                    .rfind(|layer| !layer.is_group() && before.layer(layer.id).is_err());
+                self.go_to(None, added.map(|layer| layer.id))
+            }
+            Arrangement::AddFrames { to, .. } => self.go_to(Some(document.frames[to].id), None),
+            _ => Ok(()),
+        }
+    }
+
+    /// Shows a change that is still being dragged, or makes it.
+    pub fn try_out(&mut self, arrangement: Arrangement, is_final: bool) {
+        if is_final {
+            self.perform(move |desk| desk.arrange(arrangement.clone()));
+        } else {
+            self.trial = Some(Request::new(Command::Arrange(arrangement), Actor::Person, ""));
+        }
+    }
+
+    pub fn go_to(&mut self, frame: Option<FrameId>, layer: Option<LayerId>) -> Result<()> {
+        self.anchor = None;
+        self.edit(|session| {
+            let place = Place {
+                frame: frame.unwrap_or(session.place.frame),
+                layer: layer.unwrap_or(session.place.layer),
+            };
+            session.document().frame_index(place.frame)?;
+            session.document().layer(place.layer)?;
+            session.place = place;
+            Ok(())
+        })
+    }
+
+    /// Goes there, and makes the range reach from where it started.
+    pub fn extend_to(&mut self, frame: Option<FrameId>, layer: Option<LayerId>) -> Result<()> {
+        let anchor = self.anchor.unwrap_or(self.session.place);
+        self.go_to(frame, layer)?;
+        self.anchor = Some(anchor).filter(|anchor| *anchor != self.session.place);
+        Ok(())
+    }
+
+    /// The first and last position of the range's frames. With no range, of the person's own.
+    pub fn frame_range(&self) -> (usize, usize) {
+        let here = self.frame_index();
+        let anchor =
+            self.anchor.and_then(|anchor| self.document().frame_index(anchor.frame).ok()).unwrap_or(here);
+        (anchor.min(here), anchor.max(here))
+    }
+
+    pub fn frames_in_range(&self) -> Vec<FrameId> {
+        let (first, last) = self.frame_range();
+        self.document().frames[first..=last].iter().map(|frame| frame.id).collect()
+    }
+
+    /// As they are listed, top first.
+    pub fn layers_in_range(&self) -> Vec<LayerId> {
+        let (listed, own) = (self.document().listed(None), self.session.place.layer);
+        let row = |id: LayerId| listed.iter().position(|layer| layer.id == id);
+        match row(own).zip(self.anchor.and_then(|anchor| row(anchor.layer))) {
+            Some((here, there)) => {
+                listed[here.min(there)..=here.max(there)].iter().map(|layer| layer.id).collect()
+            }
+            None => vec![own],
+        }
+    }
+
+    /// A group stands for its layers.
+    fn cel_layers(&self) -> Vec<LayerId> {
+        let (document, chosen) = (self.document(), self.layers_in_range());
+        let is_meant = |layer: &&Layer| document.lineage(layer.id).any(|above| chosen.contains(&above.id));
+        document.layers.iter().filter(is_meant).map(|layer| layer.id).collect()
+    }
+
+    pub fn of_cels(&self, edit: CelEdit) -> Arrangement {
+        let (mut frames, (first, last)) = (self.frames_in_range(), self.frame_range());
+        // With no range, a cel links to the one before it.
+        if edit == CelEdit::Link && first == last && first > 0 {
+            frames.insert(0, self.document().frames[first - 1].id);
+        }
+        Arrangement::Cels(self.cel_layers(), frames, edit)
+    }
+
+    pub fn has_links_in_range(&self) -> bool {
+        let (document, (first, last)) = (self.document(), self.frame_range());
+        let is_linked = |layer: &LayerId| {
+            document.frames[first..=last]
+                .iter()
+                .any(|frame| document.home(Place { frame: frame.id, layer: *layer }).frame != frame.id)
+        };
+        !document.cel_settings.is_empty() && self.cel_layers().iter().any(is_linked)
+    }
+
+    pub fn layer(&self) -> &Layer {
+        let document = self.document();
+        document.layer(self.session.place.layer).unwrap_or(&document.layers[0])
+    }
+
+    pub fn tileset(&self) -> Option<&Tileset> {
+        self.document().tileset(self.layer().tileset()?).ok()
+    }
+
+    pub fn frame_index(&self) -> usize {
+        self.document().frame_index(self.session.place.frame).unwrap_or(0)
+    }
+
+    pub fn step_frame(&mut self, by: isize) -> Result<()> {
+        let frames = &self.document().frames;
+        let index = (self.frame_index() as isize + by).rem_euclid(frames.len() as isize);
+        self.go_to(Some(frames[index as usize].id), None)
+    }
+
+    pub fn extend_frames(&mut self, by: isize) -> Result<()> {
+        let frame =
+            self.frame_index().checked_add_signed(by).and_then(|index| self.document().frames.get(index));
+        self.extend_to(frame.map(|frame| frame.id), None)
+    }
+
+    /// Just above the person's layer, or at the top of their group if that is open.
+    pub fn add_layer(&mut self, content: NewLayer) -> Result<()> {
+        let (document, own) = (self.document(), self.layer());
+        let name = match &content {
+            NewLayer::Blank => None,
+            NewLayer::CopyOf(_) => Some(own.name.as_str()),
+            NewLayer::Group(_) => Some("Group"),
+            NewLayer::Tilemap { .. } => Some("Tilemap"),
+        };
+        let goes_inside =
+            own.is_group() && !own.folded && matches!(content, NewLayer::Blank | NewLayer::Tilemap { .. });
+        let (parent, to) =
+            if goes_inside { (Some(own.id), usize::MAX) } else { (own.parent, document.rank(own) + 1) };
+        let settings =
+            LayerSettings { name: Some(document.unused_layer_name(name)), ..LayerSettings::default() };
+        self.arrange(Arrangement::AddLayer { settings, content, parent, to })
+    }
+
+    /// Puts the layers of the range that are beside the person's into a new group.
+    pub fn group_layers(&mut self) -> Result<()> {
+        let (chosen, beside) = (self.layers_in_range(), self.document().children(self.layer().parent));
+        self.add_layer(NewLayer::Group(
+            beside.map(|layer| layer.id).filter(|id| chosen.contains(id)).collect(),
+        ))
+    }
+
+    /// A row up or down the list, which leads into and out of open groups. `None` at its end.
+    pub fn layer_step(&self, upward: bool) -> Option<Arrangement> {
+        let (document, own) = (self.document(), self.layer());
+        let rank = document.rank(own).checked_add_signed(if upward { 1 } else { -1 });
+        let (parent, to) = match rank.and_then(|rank| Some((rank, document.children(own.parent).nth(rank)?)))
+        {
+            Some((_, next)) if next.is_group() && !next.folded => {
+                (Some(next.id), if upward { 0 } else { usize::MAX })
+            }
+            Some((rank, _)) => (own.parent, rank),
+            None => document
+                .layer(own.parent?)
+                .ok()
+                .map(|group| (group.parent, document.rank(group) + usize::from(upward)))?,
+        };
+        Some(Arrangement::MoveLayer { layer: own.id, parent, to })
+    }
+
+    /// A layer that is dropped on another takes its place, or if that is a group, goes into it.
+    pub fn drop_layer(&mut self, layer: LayerId, index: usize) -> Result<()> {
+        let document = self.document();
+        let Some(target) = document.layers.get(index) else { return Ok(()) };
+        let enters = target.is_group() && document.layer(layer)?.parent != Some(target.id);
+        let passes = usize::from(target.is_group());
+        let (parent, to) = if enters {
+            (Some(target.id), usize::MAX)
+        } else {
+            (target.parent, document.rank(target) + passes)
+        };
+        self.arrange(Arrangement::MoveLayer { layer, parent, to })
+    }
+
+    pub fn add_frame(&mut self, copy: bool) -> Result<()> {
+        let like = if copy { self.frames_in_range() } else { vec![self.session.place.frame] };
+        self.arrange(Arrangement::AddFrames {
+            like,
+            copy,
+            count: 1,
+            to: self.frame_range().1 + 1,
+            duration: None,
+            joins_tags: true,
+        })
+    }
+
+    /// Where the person's colour is in the palette. Of equal entries, it is the one that they chose.
+    pub fn swatch_index(&self) -> Option<usize> {
+        let (palette, primary) = (&self.document().palette, self.settings.primary);
+        let is_dragged = self.edits_swatch && self.trial.is_some();
+        Some(self.swatch)
+            .filter(|index| palette.get(*index).is_some_and(|color| is_dragged || *color == primary))
+            .or_else(|| palette.iter().position(|color| *color == primary))
+    }
+
+    pub fn choose_swatch(&mut self, index: usize) {
+        let color = self.document().palette.get(index).copied().unwrap_or(self.settings.primary);
+        self.swatch = index;
+        self.adjust(|settings| settings.primary = color);
+    }
+
+    /// From the colour picker. While a swatch is being edited, that changes too.
+    pub fn mix(&mut self, color: Color, is_final: bool) {
+        let edited = self.swatch_index().filter(|_| self.edits_swatch);
+        self.adjust(|settings| settings.primary = color);
+        if let Some(index) = edited {
+            let mut palette = self.document().palette.clone();
+            (palette[index], self.swatch) = (color, index);
+            self.try_out(Arrangement::SetPalette(palette), is_final);
+        }
+    }
+
+    /// Without `to`, the swatch is removed.
+    pub fn move_swatch(&mut self, from: usize, to: Option<usize>) -> Result<()> {
+        let mut order = Vec::from_iter(0..self.document().palette.len());
+        if from.max(to.unwrap_or(0)) < order.len() {
+            order.remove(from);
+            order.splice(to.map_or(0..0, |to| to..to), to.map(|_| from));
+        }
+        self.arrange(Arrangement::ReorderPalette(order))
+    }
+}

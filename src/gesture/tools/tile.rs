@@ -1,0 +1,112 @@
+use super::options::{Control, ToolOption, switch};
+use super::{Descriptor, Drag, Role, Tool, Trace};
+use crate::color::Color;
+use crate::document::{Document, Placed, Tilemap};
+use crate::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
+use crate::error;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::gesture::{Laying, Settings};
+use crate::raster::{Brush, Shape};
+
+const LAYING: ToolOption = ToolOption {
+    label: "Lay",
+    control: Control::Choice {
+        names: &["Freehand", "Rectangle", "Fill"],
+        get: |settings| settings.laying as usize,
+        set: |settings, index| settings.laying = [Laying::Freehand, Laying::Rectangle, Laying::Fill][index],
+    },
+};
+
+pub const TILE: Tool = Tool(&Descriptor {
+    name: "Tile",
+    keys: &["T"],
+    icon: icondata_lu::LuBrickWall,
+    role: Role::Tiles,
+    options: &[
+        LAYING,
+        switch("Flip X", |settings| &mut settings.tile.flip_x),
+        switch("Flip Y", |settings| &mut settings.tile.flip_y),
+        switch("Diagonal", |settings| &mut settings.tile.flip_diagonal),
+    ],
+    hint: "Right button empties, Alt picks",
+    begin: |session, settings, press| {
+        let map = session.document().tilemap(session.place);
+        if let Some(map) = map.clone().filter(|_| press.alt) {
+            return Ok(Box::new(Picking { map, at: press.at, before: settings.tile }));
+        }
+        session.ensure_drawable(true)?;
+        let map = map.ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))?;
+        let value = if press.secondary { Color::EMPTY } else { settings.tile.value() };
+        Ok(Box::new(Placing { trail: vec![map.grid.cell_at(press.at)], map, value, settings: *settings }))
+    },
+});
+
+struct Picking {
+    map: Tilemap,
+    at: Point,
+    before: Placed,
+}
+
+impl Drag for Picking {
+    fn moved(&mut self, to: Point, _shift: bool) {
+        self.at = to;
+    }
+
+    fn adjust(&self, _session: &Session, settings: &mut Settings) {
+        settings.tile = Placed::of(self.map.cells.pixel(self.map.grid.cell_at(self.at)));
+    }
+
+    fn cancel(&self, settings: &mut Settings) {
+        settings.tile = self.before;
+    }
+}
+
+struct Placing {
+    map: Tilemap,
+    value: Color,
+    settings: Settings,
+    /// In cells. Never empty.
+    trail: Vec<Point>,
+}
+
+impl Placing {
+    fn command(&self, session: &Session) -> Command {
+        let (first, last, ink) = (self.trail[0], self.trail[self.trail.len() - 1], Ink::Solid(self.value));
+        let mark = match self.settings.laying {
+            Laying::Freehand => Mark::Draw(
+                Shape::Path { points: self.trail.clone(), brush: Brush::PIXEL, pixel_perfect: false },
+                ink,
+            ),
+            Laying::Rectangle => {
+                Mark::Draw(Shape::Rectangle { rect: Rect::between(first, last), filled: true }, ink)
+            }
+            Laying::Fill => Mark::Fill { seed: first, contiguous: true, each_side: true, ink },
+        };
+        let cell_of = |span: &crate::geometry::Span| self.map.grid.cells_of(span.rect());
+        let selection = session.selection_mask().map(|mask| {
+            crate::geometry::Mask::of_points(mask.spans().iter().flat_map(|span| cell_of(span).points()))
+                .into()
+        });
+        Command::paint(
+            &[session.place],
+            vec![mark],
+            Stencil { in_cells: true, selection, ..Stencil::default() },
+        )
+    }
+}
+
+impl Drag for Placing {
+    fn moved(&mut self, to: Point, _shift: bool) {
+        let cell = self.map.grid.cell_at(to);
+        self.trail.extend((self.trail.last() != Some(&cell)).then_some(cell));
+    }
+
+    fn draft(&mut self, session: &Session) -> Option<Document> {
+        session.drafted(session.document(), self.command(session))
+    }
+
+    fn finish(&self, session: &mut Session) -> Result<Trace> {
+        session.apply(Request::new(self.command(session), Actor::Person, "tiles")).map(|_| Trace::default())
+    }
+}
