@@ -244,7 +244,8 @@ scenario("every public Aseprite, GIF and Piskel file opens in 32-bit wasm", asyn
   const grouped = paths.find((path) => path.endsWith("groups3abc.aseprite"));
   if (!grouped) return;
   await pick(tab, readFileSync(grouped), "groups.aseprite");
-  await shows(tab, "dialog .notices", /group/i);
+  await shows(tab, "dialog", /\d+ layers/);
+  assert.doesNotMatch(await tab.page.locator("dialog").innerText(), /group/i, "groups are kept, so there is nothing to say of them");
 });
 
 const piskelOf = (layer, rest) =>

@@ -71,7 +71,9 @@ scenario("Space, the middle button and the hand pan, and the wheel and keys zoom
   await tab.drag([[4, 4], [4, 5]], { button: "middle" });
   await tab.button("Pan").click();
   await tab.drag([[4, 4], [5, 5]]);
-  assert.deepEqual(await tab.view(), { scale: 16, left: fitted.left + 48, top: fitted.top + 32 });
+  assert.deepEqual(await tab.view(), { scale: fitted.scale, left: fitted.left + 3 * fitted.scale, top: fitted.top + 2 * fitted.scale });
+  await keys(tab, "+");
+  assert.equal((await tab.view()).scale, 16);
   const [aim] = await tab.locate([[5, 7]]);
   await tab.page.mouse.move(aim.x, aim.y);
   await tab.page.mouse.wheel(0, -100);
