@@ -65,7 +65,7 @@ pub fn run(
         other => other,
     };
     let revision = Some(desk.session.revision()).filter(|revision| *revision != before);
-    let note = match desk.session.editor.unconfirmed().next_back().filter(|_| revision.is_some()) {
+    let note = match desk.session.editor.unsaved().next_back().filter(|_| revision.is_some()) {
         Some(change) => change.story.set(note.story).ok().and(None),
         None => Some(note),
     };

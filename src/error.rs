@@ -76,12 +76,21 @@ pub fn plain(text: &str) -> String {
 
 /// Outside text as it is quoted in a message: short, so that no input can bloat a result.
 pub fn quoted(text: &str) -> String {
-    let start: String = text.chars().take(40).collect();
-    let mut shown = plain(&start).replace(char::is_control, " ");
+    let mut shown = shortened(text, 40);
     if text.chars().nth(40).is_some() {
         shown.push('…');
     }
     format!("\"{shown}\"")
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// Outside text as one line of at most so many characters.
+pub fn shortened(text: &str, most: usize) -> String {
+    plain(&text.chars().take(most).collect::<String>()).replace(char::is_control, " ")
 }
 
 /// "1 pixel", "2 pixels".

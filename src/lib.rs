@@ -16,9 +16,12 @@ pub mod gesture;
 pub mod replica;
 // Level 4
 pub mod calling;
+pub mod sharing;
 // Level 5
 #[cfg(target_arch = "wasm32")]
 pub mod platform;
+#[cfg(all(feature = "program", not(target_arch = "wasm32")))]
+pub mod program;
 // Level 6
 #[cfg(target_arch = "wasm32")]
 pub mod store;

@@ -19,10 +19,17 @@ const integrity = (content) => `sha256-${createHash("sha256").update(content).di
 /** Trunk's minifier cannot parse the scripts, much of which is indentation and comments. @param {string} name */
 const withoutComments = (name) => readFileSync(join(folder, name), "utf8").replace(/^\s*(\/\/.*)?\n|^ +/gm, "");
 
+/** @param {string} address of a relay, as it prints it, or of its socket */
+function socketAddress(address) {
+  if (!/^(http|ws)s?:\/\/[\w.:[\]/~-]+$/.test(address)) throw new Error("RELAY_URL is no plain http or https address.");
+  return new URL(address.replace(/^http/, "ws").replace(/(\/relay)?\/?$/, "/relay"));
+}
+
 const token = process.env.ORIGIN_TRIAL_TOKEN;
 if (token && !/^[\w+/=]+$/.test(token)) throw new Error("ORIGIN_TRIAL_TOKEN is not base64.");
 const trial = token ? `<meta http-equiv="origin-trial" content="${token}">` : "";
-const page = withoutComments("index.html").replace("<title>", `${trial}<title>`);
+const relay = process.env.RELAY_URL ? socketAddress(process.env.RELAY_URL) : undefined;
+const page = withoutComments("index.html").replace("</title>", `</title>${trial}${relay ? `<meta name="relay" content="${relay.href}">` : ""}`);
 write("index.html", page);
 
 for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) write(name, withoutComments(name));
@@ -43,7 +50,7 @@ const policy = [
   `script-src 'self' 'wasm-unsafe-eval' ${inline("script")}`,
   `style-src ${inline("style")}`,
   "img-src 'self'",
-  "connect-src 'self'",
+  `connect-src 'self'${relay ? ` ${relay.origin}` : ""}`,
   "worker-src 'self'",
   "manifest-src 'self'",
   "base-uri 'none'",

@@ -1,8 +1,8 @@
-// A static server for a built site. It applies `_headers`, as Cloudflare Pages and Netlify do.
+// A static host for the tests and the benchmark. It applies `_headers`, as Cloudflare Pages and Netlify do.
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
-import { fileURLToPath } from "node:url";
+
 
 /** @type {Record<string, string>} */
 const TYPES = {
@@ -61,12 +61,4 @@ export async function serve({ folder, port = 0, base = "/" }) {
   return { url: `http://localhost:${address.port}${base}`, close: () => server.close().closeAllConnections() };
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const port = Number(process.env.PORT ?? 8080);
-  try {
-    console.log(`Pixel Duet is at ${(await serve({ folder: "dist", port })).url}`);
-  } catch (error) {
-    console.error(`Cannot serve on port ${port} (${error}). Set PORT to use another.`);
-    process.exit(1);
-  }
-}
+

@@ -8,6 +8,7 @@ mod image;
 mod inventory;
 mod kept;
 mod layers;
+mod notes;
 pub mod palettes;
 mod picture;
 mod slices;
@@ -24,6 +25,7 @@ pub use image::Image;
 pub use inventory::{Inventory, MAX_DOCUMENT_BYTES};
 pub use kept::Kept;
 pub use layers::*;
+pub use notes::*;
 pub use picture::Picture;
 pub use slices::*;
 pub use storing::Storing;
@@ -237,6 +239,11 @@ impl Document {
 
     /// After a change of structure, drops the settings and the pixels that no longer have a place.
     pub fn conform(&mut self) {
+        let frames = self.frames.clone();
+        let is_pinned = |note: &Note| frames.iter().any(|frame| frame.id == note.frame);
+        if !self.notes.iter().all(is_pinned) {
+            self.structure_mut().notes.retain(is_pinned);
+        }
         let old = self.clone();
         let homes = old.homes();
         if !old.cel_settings.keys().all(|place| homes.has_place(*place)) {

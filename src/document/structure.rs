@@ -2,8 +2,8 @@
 
 use super::homes::SHEETS;
 use super::{
-    CelSettings, Grid, Kept, Layer, MAX_LAYERS, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Place, Slice, Tag,
-    Tileset, TilesetId,
+    CelSettings, Grid, Kept, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Note, Place,
+    Slice, Tag, Tileset, TilesetId,
 };
 use crate::color::Color;
 use crate::error::{Result, quoted};
@@ -85,6 +85,8 @@ pub struct Structure {
     pub slices: Vec<Slice>,
     #[serde(skip)]
     pub tilesets: Vec<Tileset>,
+    #[serde(skip)]
+    pub notes: Vec<Note>,
     /// Only those that are not the default.
     #[serde(skip)]
     pub cel_settings: BTreeMap<Place, CelSettings>,
@@ -109,6 +111,7 @@ impl Structure {
             isolates_groups: false,
             slices,
             tilesets,
+            notes: Vec::new(),
             cel_settings,
             kept,
         }
@@ -151,6 +154,7 @@ impl Structure {
             ("tags", self.tags.len(), 0, MAX_TAGS),
             ("slices", self.slices.len(), 0, MAX_SLICES),
             ("tilesets", self.tilesets.len(), 0, MAX_TILESETS),
+            ("notes", self.notes.len(), 0, MAX_NOTES),
             ("palette colours", self.palette.len(), 0, MAX_SWATCHES),
         ] {
             ensure!(count >= least, InvalidInput, "A document must keep at least one of its {what}.");
@@ -164,6 +168,7 @@ impl Structure {
         self.validate_layers()?;
         self.slices.iter().try_for_each(Slice::validate)?;
         self.tilesets.iter().try_for_each(Tileset::validate)?;
+        self.notes.iter().try_for_each(Note::validate)?;
         self.grid.map_or(Ok(()), check_grid)?;
         let is_near = self.cel_settings.values().all(|settings| settings.offset.within_limit());
         ensure!(is_near, LimitExceeded, "A tilemap must start within ±{COORDINATE_LIMIT}.");

@@ -2,7 +2,9 @@
 //! and the journal of its revisions. All are under one budget.
 
 use super::budget::{Usage, Weight};
-use super::change::{Change, ChangeId, Ops, RecordId, RecordOp, Snapshot, Standing, State, Walk};
+use super::change::{
+    Change, ChangeId, Ops, Progress, RecordId, RecordOp, Snapshot, Standing, State, Walk, device_of,
+};
 use super::{Actor, Entry, Journal, Patch};
 use crate::document::{FrameId, Place};
 use crate::geometry::Rect;
@@ -23,24 +25,28 @@ pub struct Step {
     pub change: Rc<Change>,
     /// Whether it was made at this replica's seat.
     pub is_own: bool,
+    /// Whether it was made on another device.
+    pub is_from_afar: bool,
     /// Around the pixels that it changed then, and their first frame.
     pub area: Option<Rect>,
     pub frame: Option<FrameId>,
-    /// `None` until it is in the log.
-    pub(super) position: Cell<Option<u64>>,
+    /// Where in the log it was confirmed.
+    pub(super) confirmed: Cell<Option<Progress>>,
     standing: RefCell<Standing>,
     redone_at: Cell<Option<u64>>,
     weight: Weight,
 }
 
 impl Step {
-    pub(super) fn new(id: u64, change: Rc<Change>, is_own: bool, patch: &Patch) -> Self {
+    /// `seat` is this replica's.
+    pub(super) fn new(id: u64, change: Rc<Change>, seat: u64, patch: &Patch) -> Self {
         Self {
             id,
-            is_own,
+            is_own: change.seat == seat,
+            is_from_afar: device_of(change.seat) != device_of(seat),
             area: patch.tally().bounds,
             frame: patch.cels.first().map(|change| change.place.frame),
-            position: Cell::new(None),
+            confirmed: Cell::new(None),
             standing: RefCell::new(Standing::of(true)),
             redone_at: Cell::new(None),
             weight: Weight::of_ops(&change.ops),
@@ -48,14 +54,24 @@ impl Step {
         }
     }
 
+    /// For a step that is not this seat's: "another tab", or a name.
+    pub fn maker(&self) -> &str {
+        match (self.is_from_afar, self.change.by.as_str()) {
+            (false, _) => "another tab",
+            (true, "") => "another device",
+            (true, name) => name,
+        }
+    }
+
     /// "your fill", "the agent's drawing".
     pub fn owned_name(&self) -> String {
-        let owner = match (self.is_own, self.change.actor) {
-            (false, _) => "another tab's",
-            (true, Actor::Person) => "your",
-            (true, Actor::Agent) => "the agent's",
-        };
-        format!("{owner} {}", self.change.what)
+        let what = &self.change.what;
+        match (self.is_own, self.change.actor) {
+            (false, Actor::Agent) if self.is_from_afar => format!("{}'s agent's {what}", self.maker()),
+            (false, _) => format!("{}'s {what}", self.maker()),
+            (true, Actor::Person) => format!("your {what}"),
+            (true, Actor::Agent) => format!("the agent's {what}"),
+        }
     }
 
     /// Whether it is in effect: neither undone nor reverted.
@@ -99,7 +115,7 @@ pub struct History {
     start: Snapshot,
     /// Likewise, but as if no forgotten step that was taken back had ever written.
     floor: State,
-    /// The confirmed ones, then this replica's own unconfirmed ones.
+    /// The confirmed ones, then the others.
     log: VecDeque<Rc<Step>>,
     by_id: HashMap<ChangeId, Rc<Step>>,
     walks: usize,
@@ -169,21 +185,45 @@ impl History {
         ops.any(|op| matches!(op, RecordOp::Set(_, fields) if fields.contains_key("locked")))
     }
 
+    /// Who else last changed the document's structure, to start a sentence.
+    pub fn last_rearranger(&self) -> String {
+        let step = self.log.iter().rfind(|step| !step.is_own && !step.change.ops.records.is_empty());
+        crate::error::capitalised(step.map_or("someone else", |step| step.maker()))
+    }
+
+    fn confirmed_count(&self) -> usize {
+        self.log.partition_point(|step| step.confirmed.get().is_some())
+    }
+
+    /// The latest mark on a step says whether it stands.
+    fn apply_marks_from(&self, index: usize) {
+        for (id, standing) in self.log.range(index..).flat_map(|step| &step.change.marks) {
+            if let Some(marked) = self.by_id.get(id) {
+                marked.standing.replace(standing.clone());
+            }
+        }
+    }
+
+    pub(super) fn confirm(&mut self, id: ChangeId, at: Progress) {
+        let index = self.confirmed_count();
+        let Some(ahead) = self.log.range(index..).position(|step| step.change.id == id) else { return };
+        self.log[index + ahead].confirmed.set(Some(at));
+        if ahead > 0 {
+            self.log.make_contiguous()[index..=index + ahead].rotate_right(1);
+            self.apply_marks_from(index);
+        }
+    }
+
     /// A confirmed change goes before the unconfirmed ones.
     pub(super) fn add(&mut self, step: Rc<Step>) {
-        let unconfirmed = self.log.iter().rev().take_while(|other| other.position.get().is_none()).count();
-        let index = self.log.len() - if step.position.get().is_some() { unconfirmed } else { 0 };
+        let index = if step.confirmed.get().is_some() { self.confirmed_count() } else { self.log.len() };
         let change = &step.change;
         step.standing.replace(Standing::of(true));
         self.usage.add(&step.weight);
         self.walks += usize::from(step.is_walk());
         self.by_id.insert(change.id, Rc::clone(&step));
         self.log.insert(index, Rc::clone(&step));
-        for (id, standing) in self.log.range(index..).flat_map(|step| &step.change.marks) {
-            if let Some(marked) = self.by_id.get(id) {
-                marked.standing.replace(standing.clone());
-            }
-        }
+        self.apply_marks_from(index);
         let forgetting = change.ops.records.iter().filter(|op| matches!(op, RecordOp::Forget(_)));
         self.floor.apply(&Ops { records: forgetting.cloned().collect(), ..Ops::default() });
         if step.is_own && index + 1 == self.log.len() {
@@ -235,11 +275,10 @@ impl History {
     }
 
     /// Starts again from a snapshot that the log no longer leads to. The journal goes on.
-    pub(super) fn restart(&mut self, start: Snapshot) {
-        let old = std::mem::replace(self, Self::new(start.clone(), start.state.clone(), self.budget));
-        for step in
-            old.log.into_iter().filter(|step| step.position.get().is_none() && !start.holds(step.change.id))
-        {
+    pub(super) fn restart(&mut self, start: Snapshot, unconfirmed: Vec<Rc<Step>>) {
+        let old = std::mem::replace(self, Self::new(start.clone(), start.state, self.budget));
+        for step in unconfirmed {
+            step.confirmed.set(None);
             self.add(step);
         }
         for entry in old.journal.0 {
@@ -272,7 +311,7 @@ impl History {
             let oldest = self
                 .log
                 .front()
-                .filter(|step| step.position.get().is_some() && (step_count > 1 || step.is_walk()));
+                .filter(|step| step.confirmed.get().is_some() && (step_count > 1 || step.is_walk()));
             let oldest_entry =
                 self.journal.0.front().filter(|_| self.journal.0.len() > 1).map(|entry| entry.revision);
             let is_long = step_count > steps || self.log.len() > steps.saturating_mul(CHANGES_PER_STEP);
@@ -301,7 +340,8 @@ impl History {
     fn forget_change(&mut self) {
         let Some(step) = self.log.pop_front() else { return };
         let Change { id, ops, .. } = &*step.change;
-        self.start.follow(&step.change, step.position.get().unwrap_or_default());
+        self.start.follow(&step.change);
+        self.start.at = step.confirmed.get().unwrap_or_default();
         if step.is_plain() {
             // A record that was never made is in the floor as removed, since later steps may set its fields.
             let standing = |op: &RecordOp| match op.clone() {

@@ -44,6 +44,9 @@ pub enum Dialog {
     Tilemap,
     Cels,
     Versions,
+    Share,
+    Sync,
+    Note,
     /// Asks before a step that would do more than the person may expect.
     Question,
     Agent,
@@ -77,9 +80,10 @@ impl Holder {
             Self::Canvas | Self::Switching => false,
             Self::Floating | Self::Gesture | Self::Menu(_) => true,
             Self::Field { of_document } => of_document,
-            Self::Dialog(dialog, _) => {
-                !matches!(dialog, Dialog::Library | Dialog::NewDocument | Dialog::Agent | Dialog::Help)
-            }
+            Self::Dialog(dialog, _) => !matches!(
+                dialog,
+                Dialog::Library | Dialog::NewDocument | Dialog::Sync | Dialog::Agent | Dialog::Help
+            ),
         }
     }
 

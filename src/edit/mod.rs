@@ -24,7 +24,7 @@ pub use arrange::{
 };
 pub use clip::{Clip, Motion};
 pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
-pub use editor::Editor;
+pub use editor::{Arrival, Editor};
 pub use history::{Budget, History, Step};
 pub use holder::{Dialog, Holder, Intrusion, Menu, Opening};
 pub use journal::{Entry, Journal};

@@ -221,7 +221,7 @@ fn caveat(document: &Document, kept: RecordId) -> String {
         }
         RecordId::Tileset(_) => Some("The tileset".into()),
         RecordId::Link(_) | RecordId::Cel(_) => Some("The cel".into()),
-        RecordId::Document | RecordId::Tag(_) | RecordId::Slice(_) => None,
+        RecordId::Document | RecordId::Tag(_) | RecordId::Slice(_) | RecordId::Note(_) => None,
     };
     format!("{} stays, since it has been drawn on.", what.as_deref().unwrap_or("The whole canvas"))
 }

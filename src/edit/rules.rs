@@ -16,6 +16,7 @@ pub type Warnings = Vec<String>;
 
 /// Before the command runs. Painting is refused even where it would happen to change nothing.
 pub fn before(session: &Session, request: &Request) -> Result<Warnings> {
+    session.ensure_writable()?;
     if request.actor == Actor::Agent && !request.approved {
         session.ensure_unpaused()?;
     }

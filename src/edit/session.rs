@@ -7,7 +7,7 @@ use super::{
 };
 use crate::color::Color;
 use crate::document::{Document, Grid, Place, Structure};
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::VecDeque;
@@ -23,6 +23,10 @@ pub struct Session {
     /// Whether their shapes, selections and moves keep to the grid.
     pub snaps: bool,
     pub paused: bool,
+    /// Someone in the same room who has paused all agents.
+    pub paused_by: Option<String>,
+    /// Why nobody here may change the document, if so.
+    pub read_only: Option<&'static str>,
     /// Set while the person's action is run again, after they have agreed to what it will do.
     pub consented: bool,
     pub opening: Opening,
@@ -52,6 +56,8 @@ impl Session {
             tiled: false,
             snaps: false,
             paused: false,
+            paused_by: None,
+            read_only: None,
             consented: false,
             opening: 0,
             warnings: Vec::new(),
@@ -126,7 +132,19 @@ impl Session {
         if self.floats_over_art() { Holder::Floating.allow(intrusion) } else { Ok(()) }
     }
 
+    pub fn ensure_writable(&self) -> Result<()> {
+        self.read_only.map_or(Ok(()), |reason| Err(error!(Locked, "{reason}").telling_person(reason)))
+    }
+
     pub fn ensure_unpaused(&self) -> Result<()> {
+        if let Some(name) = self.paused_by.as_deref().filter(|_| !self.paused) {
+            let error = error!(
+                Locked,
+                "{}, who shares this document, has paused all agents. Reads still work.",
+                quoted(name)
+            );
+            return Err(error.telling_person(format!("{name} has paused all agents.")));
+        }
         if !self.paused {
             return Ok(());
         }

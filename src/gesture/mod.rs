@@ -1,6 +1,7 @@
 //! The person's side of the Studio, with no browser in it: tools, commands, keys, pointers and the view.
 
 pub mod actions;
+pub mod company;
 mod desk;
 mod echo;
 mod keys;
@@ -12,6 +13,7 @@ mod settings;
 pub mod tools;
 mod viewport;
 
+pub use company::{Company, Identity, Presence};
 pub use desk::{Desk, Errand, Focus, Sheet};
 pub use echo::Echoes;
 pub use keys::{KeyPress, arrow};

@@ -185,6 +185,25 @@ pub fn guard_unload(unsaved: impl Fn() -> bool + 'static) {
     });
 }
 
+/// Takes the fragment out of the address bar, and out of the tab's history.
+pub fn drop_fragment() {
+    let location = window().location();
+    let address = [location.pathname(), location.search()].map(Result::unwrap_or_default).concat();
+    window()
+        .history()
+        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)))
+        .ok();
+}
+
+/// Calls back when another tab changes a setting.
+pub fn watch_setting(key: &'static str, changed: impl Fn() + 'static) {
+    listen(&window(), "storage", move |event: web_sys::Event| {
+        if get(&event, "key") == key {
+            changed();
+        }
+    });
+}
+
 /// Tells the site's other tabs that something changed.
 pub struct Channel(Option<BroadcastChannel>);
 

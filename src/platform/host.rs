@@ -248,7 +248,7 @@ impl Host for BrowserHost {
         self.0.channel.post(document);
     }
 
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: String) -> Task<Result<()>> {
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>> {
         let document = JsValue::from(document);
         self.run(async move |database| {
             all_or_none(database.write(&[LOG, CARDS])?, async |transaction| {
@@ -256,7 +256,9 @@ impl Host for BrowserHost {
                 for entry in entries {
                     log.add(&object(&[(BY_DOCUMENT, &document), ("bytes", &Uint8Array::from(&entry[..]))]))?;
                 }
-                transaction.object_store(CARDS)?.put_with_key(&card.into(), &document)?;
+                if let Some(card) = card {
+                    transaction.object_store(CARDS)?.put_with_key(&card.into(), &document)?;
+                }
                 Ok(())
             })
             .await

@@ -7,6 +7,7 @@ pub mod codecs;
 pub mod database;
 mod flattened;
 pub mod host;
+pub mod network;
 pub mod seat;
 pub mod surface;
 pub mod transfer;

@@ -57,6 +57,14 @@ pub async fn read(file: &File) -> Result<Vec<u8>> {
     })
 }
 
+/// Whether the system took it.
+pub async fn copy_text(text: &str) -> bool {
+    match call(&get(&window().navigator(), "clipboard"), "writeText", &[&text.into()]) {
+        Ok(written) => settle(written).await.is_ok(),
+        Err(_) => false,
+    }
+}
+
 /// Must be called in the key press or click; the picture may come later.
 pub fn copy_png(bytes: impl Future<Output = Option<Vec<u8>>> + 'static) {
     let picture = wasm_bindgen_futures::future_to_promise(async {

@@ -3,6 +3,7 @@
 use crate::document::FrameId;
 use crate::edit::change::{ChangeId, Story};
 use crate::edit::{Actor, History, Opening, Session, Step};
+use crate::error::capitalised;
 use crate::geometry::Rect;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Entry {
     /// Whether visiting it starts or stops the preview, as the agent was not allowed to.
     pub plays: Option<bool>,
     pub step: Option<ChangeId>,
+    /// Whether it is a step that someone made by hand.
+    pub is_persons: bool,
     pub offers_file: bool,
     /// The id and name of the document that the agent took the person away from.
     pub way_back: Option<(String, String)>,
@@ -120,6 +123,7 @@ impl Feed {
             area: step.area,
             frame: step.frame.filter(|_| !is_here),
             step: (!step.is_walk()).then_some(*id),
+            is_persons: step.change.actor == Actor::Person,
             ..Entry::default()
         };
         Some((entry, session.opening))
@@ -142,15 +146,14 @@ pub fn listed<'a>(
 }
 
 pub fn story(step: &Step) -> Story {
-    let name = step.owned_name();
-    let (initial, rest) = name.split_at(1);
     let area =
         step.area.map(|area| format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
     match (step.change.story.get(), step.is_own) {
         (Some(told), true) => told.clone(),
-        (Some(told), false) => Story { text: told.text.clone(), detail: "An agent in another tab".into() },
-        (None, _) => {
-            Story { text: format!("{}{rest}", initial.to_uppercase()), detail: area.unwrap_or_default() }
+        (Some(told), false) if step.is_from_afar => {
+            Story { text: told.text.clone(), detail: capitalised(&format!("{}'s agent", step.maker())) }
         }
+        (Some(told), false) => Story { text: told.text.clone(), detail: "An agent in another tab".into() },
+        (None, _) => Story { text: capitalised(&step.owned_name()), detail: area.unwrap_or_default() },
     }
 }

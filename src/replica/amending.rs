@@ -1,11 +1,11 @@
 //! Everything but an append changes the head, as a compare-and-swap: snapshots, versions and the migration.
 
-use super::encoding::{Root, encode_tile, tiles_named};
+use super::encoding::{Encoded, Root, encode_tile, tiles_named};
 use super::loading::with_head;
 use super::manifest::{Head, Manifest, root_key, tile_key};
-use super::{Card, Host, Records, StoredHead, Swap, Task, Version, version_one};
+use super::{Card, Host, Records, Sharing, StoredHead, Swap, Task, Version, version_one};
 use crate::document::{Document, check_name};
-use crate::edit::change::{Snapshot, State};
+use crate::edit::change::{Progress, Snapshot, State};
 use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +19,18 @@ pub enum Amendment {
         origin: u64,
         latest: Snapshot,
         past: Option<(Snapshot, State)>,
+    },
+    /// The log with this origin starts anew, from a room's snapshot and the changes that the room lacks. The entries
+    /// after the snapshot's position stay.
+    Restart {
+        origin: u64,
+        start: Snapshot,
+        waiting: Vec<Encoded>,
+    },
+    /// Only if it is still `from`.
+    Share {
+        from: Sharing,
+        to: Sharing,
     },
     AddVersion {
         name: String,
@@ -36,7 +48,10 @@ struct Roots(BTreeMap<String, Root>);
 
 impl Roots {
     fn add(&mut self, snapshot: &Snapshot) -> String {
-        let root = Root::of(snapshot);
+        self.add_root(Root::of(snapshot))
+    }
+
+    fn add_root(&mut self, root: Root) -> String {
         let key = root_key(&root.bytes);
         self.0.insert(key.clone(), root);
         key
@@ -70,23 +85,30 @@ impl Roots {
     }
 }
 
-fn first_swap(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot, updated: u64) -> Swap {
-    let mut roots = Roots::default();
-    let manifest = Manifest::first(origin, &roots.add(&Snapshot { position: 0, ..snapshot.clone() }));
-    let card = Some(Card::illustrated(snapshot.state.document(), updated).to_json());
+fn first_swap(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot, sharing: Option<Sharing>) -> Swap {
+    let (mut roots, at) = (Roots::default(), Progress { position: 0, ..snapshot.at });
+    let mut manifest = Manifest::first(origin, &roots.add(&Snapshot { at, ..snapshot.clone() }));
+    manifest.sharing = sharing;
+    let card = Some(Card::illustrated(snapshot.state.document(), host.now()).to_json());
     Swap { card, ..roots.swap(host, id, &manifest, Records::new()) }
 }
 
 /// Stores a document that has no head. `false` if it has one after all.
-pub(super) fn create(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot) -> Task<Result<bool>> {
-    host.swap(first_swap(host, id, origin, snapshot, host.now()))
+pub fn create(
+    host: &dyn Host,
+    id: &str,
+    origin: u64,
+    snapshot: &Snapshot,
+    sharing: Option<Sharing>,
+) -> Task<Result<bool>> {
+    host.swap(first_swap(host, id, origin, snapshot, sharing))
 }
 
 /// Format 1 is removed only by the swap that puts format 2 in its place.
 async fn migrate(host: &dyn Host, id: &str, head: &Head, revision: u64) -> Result<bool> {
     let records = host.read(id, None).await?;
     let snapshot = Snapshot::of(version_one::load(&records)?, revision);
-    let swap = first_swap(host, id, head.manifest.origin, &snapshot, host.now());
+    let swap = first_swap(host, id, head.manifest.origin, &snapshot, None);
     // Where the log has entries, it has a later card too.
     let has_log = !host.read_log(id, Some(1..=u64::MAX)).await?.entries.is_empty();
     let (previous, card) = (Some(head.token.clone()), swap.card.filter(|_| !has_log));
@@ -96,16 +118,28 @@ async fn migrate(host: &dyn Host, id: &str, head: &Head, revision: u64) -> Resul
 impl Amendment {
     fn apply(&self, host: &dyn Host, manifest: &mut Manifest, roots: &mut Roots) -> Result<()> {
         match self {
-            Self::Checkpoint { origin, .. } if *origin != manifest.origin => {}
+            Self::Checkpoint { origin, .. } | Self::Restart { origin, .. } if *origin != manifest.origin => {}
             Self::Checkpoint { latest, past, .. } => {
-                if latest.position > manifest.position {
-                    (manifest.latest, manifest.position) = (roots.add(latest), latest.position);
+                if latest.at.position > manifest.position {
+                    (manifest.latest, manifest.position) = (roots.add(latest), latest.at.position);
                 }
                 if let Some((start, floor)) =
-                    past.as_ref().filter(|(start, _)| start.position > manifest.start_position)
+                    past.as_ref().filter(|(start, _)| start.at.position > manifest.start_position)
                 {
                     manifest.floor = roots.add(&Snapshot { state: floor.clone(), ..start.clone() });
-                    (manifest.start, manifest.start_position) = (roots.add(start), start.position);
+                    (manifest.start, manifest.start_position) = (roots.add(start), start.at.position);
+                }
+            }
+            Self::Restart { start, .. } if start.at.position < manifest.start_position => {}
+            Self::Restart { start, waiting, .. } => {
+                let root = roots.add_root(Root::carrying(start, waiting));
+                [manifest.latest, manifest.start, manifest.floor] = [&root; 3].map(String::clone);
+                (manifest.position, manifest.start_position) = (start.at.position, start.at.position);
+                manifest.origin = host.random();
+            }
+            Self::Share { from, to } => {
+                if manifest.sharing.clone().unwrap_or_default() == *from {
+                    manifest.sharing = Some(to.clone());
                 }
             }
             Self::AddVersion { name, document, is_automatic } => {

@@ -15,7 +15,7 @@ pub enum Event {
     Edited,
     /// Storage is worth another look: another replica has announced something, or the person asks.
     Poked,
-    /// The person wants to keep a document that was deleted elsewhere.
+    /// The person wants it stored, though it is blank or was deleted elsewhere.
     Kept,
     /// Another document takes the screen.
     Left,
@@ -23,7 +23,7 @@ pub enum Event {
     Created(Result<()>),
     Appended(Result<()>),
     Read(Result<Log>),
-    Reloaded(Result<Option<Loaded>>),
+    Reloaded(Result<Option<Box<Loaded>>>),
     Recalled(Result<Option<Box<Editor>>>),
     Amended,
 }
@@ -61,21 +61,21 @@ pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: Effect) -> Task<Option<E
     let (host, id) = (Rc::clone(host), id.to_owned());
     match effect {
         Effect::Create { origin, snapshot } => {
-            let created = create(&*host, &id, origin, &snapshot);
+            let created = create(&*host, &id, origin, &snapshot, None);
             Box::pin(async move { Some(Event::Created(created.await.map(|_| host.announce(&id)))) })
         }
         Effect::Append { entries, card } => {
-            let appended = host.append(&id, entries, card.to_json());
+            let appended = host.append(&id, entries, Some(card.to_json()));
             Box::pin(async move { Some(Event::Appended(appended.await.map(|()| host.announce(&id)))) })
         }
         Effect::PutCard(card) => {
-            let put = host.append(&id, Vec::new(), card.to_json());
+            let put = host.append(&id, Vec::new(), Some(card.to_json()));
             Box::pin(async move { put.await.ok().and(None) })
         }
         effect => Box::pin(async move {
             Some(match effect {
                 Effect::Read { after } => Event::Read(host.read_log(&id, Some(after + 1..=u64::MAX)).await),
-                Effect::Reload => Event::Reloaded(load(&*host, &id).await),
+                Effect::Reload => Event::Reloaded(load(&*host, &id).await.map(|loaded| loaded.map(Box::new))),
                 Effect::Recall { until, author, budget } => Event::Recalled(
                     recall(&*host, &id, &until, author, budget).await.map(|past| past.map(Box::new)),
                 ),

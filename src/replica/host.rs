@@ -56,8 +56,8 @@ pub trait Host {
     /// Tells the other replicas to look at a document again. They may not hear.
     fn announce(&self, document: &str);
 
-    /// Adds to the log and replaces the card. It needs no read, cannot conflict, and is issued before it returns.
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: String) -> Task<Result<()>>;
+    /// Adds to the log, and may replace the card. It needs no read, cannot conflict, and is issued before it returns.
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>>;
 
     /// `false` if the head had another token. It is issued before it returns.
     fn swap(&self, swap: Swap) -> Task<Result<bool>>;

@@ -3,7 +3,7 @@
 use super::amending::create;
 use super::encoding::encode_change;
 use super::manifest::Head;
-use super::{Card, Host, Replica, StoredHead, load};
+use super::{Card, Host, Replica, Sharing, StoredHead, load};
 use crate::document::{Document, unused_name};
 use crate::edit::change::{Author, Snapshot};
 use crate::edit::{Actor, Arrangement, Budget, Command, Editor, Request};
@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 /// Fixed, so that two tabs opened on a first visit share one document.
 const FIRST_ID: &str = "first";
@@ -22,6 +23,7 @@ pub struct Listed {
     pub id: String,
     /// `None` if this version cannot read it.
     pub card: Option<Card>,
+    pub sharing: Sharing,
 }
 
 impl Listed {
@@ -31,23 +33,28 @@ impl Listed {
 
     /// `None` if it has been deleted.
     fn of(stored: &StoredHead, card: Option<&str>) -> Option<Self> {
-        let card = Head::parse(stored).transpose()?.ok().map(|_| {
+        let head = Head::parse(stored).transpose()?.ok();
+        let card = head.as_ref().map(|_| {
             let mut candidates = card.into_iter().chain(stored.json.as_deref());
             candidates.find_map(|json| serde_json::from_str(json).ok()).unwrap_or_default()
         });
-        Some(Self { id: stored.document.clone(), card })
+        let sharing = head.and_then(|head| head.manifest.sharing).unwrap_or_default();
+        Some(Self { id: stored.document.clone(), card, sharing })
     }
 }
 
-/// Latest first. Also whether anything, even a deleted document, has ever been stored.
+/// Latest first, and the bin last. Also whether anything, even a deleted document, has ever been stored.
 async fn survey(host: &dyn Host) -> Result<(Vec<Listed>, bool)> {
     let heads = host.list().await?;
     let mut listed: Vec<Listed> =
         heads.iter().filter_map(|(head, card)| Listed::of(head, card.as_deref())).collect();
-    listed.sort_by_key(|entry| std::cmp::Reverse(entry.card.as_ref().map_or(0, |card| card.updated)));
+    listed.sort_by_key(|entry| {
+        (entry.sharing.shelving.binned, std::cmp::Reverse(entry.card.as_ref().map_or(0, |card| card.updated)))
+    });
     Ok((listed, !heads.is_empty()))
 }
 
+/// With those in the bin.
 pub async fn list(host: &dyn Host) -> Result<Vec<Listed>> {
     Ok(survey(host).await?.0)
 }
@@ -55,9 +62,25 @@ pub async fn list(host: &dyn Host) -> Result<Vec<Listed>> {
 /// Makes the thumbnail of a document that was last edited in a tab that closed on it.
 pub async fn illustrate(host: &dyn Host, entry: &Listed) -> Option<Card> {
     let stale = entry.card.as_ref().filter(|card| card.thumbnail().is_none())?;
-    let card = Card::illustrated(&document(host, &entry.id).await.ok()?, stale.updated);
-    host.append(&entry.id, Vec::new(), card.to_json()).await.ok();
+    make_card(host, &entry.id, stale.updated).await
+}
+
+pub async fn make_card(host: &dyn Host, id: &str, updated: u64) -> Option<Card> {
+    let card = Card::illustrated(&document(host, id).await.ok()?, updated);
+    host.append(id, Vec::new(), Some(card.to_json())).await.ok();
     Some(card)
+}
+
+/// Documents from other devices may have the same name. This gives each but the first a number, for an agent.
+pub fn tell_apart(entries: &mut [Listed]) {
+    let mut taken: BTreeSet<String> = entries.iter().map(|entry| entry.name().into()).collect();
+    let mut seen = BTreeSet::new();
+    for card in entries.iter_mut().filter_map(|entry| entry.card.as_mut()) {
+        if !seen.insert(card.name.clone()) {
+            card.name = unused_name(&card.name, |name| taken.contains(name));
+            taken.insert(card.name.clone());
+        }
+    }
 }
 
 /// Agents open documents by name, so each needs its own. This is as near to `wanted` as can be.
@@ -79,7 +102,7 @@ fn deleted() -> Error {
 }
 
 pub async fn document(host: &dyn Host, id: &str) -> Result<Document> {
-    Ok(load(host, id).await?.ok_or_else(deleted)?.snapshot.state.document().clone())
+    Ok(load(host, id).await?.ok_or_else(deleted)?.document())
 }
 
 /// A document that is to be stored even before its first edit.
@@ -110,7 +133,11 @@ pub async fn first(
             return (id.to_owned(), loaded.map(Some));
         }
         match survey(host).await {
-            Ok((listed, _)) if !listed.is_empty() => (listed[0].id.clone(), load(host, &listed[0].id).await),
+            Ok((listed, _))
+                if listed.first().is_some_and(|latest| latest.sharing.shelving.binned.is_none()) =>
+            {
+                (listed[0].id.clone(), load(host, &listed[0].id).await)
+            }
             Ok((_, false)) => (FIRST_ID.into(), Ok(None)),
             other => (host.token(), other.map(|_| None)),
         }
@@ -129,8 +156,10 @@ pub async fn first(
 /// Stores a new document under a free name, without opening it.
 pub async fn shelve(host: &dyn Host, mut document: Document, others: &[Listed]) -> Result<Listed> {
     document.rename(&free_name(&document.name, others.iter()));
-    let entry = Listed { id: host.token(), card: Some(Card::illustrated(&document, host.now())) };
-    create(host, &entry.id, host.random(), &Snapshot::of(document, 0)).await?;
+    let card = Some(Card::illustrated(&document, host.now()));
+    let entry = Listed { id: host.token(), card, sharing: Sharing::default() };
+    create(host, &entry.id, host.random(), &Snapshot::of(document, 0), None).await?;
+    host.announce(&entry.id);
     Ok(entry)
 }
 
@@ -144,11 +173,14 @@ pub fn renaming(name: String) -> Request {
 
 /// For a document that this replica does not hold.
 pub async fn rename(host: &dyn Host, id: &str, name: String, seat: u64) -> Result<()> {
-    let (_, mut editor) = open(host, id, seat).await?;
+    let (replica, mut editor) = open(host, id, seat).await?;
+    if let Some(reason) = replica.outline().sharing.read_only() {
+        return Err(error!(Locked, "{reason}"));
+    }
     editor.now = host.now();
     editor.apply(&renaming(name))?;
-    let entries = editor.unconfirmed().map(|change| encode_change(change).into()).collect();
-    host.append(id, entries, Card::illustrated(editor.document(), editor.now).to_json()).await?;
+    let entries = editor.unsaved().map(|change| encode_change(change).into()).collect();
+    host.append(id, entries, Some(Card::illustrated(editor.document(), editor.now).to_json())).await?;
     host.announce(id);
     Ok(())
 }

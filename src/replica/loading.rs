@@ -1,11 +1,11 @@
 //! Reads a document, its history and its versions. Another replica may swap the head meanwhile.
 
-use super::encoding::{Tiles, damaged, decode_change, decode_root, decode_tile, tiles_named};
-use super::manifest::{Head, tile_key};
-use super::{Host, Log, Version, version_one};
+use super::encoding::{Encoded, LogEntry, Tiles, damaged, decode_root, decode_tile, ledger_of, tiles_named};
+use super::manifest::{Head, Manifest, tile_key};
+use super::{Host, Ledger, Log, Sharing, Version, version_one};
 use crate::document::Document;
-use crate::edit::change::{Author, Snapshot};
-use crate::edit::{Budget, Editor};
+use crate::edit::change::{Author, Change, Progress, Snapshot};
+use crate::edit::{Arrival, Budget, Editor};
 use crate::error;
 use crate::error::{Code, Result};
 use std::ops::RangeInclusive;
@@ -14,14 +14,65 @@ use std::rc::Rc;
 /// Replaying history gives way to the person after this many changes.
 const CHANGES_AT_ONCE: usize = 40;
 
+/// What there is to know of a document's log without its pixels.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub origin: u64,
+    pub sharing: Sharing,
+    pub ledger: Ledger,
+}
+
+impl Outline {
+    /// Whether the entries after its position are all that it lacks.
+    pub(super) fn leads_to(&self, manifest: &Manifest) -> bool {
+        manifest.origin == self.origin && manifest.start_position <= self.ledger.at.position
+    }
+
+    /// As it is now. `None` if the document is gone.
+    pub async fn refreshed(mut self, host: &dyn Host, id: &str) -> Result<Option<Self>> {
+        let Log { head, entries } = host.read_log(id, Some(self.ledger.at.position + 1..=u64::MAX)).await?;
+        match head.as_ref().map(Head::parse).transpose()?.flatten() {
+            Some(head) if self.leads_to(&head.manifest) => {
+                self.sharing = head.manifest.sharing.unwrap_or_default();
+                follow(&mut self.ledger, &entries)?;
+                Ok(Some(self))
+            }
+            _ => outline(host, id).await,
+        }
+    }
+}
+
 /// The latest snapshot with the rest of the log applied.
 pub struct Loaded {
     pub snapshot: Snapshot,
-    pub(super) origin: u64,
+    /// The changes of the ledger that wait on top of it.
+    pub waiting: Vec<Rc<Change>>,
+    pub outline: Outline,
     pub(super) has_history: bool,
     pub(super) is_old: bool,
     /// The position and size of each entry after the stored snapshot.
     pub(super) tail: Vec<(u64, usize)>,
+}
+
+impl Loaded {
+    /// As the person sees it.
+    pub fn document(&self) -> Document {
+        let mut state = self.snapshot.state.clone();
+        for change in &self.waiting {
+            state.apply(&change.ops);
+        }
+        state.document().clone()
+    }
+}
+
+/// Returns the changes that the entries confirm.
+fn follow(ledger: &mut Ledger, entries: &[(u64, Vec<u8>)]) -> Result<Vec<(Encoded, Progress)>> {
+    let mut confirmed = Vec::new();
+    for (position, bytes) in entries {
+        let taken = ledger.take(*position, LogEntry::decode(bytes)?);
+        confirmed.extend(taken.into_iter().filter_map(|(change, at)| Some((change, at?))));
+    }
+    Ok(confirmed)
 }
 
 pub(super) async fn read_head(host: &dyn Host, id: &str) -> Result<Option<Head>> {
@@ -47,6 +98,10 @@ pub(super) async fn with_head<T>(
     Ok(None)
 }
 
+async fn read_root(host: &dyn Host, id: &str, key: &str) -> Result<Vec<u8>> {
+    host.read(id, Some(vec![key.into()])).await?.remove(key).ok_or_else(|| damaged("a snapshot is missing"))
+}
+
 /// Tiles that are in `tiles` already are not read again.
 async fn read_snapshot(
     host: &dyn Host,
@@ -54,15 +109,14 @@ async fn read_snapshot(
     head: &Head,
     key: &str,
     tiles: &mut Tiles,
-) -> Result<Snapshot> {
+) -> Result<(Snapshot, Ledger)> {
     if let Some(revision) = head.old_revision {
-        return Ok(Snapshot::of(version_one::load(&host.read(id, None).await?)?, revision));
+        return Ok((
+            Snapshot::of(version_one::load(&host.read(id, None).await?)?, revision),
+            Ledger::default(),
+        ));
     }
-    let root = host
-        .read(id, Some(vec![key.into()]))
-        .await?
-        .remove(key)
-        .ok_or_else(|| damaged("a snapshot is missing"))?;
+    let root = read_root(host, id, key).await?;
     let wanted: Vec<String> =
         tiles_named(&root)?.into_iter().filter(|id| !tiles.contains_key(id)).map(tile_key).collect();
     if !wanted.is_empty() {
@@ -71,7 +125,12 @@ async fn read_snapshot(
             tiles.insert(tile.id(), Rc::new(tile));
         }
     }
-    decode_root(&root, tiles)
+    let snapshot = decode_root(&root, tiles)?;
+    let ledger = match snapshot.at.room {
+        Some(_) => ledger_of(&root)?,
+        None => Ledger::new(snapshot.at, snapshot.counts.clone(), Vec::new()),
+    };
+    Ok((snapshot, ledger))
 }
 
 async fn read_entries(
@@ -96,19 +155,59 @@ pub async fn load(host: &dyn Host, id: &str) -> Result<Option<Loaded>> {
             read_entries(host, id, head, manifest.position.saturating_add(1)..=u64::MAX),
         )
         .await;
-        let (mut snapshot, entries) = (snapshot?, entries?);
-        for (position, bytes) in &entries {
-            snapshot.follow(&decode_change(bytes)?, *position);
+        let ((mut snapshot, mut ledger), entries) = (snapshot?, entries?);
+        for (change, _) in follow(&mut ledger, &entries)? {
+            snapshot.follow(&*change.decode()?);
         }
+        snapshot.at = ledger.at;
         Ok(Loaded {
-            origin: manifest.origin,
-            has_history: snapshot.position > manifest.start_position,
+            waiting: ledger.waiting.iter().map(Encoded::decode).collect::<Result<_>>()?,
+            has_history: ledger.at.position > manifest.start_position,
+            outline: Outline {
+                origin: manifest.origin,
+                sharing: manifest.sharing.clone().unwrap_or_default(),
+                ledger,
+            },
             is_old: head.old_revision.is_some(),
             tail: entries.iter().map(|(position, bytes)| (*position, bytes.len())).collect(),
             snapshot,
         })
     })
     .await
+}
+
+/// The ledger at the end of the log, and the changes that were confirmed after the root at this key and position.
+async fn read_from(
+    host: &dyn Host,
+    id: &str,
+    head: &Head,
+    (key, position): (&str, u64),
+) -> Result<(Ledger, Vec<Encoded>)> {
+    let mut ledger = match head.old_revision {
+        Some(_) => Ledger::default(),
+        None => ledger_of(&read_root(host, id, key).await?)?,
+    };
+    let confirmed =
+        follow(&mut ledger, &read_entries(host, id, head, position.saturating_add(1)..=u64::MAX).await?)?;
+    Ok((ledger, confirmed.into_iter().map(|(change, _)| change).collect()))
+}
+
+/// `None` if there is no such document.
+pub async fn outline(host: &dyn Host, id: &str) -> Result<Option<Outline>> {
+    with_head(host, id, async |head| {
+        let manifest = &head.manifest;
+        let (ledger, _) = read_from(host, id, head, (&manifest.latest, manifest.position)).await?;
+        Ok(Outline { origin: manifest.origin, sharing: manifest.sharing.clone().unwrap_or_default(), ledger })
+    })
+    .await
+}
+
+/// The confirmed changes that the log still has, in their order.
+pub async fn past_changes(host: &dyn Host, id: &str) -> Result<Vec<Encoded>> {
+    let read = with_head(host, id, async |head| {
+        read_from(host, id, head, (&head.manifest.start, head.manifest.start_position)).await
+    });
+    Ok(read.await?.map(|(_, changes)| changes).unwrap_or_default())
 }
 
 /// An editor that has followed the log from the start of history up to a snapshot, if there is any such history.
@@ -121,23 +220,24 @@ pub(super) async fn recall(
 ) -> Result<Option<Editor>> {
     let past = with_head(host, id, async |head| {
         let manifest = &head.manifest;
-        if manifest.start_position >= until.position {
+        if manifest.start_position >= until.at.position {
             return Ok(None);
         }
-        let entries = read_entries(host, id, head, manifest.start_position + 1..=until.position).await?;
+        let entries = read_entries(host, id, head, manifest.start_position + 1..=until.at.position).await?;
         let held = until.state.cels().flat_map(|(_, cel)| cel.tiles().values());
         let mut tiles: Tiles = held.map(|tile| (tile.id(), Rc::clone(tile))).collect();
-        let start = read_snapshot(host, id, head, &manifest.start, &mut tiles).await?;
+        let (start, mut ledger) = read_snapshot(host, id, head, &manifest.start, &mut tiles).await?;
         let floor = if manifest.floor == manifest.start {
             start.state.clone()
         } else {
-            read_snapshot(host, id, head, &manifest.floor, &mut tiles).await?.state
+            read_snapshot(host, id, head, &manifest.floor, &mut tiles).await?.0.state
         };
         let mut editor = Editor::replicating(start, floor, author, budget);
         for batch in entries.chunks(CHANGES_AT_ONCE) {
-            for (position, bytes) in batch {
-                editor.receive(Rc::new(decode_change(bytes)?), *position);
-            }
+            let arrival =
+                |(change, at): (Encoded, _)| Ok(Arrival { change: change.decode()?, confirmed: Some(at) });
+            let arrivals = follow(&mut ledger, batch)?.into_iter().map(arrival).collect::<Result<_>>()?;
+            editor.receive(arrivals, ledger.at);
             host.pause(0).await;
         }
         Ok(Some(editor))
@@ -154,7 +254,12 @@ pub async fn load_version(host: &dyn Host, id: &str, version: u64) -> Result<Doc
     let document = with_head(host, id, async |head| {
         match head.manifest.versions.iter().find(|kept| kept.id == version) {
             Some(kept) => Ok(Some(
-                read_snapshot(host, id, head, &kept.root, &mut Tiles::new()).await?.state.document().clone(),
+                read_snapshot(host, id, head, &kept.root, &mut Tiles::new())
+                    .await?
+                    .0
+                    .state
+                    .document()
+                    .clone(),
             )),
             None => Ok(None),
         }

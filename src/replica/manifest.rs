@@ -5,6 +5,7 @@ use super::encoding::{VERSION, damaged, newer};
 use crate::document::ContentId;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 /// Of the automatic versions, these latest stay, and before them the first of each of these days.
@@ -31,6 +32,69 @@ pub struct Version {
     pub(super) root: String,
 }
 
+/// Each may do all that the one before may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Role {
+    Viewer,
+    Editor,
+    Owner,
+}
+
+/// The way into a room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Link {
+    pub role: Role,
+    pub secret: [u8; 32],
+}
+
+/// Whether a document is in the bin. Of two, the greater is the later.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shelving {
+    /// Milliseconds since 1970.
+    pub changed: u64,
+    /// When it was put in the bin.
+    pub binned: Option<u64>,
+    /// The changes that whoever put it there had seen, counted by run.
+    pub seen: BTreeMap<u64, u64>,
+}
+
+/// What a person's devices agree on about a document. Of two, the greater has the later link.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Sharing {
+    /// When its link was last decided on.
+    pub changed: u64,
+    /// Names the document on every device. It is empty until the document has had a room.
+    pub key: String,
+    pub link: Option<Link>,
+    /// Whether the room is for other people too, and not only for the person's own devices.
+    pub is_handed_out: bool,
+    pub shelving: Shelving,
+}
+
+impl Sharing {
+    pub const BIN_DAYS: u64 = 30;
+
+    pub fn role(&self) -> Option<Role> {
+        self.link.map(|link| link.role)
+    }
+
+    /// For a document in the bin, rounded up.
+    pub fn days_left(&self, now: u64) -> Option<u64> {
+        Some(
+            self.shelving
+                .binned?
+                .saturating_add(Self::BIN_DAYS * DAY_MS)
+                .saturating_sub(now)
+                .div_ceil(DAY_MS),
+        )
+    }
+
+    pub fn read_only(&self) -> Option<&'static str> {
+        (self.role() == Some(Role::Viewer))
+            .then_some("This document came by a view link. Make a copy to change it.")
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     version: u8,
@@ -45,6 +109,8 @@ pub struct Manifest {
     pub start_position: u64,
     /// Oldest first.
     pub versions: Vec<Version>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sharing: Option<Sharing>,
 }
 
 impl Manifest {

@@ -245,7 +245,7 @@ scenario("every public Aseprite, GIF and Piskel file opens in 32-bit wasm", asyn
   if (!grouped) return;
   await pick(tab, readFileSync(grouped), "groups.aseprite");
   await shows(tab, "dialog", /\d+ layers/);
-  assert.doesNotMatch(await tab.page.locator("dialog").innerText(), /group/i, "groups are kept, so there is nothing to say of them");
+  assert.doesNotMatch(await tab.page.locator("dialog").innerText(), /\bgroups?\b(?!\.aseprite)/i, "groups are kept, so there is nothing to say of them");
 });
 
 const piskelOf = (layer, rest) =>

@@ -175,7 +175,7 @@ fn samples(field: &str) -> Vec<Value> {
         "origin" | "size" => vec![json!([8, 8])],
         "layer" | "toLayer" => vec![json!("Art"), json!("Top"), json!("Map")],
         "frame" | "toFrame" => vec![json!("2"), json!("all")],
-        "name" => vec![json!("Art")],
+        "name" | "text" => vec![json!("Art")],
         "blend" => vec![json!("multiply")],
         "colors" => vec![json!(["#123456"])],
         "opacity" | "duration" | "count" | "times" | "repeat" | "z" => vec![json!(2)],

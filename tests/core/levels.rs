@@ -7,8 +7,8 @@ const LEVELS: [&[&str]; 8] = [
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture", "replica"],
-    &["calling"],
-    &["platform"],
+    &["calling", "sharing"],
+    &["platform", "program"],
     &["store"],
     &["ui"],
 ];
@@ -65,7 +65,7 @@ fn every_module_keeps_to_its_level() {
         let relative = path.strip_prefix(&root).unwrap().with_extension("");
         let parts: Vec<&str> =
             relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
-        if !["lib", "bin"].contains(&parts[0]) {
+        if !["lib", "main", "bin"].contains(&parts[0]) {
             assert_eq!(
                 faults(parts[0], parts.len(), &std::fs::read_to_string(path).unwrap()),
                 [""; 0],

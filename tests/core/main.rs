@@ -7,6 +7,7 @@ mod person;
 mod seeded;
 mod studio;
 
+mod company;
 mod documents;
 mod drawing;
 mod every_command;

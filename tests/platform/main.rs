@@ -52,7 +52,7 @@ async fn appends_from_two_connections_get_one_order_and_each_document_reads_its_
     for (host, document, byte) in
         [(&one, "art", 1), (&other, "else", 2), (&other, "art", 3), (&one, "art", 4)]
     {
-        host.append(document, vec![[byte].into()], "card".into()).await.unwrap();
+        host.append(document, vec![[byte].into()], Some("card".into())).await.unwrap();
     }
     assert_eq!(log(&one, "art", 0).await, [(1, vec![1]), (3, vec![3]), (4, vec![4])]);
     assert_eq!((log(&other, "art", 1).await.len(), log(&other, "art", 4).await.len()), (2, 0));
@@ -82,7 +82,7 @@ async fn a_swap_with_a_stale_token_writes_nothing() {
 async fn a_deleted_document_keeps_only_an_empty_head() {
     let host = BrowserHost::named(&token());
     host.swap(swap(None, "1", "first")).await.unwrap();
-    host.append("art", vec![[1].into()], "card".into()).await.unwrap();
+    host.append("art", vec![[1].into()], Some("card".into())).await.unwrap();
     host.delete("art").await.unwrap();
     assert!(!host.swap(swap(None, "2", "again")).await.unwrap());
     let (head, card) = host.list().await.unwrap().remove(0);

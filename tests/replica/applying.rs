@@ -82,7 +82,7 @@ fn a_move_writes_one_record_and_order_holds_through_many_insertions_at_one_place
     let last = tab.place(0, 300).frame;
     tab.arranges(Arrangement::MoveFrames(vec![last], 0));
     assert_eq!(
-        (tab.place(0, 0).frame, tab.editor.unconfirmed().next_back().unwrap().ops.records.len()),
+        (tab.place(0, 0).frame, tab.editor.unsaved().next_back().unwrap().ops.records.len()),
         (last, 1)
     );
 }

@@ -1,7 +1,7 @@
 //! Seeded chance, and random commands of every kind.
 
 use pixel_duet::color::{Blend, Color};
-use pixel_duet::document::{ColorMode, Direction, Document, Grid, Place, Placed, SliceShape};
+use pixel_duet::document::{ColorMode, Direction, Document, Grid, Note, Place, Placed, SliceShape};
 use pixel_duet::edit::*;
 use pixel_duet::geometry::{Mask, Rect};
 use std::cell::Cell;
@@ -92,7 +92,19 @@ impl Dice {
         );
         let tileset = self.maybe(document.tilesets.iter().map(|tileset| tileset.id)).unwrap_or_default();
         let several = Vec::from_iter(document.frame_ids().filter(|other| *other == frame || self.one_in(2)));
-        match self.below(26) {
+        let note = self.maybe(document.notes.iter().map(|note| note.id));
+        match self.below(27) {
+            26 => note.map_or(
+                Arrangement::AddNote(Note {
+                    id: 0,
+                    text: name,
+                    region: self.region(),
+                    frame,
+                    by: String::new(),
+                    done: false,
+                }),
+                |note| Arrangement::MarkNote(note, self.one_in(2)),
+            ),
             0 => Arrangement::Rename(name),
             1 => Arrangement::Resize(self.region().union([0, 0, 1, 1].into())),
             2 => Arrangement::SetPalette(COLORS[self.below(4)..].to_vec()),

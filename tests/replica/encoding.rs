@@ -4,13 +4,13 @@ use crate::dice::{Dice, for_seeds};
 use crate::seeded::cases;
 use pixel_duet::color::Color;
 use pixel_duet::document::{Document, Tile};
-use pixel_duet::edit::change::{Snapshot, State};
-use pixel_duet::edit::{Budget, Editor};
-use pixel_duet::replica::encoding::{
-    Root, Tiles, decode_change, decode_root, decode_tile, encode_change, encode_tile,
-};
+use pixel_duet::edit::change::{Author, Change, ChangeId, Progress, Snapshot, State};
+use pixel_duet::edit::{Arrival, Budget, Editor};
+use pixel_duet::replica::activity;
+use pixel_duet::replica::encoding::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use std::rc::Rc;
 
 pub fn edited(dice: &Dice, steps: usize) -> Editor {
     let blank = Document::new("Art", [-3, -3, 3, 3].into());
@@ -34,7 +34,7 @@ fn decoded_changes_make_the_same_document_and_a_snapshot_reopens_equal() {
             let bytes = encode_change(&step.change);
             let change = decode_change(&bytes).unwrap();
             assert_eq!(encode_change(&change), bytes);
-            follower.follow(&change, 0);
+            follower.follow(&change);
         }
         let root = Root::of(editor.confirmed());
         assert!(
@@ -58,6 +58,50 @@ fn mangled(bytes: &[u8], dice: &Dice) -> Vec<u8> {
     }
     body.extend((xxhash_rust::xxh3::xxh3_64(&body) as u32).to_le_bytes());
     body
+}
+
+/// What a peer sends goes on through the editor, its history, the screen and the agent's view of it.
+#[test]
+fn a_mangled_change_or_snapshot_from_a_peer_panics_nothing() {
+    for_seeds(20, |dice| {
+        let editor = edited(&dice, 30);
+        let (start, bundles) = (
+            editor.history().start().clone(),
+            encode_bundles(editor.confirmed()).collect::<Vec<_>>().concat(),
+        );
+        assert!(decode_bundles(&bundles).unwrap().state == editor.confirmed().state);
+        let author = Author { seat: 1 << 20, run: 7 };
+        let mut peer = Editor::replicating(start.clone(), start.state, author, Budget::default());
+        for (step, run) in editor.history().changes().iter().cycle().take(300).zip(100..) {
+            let bytes = encode_change(&step.change);
+            let Ok(change) = decode_change(&if dice.one_in(3) { bytes } else { mangled(&bytes, &dice) })
+            else {
+                continue;
+            };
+            let change = Rc::new(Change {
+                id: if peer.confirmed().counts.expects(change.id) { change.id } else { ChangeId(run, 1) },
+                ..change
+            });
+            let at = Progress { position: run, room: None };
+            peer.receive(vec![Arrival { change, confirmed: Some(at) }], at);
+            peer.history().changes().back().map(|step| activity::story(step));
+            if dice.one_in(4) {
+                peer.apply(&dice.request(&peer, editor.document())).ok();
+            }
+            assert_usable(peer.document());
+        }
+        for _ in 0..200 {
+            if let Ok(snapshot) = decode_bundles(&mangled(&[&bundles[..], &[0; 4]].concat(), &dice)) {
+                assert_usable(snapshot.state.document());
+            }
+        }
+    });
+}
+
+fn assert_usable(document: &pixel_duet::document::Document) {
+    document.validate().unwrap();
+    document.thumbnail(16);
+    pixel_duet::agent::studio::describe(document);
 }
 
 #[test]

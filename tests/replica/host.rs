@@ -85,7 +85,8 @@ type Request = Box<dyn FnOnce(Fate)>;
 pub struct Connection {
     pub world: Rc<World>,
     queue: RefCell<VecDeque<Request>>,
-    pub timers: RefCell<Vec<oneshot::Sender<()>>>,
+    /// Each with the time at which it is due.
+    pub timers: RefCell<Vec<(u64, oneshot::Sender<()>)>>,
 }
 
 fn refusal() -> Error {
@@ -137,7 +138,7 @@ impl Host for Connection {
             return Box::pin(async { turn.await.unwrap_or(()) });
         }
         let (sender, receiver) = oneshot::channel();
-        self.timers.borrow_mut().push(sender);
+        self.timers.borrow_mut().push((self.now() + u64::from(milliseconds), sender));
         Box::pin(async { receiver.await.unwrap_or(()) })
     }
 
@@ -145,7 +146,7 @@ impl Host for Connection {
         self.world.announcements.update(|count| count + 1);
     }
 
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: String) -> Task<Result<()>> {
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>> {
         let document = document.to_owned();
         self.ask(move |disk| {
             if disk.is_full {
@@ -157,8 +158,8 @@ impl Host for Connection {
                 disk.bytes_written += entry.len();
                 stored.log.insert(disk.audit.len() as u64, entry.to_vec());
             }
-            disk.bytes_written += card.len();
-            stored.card = Some(card.clone());
+            disk.bytes_written += card.as_ref().map_or(0, String::len);
+            stored.card = card.clone().or(stored.card.take());
             Ok(())
         })
     }

@@ -66,7 +66,7 @@ impl Simulation {
                     .request(&dice.request(&tab.editor, &self.earlier))
                     .is_ok_and(|outcome| outcome.is_change)
                 {
-                    unacknowledged.extend(tab.editor.unconfirmed().next_back().map(|change| change.id));
+                    unacknowledged.extend(tab.editor.unsaved().next_back().map(|change| change.id));
                 }
             }
             14..30 => {

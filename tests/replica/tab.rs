@@ -83,7 +83,7 @@ impl Tab {
         events
     }
 
-    fn run_tasks(&mut self) {
+    pub fn run_tasks(&mut self) {
         for event in self.poll() {
             self.handle(event);
         }

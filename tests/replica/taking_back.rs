@@ -186,7 +186,7 @@ impl Model {
             self.redo[seat].clear();
             self.undo[seat].push(self.steps.len());
             self.steps.push(Step {
-                id: tab.editor.unconfirmed().next_back().unwrap().id,
+                id: tab.editor.unsaved().next_back().unwrap().id,
                 deed,
                 stands: true,
                 is_pinned: false,

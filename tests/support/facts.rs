@@ -40,7 +40,9 @@ fn pixels(mode: ColorMode, bytes: &[u8]) -> Vec<u32> {
 fn without_old_palette(file: &[u8]) -> Vec<u8> {
     let number = |at: usize| u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize;
     let end = 128 + number(128);
-    let chunks = Vec::from_iter(std::iter::successors(Some(144), |at| Some(at + number(*at)).filter(|next| *next < end)));
+    let chunks = Vec::from_iter(std::iter::successors(Some(144), |at| {
+        Some(at + number(*at)).filter(|next| *next < end)
+    }));
     let of_kind = |kind: [u8; 2]| chunks.iter().find(|at| file[**at + 4..][..2] == kind);
     let mut file = file.to_vec();
     if let Some((old, _)) = of_kind([4, 0]).zip(of_kind([0x19, 0x20])) {
@@ -99,7 +101,8 @@ impl Facts {
     }
 
     pub fn of(bytes: &[u8]) -> Self {
-        let (file, mut facts) = (AsepriteFile::from_reader(&without_old_palette(bytes)[..]).unwrap(), Self::default());
+        let (file, mut facts) =
+            (AsepriteFile::from_reader(&without_old_palette(bytes)[..]).unwrap(), Self::default());
         let (mode, composes_groups) = (file.color_mode(), file.flags() & 2 != 0);
         facts.put(
             "canvas".into(),

@@ -31,11 +31,7 @@ pub const DEFINITION: Definition = Definition {
         field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
         field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
         field("replace", Kind::Flag, "makes . erase"),
-        field(
-            "ops",
-            Kind::Text,
-            "gradient dithers A (top) into B. More in read_canvas help",
-        ),
+        field("ops", Kind::Text, "gradient dithers A (top) into B. More in read_canvas help"),
         field("sample", Kind::Text, "layer that bucket, outline, only see; * is all"),
         field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
         field("axis", Kind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),

@@ -10,20 +10,34 @@ pub const KEYS: &str = "aoxfeAXFlbcdiyEBCYLMmsrhuwzIODSTPWgknptvjqGHJKNQRUVZ*#+_
 const REMEMBERED_KEYS: usize = 512;
 const REMEMBERED_DOCUMENTS: usize = 64;
 
-/// Latest last.
+/// Both lists have the latest last.
 #[derive(Clone, Default)]
-pub struct Keys(Vec<(char, Color)>);
+pub struct Keys {
+    bound: Vec<(char, Color)>,
+    /// Those of earlier documents. They mean nothing to a draw, but a read prefers them.
+    habits: Vec<(char, Color)>,
+}
 
 impl Keys {
     pub fn remember(&mut self, palette: &Palette) {
-        self.0.retain(|(key, _)| !palette.contains_key(key));
-        self.0.extend(palette.iter().map(|(key, color)| (*key, *color)));
-        self.0.drain(..self.0.len().saturating_sub(REMEMBERED_KEYS));
+        for keys in [&mut self.bound, &mut self.habits] {
+            keys.retain(|(key, _)| !palette.contains_key(key));
+        }
+        self.bound.extend(palette.iter().map(|(key, color)| (*key, *color)));
+        self.bound.drain(..self.bound.len().saturating_sub(REMEMBERED_KEYS));
+    }
+
+    /// Those of the next document, with all of these as its habits.
+    fn passed_to(self, bound: Vec<(char, Color)>) -> Self {
+        let mut habits = [self.habits, self.bound].concat();
+        habits.retain(|(key, _)| bound.iter().all(|(other, _)| other != key));
+        habits.drain(..habits.len().saturating_sub(REMEMBERED_KEYS));
+        Self { bound, habits }
     }
 
     /// A call's own keys, and behind them the earlier ones.
     pub fn with(&self, palette: &Palette) -> Palette {
-        self.0.iter().copied().chain(palette.clone()).collect()
+        self.bound.iter().copied().chain(palette.clone()).collect()
     }
 
     /// Keys for a read. A colour that has none gets one that means nothing yet, as long as there are such.
@@ -33,11 +47,15 @@ impl Keys {
                 && !"\"\\".contains(key)
                 && !(run_length && (key.is_ascii_digit() || key == '='))
         };
-        let known = self.0.iter().filter(|(key, color)| is_usable(*key) && commonest_first.contains(color));
+        let known = self
+            .habits
+            .iter()
+            .chain(&self.bound)
+            .filter(|(key, color)| is_usable(*key) && commonest_first.contains(color));
         let mut keys: BTreeMap<Color, char> = known.map(|(key, color)| (*color, *key)).collect();
         let taken: BTreeSet<char> = keys.values().copied().collect();
         let mut free: Vec<char> = KEYS.chars().filter(|key| !taken.contains(key)).collect();
-        free.sort_by_key(|key| self.0.iter().any(|(bound, _)| bound == key));
+        free.sort_by_key(|key| self.bound.iter().any(|(bound, _)| bound == key));
         let mut free = free.into_iter();
         for color in commonest_first {
             keys.entry(*color).or_insert_with(|| free.next().unwrap_or('?'));
@@ -61,9 +79,10 @@ impl KeyMemory {
         let (opening, name) =
             std::mem::replace(&mut self.document, (session.opening, session.document().name.clone()));
         if opening != session.opening {
-            self.others.push((name, [&mut self.colors, &mut self.tiles].map(std::mem::take)));
+            self.hand_on_to(&name);
             let known = self.others.extract_if(.., |(name, _)| *name == self.document.1).last();
-            [self.colors, self.tiles] = known.map(|(_, keys)| keys).unwrap_or_default();
+            let [colors, tiles] = known.map(|(_, keys)| keys).unwrap_or_default();
+            (self.colors, self.tiles) = (std::mem::take(&mut self.colors).passed_to(colors.bound), tiles);
             self.others.drain(..self.others.len().saturating_sub(REMEMBERED_DOCUMENTS));
         }
     }

@@ -238,6 +238,7 @@ impl Agent {
             .always("since", since)
             .always("bounds", painted.filter(|_| complete).unwrap_or(document.bounds));
         fields.set("structure", entries.clone().any(|entry| entry.patch.structure.is_some()));
+        fields.list("notes", document::notes::new_in(document, entries.clone()), 1100);
         let places: BTreeSet<Place> =
             entries.flat_map(|entry| &entry.patch.cels).map(|change| change.place).collect();
         let (layers, frames) = target::positions(document, places);

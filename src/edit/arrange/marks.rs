@@ -1,8 +1,8 @@
-//! Tags and slices.
+//! Tags, slices and notes.
 
 use super::Ids;
 use crate::color::Color;
-use crate::document::{Direction, FrameId, Slice, SliceShape, Structure, Tag, names_frames};
+use crate::document::{Direction, FrameId, MAX_NOTES, Note, Slice, SliceShape, Structure, Tag, names_frames};
 use crate::error;
 use crate::error::{Result, quoted};
 
@@ -78,5 +78,16 @@ pub fn set_slice(
         }
         slice.set_shapes(&structure.frames, shapes);
     }
+    Ok(())
+}
+
+/// At the limit, the oldest note that is done makes room.
+pub fn add_note(structure: &mut Structure, note: Note) -> Result<()> {
+    structure.frame_index(note.frame)?;
+    let notes = &mut structure.notes;
+    if let Some(oldest) = notes.iter().position(|note| note.done).filter(|_| notes.len() >= MAX_NOTES) {
+        notes.remove(oldest);
+    }
+    notes.push(note);
     Ok(())
 }

@@ -13,7 +13,9 @@ pub use layers::{LayerSettings, NewLayer};
 pub use marks::{SliceSettings, TagSettings};
 
 use crate::color::Color;
-use crate::document::{ColorMode, Cropper, Document, FrameId, Grid, LayerId, Place, TilesetId, check_canvas};
+use crate::document::{
+    ColorMode, Cropper, Document, FrameId, Grid, LayerId, Note, Place, TilesetId, check_canvas,
+};
 use crate::error::Result;
 use crate::geometry::{Mask, Rect};
 
@@ -74,6 +76,10 @@ pub enum Arrangement {
     RemoveTag(u64),
     SetSlice(Option<u64>, SliceSettings),
     RemoveSlice(u64),
+    /// It gets an id of its own.
+    AddNote(Note),
+    /// Says whether a note is done.
+    MarkNote(u64, bool),
     /// Adds a copy of a tile at the end. A copy of tile 0 is blank.
     CopyTile(TilesetId, u32),
     RemoveTile(TilesetId, u32),
@@ -102,6 +108,8 @@ impl Arrangement {
             Self::Cels(..) => "cel change",
             Self::SetTag(..) | Self::RemoveTag(_) => "tag change",
             Self::SetSlice(..) | Self::RemoveSlice(_) => "slice change",
+            Self::AddNote(_) => "note",
+            Self::MarkNote(..) => "change to a note",
             Self::CopyTile(..) | Self::RemoveTile(..) => "tileset change",
             Self::Batch(_) => "changes",
         }
@@ -164,6 +172,13 @@ impl Arrangement {
             Self::RemoveTag(id) => document.structure_mut().tags.retain(|tag| tag.id != *id),
             Self::SetSlice(id, settings) => marks::set_slice(document.structure_mut(), ids, *id, settings)?,
             Self::RemoveSlice(id) => document.structure_mut().slices.retain(|slice| slice.id != *id),
+            Self::AddNote(note) => {
+                marks::add_note(document.structure_mut(), Note { id: ids.take(), ..note.clone() })?
+            }
+            Self::MarkNote(id, done) => {
+                let note = document.structure_mut().notes.iter_mut().find(|note| note.id == *id);
+                note.ok_or_else(|| crate::error!(NotFound, "That note was removed."))?.done = *done;
+            }
             Self::CopyTile(tileset, number) => tiles::copy(document, *tileset, *number)?,
             Self::RemoveTile(tileset, number) => tiles::remove(document, *tileset, *number)?,
             Self::Batch(steps) => {

@@ -3,7 +3,8 @@
 use super::order::Order;
 use super::record::{Body, Records};
 use super::{
-    Bits, Cover, Fields, Footprint, Ops, Record, RecordId, RecordOp, State, TileWrite, Write, differing_bits,
+    Bits, CelWrites, Cover, Fields, Footprint, Ops, Record, RecordId, RecordOp, State, TileWrite, Write,
+    differing_bits,
 };
 use crate::document::{Cel, ContentId, Document, Place, Structure, Tile};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -43,6 +44,15 @@ impl Writes {
         });
         Rc::new(Write(tiles.collect()))
     }
+}
+
+/// The pixels that differ, if they are in no more than `most` tiles.
+pub fn writes_between(before: &Document, after: &Document, most: usize) -> Option<CelWrites> {
+    let (changes, mut writes) = (before.changes_to(after), Writes::default());
+    let tiles: usize = changes.iter().map(|change| change.before.differing_keys(&change.after).count()).sum();
+    (tiles <= most).then(|| {
+        changes.iter().map(|change| (change.place, writes.between(&change.before, &change.after))).collect()
+    })
 }
 
 fn changed_fields(before: &Record, after: &Record) -> Fields {

@@ -3,19 +3,23 @@
 mod derive;
 mod order;
 mod record;
+mod snapshot;
 mod state;
 mod write;
 
+pub use derive::writes_between;
 pub use record::{Fields, Record, RecordId};
-pub use state::{Mishap, Snapshot, State};
-pub use write::{ALL, Bits, Cover, Footprint, NONE, TileWrite, Write, copy_pixels, differing_bits, runs_of};
+pub use snapshot::{Counts, Progress, RoomMark, Snapshot};
+pub use state::{Mishap, State};
+pub use write::{
+    ALL, Bits, CelWrites, Cover, Footprint, NONE, TileWrite, Write, copy_pixels, differing_bits, overlay,
+    runs_of,
+};
 
 use super::Actor;
 use crate::document::Place;
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::rc::Rc;
 
 /// Who makes a replica's changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +28,13 @@ pub struct Author {
     pub seat: u64,
     /// Random, and new each time that a document is opened.
     pub run: u64,
+}
+
+/// A seat is a device's random number, and in these lowest bits that of a tab.
+pub const TAB_BITS: u32 = 8;
+
+pub fn device_of(seat: u64) -> u64 {
+    seat >> TAB_BITS
 }
 
 /// A run, and the number of the change within it, from 1.
@@ -54,7 +65,7 @@ pub struct Ops {
     pub records: Vec<RecordOp>,
     /// Frames that share a cel share its write.
     #[serde(skip)]
-    pub writes: BTreeMap<Place, Rc<Write>>,
+    pub writes: CelWrites,
 }
 
 /// Whether a step is in effect.
@@ -104,6 +115,8 @@ pub struct Story {
 pub struct Change {
     pub id: ChangeId,
     pub seat: u64,
+    /// The name that its author goes by, if the document was shared then.
+    pub by: String,
     pub actor: Actor,
     /// Its name in history, such as "pencil stroke".
     pub what: String,

@@ -23,6 +23,7 @@ pub enum RecordId {
     Tag(u64),
     Slice(u64),
     Tileset(TilesetId),
+    Note(u64),
     /// It has no fields, and keeps the pixels of linked cels for as long as history may want them.
     Link(FrameId),
     /// Every place has one without its being made, so two replicas never race to make it.
@@ -30,7 +31,7 @@ pub enum RecordId {
 }
 
 /// How many a document has of the same kind as each of these.
-pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 7] = [
+pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 8] = [
     (RecordId::Document, 1..=1),
     (RecordId::Palette, 1..=1),
     (RecordId::Layer(LayerId(0)), 1..=MAX_LAYERS),
@@ -38,6 +39,7 @@ pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 7] = [
     (RecordId::Tag(0), 0..=MAX_TAGS),
     (RecordId::Slice(0), 0..=MAX_SLICES),
     (RecordId::Tileset(TilesetId(0)), 0..=MAX_TILESETS),
+    (RecordId::Note(0), 0..=MAX_NOTES),
 ];
 
 impl RecordId {
@@ -65,6 +67,7 @@ pub(super) enum Body {
     Tag(Tag<FrameId>),
     Slice(Slice),
     Tileset(Tileset),
+    Note(Note),
     Link {
         id: FrameId,
     },
@@ -85,13 +88,14 @@ impl Body {
             Self::Tag(tag) => RecordId::Tag(tag.id),
             Self::Slice(slice) => RecordId::Slice(slice.id),
             Self::Tileset(tileset) => RecordId::Tileset(tileset.id),
+            Self::Note(note) => RecordId::Note(note.id),
             Self::Link { id } => RecordId::Link(*id),
             Self::Cel { place, .. } => RecordId::Cel(*place),
         }
     }
 
     /// One list for each kind but cels, in order.
-    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 8] {
+    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 9] {
         let Structure {
             name,
             bounds,
@@ -105,6 +109,7 @@ impl Body {
             isolates_groups,
             slices,
             tilesets,
+            notes,
             cel_settings,
             kept,
         } = structure.clone();
@@ -124,6 +129,7 @@ impl Body {
             tags,
             slices.into_iter().map(Self::Slice).collect(),
             tilesets.into_iter().map(Self::Tileset).collect(),
+            notes.into_iter().map(Self::Note).collect(),
             links.into_iter().map(|id| Self::Link { id }).collect(),
         ]
     }
@@ -174,6 +180,7 @@ impl Record {
             Body::Tag(tag) => check_name(&tag.name).is_ok(),
             Body::Slice(slice) => slice.validate().is_ok(),
             Body::Tileset(tileset) => tileset.validate().is_ok(),
+            Body::Note(note) => note.validate().is_ok(),
             Body::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
             Body::Cel { settings, .. } => return !self.removed && settings.offset.within_limit(),
         };
@@ -231,6 +238,7 @@ pub(super) fn structure_of(records: &Records) -> Option<Structure> {
             Body::Tag(tag) => tags.push(tag),
             Body::Slice(slice) => structure.slices.push(slice.clone()),
             Body::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
+            Body::Note(note) => structure.notes.push(note.clone()),
             Body::Cel { place, settings } => cels.push((*place, settings)),
             Body::Document { .. } | Body::Link { .. } => {}
         }
@@ -245,6 +253,7 @@ pub(super) fn structure_of(records: &Records) -> Option<Structure> {
         (first < after).then(|| tag.clone().between(first, after - 1))
     };
     structure.tags = tags.into_iter().filter_map(tag).collect();
+    structure.notes.retain(|note| frame_orders.iter().any(|(_, frame)| *frame == note.frame));
     let homes = structure.homes();
     cels.retain(|(place, _)| homes.has_place(*place));
     for (place, settings) in cels {

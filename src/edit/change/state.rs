@@ -2,7 +2,7 @@
 
 use super::record::{COUNTS, Records, structure_of};
 use super::write::Writer;
-use super::{Change, ChangeId, Ops, Record, RecordId, RecordOp};
+use super::{Ops, Record, RecordId, RecordOp};
 use crate::document::{Cel, Document, Homes, Place};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -219,45 +219,5 @@ impl State {
             });
         }
         is_whole
-    }
-}
-
-/// The document at one position of the log.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Snapshot {
-    pub state: State,
-    pub position: u64,
-    pub revision: u64,
-    /// For each run, how many of its changes are in.
-    pub counts: Rc<BTreeMap<u64, u64>>,
-}
-
-impl Snapshot {
-    pub fn of(document: Document, revision: u64) -> Self {
-        Self { state: State::of(document), position: 0, revision, counts: Rc::default() }
-    }
-
-    pub fn holds(&self, ChangeId(run, number): ChangeId) -> bool {
-        number <= self.counts.get(&run).copied().unwrap_or(0)
-    }
-
-    /// A change counts only as the next of its run. So one that is sent twice is harmless, and so is one that
-    /// reached the log when the one before it was refused: its author sends both again.
-    pub fn expects(&self, ChangeId(run, number): ChangeId) -> bool {
-        number.checked_sub(1) == Some(self.counts.get(&run).copied().unwrap_or(0))
-    }
-
-    /// Counts a change whose ops have been applied.
-    pub fn count(&mut self, ChangeId(run, number): ChangeId, position: u64) {
-        Rc::make_mut(&mut self.counts).insert(run, number);
-        (self.position, self.revision) = (position, self.revision.saturating_add(1));
-    }
-
-    pub fn follow(&mut self, change: &Change, position: u64) {
-        if self.expects(change.id) {
-            self.state.apply(&change.ops);
-            self.count(change.id, position);
-        }
-        self.position = position;
     }
 }

@@ -1,7 +1,7 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
 use crate::color::Color;
-use crate::document::{Cel, ContentId, TILE_SIDE, Tile, tile_rect};
+use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, Span, point};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -164,6 +164,18 @@ impl Write {
     /// Around what it paints, as opposed to erases.
     pub fn painted_bounds(&self) -> Option<Rect> {
         Rect::around(self.0.iter().filter_map(|(key, tile)| tile.painted_bounds(*key)))
+    }
+}
+
+/// By home.
+pub type CelWrites = BTreeMap<Place, Rc<Write>>;
+
+/// Shows writes that are no change yet, such as someone's stroke in progress.
+pub fn overlay(document: &mut Document, writes: &CelWrites) {
+    let (structure, mut writer) = (std::sync::Arc::clone(document.structure()), Writer::default());
+    let homes = structure.homes();
+    for (home, write) in writes.iter().filter(|(home, _)| homes.holds(**home)) {
+        document.hold(*home, writer.onto(&document.held(*home), write));
     }
 }
 

@@ -11,7 +11,7 @@ mod write;
 pub use read::decode;
 pub use write::encode;
 
-use crate::document::Layer;
+use crate::document::{Layer, Note};
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
 
@@ -102,4 +102,7 @@ struct Extras {
     has_grid: bool,
     /// The file has one switch for this and for groups that have an opacity.
     isolates_groups: Option<bool>,
+    /// Each has its position as its id, and its frame's position as its frame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<Note>,
 }

@@ -112,6 +112,7 @@ fn files() -> Vec<Action> {
         dialog("Library", Dialog::Library).icon(LuLayoutGrid).on(Bar::Library),
         dialog("New sprite…", Dialog::NewDocument).on(Bar::Start),
         errand("Open a sample", || Errand::OpenSample).on(Bar::Start),
+        errand("Share", || Errand::Share).icon(LuUserPlus).on(Bar::Files).on(Bar::MoreMenu),
         errand("Import", || Errand::ChooseFile).icon(LuFolderOpen).keys(&["Ctrl+O"]).on(Bar::Files).on(Bar::MoreMenu),
         dialog("Export", Dialog::Export).icon(LuDownload).keys(&["Ctrl+E"]).on(Bar::Files).on(Bar::MoreMenu),
         errand("Save a file", || Errand::SaveFile).icon(LuSave).keys(&["Ctrl+S"]).key_use(Anywhere).on(Bar::MoreMenu),

@@ -21,8 +21,11 @@ impl Desk {
     /// Runs something that the person does.
     pub fn minding_view<T>(&mut self, now: u64, action: impl FnOnce(&mut Desk) -> T) -> T {
         let (view, cursor, was_pressed) = (self.viewport, self.cursor, self.is_pressed());
+        let (frame, followed) = (self.session.place.frame, self.company.followed);
         self.session.editor.now = now;
         let result = action(self);
+        let has_moved = self.viewport != view || self.session.place.frame != frame || self.is_pressed();
+        self.company.followed.take_if(|seat| has_moved && followed == Some(*seat));
         if self.viewport != view || self.is_pressed() {
             self.following.easing = None;
         }
@@ -44,7 +47,11 @@ impl Desk {
     pub fn may_follow(&self, now: u64) -> bool {
         let is_idle = matches!(self.holder(), Holder::Canvas | Holder::Field { .. }) && !self.is_pressed();
         let is_left_alone = now.saturating_sub(self.following.attended_at) >= HANDS_OFF_MS;
-        is_idle && is_left_alone && self.sheet.is_none() && self.reason_to_stay().is_none()
+        is_idle
+            && is_left_alone
+            && self.company.followed.is_none()
+            && self.sheet.is_none()
+            && self.reason_to_stay().is_none()
     }
 
     /// Whether the view should go to an edit of the agent's.

@@ -6,19 +6,20 @@ mod following;
 mod keyboard;
 mod peeking;
 mod pointer;
+mod together;
 mod view;
 
 pub use keyboard::Focus;
 
 use super::tools::Drag;
-use super::{Pointers, Preferences, Scene, Settings, Viewport};
+use super::{Company, Pointers, Preferences, Scene, Settings, Viewport};
 use crate::color::Color;
 use crate::document::exchange::PaletteFormat;
 use crate::document::{Document, FrameId, Place};
 use crate::edit::change::ChangeId;
 use crate::edit::{Clip, Dialog, Editor, Holder, Opening, Request, Session};
 use crate::error::{Code, Error, Result};
-use crate::geometry::{Mask, Point};
+use crate::geometry::{Mask, Point, Rect};
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -44,6 +45,7 @@ pub enum Errand {
     /// Put this on the system's clipboard.
     Copy(Clip),
     OpenSample,
+    Share,
     FocusCanvas,
 }
 
@@ -72,6 +74,11 @@ pub struct Desk {
     /// A change that is shown but not yet made, such as an opacity being dragged.
     pub trial: Option<Request>,
     pub errands: Vec<Errand>,
+    /// The region that the note being written is for.
+    pub noted: Option<Rect>,
+    company: Company,
+    /// What the gesture had made of the document when it was last painted.
+    shown_draft: Option<Document>,
     following: following::Following,
     pointers: Pointers,
     drag: Option<Box<dyn Drag>>,
@@ -103,6 +110,9 @@ impl Desk {
             marked: BTreeSet::new(),
             trial: None,
             errands: Vec::new(),
+            noted: None,
+            company: Company::default(),
+            shown_draft: None,
             following: Default::default(),
             pointers: Pointers::Idle,
             drag: None,
@@ -135,7 +145,7 @@ impl Desk {
         let left = self.session.open(editor);
         self.adjust(|settings| settings.doubled_axis = None);
         (self.peek, self.trial, self.question, self.anchor, self.edits_swatch) = Default::default();
-        self.following = Default::default();
+        (self.following, self.company) = Default::default();
         self.marked.clear();
         self.stroke_ends.clear();
         self.show_whole();
@@ -159,7 +169,8 @@ impl Desk {
         }
         if self.session.place != place {
             let what = if self.session.place.layer == place.layer { "frame" } else { "layer" };
-            self.say(format!("Another tab removed the {what} that you were on. Activity can bring it back."));
+            let who = self.session.editor.history().last_rearranger();
+            self.say(format!("{who} removed the {what} that you were on. Activity can bring it back."));
         }
         result
     }
@@ -267,13 +278,15 @@ impl Desk {
         }
         let (session, peeked) = (&self.session, self.peeked().first().copied());
         let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
-        let draft = self.drag.as_mut().and_then(|drag| drag.draft(session)).or_else(tried);
+        self.shown_draft = self.drag.as_mut().and_then(|drag| drag.draft(session));
+        let document = self.shown_draft.clone().or_else(tried).unwrap_or_else(|| session.document().clone());
         let frame = peeked.unwrap_or(session.place.frame);
-        Scene::new(draft.as_ref().unwrap_or(session.document()), frame, self.preferences.onion_skin)
+        Scene::new(&self.with_company(document), frame, self.preferences.onion_skin)
     }
 
     pub fn marquee(&self) -> Option<Rc<Mask>> {
         let dragged = self.drag.as_ref().and_then(|drag| drag.marquee(&self.session));
-        dragged.map(Rc::new).or_else(|| self.session.selection_mask())
+        let noted = self.noted.filter(|_| self.holder().dialog() == Some(Dialog::Note)).map(Mask::from);
+        dragged.or(noted).map(Rc::new).or_else(|| self.session.selection_mask())
     }
 }

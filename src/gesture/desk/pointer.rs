@@ -1,7 +1,7 @@
 //! Presses, moves and releases on the canvas.
 
 use super::Desk;
-use crate::edit::Holder;
+use crate::edit::{Dialog, Holder};
 use crate::geometry::Point;
 use crate::gesture::tools::{ERASER, Role, Trace};
 use crate::gesture::{Contact, Intent, Pointers, Position, Press, Tool};
@@ -124,6 +124,10 @@ impl Desk {
 
     fn note(&mut self, trace: Trace) {
         self.settings.slice = trace.slice.unwrap_or(self.settings.slice);
+        if trace.note.is_some() {
+            self.noted = trace.note;
+            self.offer_dialog(Dialog::Note);
+        }
         if let Some(end) = trace.end {
             let step = self.session.editor.history().undoable().back().map(|step| step.change.id);
             self.stroke_ends.push_back((step, end));

@@ -55,6 +55,6 @@ impl Inking {
                 .then_some("The colour is transparent, so it only erases."),
         };
         session.warnings.extend(cause.map(String::from));
-        Ok(Trace { color: self.color, end, slice: None })
+        Ok(Trace { color: self.color, end, ..Trace::default() })
     }
 }

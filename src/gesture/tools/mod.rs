@@ -14,6 +14,7 @@ mod lasso;
 mod line;
 mod marquee;
 mod mover;
+mod note;
 mod pan;
 mod pencil;
 mod picker;
@@ -24,6 +25,7 @@ mod wand;
 
 pub use eraser::ERASER;
 pub use mover::MOVE;
+pub use note::NOTE;
 pub use pencil::PENCIL;
 pub use slice::SLICE;
 pub use tile::TILE;
@@ -33,7 +35,7 @@ use crate::color::Color;
 use crate::document::Document;
 use crate::edit::Session;
 use crate::error::Result;
-use crate::geometry::{Mask, Point};
+use crate::geometry::{Mask, Point, Rect};
 use icondata_core::Icon;
 use options::ToolOption;
 use serde::{Deserialize, Serialize};
@@ -44,7 +46,7 @@ pub const GROUPS: [&[Tool]; 5] = [
     &[line::LINE, rectangle::RECTANGLE, ellipse::ELLIPSE],
     &[marquee::MARQUEE, lasso::LASSO, wand::WAND],
     &[MOVE, pan::PAN],
-    &[TILE, SLICE],
+    &[TILE, SLICE, NOTE],
 ];
 
 pub struct Descriptor {
@@ -119,6 +121,8 @@ pub struct Trace {
     pub end: Option<Point>,
     /// The slice that is now chosen, or that none is.
     pub slice: Option<Option<u64>>,
+    /// A region to write a note for.
+    pub note: Option<Rect>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Numbers and texts as bytes, sealed with a version and a checksum.
 
+use crate::edit::change::RoomMark;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, point};
 use crate::{ensure, error};
@@ -10,12 +11,20 @@ pub const VERSION: u8 = 2;
 /// No tile of a canvas is further from the origin.
 const FURTHEST_KEY: i32 = 257;
 
+/// More than the records of the largest document take.
+const MAX_JSON: usize = 96 << 20;
+
 pub fn damaged(cause: impl std::fmt::Display) -> Error {
     error!(UnsupportedFile, "The stored document is damaged: {cause}.")
 }
 
 pub fn newer(version: u64) -> Error {
     error!(UnsupportedFile, "It was saved by a newer Pixel Duet (format {version}). Reload to update.")
+}
+
+/// Whether sealed bytes say that they are of a later format.
+pub fn is_newer(bytes: &[u8]) -> bool {
+    bytes.first().is_some_and(|version| *version > VERSION)
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
@@ -57,6 +66,14 @@ impl Writer {
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
         self.0.extend_from_slice(bytes);
+    }
+
+    pub fn mark(&mut self, mark: Option<RoomMark>) {
+        self.number(mark.is_some().into());
+        if let Some(RoomMark { position, tag }) = mark {
+            self.number(position);
+            self.number(tag);
+        }
     }
 
     pub fn json(&mut self, value: &impl Serialize) {
@@ -124,7 +141,13 @@ impl<'a> Reader<'a> {
         self.take(length)
     }
 
+    pub fn mark(&mut self) -> Result<Option<RoomMark>> {
+        let is_there = self.one_of(&[false, true])?;
+        is_there.then(|| Ok(RoomMark { position: self.number()?, tag: self.number()? })).transpose()
+    }
+
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        serde_json::from_slice(self.bytes()?).map_err(damaged)
+        let length = self.count(MAX_JSON)?;
+        serde_json::from_slice(self.take(length)?).map_err(damaged)
     }
 }

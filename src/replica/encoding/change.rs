@@ -1,39 +1,100 @@
-//! A change as an entry of the log. Its size goes with what it wrote, and not with the document.
+//! A change as bytes. Its size goes with what it wrote, and not with the document.
 
 use super::bytes::{Reader, Writer};
-use super::snapshot::{Distinct, MAX_PLACES, MAX_REFERENCES, MAX_TILES};
+use super::snapshot::{Distinct, MAX_TILES};
+use crate::document::MAX_NAME;
 use crate::edit::Actor;
-use crate::edit::change::{Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
-use crate::error::Result;
+use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
+use crate::error::{Result, shortened};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+/// No line in Activity is longer.
+const MAX_TOLD: usize = 200;
+
+/// A change of which only the first numbers have been read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded {
+    pub id: ChangeId,
+    pub seat: u64,
+    pub bytes: Rc<[u8]>,
+}
+
+impl Encoded {
+    pub fn of(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::unsealing(bytes)?;
+        Ok(Self {
+            id: ChangeId(reader.number()?, reader.number()?),
+            seat: reader.number()?,
+            bytes: bytes.into(),
+        })
+    }
+
+    pub fn decode(&self) -> Result<Rc<Change>> {
+        decode_change(&self.bytes).map(Rc::new)
+    }
+}
+
+impl Writer {
+    fn writes(&mut self, writes: &CelWrites) {
+        let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
+        let places: Vec<_> =
+            writes.iter().map(|(place, write)| (*place, cels.index(Rc::as_ptr(write), write))).collect();
+        let of_cel = |write: &&Rc<Write>| {
+            write.0.iter().map(|(key, tile)| (*key, tiles.index(Rc::as_ptr(tile), Rc::clone(tile)))).collect()
+        };
+        let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
+        self.count(tiles.items.len());
+        for tile in &tiles.items {
+            let bits = tile.bits();
+            self.bits(&bits);
+            self.colors(&tile.colors, &bits);
+            self.number(matches!(tile.cover, Cover::Holding(_)).into());
+            if let Cover::Holding(expected) = &tile.cover {
+                self.colors(expected, &bits);
+            }
+        }
+        self.layout(&cels, &places);
+    }
+}
+
+impl Reader<'_> {
+    fn writes(&mut self, most_tiles: usize) -> Result<CelWrites> {
+        let tiles = self.list(most_tiles, |reader| {
+            let bits = reader.bits()?;
+            let colors = Rc::new(reader.colors(&bits)?);
+            let cover = if reader.one_of(&[false, true])? {
+                Cover::Holding(Rc::new(reader.colors(&bits)?))
+            } else {
+                Cover::Pixels(Box::new(bits))
+            };
+            Ok(Rc::new(TileWrite { cover, colors }))
+        })?;
+        self.layout(&tiles, |entries| Rc::new(Write(entries.into_iter().collect())))
+    }
+}
+
+pub fn encode_writes(writes: &CelWrites) -> Vec<u8> {
+    let mut writer = Writer::default();
+    writer.writes(writes);
+    writer.0
+}
+
+/// `None` unless they are writes to at most so many tiles.
+pub fn decode_writes(bytes: &[u8], most: usize) -> Option<CelWrites> {
+    let writes = Reader(bytes).writes(most).ok()?;
+    (writes.values().map(|write| write.0.len().max(1)).sum::<usize>() <= most).then_some(writes)
+}
+
 pub fn encode_change(change: &Change) -> Vec<u8> {
-    let Change { id, seat, actor, what, story, time, revision, walk, marks, ops } = change;
+    let Change { id, seat, by, actor, what, story, time, revision, walk, marks, ops } = change;
     let mut writer = Writer::sealing();
     for number in [id.0, id.1, *seat, *time, *revision, u64::from(*actor == Actor::Agent)] {
         writer.number(number);
     }
     writer.json(&(what, story.get(), walk, marks, &ops.records));
-
-    let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
-    let places: Vec<_> =
-        ops.writes.iter().map(|(place, write)| (*place, cels.index(Rc::as_ptr(write), write))).collect();
-    let of_cel = |write: &&Rc<Write>| {
-        write.0.iter().map(|(key, tile)| (*key, tiles.index(Rc::as_ptr(tile), Rc::clone(tile)))).collect()
-    };
-    let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
-    writer.count(tiles.items.len());
-    for tile in &tiles.items {
-        let bits = tile.bits();
-        writer.bits(&bits);
-        writer.colors(&tile.colors, &bits);
-        writer.number(matches!(tile.cover, Cover::Holding(_)).into());
-        if let Cover::Holding(expected) = &tile.cover {
-            writer.colors(expected, &bits);
-        }
-    }
-    writer.layout(&cels, &places);
+    writer.writes(&ops.writes);
+    writer.0.extend(by.bytes());
     writer.sealed()
 }
 
@@ -42,27 +103,18 @@ pub fn decode_change(bytes: &[u8]) -> Result<Change> {
     let (id, seat) = (ChangeId(reader.number()?, reader.number()?), reader.number()?);
     let (time, revision) = (reader.number()?, reader.number()?);
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
-    let (what, story, walk, marks, records): (_, Option<Story>, _, _, _) = reader.json()?;
-    let tiles = reader.list(MAX_TILES, |reader| {
-        let bits = reader.bits()?;
-        let colors = Rc::new(reader.colors(&bits)?);
-        let cover = if reader.one_of(&[false, true])? {
-            Cover::Holding(Rc::new(reader.colors(&bits)?))
-        } else {
-            Cover::Pixels(Box::new(bits))
-        };
-        Ok(Rc::new(TileWrite { cover, colors }))
-    })?;
-    let cels = reader.list(MAX_PLACES, |reader| {
-        let entries = reader.list(MAX_REFERENCES, |reader| Ok((reader.key()?, reader.one_of(&tiles)?)))?;
-        Ok(Rc::new(Write(entries.into_iter().collect())))
-    })?;
-    let ops = Ops { records, writes: reader.places(&cels)? };
+    let (what, story, walk, marks, records): (String, Option<Story>, _, _, _) = reader.json()?;
+    let ops = Ops { records, writes: reader.writes(MAX_TILES)? };
+    let story = story.map(|Story { text, detail }| Story {
+        text: shortened(&text, MAX_TOLD),
+        detail: shortened(&detail, MAX_TOLD),
+    });
     Ok(Change {
         id,
         seat,
+        by: shortened(&String::from_utf8_lossy(reader.0), MAX_NAME),
         actor,
-        what,
+        what: shortened(&what, MAX_TOLD),
         story: story.map(OnceCell::from).unwrap_or_default(),
         time,
         revision,

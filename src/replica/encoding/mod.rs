@@ -2,10 +2,15 @@
 
 mod bytes;
 mod change;
+mod entry;
 mod pixels;
 mod snapshot;
 
-pub use bytes::{VERSION, damaged, newer};
-pub use change::{decode_change, encode_change};
+pub use bytes::{VERSION, damaged, is_newer, newer};
+pub use change::{Encoded, decode_change, decode_writes, encode_change, encode_writes};
+pub use entry::LogEntry;
 pub use pixels::{decode_tile, encode_tile};
-pub use snapshot::{Root, Tiles, decode_root, pack, pack_entries, tiles_named, unpack, unpack_entries};
+pub use snapshot::{
+    Root, Tiles, decode_bundles, decode_root, encode_bundles, ledger_of, pack, pack_entries, tiles_named,
+    unpack, unpack_entries,
+};

@@ -1,18 +1,22 @@
 //! A snapshot as a root, which names its tiles by their content, so that snapshots share them.
 
 use super::bytes::{Reader, Writer, damaged};
+use super::{Encoded, encode_tile};
 use crate::document::{Cel, ContentId, Document, FrameId, LayerId, Place, Tile};
-use crate::edit::change::{Record, Snapshot, State};
+use crate::edit::change::{ALL, Counts, Progress, Record, Snapshot, State};
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::replica::Ledger;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::rc::Rc;
 
 /// These are past what any document holds, with what history keeps of it.
-pub(super) const MAX_TILES: usize = 1 << 16;
-pub(super) const MAX_PLACES: usize = 1 << 22;
-pub(super) const MAX_REFERENCES: usize = 1 << 19;
+pub(super) const MAX_TILES: usize = 3 << 14;
+const MAX_PLACES: usize = 1 << 22;
+const MAX_REFERENCES: usize = 1 << 22;
+/// The average size of a bundle of tiles, before it is compressed.
+const BUNDLE_BYTES: u128 = 16 << 10;
 
 pub type Tiles = HashMap<ContentId, Rc<Tile>>;
 
@@ -58,7 +62,17 @@ impl Writer {
 }
 
 impl Reader<'_> {
-    pub(super) fn places<T: Clone>(&mut self, cels: &[T]) -> Result<BTreeMap<Place, T>> {
+    pub(super) fn layout<Part: Clone, Whole: Clone>(
+        &mut self,
+        tiles: &[Part],
+        join: impl Fn(Vec<(Point, Part)>) -> Whole,
+    ) -> Result<BTreeMap<Place, Whole>> {
+        let mut room = MAX_REFERENCES;
+        let cels = &self.list(MAX_PLACES, |reader| {
+            let entries = reader.list(room, |reader| Ok((reader.key()?, reader.one_of(tiles)?)))?;
+            room -= entries.len();
+            Ok(join(entries))
+        })?;
         let place = |reader: &mut Self| {
             Ok((
                 Place { frame: FrameId(reader.number()?), layer: LayerId(reader.number()?) },
@@ -71,6 +85,33 @@ impl Reader<'_> {
     fn tile_ids(&mut self) -> Result<Vec<ContentId>> {
         Ok(self.bytes()?.as_chunks().0.iter().copied().map(ContentId::from_le_bytes).collect())
     }
+
+    /// The position, the revision and the counts.
+    fn numbers(&mut self) -> Result<(u64, u64, Counts)> {
+        let (position, revision) = (self.number()?, self.number()?);
+        let counts = self.list(MAX_PLACES, |reader| Ok((reader.number()?, reader.number()?)))?;
+        Ok((position, revision, Counts(Rc::new(counts.into_iter().collect()))))
+    }
+
+    /// What follows the layout, in the root of a shared document.
+    fn ledger(&mut self, position: u64, counts: Counts) -> Result<Ledger> {
+        let room = if self.0.is_empty() { None } else { self.mark()? };
+        let mut waiting = Vec::new();
+        while !self.0.is_empty() {
+            waiting.push(Encoded::of(self.bytes()?)?);
+        }
+        Ok(Ledger::new(Progress { position, room }, counts, waiting))
+    }
+
+    /// All of a root but the names of its tiles.
+    fn body(&mut self, tiles: &[Rc<Tile>]) -> Result<Snapshot> {
+        let (position, revision, counts) = self.numbers()?;
+        let records: Vec<Record> = self.json()?;
+        let state = State::from_parts(records, self.layout(tiles, Cel::from_iter)?)
+            .ok_or_else(|| damaged("its structure is not valid"))?;
+        let Ledger { at, confirmed, .. } = self.ledger(position, counts)?;
+        Ok(Snapshot { state, at, revision, counts: confirmed })
+    }
 }
 
 pub struct Root {
@@ -78,27 +119,86 @@ pub struct Root {
     pub tiles: Vec<Rc<Tile>>,
 }
 
-impl Root {
-    pub fn of(Snapshot { state, position, revision, counts }: &Snapshot) -> Self {
-        let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
-        let places: Vec<_> = state.cels().map(|(place, cel)| (place, cels.index(cel.id(), cel))).collect();
-        let of_cel = |cel: &&Cel| {
-            cel.tiles().iter().map(|(key, tile)| (*key, tiles.index(tile.id(), Rc::clone(tile)))).collect()
-        };
-        let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
-        let mut writer = Writer::sealing();
-        writer.bytes(&tiles.items.iter().flat_map(|tile| tile.id().to_le_bytes()).collect::<Vec<_>>());
-        writer.number(*position);
-        writer.number(*revision);
-        writer.count(counts.len());
-        for (run, count) in counts.iter() {
-            writer.number(*run);
-            writer.number(*count);
-        }
-        writer.json(&state.records().collect::<Vec<_>>());
-        writer.layout(&cels, &places);
-        Self { bytes: writer.sealed(), tiles: tiles.items }
+/// The tiles, and the rest.
+fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>>, Writer) {
+    let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
+    let places: Vec<_> = state.cels().map(|(place, cel)| (place, cels.index(cel.id(), cel))).collect();
+    let of_cel = |cel: &&Cel| {
+        cel.tiles().iter().map(|(key, tile)| (*key, tiles.index(tile.id(), Rc::clone(tile)))).collect()
+    };
+    let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
+    let mut writer = Writer::default();
+    writer.number(at.position);
+    writer.number(*revision);
+    writer.count(counts.0.len());
+    for (run, count) in counts.0.iter() {
+        writer.number(*run);
+        writer.number(*count);
     }
+    writer.json(&state.records().collect::<Vec<_>>());
+    writer.layout(&cels, &places);
+    if at.room.is_some() {
+        writer.mark(at.room);
+    }
+    (tiles.items, writer)
+}
+
+impl Root {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        Self::carrying(snapshot, &[])
+    }
+
+    /// With changes that wait for the snapshot's room.
+    pub fn carrying(snapshot: &Snapshot, waiting: &[Encoded]) -> Self {
+        let ((tiles, body), mut writer) = (body_of(snapshot), Writer::sealing());
+        writer.bytes(&tiles.iter().flat_map(|tile| tile.id().to_le_bytes()).collect::<Vec<_>>());
+        writer.0.extend(body.0);
+        for change in waiting {
+            writer.bytes(&change.bytes);
+        }
+        Self { bytes: writer.sealed(), tiles }
+    }
+}
+
+/// A snapshot with its tiles, in pieces that end where a tile's content says. So the next snapshot has the same
+/// pieces wherever its tiles are the same. Each is made when it is asked for.
+pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let (tiles, body) = body_of(&Snapshot { at: Progress::default(), revision: 0, ..snapshot.clone() });
+    let (mut tiles, mut body, mut start) = (tiles.into_iter(), Some(body.0), Writer::sealing().0);
+    std::iter::from_fn(move || {
+        let mut bundle = std::mem::take(&mut start);
+        for tile in tiles.by_ref() {
+            let bytes = encode_tile(&tile);
+            bundle.push(1);
+            bundle.extend(&bytes);
+            if tile.id() % BUNDLE_BYTES < bytes.len() as u128 {
+                return Some(bundle);
+            }
+        }
+        Some([bundle, vec![0], body.take()?].concat())
+    })
+}
+
+/// From all the pieces, joined.
+pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
+    let (mut reader, mut tiles) = (Reader(bytes), Vec::new());
+    reader.take(1)?;
+    while reader.one_of(&[false, true])? {
+        if tiles.len() == MAX_TILES {
+            return Err(damaged("it has too many tiles"));
+        }
+        tiles.push(Rc::new(reader.colors(&ALL)?));
+    }
+    Ok(Snapshot { at: Progress::default(), revision: 0, ..reader.body(&tiles)? })
+}
+
+/// Where a root stands in the log. That needs no tile.
+pub fn ledger_of(root: &[u8]) -> Result<Ledger> {
+    let mut reader = Reader::unsealing(root)?;
+    let (tiles, (position, _, counts)) = (reader.tile_ids()?, reader.numbers()?);
+    reader.bytes()?;
+    reader.layout(&tiles, drop)?;
+    reader.ledger(position, counts)
 }
 
 /// The tiles that a root needs.
@@ -110,16 +210,7 @@ pub fn tiles_named(root: &[u8]) -> Result<Vec<ContentId>> {
 pub fn decode_root(root: &[u8], tiles: &Tiles) -> Result<Snapshot> {
     let mut reader = Reader::unsealing(root)?;
     let tiles: Option<Vec<_>> = reader.tile_ids()?.iter().map(|id| tiles.get(id).cloned()).collect();
-    let tiles = tiles.ok_or_else(|| damaged("some of its pixels are missing or changed"))?;
-    let (position, revision) = (reader.number()?, reader.number()?);
-    let counts = reader.list(usize::MAX, |reader| Ok((reader.number()?, reader.number()?)))?;
-    let records: Vec<Record> = reader.json()?;
-    let cels = reader.list(MAX_PLACES, |reader| {
-        Ok(Cel::from_iter(reader.list(MAX_REFERENCES, |reader| Ok((reader.key()?, reader.one_of(&tiles)?)))?))
-    })?;
-    let state = State::from_parts(records, reader.places(&cels)?)
-        .ok_or_else(|| damaged("its structure is not valid"))?;
-    Ok(Snapshot { state, position, revision, counts: Rc::new(counts.into_iter().collect()) })
+    reader.body(&tiles.ok_or_else(|| damaged("some of its pixels are missing or changed"))?)
 }
 
 /// A document in one buffer, to pass between the page and its worker.

@@ -1,10 +1,10 @@
 //! Taking in what the log holds: this replica's own changes, the others', or a snapshot where the log is gone.
 
 use super::{Presence, Replica};
-use crate::edit::Editor;
-use crate::edit::change::Mishap;
+use crate::edit::change::{Mishap, device_of};
+use crate::edit::{Arrival, Editor};
 use crate::error::Result;
-use crate::replica::encoding::decode_change;
+use crate::replica::encoding::{Encoded, LogEntry};
 use crate::replica::manifest::Head;
 use crate::replica::{Card, Effect, Loaded, Log};
 use std::rc::Rc;
@@ -30,49 +30,76 @@ impl Replica {
             self.lose(editor, true);
             return Ok(());
         };
-        let is_new_log = manifest.origin != self.origin
-            || matches!(self.presence, Presence::Uprooted | Presence::Gone { .. });
-        if is_new_log || manifest.start_position > editor.confirmed().position {
+        if !self.outline.leads_to(&manifest)
+            || matches!(self.presence, Presence::Uprooted | Presence::Gone { .. })
+        {
             self.is_held = self.gesture_at.is_some();
             self.is_reading = !self.is_held;
             self.effects.extend(self.is_reading.then_some(Effect::Reload));
             return Ok(());
         }
         (self.presence, self.is_held) = (Presence::Stored, false);
-        let (mut is_merging, mut has_own) = (self.failure.is_some() && self.has_unsaved(editor), false);
+        self.outline.sharing = manifest.sharing.unwrap_or_default();
+        let mut arrivals = Vec::new();
+        let gathered = self.gather(editor, entries, &mut arrivals);
+        let is_from_afar =
+            |arrival: &Arrival| device_of(arrival.change.seat) != device_of(editor.author().seat);
+        if arrivals.iter().any(is_from_afar) {
+            // No tab here has written a card for those.
+            self.card.get_or_insert_default();
+        }
+        let is_ours_to_keep = arrivals
+            .iter()
+            .any(|arrival| arrival.change.id.0 == editor.author().run || is_from_afar(arrival));
+        let mishap = editor.receive(arrivals, self.ledger().at);
+        self.tell_of(editor, mishap);
+        gathered?;
+        self.outbox.retain(|id, _| !self.outline.ledger.saved.holds(*id));
+        self.tail.retain(|(position, _)| *position > manifest.position);
+        self.correct_card(editor);
+        if is_ours_to_keep && self.tail.len() >= editor.budget().steps.div_ceil(SNAPSHOTS_PER_HISTORY) {
+            self.checkpoint(editor);
+        } else if is_ours_to_keep && self.tail.iter().map(|(_, size)| size).sum::<usize>() >= HEAVY_TAIL {
+            self.sleep(PAUSE_MS);
+        }
+        Ok(())
+    }
+
+    /// Takes entries into the ledger, up to one that cannot be read or must wait for a gesture's end.
+    fn gather(
+        &mut self,
+        editor: &Editor,
+        entries: Vec<(u64, Vec<u8>)>,
+        arrivals: &mut Vec<Arrival>,
+    ) -> Result<()> {
+        let decode = |change: &Encoded| {
+            editor
+                .history()
+                .step(change.id)
+                .map_or_else(|| change.decode(), |step| Ok(Rc::clone(&step.change)))
+        };
+        let mut is_merging = self.failure.is_some() && self.has_unsaved(editor);
         for (position, bytes) in entries {
-            let change = match editor
-                .unconfirmed()
-                .next()
-                .filter(|own| self.outbox.get(&own.id).is_some_and(|sent| **sent == *bytes))
+            let entry = LogEntry::decode(&bytes)?;
+            let mut news = self.ledger().news(&entry).map(decode).transpose()?;
+            if let Some(change) = &news {
+                self.is_held = self.gesture_at.is_some_and(|place| editor.would_unsettle(change, place));
+                if self.is_held {
+                    break;
+                }
+                if !self.outbox.contains_key(&change.id) && std::mem::take(&mut is_merging) {
+                    self.keep_version("Before merging unsaved work", editor.document());
+                }
+            } else if matches!(&entry, LogEntry::Made(own) if self.outbox.contains_key(&own.id) && !self.ledger().saved.holds(own.id))
             {
-                Some(own) => Rc::clone(own),
-                None => Rc::new(decode_change(&bytes)?),
-            };
-            self.is_held = self.gesture_at.is_some_and(|place| editor.would_unsettle(&change, place));
-            if self.is_held {
-                break;
-            }
-            let is_own = self.outbox.contains_key(&change.id);
-            if !is_own && editor.confirmed().expects(change.id) && std::mem::take(&mut is_merging) {
-                self.keep_version("Before merging unsaved work", editor.document());
-            }
-            if is_own && !editor.confirmed().expects(change.id) && !editor.confirmed().holds(change.id) {
                 // It got there before the one that it follows, and does not count.
                 self.sent = None;
             }
-            has_own |= is_own;
             self.tail.push_back((position, bytes.len()));
-            let mishap = editor.receive(change, position);
-            self.tell_of(mishap);
-        }
-        self.outbox.retain(|id, _| !editor.confirmed().holds(*id));
-        self.tail.retain(|(position, _)| *position > manifest.position);
-        self.correct_card(editor);
-        if has_own && self.tail.len() >= editor.budget().steps.div_ceil(SNAPSHOTS_PER_HISTORY) {
-            self.checkpoint(editor);
-        } else if has_own && self.tail.iter().map(|(_, size)| size).sum::<usize>() >= HEAVY_TAIL {
-            self.sleep(PAUSE_MS);
+            for (change, confirmed) in self.outline.ledger.take(position, entry) {
+                let decoded = news.take_if(|news| news.id == change.id);
+                arrivals.push(Arrival { change: decoded.map_or_else(|| decode(&change), Ok)?, confirmed });
+            }
         }
         Ok(())
     }
@@ -86,16 +113,16 @@ impl Replica {
         }
     }
 
-    fn tell_of(&mut self, mishap: Option<Mishap>) {
-        let get_back = "To get your work back, revert that in Activity.";
-        self.effects.extend(mishap.map(|mishap| {
-            Effect::Tell(match mishap {
-                Mishap::LayerGone => format!("Another tab removed the layer that you drew on. {get_back}"),
-                Mishap::FrameGone => format!("Another tab removed the frame that you drew on. {get_back}"),
-                Mishap::Relinked => format!("Another tab linked or unlinked the cel that you drew on. {get_back}"),
-                Mishap::OffCanvas => format!("Another tab cropped the canvas where you drew. {get_back}"),
-                Mishap::Skipped => "Another tab's change came first, and left no room for all of yours. Undo it, and redo it once there is room.".into(),
-            })
+    fn tell_of(&mut self, editor: &Editor, mishap: Option<Mishap>) {
+        let Some(mishap) = mishap else { return };
+        let (who, get_back) =
+            (editor.history().last_rearranger(), "To get your work back, revert that in Activity.");
+        self.effects.push(Effect::Tell(match mishap {
+            Mishap::LayerGone => format!("{who} removed the layer that you drew on. {get_back}"),
+            Mishap::FrameGone => format!("{who} removed the frame that you drew on. {get_back}"),
+            Mishap::Relinked => format!("{who} linked or unlinked the cel that you drew on. {get_back}"),
+            Mishap::OffCanvas => format!("{who} cropped the canvas where you drew. {get_back}"),
+            Mishap::Skipped => format!("{who}'s change came first, and left no room for all of yours. Undo it, and redo it once there is room."),
         }));
     }
 
@@ -108,8 +135,9 @@ impl Replica {
             self.must_read = false;
             return;
         }
-        let mishap = editor.restart(self.take_on(loaded));
-        self.tell_of(mishap);
+        let (snapshot, waiting) = self.take_on(loaded);
+        let mishap = editor.restart(snapshot, waiting);
+        self.tell_of(editor, mishap);
         self.outbox.clear();
         self.sent = None;
         self.catch_up_on_past(editor);

@@ -4,10 +4,10 @@ mod following;
 mod past;
 
 use super::encoding::encode_change;
-use super::{Card, Effect, Event, Loaded};
+use super::{Card, Effect, Event, Ledger, Loaded, Outline};
 use crate::document::{Document, Place};
 use crate::edit::change::{Author, Change, ChangeId, Snapshot};
-use crate::edit::{Budget, Editor};
+use crate::edit::{Arrival, Budget, Editor};
 use crate::error::{Code, Error, Result};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -48,10 +48,10 @@ enum Recall {
 pub struct Replica {
     id: String,
     run: u64,
-    origin: u64,
+    outline: Outline,
     presence: Presence,
     recall: Recall,
-    /// The unconfirmed changes that have been encoded, and the latest that is on its way or stored.
+    /// The unsaved changes that have been encoded, and the latest that is on its way or stored.
     outbox: BTreeMap<ChangeId, Rc<[u8]>>,
     sent: Option<ChangeId>,
     /// The latest card that this replica wrote, less its time.
@@ -80,7 +80,7 @@ impl Replica {
         Self {
             id,
             run,
-            origin: run,
+            outline: Outline { origin: run, ..Outline::default() },
             presence,
             recall: Recall::Done,
             outbox: BTreeMap::new(),
@@ -120,15 +120,28 @@ impl Replica {
 
     pub fn stored(id: String, loaded: Loaded, author: Author, budget: Budget) -> (Self, Editor) {
         let mut replica = Self::new(id, author.run, Presence::Stored);
-        let start = replica.take_on(loaded);
-        (replica, Editor::replicating(start.clone(), start.state, author, budget))
+        let (start, waiting) = replica.take_on(loaded);
+        let mut editor = Editor::replicating(start.clone(), start.state, author, budget);
+        editor.receive(
+            waiting.into_iter().map(|change| Arrival { change, confirmed: None }).collect(),
+            start.at,
+        );
+        (replica, editor)
     }
 
-    fn take_on(&mut self, loaded: Loaded) -> Snapshot {
-        (self.origin, self.presence, self.is_old) = (loaded.origin, Presence::Stored, loaded.is_old);
+    fn take_on(&mut self, loaded: Loaded) -> (Snapshot, Vec<Rc<Change>>) {
+        (self.outline, self.presence, self.is_old) = (loaded.outline, Presence::Stored, loaded.is_old);
         self.recall = if loaded.has_history { Recall::Wanted } else { Recall::Done };
         self.tail = loaded.tail.into();
-        loaded.snapshot
+        (loaded.snapshot, loaded.waiting)
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    fn ledger(&self) -> &Ledger {
+        &self.outline.ledger
     }
 
     /// It changes if the work is kept after the document was deleted elsewhere.
@@ -145,8 +158,7 @@ impl Replica {
     }
 
     pub fn has_unsaved(&self, editor: &Editor) -> bool {
-        matches!(self.presence, Presence::Wanted | Presence::Uprooted)
-            || editor.unconfirmed().next().is_some()
+        matches!(self.presence, Presence::Wanted | Presence::Uprooted) || editor.unsaved().next().is_some()
     }
 
     /// Whether it waits for storage to answer.
@@ -189,7 +201,7 @@ impl Replica {
             }
             Event::Edited => self.edited(editor),
             Event::Poked => self.try_again(editor),
-            Event::Kept => self.move_to_new_id(),
+            Event::Kept => self.keep(),
             Event::Left => self.leave(editor),
             Event::Woke => {
                 self.is_sleeping = false;
@@ -210,7 +222,7 @@ impl Replica {
             }
             Event::Reloaded(loaded) => {
                 self.is_reading = false;
-                let reloaded = loaded.map(|loaded| self.restart(editor, loaded));
+                let reloaded = loaded.map(|loaded| self.restart(editor, loaded.map(|loaded| *loaded)));
                 self.check(editor, reloaded);
             }
             Event::Recalled(past) => self.recalled(editor, past),
@@ -223,19 +235,25 @@ impl Replica {
     fn edited(&mut self, editor: &Editor) {
         self.must_read |= self.is_held && self.gesture_at.is_none();
         let fresh: Vec<_> =
-            editor.unconfirmed().rev().take_while(|change| !self.outbox.contains_key(&change.id)).collect();
+            editor.unsaved().rev().take_while(|change| !self.outbox.contains_key(&change.id)).collect();
         if fresh.is_empty() {
             return;
         }
         match self.presence {
-            Presence::Unwanted => (self.presence, self.must_create) = (Presence::Wanted, true),
-            Presence::Gone { .. } => self.move_to_new_id(),
+            Presence::Unwanted | Presence::Gone { .. } => self.keep(),
             _ if self.failure.is_some() => self.try_again(editor),
             _ => {}
         }
         if let Some(change) = fresh.into_iter().rfind(|change| past::is_agents_first(editor, change)) {
             self.keep_version("Before the agent's changes", editor.document_before(change.id));
         }
+    }
+
+    fn keep(&mut self) {
+        if self.presence == Presence::Unwanted {
+            (self.presence, self.must_create) = (Presence::Wanted, true);
+        }
+        self.move_to_new_id();
     }
 
     fn try_again(&mut self, editor: &Editor) {
@@ -286,6 +304,7 @@ impl Replica {
     fn lose(&mut self, editor: &Editor, is_deleted: bool) {
         let has_work = self.has_unsaved(editor);
         (self.presence, self.failure, self.recall) = (Presence::Gone { is_deleted }, None, Recall::Done);
+        self.outline.sharing = Default::default();
         if has_work {
             self.move_to_new_id();
         }
@@ -305,7 +324,7 @@ impl Replica {
 
     /// Differs from the present origin, and from what any other replica would choose.
     fn next_origin(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64_with_seed(&self.origin.to_le_bytes(), self.run)
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.outline.origin.to_le_bytes(), self.run)
     }
 
     fn leave(&mut self, editor: &Editor) {
@@ -322,11 +341,12 @@ impl Replica {
         let mut writes = Vec::new();
         if !self.is_creating && std::mem::take(&mut self.must_create) {
             self.is_creating = true;
-            let origin = if self.presence == Presence::Uprooted { self.next_origin() } else { self.origin };
-            writes.push(Effect::Create { origin, snapshot: editor.confirmed().clone() });
+            let origin =
+                if self.presence == Presence::Uprooted { self.next_origin() } else { self.outline.origin };
+            writes.push(Effect::Create { origin, snapshot: editor.saved() });
         }
         let unsent: Vec<_> = editor
-            .unconfirmed()
+            .unsaved()
             .rev()
             .take_while(|change| self.sent.is_none_or(|sent| change.id > sent))
             .collect();
@@ -342,7 +362,7 @@ impl Replica {
         self.effects.splice(..0, writes);
         if !self.is_reading && !self.is_creating && std::mem::take(&mut self.must_read) {
             self.is_reading = true;
-            self.effects.push(Effect::Read { after: editor.confirmed().position });
+            self.effects.push(Effect::Read { after: self.ledger().at.position });
         }
     }
 }

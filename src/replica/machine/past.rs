@@ -59,13 +59,15 @@ impl Replica {
     pub(super) fn checkpoint(&mut self, editor: &Editor) {
         if self.is_stored()
             && self.amending == 0
+            // Loading reads only the entries after the snapshot, so none before it may still wait.
+            && self.ledger().waiting.is_empty()
             && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
         {
             let history = editor.history();
             let past =
                 (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor().clone()));
             self.amend(Amendment::Checkpoint {
-                origin: self.origin,
+                origin: self.outline.origin,
                 latest: editor.confirmed().clone(),
                 past,
             });

@@ -102,7 +102,7 @@ impl Backup {
                     Err(error) => failures.push(error.within(&quoted(name))),
                 }
             }
-            Ok(())
+            Result::Ok(())
         };
         self.files.with_progress(Job::Restoring, work).await.transpose()?;
         // The person may have begun to draw on it meanwhile.

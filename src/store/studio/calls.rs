@@ -15,6 +15,7 @@ use crate::platform::browser::{self, now};
 use crate::platform::codecs;
 use crate::platform::transfer::Download;
 use crate::platform::webmcp::{self, Registration, ToolCall};
+use crate::replica::library::tell_apart;
 use crate::store::{Private, keep, put};
 use futures::FutureExt;
 use futures::channel::oneshot;
@@ -114,7 +115,9 @@ impl Calls {
 
     fn shelved(&self) -> Vec<Shelved> {
         let open = self.documents.id();
-        let others = self.library.entries.get_untracked().into_iter().filter(|entry| entry.id != open);
+        let mut entries = self.library.entries.get_untracked();
+        tell_apart(&mut entries);
+        let others = entries.into_iter().filter(|entry| entry.id != open);
         others
             .filter_map(|entry| {
                 entry.card.map(|card| Shelved { id: entry.id, name: card.name, size: card.size })

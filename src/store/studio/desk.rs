@@ -108,12 +108,10 @@ impl DeskStore {
         browser::listen(&browser::window(), "pagehide", |_: web_sys::Event| self.rest());
         preferences::watch_device(|is_dark| self.at_desk(|desk| desk.preferences.device_is_dark = is_dark));
         // Pause is one switch for all tabs.
-        browser::listen(&browser::window(), "storage", |event: web_sys::Event| {
-            if browser::get(&event, "key") == PAUSE_KEY {
-                let paused = recall(Scope::Site, PAUSE_KEY).unwrap_or_default();
-                put(self.paused, paused);
-                self.at_desk(|desk| desk.session.paused = paused);
-            }
+        browser::watch_setting(PAUSE_KEY, || {
+            let paused = recall(Scope::Site, PAUSE_KEY).unwrap_or_default();
+            put(self.paused, paused);
+            self.at_desk(|desk| desk.session.paused = paused);
         });
     }
 

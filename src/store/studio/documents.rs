@@ -9,8 +9,8 @@ use crate::platform::browser::{self, Scope, after_next_frame, now, recall, remem
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
 use crate::platform::seat;
-use crate::replica::{Effect, Event, Host, Replica, Status, carry_out, library};
-use crate::store::{Private, keep, put};
+use crate::replica::{Effect, Event, Host, Outline, Replica, Status, carry_out, library};
+use crate::store::{Listeners, Private, keep, put};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
@@ -78,6 +78,8 @@ pub struct Documents {
     pub save_state: RwSignal<SaveState>,
     /// The id of a stored document that would not open, or none for the whole database, and why.
     pub unreadable: RwSignal<Option<(String, String)>>,
+    /// After the open document, or what storage says of it, may have changed.
+    pub(super) heard: Listeners<()>,
 }
 
 impl Documents {
@@ -102,6 +104,7 @@ impl Documents {
             }),
             save_state: Default::default(),
             unreadable: RwSignal::new(newer),
+            heard: Default::default(),
         });
         unreadable.inspect(|(id, error)| documents.report_unreadable(id, &error.message));
         documents.recall_place();
@@ -135,6 +138,10 @@ impl Documents {
         self.state.borrow().open.1.id().into()
     }
 
+    pub(super) fn outline<T>(&self, look: impl FnOnce(&Outline) -> T) -> T {
+        look(self.state.borrow().open.1.outline())
+    }
+
     pub(super) fn report_unreadable(&self, id: &str, cause: &str) {
         self.unreadable.set(Some((id.into(), format!("A document would not open. {cause}"))));
     }
@@ -153,8 +160,8 @@ impl Documents {
         self.tell_open(Event::Poked);
     }
 
-    /// Stores again the open document that another tab has deleted.
-    pub fn keep_deleted(&'static self) {
+    /// Stores the open document, though it is blank or another tab has deleted it.
+    pub fn keep(&'static self) {
         self.tell_open(Event::Kept);
     }
 
@@ -187,6 +194,7 @@ impl Documents {
             self.remember_place();
         }
         self.show_save_state();
+        self.heard.tell(&());
         // Storage works again, so it may take the documents that were left too.
         if had_failed && !self.has_failed() {
             self.retry_saving();

@@ -27,6 +27,7 @@ pub struct Library {
     pub(super) turn: Mutex<()>,
     /// The open document is first.
     pub entries: RwSignal<Vec<Listed>>,
+    pub bin: RwSignal<Vec<Listed>>,
 }
 
 impl Library {
@@ -35,7 +36,14 @@ impl Library {
         documents: &'static Documents,
         files: &'static Files,
     ) -> &'static Self {
-        keep(Self { desk, documents, files, turn: Mutex::new(()), entries: Default::default() })
+        keep(Self {
+            desk,
+            documents,
+            files,
+            turn: Mutex::new(()),
+            entries: Default::default(),
+            bin: Default::default(),
+        })
     }
 
     /// Lists what is stored, with the documents that this tab holds as they are in memory.
@@ -44,11 +52,20 @@ impl Library {
         let held = self.documents.in_memory().into_iter();
         let is_shown = self.desk.holder.get_untracked().dialog() == Some(Dialog::Library);
         let card_of = if is_shown { Card::illustrated } else { Card::plain };
-        let mut entries: Vec<Listed> =
-            held.map(|(id, document)| Listed { id, card: Some(card_of(&document, now())) }).collect();
+        let listed = |(id, document): (String, Document)| {
+            let sharing = stored
+                .iter()
+                .find(|entry| entry.id == id)
+                .map(|entry| entry.sharing.clone())
+                .unwrap_or_default();
+            Listed { id, card: Some(card_of(&document, now())), sharing }
+        };
+        let mut entries: Vec<Listed> = held.map(listed).collect();
         let rest: Vec<Listed> =
             stored.into_iter().filter(|entry| entries.iter().all(|held| held.id != entry.id)).collect();
         entries.extend(rest);
+        let binned = entries.extract_if(1.., |entry| entry.sharing.shelving.binned.is_some());
+        put(self.bin, binned.filter(|entry| entry.sharing.shelving.binned != Some(0)).collect());
         put(self.entries, entries);
     }
 
@@ -106,7 +123,7 @@ impl Library {
     }
 
     /// Runs one of the person's actions, and then lists again.
-    fn in_turn<T>(&'static self, action: impl Future<Output = Result<T>> + 'static) {
+    pub(super) fn in_turn<T>(&'static self, action: impl Future<Output = Result<T>> + 'static) {
         spawn(async move {
             let _turn = self.turn.lock().await;
             self.refresh().await;
@@ -116,15 +133,25 @@ impl Library {
     }
 
     /// Until the person's choice has opened, nothing that they do can land in the document that they are leaving.
-    fn leave_for<T>(&'static self, opening: impl Future<Output = Result<T>> + 'static) {
+    pub(super) fn switching<T>(
+        &'static self,
+        opening: impl Future<Output = Result<T>> + 'static,
+        then: impl FnOnce() + 'static,
+    ) {
         self.desk.at_desk(|desk| desk.hand_to(Holder::Switching));
         self.in_turn(async move {
             let result = opening.await;
             self.desk.at_desk(|desk| desk.hand_back());
+            then();
+            result
+        });
+    }
+
+    fn leave_for<T>(&'static self, opening: impl Future<Output = Result<T>> + 'static) {
+        self.switching(opening, || {
             if self.desk.holder.get_untracked().is_canvas() {
                 focus_canvas();
             }
-            result
         });
     }
 
@@ -145,6 +172,11 @@ impl Library {
             Some((_, document)) => Ok(document),
             None => library::document(&*self.documents.host(), id).await,
         }
+    }
+
+    /// Opens a copy of the open document, which is the person's own.
+    pub fn copy_open_document(&'static self) {
+        self.add_document(self.desk.document());
     }
 
     pub fn duplicate_document(&'static self, id: String) {
@@ -177,19 +209,31 @@ impl Library {
         });
     }
 
-    pub fn delete_document(&'static self, id: String) {
+    /// Opens another document, if the person is in this one. Returns whether this one is stored.
+    pub(super) async fn leave(&self, id: &str) -> Result<bool> {
+        let mut others = self.entries.get_untracked();
+        others.retain(|entry| entry.id != id);
+        if self.documents.id() != id {
+            return Ok(true);
+        }
+        self.documents.until_saved().await;
+        let is_stored = !self.documents.is_untouched_blank();
+        match others.iter().find(|entry| entry.card.is_some()) {
+            Some(next) => self.open(&next.id, Actor::Person).await?,
+            None => self.documents.switch_to(library::blank(
+                &*self.documents.host(),
+                &others,
+                self.documents.seat,
+            )),
+        };
+        Ok(is_stored)
+    }
+
+    pub(super) fn delete_document(&'static self, id: String) {
         self.in_turn(async move {
-            let (host, mut others) = (self.documents.host(), self.entries.get_untracked());
-            others.retain(|entry| entry.id != id);
-            if self.documents.id() == id {
-                self.documents.until_saved().await;
-                match others.iter().find(|entry| entry.card.is_some()) {
-                    Some(next) => self.open(&next.id, Actor::Person).await?,
-                    None => self.documents.switch_to(library::blank(&*host, &others, self.documents.seat)),
-                };
-            }
+            self.leave(&id).await?;
             self.documents.abandon(&id);
-            library::delete(&*host, &id).await?;
+            library::delete(&*self.documents.host(), &id).await?;
             // There may be room now.
             self.documents.retry_saving();
             Ok(())

@@ -13,6 +13,12 @@ mod documents;
 
 mod library;
 
+mod relay;
+
+mod sharing;
+
+mod syncing;
+
 mod versions;
 
 mod backup;
@@ -25,6 +31,7 @@ pub use activity::Live;
 pub use documents::{SaveState, remember_document};
 pub use files::Work;
 pub use importing::{Acceptance, ImportPreview, Source};
+pub use sharing::{Connection, Member};
 pub use view::Outline;
 
 use crate::edit::Dialog;
@@ -40,6 +47,9 @@ pub struct Studio {
     pub files: &'static files::Files,
     pub documents: &'static documents::Documents,
     pub library: &'static library::Library,
+    pub relay: &'static relay::Relay,
+    pub sharing: &'static sharing::SharingStore,
+    pub syncing: &'static syncing::Syncing,
     pub versions: &'static versions::Versions,
     pub backup: &'static backup::Backup,
     pub importing: &'static importing::Importing,
@@ -64,7 +74,11 @@ impl Studio {
             (view::View::new(desk), activity::Activity::new(desk), files::Files::new(desk));
         let library = library::Library::new(desk, documents, files);
         let backup = backup::Backup::new(documents, library, files);
+        let relay = relay::Relay::new();
         let studio = super::keep(Self {
+            relay,
+            sharing: sharing::SharingStore::new(desk, view, documents, relay),
+            syncing: syncing::Syncing::new(desk, documents, library, relay),
             versions: versions::Versions::new(desk, documents),
             importing: importing::Importing::new(desk, library, backup, files),
             calls: calls::Calls::new(desk, view, activity, documents, library),
@@ -96,6 +110,7 @@ impl Studio {
             Errand::SavePalette(format) => self.files.export_palette(format),
             Errand::Copy(clip) => files::copy_to_system(clip),
             Errand::OpenSample => self.importing.open_sample(),
+            Errand::Share => self.sharing.share(),
             Errand::FocusCanvas => desk::focus_canvas(),
         }
     }

@@ -5,7 +5,7 @@ use crate::geometry::{Mask, Rect};
 use crate::gesture::{Contact, Device, Position, Press};
 use crate::platform::browser::{self, before_next_frame, device_of, now, window};
 use crate::platform::surface::{Look, Surface};
-use crate::store::{Private, keep, put};
+use crate::store::{Listeners, Private, keep};
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -57,6 +57,8 @@ pub struct View {
     pub marquee: RwSignal<Option<Outline>>,
     /// An area to highlight, under a number of its own.
     pub flash: RwSignal<Option<(u64, Rect)>>,
+    /// After each frame that was painted for a move or a change.
+    pub(super) painted: Listeners<()>,
 }
 
 impl View {
@@ -66,6 +68,7 @@ impl View {
             state: Private::new(State::default()),
             marquee: Default::default(),
             flash: Default::default(),
+            painted: Default::default(),
         });
         desk.moved.listen(|()| view.request_paint());
         view
@@ -99,7 +102,7 @@ impl View {
         );
     }
 
-    fn request_paint(&'static self) {
+    pub(super) fn request_paint(&'static self) {
         if !std::mem::replace(&mut self.state.borrow().is_paint_requested, true) {
             before_next_frame(|| {
                 if self.desk.desk().is_easing() {
@@ -109,6 +112,7 @@ impl View {
                 }
                 self.state.borrow().is_paint_requested = false;
                 self.paint();
+                self.painted.tell(&());
                 if self.desk.desk().is_easing() {
                     self.request_paint();
                 }
@@ -183,10 +187,9 @@ impl View {
     }
 
     pub fn pointer_leave(&self) {
-        let desk = &mut *self.desk.desk();
-        if !desk.is_pressed() {
-            desk.cursor = None;
-            put(self.desk.cursor, None);
+        if !self.desk.desk().is_pressed() {
+            self.desk.desk().cursor = None;
+            self.desk.publish_view();
         }
     }
 

@@ -1,7 +1,7 @@
 //! The feed of what the agent did, with the means to take it back, follow it and pause it.
 
 use super::bars::styled_buttons;
-use super::{App, section};
+use super::{App, notes, section};
 use crate::edit::Dialog;
 use crate::error::plain;
 use crate::gesture::actions::Bar;
@@ -24,7 +24,7 @@ pub fn activity(app: App) -> AnyView {
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".entry", || true));
     let feed = view! {
-        <div class="feed scrolls" node_ref=list><div role="log" aria-live="polite" aria-label="Agent activity">{entries}</div></div>
+        <div class="feed scrolls" node_ref=list>{notes::list(app)}<div role="log" aria-live="polite" aria-label="Agent activity">{entries}</div></div>
     };
     section(
         app,
@@ -36,7 +36,8 @@ pub fn activity(app: App) -> AnyView {
 }
 
 fn entry(app: App, key: u64) -> AnyView {
-    let Some((Entry { kind, story, step, way_back, .. }, Live { line, download })) = app.activity.entry(key)
+    let Some((Entry { kind, story, step, way_back, is_persons, .. }, Live { line, download })) =
+        app.activity.entry(key)
     else {
         return ().into_any();
     };
@@ -69,6 +70,7 @@ fn entry(app: App, key: u64) -> AnyView {
         <div
             class="entry"
             class:read=kind == EntryKind::Read
+            class:by-hand=is_persons
             class:refusal=kind == EntryKind::Refusal
             class:taken-back=move || is_taken_back.get()
         >

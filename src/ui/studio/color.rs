@@ -3,13 +3,13 @@
 use super::bars::buttons;
 use super::{App, palette, section};
 use crate::color::{Color, Hsv};
+use crate::document::ColorMode;
 use crate::error;
 use crate::error::quoted;
 use crate::gesture::actions::Bar;
 use crate::gesture::{Settings, arrow};
 use crate::platform::browser::client_position;
 use crate::ui::widgets::{Button, group, leave, slider, text, value_of};
-use crate::document::ColorMode;
 use leptos::prelude::*;
 use web_sys::{Element, Event, HtmlInputElement, KeyboardEvent, PointerEvent};
 

@@ -2,8 +2,8 @@
 
 use super::page_events::keep_focus;
 use super::{
-    App, document_dialogs, export_dialog, help, import_dialog, library, sprite_dialogs, tags_dialog,
-    versions_dialog,
+    App, document_dialogs, export_dialog, help, import_dialog, library, notes, share_dialog, sprite_dialogs,
+    sync_dialog, tags_dialog, versions_dialog,
 };
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Desk;
@@ -76,6 +76,9 @@ fn content(app: App) -> AnyView {
         Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, opening), "input"),
         Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, opening), "input"),
         Dialog::Versions => ("Versions", versions_dialog::versions(app, opening), "input"),
+        Dialog::Share => ("Share", share_dialog::share(app), ".heading button"),
+        Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
+        Dialog::Note => ("Pin a note", notes::writing(app, opening), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(), ".heading button"),

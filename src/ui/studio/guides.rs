@@ -1,7 +1,7 @@
 //! Lines over the canvas: the grid, slices, the brush outline, the marquee, mirror axes and the agent's flash.
 //! They are elements, so moving the pointer repaints no pixel.
 
-use super::{App, slices};
+use super::{App, company, notes, slices};
 use crate::document::Grid;
 use crate::geometry::{Mask, Rect, point};
 use crate::gesture::arrow;
@@ -73,6 +73,7 @@ pub fn guides(app: App) -> AnyView {
             <g transform=move || placed(app)>
                 <path class="grid" d=move || grid_lines(app) />
                 {slices::outlines(app)}
+                {company::selections(app)}
                 <path class="light" d=marquee /><path class="dark dashed" d=marquee />
             </g>
         </svg>
@@ -81,6 +82,8 @@ pub fn guides(app: App) -> AnyView {
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>
+        {notes::pins(app)}
+        {company::cursors(app)}
         {flash(app)}
         {when(|| app.settings.get().mirror_left_right, move || axis(app, 0))}
         {when(|| app.settings.get().mirror_top_bottom, move || axis(app, 1))}

@@ -1,5 +1,5 @@
 use super::bars::{buttons, menu_button};
-use super::{App, section, tiles};
+use super::{App, company, section, tiles};
 use crate::color::Blend;
 use crate::document::{Layer, LayerId, Place, Stack};
 use crate::edit::{Arrangement, LayerSettings, Menu};
@@ -144,6 +144,7 @@ fn row(app: App, id: LayerId) -> AnyView {
         indent.into_any(),
         when(move || layer.get().is_group(), fold),
         select.into_any(),
+        company::marks(app, move |place| place.layer == id),
         live(move || {
             layer.with(badge).map(|(badge, meaning)| view! { <span class="badge" role="img" aria-label=meaning title=meaning>{icon(badge)}</span> }).into_any()
         }),

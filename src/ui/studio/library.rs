@@ -1,13 +1,15 @@
 //! The library of saved documents.
 
-use super::App;
 use super::status::progress;
+use super::{App, sync_dialog};
 use crate::edit::Dialog;
-use crate::error::{counted, plain};
+use crate::error::{counted, plain, quoted};
 use crate::platform::browser::{is_persistent, spawn};
+use crate::replica::Card;
 use crate::replica::library::Listed;
+use crate::sharing::links::Shelf;
 use crate::ui::widgets::{Button, each, focus_soon, group, link, name_in_place, picture, text, when};
-use icondata_lu::{LuArchive, LuCopy, LuPlus, LuTrash2};
+use icondata_lu::{LuArchive, LuCopy, LuPlus, LuRefreshCw, LuTrash2};
 use leptos::prelude::*;
 use std::collections::HashMap;
 
@@ -56,12 +58,20 @@ pub fn library(app: App) -> Vec<AnyView> {
     );
     let actions = vec![
         link("grow", "./?mode=generator", "Generator"),
+        Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.turn_on()),
         Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.backup.back_up()),
         Button::icon(LuPlus, "New").captioned().class("primary").on(|| app.open_dialog(Dialog::NewDocument)),
     ];
-    let footer =
-        vec![progress(app), text("note storage", move || if is_safe.get() { KEPT } else { AT_RISK }.into())];
-    vec![group("cards", vec![cards]), group("actions", footer.into_iter().chain(actions).collect())]
+    let keeping = move || match (app.syncing.key.get(), is_safe.get()) {
+        (Some(_), _) => sync_dialog::status(app),
+        (None, true) => KEPT.into(),
+        (None, false) => AT_RISK.into(),
+    };
+    let footer = vec![progress(app), text("note storage", keeping)];
+    vec![
+        group("cards", vec![cards, sync_dialog::bin(app)]),
+        group("actions", footer.into_iter().chain(actions).collect()),
+    ]
 }
 
 fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Option<u64>>) -> AnyView {
@@ -69,9 +79,12 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
     let name =
         move || entry.with(|entry| entry.as_ref().map(|entry| plain(entry.name())).unwrap_or_default());
     let facts = move || {
-        let card = entry.get().and_then(|entry| entry.card);
-        card.map(|card| format!("{}×{} · {}", card.size[0], card.size[1], counted(card.frames, "frame")))
-            .unwrap_or_default()
+        let words = |Listed { card, sharing, .. }| {
+            let card: Card = card?;
+            let more = if sharing.is_handed_out { "shared".into() } else { counted(card.frames, "frame") };
+            Some(format!("{}×{} · {more}", card.size[0], card.size[1]))
+        };
+        entry.get().and_then(words).unwrap_or_default()
     };
     let confirming = RwSignal::new(false);
     let confirm = move |asking: bool| {
@@ -84,13 +97,22 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
                 copied.set_value(Some(key));
                 app.library.duplicate_document(id.get_value());
             });
-        let delete =
-            Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || confirm(true));
+        let delete = Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || {
+            // The bin is its own way back.
+            if app.syncing.key.get_untracked().is_none()
+                || entry.get_untracked().is_some_and(|entry| entry.card.is_none())
+            {
+                return confirm(true);
+            }
+            app.notices.say(format!("{} is in the bin, on all your devices.", quoted(&untrack(name))));
+            app.syncing.put_on(id.get_value(), Shelf::Bin);
+            focus_soon("dialog .body".into());
+        });
         group("row", vec![text("quiet grow", facts), duplicate, delete])
     };
     let confirmation = move || {
         let delete = Button::text("Delete for good").class("danger").on(move || {
-            app.library.delete_document(id.get_value());
+            app.syncing.delete(id.get_value());
             focus_soon("dialog .body".into());
         });
         group("row", vec![delete, Button::text("Keep").on(move || confirm(false))])

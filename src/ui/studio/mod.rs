@@ -3,6 +3,7 @@
 mod activity;
 mod bars;
 mod color;
+mod company;
 mod dialogs;
 mod document_dialogs;
 mod export_dialog;
@@ -11,12 +12,15 @@ mod help;
 mod import_dialog;
 mod layers;
 mod library;
+mod notes;
 mod page_events;
 mod palette;
+mod share_dialog;
 mod slices;
 mod sprite_dialogs;
 mod stage;
 mod status;
+mod sync_dialog;
 mod tags_dialog;
 mod tiles;
 mod timeline;
@@ -28,11 +32,10 @@ use super::widgets::{Button, group, when};
 use crate::edit::Dialog;
 use crate::gesture::Sheet;
 use crate::gesture::tools::SLICE;
-use crate::platform::browser::{after_next_frame, window};
+use crate::platform::browser::{after_next_frame, drop_fragment, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
 
 type App = &'static Studio;
 
@@ -40,10 +43,7 @@ pub fn workspace(app: App) -> AnyView {
     page_events::listen_to_page(app);
     // The Generator links here for help.
     if window().location().hash().is_ok_and(|hash| hash == "#agent") {
-        window()
-            .history()
-            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some("./")))
-            .ok();
+        drop_fragment();
         app.open_dialog(Dialog::Agent);
     }
     let drawn = RwSignal::new(false);

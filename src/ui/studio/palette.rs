@@ -18,7 +18,7 @@ const COLUMNS: i32 = 8;
 pub fn palette(app: App) -> AnyView {
     let colors = Memo::new(move |_| app.structure.get().palette.clone());
     let current = app.swatch;
-    
+
     Effect::new(move |previous: Option<()>| {
         if current.get().is_some() && previous.is_some() {
             reveal_soon(".swatches.scrolls [aria-pressed=true]");

@@ -19,7 +19,14 @@ pub fn banners(app: App) -> AnyView {
         Some(app.documents.save_state.get())
             .filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
     });
-    group("banners", vec![live(move || save_trouble(app, trouble.get())), live(move || unreadable(app))])
+    group(
+        "banners",
+        vec![
+            live(move || save_trouble(app, trouble.get())),
+            live(move || unreadable(app)),
+            super::share_dialog::banners(app),
+        ],
+    )
 }
 
 fn save_trouble(app: App, trouble: Option<SaveState>) -> AnyView {
@@ -39,7 +46,7 @@ fn save_trouble(app: App, trouble: Option<SaveState>) -> AnyView {
         }
         Some(SaveState::Deleted) => banner(
             "This document was deleted in another tab. Only this tab still has it.".into(),
-            vec![Button::text("Keep it").class("outlined").on(|| app.documents.keep_deleted())],
+            vec![Button::text("Keep it").class("outlined").on(|| app.documents.keep())],
         ),
         _ => ().into_any(),
     }

@@ -1,17 +1,19 @@
-use super::App;
 use super::bars::{buttons, menu_button, styled_buttons};
+use super::{App, company};
 use crate::edit::{Dialog, Menu};
+use crate::error::counted;
 use crate::gesture::actions::Bar;
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
-use crate::store::studio::SaveState;
+use crate::store::studio::{Connection, SaveState};
 use crate::ui::widgets::{group, icon, name_in_place, release_focus};
 use icondata_lu::{LuBot, LuEllipsis};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
 const SLOW_SAVE_MS: i32 = 100;
+const SLOW_SYNC_MS: i32 = 1000;
 
 pub fn top_bar(app: App) -> AnyView {
     let mut menu = styled_buttons(app, Bar::Files, |button, _| button.captioned());
@@ -22,6 +24,7 @@ pub fn top_bar(app: App) -> AnyView {
         {buttons(app, Bar::Library)}
         {name_in_place(app.notices, "Document name", || app.structure.get().name.clone(), rename)}
         {save_state(app)}
+        {company::avatars(app)}
         {group("row history", buttons(app, Bar::History))}
         {agent_status(app)}
         {group("row menu desktop", menu)}
@@ -48,13 +51,41 @@ fn save_state(app: App) -> AnyView {
         SaveState::Saving => "Saving…",
         SaveState::Failed { .. } | SaveState::Deleted => "Not saved",
     };
-    // A save takes a few milliseconds, and a label that flickered on every stroke would only distract.
-    let shown = RwSignal::new("Saved");
-    Effect::new(move |_| match state() {
-        "Saving…" => after(SLOW_SAVE_MS, move || put(shown, untrack(state))),
-        settled => put(shown, settled),
+    let sharing = app.sharing;
+    let room = Memo::new(move |_| {
+        let waiting = sharing.waiting.get();
+        Some(match sharing.sharing.with(|sharing| sharing.link).map(|_| sharing.connection.get())? {
+            Connection::Connected if waiting == 0 => "Synced".into(),
+            Connection::Troubled(_) if waiting == 0 => "Offline".into(),
+            Connection::Troubled(_) => format!("Offline, {} waiting", counted(waiting, "change")),
+            _ => String::from("Saved here"),
+        })
     });
-    view! { <span class="save-state" data-state=state>{move || shown.get()}</span> }.into_any()
+    let words = move || room.get().filter(|_| state() == "Saved").unwrap_or_else(|| state().into());
+    // A save takes a few milliseconds, and a label that flickered on every stroke would only distract.
+    let (shown, changes) = (RwSignal::new(untrack(words)), StoredValue::new(0_u32));
+    Effect::new(move |_| {
+        let (words, number) = (words(), changes.get_value().wrapping_add(1));
+        changes.set_value(number);
+        let wait = match words.as_str() {
+            "Saving…" => SLOW_SAVE_MS,
+            "Saved here" if shown.get_untracked() == "Synced" => SLOW_SYNC_MS,
+            _ => return put(shown, words),
+        };
+        after(wait, move || {
+            if changes.get_value() == number {
+                put(shown, words);
+            }
+        });
+    });
+    let cause = move || {
+        if let Connection::Troubled(trouble) = sharing.connection.get() {
+            Some(trouble.words().to_owned())
+        } else {
+            None
+        }
+    };
+    view! { <span class="save-state" data-state=state data-room=move || room.get() title=cause>{move || shown.get()}</span> }.into_any()
 }
 
 fn agent_status(app: App) -> AnyView {

@@ -3,12 +3,14 @@
 mod button;
 mod echoes;
 mod fields;
+mod links;
 mod reorder;
 mod steady;
 
 pub use button::{Button, release_focus};
 pub use echoes::swallow_echoes;
 pub use fields::*;
+pub use links::{link_field, qr_code};
 pub use reorder::reorderable;
 pub use steady::{Axis, hold_still};
 

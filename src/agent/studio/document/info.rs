@@ -105,6 +105,7 @@ pub fn describe(document: &Document) -> Fields {
     if let Some(index) = document.mode.transparent() {
         fields.always("transparentIndex", index);
     }
+    fields.set("openNotes", document.notes.iter().filter(|note| !note.done).count());
     let room = ROOM.saturating_sub(fields.size());
     fields.list("slices", document.slices.iter().flat_map(|each| slice(document, each)), room);
     fields

@@ -2,6 +2,7 @@
 
 mod arranging;
 mod info;
+pub mod notes;
 
 pub use info::describe;
 
@@ -46,6 +47,8 @@ ops!(Op {
     Versions "versions" [],
     SaveVersion "save-version" ["name"],
     RestoreVersion "restore-version" ["name"],
+    Notes "notes" [],
+    Note "note" ["text", "region", "frame", "id", "done"],
     Play "play" [],
     Stop "stop" [],
 });
@@ -59,7 +62,7 @@ impl Op {
         !matches!(self, Self::Info | Self::List | Self::New | Self::Open)
     }
     pub(super) fn is_reading(self) -> bool {
-        matches!(self, Self::Info | Self::List | Self::Versions)
+        matches!(self, Self::Info | Self::List | Self::Versions | Self::Notes)
     }
 
     pub(super) fn is_on_layers(self) -> bool {
@@ -78,7 +81,7 @@ pub const DEFINITION: Definition = Definition {
     name: "document",
     description: "new: name, size [w,h]; has \"Layer 1\". add-layer: name; goes on top, and draws must name it; a tilemap cuts tiles \
         1,2.. of size cell from region. opacity 0-100. add-frame: count; copy:true copies frame. duration: ms. to: from 1. \
-        link: layer, frame. slice: name, region, center (a region), pivot. batch: steps of these edits.",
+        link: layer, frame. slice: name, region, center (a region), pivot. batch: steps of these edits. note: text, region; or id, done.",
     fields: &[
         Op::FIELD,
         field("name", Kind::Text, ""),
@@ -109,6 +112,9 @@ pub const DEFINITION: Definition = Definition {
         unlisted("continuous", Kind::Flag),
         unlisted("color", Kind::Text),
         unlisted("z", Kind::Integer),
+        unlisted("text", Kind::Text),
+        unlisted("id", Kind::Integer),
+        unlisted("done", Kind::Flag),
         unlisted("tile", Kind::Integer),
         field("cursor", Kind::Text, ""),
         EXPECTED_REVISION,
@@ -131,6 +137,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
         }
         Op::List => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
+        Op::Notes => answer = notes::list(call.document()),
+        Op::Note => answer = notes::change(call, input)?,
         Op::Play => {
             (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into())
         }

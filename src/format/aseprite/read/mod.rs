@@ -9,7 +9,7 @@ use super::user_data::UserData;
 use super::*;
 use crate::color::Color;
 use crate::document::{
-    ColorMode, FrameId, Grid, Kept, LayerId, Place, Structure, check_grid, is_open, unused_name,
+    ColorMode, FrameId, Grid, Kept, LayerId, MAX_NOTES, Place, Structure, check_grid, is_open, unused_name,
 };
 use crate::error::Result;
 use crate::format::budget::Budget;
@@ -108,6 +108,18 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         }
         progress((index + 1) as f64 / frames.len() as f64);
     }
+    let pinned = |(note, id): (Note, u64)| {
+        let frame = reader.decoded.document.frames.get(usize::try_from(note.frame.0).ok()?)?.id;
+        note.validate().ok().map(|()| Note { id, frame, ..note })
+    };
+    let notes = extras
+        .into_iter()
+        .flat_map(|extras| extras.notes)
+        .zip(1..)
+        .filter_map(pinned)
+        .take(MAX_NOTES)
+        .collect();
+    reader.structure().notes = notes;
     reader.finish()
 }
 

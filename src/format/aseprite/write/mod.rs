@@ -6,7 +6,7 @@ mod records;
 use super::chunks::{Bytes, Writer};
 use super::user_data::UserData;
 use super::*;
-use crate::document::{Document, Grid, Kept};
+use crate::document::{Document, FrameId, Grid, Kept, Note};
 use crate::ensure;
 use crate::error::Result;
 use crate::format::{MAX_FILE_BYTES, Progress};
@@ -55,7 +55,11 @@ fn header(document: &Document) -> Writer {
 
 /// Everything in the first frame but its cels.
 fn opening_chunks(document: &Document, cels: &mut cels::Cels) -> Chunks {
+    let numbered = |(note, id): (&Note, u64)| {
+        Some(Note { id, frame: FrameId(document.frame_index(note.frame).ok()? as u64), ..note.clone() })
+    };
     let extras = Extras {
+        notes: document.notes.iter().zip(1..).filter_map(numbered).collect(),
         pixel_duet: 2,
         name: document.name.clone(),
         origin: [document.bounds.left as i16, document.bounds.top as i16],

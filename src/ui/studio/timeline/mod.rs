@@ -5,8 +5,8 @@ mod preview;
 
 use preview::preview;
 
-use super::App;
 use super::bars::buttons;
+use super::{App, company};
 use crate::document::{FrameId, Tag};
 use crate::edit::{Arrangement, Dialog};
 use crate::error::plain;
@@ -191,6 +191,7 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
         >
             {thumbnail}
             <small>{move || index.get() + 1}</small>
+            {company::marks(app, move |place| place.frame == id)}
         </button>
     };
     let moved = move |to| {

@@ -1,21 +1,36 @@
-//! One replica's document: the confirmed log, then its own unconfirmed changes.
+//! One replica's document: the confirmed log, then the changes that have no place in it yet.
+
+mod receiving;
+
+pub use receiving::Arrival;
 
 use super::budget::Weight;
-use super::change::{Author, Change, ChangeId, Mishap, Snapshot, State};
+use super::change::{Author, Change, ChangeId, Mishap, Progress, Snapshot, State};
 use super::reducer::Effects;
 use super::{Actor, Budget, Entry, History, Journal, Outcome, Patch, Request, Step};
-use crate::document::{Document, Inventory, Place};
+use crate::document::{Document, Inventory};
 use crate::error::Result;
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 const ELSEWHERE: &str = "edit in another tab";
 
-/// A change of this replica's that is not yet in the log, and the state that it leaves.
+/// A change that is not yet confirmed, and the state that it leaves.
 struct Pending {
     change: Rc<Change>,
     state: State,
     mishap: Option<Mishap>,
+    /// Whether this device has stored it, and it waits for its room. Such a one may be another tab's.
+    is_saved: bool,
+}
+
+impl Pending {
+    /// Returns a mishap that is news to whoever is at this seat.
+    fn apply_to(&mut self, state: &mut State, seat: u64) -> Option<Mishap> {
+        let mishap = state.apply(&self.change.ops).filter(|_| self.change.marks.is_empty());
+        let known = std::mem::replace(&mut self.mishap, mishap);
+        mishap.filter(|_| known.is_none() && self.change.seat == seat)
+    }
 }
 
 pub struct Editor {
@@ -29,6 +44,8 @@ pub struct Editor {
     inventory: Inventory,
     /// The time that the next change gets.
     pub now: u64,
+    /// The name that it gets.
+    pub signature: String,
 }
 
 impl Editor {
@@ -49,6 +66,7 @@ impl Editor {
             history: History::new(start.clone(), floor, budget),
             confirmed: start,
             now: 0,
+            signature: String::new(),
         }
     }
 
@@ -82,8 +100,27 @@ impl Editor {
         &self.confirmed
     }
 
-    pub fn unconfirmed(&self) -> impl DoubleEndedIterator<Item = &Rc<Change>> {
-        self.pending.iter().map(|pending| &pending.change)
+    /// With the changes that wait for a room, and as the start of a new log.
+    pub fn saved(&self) -> Snapshot {
+        let mut snapshot = Snapshot { at: Progress::default(), ..self.confirmed.clone() };
+        for pending in self.pending.iter().filter(|pending| pending.is_saved) {
+            snapshot.follow(&pending.change);
+        }
+        snapshot
+    }
+
+    /// This replica's own changes that are not yet in storage.
+    pub fn unsaved(&self) -> impl DoubleEndedIterator<Item = &Rc<Change>> {
+        self.pending.iter().filter(|pending| !pending.is_saved).map(|pending| &pending.change)
+    }
+
+    /// This replica's latest change.
+    pub fn latest(&self) -> ChangeId {
+        ChangeId(self.author().run, self.made)
+    }
+
+    pub fn has(&self, id: ChangeId) -> bool {
+        self.confirmed.counts.holds(id) || self.history.step(id).is_some()
     }
 
     pub fn revision(&self) -> u64 {
@@ -122,6 +159,7 @@ impl Editor {
         let change = Rc::new(Change {
             id: ChangeId(self.author().run, self.made),
             seat: self.author().seat,
+            by: self.signature.clone(),
             actor: request.actor,
             what: request.what.clone(),
             story: Default::default(),
@@ -131,10 +169,16 @@ impl Editor {
             marks,
             ops,
         });
-        self.pending.push_back(Pending { change: Rc::clone(&change), state, mishap: outcome.mishap });
+        self.pending.push_back(Pending {
+            change: Rc::clone(&change),
+            state,
+            mishap: outcome.mishap,
+            is_saved: false,
+        });
         self.record(&change, Patch::clone(&outcome.patch), None);
         if self.author.is_none() {
-            self.receive(change, 0);
+            let at = Progress::default();
+            self.receive(vec![Arrival { change, confirmed: Some(at) }], at);
         }
         Ok(true)
     }
@@ -152,121 +196,16 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes the next entry of the log. Returns what that newly does to this replica's own changes.
-    pub fn receive(&mut self, change: Rc<Change>, position: u64) -> Option<Mishap> {
-        self.confirmed.position = position;
-        if !self.confirmed.expects(change.id) {
-            return None;
-        }
-        self.confirmed.count(change.id, position);
-        if let Some(own) = self.pending.pop_front_if(|pending| pending.change.id == change.id) {
-            self.confirmed.state = own.state;
-            self.history.step(change.id)?.position.set(Some(position));
-            self.history.trim();
-            return None;
-        }
-        let before = self.document().clone();
-        self.confirmed.state.apply(&change.ops);
-        let mishap = self.reapply();
-        let patch = Patch::between(&before, self.document());
-        self.inventory.apply(&patch.held);
-        self.record(&change, patch, Some(position));
-        mishap
-    }
-
-    /// Whether a change would remove, hide or lock a place, or cut into the canvas.
-    pub fn would_unsettle(&self, change: &Change, place: Place) -> bool {
-        if change.ops.records.is_empty()
-            || !self.confirmed.expects(change.id)
-            || change.id.0 == self.author().run
-        {
-            return false;
-        }
-        let mut after = self.state().clone();
-        after.apply(&change.ops);
-        super::rules::unsettles(self.document(), after.document(), place)
-    }
-
-    fn reapply(&mut self) -> Option<Mishap> {
-        let (mut state, mut news) = (self.confirmed.state.clone(), None);
-        for pending in &mut self.pending {
-            let mishap = state.apply(&pending.change.ops).filter(|_| pending.change.marks.is_empty());
-            news = news.or(mishap.filter(|_| pending.mishap.is_none()));
-            (pending.state, pending.mishap) = (state.clone(), mishap);
-        }
-        news
-    }
-
-    /// Starts again from a newer snapshot, where the log that leads to it is gone. Unconfirmed changes are kept.
-    pub fn restart(&mut self, snapshot: Snapshot) -> Option<Mishap> {
-        let before = self.document().clone();
-        self.pending.retain(|pending| !snapshot.holds(pending.change.id));
-        self.history.restart(snapshot.clone());
-        self.confirmed = snapshot;
-        // A log that was made anew may lack changes of this run that the old one had.
-        let next = self.pending.front().map_or(self.made + 1, |pending| pending.change.id.1);
-        if let Some(author) = self.author.filter(|author| !self.confirmed.expects(ChangeId(author.run, next)))
-        {
-            self.begin_run(author);
-        }
-        let mishap = self.reapply();
-        self.jump(&before, self.confirmed.revision + self.pending.len() as u64);
-        mishap
-    }
-
-    fn begin_run(&mut self, author: Author) {
-        let (run, snapshot) = (self.fresh_id(), self.confirmed.clone());
-        (self.author, self.made) = (Some(Author { run, ..author }), 0);
-        let journal = std::mem::take(&mut self.history.journal);
-        self.history = History::new(snapshot.clone(), snapshot.state, self.budget());
-        for pending in &mut self.pending {
-            self.made += 1;
-            pending.change =
-                Rc::new(Change { id: ChangeId(run, self.made), ..Change::clone(&pending.change) });
-            let step =
-                Step::new(pending.change.revision, Rc::clone(&pending.change), true, &Patch::default());
-            self.history.add(Rc::new(step));
-        }
-        for entry in journal.0 {
-            self.history.note(entry);
-        }
-    }
-
-    /// For a document without a log, takes on a newer state that another tab saved.
-    pub fn adopt(&mut self, document: Document, revision: u64) {
-        self.restart(Snapshot {
-            counts: Rc::clone(&self.confirmed.counts),
-            ..Snapshot::of(document, revision)
-        });
-    }
-
-    /// Journals a move to a later revision by changes that this replica never saw.
-    fn jump(&mut self, before: &Document, revision: u64) {
-        let patch = Patch::between(before, self.document());
-        let revision = revision.max(self.revision + u64::from(!patch.is_empty()));
-        if revision > self.revision {
-            self.inventory.apply(&patch.held);
-            self.note(patch, revision, Actor::Person, ELSEWHERE);
-            self.history.trim();
-        }
-    }
-
-    /// Takes the history of an editor that has followed the log up to where this one's starts.
-    pub fn prepend(&mut self, mut past: Editor) {
-        if past.confirmed.counts == self.history.start().counts {
-            if self.journal().known_after(0).next().is_some_and(|entry| entry.from != past.revision) {
-                past.history.forget_journal();
-            }
-            self.history.prepend(past.history);
-        }
+    fn add_step(&mut self, revision: u64, change: &Rc<Change>, patch: &Patch, at: Option<Progress>) {
+        let step = Step::new(revision, Rc::clone(change), self.author().seat, patch);
+        step.confirmed.set(at);
+        self.history.add(Rc::new(step));
     }
 
     /// Puts a change that has been applied into history. The inventory must already count it.
-    fn record(&mut self, change: &Rc<Change>, patch: Patch, position: Option<u64>) {
+    fn record(&mut self, change: &Rc<Change>, patch: Patch, at: Option<Progress>) {
+        self.add_step(self.revision + 1, change, &patch, at);
         let is_own = change.seat == self.author().seat;
-        let step = Step::new(self.revision + 1, Rc::clone(change), is_own, &patch);
-        step.position.set(position);
-        self.history.add(Rc::new(step));
         let (actor, what) =
             if is_own { (change.actor, change.what.as_str()) } else { (Actor::Person, ELSEWHERE) };
         self.note(patch, self.revision + 1, actor, what);

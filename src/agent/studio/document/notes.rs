@@ -1,0 +1,80 @@
+//! The ops `notes` and `note`, and notes in `meanwhile`.
+
+use super::{Answer, Call, request, target};
+use crate::agent::Fields;
+use crate::agent::input::{Input, needed};
+use crate::document::{Document, MAX_NAME, Note};
+use crate::edit::{Arrangement, Command, Entry};
+use crate::error::{Result, quoted, shortened};
+use crate::{ensure, error};
+use serde_json::{Value, json};
+
+fn entry(document: &Document, note: &Note) -> Value {
+    let (mut fields, frame) =
+        (Fields::default(), document.frame_index(note.frame).ok().filter(|_| document.frames.len() > 1));
+    fields.always("id", note.number()).always("text", &note.text).always("region", note.region);
+    fields.set("frame", frame.map(|index| index + 1)).set("by", &note.by).set("done", note.done);
+    fields.into()
+}
+
+/// The open ones first.
+pub fn list(document: &Document) -> Answer {
+    let (mut notes, mut fields) = (Vec::from_iter(&document.notes), Fields::default());
+    notes.sort_by_key(|note| note.done);
+    fields.always("notes", json!([])).list(
+        "notes",
+        notes.into_iter().map(|note| entry(document, note)),
+        6000,
+    );
+    Answer { fields, summary: "Read the notes".into(), ..Answer::default() }
+}
+
+/// The notes that these revisions have pinned or opened again, and that are still open.
+pub fn new_in<'a>(document: &Document, entries: impl Iterator<Item = &'a Entry> + Clone) -> Vec<Value> {
+    let is_new = |note: &&Note| {
+        let mut structures = entries.clone().filter_map(|entry| entry.patch.structure.as_ref());
+        !note.done
+            && structures.any(|(before, after)| after.notes.contains(note) && !before.notes.contains(note))
+    };
+    document.notes.iter().filter(is_new).map(|note| entry(document, note)).collect()
+}
+
+pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
+    let document = call.document();
+    let (arrangement, summary, region) = match input.integer("id", 0..=i32::MAX.into())? {
+        Some(number) => {
+            let is_new = ["text", "region", "frame"].iter().any(|field| input.has(field));
+            ensure!(!is_new, InvalidInput, "id: it goes with done alone. Leave it out to pin a new note.");
+            let note = document.notes.iter().rfind(|note| note.number() == number as u64);
+            let note = note.ok_or_else(|| {
+                error!(NotFound, "id: there is no note {number}. document notes has the ids.")
+            })?;
+            let done = needed(input.optional_flag("done")?, "done", "true or false")?;
+            let summary =
+                format!("{} the note {}", if done { "Finished" } else { "Reopened" }, quoted(&note.text));
+            (Arrangement::MarkNote(note.id, done), summary, None)
+        }
+        None => {
+            let text = needed(input.text("text")?, "text", "the note, or else id and done")?;
+            let region =
+                needed(input.region("region")?, "region", "what the note is about, as [x0,y0,x1,y1]")?;
+            let frames =
+                target::frames(document, input, "frame")?.unwrap_or_else(|| vec![call.session.place.frame]);
+            ensure!(frames.len() == 1, InvalidInput, "frame: a note is pinned to one frame.");
+            let by = match call.session.editor.signature.as_str() {
+                "" => "The agent".into(),
+                name => format!("{}'s agent", shortened(name, MAX_NAME - 8)),
+            };
+            let note =
+                Note { id: 0, text: text.into(), region, frame: frames[0], by, done: input.flag("done")? };
+            (Arrangement::AddNote(note), format!("Pinned the note {}", quoted(text)), Some(region))
+        }
+    };
+    let what = arrangement.what();
+    let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
+    let mut fields = Fields::default();
+    if let Some(pinned) = region.and(outcome.document.notes.last()) {
+        fields.always("id", pinned.number());
+    }
+    Ok(Answer { fields, summary, ..Answer::default() })
+}

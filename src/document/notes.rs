@@ -1,0 +1,46 @@
+//! Notes that people and agents pin to a region of a frame.
+
+use super::{FrameId, MAX_NAME};
+use crate::ensure;
+use crate::error::Result;
+use crate::geometry::{COORDINATE_LIMIT, Rect};
+use serde::{Deserialize, Serialize};
+
+/// All of them then fit in one property of an `.aseprite` file.
+pub const MAX_NOTES: usize = 50;
+pub const MAX_NOTE: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub id: u64,
+    pub text: String,
+    pub region: Rect,
+    pub frame: FrameId,
+    /// Empty for a person who had not shared the document.
+    pub by: String,
+    pub done: bool,
+}
+
+impl Note {
+    /// Its id for an agent, who pays for each digit.
+    pub fn number(&self) -> u64 {
+        self.id % 1_000_000
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        ensure!(!self.text.trim().is_empty(), InvalidInput, "A note cannot be blank.");
+        ensure!(
+            self.text.chars().count() <= MAX_NOTE,
+            LimitExceeded,
+            "A note is at most {MAX_NOTE} characters."
+        );
+        let is_plain = ![&self.text, &self.by].iter().any(|text| text.contains(char::is_control));
+        ensure!(
+            is_plain && self.by.chars().count() <= MAX_NAME,
+            InvalidInput,
+            "A note is one line, with no control character."
+        );
+        ensure!(self.region.within_limit(), LimitExceeded, "A note must lie within ±{COORDINATE_LIMIT}.");
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! The browser's [`Network`]: WebSockets to the relay that the page names.
+
+use super::browser::{find, get, spawn, window};
+use crate::sharing::{Network, Wire};
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::future::{Either, select};
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+use web_sys::{BinaryType, Event, Url, WebSocket};
+
+pub struct Sockets(String);
+
+impl Sockets {
+    /// `None` on a site that has no relay.
+    pub fn of_page() -> Option<Self> {
+        let address = find("meta[name=relay]")?.get_attribute("content")?;
+        let url = Url::new_with_base(&address, &window().location().href().ok()?).ok()?;
+        Some(Self(url.href().replacen("http", "ws", usize::from(url.protocol().starts_with("http")))))
+    }
+}
+
+/// The site's address, to which a link adds its fragment.
+pub fn site_address() -> String {
+    let location = window().location();
+    [location.origin(), location.pathname()].map(Result::unwrap_or_default).concat()
+}
+
+impl Network for Sockets {
+    fn connect(&self) -> Wire {
+        let ((outgoing, to_send), (received, incoming)) = (unbounded(), unbounded());
+        if let Ok(socket) = WebSocket::new(&self.0) {
+            spawn(pump(socket, to_send, received));
+        }
+        Wire { outgoing, incoming }
+    }
+}
+
+async fn pump(
+    socket: WebSocket,
+    mut to_send: UnboundedReceiver<Vec<u8>>,
+    received: UnboundedSender<Vec<u8>>,
+) {
+    let (happened, mut events) = unbounded::<Event>();
+    let listener = Closure::<dyn Fn(Event)>::new(move |event| happened.unbounded_send(event).unwrap_or(()));
+    let listen = |listener: Option<&js_sys::Function>| {
+        socket.set_onopen(listener);
+        socket.set_onmessage(listener);
+        socket.set_onclose(listener);
+    };
+    socket.set_binary_type(BinaryType::Arraybuffer);
+    listen(Some(listener.as_ref().unchecked_ref()));
+    let mut unsent = Vec::new();
+    loop {
+        match select(events.next(), to_send.next()).await {
+            Either::Left((Some(event), _)) if event.type_() == "message" => {
+                received.unbounded_send(Uint8Array::new(&get(&event, "data")).to_vec()).ok();
+            }
+            Either::Left((Some(event), _)) if event.type_() == "open" => {}
+            Either::Right((Some(bytes), _)) => unsent.push(bytes),
+            _ => break,
+        }
+        if socket.ready_state() == WebSocket::OPEN {
+            unsent.drain(..).for_each(|bytes| socket.send_with_u8_array(&bytes).unwrap_or(()));
+        }
+    }
+    listen(None);
+    socket.close().ok();
+}

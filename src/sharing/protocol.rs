@@ -1,0 +1,128 @@
+//! What a replica and a relay say to each other: one message, in postcard, to a WebSocket frame. Variants are only
+//! ever added at the end.
+
+use crate::edit::change::RoomMark;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u8 = 1;
+/// A message of several items takes no more once it has this many bytes.
+pub const BATCH_BYTES: usize = 256 << 10;
+/// Nor more changes than this.
+pub const MAX_BATCH: usize = 100;
+pub const MAX_BLOBS: usize = 1 << 16;
+/// With base64, it then fits in a notification of PostgreSQL's.
+pub const MAX_PRESENCE: usize = 5600;
+
+pub type RoomId = [u8; 16];
+pub type Proof = [u8; 32];
+pub type BlobName = [u8; 16];
+
+/// A sealed change or snapshot. Its content is that of its blobs, and then its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parcel {
+    pub blobs: Vec<BlobName>,
+    pub sealed: Vec<u8>,
+}
+
+impl Parcel {
+    /// Its mark as the next entry of a log. The tag is the start of its nonce.
+    pub fn mark_after(&self, previous: RoomMark) -> RoomMark {
+        let tag = self.sealed.first_chunk().copied().map_or(0, u64::from_le_bytes);
+        RoomMark { position: previous.position.saturating_add(1), tag }
+    }
+
+    pub fn size(&self) -> usize {
+        self.sealed.len() + size_of_val(&self.blobs[..])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// The first message, which has no answer. `proof` is that of the edit secret.
+    Hello {
+        version: u8,
+        room: RoomId,
+        proof: Option<Proof>,
+    },
+    /// Asks for the entries after a mark, and from then on for new ones and for presence.
+    Follow(RoomMark),
+    /// All or none are appended.
+    Append(Vec<Parcel>),
+    Presence(Vec<u8>),
+    Ping,
+    /// Asks for the latest snapshot.
+    Fetch,
+    /// It is answered with as many of them as make a message.
+    Get(Vec<BlobName>),
+    /// Asks which of these the room lacks.
+    Offer(Vec<BlobName>),
+    Put(Vec<(BlobName, Vec<u8>)>),
+    /// A snapshot of the log at this mark.
+    Keep(RoomMark, Parcel),
+    /// The room counts as missing until its first `Replace`.
+    Create {
+        owner: Proof,
+        token: String,
+    },
+    /// The log starts anew from a snapshot, if it still ends at `head`.
+    Replace {
+        head: Option<RoomMark>,
+        mark: RoomMark,
+        snapshot: Parcel,
+    },
+    /// Deletes all that the room holds. It takes the owner's proof.
+    Stop(Proof),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The relay then closes the connection.
+    Refused(Refusal),
+    Entries {
+        after: RoomMark,
+        entries: Vec<Parcel>,
+        is_latest: bool,
+    },
+    /// They are durable.
+    Appended {
+        wants_snapshot: bool,
+    },
+    Presence {
+        from: u64,
+        may_edit: bool,
+        sealed: Vec<u8>,
+    },
+    Left(u64),
+    Done,
+    Snapshot(RoomMark, Parcel),
+    Blobs(Vec<Vec<u8>>),
+    Lacking(Vec<BlobName>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Refusal {
+    Version,
+    Malformed,
+    Missing,
+    Stopped,
+    /// The room's log does not go on from that mark.
+    Astray,
+    NotAllowed,
+    NeedsToken,
+    TooLarge,
+    TooFast,
+    RoomFull,
+    RelayFull,
+    TooManyConnections,
+    /// The relay's storage has failed.
+    Failed,
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).unwrap_or_default()
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}

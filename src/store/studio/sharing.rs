@@ -1,0 +1,283 @@
+//! Runs the courier of the open document, shows who else is in it, and shares it or stops.
+
+use super::desk::DeskStore;
+use super::documents::Documents;
+use super::relay::Relay;
+use super::view::View;
+use crate::document::Place;
+use crate::edit::{Dialog, Opening};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::gesture::{Company, Identity};
+use crate::platform::browser::{Channel, after, now, page, spawn};
+use crate::platform::database::NAME;
+use crate::replica::{Link, Sharing};
+use crate::sharing::courier::{Courier, News, Nudge};
+use crate::sharing::{Device, Outcome, Trouble, links, presence};
+use crate::store::{Private, keep, put};
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use leptos::prelude::*;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+const ROLL_CALL_MS: i32 = 30_000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Connection {
+    #[default]
+    Connecting,
+    Connected,
+    Troubled(Trouble),
+}
+
+/// Someone else, as far as that seldom changes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Member {
+    pub identity: Identity,
+    pub place: Place,
+    pub may_edit: bool,
+    pub selection: Vec<Rect>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The opening, id and link that the courier is for, and whether the log says that it is shared.
+    subject: Option<(Opening, String, Option<Link>, bool)>,
+    nudges: Option<UnboundedSender<Nudge>>,
+    /// A courier that was left goes on for a while, and is no longer listened to.
+    number: u64,
+    shown: Vec<u8>,
+    has_met_newer: bool,
+}
+
+pub struct SharingStore {
+    desk: &'static DeskStore,
+    view: &'static View,
+    documents: &'static Documents,
+    relay: &'static Relay,
+    state: Private<State>,
+    pub sharing: RwSignal<Sharing>,
+    pub connection: RwSignal<Connection>,
+    /// The changes that this device has saved and the room lacks.
+    pub waiting: RwSignal<usize>,
+    /// By seat.
+    pub members: RwSignal<BTreeMap<u64, Member>>,
+    pub cursors: RwSignal<BTreeMap<u64, Point>>,
+    pub followed: RwSignal<Option<u64>>,
+    /// Whether the relay is being asked to share, stop or reset, and why that last failed.
+    pub is_asking: RwSignal<bool>,
+    pub refusal: RwSignal<Option<String>>,
+}
+
+impl SharingStore {
+    pub(super) fn new(
+        desk: &'static DeskStore,
+        view: &'static View,
+        documents: &'static Documents,
+        relay: &'static Relay,
+    ) -> &'static Self {
+        let (sharing, connection, waiting, members, cursors, followed, is_asking, refusal) =
+            Default::default();
+        let state = Private::new(State::default());
+        let store = keep(Self {
+            desk,
+            view,
+            documents,
+            relay,
+            state,
+            sharing,
+            connection,
+            waiting,
+            members,
+            cursors,
+            followed,
+            is_asking,
+            refusal,
+        });
+        documents.heard.listen(|()| store.follow_document());
+        view.painted.listen(|()| store.show_presence(false));
+        desk.changed.listen(|()| {
+            // A hidden tab paints nothing, and Pause can change there too.
+            if page().hidden() {
+                store.show_presence(false);
+            }
+        });
+        relay.changed.listen(|()| store.nudge(Nudge::Reconnect));
+        Channel::open(NAME).listen(move |id| {
+            if id.is_none_or(|id| id == documents.id()) {
+                store.nudge(Nudge::Stored);
+            }
+        });
+        store.follow_document();
+        store
+    }
+
+    fn nudge(&self, nudge: Nudge) {
+        if let Some(nudges) = &self.state.borrow().nudges {
+            nudges.unbounded_send(nudge).ok();
+        }
+    }
+
+    fn follow_document(&'static self) {
+        let (sharing, is_in_room, waiting) = self.documents.outline(|outline| {
+            (outline.sharing.clone(), outline.ledger.at.room.is_some(), outline.ledger.waiting.len())
+        });
+        let is_shared = is_in_room || sharing.link.is_some();
+        let subject =
+            Some((self.desk.look(|desk| desk.session.opening), self.documents.id(), sharing.link, is_shared));
+        if self.state.borrow().subject != subject {
+            let number = self.state.borrow().number + 1;
+            *self.state.borrow() = State { subject, number, ..State::default() };
+            self.change_company(|company| *company = Company::default());
+            put(self.connection, Connection::Connecting);
+            if is_shared {
+                self.start_courier(number);
+            }
+        }
+        let session = &mut self.desk.desk().session;
+        session.read_only =
+            sharing.read_only().or(self.state.borrow().has_met_newer.then_some(Trouble::NEWER));
+        session.editor.signature =
+            if sharing.is_handed_out { self.relay.identity.get_untracked().name } else { String::new() };
+        put(self.sharing, sharing);
+        put(self.waiting, waiting);
+    }
+
+    fn start_courier(&'static self, number: u64) {
+        let Ok(device) = self.relay.device() else {
+            return put(self.connection, Connection::Troubled(Trouble::Unreachable));
+        };
+        let (sender, nudges) = unbounded();
+        let report = Rc::new(move |news| match news {
+            News::Tell(words) => self.desk.notices.warn(words),
+            news if self.state.borrow().number == number => self.hear(news),
+            _ => {}
+        });
+        spawn(Courier::new(&device, &self.documents.id(), report).run(self.documents.seat, nudges));
+        self.state.borrow().nudges = Some(sender);
+        self.show_presence(true);
+        self.call_roll(number);
+    }
+
+    fn call_roll(&'static self, number: u64) {
+        after(ROLL_CALL_MS, move || {
+            if self.state.borrow().number == number {
+                self.change_company(|company| company.forget_silent(now()));
+                self.call_roll(number);
+            }
+        });
+    }
+
+    fn hear(&'static self, news: News) {
+        match news {
+            News::Connected => {
+                // Whoever is there answers a newcomer.
+                self.change_company(|company| company.peers.clear());
+                self.show_presence(true);
+                put(self.connection, Connection::Connected);
+            }
+            News::Trouble(trouble) => {
+                self.state.borrow().has_met_newer |= trouble == Trouble::Newer;
+                self.change_company(|company| company.peers.clear());
+                put(self.connection, Connection::Troubled(trouble));
+                self.follow_document();
+            }
+            News::Peer { connection, may_edit, presence } => {
+                let place = self.desk.look(|desk| desk.session.place);
+                let is_new = self.desk.desk().hear(connection, may_edit, *presence, now());
+                if is_new {
+                    self.show_presence(true);
+                }
+                if self.desk.look(|desk| desk.session.place != place) {
+                    self.desk.publish();
+                }
+                self.publish();
+            }
+            News::Left(connection) => self.change_company(|company| company.part_with(connection)),
+            News::Tell(_) => {}
+        }
+    }
+
+    fn change_company(&self, change: impl FnOnce(&mut Company)) {
+        self.desk.desk().change_company(change);
+        self.publish();
+    }
+
+    fn publish(&self) {
+        self.desk.publish_view();
+        let desk = self.desk.desk();
+        let peers = || desk.company().peers.iter().map(|(seat, peer)| (*seat, &peer.presence, peer.may_edit));
+        let members = peers().map(|(seat, presence, may_edit)| {
+            (
+                seat,
+                Member {
+                    identity: presence.identity.clone(),
+                    place: presence.place,
+                    may_edit,
+                    selection: presence.selection.clone(),
+                },
+            )
+        });
+        put(self.members, members.collect());
+        put(self.cursors, peers().filter_map(|(seat, presence, _)| Some((seat, presence.cursor?))).collect());
+        put(self.followed, desk.company().followed);
+    }
+
+    /// Without `insists`, only what is new, and only in company.
+    fn show_presence(&self, insists: bool) {
+        put(self.followed, self.desk.look(|desk| desk.company().followed));
+        if self.state.borrow().nudges.is_none()
+            || (!insists && self.members.with_untracked(BTreeMap::is_empty))
+        {
+            return;
+        }
+        let bytes = presence::encode(&self.desk.desk().presence(self.relay.identity.get_untracked()));
+        if std::mem::replace(&mut self.state.borrow().shown, bytes.clone()) != bytes || insists {
+            self.nudge(Nudge::Presence(bytes));
+        }
+    }
+
+    pub fn change_identity(&'static self, change: impl FnOnce(&mut Identity)) {
+        self.relay.change_identity(change);
+        self.follow_document();
+        self.view.request_paint();
+    }
+
+    pub fn follow(&'static self, seat: u64) {
+        self.desk.at_desk(|desk| desk.follow_peer(seat));
+        self.publish();
+    }
+
+    /// Opens the dialog, and shares the document if it is not yet.
+    pub fn share(&'static self) {
+        self.desk.open_dialog(Dialog::Share);
+        put(self.refusal, None);
+        if self.relay.exists() && !self.sharing.get_untracked().is_handed_out {
+            self.documents.keep();
+            self.ask(links::share);
+        }
+    }
+
+    pub fn stop(&'static self) {
+        self.ask(links::stop);
+    }
+
+    pub fn reset(&'static self) {
+        self.ask(links::reset);
+    }
+
+    fn ask(&'static self, request: impl AsyncFnOnce(&Device, &str) -> Outcome<()> + 'static) {
+        if self.is_asking.try_update(|is_asking| std::mem::replace(is_asking, true)) != Some(false) {
+            return;
+        }
+        let id = self.documents.id();
+        put(self.refusal, None);
+        spawn(async move {
+            self.documents.until_saved().await;
+            let done: Result<()> = self.relay.ask(async |device| request(device, &id).await).await;
+            self.documents.catch_up().await;
+            put(self.refusal, done.err().map(|error| error.message));
+            put(self.is_asking, false);
+        });
+    }
+}

@@ -1,0 +1,285 @@
+//! Keeps the library the same on the person's devices, and takes in the links that they open.
+
+use super::desk::DeskStore;
+use super::documents::Documents;
+use super::library::Library;
+use super::relay::Relay;
+use crate::edit::{Actor, Dialog};
+use crate::error;
+use crate::error::Result;
+use crate::platform::browser::{self, Channel, Scope, after, drop_fragment, recall, remember, spawn, window};
+use crate::platform::database::NAME;
+use crate::platform::network::site_address;
+use crate::replica::Link;
+use crate::sharing::catalogue::{self, Report};
+use crate::sharing::links::{self, Shelf};
+use crate::sharing::protocol::Refusal;
+use crate::sharing::{Invitation, Room, Trouble};
+use crate::store::{Private, keep, put};
+use futures::FutureExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::future::RemoteHandle;
+use leptos::prelude::*;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+const KEY: &str = "pixel-duet:library:v1";
+/// Changed documents are gathered for this long. The open one's strokes travel at once, by its courier.
+const GATHER_MS: i32 = 1000;
+
+#[derive(Default)]
+struct State {
+    nudges: Option<UnboundedSender<String>>,
+    /// Dropping it ends the work wherever that is.
+    running: Option<RemoteHandle<()>>,
+    changed: BTreeSet<String>,
+}
+
+pub struct Syncing {
+    desk: &'static DeskStore,
+    documents: &'static Documents,
+    library: &'static Library,
+    relay: &'static Relay,
+    state: Private<State>,
+    /// The library's, while sync is on.
+    pub key: RwSignal<Option<Link>>,
+    /// That of a device link which the person has opened, and not yet agreed to.
+    pub offered: RwSignal<Option<Link>>,
+    pub report: RwSignal<Report>,
+    pub is_asking: RwSignal<bool>,
+    pub refusal: RwSignal<Option<String>>,
+    /// Why the link in the address bar did not open.
+    pub link_trouble: RwSignal<Option<String>>,
+}
+
+impl Syncing {
+    pub(super) fn new(
+        desk: &'static DeskStore,
+        documents: &'static Documents,
+        library: &'static Library,
+        relay: &'static Relay,
+    ) -> &'static Self {
+        let (key, offered, is_asking, refusal, link_trouble) = Default::default();
+        let (state, report) = (Private::new(State::default()), RwSignal::new(Report::Working));
+        let store = keep(Self {
+            desk,
+            documents,
+            library,
+            relay,
+            state,
+            key,
+            offered,
+            report,
+            is_asking,
+            refusal,
+            link_trouble,
+        });
+        browser::watch_setting(KEY, || store.start());
+        relay.changed.listen(|()| store.start());
+        Channel::open(NAME).listen(move |id| id.into_iter().for_each(|id| store.gather(id)));
+        browser::listen(&window(), "hashchange", |_: web_sys::Event| store.open_link());
+        store.start();
+        store.open_link();
+        store
+    }
+
+    /// Or stops, as the stored key says.
+    fn start(&'static self) {
+        let key: Option<Link> = recall(Scope::Site, KEY).flatten().filter(|_| self.relay.exists());
+        put(self.key, key);
+        put(self.report, Report::Working);
+        let running = key.and_then(|key| {
+            let (device, (sender, nudges)) = (self.relay.device().ok()?, unbounded());
+            let (work, handle) = async move {
+                catalogue::run(&device, key, nudges, Rc::new(|report| self.hear(report))).await
+            }
+            .remote_handle();
+            spawn(work);
+            Some((sender, handle))
+        });
+        let state = &mut *self.state.borrow();
+        (state.nudges, state.running) = running.unzip();
+    }
+
+    fn gather(&'static self, id: String) {
+        let state = &mut *self.state.borrow();
+        if state.nudges.is_some() && state.changed.insert(id) && state.changed.len() == 1 {
+            after(GATHER_MS, || {
+                let state = &mut *self.state.borrow();
+                for id in std::mem::take(&mut state.changed) {
+                    if let Some(nudges) = &state.nudges {
+                        nudges.unbounded_send(id).ok();
+                    }
+                }
+            });
+        }
+    }
+
+    fn hear(&'static self, report: Report) {
+        match report {
+            Report::Tell(words) => self.desk.notices.warn(words),
+            Report::Changed if self.desk.holder.get_untracked().dialog() == Some(Dialog::Library) => {
+                spawn(async {
+                    self.library.refresh().await;
+                    self.library.make_missing_thumbnails().await;
+                })
+            }
+            Report::Changed => {}
+            report => {
+                put(self.relay.wants_token, report == Report::Trouble(Trouble::Refused(Refusal::NeedsToken)));
+                put(self.report, report);
+            }
+        }
+    }
+
+    fn set_key(&'static self, key: Option<Link>) {
+        remember(Scope::Site, KEY, &key);
+        put(self.offered, None);
+        self.start();
+    }
+
+    fn ask(&'static self, request: impl Future<Output = Result<Link>> + 'static) {
+        if self.is_asking.try_update(|is_asking| std::mem::replace(is_asking, true)) == Some(false) {
+            spawn(async {
+                put(
+                    self.refusal,
+                    request.await.map(|key| self.set_key(Some(key))).err().map(|error| error.message),
+                );
+                put(self.is_asking, false);
+            });
+        }
+    }
+
+    /// Opens the dialog, and turns sync on if it is not.
+    pub fn turn_on(&'static self) {
+        put(self.offered, None);
+        put(self.refusal, None);
+        self.desk.open_dialog(Dialog::Sync);
+        if self.relay.exists() && self.key.get_untracked().is_none() {
+            self.ask(self.relay.ask(catalogue::found));
+        }
+    }
+
+    /// The documents stay, here and on the other devices.
+    pub fn turn_off(&'static self) {
+        self.set_key(None);
+        if let Ok(device) = self.relay.device() {
+            self.library.in_turn(async move { catalogue::leave(&*device.host).await });
+        }
+        self.desk.open_dialog(Dialog::Library);
+    }
+
+    async fn check(&self, key: Link) -> Result<Link> {
+        match self.relay.ask(async |device| Ok(catalogue::find(device, key).await)).await? {
+            Err(Trouble::Refused(Refusal::Missing)) => Err(error!(
+                NotFound,
+                "The relay has no library for that link. Copy it again from a device that syncs."
+            )),
+            found => Ok(found.map(|()| key)?),
+        }
+    }
+
+    /// Joins the library that was offered.
+    pub fn accept(&'static self) {
+        if let Some(key) = self.offered.get_untracked() {
+            self.ask(
+                async move { self.check(key).await.inspect(|_| self.desk.open_dialog(Dialog::Library)) },
+            );
+        }
+    }
+
+    /// From a recovery file, or a link that was typed or pasted.
+    pub fn offer(&'static self, text: &str) {
+        match Invitation::find_in(text) {
+            Some(Ok(Invitation::Library(key))) => {
+                put(self.offered, Some(key));
+                put(self.refusal, None);
+            }
+            Some(Err(error)) => put(self.refusal, Some(error.message)),
+            _ => put(self.refusal, Some("That is no device link or recovery file.".into())),
+        }
+    }
+
+    pub fn device_link(&self) -> Option<String> {
+        self.key.get().map(|key| site_address() + &Invitation::Library(key).fragment())
+    }
+
+    pub fn save_recovery_file(&self) {
+        if let Some(link) = untrack(|| self.device_link()) {
+            let text = format!(
+                "Pixel Duet recovery file\n\nOpen this link on any device to get your library. Whoever has it can read and change all of it.\n\n{link}\n"
+            );
+            self.desk.notices.offer("pixel-duet-recovery.txt", "text/plain", text.as_bytes(), &[]);
+        }
+    }
+
+    /// The link stays in the address bar until what it leads to is stored, so that a reload tries again.
+    pub fn open_link(&'static self) {
+        let Some(invitation) = Invitation::find_in(&window().location().hash().unwrap_or_default()) else {
+            return;
+        };
+        put(self.link_trouble, None);
+        let opening = async move {
+            let opened = async { self.take_up(invitation?).await }.await;
+            put(self.link_trouble, opened.map(|()| drop_fragment()).err().map(|error| error.message));
+            Ok(())
+        };
+        self.library.switching(opening, || ());
+    }
+
+    pub fn dismiss_link(&self) {
+        drop_fragment();
+        put(self.link_trouble, None);
+    }
+
+    async fn take_up(&'static self, invitation: Invitation) -> Result<()> {
+        match invitation {
+            Invitation::Document(link) => {
+                let id = self.relay.ask(async |device| links::join(device, link).await).await?;
+                self.library.open(&id, Actor::Person).await?;
+                self.documents.catch_up().await;
+            }
+            Invitation::Library(key) => {
+                self.check(key).await?;
+                // Joining hands this device's documents to whoever made the link, so it is never done unasked.
+                let own = self.key.get_untracked();
+                if own == Some(key) || (own.is_none() && self.library.lasting_entries().is_empty()) {
+                    self.set_key(Some(key));
+                    self.desk.open_dialog(Dialog::Library);
+                } else {
+                    put(self.offered, Some(key));
+                    self.desk.open_dialog(Dialog::Sync);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// From this device alone. Its owner could never stop the room afterwards, so that is tried now.
+    pub fn delete(&'static self, id: String) {
+        let listed = [self.library.entries, self.library.bin].map(|list| list.get_untracked()).concat();
+        let link = listed
+            .iter()
+            .find(|entry| entry.id == id && entry.sharing.is_handed_out)
+            .and_then(|entry| entry.sharing.link);
+        if let Some((link, device)) = link.and_then(|link| Some((link, self.relay.device().ok()?))) {
+            spawn(async move { Room::new(&device, link).stop().await.unwrap_or(()) });
+        }
+        self.library.delete_document(id);
+    }
+
+    /// With sync on, a deleted document goes to the bin first.
+    pub fn put_on(&'static self, id: String, shelf: Shelf) {
+        if shelf == Shelf::Nowhere && self.key.get_untracked().is_none() {
+            return self.delete(id);
+        }
+        self.library.in_turn(async move {
+            if shelf != Shelf::Library && !self.library.leave(&id).await? {
+                return Ok(());
+            }
+            links::put(&*self.documents.host(), &id, shelf).await?;
+            self.documents.retry_saving();
+            Ok(())
+        });
+    }
+}

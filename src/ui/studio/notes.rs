@@ -1,0 +1,102 @@
+//! Notes: their pins on the canvas, their list, and the dialog in which one is written.
+
+use super::App;
+use crate::document::{MAX_NOTE, Note};
+use crate::edit::{Arrangement, Opening};
+use crate::error::plain;
+use crate::gesture::tools::NOTE;
+use crate::platform::browser::window;
+use crate::ui::widgets::{Button, each, group, note, release_focus};
+use leptos::prelude::*;
+
+/// The open ones, each with the number that its pin shows.
+fn open_notes(app: App) -> Memo<Vec<(usize, Note)>> {
+    Memo::new(move |_| {
+        (1..).zip(app.structure.get().notes.iter().filter(|note| !note.done).cloned()).collect()
+    })
+}
+
+pub fn pins(app: App) -> AnyView {
+    let notes = open_notes(app);
+    let pin = move |(number, note): (usize, Note)| {
+        let side = move |index: usize| {
+            move || {
+                format!("{}px", app.viewport.get().box_of(note.region)[index] / window().device_pixel_ratio())
+            }
+        };
+        view! {
+            <div class="guides pin" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3)>
+                <p><b>{number}</b><span>{plain(&note.text)}</span></p>
+            </div>
+        }
+    };
+    let frame = Memo::new(move |_| app.place.get().frame);
+    let here =
+        move || notes.get().into_iter().filter(|(_, note)| note.frame == frame.get()).map(pin).collect_view();
+    view! { <div class="pins" class:reading=move || app.settings.get().tool == NOTE aria-hidden="true">{here}</div> }.into_any()
+}
+
+pub fn list(app: App) -> AnyView {
+    let notes = open_notes(app);
+    let row = move |id: u64| {
+        let own =
+            Memo::new(move |_| notes.with(|notes| notes.iter().find(|(_, note)| note.id == id).cloned()));
+        let visit = move |event: web_sys::MouseEvent| {
+            release_focus(&event);
+            if let Some((_, Note { frame, region, .. })) = own.get_untracked() {
+                app.perform(move |desk| {
+                    desk.sheet = None;
+                    desk.go_to(Some(frame), None)
+                });
+                app.view.point_out(region, true);
+            }
+        };
+        let detail = move || {
+            let (_, note) = own.get()?;
+            let frame = app.structure.with(|structure| {
+                structure.frame_index(note.frame).ok().filter(|_| structure.frames.len() > 1)
+            });
+            let parts = [
+                Some(plain(&note.by)).filter(|by| !by.is_empty()),
+                frame.map(|index| format!("frame {}", index + 1)),
+            ];
+            Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        };
+        view! {
+            <div class="row pinned">
+                <button type="button" class="choose" on:click=visit>
+                    <b>{move || own.get().map(|(number, _)| number)}</b>
+                    <span>{move || own.get().map(|(_, note)| plain(&note.text))}</span>
+                    <small>{detail}</small>
+                </button>
+                {Button::text("Done").class("outlined").on(move || app.arrange(Arrangement::MarkNote(id, true)))}
+            </div>
+        }
+        .into_any()
+    };
+    group(
+        "notes",
+        vec![each(move || notes.with(|notes| notes.iter().map(|(_, note)| note.id).collect()), row)],
+    )
+}
+
+pub fn writing(app: App, opening: Opening) -> Vec<AnyView> {
+    let typed = RwSignal::new(String::new());
+    let field = view! {
+        <label class="field wide">
+            <span>"Note"</span>
+            <input type="text" maxlength=MAX_NOTE placeholder="Make this hat red" aria-label="Note" bind:value=typed />
+        </label>
+    };
+    let pin = Button::text("Pin")
+        .class("primary")
+        .disabled(move || typed.with(|typed| typed.trim().is_empty()))
+        .on(move || {
+            let text = typed.get_untracked().replace(char::is_control, " ");
+            app.perform_in(opening, move |desk| desk.pin_note(&text).map(|()| desk.hand_back()));
+        });
+    vec![
+        group("fields", vec![field.into_any(), pin]),
+        note("Everyone in this document sees it, and an agent gets it with its next call."),
+    ]
+}

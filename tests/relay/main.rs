@@ -1,0 +1,16 @@
+//! Replicas and couriers over simulated storage, with the real program as their relay and real databases behind it.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../support/data.rs"]
+mod data;
+mod support;
+
+mod faults;
+mod library;
+mod links;
+mod refusals;
+mod serving;
+mod simulation;
+mod sizes;
+
+use support::{dice, host};

@@ -1,0 +1,142 @@
+//! Bad messages and limits, from a connection and from a peer. None may harm another room.
+
+use crate::faults::{noise, pair};
+use crate::support::dice::Dice;
+use crate::support::person::{Person, agree, until};
+use crate::support::server::Server;
+use crate::support::tab::ID;
+use futures::StreamExt;
+use pixel_duet::replica::{Link, Role};
+use pixel_duet::sharing::protocol::{self, MAX_PRESENCE, Parcel, Refusal, Reply, Request, VERSION};
+use pixel_duet::sharing::{Keys, Room, Trouble, links};
+
+fn hello(link: Link, version: u8) -> Vec<u8> {
+    let keys = Keys::of(link);
+    protocol::encode(&Request::Hello { version, room: keys.room, proof: keys.proof(Role::Editor) })
+}
+
+/// The refusal with which the relay closes a connection that sends these.
+fn refusal_of(person: &mut Person, messages: Vec<Vec<u8>>) -> Option<Refusal> {
+    person.run(async |device| {
+        let wire = device.network.connect();
+        messages.into_iter().for_each(|message| wire.outgoing.unbounded_send(message).unwrap());
+        match protocol::decode(&wire.incoming.collect::<Vec<_>>().await.pop()?) {
+            Some(Reply::Refused(refusal)) => Some(refusal),
+            _ => None,
+        }
+    })
+}
+
+#[test]
+fn a_message_that_is_malformed_too_large_or_too_frequent_is_refused_and_harms_no_room() {
+    let server = Server::with(&["--max-message-bytes", "20000", "--max-rate", "100"]);
+    let ((mut owner, mut guest), mut other) = (pair(&server), Person::owner(&server));
+    let (link, mark) = (other.link(Role::Editor), other.outline().ledger.at.room.unwrap());
+    let parcel = |size| Parcel { blobs: Vec::new(), sealed: vec![1; size] };
+    let greeted = |requests: Vec<Request>| {
+        [hello(link, VERSION)].into_iter().chain(requests.iter().map(protocol::encode)).collect()
+    };
+    for (messages, refusal) in [
+        (vec![vec![0xff; 9]], Refusal::Malformed),
+        (vec![Vec::new()], Refusal::Malformed),
+        (vec![protocol::encode(&Request::Ping)], Refusal::Malformed),
+        (vec![hello(link, VERSION + 1)], Refusal::Version),
+        (vec![hello(link, VERSION), vec![2, 0xff, 0xff, 0xff, 0xff, 0x0f]], Refusal::Malformed),
+        (greeted(vec![Request::Append(Vec::new())]), Refusal::Malformed),
+        (greeted(vec![Request::Presence(vec![1])]), Refusal::Malformed),
+        (greeted(vec![Request::Append(vec![parcel(20_001)])]), Refusal::TooLarge),
+        (greeted(vec![Request::Append(vec![parcel(1); 101])]), Refusal::TooLarge),
+        (
+            greeted(vec![Request::Follow(mark), Request::Presence(vec![1; MAX_PRESENCE + 1])]),
+            Refusal::TooLarge,
+        ),
+        (greeted(vec![Request::Ping; 20_000]), Refusal::TooFast),
+    ] {
+        assert_eq!(refusal_of(&mut other, messages), Some(refusal));
+    }
+    let dice = Dice::new(3);
+    for _ in 0..300 {
+        let far =
+            pixel_duet::edit::change::RoomMark { position: *dice.pick(&[0, 1, 1 << 52, u64::MAX]), ..mark };
+        let valid = [
+            Request::Follow(far),
+            Request::Keep(far, parcel(50)),
+            Request::Replace { head: Some(mark), mark: far, snapshot: parcel(50) },
+            Request::Get(vec![[1; 16]]),
+        ];
+        let mut bytes = protocol::encode(dice.pick(&valid));
+        let index = dice.below(bytes.len());
+        bytes[index] ^= (dice.below(2) << dice.below(8)) as u8;
+        assert!(
+            refusal_of(&mut other, vec![hello(link, VERSION), bytes, vec![0xff]])
+                .is_some_and(|refusal| refusal != Refusal::Failed)
+        );
+    }
+    owner.fills([0, 0], 'r');
+    agree(&mut [&mut owner, &mut guest]);
+    assert!(guest.shows() == "r..." && !server.log().contains("panicked"));
+}
+
+#[test]
+fn each_limit_on_the_whole_relay_has_its_own_refusal_and_the_art_stays() {
+    for (flags, refusal) in [
+        (["--max-rooms", "1"], Refusal::RelayFull),
+        (["--max-connections", "3"], Refusal::TooManyConnections),
+        (["--room-token", ""], Refusal::NeedsToken),
+    ] {
+        let server = Server::with(&flags);
+        let (mut first, mut second) = (Person::owner(&server), Person::having(&server, noise(8, 1)));
+        first.pages.extend([first.page(1), first.page(2)]);
+        until(&mut [&mut first], "its tabs connect", |_| server.metric("connections") == 3);
+        second.token = "guess".into();
+        assert_eq!(second.run(async |device| links::share(device, ID).await), Err(Trouble::Refused(refusal)));
+        assert!(*second.document() == noise(8, 1) && second.outline().sharing.link.is_none());
+    }
+    let server = Server::with(&["--max-total-bytes", "5000"]);
+    let mut owner = Person::owner(&server);
+    owner.does(pixel_duet::edit::Command::Restore(noise(64, 1)));
+    until(&mut [&mut owner], "it is refused", |people| {
+        people[0].trouble() == Some(Trouble::Refused(Refusal::RelayFull))
+    });
+    assert!(*owner.page(0).tab.document() == noise(64, 1));
+}
+
+fn append(person: &mut Person, content: Option<Vec<u8>>) {
+    let link = person.link(Role::Editor);
+    let appended = person.run(async |device| {
+        let room = Room::new(device, link);
+        let parcel = match content {
+            Some(content) => room.pack_entry(&content).await?,
+            None => Parcel { blobs: Vec::new(), sealed: vec![9; 80] },
+        };
+        room.line().ask(&Request::Append(vec![parcel])).await
+    });
+    appended.unwrap();
+}
+
+#[test]
+fn an_entry_that_is_no_change_is_passed_over_by_all_alike() {
+    let server = Server::with(&[]);
+    let (mut owner, mut guest) = pair(&server);
+    for content in [None, Some(Vec::new()), Some(vec![2; 40]), Some(vec![0; 3 << 20])] {
+        append(&mut guest, content);
+    }
+    guest.fills([0, 0], 'b');
+    let mut late = Person::guest(&server, owner.link(Role::Viewer));
+    agree(&mut [&mut owner, &mut guest, &mut late]);
+    assert_eq!((late.shows(), late.outline().ledger.at.room.unwrap().position), ("b...".into(), 5));
+}
+
+#[test]
+fn a_change_from_a_newer_version_is_never_passed_over() {
+    let server = Server::with(&[]);
+    let (mut owner, mut guest) = pair(&server);
+    owner.set_offline(true);
+    guest.fills([0, 0], 'b');
+    agree(&mut [&mut guest]);
+    append(&mut guest, Some(vec![pixel_duet::replica::encoding::VERSION + 1; 40]));
+    owner.set_offline(false);
+    until(&mut [&mut owner], "the owner stops", |people| people[0].trouble() == Some(Trouble::Newer));
+    assert_eq!((owner.shows(), owner.outline().ledger.at.room.unwrap().position), ("b...".into(), 1));
+    assert_eq!(Person::at(&server).join(owner.link(Role::Viewer)), Err(Trouble::Newer));
+}

@@ -1,0 +1,44 @@
+//! Bytes on the wire, without WebSocket's own few. The tests hold them to their targets, and the benchmark prints them.
+
+use super::dice::filling;
+use super::person::{Person, agree};
+use super::server::Server;
+use pixel_duet::color::Color;
+use pixel_duet::document::Document;
+use pixel_duet::edit::{Actor, Command, Ink, Mark, Request, Stencil};
+use pixel_duet::geometry::{Mask, point};
+use pixel_duet::replica::Role;
+use std::path::Path;
+
+/// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256².
+pub fn of_steps(server: &Server) -> [usize; 2] {
+    let mut owner = Person::sharing(server, Document::new("Art", [0, 0, 255, 255].into()));
+    owner.editor.signature = "Indigo Otter".into();
+    let (place, wave) = (
+        owner.place(0, 0),
+        (0..200).map(|x| point(20 + x, 128 + (f64::from(x) / 20.0).sin().mul_add(18.0, 0.5) as i32)),
+    );
+    let stroke = Command::paint(
+        &[place],
+        vec![Mark::Draw(Mask::of_points(wave).into(), Ink::Solid(Color::rgb(0xe43b44)))],
+        Stencil::default(),
+    );
+    [(stroke, "pencil stroke"), (filling(place, [0, 0, 255, 255].into(), Color::rgb(0x3e8948)), "fill")].map(
+        |(command, what)| {
+            owner.sockets.sent.set(0);
+            owner.request(&Request::new(command, Actor::Person, what)).unwrap();
+            agree(&mut [&mut owner]);
+            owner.sockets.sent.get()
+        },
+    )
+}
+
+/// A file's size, and what a guest receives to join it.
+pub fn of_joining(server: &Server, path: &Path) -> (usize, usize) {
+    let file = std::fs::read(path).unwrap();
+    let document = pixel_duet::format::import(&file, &Default::default(), &|_| ()).unwrap().document;
+    let owner = Person::sharing(server, document.clone());
+    let guest = Person::guest(server, owner.link(Role::Viewer));
+    assert!(*guest.document() == document, "{path:?} arrives otherwise");
+    (file.len(), guest.sockets.received.get())
+}
