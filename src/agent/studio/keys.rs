@@ -14,15 +14,15 @@ const REMEMBERED_DOCUMENTS: usize = 64;
 #[derive(Clone, Default)]
 pub struct Keys {
     bound: Vec<(char, Color)>,
-    /// Those of earlier documents. They mean nothing to a draw, but a read prefers them.
+    /// Earlier meanings, and those in other documents. They are nothing to a draw, but a read prefers them to new keys.
     habits: Vec<(char, Color)>,
 }
 
 impl Keys {
     pub fn remember(&mut self, palette: &Palette) {
-        for keys in [&mut self.bound, &mut self.habits] {
-            keys.retain(|(key, _)| !palette.contains_key(key));
-        }
+        self.habits.extend(self.bound.extract_if(.., |(key, _)| palette.contains_key(key)));
+        self.habits.retain(|(key, color)| palette.get(key) != Some(color));
+        self.habits.drain(..self.habits.len().saturating_sub(REMEMBERED_KEYS));
         self.bound.extend(palette.iter().map(|(key, color)| (*key, *color)));
         self.bound.drain(..self.bound.len().saturating_sub(REMEMBERED_KEYS));
     }
@@ -30,7 +30,7 @@ impl Keys {
     /// Those of the next document, with all of these as its habits.
     fn passed_to(self, bound: Vec<(char, Color)>) -> Self {
         let mut habits = [self.habits, self.bound].concat();
-        habits.retain(|(key, _)| bound.iter().all(|(other, _)| other != key));
+        habits.retain(|habit| !bound.contains(habit));
         habits.drain(..habits.len().saturating_sub(REMEMBERED_KEYS));
         Self { bound, habits }
     }
@@ -47,13 +47,12 @@ impl Keys {
                 && !"\"\\".contains(key)
                 && !(run_length && (key.is_ascii_digit() || key == '='))
         };
-        let known = self
-            .habits
-            .iter()
-            .chain(&self.bound)
-            .filter(|(key, color)| is_usable(*key) && commonest_first.contains(color));
-        let mut keys: BTreeMap<Color, char> = known.map(|(key, color)| (*color, *key)).collect();
-        let taken: BTreeSet<char> = keys.values().copied().collect();
+        let (mut keys, mut taken) = (BTreeMap::new(), BTreeSet::new());
+        for (key, color) in self.habits.iter().chain(&self.bound).rev().filter(|(key, _)| is_usable(*key)) {
+            if commonest_first.contains(color) && !keys.contains_key(color) && taken.insert(*key) {
+                keys.insert(*color, *key);
+            }
+        }
         let mut free: Vec<char> = KEYS.chars().filter(|key| !taken.contains(key)).collect();
         free.sort_by_key(|key| self.bound.iter().any(|(bound, _)| bound == key));
         let mut free = free.into_iter();

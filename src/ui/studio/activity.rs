@@ -24,7 +24,7 @@ pub fn activity(app: App) -> AnyView {
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".entry", || true));
     let feed = view! {
-        <div class="feed scrolls" node_ref=list>{notes::list(app)}<div role="log" aria-live="polite" aria-label="Agent activity">{entries}</div></div>
+        <div class="feed scrolls" node_ref=list><div>{notes::list(app)}<div role="log" aria-live="polite" aria-label="Agent activity">{entries}</div></div></div>
     };
     section(
         app,
