@@ -26,7 +26,7 @@ export function discoveryDocuments(toolLists) {
   const workspaces = WORKSPACES.map((workspace) => {
     const [name, tools] = [`pixel-duet-${workspace.key}`, toolLists[workspace.key]];
     const reference = tools.map((tool) => `- \`${tool.name}\` (${Object.keys(tool.inputSchema.properties).join(", ")}): ${tool.description}`);
-    const guide = readFileSync(`assets/skills/${workspace.key}.md`, "utf8");
+    const guide = [workspace.key, ...(workspace.key === "studio" ? ["terminal"] : [])].map((part) => readFileSync(`assets/skills/${part}.md`, "utf8")).join("\n");
     const skill = `---\nname: ${name}\ndescription: ${workspace.purpose}\n---\n\n${guide}\n## Tools\n\n${reference.join("\n")}\n`;
     return { ...workspace, name, tools, skill };
   });

@@ -1,8 +1,8 @@
 //! Both tool sets: JSON in, JSON out.
 
-mod definition;
+pub(crate) mod definition;
 pub mod generator;
-mod input;
+pub(crate) mod input;
 pub mod studio;
 
 pub use definition::Definition;

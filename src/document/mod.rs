@@ -1,5 +1,6 @@
 //! The document: layers × frames of sparse cels. Cloning one copies no pixel.
 
+mod aligning;
 mod cel;
 mod composite;
 pub mod exchange;

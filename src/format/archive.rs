@@ -36,6 +36,19 @@ pub fn write(entries: &[Entry]) -> Result<Vec<u8>> {
 
 /// The `.aseprite` files in an archive.
 pub fn documents(bytes: &[u8]) -> Result<Vec<Entry>> {
+    // macOS adds a hidden twin of each file.
+    let entries =
+        read(bytes, |name| !name.starts_with('.') && name.to_ascii_lowercase().ends_with(".aseprite"))?;
+    ensure!(
+        !entries.is_empty(),
+        UnsupportedFile,
+        "The ZIP is no backup: it holds no .aseprite file. Unpack it, and open its files one by one."
+    );
+    Ok(entries)
+}
+
+/// The files that are wanted, by their names without any folder.
+pub fn read(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Entry>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
     ensure!(archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
     let (mut entries, mut room) = (Vec::new(), MAX_FILE_BYTES as u64);
@@ -43,8 +56,7 @@ pub fn documents(bytes: &[u8]) -> Result<Vec<Entry>> {
         let file = archive.by_index(index).map_err(|cause| damaged("ZIP", cause))?;
         let path = String::from_utf8_lossy(file.name_raw()).into_owned();
         let name = path.rsplit('/').next().unwrap_or_default();
-        // macOS adds a hidden twin of each file.
-        if name.starts_with('.') || !name.to_ascii_lowercase().ends_with(".aseprite") {
+        if !is_wanted(name) {
             continue;
         }
         let declared = file.size();
@@ -57,10 +69,5 @@ pub fn documents(bytes: &[u8]) -> Result<Vec<Entry>> {
         }
         entries.push((name.to_owned(), content));
     }
-    ensure!(
-        !entries.is_empty(),
-        UnsupportedFile,
-        "The ZIP is no backup: it holds no .aseprite file. Unpack it, and open its files one by one."
-    );
     Ok(entries)
 }

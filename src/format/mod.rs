@@ -182,6 +182,15 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
     })
 }
 
+/// A picture that is no document, and may be larger than one.
+pub fn picture_as_png(image: &Image) -> Result<Vec<u8>> {
+    let (size, indexer) = (
+        [image.bounds.width(), image.bounds.height()],
+        indexing::Indexer::of(&Document::new(UNNAMED, image.bounds)),
+    );
+    png::encode(&indexing::Reel::still(size, &indexer, &|_| image.clone()), &|_| ())
+}
+
 /// Refuses a JPEG or WebP by its header, before the browser spends memory on it.
 pub fn check_photo(bytes: &[u8]) -> Result<()> {
     let size = imagesize::blob_size(bytes).map_err(|cause| damaged("JPEG or WebP", cause))?;

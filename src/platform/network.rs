@@ -18,6 +18,11 @@ impl Sockets {
         let url = Url::new_with_base(&address, &window().location().href().ok()?).ok()?;
         Some(Self(url.href().replacen("http", "ws", usize::from(url.protocol().starts_with("http")))))
     }
+
+    /// The address of the site that the relay itself serves.
+    pub fn site(&self) -> String {
+        self.0.replacen("ws", "http", 1).trim_end_matches("relay").into()
+    }
 }
 
 /// The site's address, to which a link adds its fragment.

@@ -1,17 +1,26 @@
 //! The native program, `pixel-duet`.
 
+mod atlas;
+mod export;
+mod files;
+mod info;
+mod mcp;
 pub mod relay;
 mod serve;
 mod site;
 
 use clap::{Parser, Subcommand};
 use include_dir::Dir;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "Examples:
+  claude mcp add pixel-duet -- pixel-duet mcp       lets an agent work on the art in this folder
+  pixel-duet export art/hero.aseprite -o hero.gif --scale 4
+  pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
+  pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
+  pixel-duet info art/hero.aseprite --json
   pixel-duet serve                                  the site and a relay at http://localhost:8080
-  pixel-duet serve --host 0.0.0.0 --data /srv/art   for other machines, behind a proxy that adds TLS
-  pixel-duet serve --database postgres://db/art     one of several relays
 
 Exit codes: 0 done, 1 failed, 2 wrong arguments.";
 
@@ -25,14 +34,23 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serves the site, and a relay through which its visitors share documents
+    /// Gives an agent the editor's tools over stdio, on the files under one folder
+    Mcp(mcp::Options),
+    /// Converts pictures and sprites
     #[command(after_help = EXAMPLES)]
+    Export(export::Options),
+    /// Prints a file's size, layers, frames, tags and slices
+    Info(info::Options),
+    /// Serves the site, and a relay through which its visitors share documents
     Serve(serve::Options),
 }
 
 /// `site` is empty in a program that was built without it.
 pub fn main(site: &'static Dir) -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Mcp(options) => mcp::run(options, site),
+        Command::Export(options) => export::run(&options),
+        Command::Info(options) => info::run(&options),
         Command::Serve(options) => serve::run(options, site),
     };
     result.map_or_else(
@@ -42,4 +60,10 @@ pub fn main(site: &'static Dir) -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {
+    given
+        .or_else(|| Some(dirs::data_dir()?.join("pixel-duet")))
+        .ok_or("there is no data folder. Give one with --data.".into())
 }

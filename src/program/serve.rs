@@ -60,10 +60,7 @@ async fn serve(
             .await
             .map_err(|error| format!("cannot open the database: {error}"))?,
         None => {
-            let folder = data
-                .or_else(|| Some(dirs::data_dir()?.join("pixel-duet")))
-                .ok_or("there is no data folder. Give one with --data.")?;
-            let file = folder.join("relay.sqlite");
+            let file = super::data_folder(data)?.join("relay.sqlite");
             Relay::on_sqlite(&file, limits)
                 .await
                 .map_err(|error| format!("cannot open {}: {error}", file.display()))?

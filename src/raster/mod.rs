@@ -11,7 +11,7 @@ pub use brush::Brush;
 pub use flood::connected;
 pub use lines::{line, polyline, without_corners};
 pub use pattern::Pattern;
-pub use text::unsupported_character;
+pub use text::{lettering, unsupported_character};
 
 use crate::geometry::{Mask, Point, Rect};
 use std::rc::Rc;

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { scenario } from "./support/app.js";
-import { WORKSPACES, play, read } from "./support/evals.js";
+import { WORKSPACES, play, read, toolsOf } from "./support/evals.js";
 import { matches } from "./support/replay.js";
+import { Terminal, folderFor } from "./support/terminal.js";
 import { registeredTools } from "./support/tokens.js";
 
 
 test("there are 30 cases or more, and each workspace has multi-step, recovery and no-call ones", () => {
-  const lists = Object.keys(WORKSPACES).map((workspace) => read(workspace, "evals"));
+  const lists = [...Object.keys(WORKSPACES), "terminal"].map((workspace) => read(workspace, "evals"));
   assert.ok(lists.flat().length >= 30);
   for (const cases of lists) {
     assert.ok(cases.some(({ expectedCall }) => expectedCall === null));
@@ -39,3 +40,10 @@ for (const [workspace, path] of Object.entries(WORKSPACES)) {
     });
   }
 }
+
+test("the program's tool list in evals is current, and its cases are true of it (scripts/redraw remakes both)", async (test) => {
+  assert.deepEqual(read("terminal", "tools"), { tools: await toolsOf(await Terminal.start(folderFor(test))) });
+  for (const evaluation of read("terminal", "evals").filter(({ expectedCall }) => expectedCall)) {
+    assert.deepEqual(evaluation.expectedCall.map(({ mockOutput }) => mockOutput), await play(await Terminal.start(folderFor(test)), "terminal", evaluation));
+  }
+});

@@ -6,6 +6,7 @@ import { PNG } from "pngjs";
 import { scenario } from "./support/app.js";
 import { GALLERY, drawRecording } from "./support/gallery.js";
 import { matches, replayer } from "./support/replay.js";
+import { Terminal, folderFor } from "./support/terminal.js";
 
 const pages = ["README.md", ...["docs", "assets/skills"].flatMap((folder) => readdirSync(folder).filter((name) => name.endsWith(".md")).map((name) => `${folder}/${name}`))];
 
@@ -19,14 +20,14 @@ function examplesOf(page) {
   return examples;
 }
 
-test("both skills and both references have examples", () => {
+test("the skills and both references have examples", () => {
   const withExamples = pages.filter((page) => examplesOf(page).length > 0);
-  assert.deepEqual(withExamples.sort(), ["assets/skills/generator.md", "assets/skills/studio.md", "docs/generator.md", "docs/tools.md"]);
+  assert.deepEqual(withExamples.sort(), ["assets/skills/generator.md", "assets/skills/studio.md", "assets/skills/terminal.md", "docs/generator.md", "docs/tools.md"]);
 });
 
 for (const page of pages.filter((page) => examplesOf(page).length > 0)) {
-  scenario(`the examples in ${page} give their results`, { path: page.includes("generator") ? "?mode=generator" : "" }, async (tab) => {
-    const replay = replayer(tab);
+  scenario(`the examples in ${page} give their results`, { path: page.includes("generator") ? "?mode=generator" : "" }, async (tab, { test }) => {
+    const replay = replayer(page.includes("terminal") ? await Terminal.start(folderFor(test)) : tab);
     for (const { name, input, result } of examplesOf(page)) {
       const actual = await replay(name, input);
       assert.ok(matches(result, actual) && !actual.warnings, `${name} ${JSON.stringify(input)} gave ${JSON.stringify(actual)}`);

@@ -216,6 +216,16 @@ impl Agent {
         reply
     }
 
+    /// For an agent whose first call waits for others.
+    pub fn start_listening(&mut self, session: &Session) {
+        self.seen.get_or_insert((session.opening, session.revision()));
+    }
+
+    /// Whether its next result will have a `meanwhile`.
+    pub fn has_news(&self, session: &Session) -> bool {
+        !self.meanwhile(session).0.is_empty()
+    }
+
     fn left_behind(&self, session: &Session) -> bool {
         self.seen.is_some_and(|(opening, _)| opening != session.opening)
     }

@@ -54,6 +54,18 @@ pub struct Limits {
     allow_origin: Vec<String>,
 }
 
+impl Default for Limits {
+    /// As when no flag is given.
+    fn default() -> Self {
+        #[derive(clap::Parser)]
+        struct Bare {
+            #[command(flatten)]
+            limits: Limits,
+        }
+        Self { room_token: None, ..<Bare as clap::Parser>::parse_from(["relay"]).limits }
+    }
+}
+
 /// What ends a request.
 #[derive(Debug)]
 enum Failure {

@@ -251,6 +251,10 @@ impl SharingStore {
     /// Opens the dialog, and shares the document if it is not yet.
     pub fn share(&'static self) {
         self.desk.open_dialog(Dialog::Share);
+        self.make_links();
+    }
+
+    pub fn make_links(&'static self) {
         put(self.refusal, None);
         if self.relay.exists() && !self.sharing.get_untracked().is_handed_out {
             self.documents.keep();

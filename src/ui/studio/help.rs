@@ -1,10 +1,15 @@
 //! The list of keys, and how to connect an agent.
 
 use super::App;
+use super::share_dialog::refusal;
 use crate::gesture::actions::ACTIONS;
 use crate::platform::browser::window;
+use crate::platform::network::Sockets;
 use crate::platform::webmcp::Registration;
-use crate::ui::widgets::{link, note};
+use crate::replica::Link;
+use crate::sharing::Invitation;
+use crate::store::studio::Connection;
+use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
 
@@ -35,6 +40,43 @@ pub fn keys() -> Vec<AnyView> {
     ]
 }
 
+/// The link names the relay and not this site, since that is where the agent connects.
+fn invitation(app: App) -> AnyView {
+    let Some(site) = Sockets::of_page().map(|sockets| sockets.site()) else {
+        return note(
+            "Then ask the agent for a link, and open that. This site has no relay through which it could join you here.",
+        );
+    };
+    let sharing = app.sharing;
+    let link = Memo::new(move |shown: Option<&Option<Link>>| {
+        let is_ready =
+            sharing.connection.get() != Connection::Connecting || shown.is_some_and(Option::is_some);
+        sharing.sharing.with(|sharing| sharing.link.filter(|_| sharing.is_handed_out && is_ready))
+    });
+    let body = live(move || match link.get() {
+        Some(link) => {
+            let address = format!("{site}{}", Invitation::Document(link).fragment());
+            group(
+                "links",
+                vec![
+                    link_field(app.notices, "Agent link", address, || ()),
+                    note("Paste it into the chat, and the agent joins this document."),
+                ],
+            )
+        }
+        None => group(
+            "row",
+            vec![
+                Button::text("Make a link for an agent")
+                    .class("outlined")
+                    .disabled(|| sharing.is_asking.get())
+                    .on(|| sharing.make_links()),
+            ],
+        ),
+    });
+    vec![refusal(app, sharing.refusal, move || sharing.make_links()), body].into_any()
+}
+
 pub fn agent(app: App) -> Vec<AnyView> {
     let status = match app.calls.registration.get() {
         Registration::Ready if app.paused.get() => {
@@ -49,6 +91,10 @@ pub fn agent(app: App) -> Vec<AnyView> {
     let address = window().location().href().unwrap_or_default();
     let steps = view! {
         <h3>"From Claude Code, Codex or any MCP client"</h3>
+        <p>"With the pixel-duet program installed, the agent sees its art and works on your files, in any browser:"</p>
+        <code>"claude mcp add pixel-duet -- pixel-duet mcp"</code>
+        {invitation(app)}
+        <h3>"From an MCP client, through this tab"</h3>
         <p>"Start Chrome with "<kbd>{WEBMCP_FLAG}</kbd>", switch on remote debugging at "<kbd>"chrome://inspect/#remote-debugging"</kbd>", and add this server:"</p>
         <code>{CONNECT_COMMAND}</code>
         <p>"Then tell the agent:"</p>

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { matches, replayer } from "./replay.js";
 
 export const WORKSPACES = { studio: "", generator: "?mode=generator" };
+export const toolsOf = async (terminal) => (await terminal.client.listTools()).tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
 export const read = (workspace, name) => JSON.parse(readFileSync(`evals/${workspace}/${name}.json`, "utf8"));
 
 /** Returns the result of each expected call, less the clock. */

@@ -1,25 +1,33 @@
 // Remakes the gallery, the README's screenshot and the tool lists and mock outputs in evals, all from the built site.
 import { writeFileSync } from "node:fs";
 import { launch, serveSite } from "./browser.js";
-import { WORKSPACES, play, read, writeCases } from "./evals.js";
+import { WORKSPACES, play, read, toolsOf, writeCases } from "./evals.js";
 import { GALLERY, drawRecording } from "./gallery.js";
 import { DESKTOP, Tab } from "./tab.js";
+import { Terminal, folderFor } from "./terminal.js";
 import { registeredTools } from "./tokens.js";
 
 const [browser, site] = [await launch(), await serveSite()];
 const open = async (path = "") => Tab.open(await browser.newContext(DESKTOP), site.url + path);
 
 for (const name of GALLERY) writeFileSync(`docs/gallery/${name}.png`, await drawRecording(await open("?mode=generator"), name));
-for (const [workspace, path] of Object.entries(WORKSPACES)) {
-  writeFileSync(`evals/${workspace}/tools.json`, `${JSON.stringify({ tools: await registeredTools(await open(path)) }, null, 2)}\n`);
+/** `start` gives a fresh tab or terminal, and the way to close it. */
+async function recordEvals(workspace, toolsIn, start) {
   const cases = read(workspace, "evals");
   for (const evaluation of cases.filter(({ expectedCall }) => expectedCall)) {
-    const tab = await open(path);
+    const [tab, close] = await start();
+    writeFileSync(`evals/${workspace}/tools.json`, `${JSON.stringify({ tools: await toolsIn(tab) }, null, 2)}\n`);
     for (const [index, result] of (await play(tab, workspace, evaluation)).entries()) evaluation.expectedCall[index].mockOutput = result;
-    await tab.page.context().close();
+    await close();
   }
   writeCases(workspace, cases);
 }
+
+for (const [workspace, path] of Object.entries(WORKSPACES)) await recordEvals(workspace, registeredTools, () => open(path).then((tab) => [tab, () => tab.page.context().close()]));
+await recordEvals("terminal", toolsOf, async () => {
+  const folder = folderFor();
+  return [await Terminal.start(folder), folder.close];
+});
 
 const tab = await open();
 await tab.button("Open a sample").click();

@@ -4,7 +4,7 @@ import { getEncoding } from "js-tiktoken";
 import { dataUrlOf } from "./tab.js";
 
 const encoding = getEncoding("o200k_base");
-const tokens = (value) => encoding.encode(JSON.stringify(value)).length;
+export const tokens = (value) => encoding.encode(JSON.stringify(value)).length;
 
 /** The tools as the page registered them. */
 export async function registeredTools(tab) {
