@@ -1,8 +1,10 @@
 //! Straight-alpha RGBA colour.
 
+mod adjustment;
 mod blend;
 mod hsv;
 
+pub use adjustment::{Adjustment, Tone, ramp};
 pub use blend::Blend;
 pub use hsv::Hsv;
 use serde::{Deserialize, Serialize};

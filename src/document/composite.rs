@@ -1,7 +1,9 @@
 //! Flattens layers into one picture.
 
 use super::image::centres;
-use super::{Cel, ContentId, Document, FrameId, Image, LayerId, Picture, Place, Structure, Tile, tile_keys};
+use super::{
+    Cel, ContentId, Document, FrameId, Image, Layer, LayerId, Picture, Place, Structure, Tile, tile_keys,
+};
 use crate::color::{Blend, Color};
 use crate::geometry::{Point, Rect, Span, point};
 use std::rc::Rc;
@@ -61,12 +63,15 @@ impl Document {
             }
             let picture = match layer.is_group() {
                 false => picture_of(place),
-                true if flattens => Picture::Group(self.stack_of(frame, Some(layer.id), picture_of)),
+                true if flattens || layer.clip => {
+                    Picture::Group(self.stack_of(frame, Some(layer.id), picture_of))
+                }
                 true => {
                     entered.push(Some(layer.id));
                     continue;
                 }
             };
+            let picture = if layer.clip { self.clipped(picture, place, picture_of) } else { picture };
             let lift = self.cel_settings.get(&place).map_or(0, |settings| i32::from(settings.z_index));
             entries.extend(
                 (!picture.is_empty()).then_some(((index + lift, lift), (picture, layer.blend, opacity))),
@@ -74,6 +79,21 @@ impl Document {
         }
         entries.sort_by_key(|(order, _)| *order);
         Stack(entries.into_iter().map(|(_, entry)| entry).collect())
+    }
+
+    /// A place's picture, cut to the layer that it is clipped to, if it is.
+    pub fn clipped(&self, picture: Picture, place: Place, picture_of: &dyn Fn(Place) -> Picture) -> Picture {
+        let Some(base) = self.layer(place.layer).ok().and_then(|layer| self.base_of(layer)) else {
+            return picture;
+        };
+        // What is clipped within a group adds nothing to its shape.
+        let gives_shape = |layer: &&Layer| {
+            let mut inner = self.lineage(layer.id).take_while(|above| Some(above.id) != base.parent);
+            !layer.is_group() && inner.all(|above| above.visible && !above.reference && !above.clip)
+        };
+        let layers = self.layers[self.subtree(base.id).unwrap_or_default()].iter().filter(gives_shape);
+        let shape = layers.map(|layer| (picture_of(Place { layer: layer.id, ..place }), Blend::Normal, 255));
+        Picture::Clipped(Rc::new((picture, Stack(shape.collect()))))
     }
 }
 

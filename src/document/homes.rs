@@ -2,7 +2,7 @@
 //! is written once and removing a frame takes nothing from the others. A tileset's sheet has one too.
 
 use super::{FrameId, Kept, LayerId, Structure, TilesetId};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -35,12 +35,28 @@ pub struct CelSettings {
     pub z_index: i16,
     /// How far a tilemap's cells are from where its layer has them.
     pub offset: Point,
+    /// On a reference layer: a rectangle of the cel, and the one on the canvas that it is stretched over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stretch: Option<[Rect; 2]>,
     pub kept: Kept,
 }
 
 impl Default for CelSettings {
     fn default() -> Self {
-        Self { link: None, opacity: 255, z_index: 0, offset: Point::default(), kept: Kept::default() }
+        Self {
+            link: None,
+            opacity: 255,
+            z_index: 0,
+            offset: Point::default(),
+            stretch: None,
+            kept: Kept::default(),
+        }
+    }
+}
+
+impl CelSettings {
+    pub fn within_limit(&self) -> bool {
+        self.offset.within_limit() && self.stretch.into_iter().flatten().all(Rect::within_limit)
     }
 }
 

@@ -50,7 +50,10 @@ pub struct Layer {
     /// In an indexed document, the transparent entry shows as its colour here.
     #[serde(default)]
     pub background: bool,
-    /// It is kept, but is no part of the picture.
+    /// It shows only over the nearest layer under it that is not clipped.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clip: bool,
+    /// It is a picture to work from, and no part of the art.
     #[serde(default)]
     pub reference: bool,
     /// Marks it in lists.
@@ -133,6 +136,12 @@ impl Structure {
         let start = self.layer_index(id)?;
         let is_inside = |layer: &&Layer| self.lineage(layer.id).any(|above| above.id == id);
         Ok(start..start + self.layers[start..].iter().take_while(is_inside).count())
+    }
+
+    /// The layer that a clipped one shows over.
+    pub fn base_of(&self, layer: &Layer) -> Option<&Layer> {
+        let below = self.children(layer.parent).take_while(|other| layer.clip && other.id != layer.id);
+        below.filter(|other| !other.clip && !other.reference).last()
     }
 
     /// The layer or group that locks a layer.

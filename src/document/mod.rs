@@ -12,6 +12,7 @@ mod layers;
 mod notes;
 pub mod palettes;
 mod picture;
+mod reference;
 mod slices;
 mod storing;
 mod structure;
@@ -28,6 +29,7 @@ pub use kept::Kept;
 pub use layers::*;
 pub use notes::*;
 pub use picture::Picture;
+pub use reference::{MAX_REFERENCE_SIDE, Reference};
 pub use slices::*;
 pub use storing::Storing;
 pub use structure::*;
@@ -163,11 +165,20 @@ impl Document {
         self.cels.keys().flat_map(|frame| self.frame_cels(*frame))
     }
 
-    /// Those that hold colours or palette entries, and so not tile numbers.
+    /// Those that the palette and the colour mode bear on: not tile numbers, nor a reference in its own colours.
     pub fn painted_cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
-        self.cels().filter(|(home, _)| {
-            home.as_sheet().is_some() || self.layer(home.layer).is_ok_and(|layer| layer.tileset().is_none())
+        self.cels().filter(|(home, cel)| {
+            let is_painted =
+                |layer: &Layer| layer.tileset().is_none() && (!layer.reference || cel.is_coded());
+            home.as_sheet().is_some() || self.layer(home.layer).is_ok_and(is_painted)
         })
+    }
+
+    /// Those whose pixels are pixels of the canvas.
+    pub fn art_cels(&self) -> impl Iterator<Item = (Place, &Cel)> {
+        let is_art = |layer: &Layer| layer.tileset().is_none() && !layer.reference;
+        self.cels()
+            .filter(move |(home, _)| home.as_sheet().is_none() && self.layer(home.layer).is_ok_and(is_art))
     }
 
     /// `None` unless the place is on a tilemap layer that has its tileset.

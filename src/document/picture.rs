@@ -15,6 +15,18 @@ pub enum Picture {
     /// A picture that holds entries of this structure's palette.
     Indexed(Rc<Picture>, Arc<Structure>),
     Group(Stack),
+    /// A picture, as far as a stack has pixels.
+    Clipped(Rc<(Picture, Stack)>),
+}
+
+fn clip(colors: &mut [Color], base: &[Color]) {
+    for (color, base) in colors.iter_mut().zip(base) {
+        *color = color.with_alpha(((u32::from(color.alpha()) * u32::from(base.alpha()) + 127) / 255) as u8);
+    }
+}
+
+fn joined(ids: [ContentId; 2]) -> ContentId {
+    content_id(bytemuck::bytes_of(&ids))
 }
 
 impl Default for Picture {
@@ -41,6 +53,7 @@ impl Picture {
             Self::Tiles(map) => map.id(),
             Self::Indexed(values, structure) => with_palette(values.id(), structure),
             Self::Group(stack) => stack.id(),
+            Self::Clipped(parts) => joined([parts.0.id(), parts.1.id()]),
         }
     }
 
@@ -51,6 +64,7 @@ impl Picture {
             Self::Tiles(map) => map.signature(tile_rect(key)),
             Self::Indexed(values, structure) => Some(with_palette(values.signature(key)?, structure)),
             Self::Group(stack) => stack.signature(key).map(ContentId::from),
+            Self::Clipped(parts) => Some(joined([parts.0.signature(key)?, parts.1.signature(key)?.into()])),
         }
     }
 
@@ -61,6 +75,7 @@ impl Picture {
             Self::Tiles(map) => map.bounds(),
             Self::Indexed(values, _) => values.bounds(),
             Self::Group(stack) => stack.bounds(),
+            Self::Clipped(parts) => parts.0.bounds()?.intersect(parts.1.bounds()?),
         }
     }
 
@@ -97,6 +112,11 @@ impl Picture {
                 Some(Rc::new(values.tile(key)?.mapped(|value| value.looked_up(&structure.palette))))
             }
             Self::Group(stack) => stack.tile(key),
+            Self::Clipped(parts) => {
+                let (mut tile, base) = (parts.0.tile(key)?, parts.1.tile(key)?);
+                clip(Rc::make_mut(&mut tile).pixels_mut(), base.pixels());
+                Some(tile)
+            }
         }
     }
 
@@ -112,6 +132,12 @@ impl Picture {
                 }
             }
             Self::Group(stack) => stack.read(span, row),
+            Self::Clipped(parts) => {
+                let mut base = vec![Color::EMPTY; row.len()];
+                parts.0.read(span, row);
+                parts.1.read(span, &mut base);
+                clip(row, &base);
+            }
         }
     }
 

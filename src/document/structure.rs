@@ -78,6 +78,9 @@ pub struct Structure {
     pub mode: ColorMode,
     #[serde(skip)]
     pub grid: Option<Grid>,
+    /// Whether each cell of the grid shows as a diamond.
+    #[serde(skip)]
+    pub isometric: bool,
     /// See [`Structure::flattens_groups`].
     #[serde(skip)]
     pub isolates_groups: bool,
@@ -108,6 +111,7 @@ impl Structure {
             palette,
             mode,
             grid: None,
+            isometric: false,
             isolates_groups: false,
             slices,
             tilesets,
@@ -170,8 +174,8 @@ impl Structure {
         self.tilesets.iter().try_for_each(Tileset::validate)?;
         self.notes.iter().try_for_each(Note::validate)?;
         self.grid.map_or(Ok(()), check_grid)?;
-        let is_near = self.cel_settings.values().all(|settings| settings.offset.within_limit());
-        ensure!(is_near, LimitExceeded, "A tilemap must start within ±{COORDINATE_LIMIT}.");
+        let is_near = self.cel_settings.values().all(CelSettings::within_limit);
+        ensure!(is_near, LimitExceeded, "A tilemap or a reference must lie within ±{COORDINATE_LIMIT}.");
         for tag in &self.tags {
             check_name(&tag.name)?;
             let inside = tag.first <= tag.last && tag.last < self.frames.len();

@@ -137,6 +137,23 @@ impl Grid {
         Rect::sized(corner, cells.width() * width, cells.height() * height)
     }
 
+    /// The nearest corner of a cell, or of the diamonds that touch the middles of the cells' sides.
+    pub fn crossing_near(self, at: Point, isometric: bool) -> Point {
+        let [width, height] = self.size();
+        if !isometric {
+            let middle = at + point(width / 2, height / 2);
+            return self.snapped(Rect::between(middle, middle)).origin();
+        }
+        let cell = self.snapped(Rect::between(at, at)).origin();
+        let corners =
+            [point(width / 2, 0), point(0, height / 2), point(width, height / 2), point(width / 2, height)];
+        let gap = |corner: &Point| {
+            let offset = cell + *corner - at;
+            i64::from(offset.x.abs()) * i64::from(height) + i64::from(offset.y.abs()) * i64::from(width)
+        };
+        cell + corners.into_iter().min_by_key(gap).unwrap_or_default()
+    }
+
     /// The whole cells that a region touches.
     pub fn snapped(self, region: Rect) -> Rect {
         self.pixels_of(self.cells_of(region))

@@ -28,15 +28,49 @@ impl Session {
         self.lap().map_or_else(|| mask.clip(self.document().bounds), |lap| mask.wrapped(lap))
     }
 
+    /// Undo brings back the selection that this replaces. One that was moved comes back with its move.
     pub fn select(&mut self, mask: &Mask) {
+        let old = self
+            .selection
+            .clone()
+            .filter(|old| !old.rests_at(self.document(), self.place) || !self.has_just_moved());
+        self.replace_selection(mask);
+        if let Some(old) = old.filter(|old| Some(&old.mask) != self.selection_mask().as_ref()) {
+            self.lost.push_back((self.latest_step(), old));
+            self.lost.drain(..self.lost.len().saturating_sub(REMEMBERED_MOVES));
+        }
+    }
+
+    pub fn replace_selection(&mut self, mask: &Mask) {
         self.selection = Selection::of(mask.clip(self.document().bounds));
         self.drifting = None;
+    }
+
+    fn latest_step(&self) -> Option<u64> {
+        self.editor.history().undoable().back().map(|step| step.id)
+    }
+
+    fn has_just_moved(&self) -> bool {
+        self.moves.iter().any(|(id, _)| Some(*id) == self.latest_step())
+    }
+
+    /// Whether a selection was lost after the step that undo would take back.
+    pub fn has_lost_selection(&self) -> bool {
+        self.lost.back().is_some_and(|(step, _)| *step == self.latest_step())
+    }
+
+    pub fn bring_back_selection(&mut self) {
+        self.selection = self.lost.pop_back().map(|(_, selection)| selection);
+    }
+
+    pub(super) fn landed(&mut self) -> Option<&mut Carried> {
+        self.selection.as_mut()?.floating.as_mut().map(Rc::make_mut)
     }
 
     /// Keeps the marquee, but forgets what its pixels cover.
     pub fn settle_selection(&mut self) {
         if let Some(mask) = self.selection_mask() {
-            self.select(&mask);
+            self.replace_selection(&mask);
         }
     }
 
@@ -58,6 +92,10 @@ impl Session {
 
     /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
     pub fn pick_up_or_all(&self) -> Result<Carried> {
+        Ok(self.selection_or_all()?.pick_up(self.document(), self.place))
+    }
+
+    pub(super) fn selection_or_all(&self) -> Result<Selection> {
         let drifting =
             || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
         let everything = || {
@@ -71,13 +109,15 @@ impl Session {
             "That would change every tile. Select the pixels that you mean first."
         );
         let selection = self.selection.clone().or_else(drifting).or_else(everything);
-        let selection =
-            selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))?;
-        Ok(selection.pick_up(self.document(), self.place))
+        selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))
     }
 
-    /// With nothing selected, a tilemap moves as a whole, since moving its pixels would change every tile.
+    /// With nothing selected, a tilemap moves as a whole, since moving its pixels would change every tile. A
+    /// reference always does.
     pub fn map_shift(&self, by: Point) -> Option<Arrangement> {
+        if let Some(reference) = self.document().reference(self.place) {
+            return Some(Arrangement::PlaceReference(self.place.layer, reference.target.shifted(by)));
+        }
         self.document().tilemap(self.place).filter(|_| self.selection.is_none())?;
         Some(Arrangement::Cels(vec![self.place.layer], vec![self.place.frame], CelEdit::Shift(by)))
     }
@@ -130,8 +170,12 @@ impl Session {
         let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
         let unselected = self.selection.is_none();
         let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
-        if let Some(landed) = self.selection.as_mut().and_then(|selection| selection.floating.as_mut()) {
-            Rc::make_mut(landed).pivot = pivot;
+        if let Some(landed) = self.landed() {
+            landed.pivot = pivot;
+            if let Motion::Shift(by) = motion {
+                landed.shaped =
+                    carried.shaped.clone().map(|(original, placement)| (original, placement.shifted(by)));
+            }
         }
         self.drifting = self.selection.take_if(|_| unselected);
         Ok(outcome)
@@ -160,7 +204,10 @@ impl Session {
 
     /// The selected pixels in one piece, also where they lie across a seam.
     pub fn selected_clip(&self) -> Result<Clip> {
-        let clip = self.pick_up()?.clip;
+        self.in_one_piece(self.pick_up()?.clip)
+    }
+
+    pub(super) fn in_one_piece(&self, clip: Clip) -> Result<Clip> {
         self.lap().map_or_else(|| Ok(clip.clone()), |lap| clip.joined(lap))
     }
 

@@ -1,10 +1,12 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
 use super::reducer::GESTURE_WORK;
+use super::resample::resample;
 use super::{Ink, Mark, Paint, Pass, Stencil, painting};
-use crate::document::{Cel, Document, Image};
+use crate::document::{Cel, Document, Image, MAX_SIDE};
+use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{Mask, Point, Rect, Span, point};
+use crate::geometry::{Mask, Placement, Point, Rect, Span, point};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +122,48 @@ impl Clip {
         };
         let corner = point(start(columns, canvas.left, canvas.right), start(rows, canvas.top, canvas.bottom));
         self.wrapped(canvas.shifted(corner - canvas.origin()))
+    }
+
+    /// Refuses a placement that has nothing in it, or more than a canvas holds.
+    pub fn check(placement: &Placement) -> Result<Rect> {
+        ensure!(
+            !placement.size.contains(&0),
+            InvalidInput,
+            "A size of 0 would leave nothing. The least is 1."
+        );
+        let bounds = placement.bounds_of(placement.frame);
+        for (width, height) in [placement.frame, bounds].map(|rect| (rect.width(), rect.height())) {
+            ensure!(
+                width.max(height) <= MAX_SIDE,
+                LimitExceeded,
+                "{width}×{height} is too large to transform: the most is {MAX_SIDE} a side."
+            );
+        }
+        ensure!(bounds.within_limit(), LimitExceeded, "That would land too far from the canvas.");
+        Ok(bounds)
+    }
+
+    /// Only the painted pixels, for a preview. `is_fine` is as in [`resample`].
+    pub fn sketched(&self, placement: &Placement, is_fine: bool) -> Result<Clip> {
+        Self::check(placement)?;
+        let image = self.cel.bounds().map(|painted| resample(&self.cel.image(painted), placement, is_fine));
+        let (mask, cel) = image.map(|image| (image.painted(), Cel::from(&image))).unwrap_or_default();
+        Ok(Clip { mask: Rc::new(mask), cel })
+    }
+
+    pub fn placed(&self, placement: &Placement) -> Result<Clip> {
+        let (art, bounds, sources) =
+            (self.sketched(placement, true)?, Self::check(placement)?, placement.sources());
+        let mut spans = art.mask.spans().to_vec();
+        for y in bounds.rows() {
+            let inside: Vec<bool> =
+                bounds.columns().map(|x| self.mask.contains(Point::under(sources(point(x, y))))).collect();
+            Span::push_runs(&mut spans, point(bounds.left, y), &inside, |inside| *inside);
+        }
+        // Shrinking may miss every pixel, and a selection is never empty.
+        let middle = spans.is_empty().then(|| Span::at(Point::under(bounds.centre())));
+        spans.extend(middle);
+        Ok(Clip { mask: Rc::new(spans.into()), cel: art.cel })
     }
 
     pub fn moved(&self, motion: Motion) -> Clip {

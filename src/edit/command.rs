@@ -2,10 +2,10 @@
 
 use super::Arrangement;
 use super::change::ChangeId;
-use crate::color::Color;
+use crate::color::{Adjustment, Color};
 use crate::document::{Cel, Document, LayerId, Place};
 use crate::geometry::{Mask, Point, Rect, point};
-use crate::raster::{Pattern, Shape};
+use crate::raster::{Edge, Gradient, Pattern, Shape};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,9 +148,16 @@ pub enum Mark {
         pairs: Vec<(Color, Color)>,
         region: Option<Rect>,
     },
-    Outline {
+    /// Along the art in a region, or all of it.
+    Trace {
+        edge: Edge,
         region: Option<Rect>,
         ink: Ink,
+    },
+    /// Changes the colours in a region, or everywhere.
+    Adjust {
+        adjustment: Rc<Adjustment>,
+        region: Option<Rect>,
     },
     /// Empties the whole cel, at no cost however large it is.
     Clear,
@@ -159,6 +166,19 @@ pub enum Mark {
 }
 
 impl Mark {
+    /// Whether what it writes depends on what is there.
+    pub(super) fn looks(&self) -> bool {
+        !matches!(self, Self::Draw(_, ink) if !matches!(ink, Ink::Adjusted(_)))
+    }
+
+    /// The dark side goes first, so that a corner that has both is light.
+    pub fn bevel([light, dark]: [Color; 2], region: Option<Rect>) -> [Self; 2] {
+        [(Edge::Unlit, dark), (Edge::Lit, light)].map(|(edge, color)| Self::Trace {
+            edge,
+            region,
+            ink: Ink::Solid(color),
+        })
+    }
     pub fn erase(mask: Mask) -> Self {
         Self::Draw(mask.into(), Ink::Solid(Color::EMPTY))
     }
@@ -175,8 +195,11 @@ pub enum Filter {
 pub enum Ink {
     Solid(Color),
     Pattern(Pattern, Color, Color),
-    /// Every other pixel; the rest stay as they are.
-    Screen(Color),
+    Gradient(Gradient),
+    /// This many of every 16 pixels; the rest stay as they are.
+    Screen(Color, i32),
+    /// Made from the colour that is there. Only pixels that change are written.
+    Adjusted(Rc<Adjustment>),
     /// A colour of its own for each pixel, from a seed.
     Scattered(u64),
     /// What this cel holds at the same place.

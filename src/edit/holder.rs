@@ -12,6 +12,8 @@ pub enum Holder {
     Canvas,
     /// The canvas, where the person has put pixels over other art or past the edge, and may yet move them on.
     Floating,
+    /// The canvas, between the presses of a curve, a polygon or a text.
+    Composing,
     /// The canvas, between a press and its release.
     Gesture,
     /// A text field outside any dialog, which may be editing the document.
@@ -30,6 +32,10 @@ pub enum Menu {
     More,
     Palette,
     Layers,
+    Effects,
+    Select,
+    Brush,
+    Range,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +49,12 @@ pub enum Dialog {
     Grid,
     Tilemap,
     Cels,
+    Commands,
+    Effect(Effect),
+    Scale,
+    Ramp,
+    Onion,
+    Reference,
     Versions,
     Share,
     Sync,
@@ -51,6 +63,16 @@ pub enum Dialog {
     Question,
     Agent,
     Help,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Outline,
+    Shadow,
+    Bevel,
+    Replace,
+    Tone,
+    Reduce,
 }
 
 /// What an agent may do that could get in the person's way.
@@ -67,7 +89,7 @@ pub enum Intrusion {
 impl Holder {
     /// Whether presses and keys go to the canvas.
     pub fn is_canvas(self) -> bool {
-        matches!(self, Self::Canvas | Self::Floating | Self::Gesture)
+        matches!(self, Self::Canvas | Self::Floating | Self::Composing | Self::Gesture)
     }
 
     pub fn dialog(self) -> Option<Dialog> {
@@ -78,7 +100,7 @@ impl Holder {
     pub fn belongs_to_document(self) -> bool {
         match self {
             Self::Canvas | Self::Switching => false,
-            Self::Floating | Self::Gesture | Self::Menu(_) => true,
+            Self::Floating | Self::Composing | Self::Gesture | Self::Menu(_) => true,
             Self::Field { of_document } => of_document,
             Self::Dialog(dialog, _) => !matches!(
                 dialog,
@@ -105,6 +127,9 @@ impl Holder {
                 "were placing a selection. Escape puts it down",
                 "Ask them to finish with Escape, then call again.",
             ),
+            Self::Composing => {
+                ("has a shape or a text that they have yet to confirm", "had a shape to confirm", soon)
+            }
             Self::Field { .. } => ("is typing in a field", "were typing", soon),
             Self::Menu(_) => ("has a menu open", "had a menu open", soon),
             Self::Dialog(..) => {

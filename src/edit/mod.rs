@@ -14,9 +14,11 @@ mod painter;
 mod painting;
 mod patch;
 mod reducer;
+mod resample;
 mod rules;
 mod selection;
 mod session;
+mod shaping;
 mod take_back;
 
 pub use arrange::{
@@ -26,10 +28,11 @@ pub use clip::{Clip, Motion};
 pub use command::{Actor, Command, Filter, Ink, Mark, Mirror, Paint, Pass, Sample, Stencil};
 pub use editor::{Arrival, Editor};
 pub use history::{Budget, History, Step};
-pub use holder::{Dialog, Holder, Intrusion, Menu, Opening};
+pub use holder::{Dialog, Effect, Holder, Intrusion, Menu, Opening};
 pub use journal::{Entry, Journal};
 pub use painter::{MAX_WORK, Obstacle, Report};
 pub use patch::{Patch, Redrawn, Tally};
 pub use reducer::{Outcome, Request};
 pub use selection::{Carried, Selection};
-pub use session::Session;
+pub use session::{Kit, Session};
+pub use shaping::Lifted;

@@ -2,13 +2,14 @@
 
 use super::change::Footprint;
 use super::{Filter, Ink, Mark, Mirror, Sample, Stencil};
-use crate::color::Color;
+use crate::color::{Adjustment, Color};
 use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_key, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Pattern, connected};
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// Pixels that one call may look at and write.
 pub const MAX_WORK: u64 = 1 << 26;
@@ -61,6 +62,8 @@ pub enum Obstacle {
     Selection,
     Filter,
     Screen,
+    /// The ink changes none of the colours there.
+    Unchanged,
 }
 
 pub fn conflict(area: Rect) -> error::Error {
@@ -99,6 +102,9 @@ struct Piece {
 }
 
 impl Piece {
+    fn plain(target: Span) -> Piece {
+        Piece { target, source: point(target.left, target.y), reversed: false }
+    }
     fn narrowed(self, target: Span) -> Piece {
         let skipped = target.left - self.target.left;
         Piece {
@@ -114,7 +120,10 @@ impl Piece {
         let span = Span { y: self.source.y, left, right: left + width - 1 };
         row.clear();
         match ink {
-            Ink::Solid(color) | Ink::Screen(color) => row.resize(span.width(), *color),
+            Ink::Solid(color) | Ink::Screen(color, _) => row.resize(span.width(), *color),
+            Ink::Gradient(gradient) => row.extend(span.rect().points().map(|at| gradient.color(at))),
+            // The painter has made it a cel by now.
+            Ink::Adjusted(_) => row.resize(span.width(), Color::EMPTY),
             Ink::Pattern(pattern, first, second) => {
                 row.extend(
                     span.rect().points().map(|at| if pattern.takes_second(at) { *second } else { *first }),
@@ -239,12 +248,11 @@ impl<'a> Painter<'a> {
             Mark::Fill { seed, contiguous, each_side, ink } => {
                 let (mirror, none) = (self.stencil.mirror, Mirror::default());
                 let (of_seeds, of_writes) = if *each_side { (mirror, none) } else { (none, mirror) };
-                let mut wrote = false;
-                for flip in of_seeds.flips() {
-                    let mask = self.flood(of_seeds.reflect(*seed, flip), *contiguous)?;
-                    wrote |= self.write_mirrored(&mask, ink, of_writes)?;
+                let mut found = self.flood(*seed, *contiguous)?;
+                for flip in of_seeds.flips().skip(1) {
+                    found = found.union(&self.flood(of_seeds.reflect(*seed, flip), *contiguous)?);
                 }
-                Ok(wrote)
+                self.write_mirrored(&found, ink, of_writes)
             }
             Mark::Recolor { pairs, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
@@ -264,16 +272,22 @@ impl<'a> Painter<'a> {
                 }
                 self.write(&mask, &Ink::Cel(swapped))
             }
-            Mark::Outline { region, ink } => {
+            Mark::Adjust { adjustment, region } => {
+                let Some(region) = self.looked_at(*region) else { return Ok(false) };
+                let (cel, fills_empty) = (self.cel.clone(), !adjustment.apply(Color::EMPTY).is_empty());
+                let mask = self.select(&cel, region, |color| fills_empty || !color.is_empty())?;
+                self.write(&mask, &Ink::Adjusted(Rc::clone(adjustment)))
+            }
+            Mark::Trace { edge, region, ink } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 // An outline that wraps must not land on what is painted at the other side.
                 let lap = self.area().filter(|_| self.stencil.wrap);
-                let reach = lap.unwrap_or(region.grown(1));
+                let reach =
+                    lap.or(region.grown(edge.reach()).intersect(self.canvas.grown(1))).unwrap_or(region);
                 let sampled = self.sampled(reach)?;
                 let painted = self.select(&sampled, reach, |color| !color.is_empty())?.clip(self.canvas);
                 self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
-                let fringe = painted.clip(region).fringe();
-                self.write(&lap.map(|lap| fringe.wrapped(lap)).unwrap_or(fringe).subtract(&painted), ink)
+                self.write(&edge.of(&painted.clip(region), &painted, lap), ink)
             }
             Mark::Clear => {
                 for key in std::mem::take(&mut self.cel).tiles().keys() {
@@ -331,11 +345,7 @@ impl<'a> Painter<'a> {
         let is_plain = !(mirror.left_right || mirror.top_bottom || self.stencil.wrap);
         if is_plain && self.area().zip(mask.bounds()).is_some_and(|(area, bounds)| area.encloses(bounds)) {
             self.charge(mask.spans().iter().map(|span| (span.width() as u64).max(SPAN_WORK)).sum())?;
-            pieces.extend(mask.spans().iter().map(|&target| Piece {
-                target,
-                source: point(target.left, target.y),
-                reversed: false,
-            }));
+            pieces.extend(mask.spans().iter().copied().map(Piece::plain));
         } else {
             for span in mask.spans() {
                 self.place_span(*span, mirror, &mut pieces)?;
@@ -348,11 +358,18 @@ impl<'a> Painter<'a> {
             pieces = pieces.into_iter().flat_map(inside).collect();
         }
         let selected = !pieces.is_empty();
-        let pieces = self.filtered(pieces, matches!(ink, Ink::Screen(_)))?;
+        let mut pieces =
+            self.filtered(pieces, if let Ink::Screen(_, level) = ink { Some(*level) } else { None })?;
+        let (passed, adjusted) = match ink {
+            Ink::Adjusted(adjustment) => (!pieces.is_empty(), Some(self.adjusted(&mut pieces, adjustment)?)),
+            _ => (false, None),
+        };
+        let ink = adjusted.as_ref().unwrap_or(ink);
         if pieces.is_empty() && !mask.is_empty() {
             self.obstacle = Some(match self.filter {
                 _ if !landed => Obstacle::Edge,
                 _ if !selected => Obstacle::Selection,
+                _ if passed => Obstacle::Unchanged,
                 Filter::All => Obstacle::Screen,
                 _ => Obstacle::Filter,
             });
@@ -414,9 +431,38 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn filtered(&mut self, pieces: Vec<Piece>, screened: bool) -> Result<Vec<Piece>> {
+    /// Narrows the pieces to the pixels that change, and returns their new colours.
+    fn adjusted(&mut self, pieces: &mut Vec<Piece>, adjustment: &Adjustment) -> Result<Ink> {
+        let (mut colors, mut runs, mut lookups) = (Cel::default(), Vec::new(), 0);
+        // Pixel art has few colours, and this holds the latest for each of their hashes.
+        let mut known = [(Color::EMPTY, adjustment.apply(Color::EMPTY)); 256];
+        let (mut row, mut changes) = (Vec::new(), Vec::new());
+        for Piece { target, .. } in pieces.drain(..) {
+            row.resize(target.width(), Color::EMPTY);
+            self.cel.read(target, &mut row);
+            changes.clear();
+            for color in &mut row {
+                let slot = &mut known[color
+                    .channels()
+                    .into_iter()
+                    .fold(0_u8, |all, channel| all.rotate_left(3) ^ channel)
+                    as usize];
+                if slot.0 != *color {
+                    (*slot, lookups) = ((*color, adjustment.apply(*color)), lookups + 1);
+                }
+                changes.push(std::mem::replace(color, slot.1) != slot.1);
+            }
+            self.charge(std::mem::take(&mut lookups) * adjustment.cost() / 16)?;
+            colors.write(target, &row);
+            Span::push_runs(&mut runs, target.rect().origin(), &changes, |changes| *changes);
+        }
+        pieces.extend(runs.into_iter().map(Piece::plain));
+        Ok(Ink::Cel(colors))
+    }
+
+    fn filtered(&mut self, pieces: Vec<Piece>, screen: Option<i32>) -> Result<Vec<Piece>> {
         let region = Rect::around(pieces.iter().map(|piece| piece.target.rect()));
-        let Some(region) = region.filter(|_| screened || self.filter != Filter::All) else {
+        let Some(region) = region.filter(|_| screen.is_some() || self.filter != Filter::All) else {
             return Ok(pieces);
         };
         let sampled = self.sampled(region)?;
@@ -430,8 +476,7 @@ impl<'a> Painter<'a> {
                     Filter::Painted => !color.is_empty(),
                     Filter::Color(wanted) => *color == wanted,
                 };
-                allowed
-                    && !(screened && Pattern::Checker { size: 1 }.takes_second(self.stencil.mirror.fold(at)))
+                allowed && screen.is_none_or(|level| Pattern::rank(self.stencil.mirror.fold(at)) < level)
             };
             let passing: Vec<bool> = piece.target.rect().points().zip(&row).map(passes).collect();
             Span::push_runs(&mut runs, piece.target.rect().origin(), &passing, |passes| *passes);

@@ -3,7 +3,7 @@
 
 use super::change::Footprint;
 use super::painter::{Budget, Painter};
-use super::{Mark, Paint, Pass, Report, Sample};
+use super::{Ink, Mark, Paint, Pass, Report, Sample};
 use crate::color::Color;
 use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
 use crate::error::{Result, quoted};
@@ -21,6 +21,8 @@ pub struct Painted {
 
 struct Painting<'a> {
     document: &'a mut Document,
+    /// As it was, if the command paints on a tilemap.
+    original: Option<Document>,
     paint: &'a Paint,
     budget: Budget,
     storing: Storing,
@@ -36,8 +38,16 @@ pub fn paint(
     protected: &dyn Fn(Place) -> Mask,
 ) -> Result<Painted> {
     let (storing, budget) = (Storing::new(document, true), Budget::of(work));
-    let mut painting =
-        Painting { document, paint, budget, storing, report: Report::default(), footprints: BTreeMap::new() };
+    let original = (!document.tilesets.is_empty()).then(|| document.clone());
+    let mut painting = Painting {
+        document,
+        original,
+        paint,
+        budget,
+        storing,
+        report: Report::default(),
+        footprints: BTreeMap::new(),
+    };
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
     let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
     let (mut superseded, mut latest) = (Vec::new(), BTreeMap::new());
@@ -101,12 +111,15 @@ impl Painting<'_> {
         let is_direct = cells.is_some()
             || clears
             || (map.is_none() && document.mode == ColorMode::Rgb && !values.is_coded());
-        let looks = pass.marks.iter().any(|mark| !matches!(mark, Mark::Draw(..)));
+        let looks = pass.marks.iter().any(Mark::looks);
+        // Cels share tiles, and an adjustment must not be made to one again for each.
+        let adjusts = matches!(*pass.marks, [Mark::Adjust { .. } | Mark::Draw(_, Ink::Adjusted(_))]);
+        let seen = self.original.as_ref().filter(|_| adjusts && map.is_some()).unwrap_or(document);
         let cel = match (is_direct, looks) {
             (true, _) => values,
             (false, true) => {
                 self.budget.spend_on_pixels(document.picture(place).bounds().map_or(0, Rect::area) / 4)?;
-                document.colors(place)
+                seen.colors(place)
             }
             (false, false) => Cel::default(),
         };
@@ -247,6 +260,12 @@ fn ensure_tiles(cells: &Cel, covered: &Footprint, count: u32) -> Result<()> {
 pub(super) fn ensure_paintable(document: &Document, layer: &Layer, in_cells: bool) -> Result<()> {
     let name = || quoted(&layer.name);
     ensure!(!layer.is_group(), InvalidInput, "Layer {} is a group. Choose a layer in it.", name());
+    ensure!(
+        !layer.reference,
+        Locked,
+        "Layer {} is a reference, which can be picked from but not drawn on.",
+        name()
+    );
     match layer.tileset() {
         Some(tileset) => document.tileset(tileset).map(|_| ()),
         None if in_cells => Err(error!(

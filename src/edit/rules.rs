@@ -58,10 +58,15 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
     if request.actor == Actor::Agent && takes_ground(session, &outcome.document) {
         session.allow(Intrusion::Ground)?;
     }
+    let (before, after) = (session.document(), &outcome.document);
     if request.command.claims_to_keep_picture()
-        && looks_different(session.document(), &outcome.document, &outcome.patch)
+        && (is_rebased(before, after) || looks_different(before, after, &outcome.patch))
     {
-        let cause = "a blend mode works on all that is under its layer";
+        let cause = if is_rebased(before, after) {
+            "a clipped layer then shows over other art"
+        } else {
+            "a blend mode works on all that is under its layer"
+        };
         ensure!(request.actor == Actor::Agent, NeedsConsent, "This will change the picture, since {cause}.");
         warnings.push(format!("The picture has changed, since {cause}."));
     }
@@ -93,12 +98,6 @@ fn ensure_seen(
     match request.actor {
         Actor::Agent if hider.is_some() => warnings.push(format!("Layer {} is hidden.", name())),
         Actor::Person if !request.approved => {
-            ensure!(
-                !layer.reference,
-                Locked,
-                "Layer {} is a reference, which is kept but not drawn on.",
-                name()
-            );
             ensure!(hider.is_none(), Locked, "Layer {} is hidden. Show it to draw on it.", name());
             if layer.opacity == 0 {
                 warnings.push(format!("Layer {} has no opacity, so nothing on it shows.", name()));
@@ -160,11 +159,17 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
     }
 }
 
-/// Whether a change removes, hides or locks a place, or cuts into the canvas.
-pub(super) fn unsettles(before: &Structure, after: &Structure, place: Place) -> bool {
+/// Whether a change cuts into the canvas, or scales it. More room alone moves no pixel.
+pub(super) fn shifts_ground(before: &Document, after: &Document) -> bool {
+    before.bounds != after.bounds
+        && (!after.bounds.encloses(before.bounds) || !before.changes_to(after).is_empty())
+}
+
+/// Likewise, or whether it removes, hides or locks a place.
+pub(super) fn unsettles(before: &Document, after: &Document, place: Place) -> bool {
     let is_drawable =
         |structure: &Structure| structure.hider(place.layer).or(structure.locker(place.layer)).is_none();
-    !after.bounds.encloses(before.bounds)
+    shifts_ground(before, after)
         || after.layer(place.layer).is_err()
         || after.frame_index(place.frame).is_err()
         || (is_drawable(before) && !is_drawable(after))
@@ -175,6 +180,11 @@ fn takes_ground(session: &Session, after: &Document) -> bool {
     unsettles(before, after, session.place)
         || before.layers.iter().any(|layer| after.layer(layer.id).is_err())
         || after.frames.len() < before.frames.len()
+}
+
+fn is_rebased(before: &Structure, after: &Structure) -> bool {
+    let base = |structure: &Structure, id| Some(structure.base_of(structure.layer(id).ok()?)?.id);
+    after.layers.iter().any(|layer| layer.clip && base(before, layer.id) != base(after, layer.id))
 }
 
 fn looks_different(before: &Document, after: &Document, patch: &Patch) -> bool {

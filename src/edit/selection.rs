@@ -5,7 +5,7 @@
 
 use super::{Clip, Ink, Mark, Pass};
 use crate::document::{Cel, ContentId, Document, Place};
-use crate::geometry::{Mask, Point};
+use crate::geometry::{Mask, Placement, Point};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Carried {
     pub(super) pivot: Option<Point>,
     /// The person has put them over other art or past the edge, which only this still remembers.
     pub(super) hides_art: bool,
+    /// What they were before they were first transformed, and how they have been. Each transform starts from that.
+    pub(super) shaped: Option<(Clip, Placement)>,
 }
 
 impl Selection {
@@ -61,6 +63,7 @@ impl Selection {
                 under: Cel::default(),
                 pivot: None,
                 hides_art: false,
+                shaped: None,
             };
         };
         // What was drawn inside the marquee since the last move goes along with it.
@@ -68,7 +71,17 @@ impl Selection {
         let drawn = seen.difference(&floating.seen).intersect(&self.mask);
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
-        Carried { clip, seen, seen_id, ..Carried::clone(floating) }
+        let shaped = floating.shaped.clone().filter(|_| floating.seen_id == seen_id);
+        Carried { clip, seen, seen_id, shaped, ..Carried::clone(floating) }
+    }
+
+    pub(super) fn follow_to(&mut self, document: &Document, place: Place) {
+        let is_copy = |floating: &&mut Rc<Carried>| {
+            floating.place.layer == place.layer && floating.seen_id == document.cel(place).id()
+        };
+        if let Some(floating) = self.floating.as_mut().filter(is_copy) {
+            Rc::make_mut(floating).place = place;
+        }
     }
 
     pub(super) fn around(carried: Carried) -> Self {
@@ -85,7 +98,7 @@ impl Carried {
     /// `clip`, just put down on `under` at `place` in `document`.
     pub(super) fn put_down(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
         let (seen, seen_id) = (all_of(document, place), document.cel(place).id());
-        Self { place, seen, seen_id, under, clip, pivot: None, hides_art: false }
+        Self { place, seen, seen_id, under, clip, pivot: None, hides_art: false, shaped: None }
     }
 
     /// Whether forgetting it would lose pixels: its own that were not kept past the edge, or those that it covers.

@@ -2,15 +2,28 @@
 
 use super::reducer::GESTURE_WORK;
 use super::{
-    Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Intrusion, Opening, Outcome, Request,
+    Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Ids, Intrusion, Opening, Outcome, Request,
     Selection, Stencil, painting, rules,
 };
 use crate::color::Color;
-use crate::document::{Document, Grid, Place, Structure};
+use crate::document::{Document, Grid, Place};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::VecDeque;
+
+/// What the person's tools draw with, besides their settings.
+#[derive(Clone, Default)]
+pub struct Kit {
+    /// For the Text tool.
+    pub words: String,
+    /// For the shading ink and for gradients.
+    pub ramp: Vec<Color>,
+    /// A brush that was made from a selection, about (0,0).
+    pub brush: Option<Clip>,
+    /// The cels that a gesture is made on besides the person's own.
+    pub others: Vec<Place>,
+}
 pub struct Session {
     pub editor: Editor,
     /// Where the person is.
@@ -18,6 +31,9 @@ pub struct Session {
     pub selection: Option<Selection>,
     pub clipboard: Option<Clip>,
     pub pen: Color,
+    pub kit: Kit,
+    /// Whether a shape of several presses waits to be confirmed.
+    pub is_composing: bool,
     /// Whether the person is in tiled mode, where all that they paint, select and move wraps around.
     pub tiled: bool,
     /// Whether their shapes, selections and moves keep to the grid.
@@ -32,10 +48,12 @@ pub struct Session {
     pub opening: Opening,
     /// For the sender of the latest steps, who takes them away.
     pub warnings: Vec<String>,
-    /// Never [`Holder::Floating`], which follows from the selection.
+    /// Never [`Holder::Floating`] or [`Holder::Composing`], which go on under a field or a dialog.
     holder: Holder,
     /// For a step that moved the marquee: its id, and the selection on its far side.
     pub(super) moves: VecDeque<(u64, Option<Selection>)>,
+    /// Selections that were replaced, each with the step that was the latest then.
+    pub(super) lost: VecDeque<(Option<u64>, Selection)>,
     /// A whole cel that was moved with nothing selected. It has no marquee, but keeps what left the canvas.
     pub(super) drifting: Option<Selection>,
 }
@@ -53,6 +71,9 @@ impl Session {
             selection: None,
             clipboard: None,
             pen: Color::BLACK,
+            kit: Kit::default(),
+            is_composing: false,
+            lost: VecDeque::new(),
             tiled: false,
             snaps: false,
             paused: false,
@@ -72,6 +93,7 @@ impl Session {
         let next = Self {
             clipboard: self.clipboard.take(),
             pen: self.pen,
+            kit: std::mem::take(&mut self.kit),
             tiled: self.tiled,
             snaps: self.snaps,
             paused: self.paused,
@@ -97,8 +119,21 @@ impl Session {
         document.tilemap(self.place).map(|map| map.grid).or(document.grid).or(self.snaps.then_some(usual))
     }
 
+    /// Whether [`Session::grid`] is one of diamonds.
+    pub fn is_isometric(&self) -> bool {
+        self.document().isometric && self.document().tilemap(self.place).is_none()
+    }
+
+    /// The nearest crossing of the grid, if the person snaps to it.
+    pub fn snapped_point(&self, at: Point) -> Point {
+        self.grid().filter(|_| self.snaps).map_or(at, |grid| grid.crossing_near(at, self.is_isometric()))
+    }
+
     /// Two corners, moved outwards to the grid if the person snaps to it.
     pub fn snapped(&self, from: Point, to: Point) -> (Point, Point) {
+        if self.is_isometric() {
+            return (self.snapped_point(from), self.snapped_point(to));
+        }
         let Some(area) = self.grid().filter(|_| self.snaps).map(|grid| grid.snapped(Rect::between(from, to)))
         else {
             return (from, to);
@@ -110,15 +145,20 @@ impl Session {
 
     /// An offset that takes a corner to the nearest one of the grid, if the person snaps to it.
     pub fn snapped_offset(&self, corner: Point, offset: Point) -> Point {
-        let Some(grid) = self.grid().filter(|_| self.snaps && offset != Point::default()) else {
-            return offset;
-        };
-        let middle = corner + offset + point(grid.0.width() / 2, grid.0.height() / 2);
-        grid.snapped(Rect::between(middle, middle)).origin() - corner
+        if offset == Point::default() { offset } else { self.snapped_point(corner + offset) - corner }
     }
 
     pub fn holder(&self) -> Holder {
-        if self.holder == Holder::Canvas && self.floats_over_art() { Holder::Floating } else { self.holder }
+        if self.holder == Holder::Canvas { self.unfinished() } else { self.holder }
+    }
+
+    /// What the person has left on the canvas, whoever has the input.
+    fn unfinished(&self) -> Holder {
+        match () {
+            () if self.is_composing => Holder::Composing,
+            () if self.floats_over_art() => Holder::Floating,
+            () => Holder::Canvas,
+        }
     }
 
     pub fn hand_to(&mut self, holder: Holder) {
@@ -128,8 +168,7 @@ impl Session {
     /// Whether an agent may do this now.
     pub fn allow(&self, intrusion: Intrusion) -> Result<()> {
         self.holder.allow(intrusion)?;
-        // A selection goes on floating under a field or a dialog.
-        if self.floats_over_art() { Holder::Floating.allow(intrusion) } else { Ok(()) }
+        self.unfinished().allow(intrusion)
     }
 
     pub fn ensure_writable(&self) -> Result<()> {
@@ -208,21 +247,32 @@ impl Session {
 
     /// Refuses now what the person's painting would be refused for when it ends.
     pub fn ensure_drawable(&self, in_cells: bool) -> Result<()> {
-        let nothing = Command::paint(&[self.place], Vec::new(), Stencil { in_cells, ..Stencil::default() });
+        self.ensure_drawable_at(&[self.place], in_cells)
+    }
+
+    pub fn ensure_drawable_at(&self, places: &[Place], in_cells: bool) -> Result<()> {
+        let nothing = Command::paint(places, Vec::new(), Stencil { in_cells, ..Stencil::default() });
         rules::before(self, &Request::new(nothing, Actor::Person, "")).map(|_| ())
     }
 
-    /// What the person's painting makes of a document, which may hold the earlier part of that gesture.
+    /// What the person's command makes of their frame of a document, which may hold the earlier part of a gesture.
     pub fn drafted(&self, document: &Document, command: Command) -> Option<Document> {
-        let Command::Paint(paint) = self.as_meant(Request::new(command, Actor::Person, "")).command else {
-            return None;
-        };
         let mut document = document.clone();
-        painting::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok().map(|_| document)
+        match self.as_meant(Request::new(command, Actor::Person, "")).command {
+            Command::Paint(mut paint) => {
+                paint.passes.retain(|pass| pass.place.frame == self.place.frame);
+                painting::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok()?;
+            }
+            Command::Arrange(arrangement) => {
+                _ = arrangement.apply(&mut document, &mut Ids(self.editor.fresh_id())).ok()?
+            }
+            _ => return None,
+        }
+        Some(document)
     }
 
     /// After a change of structure, puts the person on a neighbour of whatever was removed under them.
-    pub fn keep_place(&mut self, before: &Structure) {
+    pub fn keep_place(&mut self, before: &Document) {
         let after = self.editor.document();
         if after.layer(self.place.layer).is_err() {
             let below = before.layer_index(self.place.layer).unwrap_or(0).saturating_sub(1);
@@ -232,7 +282,7 @@ impl Session {
             let index = before.frame_index(self.place.frame).unwrap_or(0);
             self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
-        if !after.bounds.encloses(before.bounds) || after.recolors(before) {
+        if rules::shifts_ground(before, after) || after.recolors(before) {
             self.settle_selection();
         }
     }

@@ -9,7 +9,7 @@ use crate::document::{
     Cel, CelSettings, ColorMode, Document, Image, Inventory, LayerKind, MAX_SIDE, check_canvas,
 };
 use crate::error::Result;
-use crate::geometry::{Rect, point};
+use crate::geometry::{Placement, Rect, point};
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -105,6 +105,7 @@ pub fn make_plain(document: &mut Document) -> Vec<String> {
     for place in colored
         .cels()
         .filter(|(home, _)| home.as_sheet().is_none())
+        .filter(|(home, _)| colored.layer(home.layer).is_ok_and(|layer| !layer.reference))
         .filter_map(|(home, _)| homes.places(home).pop())
     {
         let picture = colored.picture(place);
@@ -129,10 +130,7 @@ pub fn make_plain(document: &mut Document) -> Vec<String> {
         (!source.tilesets.is_empty(), "tilemaps"),
         (!source.slices.is_empty(), "slices"),
         (source.grid.is_some(), "the grid"),
-        (
-            source.painted_cels().filter(|(home, _)| home.as_sheet().is_none()).any(is_beyond),
-            "pixels beyond the canvas",
-        ),
+        (source.art_cels().any(is_beyond), "pixels beyond the canvas"),
     ];
     let lost: Vec<&str> = losses.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what).collect();
     Vec::from_iter(
@@ -157,12 +155,18 @@ pub fn map_cels(
         "At that size the layers and frames come to over 256 MiB. Use a smaller size."
     );
     let mut done = BTreeMap::new();
-    for (place, cel) in source.cels() {
+    for (place, cel) in source.art_cels() {
         progress(done.len() as f64 / count as f64);
         let changed = done.entry(cel.id()).or_insert_with(|| Cel::from(&change(cel.image(source.bounds))));
         document.set_cel(place, changed.clone());
     }
     let structure = document.structure_mut();
+    let whole = Placement::of(source.bounds)
+        .sized([bounds.width(), bounds.height()])
+        .shifted(bounds.origin() - source.bounds.origin());
+    for [_, target] in structure.cel_settings.values_mut().filter_map(|settings| settings.stretch.as_mut()) {
+        *target = Some(whole.bounds_of(*target)).filter(|target| target.within_limit()).unwrap_or(bounds);
+    }
     structure.open &= structure.bounds == bounds;
     structure.bounds = bounds;
     Ok(())

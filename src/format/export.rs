@@ -28,7 +28,7 @@ fn excerpt(document: &Document, export: &Export) -> Result<Document> {
         (structure.open, structure.bounds) = (false, export.region);
         // What is beyond the canvas stays out of sight, also in a region that reaches past it.
         let shown = export.region.intersect(document.bounds);
-        for (home, cel) in document.painted_cels().filter(|(home, _)| home.as_sheet().is_none()) {
+        for (home, cel) in document.art_cels() {
             excerpt.hold(home, shown.map(|shown| cel.cropped(shown)).unwrap_or_default());
         }
     }

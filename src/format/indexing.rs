@@ -77,6 +77,7 @@ pub fn restore_entries(image: &mut Image, stack: &Stack, palette: &[Color]) {
                     }
                 }
             }
+            Picture::Clipped(parts) => restore_entries(image, &parts.0.clone().into(), palette),
             Picture::Colors(_) | Picture::Tiles(_) => {}
         }
     }

@@ -110,7 +110,7 @@ pub fn encode(document: &Document, stem: &str) -> Result<(Vec<Entry>, Vec<String
                 warnings.extend(layer.tileset().map(|_| {
                     format!("Layer {} has other cells than the map, so it is a picture.", quoted(&layer.name))
                 }));
-                json!({"type": "imagelayer", "image": map.add_picture("layer", Stack::from(document.picture(place)).image(area))?})
+                json!({"type": "imagelayer", "image": map.add_picture("layer", Stack::from(document.clipped(document.picture(place), place, &|place| document.picture(place))).image(area))?})
             }
         };
         let opacity: f64 = document

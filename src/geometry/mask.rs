@@ -161,6 +161,17 @@ impl Mask {
         self.0.iter().flat_map(grow).collect::<Mask>().subtract(self)
     }
 
+    /// Likewise, and with `corners` also those that share only a corner.
+    pub fn halo(&self, corners: bool) -> Mask {
+        if !corners {
+            return self.fringe();
+        }
+        let grow = |span: &Span| {
+            [-1, 0, 1].map(|y| Span { y: span.y + y, left: span.left - 1, right: span.right + 1 })
+        };
+        self.0.iter().flat_map(grow).collect::<Mask>().subtract(self)
+    }
+
     /// The pixels of the mask that share a side with the outside.
     pub fn rim(&self) -> Mask {
         self.intersect(&self.fringe().fringe())

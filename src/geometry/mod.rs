@@ -1,8 +1,10 @@
 //! Points, inclusive rectangles and masks. x grows right and y grows down.
 
 mod mask;
+mod placement;
 
 pub use mask::{Mask, Span};
+pub use placement::{Placement, Position, distance};
 use serde::{Deserialize, Serialize};
 
 /// No coordinate that reaches a command lies further from the origin.
@@ -19,6 +21,15 @@ pub const fn point(x: i32, y: i32) -> Point {
 }
 
 impl Point {
+    pub fn centre(self) -> Position {
+        [f64::from(self.x) + 0.5, f64::from(self.y) + 0.5]
+    }
+
+    /// The pixel that a position is in, or the nearest within the limit.
+    pub fn under(position: Position) -> Self {
+        let [x, y] = position.map(|along| (along.floor() as i32).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT));
+        point(x, y)
+    }
     pub fn within_limit(self) -> bool {
         Rect::between(self, self).within_limit()
     }
@@ -89,6 +100,10 @@ impl Rect {
 
     pub fn origin(self) -> Point {
         point(self.left, self.top)
+    }
+
+    pub fn centre(self) -> Position {
+        [f64::from(self.left + self.right + 1) / 2.0, f64::from(self.top + self.bottom + 1) / 2.0]
     }
 
     pub fn rows(self) -> std::ops::RangeInclusive<i32> {

@@ -13,14 +13,15 @@ mod settings;
 pub mod tools;
 mod viewport;
 
+pub use crate::geometry::Position;
 pub use company::{Company, Identity, Presence};
-pub use desk::{Desk, Errand, Focus, Sheet};
+pub use desk::{Desk, Errand, Focus, Overlay, Scope, Sheet, Tuning};
 pub use echo::Echoes;
 pub use keys::{KeyPress, arrow};
 pub use pointers::{Contact, Device, Intent, Pointers};
 pub use preferences::Preferences;
 pub use scatter::Scatter;
 pub use scene::Scene;
-pub use settings::{InkKind, Laying, Settings, SlicePart};
+pub use settings::{InkKind, Laying, Settings, SlicePart, Spread};
 pub use tools::{Press, Tool};
-pub use viewport::{Position, Viewport};
+pub use viewport::Viewport;

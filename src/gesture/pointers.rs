@@ -14,6 +14,8 @@ pub struct Contact {
     pub id: i32,
     pub device: Device,
     pub at: Position,
+    /// From 0 to 1. Only a pen's counts.
+    pub pressure: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! What the canvas shows: a frame, with tinted ghosts of its neighbours if onion skin is on.
 
+use super::Preferences;
 use crate::color::{Blend, Color};
-use crate::document::{Cel, Document, FrameId, Image, MAX_SIDE, Picture, Place, Stack, Tile};
+use crate::document::{Cel, Document, FrameId, Image, MAX_SIDE, Picture, Place, Reference, Stack, Tile};
 use crate::geometry::{Point, Rect, point};
 use std::rc::Rc;
 
@@ -13,14 +14,17 @@ const LATER: Color = Color::rgb(0x3e8bff);
 #[derive(Clone, PartialEq)]
 pub struct Scene {
     pub bounds: Rect,
+    pub references: Vec<Reference>,
     frame: Stack,
+    /// The furthest first.
     ghosts: Vec<Ghost>,
 }
 
 #[derive(Clone, PartialEq)]
 struct Ghost {
     stack: Stack,
-    tint: Color,
+    /// How many frames later it is.
+    distance: isize,
     /// Each visible layer, top first.
     layers: Vec<Pair>,
 }
@@ -35,7 +39,7 @@ struct Pair {
 }
 
 impl Ghost {
-    fn of(document: &Document, shown: FrameId, frame: FrameId, tint: Color) -> Self {
+    fn of(document: &Document, shown: FrameId, frame: FrameId, distance: isize) -> Self {
         let Rect { left, top, right, bottom } = document.bounds;
         let corners = [point(left, top), point(right, top), point(left, bottom), point(right, bottom)];
         let visible = document
@@ -47,7 +51,7 @@ impl Ghost {
             let [own, ghost] = [shown, frame].map(|frame| document.picture(Place { frame, layer: layer.id }));
             Pair { is_backdrop: corners.iter().all(|corner| own.pixel(*corner).alpha() == 255), own, ghost }
         });
-        Self { stack: document.stack(frame), tint, layers: layers.collect() }
+        Self { stack: document.stack(frame), distance, layers: layers.collect() }
     }
 
     /// A ghost lies just under its own layer, and so over the layers below that.
@@ -73,24 +77,51 @@ impl Ghost {
                 own[index].is_empty() || (*is_backdrop && own[index] != ghost[index])
             })
         };
+        let tint = if self.distance < 0 { EARLIER } else { LATER };
+        let opacity = (usize::from(GHOST_OPACITY) * 2 / (self.distance.unsigned_abs() + 1)) as u8;
         for (index, (below, color)) in target.pixels_mut().iter_mut().zip(flat.pixels()).enumerate() {
             if !color.is_empty() && shows_at(index) {
-                let tinted = Blend::Normal.apply(*color, self.tint, TINT_OPACITY).with_alpha(color.alpha());
-                *below = Blend::Normal.apply(*below, tinted, GHOST_OPACITY);
+                let tinted = Blend::Normal.apply(*color, tint, TINT_OPACITY).with_alpha(color.alpha());
+                *below = Blend::Normal.apply(*below, tinted, opacity);
             }
         }
     }
 }
 
 impl Scene {
-    pub fn new(document: &Document, frame: FrameId, onion_skin: bool) -> Self {
-        let index = document.frame_index(frame).ok().filter(|_| onion_skin);
-        let neighbours =
-            index.into_iter().flat_map(|index| [(index.wrapping_sub(1), EARLIER), (index + 1, LATER)]);
-        let ghosts = neighbours.filter_map(|(index, tint)| {
-            Some(Ghost::of(document, frame, document.frames.get(index)?.id, tint))
-        });
-        Self { bounds: document.bounds, frame: document.stack(frame), ghosts: ghosts.collect() }
+    pub fn new(document: &Document, frame: FrameId) -> Self {
+        Self {
+            bounds: document.bounds,
+            references: document.references(frame),
+            frame: document.stack(frame),
+            ghosts: Vec::new(),
+        }
+    }
+
+    pub fn with_onion_skin(document: &Document, frame: FrameId, preferences: Preferences) -> Self {
+        let mut scene = Self::new(document, frame);
+        let Some(index) = document.frame_index(frame).ok().filter(|_| preferences.onion_skin) else {
+            return scene;
+        };
+        let run = document
+            .tag_at(index)
+            .filter(|_| preferences.onion_loops)
+            .map_or(0..=document.frames.len() - 1, |tag| tag.frames());
+        let (first, length, mut shown) = (*run.start() as isize, run.clone().count() as isize, vec![index]);
+        for distance in
+            (1..=isize::from(Preferences::MAX_ONION_FRAMES)).flat_map(|distance| [-distance, distance])
+        {
+            let offset = index as isize + distance - first;
+            let other =
+                (first + if preferences.onion_loops { offset.rem_euclid(length) } else { offset }) as usize;
+            let is_wanted = distance.abs() <= preferences.onion_frames[usize::from(distance > 0)].into();
+            if is_wanted && run.contains(&other) && !shown.contains(&other) {
+                shown.push(other);
+                scene.ghosts.push(Ghost::of(document, frame, document.frames[other].id, distance));
+            }
+        }
+        scene.ghosts.sort_by_key(|ghost| -ghost.distance.abs());
+        scene
     }
 
     /// A region of some frames side by side, in rows that suit a screen of this shape. `None` if no canvas holds them.
@@ -109,7 +140,12 @@ impl Scene {
             let corner = region.origin() + point(index % columns * width, index / columns * height);
             image.paste(&document.stack(*frame).image(region).placed(corner));
         }
-        Some(Self { bounds: image.bounds, frame: Cel::from(&image).into(), ghosts: Vec::new() })
+        Some(Self {
+            bounds: image.bounds,
+            references: Vec::new(),
+            frame: Cel::from(&image).into(),
+            ghosts: Vec::new(),
+        })
     }
 
     /// Changes whenever the tile's look may. It is 0 where there is nothing.
@@ -117,7 +153,7 @@ impl Scene {
         let of_ghost = |ghost: &Ghost| {
             let backdrops = ghost.layers.iter().filter(|pair| pair.is_backdrop).count() as u64;
             let signature = ghost.stack.signature(key).map_or(0, |signature| signature ^ backdrops);
-            signature.rotate_left(if ghost.tint == EARLIER { 1 } else { 2 })
+            signature.rotate_left(ghost.distance.rem_euclid(64) as u32)
         };
         self.ghosts
             .iter()

@@ -5,7 +5,7 @@ use crate::color::Color;
 use crate::document::Placed;
 use crate::edit::Mirror;
 use crate::geometry::{Point, Rect, point};
-use crate::raster::Brush;
+use crate::raster::{Brush, Lettering};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,18 @@ pub enum InkKind {
     Dither,
     Random,
     AlphaLock,
+    /// Steps each pixel along the ramp.
+    Shade,
+}
+
+/// What a gradient covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spread {
+    #[default]
+    Area,
+    Color,
+    Art,
+    Everything,
 }
 
 /// How the Tile tool covers cells.
@@ -42,6 +54,24 @@ pub struct Settings {
     pub brush: Brush,
     pub pixel_perfect: bool,
     pub ink: InkKind,
+    /// How many of every 16 pixels the dither ink paints.
+    pub dither: i32,
+    pub spray_width: i32,
+    /// Percent.
+    pub spray_density: i32,
+    pub stabilises: bool,
+    /// Whether a pen's pressure sets the brush's size.
+    pub pressure: bool,
+    pub radial: bool,
+    pub spread: Spread,
+    pub lettering: Lettering,
+    /// A transform acts as it does with Shift, or with Alt.
+    pub constrains: bool,
+    #[serde(skip)]
+    pub skews: bool,
+    /// Whether a gesture is made on every cel of the timeline's range.
+    #[serde(skip)]
+    pub draws_on_range: bool,
     pub filled: bool,
     pub contiguous: bool,
     pub primary: Color,
@@ -72,6 +102,17 @@ impl Default for Settings {
             brush: Brush::PIXEL,
             pixel_perfect: false,
             ink: InkKind::Solid,
+            dither: 8,
+            spray_width: 12,
+            spray_density: 10,
+            stabilises: false,
+            pressure: false,
+            radial: false,
+            spread: Spread::Area,
+            lettering: Lettering::default(),
+            constrains: false,
+            skews: false,
+            draws_on_range: false,
             filled: false,
             contiguous: true,
             primary: Color::BLACK,

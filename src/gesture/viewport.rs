@@ -1,6 +1,6 @@
 //! Which part of the document is on screen. Screen positions are in device pixels.
 
-use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
+use crate::geometry::{Point, Position, Rect, point};
 use serde::{Deserialize, Serialize};
 
 #[rustfmt::skip]
@@ -9,8 +9,6 @@ const STOPS: [f64; 21] = [
 ];
 /// CSS pixels that stay free around fitted art. The handles of the mirror axes sit there.
 const MARGIN: f64 = 12.0;
-
-pub type Position = [f64; 2];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Viewport {
@@ -23,10 +21,6 @@ pub struct Viewport {
     /// Device pixels per CSS pixel.
     #[serde(skip)]
     pub ratio: f64,
-}
-
-fn middle(region: Rect) -> Position {
-    [f64::from(region.left + region.right + 1) / 2.0, f64::from(region.top + region.bottom + 1) / 2.0]
 }
 
 impl Viewport {
@@ -55,10 +49,7 @@ impl Viewport {
     }
 
     pub fn pixel_at(&self, screen: Position) -> Point {
-        let [x, y] = self
-            .to_document(screen)
-            .map(|along| (along.floor() as i32).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT));
-        point(x, y)
+        Point::under(self.to_document(screen))
     }
 
     pub fn corner_of(&self, at: Point) -> Position {
@@ -129,7 +120,7 @@ impl Viewport {
         let [width, height] = self.size.map(|side| (side - 2.0 * MARGIN * self.ratio).max(1.0));
         let zoom = (width / f64::from(region.width())).min(height / f64::from(region.height()));
         Self {
-            centre: middle(region),
+            centre: region.centre(),
             zoom: if zoom >= 1.0 { zoom.floor().min(STOPS[STOPS.len() - 1]) } else { zoom },
             ..*self
         }
@@ -137,7 +128,7 @@ impl Viewport {
 
     /// Centred on a region, and zoomed out if it must be, but never in.
     pub fn framing(&self, region: Rect) -> Self {
-        let centred = Self { centre: middle(region), ..*self };
+        let centred = Self { centre: region.centre(), ..*self };
         if centred.shows(region) {
             centred
         } else {

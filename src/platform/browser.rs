@@ -168,8 +168,9 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
 
 /// The text field that the person is typing in. There is none while they are in another window.
 pub fn focused_field() -> Option<HtmlElement> {
-    let is_field =
-        |element: &web_sys::Element| element.matches("input[type=text], input[type=number]").unwrap_or(false);
+    let is_field = |element: &web_sys::Element| {
+        element.matches("input[type=text], input[type=number], textarea").unwrap_or(false)
+    };
     page()
         .active_element()
         .filter(|element| is_field(element) && page().has_focus().unwrap_or(true))

@@ -8,6 +8,7 @@ pub mod database;
 mod flattened;
 pub mod host;
 pub mod network;
+mod references;
 pub mod seat;
 pub mod surface;
 pub mod transfer;

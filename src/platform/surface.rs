@@ -3,6 +3,7 @@
 use super::browser::{client_position, listen, window};
 use super::canvas::{Context, Painted, context_of, new_canvas, show};
 use super::flattened::Flattened;
+use super::references::References;
 use crate::color::Color;
 use crate::document::{Image, tile_rect};
 use crate::geometry::{Rect, point};
@@ -52,6 +53,7 @@ pub struct Surface {
     canvas: HtmlCanvasElement,
     context: Context,
     flattened: Flattened,
+    references: References,
     /// With the side of its squares.
     checkerboard: Option<(CanvasPattern, i32)>,
     shown: Option<(Rect, Viewport, Look)>,
@@ -62,7 +64,14 @@ impl Surface {
         // Otherwise a quick stroke counts as a fling, and the browser swallows the next tap to stop it.
         listen(&canvas, "touchstart", |event: web_sys::Event| event.prevent_default());
         let context = context_of(&canvas, false)?;
-        Ok(Self { canvas, context, flattened: Flattened::new()?, checkerboard: None, shown: None })
+        Ok(Self {
+            canvas,
+            context,
+            flattened: Flattened::new()?,
+            references: References::default(),
+            checkerboard: None,
+            shown: None,
+        })
     }
 
     /// Gives the canvas one pixel for each device pixel of its parent, and returns that size.
@@ -85,7 +94,7 @@ impl Surface {
 
     /// The next paint starts from nothing, as it must after the browser has dropped a canvas's memory.
     pub fn forget(&mut self) {
-        self.shown = None;
+        (self.shown, self.references) = Default::default();
     }
 
     /// Where the canvas starts in the window, in device pixels.
@@ -120,9 +129,12 @@ impl Surface {
         }
         let needed = if look.tiled { Some(bounds) } else { within_reach(viewport).intersect(bounds) };
         let stale = self.flattened.update(scene, needed)?;
+        let has_new_references = self.references.update(&scene.references)?;
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
         match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
-            _ if previous != self.shown => self.present(bounds, viewport, look, whole)?,
+            _ if previous != self.shown || has_new_references => {
+                self.present(bounds, viewport, look, whole)?
+            }
             Some(_) if look.tiled => self.present(bounds, viewport, look, whole)?,
             Some(dirty) => self.present(bounds, viewport, look, viewport.box_of(dirty))?,
             None => {}
@@ -163,6 +175,8 @@ impl Surface {
         fill([right, 0.0, (screen_width - right).max(0.0), screen_height]);
         fill([0.0, bottom, screen_width, (screen_height - bottom).max(0.0)]);
         context.set_image_smoothing_enabled(viewport.scale() < 1.0);
+        // Beside the canvas too, so that a reference that is larger can be placed.
+        self.references.draw(context, viewport, false)?;
         for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
             let copy = bounds.shifted(shift);
@@ -179,6 +193,14 @@ impl Surface {
             context.translate(origin_x, origin_y)?;
             fill([left - origin_x, top - origin_y, width, height]);
             context.translate(-origin_x, -origin_y)?;
+            if ground.is_empty() && shift == point(0, 0) {
+                context.save();
+                context.begin_path();
+                context.rect(left, top, width, height);
+                context.clip();
+                self.references.draw(context, viewport, false)?;
+                context.restore();
+            }
             let Some(detail) = detail else { continue };
             let ([left, top, width, height], source) =
                 (viewport.box_within(copy, detail.shifted(shift)), detail.origin() - bounds.origin());
@@ -195,6 +217,7 @@ impl Surface {
                 height,
             )?;
         }
+        self.references.draw(context, viewport, true)?;
         // A plain canvas cannot be zoomed, so its grid has to show sooner.
         let least = if look.checkered { GRID_FROM } else { GRID_FROM / 2.0 };
         let gridded = look.grid && viewport.scale() >= least * window().device_pixel_ratio();

@@ -2,16 +2,18 @@
 
 mod brush;
 mod curves;
+mod edges;
 mod flood;
 mod lines;
 mod pattern;
 mod text;
 
 pub use brush::Brush;
+pub use edges::Edge;
 pub use flood::connected;
 pub use lines::{line, polyline, without_corners};
-pub use pattern::Pattern;
-pub use text::{lettering, unsupported_character};
+pub use pattern::{Gradient, Pattern};
+pub use text::{Alignment, Font, Lettering};
 
 use crate::geometry::{Mask, Point, Rect};
 use std::rc::Rc;
@@ -41,8 +43,7 @@ pub enum Shape {
     Text {
         at: Point,
         text: String,
-        scale: i32,
-        centred: bool,
+        lettering: Lettering,
     },
 }
 
@@ -65,7 +66,7 @@ impl Shape {
             Self::Curve(points) => length(points) * 4,
             Self::Rectangle { rect, .. } | Self::Ellipse { rect, .. } => rect.height() as u64 * 2,
             Self::Polygon { points, .. } => length(points) * 4,
-            Self::Text { text, scale, .. } => text.len() as u64 * 16 * *scale as u64,
+            Self::Text { text, lettering, .. } => lettering.cost(text),
         }
     }
 
@@ -81,7 +82,7 @@ impl Shape {
             Self::Rectangle { rect, filled } => outlined((*rect).into(), *filled),
             Self::Ellipse { rect, filled } => outlined(curves::ellipse(*rect), *filled),
             Self::Polygon { points, filled } => lines::polygon(points, *filled),
-            Self::Text { at, text, scale, centred } => text::lettering(*at, text, *scale, *centred),
+            Self::Text { at, text, lettering } => lettering.mask(*at, text),
         })
     }
 }

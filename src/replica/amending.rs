@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Two tabs that do one thing at once do it within this long.
+const RACE_MS: u64 = 60_000;
+
 const MAX_NAMED_VERSIONS: usize = 100;
 
 #[derive(Clone, Debug)]
@@ -152,7 +155,13 @@ impl Amendment {
                     is_automatic: *is_automatic,
                     root,
                 };
-                if !is_automatic || manifest.versions.last().is_none_or(|last| last.root != version.root) {
+                // Two tabs may each keep both sides of one merge.
+                let is_repeat = |old: &Version| {
+                    old.root == version.root && old.name == *name && old.time.abs_diff(version.time) < RACE_MS
+                };
+                let is_known = manifest.versions.last().is_some_and(|last| last.root == version.root)
+                    || manifest.versions.iter().any(is_repeat);
+                if !is_automatic || !is_known {
                     manifest.versions.push(version);
                 }
                 manifest.thin_versions();

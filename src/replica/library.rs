@@ -31,6 +31,17 @@ impl Listed {
         self.card.as_ref().map_or("Unreadable document", |card| &card.name)
     }
 
+    /// Empty for none.
+    pub fn folder(&self) -> &str {
+        &self.sharing.shelving.folder
+    }
+
+    /// Whether each word is in its name or its folder's.
+    pub fn matches(&self, query: &str) -> bool {
+        let text = format!("{} {}", self.name(), self.folder()).to_lowercase();
+        query.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    }
+
     /// `None` if it has been deleted.
     fn of(stored: &StoredHead, card: Option<&str>) -> Option<Self> {
         let head = Head::parse(stored).transpose()?.ok();

@@ -47,7 +47,7 @@ pub struct Link {
     pub secret: [u8; 32],
 }
 
-/// Whether a document is in the bin. Of two, the greater is the later.
+/// Where in the library a document is. Of two, the greater is the later.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shelving {
     /// Milliseconds since 1970.
@@ -56,6 +56,9 @@ pub struct Shelving {
     pub binned: Option<u64>,
     /// The changes that whoever put it there had seen, counted by run.
     pub seen: BTreeMap<u64, u64>,
+    /// Empty for none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub folder: String,
 }
 
 /// What a person's devices agree on about a document. Of two, the greater has the later link.

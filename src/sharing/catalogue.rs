@@ -249,12 +249,13 @@ impl Catalogue {
     fn agreed(&self, own: Sharing, ledger: &Ledger, spare: &Keys) -> Sharing {
         let mut sharing = self.items.get(&own.key).map_or(own.clone(), |item| merged(&own, &item.sharing));
         // Work that the other device had not seen outlives a deletion there.
-        let Shelving { changed, binned, seen } = &sharing.shelving;
+        let Shelving { changed, binned, seen, folder } = &sharing.shelving;
         if own.shelving.binned.is_none()
             && binned.is_some()
             && !Counts(Rc::new(seen.clone())).holds_all(&ledger.saved)
         {
-            sharing.shelving = Shelving { changed: changed + 1, ..Shelving::default() };
+            sharing.shelving =
+                Shelving { changed: changed + 1, folder: folder.clone(), ..Shelving::default() };
         }
         match sharing.link {
             Some(_) => sharing,

@@ -2,6 +2,7 @@
 
 use super::protocol::Refusal;
 use super::{Device, Keys, Outcome, Room, Trouble};
+use crate::document::check_name;
 use crate::error;
 use crate::error::Result;
 use crate::replica::encoding::LogEntry;
@@ -162,7 +163,23 @@ pub async fn put(host: &dyn Host, id: &str, shelf: Shelf) -> Result<()> {
         .unwrap_or_default();
     let shelved = |sharing: Sharing| {
         let changed = host.now().max(sharing.shelving.changed + 1);
-        Sharing { shelving: Shelving { changed, binned, seen: (*seen.0).clone() }, ..sharing }
+        Sharing {
+            shelving: Shelving { changed, binned, seen: (*seen.0).clone(), ..sharing.shelving },
+            ..sharing
+        }
     };
     update(host, id, shelved).await.map(drop)
+}
+
+/// A folder is there for as long as a document is in it. An empty name is none.
+pub async fn file_in(host: &dyn Host, id: &str, folder: &str) -> Result<()> {
+    let folder = folder.trim();
+    if !folder.is_empty() {
+        check_name(folder)?;
+    }
+    let filed = |sharing: Sharing| {
+        let changed = host.now().max(sharing.shelving.changed + 1);
+        Sharing { shelving: Shelving { changed, folder: folder.into(), ..sharing.shelving }, ..sharing }
+    };
+    update(host, id, filed).await.map(drop)
 }

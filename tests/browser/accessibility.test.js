@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import axe from "axe-core";
 import { PNG } from "pngjs";
 import { DESKTOP, PHONE, scenario } from "./support/app.js";
-import { activeTool, arrange, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
+import { activeTool, arrange, command, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
 
 /** Returns `check(state)`, which adds to `found` whatever axe-core objects to on the page as it is. */
 async function auditor(tab, found) {
@@ -51,6 +51,10 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       });
       await dialog("Draw with an agent", () => click(/^Agent: /));
       await dialog("Keys", () => keys(tab, "?"));
+      await dialog("Commands", () => keys(tab, "Control+k"));
+      for (const title of ["Outline", "Drop shadow", "Hue", "Scale the sprite", "Make a ramp"]) await dialog(title, () => command(tab, title));
+      await dialog("Onion skin", () => command(tab, "onion settings"));
+      for (const key of ["Shift+T", "Shift+G", "t", "b"]) await keys(tab, key).then(() => check(key));
       await dialog("Export", () => keys(tab, "Control+e"));
       const buffer = PNG.sync.write({ width: 2, height: 2, data: Buffer.alloc(16, 255) });
       await dialog("Import", () => tab.page.locator("#file-picker").setInputFiles({ name: "white.png", mimeType: "image/png", buffer }));

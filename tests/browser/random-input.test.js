@@ -9,7 +9,7 @@ const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Sort by|The art's)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
 
@@ -31,6 +31,8 @@ const survey = (tab) =>
       // Enter in a dialog's field presses its main button.
       focused: nameOf(active.matches("dialog .fields input") ? document.querySelector("dialog .primary") : active),
       isOnAvoided: active.matches(avoided),
+      // Whatever comes next may keep a shape that waits, or apply a typed transform.
+      isUnfinished: Boolean(document.querySelector(".confirming")) || active.matches(".of-tool [data-of-document]"),
     };
   }, AVOIDED);
 
@@ -110,7 +112,7 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       log.push(`${step}: ${what}`);
       const after = await artByDocument(tab);
       const changed = Object.keys(after).filter((id) => art[id] !== after[id]);
-      assert.deepEqual(changed.filter((id) => !mayEdit || id !== meant), [], log.slice(-12).join("\n"));
+      assert.deepEqual(changed.filter((id) => !(mayEdit || scene.isUnfinished) || id !== meant), [], log.slice(-12).join("\n"));
       const isHarmless = await tab.page.getByRole("dialog", { name: /^(Keys|Draw with an agent)$/ }).count();
       assert.ok(!opened || !scene.isCovered || isHarmless || meant === (await openDocument(tab)), log.slice(-12).join("\n"));
       art = after;

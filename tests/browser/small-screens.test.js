@@ -48,9 +48,12 @@ scenario("at 1024×768 every option and command of the bars is in sight, with an
   await paint(tab, "rg");
   await keys(tab, "Control+a");
   const stage = await stageOf(tab);
-  for (const tool of await tab.page.locator(".rail .tools button").all()) {
-    await tool.click();
-    assert.deepEqual([await outOfSight(tab, ".options :is(button, input, select), header button, .controls button"), await stageOf(tab)], [[], stage]);
+  const check = async () =>
+    assert.deepEqual([await outOfSight(tab, ".options :is(button, input, select, textarea), header button, .controls button"), await stageOf(tab)], [[], stage]);
+  for (const family of await tab.page.locator(".rail .tools button").all()) {
+    await family.click();
+    await check();
+    for (const tool of await tab.page.locator(".relatives button").all()) await tool.click().then(check);
   }
 });
 

@@ -59,7 +59,7 @@ scenario("a 16-colour indexed character with a group, linked cels and a ping-pon
     await boxes(tab, "#29adff", [front, 12, front + 1, 15]);
   }
   await tab.button("Body").click();
-  await keys(tab, "<", "<", "Shift+L");
+  await keys(tab, "<", "<", "Shift+K");
   await tab.button("Tags").click();
   await tab.page.getByLabel("Tag name").fill("walk");
   await keys(tab, "Enter");
@@ -84,7 +84,7 @@ scenario("a 16-colour indexed character with a group, linked cels and a ping-pon
 scenario("a tileset and a 20×12 map are made by hand, and painting on a tile changes it everywhere", async (tab) => {
   await newSprite(tab, 160, 96);
   await tab.choose("Presets and files", "PICO-8");
-  await tab.choose("Groups and tilemaps", "Add a tilemap…");
+  await tab.choose("More for layers", "Add a tilemap…");
   await fillDialog(tab, { "Tile width": 8, "Tile height": 8 });
   await tab.button("Add tilemap").click();
   await boxes(tab, "#29adff", [0, 0, 7, 7]);

@@ -7,8 +7,8 @@ use pixel_duet::agent::studio::{Effect, TOOLS};
 use pixel_duet::document::{Cel, Document, Layer, Place};
 use pixel_duet::edit::{Arrangement, LayerSettings};
 use pixel_duet::geometry::point;
-use pixel_duet::gesture::Tool;
 use pixel_duet::gesture::actions::ACTIONS;
+use pixel_duet::gesture::{Desk, Tool};
 use serde_json::{Value, json};
 
 const SIDE: i32 = 16;
@@ -54,6 +54,7 @@ fn scene(condition: Condition, offset: i32) -> Person {
     };
     person.desk.arrange(Arrangement::SetLayer(person.desk.session.place.layer, settings)).unwrap();
     person.desk.session.paused = condition == Condition::Paused;
+    person.desk.session.kit.words = "Hi".into();
     // So that the latest step is no painting, whatever the condition.
     person.desk.arrange(Arrangement::SetPalette(vec![color('r')])).unwrap();
     person.told();
@@ -82,7 +83,7 @@ fn deeds() -> Vec<(String, Deed)> {
         for path in [&[[7, 7]][..], &[[6, 7], [9, 6], [9, 9]], &[[3, 3], [12, 4], [11, 12]]] {
             let drag = move |person: &mut Person, offset: i32| {
                 let path: Vec<_> = path.iter().map(|at| at.map(|along| along + offset)).collect();
-                person.choose(tool.name).drag(&path);
+                person.choose(tool.name).drag(&path).desk.perform(Desk::confirm);
             };
             deeds.push((format!("{} along {path:?}", tool.name), Box::new(drag)));
         }
@@ -169,7 +170,11 @@ fn in_tiled_mode_all_that_the_person_does_works_the_same_across_the_seams() {
 /// Values to try for a field. A field that is not here is tried as `true`.
 fn samples(field: &str) -> Vec<Value> {
     match field {
-        "ops" => vec![json!("c #0f0;rect 4 4 17 8 f"), json!("c #f00;bucket 7 7")],
+        "ops" => vec![
+            json!("c #0f0;rect 4 4 17 8 f"),
+            json!("c #f00;bucket 7 7"),
+            json!("shade #000 #f00;shadow 1 1"),
+        ],
         "region" | "within" => vec![json!([6, 6, 9, 9])],
         "to" => vec![json!([14, 14]), json!(1)],
         "origin" | "size" => vec![json!([8, 8])],
@@ -178,7 +183,7 @@ fn samples(field: &str) -> Vec<Value> {
         "name" | "text" => vec![json!("Art")],
         "blend" => vec![json!("multiply")],
         "colors" => vec![json!(["#123456"])],
-        "opacity" | "duration" | "count" | "times" | "repeat" | "z" => vec![json!(2)],
+        "opacity" | "duration" | "count" | "times" | "repeat" | "z" | "factor" | "angle" => vec![json!(2)],
         "steps" => vec![json!(2), json!([{"op": "add-frame"}, {"op": "remove-layer", "layer": "Art"}])],
         "mode" => vec![json!("indexed"), json!("grey")],
         "kind" => vec![json!("group"), json!("tilemap")],

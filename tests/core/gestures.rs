@@ -21,7 +21,8 @@ fn agent_paints(session: &mut Session, region: [i32; 4], color: u32) {
 fn settings() -> impl Strategy<Value = Settings> {
     let painters = Tool::all().filter(|tool| tool.role == Role::Paints);
     let tools = select(painters.chain([PENCIL; 3]).collect::<Vec<_>>());
-    let inks = select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock][..]);
+    let inks =
+        select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock, InkKind::Shade][..]);
     let colors = select(vec![Color::BLACK, Color::rgb(0xff).with_alpha(128), Color::EMPTY]);
     (tools, inks, colors, select(&[1, 1, 3][..]), any::<[bool; 4]>()).prop_map(
         |(tool, ink, primary, size, [pixel_perfect, mirror_left_right, tiled, round])| Settings {
@@ -48,6 +49,8 @@ proptest! {
     ) {
         let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
         session.tiled = settings.tiled;
+        session.kit.words = "Hi".into();
+        session.kit.ramp = [0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into();
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();
         let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();

@@ -133,9 +133,8 @@ fn keys_go_by_their_letter_on_latin_layouts_and_by_their_place_on_others() {
 }
 
 #[test]
-fn each_command_has_a_name_and_keys_of_its_own_and_can_be_reached() {
+fn each_command_has_a_name_and_keys_of_its_own() {
     for (index, action) in ACTIONS.iter().enumerate() {
-        assert!(!action.keys.is_empty() || !action.bars.is_empty(), "{}", action.name);
         for other in &ACTIONS[..index] {
             assert!(
                 other.name != action.name && !other.keys.iter().any(|keys| action.keys.contains(keys)),

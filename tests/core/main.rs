@@ -7,6 +7,9 @@ mod person;
 mod seeded;
 mod studio;
 
+mod artist_calls;
+mod artist_hands;
+mod artist_layers;
 mod company;
 mod documents;
 mod drawing;
@@ -30,3 +33,4 @@ mod shapes;
 mod sharing;
 mod sprite_calls;
 mod sprite_hands;
+mod transforms;

@@ -1,8 +1,8 @@
 //! A person at a desk without a page, with an agent beside them.
 
 use crate::studio::{Studio, grid};
-use pixel_duet::document::Document;
-use pixel_duet::geometry::{Mask, Point, Rect, point};
+use pixel_duet::document::{Cel, Document, tile_keys};
+use pixel_duet::geometry::{Mask, Point, Position, Rect, point};
 use pixel_duet::gesture::actions::ACTIONS;
 use pixel_duet::gesture::{Contact, Desk, Device, Errand, Focus, KeyPress, Preferences, Press, Settings};
 
@@ -62,12 +62,35 @@ impl Person {
     }
 
     fn mouse(&self, at: Point) -> Contact {
+        self.contact(at.centre())
+    }
+
+    pub fn contact(&self, at: Position) -> Contact {
         let view = self.desk.viewport;
         Contact {
             id: 1,
             device: Device::Mouse,
-            at: view.corner_of(at).map(|along| along + view.scale() / 2.0),
+            at: [0, 1].map(|axis| view.origin()[axis] + at[axis] * view.scale()),
+            pressure: 1.0,
         }
+    }
+
+    /// A drag between two places that need not be the middles of pixels, as a handle is not.
+    pub fn pull(&mut self, from: Position, to: Position) -> &mut Self {
+        self.desk.pointer_down(self.contact(from), 0, Press::default());
+        self.desk.pointer_move(self.contact(to), false);
+        self.release()
+    }
+
+    /// What is on screen, with any gesture or preview.
+    pub fn shown(&mut self) -> String {
+        let (scene, bounds) = (self.desk.scene(), self.document().bounds);
+        let tiles: Cel = tile_keys(bounds).filter_map(|key| Some((key, scene.tile(key)?))).collect();
+        grid(&tiles.image(bounds))
+    }
+
+    pub fn steps(&self) -> usize {
+        self.desk.session.editor.history().undoable().len()
     }
 
     /// Presses at the first point and moves through the rest.

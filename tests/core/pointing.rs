@@ -25,7 +25,7 @@ fn framing_shows_the_region_and_never_zooms_in() {
 
 #[test]
 fn a_second_finger_cancels_the_stroke_and_a_pen_outranks_a_palm() {
-    let contact = |id, device| Contact { id, device, at: [f64::from(id) * 10.0, 0.0] };
+    let contact = |id, device| Contact { id, device, at: [f64::from(id) * 10.0, 0.0], pressure: 1.0 };
     let mut pointers = Pointers::Idle;
     let fingers = [
         pointers.down(contact(1, Device::Touch), false),

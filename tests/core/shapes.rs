@@ -32,7 +32,7 @@ fn every_ellipse_is_symmetric_unbroken_and_touches_all_four_sides() {
 fn capitals_are_seven_tall_within_five_columns() {
     // The tail of Q hangs below the line.
     for capital in ('A'..='Z').filter(|capital| *capital != 'Q') {
-        let text = Shape::Text { at: point(0, 0), text: capital.into(), scale: 1, centred: false };
+        let text = Shape::Text { at: point(0, 0), text: capital.into(), lettering: Default::default() };
         let Rect { left, top, right, bottom } = text.mask().bounds().unwrap();
         assert!((top, bottom) == (0, 6) && left >= 0 && right <= 4, "{capital}");
     }

@@ -54,7 +54,7 @@ fn a_slice_is_drawn_given_a_centre_and_a_pivot_resized_and_moved_in_one_frame() 
 fn a_frame_that_the_person_adds_joins_the_tag_and_a_range_is_linked_and_deleted_as_one() {
     let mut person = Person::showing("r.");
     person.agent(|agent| agent.arrange("tag", json!({"name": "idle", "frame": 1})));
-    person.choose("Add frame").choose("Add frame").keys("< Shift+L");
+    person.choose("Add frame").choose("Add frame").keys("< Shift+K");
     assert_eq!((person.document().tags[0].frames(), person.desk.frame_range()), (0..=2, (1, 2)));
     assert_eq!(person.drag(&[[1, 0]]).agent(|agent| agent.frames(0)), ["r.", ".k", ".k"]);
     assert_eq!(person.choose("Delete frame").agent(|agent| agent.frames(0)), ["r."]);
@@ -91,7 +91,7 @@ fn editing_a_swatch_recolours_indexed_art_and_moving_or_removing_another_does_no
 #[test]
 fn tiles_are_laid_picked_and_moved_as_a_whole() {
     let mut person = Person::showing("rg....");
-    assert!(person.keys("t").drag(&[[0, 0]]).told().contains("no tilemap"));
+    assert!(person.keys("k").drag(&[[0, 0]]).told().contains("no tilemap"));
     person.agent(|agent| {
         agent.arrange(
             "add-layer",

@@ -130,9 +130,7 @@ fn every_pixel_shows_on_empty_plain_and_mixed_grounds() {
     ] {
         cel.fill(&region.into(), color);
         document.set_cel(document.first_place(), cel.clone());
-        surface
-            .paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default())
-            .unwrap();
+        surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, Look::default()).unwrap();
         let on_paper = |at| Some(cel.pixel(at)).filter(|color| !color.is_empty()).unwrap_or(white);
         let shown = context.get_image_data(0.0, 0.0, 256.0, 256.0).unwrap().data();
         assert!(*shown == Image::from_fn(whole, on_paper).bytes(), "after {color} over {region:?}");
@@ -151,7 +149,7 @@ fn a_tiled_picture_has_no_seam_at_any_zoom() {
         document.set_cel(document.first_place(), cel);
         let viewport = Viewport { centre: [50.0, 50.0], zoom, size: [256.0, 256.0], ratio: 1.0 };
         let look = Look { tiled: true, ..Look::default() };
-        surface.paint(&Scene::new(&document, document.frames[0].id, false), &viewport, look).unwrap();
+        surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, look).unwrap();
         // A row of the copies above the canvas, which no outline crosses.
         let [left, top, width, height] = viewport.box_of(whole);
         let row = context.get_image_data(
@@ -170,9 +168,7 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
     let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0], ratio: 1.0 };
     let mut paint = |region| {
         let document = painted(region);
-        surface
-            .paint(&Scene::new(&document, document.frames[0].id, false), &viewport, Look::default())
-            .unwrap()
+        surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, Look::default()).unwrap()
     };
     let shown = |x: f64| context.get_image_data(x, 21.0, 1.0, 1.0).unwrap().data().to_vec();
     assert_eq!([paint([10, 10, 69, 10]), paint([10, 10, 69, 10]), paint([10, 10, 70, 10])], [2, 0, 1]);

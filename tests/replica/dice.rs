@@ -1,7 +1,7 @@
 //! Seeded chance, and random commands of every kind.
 
 use pixel_duet::color::{Blend, Color};
-use pixel_duet::document::{ColorMode, Direction, Document, Grid, Note, Place, Placed, SliceShape};
+use pixel_duet::document::{ColorMode, Direction, Document, Grid, Image, Note, Place, Placed, SliceShape};
 use pixel_duet::edit::*;
 use pixel_duet::geometry::{Mask, Rect};
 use std::cell::Cell;
@@ -82,6 +82,7 @@ impl Dice {
             blend: self.one_in(4).then(|| *self.pick(&Blend::ALL)),
             folded: self.one_in(4).then(|| self.one_in(2)),
             continuous: self.one_in(2).then(|| self.one_in(2)),
+            clip: self.one_in(4).then(|| self.one_in(2)),
             color: self.one_in(4).then(|| *self.pick(&COLORS)),
         };
         let parent =
@@ -93,7 +94,11 @@ impl Dice {
         let tileset = self.maybe(document.tilesets.iter().map(|tileset| tileset.id)).unwrap_or_default();
         let several = Vec::from_iter(document.frame_ids().filter(|other| *other == frame || self.one_in(2)));
         let note = self.maybe(document.notes.iter().map(|note| note.id));
-        match self.below(27) {
+        match self.below(31) {
+            27 => Arrangement::Scale([2 + self.below(8) as i32, 2 + self.below(8) as i32]),
+            28 => Arrangement::Trim,
+            29 => Arrangement::ReverseFrames(several),
+            30 => Arrangement::PlaceReference(layer, self.region()),
             26 => note.map_or(
                 Arrangement::AddNote(Note {
                     id: 0,
@@ -113,6 +118,10 @@ impl Dice {
                 let kinds = [
                     NewLayer::Blank,
                     NewLayer::CopyOf(layer),
+                    NewLayer::Reference(
+                        Image::from_fn(self.region(), |_| *self.pick(&COLORS)).into(),
+                        self.region(),
+                    ),
                     NewLayer::Group(vec![layer]),
                     NewLayer::Tilemap { size: [2, 2], art },
                 ];
@@ -154,7 +163,7 @@ impl Dice {
                     several.into_iter().map(|frame| (frame, (!self.one_in(4)).then_some(shape))).collect();
                 Arrangement::SetSlice(slice, SliceSettings { name: Some(name), shapes })
             }
-            17 => Arrangement::SetGrid(self.one_in(2).then(|| Grid(self.region()))),
+            17 => Arrangement::SetGrid(self.one_in(2).then(|| Grid(self.region())), self.one_in(2)),
             18 => Arrangement::SetMode(*self.pick(&ColorMode::ALL)),
             19 => Arrangement::ReorderPalette(
                 (0..document.palette.len()).rev().filter(|_| !self.one_in(8)).collect(),

@@ -31,16 +31,16 @@ pub const DEFINITION: Definition = Definition {
         field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
         field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
         field("replace", Kind::Flag, "makes . erase"),
-        field("ops", Kind::Text, "gradient dithers A (top) into B. More in read_canvas help"),
+        field("ops", Kind::Text, "read_canvas help adds shade, shadow, bevel, font"),
         field("sample", Kind::Text, "layer that bucket, outline, only see; * is all"),
         field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
         field("axis", Kind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
         field("within", Kind::Integers, "clip region"),
         field("wrap", Kind::Flag, ""),
-        field("layer", Kind::Text, "name or *; default the person's"),
-        field("frame", Kind::Text, "1, 2,4-6, tag or all; default the person's"),
+        field("layer", Kind::Text, "name or *; default current"),
+        field("frame", Kind::Text, "1, 2,4-6, tag or all"),
         field("dryRun", Kind::Flag, ""),
-        field(EXPECTED_REVISION.name, Kind::Integer, "fail if the person drew there since"),
+        field(EXPECTED_REVISION.name, Kind::Integer, "fail if others drew since"),
     ],
     required: &[],
     read_only: false,
@@ -114,8 +114,10 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         call.agent.keys.of(in_cells).remember(&given);
     }
 
-    let idle = labels.iter().zip(&outcome.report.wrote[first_op..]).filter(|(_, wrote)| !**wrote);
-    warnings.extend(idle.map(|(label, _)| format!("{label} wrote nothing.")));
+    let marks = Vec::from_iter(labels.iter().zip(&outcome.report.wrote[first_op..]));
+    let idle =
+        marks.chunk_by(|one, other| one.0 == other.0).filter(|op| op.iter().all(|(_, wrote)| !**wrote));
+    warnings.extend(idle.map(|op| format!("{} wrote nothing.", op[0].0)));
     let tally = outcome.patch.tally();
     let mut fields = Fields::default();
     fields.always("painted", tally.painted).set("erased", tally.erased).set("bounds", tally.bounds);

@@ -22,7 +22,7 @@ ops!(Op {
 
 pub const DEFINITION: Definition = Definition {
     name: "edit",
-    description: "History is shared with the person. revert takes back one revision (default your latest), keeping later work.",
+    description: "Shared history. revert takes back one revision (default your latest), keeping later work.",
     fields: &[
         Op::FIELD,
         field("steps", Kind::Integer, ""),

@@ -2,21 +2,21 @@
 
 use super::rows::Palette;
 use crate::agent::input::{coordinate, whole};
-use crate::color::Color;
+use crate::color::{Adjustment, Color};
 use crate::edit::{Filter, Ink, Mark};
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{Point, Rect, point};
-use crate::raster::{Brush, Pattern, Shape, unsupported_character};
+use crate::raster::{Alignment, Brush, Edge, Font, Gradient, Lettering, Pattern, Shape};
 use crate::{ensure, error};
 
 const MAX_OPS: usize = 2000;
 const MAX_POINTS: usize = 65_536;
-const MAX_TEXT_SCALE: i64 = 64;
-const MAX_TEXT: usize = 4096;
+/// In a ramp or a gradient.
+const MAX_COLORS: usize = 256;
 /// More than any call within the other limits needs.
 const MAX_BYTES: usize = 2 << 20;
 
-const USAGE: [(&str, &str); 14] = [
+const USAGE: [(&str, &str); 18] = [
     ("c", "C"),
     ("px", "x y [x y …]"),
     ("line", "x0 y0 x1 y1"),
@@ -29,10 +29,14 @@ const USAGE: [(&str, &str); 14] = [
     ("recolor", "A B [A B …] [x0 y0 x1 y1]"),
     (
         "fill",
-        "x0 y0 x1 y1 checker A B [size] | dither A B [percent] | gradient A B [h] (for one colour use rect … f)",
+        "x0 y0 x1 y1 checker A B [size] | dither A B [percent] | gradient A B [C …] [h] | radial A B [C …] (for one colour use rect … f)",
     ),
-    ("outline", "[x0 y0 x1 y1] (set its colour first with c)"),
-    ("text", "x y \"STRING\" [scale] [center]"),
+    ("outline", "[x0 y0 x1 y1] [inside] [corners] (set its colour first with c)"),
+    ("shadow", "dx dy [x0 y0 x1 y1] (set its colour first with c)"),
+    ("bevel", "A B [x0 y0 x1 y1]"),
+    ("shade", "A B [C …] [x0 y0 x1 y1]"),
+    ("text", "x y \"STRING\" [scale] [center|right]"),
+    ("font", "NAME [spacing]"),
     ("only", "C | painted | all"),
 ];
 
@@ -60,7 +64,9 @@ fn split(line: &str) -> Result<Vec<Vec<Word<'_>>>> {
             taken = loop {
                 match characters.next() {
                     Some((end, '"')) => break end + 2,
-                    Some((_, '\\')) => text.extend(characters.next().map(|(_, escaped)| escaped)),
+                    Some((_, '\\')) => text.extend(
+                        characters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped }),
+                    ),
                     Some((_, character)) => text.push(character),
                     None => {
                         return Err(error!(
@@ -94,7 +100,7 @@ pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
         LimitExceeded,
         "ops: over 2 MiB. Split the call."
     );
-    let mut parser = Parser { palette, pen: Color::BLACK, points: 0 };
+    let mut parser = Parser { palette, pen: Color::BLACK, lettering: Lettering::default(), points: 0 };
     let (mut parsed, mut number) = (Vec::new(), 0);
     for line in lines {
         for words in split(line).map_err(|error| error.within("ops"))? {
@@ -113,10 +119,10 @@ pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
                 ));
             };
             let label = format!("op {number} ({name})");
-            let mark = parser.op(name, &words[1..]).map_err(|error| {
+            let marks = parser.marks(name, &words[1..]).map_err(|error| {
                 Error::new(error.code, format!("{label}: {} Write: {name} {usage}", error.message))
             })?;
-            parsed.extend(mark.map(|mark| Op { mark, label }));
+            parsed.extend(marks.into_iter().map(|mark| Op { mark, label: label.clone() }));
         }
     }
     Ok(parsed)
@@ -125,6 +131,7 @@ pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
 struct Parser<'a> {
     palette: &'a Palette,
     pen: Color,
+    lettering: Lettering,
     points: usize,
 }
 
@@ -189,6 +196,71 @@ impl Parser<'_> {
         Ok(Rect::between(corners[0], corners[1]))
     }
 
+    fn region(&mut self, words: &[Word]) -> Result<Option<Rect>> {
+        (!words.is_empty()).then(|| self.rect(words)).transpose()
+    }
+
+    fn colors(&self, words: &[Word]) -> Result<Vec<Color>> {
+        words.iter().map(|word| self.color(word)).collect()
+    }
+
+    fn ramp(colors: Vec<Color>) -> Result<Vec<Color>> {
+        ensure!(colors.len() >= 2, InvalidInput, "it takes two colours or more.");
+        ensure!(colors.len() <= MAX_COLORS, LimitExceeded, "it takes at most {MAX_COLORS} colours.");
+        Ok(colors)
+    }
+
+    fn marks(&mut self, name: &str, words: &[Word]) -> Result<Vec<Mark>> {
+        let ink = Ink::Solid(self.pen);
+        Ok(match (name, words) {
+            ("outline", _) => vec![self.outline(words)?],
+            ("shadow", [_, _, corners @ ..]) => {
+                let edge = Edge::Shadow(self.points(&words[..2], 1, 1)?[0]);
+                vec![Mark::Trace { edge, region: self.region(corners)?, ink }]
+            }
+            ("bevel", [light, dark, corners @ ..]) => {
+                Mark::bevel([self.color(light)?, self.color(dark)?], self.region(corners)?).into()
+            }
+            ("shade", _) => {
+                let (colors, region) = self.colors_and_region(words)?;
+                vec![Mark::Adjust { adjustment: Adjustment::along(&Self::ramp(colors)?).into(), region }]
+            }
+            ("font", [font, spacing @ ..]) => {
+                self.font(bare(font)?, optional_number(spacing, 0)?).map(|()| Vec::new())?
+            }
+            _ => Vec::from_iter(self.op(name, words)?),
+        })
+    }
+
+    /// Its options may come before or after the region.
+    fn outline(&mut self, words: &[Word]) -> Result<Mark> {
+        let is =
+            |word: &Word, name: &str| matches!(word, Word::Bare(word) if word.eq_ignore_ascii_case(name));
+        let is_option = |word: &&Word| ["inside", "outside", "corners"].iter().any(|name| is(word, name));
+        let numbers = &words[words.iter().take_while(is_option).count()..];
+        let region =
+            self.region(&numbers[..numbers.len() - numbers.iter().rev().take_while(is_option).count()])?;
+        let [inside, corners] = ["inside", "corners"].map(|name| words.iter().any(|word| is(word, name)));
+        let edge = if inside { Edge::Inside { corners } } else { Edge::Outside { corners } };
+        Ok(Mark::Trace { edge, region, ink: Ink::Solid(self.pen) })
+    }
+
+    fn font(&mut self, name: &str, spacing: i64) -> Result<()> {
+        let known = Font::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let index = known.ok_or_else(|| {
+            error!(
+                InvalidInput,
+                "there is no font {}. The fonts are {}.",
+                quoted(name),
+                Font::NAMES.join(", ")
+            )
+        })?;
+        let (spacing, (least, most)) = (coordinate(spacing)?, Lettering::SPACINGS.into_inner());
+        ensure!(Lettering::SPACINGS.contains(&spacing), InvalidInput, "spacing is {least} to {most}.");
+        self.lettering = Lettering { font: Font::ALL[index], spacing, ..self.lettering };
+        Ok(())
+    }
+
     fn op(&mut self, name: &str, words: &[Word]) -> Result<Option<Mark>> {
         let ink = Ink::Solid(self.pen);
         let (corners, filled) = keyword(words, &["f"]);
@@ -216,8 +288,6 @@ impl Parser<'_> {
                     ink,
                 }));
             }
-            ("outline", []) => return Ok(Some(Mark::Outline { region: None, ink })),
-            ("outline", _) => return Ok(Some(Mark::Outline { region: Some(self.rect(words)?), ink })),
             ("recolor", _) => return self.recolor(words).map(Some),
             ("fill", [_, _, _, _, _, _, _, ..]) => return self.fill(words).map(Some),
             ("only", [_]) if keyword(words, &["all"]).1 => return Ok(Some(Mark::Only(Filter::All))),
@@ -229,21 +299,26 @@ impl Parser<'_> {
     }
 
     fn text(&mut self, place: &[Word], text: &str, options: &[Word]) -> Result<Shape> {
-        let (options, centred) = keyword(options, &["center", "centre"]);
+        let (options, alignment) =
+            match (keyword(options, &["center", "centre"]), keyword(options, &["right"])) {
+                ((rest, true), _) => (rest, Alignment::Centre),
+                (_, (rest, true)) => (rest, Alignment::Right),
+                _ => (keyword(options, &["left"]).0, Alignment::Left),
+            };
         let scale = optional_number(options, 1)?;
         ensure!(scale >= 1, InvalidInput, "scale is at least 1.");
-        ensure!(scale <= MAX_TEXT_SCALE, LimitExceeded, "scale is at most {MAX_TEXT_SCALE}.");
-        ensure!(text.chars().count() <= MAX_TEXT, LimitExceeded, "a text is at most {MAX_TEXT} characters.");
-        if let Some(character) = unsupported_character(text) {
-            return Err(error!(
-                InvalidInput,
-                "the font has no {character:?}. Use Latin-1 letters, digits and punctuation."
-            ));
-        }
-        Ok(Shape::Text { at: self.points(place, 1, 1)?[0], text: text.into(), scale: scale as i32, centred })
+        ensure!(
+            scale <= Lettering::MAX_SCALE.into(),
+            LimitExceeded,
+            "scale is at most {}.",
+            Lettering::MAX_SCALE
+        );
+        Lettering::check(text)?;
+        let lettering = Lettering { scale: scale as i32, alignment, ..self.lettering };
+        Ok(Shape::Text { at: self.points(place, 1, 1)?[0], text: text.into(), lettering })
     }
 
-    fn recolor(&mut self, words: &[Word]) -> Result<Mark> {
+    fn colors_and_region(&mut self, words: &[Word]) -> Result<(Vec<Color>, Option<Rect>)> {
         let (colors, corners) = words.split_at(words.len().saturating_sub(4));
         let has_region = colors.len() >= 2 && corners.iter().all(|word| number(word).is_ok());
         let ambiguous = has_region && corners.iter().all(|word| self.color(word).is_ok());
@@ -253,7 +328,11 @@ impl Parser<'_> {
             "the last four words could be digit keys or a region. Use #colours or letter keys."
         );
         let (colors, region) = if has_region { (colors, Some(self.rect(corners)?)) } else { (words, None) };
-        let colors = colors.iter().map(|word| self.color(word)).collect::<Result<Vec<Color>>>()?;
+        Ok((self.colors(colors)?, region))
+    }
+
+    fn recolor(&mut self, words: &[Word]) -> Result<Mark> {
+        let (colors, region) = self.colors_and_region(words)?;
         let (pairs, odd) = colors.as_chunks::<2>();
         ensure!(!pairs.is_empty() && odd.is_empty(), InvalidInput, "colours come in pairs.");
         Ok(Mark::Recolor { pairs: pairs.iter().map(|[from, to]| (*from, *to)).collect(), region })
@@ -261,6 +340,7 @@ impl Parser<'_> {
 
     fn fill(&mut self, words: &[Word]) -> Result<Mark> {
         let (rect, options) = (self.rect(&words[..4])?, &words[7..]);
+        let filled = |ink| Ok(Mark::Draw(Shape::Rectangle { rect, filled: true }, ink));
         let pattern = match bare(&words[4])?.to_ascii_lowercase().as_str() {
             "checker" => {
                 let size = coordinate(optional_number(options, 1)?)?;
@@ -274,16 +354,16 @@ impl Parser<'_> {
             }
             "gradient" => {
                 let (rest, horizontal) = keyword(options, &["h"]);
-                ensure!(
-                    keyword(rest, &["v"]).0.is_empty(),
-                    InvalidInput,
-                    "a gradient takes two colours, then at most h."
-                );
-                Pattern::Gradient { across: rect, horizontal }
+                let stops = Self::ramp(self.colors(&words[5..7 + keyword(rest, &["v"]).0.len()])?)?;
+                let end =
+                    if horizontal { point(rect.right, rect.top) } else { point(rect.left, rect.bottom) };
+                return filled(Ink::Gradient(Gradient::between(rect.origin(), end, stops, false)));
+            }
+            "radial" => {
+                return filled(Ink::Gradient(Gradient::within(rect, Self::ramp(self.colors(&words[5..])?)?)));
             }
             other => return Err(error!(InvalidInput, "there is no pattern {}.", quoted(other))),
         };
-        let ink = Ink::Pattern(pattern, self.color(&words[5])?, self.color(&words[6])?);
-        Ok(Mark::Draw(Shape::Rectangle { rect, filled: true }, ink))
+        filled(Ink::Pattern(pattern, self.color(&words[5])?, self.color(&words[6])?))
     }
 }

@@ -24,7 +24,7 @@ pub const DEFINITION: Definition = Definition {
         field("frame", Kind::Text, "one number"),
         field("exact", Kind::Flag, ""),
         field("cursor", Kind::Text, ""),
-        field("since", Kind::Integer, "only changes after this revision, to draw on other frames"),
+        field("since", Kind::Integer, "only changes after this revision"),
         field("shade", Kind::Flag, "ASCII preview"),
         field("tiles", Kind::Flag, ""),
         field("help", Kind::Flag, ""),

@@ -95,7 +95,7 @@ fn runs(row: &str, palette: &Palette, run_length: bool) -> Result<Vec<Run>> {
                 let hint = if key.is_ascii_digit() {
                     "For counts, set format to \"rle\""
                 } else {
-                    "Add it, or use \".\" for no pixel"
+                    "Add it to palette or tiles, or use \".\" to keep what is there"
                 };
                 return Err(error!(
                     InvalidInput,

@@ -3,15 +3,15 @@
 use super::{
     Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, pixel_count, request, target,
 };
-use crate::agent::definition::{Kind, Op as _, field, ops};
+use crate::agent::definition::{Kind, Op as _, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::document::{Document, Place, TILE_PIXELS, TILE_SIDE};
+use crate::document::{Document, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{
     Actor, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil,
 };
 use crate::error::Result;
-use crate::geometry::{Mask, Point, Rect, point};
+use crate::geometry::{Mask, Placement, Point, Rect, point};
 use crate::{ensure, error};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -31,7 +31,8 @@ ops!(Op {
     Paste "paste" ["to", "wrap", "layer", "frame", "toLayer", "toFrame"],
     FlipLeftRight "flip-left-right" TURNING,
     FlipTopBottom "flip-top-bottom" TURNING,
-    Rotate "rotate" TURNING,
+    Rotate "rotate" ["region", "wrap", "layer", "frame", "angle", "pivot", "toLayer", "toFrame"],
+    Scale "scale" ["region", "wrap", "layer", "frame", "size", "to", "toLayer", "toFrame"],
 });
 const MAX_TIMES: usize = 256;
 /// Moving one run of a mask costs about as much as this many pixels.
@@ -39,12 +40,15 @@ const SPAN_WORK: u64 = 16;
 
 pub const DEFINITION: Definition = Definition {
     name: "selection",
-    description: "Act on region (default: the person's selection) without resending pixels.",
+    description: "Act on region (default: the person's selection).",
     fields: &[
         Op::FIELD,
         REGION,
         field("to", Kind::Integers, "new top-left [x,y]"),
         field("times", Kind::Integer, ""),
+        field("size", Kind::Integers, ""),
+        field("angle", Kind::Integer, ""),
+        unlisted("pivot", Kind::Integers),
         field("wrap", Kind::Flag, ""),
         LAYER,
         FRAME,
@@ -137,6 +141,28 @@ fn landing_bounds(clips: &[Clip], lap: Option<Rect>) -> Option<Rect> {
     Rect::around(clips.iter().filter_map(bounds))
 }
 
+/// What becomes of the pixels on their way.
+#[derive(Clone, Copy)]
+enum Way {
+    Moved(Motion),
+    Placed(Placement),
+}
+
+impl Way {
+    fn of(self, clip: &Clip) -> Result<Clip> {
+        match self {
+            Self::Moved(motion) => Ok(clip.moved(motion)),
+            Self::Placed(placement) => clip.placed(&placement),
+        }
+    }
+
+    /// Resampling, in pixels of work.
+    fn work(self) -> Result<u64> {
+        let Self::Placed(placement) = self else { return Ok(0) };
+        Ok(Clip::check(&placement)?.area() * if placement.is_turned() { 8 } else { 2 })
+    }
+}
+
 /// The pixels taken from one cel. Copied frames share it, so that they stay shared.
 struct Lifted {
     painted: u64,
@@ -147,15 +173,15 @@ struct Lifted {
 }
 
 impl Lifted {
-    fn of(selection: &Selection, document: &Document, source: Place, motions: &[Motion]) -> Self {
+    fn of(selection: &Selection, document: &Document, source: Place, motions: &[Way]) -> Result<Self> {
         let carried = selection.pick_up(document, source);
-        let clips: Vec<Clip> = motions.iter().map(|motion| carried.clip.moved(*motion)).collect();
-        Self {
+        let clips = motions.iter().map(|motion| motion.of(&carried.clip)).collect::<Result<Vec<Clip>>>()?;
+        Ok(Self {
             painted: carried.clip.painted().count() as u64,
             leaving: carried.leave(document).marks,
             landing: clips.iter().map(Clip::stamp).collect(),
             clips,
-        }
+        })
     }
 
     /// For each motion. Even one pixel takes a whole tile, and a moved one may straddle the next.
@@ -165,6 +191,20 @@ impl Lifted {
         painted.map_or(0, |painted| tiles(painted.width()) * tiles(painted.height()) * TILE_PIXELS as u64)
             + selection.mask.spans().len() as u64 * SPAN_WORK
     }
+}
+
+fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Way>> {
+    let (mut placement, pivot) = (Placement::of(frame), input.point("pivot")?);
+    placement.pivot = pivot.map_or(placement.pivot, Point::centre);
+    let placement = match (op, input.integer("angle", -360..=360)?.or(pivot.map(|_| 90))) {
+        (Op::Scale, _) => {
+            let size = needed(input.size("size", 1..=MAX_SIDE)?, "size", "the new [width,height]")?;
+            placement.sized(size).shifted(to.unwrap_or(frame.origin()) - frame.origin())
+        }
+        (_, Some(angle)) => placement.turned_to(angle as f64),
+        (_, None) => return Ok(motions(input, op, frame, to)?.into_iter().map(Way::Moved).collect()),
+    };
+    Ok(vec![Way::Placed(placement)])
 }
 
 fn motions(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
@@ -195,8 +235,10 @@ fn transfer(
     let selection =
         selection.ok_or_else(|| error!(NotFound, "The person has selected nothing. Give a region."))?;
     let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
+    // A turned or scaled copy in another cel leaves its source, as the frames of a swing need.
+    let is_copied = matches!(op, Op::Rotate | Op::Scale) && (input.has("toLayer") || input.has("toFrame"));
     let (takes_away, to_clipboard) =
-        (!matches!(op, Op::Copy | Op::Duplicate), matches!(op, Op::Copy | Op::Cut));
+        (!is_copied && !matches!(op, Op::Copy | Op::Duplicate), matches!(op, Op::Copy | Op::Cut));
     let mut sources = target::places(call.session, input)?;
     let merges = to_clipboard && input.text("layer")? == Some("*");
     if merges {
@@ -224,11 +266,13 @@ fn transfer(
         "{} takes one layer and one frame.",
         op.name()
     );
-    let (motions, destinations) = (motions(input, op, frame, to)?, destinations(call, input, &sources)?);
+    let (motions, destinations) = (ways(input, op, frame, to)?, destinations(call, input, &sources)?);
     let document = call.document().clone();
     let likeness = |source: &Place| (document.whole_picture(*source).id(), selection.floats_at(*source));
     let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
-    let work = distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame));
+    let resampling = motions.first().map_or(Ok(0), |way| way.work())?;
+    let work =
+        distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame) + resampling);
     ensure!(
         work.sum::<u64>() * motions.len().max(1) as u64 <= MAX_WORK,
         LimitExceeded,
@@ -237,8 +281,8 @@ fn transfer(
 
     let lifted: BTreeMap<_, Lifted> = distinct
         .into_iter()
-        .map(|(likeness, source)| (likeness, Lifted::of(&selection, &document, source, &motions)))
-        .collect();
+        .map(|(likeness, source)| Ok((likeness, Lifted::of(&selection, &document, source, &motions)?)))
+        .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
     let (carried, place) = (selection.pick_up(&document, sources[own]), destinations[own][0]);
@@ -272,6 +316,7 @@ fn transfer(
         Op::Copy => ("Copied", op.name()),
         Op::Cut => ("Cut", op.name()),
         Op::Rotate => ("Rotated", "rotation"),
+        Op::Scale => ("Scaled", "scaling"),
         _ => ("Flipped", "flip"),
     };
     let request = request(input, Command::Paint(paint), what)?;

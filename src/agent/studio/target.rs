@@ -69,13 +69,16 @@ pub fn layers(session: &Session, input: Input) -> Result<Vec<LayerId>> {
 /// A group stands for the layers in it.
 pub fn opened(document: &Document, layers: &[LayerId]) -> Vec<LayerId> {
     let is_meant = |layer: &&Layer| {
-        !layer.is_group() && document.lineage(layer.id).any(|above| layers.contains(&above.id))
+        !layer.is_group()
+            && (!layer.reference || layers.contains(&layer.id))
+            && document.lineage(layer.id).any(|above| layers.contains(&above.id))
     };
     document.layers.iter().filter(is_meant).map(|layer| layer.id).collect()
 }
 
 pub fn unlocked_layers(document: &Document) -> Result<Vec<LayerId>> {
-    let is_open = |layer: &&Layer| !layer.is_group() && document.locker(layer.id).is_none();
+    let is_open =
+        |layer: &&Layer| !layer.is_group() && !layer.reference && document.locker(layer.id).is_none();
     let unlocked: Vec<_> = document.layers.iter().filter(is_open).map(|layer| layer.id).collect();
     ensure!(
         !unlocked.is_empty(),

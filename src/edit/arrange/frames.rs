@@ -1,7 +1,7 @@
 //! Adding, moving and removing frames. Tags and slices go along with theirs.
 
 use super::Ids;
-use crate::document::{Document, Frame, FrameId, MAX_FRAMES, Structure};
+use crate::document::{CelSettings, Document, Frame, FrameId, MAX_FRAMES, Place, Structure};
 use crate::ensure;
 use crate::error::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -84,10 +84,37 @@ pub fn move_to(document: &mut Document, ids: &[FrameId], to: usize) {
     carry_slices(structure, &old);
 }
 
+/// Tags keep their positions.
+pub fn reverse(document: &mut Document, ids: &[FrameId]) -> Result<()> {
+    let positions = ids.iter().map(|id| document.frame_index(*id)).collect::<Result<BTreeSet<usize>>>()?;
+    let (old, structure) = (document.frames.clone(), document.structure_mut());
+    for (to, from) in positions.iter().zip(positions.iter().rev()) {
+        structure.frames[*to] = old[*from];
+    }
+    carry_slices(structure, &old);
+    Ok(())
+}
+
+/// A reference's last picture shows in every frame, so it must outlive the one that holds it.
+fn hand_on_references(document: &mut Document, leaving: FrameId) {
+    let old = document.clone();
+    let others = || old.frame_ids().filter(|frame| *frame != leaving);
+    for layer in old.layers.iter().filter(|layer| layer.reference).map(|layer| layer.id) {
+        let (own, is_bare) =
+            (Place { frame: leaving, layer }, |frame| old.cel(Place { frame, layer }).is_empty());
+        if let Some(frame) = others().next().filter(|_| !is_bare(leaving) && others().all(is_bare)) {
+            let heir = Place { frame, layer };
+            document.structure_mut().set_settings(heir, CelSettings { link: None, ..old.settings(own) });
+            document.hold(heir, old.cel(own));
+        }
+    }
+}
+
 pub fn remove(document: &mut Document, ids: &[FrameId]) -> Result<()> {
     let old = document.frames.clone();
     for id in ids {
         let index = document.frame_index(*id)?;
+        hand_on_references(document, *id);
         let structure = document.structure_mut();
         structure.frames.remove(index);
         structure.tags.retain(|tag| (tag.first, tag.last) != (index, index));

@@ -3,13 +3,14 @@
 use super::{Ids, cels, tiles};
 use crate::color::{Blend, Color};
 use crate::document::{
-    Cel, CelSettings, Document, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES, Picture, Place, Stack,
-    Storing, TILE_BYTES,
+    Cel, CelSettings, Document, Image, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES, MAX_REFERENCE_SIDE,
+    Picture, Place, Stack, Storing, TILE_BYTES,
 };
 use crate::ensure;
 use crate::error::{Result, quoted};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, point};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 #[derive(Clone, Debug, Default)]
 pub struct LayerSettings {
@@ -20,6 +21,7 @@ pub struct LayerSettings {
     pub blend: Option<Blend>,
     pub folded: Option<bool>,
     pub continuous: Option<bool>,
+    pub clip: Option<bool>,
     /// An empty one takes the mark away.
     pub color: Option<Color>,
 }
@@ -31,6 +33,8 @@ pub enum NewLayer {
     CopyOf(LayerId),
     /// With the layers that go into it, bottom first.
     Group(Vec<LayerId>),
+    /// A picture to work from, which is fitted to a part of the canvas.
+    Reference(Rc<Image>, Rect),
     /// With a tileset of its own, which may be cut from a region of some art.
     Tilemap {
         size: [i32; 2],
@@ -74,6 +78,10 @@ pub fn add(
         NewLayer::Blank => {}
         NewLayer::CopyOf(source) => tree = copy(document, ids, *source, tree.remove(0))?,
         NewLayer::Group(_) => tree[0].kind = LayerKind::Group,
+        NewLayer::Reference(image, room) => {
+            tree[0].reference = true;
+            hold_reference(document, Place { frame: document.frames[0].id, layer: id }, image, *room);
+        }
         NewLayer::Tilemap { size, art } => {
             let name = settings.name.as_ref().unwrap_or(&tree[0].name).clone();
             (tree[0].kind, caveats) = tiles::add_tileset(document, ids, name, *size, art.as_ref())?;
@@ -86,6 +94,43 @@ pub fn add(
         }
     }
     set(document, id, settings).map(|()| caveats)
+}
+
+/// The largest rectangle of a picture's shape in the middle of another.
+fn fitted(picture: Rect, room: Rect) -> Rect {
+    let factor = (f64::from(room.width()) / f64::from(picture.width()))
+        .min(f64::from(room.height()) / f64::from(picture.height()));
+    let [width, height] =
+        [picture.width(), picture.height()].map(|side| ((f64::from(side) * factor).round() as i32).max(1));
+    Rect::sized(
+        room.origin() + point((room.width() - width) / 2, (room.height() - height) / 2),
+        width,
+        height,
+    )
+}
+
+fn hold_reference(document: &mut Document, place: Place, image: &Image, room: Rect) {
+    let longest = image.bounds.width().max(image.bounds.height()).min(MAX_REFERENCE_SIDE);
+    let held = fitted(image.bounds, Rect::sized(point(0, 0), longest, longest));
+    let image = image.resized(held.width(), held.height()).placed(document.bounds.origin());
+    cels::change(document, place, |settings| {
+        settings.stretch = Some([image.bounds, fitted(image.bounds, room)])
+    });
+    document.hold(place, Cel::from(&image));
+}
+
+pub fn place_reference(document: &mut Document, layer: LayerId, target: Rect) -> Result<()> {
+    let original = document.clone();
+    original.layer(layer)?;
+    for place in original
+        .frame_ids()
+        .map(|frame| Place { frame, layer })
+        .filter(|place| !original.cel(*place).is_empty())
+    {
+        let stretch = original.reference(place).map(|reference| [reference.source, target]);
+        cels::change(document, place, |settings| settings.stretch = stretch);
+    }
+    Ok(())
 }
 
 /// Copies of a layer and of all that is in it. `top` gives the first its id and name, and is shown and unlocked.
@@ -124,6 +169,7 @@ pub fn set(document: &mut Document, id: LayerId, settings: &LayerSettings) -> Re
     layer.blend = settings.blend.unwrap_or(layer.blend);
     layer.folded = settings.folded.unwrap_or(layer.folded);
     layer.continuous = settings.continuous.unwrap_or(layer.continuous);
+    layer.clip = settings.clip.unwrap_or(layer.clip);
     layer.color = settings.color.or(layer.color).filter(|color| !color.is_empty());
     Ok(())
 }
@@ -163,7 +209,7 @@ pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
         "Layer {} is a group or a tilemap, so nothing can be merged into it.",
         quoted(&lower.name)
     );
-    for layer in [lower, upper] {
+    for layer in [lower, upper].into_iter().chain(original.base_of(lower)) {
         ensure!(
             layer.visible && !layer.reference,
             InvalidInput,
@@ -177,7 +223,13 @@ pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
     for frame in original.frame_ids() {
         let part = |layer: &Layer| {
             let place = Place { frame, layer: layer.id };
-            (original.whole_picture(place), layer.blend, original.opacity_at(place, layer.opacity))
+            // Two layers that are clipped alike stay so as one.
+            let picture = match lower.clip && upper.clip {
+                true => original.whole_picture(place),
+                false => original
+                    .clipped(original.whole_picture(place), place, &|place| original.whole_picture(place)),
+            };
+            (picture, layer.blend, original.opacity_at(place, layer.opacity))
         };
         let (stack, place) = (Stack([lower, upper].map(part).into()), Place { frame, layer: lower.id });
         let cel = merged.entry(stack.id()).or_insert_with(|| {
@@ -208,7 +260,15 @@ pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
         }
     }
     // Both opacities are in the pixels now, so the picture stays as it was.
-    set(document, lower.id, &LayerSettings { opacity: Some(255), ..LayerSettings::default() })?;
+    set(
+        document,
+        lower.id,
+        &LayerSettings {
+            opacity: Some(255),
+            clip: Some(lower.clip && upper.clip),
+            ..LayerSettings::default()
+        },
+    )?;
     remove(document, id)?;
     Ok(storing.finish(document))
 }

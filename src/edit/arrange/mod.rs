@@ -1,5 +1,6 @@
 //! Structural edits: everything but painting.
 
+mod canvas;
 mod cels;
 mod colors;
 mod frames;
@@ -13,11 +14,9 @@ pub use layers::{LayerSettings, NewLayer};
 pub use marks::{SliceSettings, TagSettings};
 
 use crate::color::Color;
-use crate::document::{
-    ColorMode, Cropper, Document, FrameId, Grid, LayerId, Note, Place, TilesetId, check_canvas,
-};
+use crate::document::{ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId};
 use crate::error::Result;
-use crate::geometry::{Mask, Rect};
+use crate::geometry::Rect;
 
 /// Numbers a change's new records.
 pub struct Ids(pub u64);
@@ -34,7 +33,12 @@ impl Ids {
 pub enum Arrangement {
     Rename(String),
     Resize(Rect),
-    SetGrid(Option<Grid>),
+    /// The canvas becomes as small as the art allows.
+    Trim,
+    /// The canvas gets this size, and all that is on it goes along.
+    Scale([i32; 2]),
+    /// With whether it is isometric.
+    SetGrid(Option<Grid>, bool),
     /// In an indexed document the art keeps its entries, and so takes the new colours.
     SetPalette(Vec<Color>),
     /// The palette becomes these of its entries, and the art keeps its colours as far as they remain.
@@ -54,6 +58,8 @@ pub enum Arrangement {
         parent: Option<LayerId>,
         to: usize,
     },
+    /// Where on the canvas a reference layer's picture shows.
+    PlaceReference(LayerId, Rect),
     MergeLayer(LayerId),
     RemoveLayer(LayerId),
     /// Inserts `count` rounds of copies of `like`, or of empty frames with their durations.
@@ -69,6 +75,8 @@ pub enum Arrangement {
     SetDuration(Vec<FrameId>, u16),
     MoveFrames(Vec<FrameId>, usize),
     RemoveFrames(Vec<FrameId>),
+    /// These frames swap places, first with last.
+    ReverseFrames(Vec<FrameId>),
     /// The cels of these layers in these frames.
     Cels(Vec<LayerId>, Vec<FrameId>, CelEdit),
     /// Without an id, a new one.
@@ -87,11 +95,19 @@ pub enum Arrangement {
 }
 
 impl Arrangement {
+    /// A batch, unless there is only one.
+    pub fn all(steps: Vec<Self>) -> Self {
+        <[Self; 1]>::try_from(steps).map_or_else(Self::Batch, |[only]| only)
+    }
     pub fn what(&self) -> &'static str {
         match self {
             Self::Rename(_) => "rename",
             Self::Resize(_) => "resize",
-            Self::SetGrid(_) => "grid change",
+            Self::Trim => "trim",
+            Self::Scale(_) => "scaling",
+            Self::SetGrid(..) => "grid change",
+            Self::PlaceReference(..) => "reference move",
+            Self::ReverseFrames(_) => "reversal",
             Self::SetPalette(_) | Self::ReorderPalette(_) | Self::PaletteFromArt => "palette change",
             Self::SetMode(_) => "change of colour mode",
             Self::AddLayer { .. } => "new layer",
@@ -140,8 +156,15 @@ impl Arrangement {
         let mut caveats = Vec::new();
         match self {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
-            Self::Resize(bounds) => resize(document, *bounds)?,
-            Self::SetGrid(grid) => document.structure_mut().grid = *grid,
+            Self::Resize(bounds) => canvas::resize(document, *bounds)?,
+            Self::Trim => canvas::trim(document)?,
+            Self::Scale(size) => canvas::scale(document, *size)?,
+            Self::SetGrid(grid, isometric) => {
+                let structure = document.structure_mut();
+                (structure.grid, structure.isometric) = (*grid, *isometric && grid.is_some());
+            }
+            Self::PlaceReference(layer, target) => layers::place_reference(document, *layer, *target)?,
+            Self::ReverseFrames(reversed) => frames::reverse(document, reversed)?,
             Self::SetPalette(palette) => colors::set_palette(document, palette.clone()),
             Self::ReorderPalette(order) => colors::reorder(document, order)?,
             Self::PaletteFromArt => colors::take_from_art(document)?,
@@ -191,25 +214,4 @@ impl Arrangement {
         document.conform();
         Ok(caveats)
     }
-}
-
-/// Erases what was on the canvas and no longer is. What was beyond it already stays, and so do tiles.
-fn resize(document: &mut Document, bounds: Rect) -> Result<()> {
-    check_canvas(bounds)?;
-    let (old, mut cropper) = (document.clone(), Cropper::to(bounds));
-    for (home, cel) in old.painted_cels().filter(|(home, _)| home.as_sheet().is_none()) {
-        let mut kept = cel.clone();
-        if cel.bounds().is_some_and(|painted| old.bounds.encloses(painted)) {
-            kept = cropper.crop(cel);
-        } else {
-            kept.fill(&Mask::from(old.bounds).subtract(&bounds.into()), Color::EMPTY);
-            kept.tidy();
-        }
-        document.hold(home, kept);
-    }
-    let structure = document.structure_mut();
-    // More room leaves an open canvas open. Any other size was chosen as the picture's.
-    structure.open &= bounds.encloses(structure.bounds);
-    structure.bounds = bounds;
-    Ok(())
 }

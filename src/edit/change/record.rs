@@ -57,6 +57,8 @@ pub(super) enum Body {
         open: bool,
         mode: ColorMode,
         grid: Option<Grid>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        isometric: bool,
         isolates_groups: bool,
         kept: Kept,
     },
@@ -106,6 +108,7 @@ impl Body {
             palette,
             mode,
             grid,
+            isometric,
             isolates_groups,
             slices,
             tilesets,
@@ -120,7 +123,7 @@ impl Body {
         let tags = tags.into_iter().map(tag).collect();
         let links: BTreeSet<FrameId> = cel_settings.values().filter_map(|settings| settings.link).collect();
         [
-            vec![Self::Document { name, bounds, open, mode, grid, isolates_groups, kept }],
+            vec![Self::Document { name, bounds, open, mode, grid, isometric, isolates_groups, kept }],
             vec![Self::Palette(
                 palette.into_iter().enumerate().map(|(index, color)| (index.to_string(), color)).collect(),
             )],
@@ -182,7 +185,7 @@ impl Record {
             Body::Tileset(tileset) => tileset.validate().is_ok(),
             Body::Note(note) => note.validate().is_ok(),
             Body::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
-            Body::Cel { settings, .. } => return !self.removed && settings.offset.within_limit(),
+            Body::Cel { settings, .. } => return !self.removed && settings.within_limit(),
         };
         is_sound && self.order.is_valid()
     }
@@ -208,13 +211,13 @@ impl Record {
 
 /// What the records that are not removed make.
 pub(super) fn structure_of(records: &Records) -> Option<Structure> {
-    let Body::Document { name, bounds, open, mode, grid, isolates_groups, kept } =
+    let Body::Document { name, bounds, open, mode, grid, isometric, isolates_groups, kept } =
         records.get(&RecordId::Document)?.body.clone()
     else {
         return None;
     };
     let mut structure =
-        Structure { open, mode, grid, isolates_groups, kept, ..Structure::bare(name, bounds) };
+        Structure { open, mode, grid, isometric, isolates_groups, kept, ..Structure::bare(name, bounds) };
     let mut present: Vec<&Record> =
         records.values().map(Rc::as_ref).filter(|record| !record.removed).collect();
     // The sort is stable, and the map is in order of id.

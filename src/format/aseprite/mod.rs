@@ -21,6 +21,7 @@ const OLD_PALETTE: u16 = 0x0004;
 const OLD_SIX_BIT_PALETTE: u16 = 0x0011;
 const LAYER: u16 = 0x2004;
 const CEL: u16 = 0x2005;
+const CEL_EXTRA: u16 = 0x2006;
 const COLOR_PROFILE: u16 = 0x2007;
 const EXTERNAL_FILES: u16 = 0x2008;
 const TAGS: u16 = 0x2018;
@@ -87,6 +88,26 @@ fn usual_bounds(painted: Option<Rect>, layer: &Layer, canvas: Rect) -> Option<Re
     )
 }
 
+/// The pixels nearest to the precise bounds in a cel extra chunk, if it has any. They are in 16.16 fixed point.
+fn precise_bounds(mut chunk: chunks::Bytes, canvas: Rect) -> Option<Rect> {
+    chunk.double_word().ok().filter(|flags| flags & 1 != 0)?;
+    let [x, y, width, height] =
+        [chunk.long().ok()?, chunk.long().ok()?, chunk.long().ok()?, chunk.long().ok()?]
+            .map(|fixed| (f64::from(fixed) / 65_536.0).round() as i32);
+    Some(Rect::sized(canvas.origin() + crate::geometry::point(x, y), width.max(1), height.max(1)))
+        .filter(|bounds| bounds.within_limit())
+}
+
+fn cel_extra(bounds: Rect, canvas: Rect) -> Vec<u8> {
+    let sides = [bounds.left - canvas.left, bounds.top - canvas.top, bounds.width(), bounds.height()];
+    let fixed = sides.map(|side| side.saturating_mul(1 << 16));
+    chunks::Writer::starting(CEL_EXTRA).double_word(1).longs(&fixed).bytes(&[0; 16]).block()
+}
+
+fn kept_bounds(kept: &crate::document::Kept) -> Option<Rect> {
+    bytemuck::try_pod_read_unaligned::<[i32; 4]>(&kept.get(kept::BOUNDS)?).ok().map(Rect::from)
+}
+
 /// What the format has no field for. It is JSON in a property of the sprite. Release 1 had it as the sprite's text.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -102,6 +123,11 @@ struct Extras {
     has_grid: bool,
     /// The file has one switch for this and for groups that have an opacity.
     isolates_groups: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    isometric: bool,
+    /// The positions of the clipped layers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    clipped: Vec<usize>,
     /// Each has its position as its id, and its frame's position as its frame.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Note>,

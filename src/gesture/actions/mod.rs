@@ -13,16 +13,22 @@ pub static ACTIONS: LazyLock<Vec<Action>> = LazyLock::new(table::all);
 /// A row of buttons, or a menu.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bar {
-    /// One of the rail's groups.
+    /// A family of tools.
     Tools(usize),
     Library,
     History,
     Files,
     Window,
+
     /// Offered while the document is blank.
     Start,
     Clipboard,
     Selection,
+    /// Offered while a gesture waits to be confirmed.
+    Composing,
+    Ramp,
+    /// Offered while the timeline has a range.
+    Range,
     Canvas,
     Status,
     ZoomOut,
@@ -37,6 +43,10 @@ pub enum Bar {
     MoreMenu,
     PaletteMenu,
     LayersMenu,
+    EffectsMenu,
+    SelectMenu,
+    BrushMenu,
+    RangeMenu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +67,8 @@ type Run = Box<dyn Fn(&mut Desk) -> Result<()> + Send + Sync>;
 
 pub struct Action {
     pub name: &'static str,
+    /// Other words that it is found by.
+    also: &'static str,
     pub keys: &'static [&'static str],
     pub key_use: KeyUse,
     pub bars: Vec<Bar>,
@@ -83,6 +95,22 @@ pub fn for_key(press: &KeyPress) -> Option<&'static Action> {
     ACTIONS.iter().find(|action| action.keys.iter().any(|keys| keys.eq_ignore_ascii_case(&chord)))
 }
 
+/// The positions of the commands that have every word in their name or keys. Those that apply come first, and of
+/// those the ones whose name starts so.
+pub fn search(query: &str, desk: &Desk) -> Vec<usize> {
+    let query = query.trim().to_lowercase().replace("color", "colour");
+    let matches = |action: &Action| {
+        let text = format!("{} {} {}", action.name, action.also, action.keys.join(" ")).to_lowercase();
+        query.split_whitespace().all(|word| text.contains(word))
+    };
+    let mut found: Vec<usize> = (0..ACTIONS.len()).filter(|index| matches(&ACTIONS[*index])).collect();
+    found.sort_by_cached_key(|index| {
+        let (action, name) = (&ACTIONS[*index], ACTIONS[*index].name.to_lowercase());
+        (name.trim_end_matches('…') != query, !action.applies(desk), !name.starts_with(&query))
+    });
+    found
+}
+
 impl Action {
     pub fn applies(&self, desk: &Desk) -> bool {
         self.condition.as_ref().is_none_or(|(holds, _)| holds(desk))
@@ -107,6 +135,7 @@ impl Action {
     fn new(name: &'static str, run: impl Fn(&mut Desk) -> Result<()> + Send + Sync + 'static) -> Self {
         Self {
             name,
+            also: "",
             keys: &[],
             key_use: KeyUse::Once,
             bars: Vec::new(),
@@ -120,6 +149,10 @@ impl Action {
 
     fn keys(self, keys: &'static [&'static str]) -> Self {
         Self { keys, ..self }
+    }
+
+    fn also(self, also: &'static str) -> Self {
+        Self { also, ..self }
     }
 
     fn key_use(self, key_use: KeyUse) -> Self {

@@ -1,7 +1,7 @@
-//! The person's place and range in the timeline, and their edits to layers, frames and the palette.
+//! The person's place and range in the timeline, and their edits to layers and frames.
 
 use super::Desk;
-use crate::color::Color;
+
 use crate::document::{FrameId, Layer, LayerId, Place, Tileset};
 use crate::edit::{Actor, Arrangement, CelEdit, Command, LayerSettings, NewLayer, Request};
 use crate::error::Result;
@@ -18,6 +18,10 @@ impl Desk {
                     .iter()
                     .rfind(|layer| !layer.is_group() && before.layer(layer.id).is_err());
                 self.go_to(None, added.map(|layer| layer.id))
+            }
+            Arrangement::Scale(_) => {
+                self.session.replace_selection(&Default::default());
+                Ok(())
             }
             Arrangement::AddFrames { to, .. } => self.go_to(Some(document.frames[to].id), None),
             _ => Ok(()),
@@ -42,7 +46,7 @@ impl Desk {
             };
             session.document().frame_index(place.frame)?;
             session.document().layer(place.layer)?;
-            session.place = place;
+            session.go_to(place);
             Ok(())
         })
     }
@@ -81,7 +85,7 @@ impl Desk {
     }
 
     /// A group stands for its layers.
-    fn cel_layers(&self) -> Vec<LayerId> {
+    pub(super) fn cel_layers(&self) -> Vec<LayerId> {
         let (document, chosen) = (self.document(), self.layers_in_range());
         let is_meant = |layer: &&Layer| document.lineage(layer.id).any(|above| chosen.contains(&above.id));
         document.layers.iter().filter(is_meant).map(|layer| layer.id).collect()
@@ -138,6 +142,7 @@ impl Desk {
             NewLayer::Blank => None,
             NewLayer::CopyOf(_) => Some(own.name.as_str()),
             NewLayer::Group(_) => Some("Group"),
+            NewLayer::Reference(..) => Some("Reference"),
             NewLayer::Tilemap { .. } => Some("Tilemap"),
         };
         let goes_inside =
@@ -158,7 +163,7 @@ impl Desk {
     }
 
     /// A row up or down the list, which leads into and out of open groups. `None` at its end.
-    pub fn layer_step(&self, upward: bool) -> Option<Arrangement> {
+    pub(super) fn layer_step(&self, upward: bool) -> Option<Arrangement> {
         let (document, own) = (self.document(), self.layer());
         let rank = document.rank(own).checked_add_signed(if upward { 1 } else { -1 });
         let (parent, to) = match rank.and_then(|rank| Some((rank, document.children(own.parent).nth(rank)?)))
@@ -199,41 +204,5 @@ impl Desk {
             duration: None,
             joins_tags: true,
         })
-    }
-
-    /// Where the person's colour is in the palette. Of equal entries, it is the one that they chose.
-    pub fn swatch_index(&self) -> Option<usize> {
-        let (palette, primary) = (&self.document().palette, self.settings.primary);
-        let is_dragged = self.edits_swatch && self.trial.is_some();
-        Some(self.swatch)
-            .filter(|index| palette.get(*index).is_some_and(|color| is_dragged || *color == primary))
-            .or_else(|| palette.iter().position(|color| *color == primary))
-    }
-
-    pub fn choose_swatch(&mut self, index: usize) {
-        let color = self.document().palette.get(index).copied().unwrap_or(self.settings.primary);
-        self.swatch = index;
-        self.adjust(|settings| settings.primary = color);
-    }
-
-    /// From the colour picker. While a swatch is being edited, that changes too.
-    pub fn mix(&mut self, color: Color, is_final: bool) {
-        let edited = self.swatch_index().filter(|_| self.edits_swatch);
-        self.adjust(|settings| settings.primary = color);
-        if let Some(index) = edited {
-            let mut palette = self.document().palette.clone();
-            (palette[index], self.swatch) = (color, index);
-            self.try_out(Arrangement::SetPalette(palette), is_final);
-        }
-    }
-
-    /// Without `to`, the swatch is removed.
-    pub fn move_swatch(&mut self, from: usize, to: Option<usize>) -> Result<()> {
-        let mut order = Vec::from_iter(0..self.document().palette.len());
-        if from.max(to.unwrap_or(0)) < order.len() {
-            order.remove(from);
-            order.splice(to.map_or(0..0, |to| to..to), to.map(|_| from));
-        }
-        self.arrange(Arrangement::ReorderPalette(order))
     }
 }

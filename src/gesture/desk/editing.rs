@@ -1,12 +1,14 @@
 //! The person's edits that are not gestures.
 
 use super::{Desk, Errand};
-use crate::document::{Document, Image};
+use crate::document::{Document, Image, Layer};
 use crate::edit::change::ChangeId;
-use crate::edit::{Actor, Arrangement, Clip, Command, Motion, Outcome, Request, Session};
+use crate::edit::{
+    Actor, Arrangement, Clip, Command, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
+};
 use crate::error;
 use crate::error::{Result, counted};
-use crate::geometry::{Mask, Point, Rect, point};
+use crate::geometry::{Mask, Placement, Point, Rect, point};
 use crate::gesture::tools::{MOVE, Role};
 
 impl Desk {
@@ -21,9 +23,14 @@ impl Desk {
         result
     }
 
-    /// In mid-gesture, undo means the gesture.
+    /// In mid-gesture, undo means the gesture, and just after a selection was lost it means that.
     pub fn undo(&mut self) -> Result<()> {
-        if self.cancel_gesture() { Ok(()) } else { self.walk(Command::Undo(1), "undo", "Undid") }
+        match () {
+            () if self.withdraw_press() => {}
+            () if self.session.has_lost_selection() => self.session.bring_back_selection(),
+            () => self.walk(Command::Undo(1), "undo", "Undid")?,
+        }
+        Ok(())
     }
 
     pub fn redo(&mut self) -> Result<()> {
@@ -44,7 +51,8 @@ impl Desk {
         self.edit(|session| {
             session.apply(Request::new(Command::Restore(version), Actor::Person, "restored version"))
         })?;
-        self.select(&Mask::default())
+        self.session.replace_selection(&Mask::default());
+        Ok(())
     }
 
     fn walk(&mut self, command: Command, what: &str, verb: &str) -> Result<()> {
@@ -74,7 +82,11 @@ impl Desk {
 
     /// Ends the first of these that there is: a gesture, a sheet, a range, a selection.
     pub fn escape(&mut self) -> Result<()> {
-        if self.cancel_gesture() || self.sheet.take().is_some() || self.anchor.take().is_some() {
+        if (self.drag.is_some() && self.withdraw_press())
+            || self.cancel_gesture()
+            || self.sheet.take().is_some()
+            || self.anchor.take().is_some()
+        {
             Ok(())
         } else {
             self.select(&Mask::default())
@@ -88,12 +100,37 @@ impl Desk {
         self.edit(|session| session.transform(&session.pick_up_or_all()?, motion)).map(|_| ())
     }
 
+    /// For a typed size, angle or skew.
+    pub fn place_anew(&mut self, change: impl FnOnce(Placement) -> Placement) -> Result<()> {
+        self.edit(|session| {
+            session.ensure_drawable(false)?;
+            let lifted = session.lift()?;
+            session.place_anew(&lifted, change(lifted.placement))
+        })
+    }
+
+    /// Over the art, half seen through, in the part of the canvas that is on screen.
+    pub fn add_reference(&mut self, image: Image, name: &str) -> Result<()> {
+        let name = Some(self.document().unused_layer_name(Some(name)));
+        let settings =
+            LayerSettings { name, opacity: Some(Layer::opacity_of(50)), ..LayerSettings::default() };
+        let content = NewLayer::Reference(image.into(), self.room());
+        self.edit(|session| {
+            session.arrange(Arrangement::AddLayer { settings, content, parent: None, to: usize::MAX })
+        })?;
+        self.say(
+            "The reference is over the art. On its layer, Move drags it and the Picker takes its colours.",
+        );
+        Ok(())
+    }
+
     pub fn crop_to_selection(&mut self) -> Result<()> {
         let selected =
             self.session.selection_mask().and_then(|mask| mask.clip(self.document().bounds).bounds());
         let bounds = selected.ok_or_else(|| error!(NotFound, "Nothing on the canvas is selected."))?;
         self.arrange(Arrangement::Resize(bounds))?;
-        self.select(&Mask::default())
+        self.session.replace_selection(&Mask::default());
+        Ok(())
     }
 
     pub fn copy(&mut self) -> Result<()> {
@@ -158,7 +195,7 @@ impl Desk {
     /// Leaves the person with a tool that can move it on.
     fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
         let outcome = self.edit(|session| session.put_down(clip, what))?;
-        if self.settings.tool.role != Role::Selects {
+        if !matches!(self.settings.tool.role, Role::Selects | Role::Moves) {
             self.adjust(|settings| settings.tool = MOVE);
         }
         self.keyed = false;

@@ -4,7 +4,7 @@ use super::{Desk, Errand};
 use crate::edit::{Holder, Motion};
 use crate::geometry::{Point, point};
 use crate::gesture::actions::{self, KeyUse};
-use crate::gesture::tools::Role;
+use crate::gesture::tools::{Role, Sample};
 use crate::gesture::{KeyPress, Pointers, Press, arrow};
 
 /// Pixels that an arrow goes with Shift.
@@ -49,6 +49,7 @@ impl Desk {
         match (press.key, arrow(press.key)) {
             (" ", _) if focus != Focus::Button => self.space_held = true,
             ("Shift", _) => self.shift_changed(true),
+            ("Enter", _) if is_free && self.resting.is_some() && !self.keyed => self.perform(Desk::confirm),
             ("Enter", _) if focus == Focus::Canvas => self.enter(press, seed),
             (_, Some(step)) if is_free && (!press.alt || focus == Focus::Canvas) => {
                 self.arrow(step, press.shift)
@@ -61,15 +62,15 @@ impl Desk {
     pub fn key_up(&mut self, key: &str) {
         match key {
             " " => self.space_held = false,
-            "Enter" if self.pointers == Pointers::Idle => self.finish_gesture(),
+            "Enter" if self.pointers == Pointers::Idle => self.release(),
             "Shift" => self.shift_changed(false),
             _ => {}
         }
     }
 
     fn shift_changed(&mut self, shift: bool) {
-        if let Some(at) = self.cursor {
-            self.aim(at, shift);
+        if self.drag.is_some() {
+            self.aim_exactly(self.sample, shift);
         }
     }
 
@@ -89,8 +90,12 @@ impl Desk {
             return;
         }
         self.keyed = true;
+        let at = self.cursor.unwrap_or_default();
         let press = Press {
-            at: self.cursor.unwrap_or_default(),
+            at,
+            sample: Sample { exact: at.centre(), pressure: None },
+            // From the middle of a pixel to just past its corner.
+            reach: 0.75,
             shift: key.shift,
             alt: key.alt,
             seed,

@@ -2,16 +2,22 @@
 
 mod arranging;
 mod editing;
+mod effects;
 mod following;
 mod keyboard;
+mod palette;
 mod peeking;
 mod pointer;
+mod ranges;
+mod selections;
 mod together;
 mod view;
 
+pub use effects::{Scope, Tuning};
 pub use keyboard::Focus;
+pub use pointer::Overlay;
 
-use super::tools::Drag;
+use super::tools::{Drag, Sample, Tool};
 use super::{Company, Pointers, Preferences, Scene, Settings, Viewport};
 use crate::color::Color;
 use crate::document::exchange::PaletteFormat;
@@ -46,7 +52,12 @@ pub enum Errand {
     Copy(Clip),
     OpenSample,
     Share,
+    BackUp,
+    Sync,
+    ChooseReference,
     FocusCanvas,
+    /// The Text tool's field.
+    FocusWords,
 }
 
 /// Something that the person does. It can be run twice: once to find a question, and again with their consent.
@@ -65,7 +76,12 @@ pub struct Desk {
     pub playing: bool,
     /// Whether the colour picker changes the chosen swatch.
     pub edits_swatch: bool,
+    /// Whether a click on a swatch adds it to the ramp, or takes it out.
+    pub picks_ramp: bool,
     swatch: usize,
+    /// Rows of cels, top first, each with its frames in order.
+    copied_cels: Vec<Vec<Clip>>,
+    preview: Option<effects::Preview>,
     /// The corner of the timeline's range that is across from the person's place.
     anchor: Option<Place>,
     peek: peeking::Peek,
@@ -82,6 +98,11 @@ pub struct Desk {
     following: following::Following,
     pointers: Pointers,
     drag: Option<Box<dyn Drag>>,
+    /// A gesture of several presses, between them.
+    resting: Option<Box<dyn Drag>>,
+    /// The person's tool at the latest press.
+    pressed_with: Tool,
+    sample: Sample,
     /// Whether the last gesture was made with Enter, so that the person aims with the arrows.
     keyed: bool,
     /// Where recent strokes ended, each with the step that was the latest then.
@@ -104,7 +125,10 @@ impl Desk {
             sheet: None,
             playing: false,
             edits_swatch: false,
+            picks_ramp: false,
             swatch: 0,
+            copied_cels: Vec::new(),
+            preview: None,
             anchor: None,
             peek: Default::default(),
             marked: BTreeSet::new(),
@@ -116,6 +140,9 @@ impl Desk {
             following: Default::default(),
             pointers: Pointers::Idle,
             drag: None,
+            resting: None,
+            pressed_with: settings.tool,
+            sample: Sample::default(),
             keyed: true,
             stroke_ends: VecDeque::new(),
             question: None,
@@ -134,7 +161,16 @@ impl Desk {
     }
 
     pub fn adjust(&mut self, change: impl FnOnce(&mut Settings)) {
-        change(&mut self.settings);
+        let mut settings = self.settings;
+        change(&mut settings);
+        match &mut self.resting {
+            Some(_) if settings.tool != self.settings.tool => self.finish_gesture(),
+            Some(resting) => resting.restyle(&settings),
+            None => {}
+        }
+        if std::mem::replace(&mut self.settings, settings).draws_on_range != settings.draws_on_range {
+            self.note_range();
+        }
         (self.session.pen, self.session.tiled, self.session.snaps) =
             (self.settings.primary, self.settings.tiled, self.settings.snaps);
     }
@@ -157,7 +193,10 @@ impl Desk {
     /// Lets other replicas' changes in. `receive` is told where a gesture is under way, which must not be disturbed.
     pub fn follow_log<T>(&mut self, receive: impl FnOnce(&mut Editor, Option<Place>) -> T) -> T {
         let (before, place) = (self.document().clone(), self.session.place);
-        let result = receive(&mut self.session.editor, self.drag.is_some().then_some(place));
+        let result = receive(
+            &mut self.session.editor,
+            (self.drag.is_some() || self.resting.is_some()).then_some(place),
+        );
         if !Arc::ptr_eq(before.structure(), self.document().structure()) {
             self.session.keep_place(&before);
         }
@@ -243,6 +282,7 @@ impl Desk {
             self.open_dialog(dialog);
         }
         self.marked.remove(&self.session.place.frame);
+        self.preview.take_if(|preview| self.session.holder() != preview.holder);
     }
 
     pub fn open_dialog(&mut self, dialog: Dialog) {
@@ -263,9 +303,10 @@ impl Desk {
     /// The page says whether a text field has the focus, and if so whether it edits the document.
     pub fn note_field(&mut self, field: Option<bool>) {
         match (self.holder(), field) {
-            (Holder::Canvas | Holder::Floating | Holder::Field { .. }, Some(of_document)) => {
-                self.session.hand_to(Holder::Field { of_document })
-            }
+            (
+                Holder::Canvas | Holder::Floating | Holder::Composing | Holder::Field { .. },
+                Some(of_document),
+            ) => self.session.hand_to(Holder::Field { of_document }),
             (Holder::Field { .. }, None) => self.hand_back(),
             _ => {}
         }
@@ -276,12 +317,18 @@ impl Desk {
         if let Some(strip) = self.strip_scene() {
             return strip;
         }
+        let previewed = self.previewed();
         let (session, peeked) = (&self.session, self.peeked().first().copied());
         let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
-        self.shown_draft = self.drag.as_mut().and_then(|drag| drag.draft(session));
-        let document = self.shown_draft.clone().or_else(tried).unwrap_or_else(|| session.document().clone());
+        self.shown_draft = self.drag.as_mut().or(self.resting.as_mut()).and_then(|drag| drag.draft(session));
+        let document = self
+            .shown_draft
+            .clone()
+            .or(previewed)
+            .or_else(tried)
+            .unwrap_or_else(|| session.document().clone());
         let frame = peeked.unwrap_or(session.place.frame);
-        Scene::new(&self.with_company(document), frame, self.preferences.onion_skin)
+        Scene::with_onion_skin(&self.with_company(document), frame, self.preferences)
     }
 
     pub fn marquee(&self) -> Option<Rc<Mask>> {

@@ -2,9 +2,10 @@
 
 use super::Desk;
 use crate::edit::{Dialog, Holder};
-use crate::geometry::Point;
-use crate::gesture::tools::{ERASER, Role, Trace};
-use crate::gesture::{Contact, Intent, Pointers, Position, Press, Tool};
+use crate::error::Result;
+use crate::geometry::{Placement, Point};
+use crate::gesture::tools::{Drag, ERASER, Released, Role, Sample, TEXT, TRANSFORM, Trace};
+use crate::gesture::{Contact, Device, Errand, Intent, Pointers, Position, Press, Tool};
 
 const RECENT_COLORS: usize = 8;
 const REMEMBERED_ENDS: usize = 64;
@@ -12,7 +13,31 @@ const MIDDLE_BUTTON: i16 = 1;
 const RIGHT_BUTTON: i16 = 2;
 const PEN_ERASER: i16 = 5;
 
+/// CSS pixels from a handle that are still on it.
+const REACH: f64 = 9.0;
+const FINGER_REACH: f64 = 20.0;
+
+/// What can be taken hold of, over the canvas.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overlay {
+    pub pins: Vec<Point>,
+    pub placement: Option<Placement>,
+}
+
 impl Desk {
+    pub fn overlay(&self) -> Overlay {
+        let drag = self.drag.as_ref().or(self.resting.as_ref());
+        let at_rest = || (self.settings.tool == TRANSFORM).then(|| self.session.placement())?;
+        Overlay {
+            pins: drag.map(|drag| drag.pins(&self.session)).unwrap_or_default(),
+            placement: drag.and_then(|drag| drag.placement()).or_else(at_rest),
+        }
+    }
+
+    fn sample_of(&self, contact: Contact) -> Sample {
+        let pressure = (contact.device == Device::Pen).then_some(contact.pressure);
+        Sample { exact: self.viewport.to_document(contact.at), pressure }
+    }
     /// `button` is as in a pointer event. `press` brings the modifier keys and a seed.
     pub fn pointer_down(&mut self, contact: Contact, button: i16, press: Press) {
         // While the agent shows another frame, the person cannot see what they would draw on.
@@ -20,16 +45,16 @@ impl Desk {
             return;
         }
         let intent = self.pointers.down(contact, button == MIDDLE_BUTTON || self.pans());
-        if intent != Intent::None {
-            self.cancel_gesture();
+        if intent != Intent::None && self.drag.is_some() {
+            self.withdraw_press();
         }
         if intent == Intent::Begin {
             let tool = if button == PEN_ERASER { ERASER } else { self.settings.tool };
             self.keyed = false;
-            self.begin(
-                tool,
-                Press { at: self.viewport.pixel_at(contact.at), secondary: button == RIGHT_BUTTON, ..press },
-            );
+            let (sample, scale) = (self.sample_of(contact), self.viewport.css_scale());
+            let reach = if contact.device == Device::Touch { FINGER_REACH } else { REACH } / scale;
+            let (at, secondary) = (Point::under(sample.exact), button == RIGHT_BUTTON);
+            self.begin(tool, Press { at, secondary, sample, reach, scale, ..press });
         }
     }
 
@@ -38,7 +63,7 @@ impl Desk {
         match self.pointers.moved(contact) {
             // A mouse that is merely nudged does not drag a gesture that the keys are making.
             Intent::Hover if self.drag.is_some() => {}
-            Intent::Hover | Intent::Drag => self.aim(self.viewport.pixel_at(contact.at), shift),
+            Intent::Hover | Intent::Drag => self.aim_exactly(self.sample_of(contact), shift),
             Intent::View { by, about, factor } => self.steer(|view| {
                 view.pan(by);
                 view.zoom_about(about, view.zoom * factor);
@@ -51,16 +76,16 @@ impl Desk {
     pub fn pointer_up(&mut self, id: i32, at: Option<Position>, shift: bool) {
         if self.pointers.up(id) == Intent::Finish {
             if let Some(at) = at {
-                self.aim(self.viewport.pixel_at(at), shift);
+                self.aim_exactly(Sample { exact: self.viewport.to_document(at), ..self.sample }, shift);
             }
-            self.finish_gesture();
+            self.release();
         }
     }
 
     /// Focus has left the page, so no release may ever come.
     pub fn let_go(&mut self) {
         (self.pointers, self.space_held) = (Pointers::Idle, false);
-        self.finish_gesture();
+        self.release();
     }
 
     /// Whether a button or a finger is down on the canvas.
@@ -87,38 +112,102 @@ impl Desk {
         // A stroke that has been undone is no place to go on from.
         let stands = |id| self.session.editor.history().step(id).is_some_and(|step| step.stands());
         let last = self.stroke_ends.iter().rfind(|(step, _)| step.is_none_or(stands)).map(|(_, end)| *end);
-        match tool.begin(&self.session, &self.settings, Press { last, ..press }) {
+        self.picks_ramp = false;
+        self.pressed_with = self.settings.tool;
+        self.note_range();
+        // Picking a colour leaves a resting shape as it is.
+        let goes_on = tool.at(&self.session, press) == self.settings.tool;
+        let resumed = self.resting.take_if(|_| goes_on).map(|mut drag| {
+            drag.pressed(press);
+            Ok(drag)
+        });
+        match resumed.unwrap_or_else(|| tool.begin(&self.session, &self.settings, Press { last, ..press })) {
             Ok(drag) => {
                 self.drag = Some(drag);
                 self.session.hand_to(Holder::Gesture);
             }
             Err(error) => self.report(Err(error)),
         }
-        self.aim(press.at, press.shift);
+        self.aim_exactly(press.sample, press.shift);
     }
 
     /// Moves the cursor, and with it any gesture.
     pub(super) fn aim(&mut self, at: Point, shift: bool) {
-        self.cursor = Some(at);
+        self.aim_exactly(Sample { exact: at.centre(), pressure: None }, shift);
+    }
+
+    pub(super) fn aim_exactly(&mut self, sample: Sample, shift: bool) {
+        let at = Point::under(sample.exact);
+        (self.cursor, self.sample) = (Some(at), sample);
         if let Some(drag) = &mut self.drag {
+            drag.sensed(sample);
             drag.moved(at, shift);
             drag.adjust(&self.session, &mut self.settings);
             self.adjust(|_| ());
         }
     }
 
-    pub fn finish_gesture(&mut self) {
-        let Some(drag) = self.drag.take() else { return };
-        self.hand_back();
+    /// Ends a press. `drag` is what stays on the canvas, unless another gesture rests there already.
+    fn rest(&mut self, drag: Option<Box<dyn Drag>>) {
+        self.resting = self.resting.take().or(drag);
+        self.session.is_composing = self.resting.is_some();
+        if self.holder() == Holder::Gesture {
+            self.hand_back();
+        }
+    }
+
+    pub(super) fn release(&mut self) {
+        let Some(mut drag) = self.drag.take() else { return };
+        if drag.released() == Released::Resting && self.pressed_with == self.settings.tool {
+            self.errands.extend((self.settings.tool == TEXT).then_some(Errand::FocusWords));
+            self.rest(Some(drag));
+        } else {
+            self.finish(drag);
+        }
+    }
+
+    fn finish(&mut self, drag: Box<dyn Drag>) {
+        self.rest(None);
         let result = drag.finish(&mut self.session).map(|trace| self.note(trace));
         self.report(result);
     }
 
+    /// Keeps whatever is under way or resting.
+    pub fn finish_gesture(&mut self) {
+        for drag in [self.drag.take(), self.resting.take()].into_iter().flatten() {
+            self.finish(drag);
+        }
+    }
+
+    /// If that is refused the gesture goes on resting, so that the person can mend it.
+    pub fn confirm(&mut self) -> Result<()> {
+        let Some(drag) = &self.resting else { return Ok(()) };
+        let trace = drag.finish(&mut self.session)?;
+        self.resting = None;
+        self.rest(None);
+        self.note(trace);
+        self.errands.push(Errand::FocusCanvas);
+        Ok(())
+    }
+
+    /// Takes back the latest press of a gesture, which for most is all of it. Says whether there was one.
+    pub(super) fn withdraw_press(&mut self) -> bool {
+        let Some(mut drag) = self.drag.take().or_else(|| self.resting.take()) else { return false };
+        self.adjust(|settings| drag.cancel(settings));
+        self.rest(drag.withdraw().then_some(drag));
+        true
+    }
+
+    pub fn discard(&mut self) {
+        self.cancel_gesture();
+        self.errands.push(Errand::FocusCanvas);
+    }
+
     /// Whether there was a gesture to cancel.
     pub fn cancel_gesture(&mut self) -> bool {
-        let Some(drag) = self.drag.take() else { return false };
+        let Some(drag) = self.drag.take().or_else(|| self.resting.take()) else { return false };
         self.adjust(|settings| drag.cancel(settings));
-        self.hand_back();
+        self.rest(None);
         true
     }
 

@@ -11,7 +11,7 @@ impl Desk {
     /// With the stroke that the latest scene showed.
     pub fn presence(&self, identity: Identity) -> Presence {
         let (session, canvas) = (&self.session, self.document().bounds);
-        let draft = self.shown_draft.as_ref().filter(|_| self.drag.is_some());
+        let draft = self.shown_draft.as_ref().filter(|_| self.drag.is_some() || self.resting.is_some());
         Presence {
             seat: session.editor.author().seat,
             identity,

@@ -1,6 +1,6 @@
 use super::freehand::Freehand;
 use super::inking::Inking;
-use super::options::{PIXEL_PERFECT, ROUND, SIZE};
+use super::options::{BRUSH, PIXEL_PERFECT, ROUND, SIZE};
 use super::{Descriptor, Role, Tool};
 
 pub const ERASER: Tool = Tool(&Descriptor {
@@ -8,9 +8,9 @@ pub const ERASER: Tool = Tool(&Descriptor {
     keys: &["E"],
     icon: icondata_lu::LuEraser,
     role: Role::Paints,
-    options: &[SIZE, ROUND, PIXEL_PERFECT],
+    options: &[SIZE, ROUND, PIXEL_PERFECT, BRUSH],
     hint: "",
-    begin: |_, settings, press| {
-        Ok(Freehand::begin(Inking::erasing("eraser stroke", settings, press), settings, press))
+    begin: |session, settings, press| {
+        Ok(Freehand::begin(session, Inking::erasing("eraser stroke", settings, press)))
     },
 });

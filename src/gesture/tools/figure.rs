@@ -16,7 +16,6 @@ pub const SQUARE: Constraint = |long, _| (long, long);
 
 pub struct Figure {
     inking: Inking,
-    settings: Settings,
     from: Point,
     to: Point,
     constraint: Constraint,
@@ -48,12 +47,12 @@ impl Figure {
         shape: fn(Point, Point, &Settings) -> Shape,
     ) -> Box<dyn Drag> {
         let inking = Inking::new(what, settings, press);
-        Box::new(Self { inking, settings: *settings, from: press.at, to: press.at, constraint, shape })
+        Box::new(Self { inking, from: press.at, to: press.at, constraint, shape })
     }
 
     fn mark(&self, session: &Session) -> Mark {
         let (from, to) = session.snapped(self.from, self.to);
-        Mark::Draw((self.shape)(from, to, &self.settings), self.inking.ink())
+        Mark::Draw((self.shape)(from, to, &self.inking.settings), self.inking.ink(session))
     }
 }
 

@@ -1,6 +1,6 @@
 use super::draft::{Basis, basis_of};
 use super::inking::Inking;
-use super::options::{CONTIGUOUS, INK};
+use super::options::{CONTIGUOUS, INK, LEVEL, SHADES};
 use super::{Descriptor, Drag, Role, Tool, Trace};
 use crate::document::Document;
 use crate::edit::{Mark, Session};
@@ -11,15 +11,15 @@ pub const FILL: Tool = Tool(&Descriptor {
     keys: &["G"],
     icon: icondata_lu::LuPaintBucket,
     role: Role::Paints,
-    options: &[INK, CONTIGUOUS],
+    options: &[INK, LEVEL, SHADES, CONTIGUOUS],
     hint: "",
-    begin: |_, settings, press| {
+    begin: |session, settings, press| {
         let inking = Inking::new("fill", settings, press);
         let mark = Mark::Fill {
             seed: press.at,
             contiguous: settings.contiguous,
             each_side: true,
-            ink: inking.ink(),
+            ink: inking.ink(session),
         };
         Ok(Box::new(Filling { inking, mark, draft: None }))
     },

@@ -1,7 +1,7 @@
 //! The colour, ink and mirror that a gesture paints with, as they were at its press.
 
 use super::{Press, Trace};
-use crate::color::Color;
+use crate::color::{Adjustment, Color};
 use crate::edit::{Actor, Command, Filter, Ink, Mark, Obstacle, Request, Session, Stencil};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -10,27 +10,49 @@ use crate::gesture::{InkKind, Settings};
 pub struct Inking {
     /// The step's name in history.
     what: &'static str,
-    settings: Settings,
-    press: Press,
-    /// `None` for the eraser.
-    color: Option<Color>,
+    pub settings: Settings,
+    pub press: Press,
+    erases: bool,
 }
 
 impl Inking {
     pub fn new(what: &'static str, settings: &Settings, press: Press) -> Self {
-        let color = if press.secondary { settings.secondary } else { settings.primary };
-        Self { what, settings: *settings, press, color: Some(color) }
+        Self { what, settings: *settings, press, erases: false }
+    }
+
+    /// For a tool that has no choice of ink.
+    pub fn solid(what: &'static str, settings: &Settings, press: Press) -> Self {
+        Self::new(what, &Settings { ink: InkKind::Solid, ..*settings }, press)
     }
 
     pub fn erasing(what: &'static str, settings: &Settings, press: Press) -> Self {
-        Self { what, settings: Settings { ink: InkKind::Solid, ..*settings }, press, color: None }
+        Self { erases: true, ..Self::solid(what, settings, press) }
     }
 
-    pub fn ink(&self) -> Ink {
-        let color = self.color.unwrap_or(Color::EMPTY);
+    /// `None` if it paints with no colour of the person's.
+    pub fn color(&self) -> Option<Color> {
+        let Settings { primary, secondary, ink, .. } = self.settings;
+        (!self.erases && ink != InkKind::Shade).then_some(if self.press.secondary {
+            secondary
+        } else {
+            primary
+        })
+    }
+
+    /// The right button goes the other way.
+    pub fn ramp(&self, mut ramp: Vec<Color>) -> Vec<Color> {
+        if self.press.secondary {
+            ramp.reverse();
+        }
+        ramp
+    }
+
+    pub fn ink(&self, session: &Session) -> Ink {
+        let color = self.color().unwrap_or(Color::EMPTY);
         match self.settings.ink {
-            InkKind::Dither => Ink::Screen(color),
+            InkKind::Dither => Ink::Screen(color, self.settings.dither),
             InkKind::Random if !color.is_empty() => Ink::Scattered(self.press.seed),
+            InkKind::Shade => Ink::Adjusted(Adjustment::along(&self.ramp(session.kit.ramp.clone())).into()),
             _ => Ink::Solid(color),
         }
     }
@@ -39,22 +61,27 @@ impl Inking {
         let mirror = self.settings.mirror(session.document().bounds);
         let stencil = Stencil { mirror, selection: session.selection_mask(), ..Stencil::default() };
         let filter = (self.settings.ink == InkKind::AlphaLock).then_some(Mark::Only(Filter::Painted));
-        Command::paint(&[session.place], filter.into_iter().chain([mark]).collect(), stencil)
+        let places = [&[session.place], &session.kit.others[..]].concat();
+        Command::paint(&places, filter.into_iter().chain([mark]).collect(), stencil)
     }
 
     /// Makes the step. If there was nothing that it could write, the person is told why.
     pub fn commit(&self, session: &mut Session, mark: Mark, end: Option<Point>) -> Result<Trace> {
+        let is_clear = matches!(
+            mark,
+            Mark::Draw(_, Ink::Solid(Color::EMPTY)) | Mark::Fill { ink: Ink::Solid(Color::EMPTY), .. }
+        );
         let outcome = session.apply(Request::new(self.command(session, mark), Actor::Person, self.what))?;
-        let is_clear = self.color == Some(Color::EMPTY) && !self.press.secondary;
         let cause = match outcome.report.obstacle.filter(|_| outcome.report.wrote.last() == Some(&false)) {
             Some(Obstacle::Edge) => Some("That is outside the canvas."),
             Some(Obstacle::Selection) => Some("That is outside the selection. Deselect to draw there."),
             Some(Obstacle::Filter) => Some("Alpha lock paints only over pixels that are painted already."),
-            Some(Obstacle::Screen) => Some("Dither paints only every other pixel."),
-            None => (is_clear && outcome.patch.is_empty())
+            Some(Obstacle::Screen) => Some("Dither paints only some pixels, and none of those."),
+            Some(Obstacle::Unchanged) => Some("No pixel there has a colour with a next one in the ramp."),
+            None => (is_clear && !self.erases && !self.press.secondary && outcome.patch.is_empty())
                 .then_some("The colour is transparent, so it only erases."),
         };
         session.warnings.extend(cause.map(String::from));
-        Ok(Trace { color: self.color, end, ..Trace::default() })
+        Ok(Trace { color: self.color(), end, ..Trace::default() })
     }
 }

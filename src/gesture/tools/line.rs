@@ -1,5 +1,5 @@
 use super::figure::Figure;
-use super::options::{INK, ROUND, SIZE};
+use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
 use super::{Descriptor, Role, Tool};
 use crate::geometry::Point;
 use crate::gesture::Settings;
@@ -10,13 +10,13 @@ pub const LINE: Tool = Tool(&Descriptor {
     keys: &["L"],
     icon: icondata_lu::LuSlash,
     role: Role::Paints,
-    options: &[SIZE, INK, ROUND],
+    options: &[SIZE, INK, LEVEL, SHADES, ROUND],
     hint: "",
     begin: |_, settings, press| Ok(Figure::begin("line", settings, press, clean_slope, shape)),
 });
 
 /// Level, two to one, or diagonal.
-fn clean_slope(long: i32, short: i32) -> (i32, i32) {
+pub fn clean_slope(long: i32, short: i32) -> (i32, i32) {
     match short * 4 {
         rise if rise < long => (long, 0),
         rise if rise < long * 3 => (long | 1, long / 2),

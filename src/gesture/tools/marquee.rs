@@ -3,6 +3,7 @@ use super::selecting::{self, Path};
 use super::{Descriptor, Role, Tool};
 use crate::edit::Session;
 use crate::geometry::{Mask, Rect};
+use crate::raster::Shape;
 
 pub const MARQUEE: Tool = Tool(&Descriptor {
     name: "Marquee",
@@ -11,13 +12,28 @@ pub const MARQUEE: Tool = Tool(&Descriptor {
     role: Role::Selects,
     options: &[],
     hint: selecting::HINT,
-    begin: |_, _, press| Ok(selecting::begin(press, shape)),
+    begin: |_, _, press| {
+        Ok(selecting::begin(press, |session, path| area(session, path).map(Mask::from).unwrap_or_default()))
+    },
 });
 
-fn shape(session: &Session, path: &Path) -> Mask {
+pub const ROUND_MARQUEE: Tool = Tool(&Descriptor {
+    name: "Ellipse marquee",
+    keys: &["Shift+M"],
+    icon: icondata_lu::LuCircleDashed,
+    role: Role::Selects,
+    options: &[],
+    hint: selecting::HINT,
+    begin: |_, _, press| {
+        let ellipse = |rect| Mask::clone(&Shape::Ellipse { rect, filled: true }.mask());
+        Ok(selecting::begin(press, move |session, path| area(session, path).map(ellipse).unwrap_or_default()))
+    },
+});
+
+fn area(session: &Session, path: &Path) -> Option<Rect> {
     // Shift that was down at the press means adding, so only a later one makes a square.
     let is_square = path.shift && !path.press.shift;
     let corner = if is_square { constrained(path.press.at, path.end(), SQUARE) } else { path.end() };
     let (from, to) = session.snapped(path.press.at, corner);
-    if path.is_click() { Mask::default() } else { Rect::between(from, to).into() }
+    (!path.is_click()).then(|| Rect::between(from, to))
 }

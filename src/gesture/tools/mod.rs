@@ -1,15 +1,20 @@
 //! The person's tools. Each is one file: a descriptor, and what happens from press to release.
 
+mod dabbing;
 mod draft;
 mod figure;
 mod freehand;
 mod inking;
 pub mod options;
+mod pinned;
 mod selecting;
+mod steadied;
 
+mod curve;
 mod ellipse;
 mod eraser;
 mod fill;
+mod gradient;
 mod lasso;
 mod line;
 mod marquee;
@@ -18,35 +23,51 @@ mod note;
 mod pan;
 mod pencil;
 mod picker;
+mod polygon;
 mod rectangle;
 mod slice;
+mod spray;
+mod text;
 mod tile;
+mod transform;
 mod wand;
 
+pub use draft::{Basis, basis_of};
 pub use eraser::ERASER;
 pub use mover::MOVE;
 pub use note::NOTE;
 pub use pencil::PENCIL;
 pub use slice::SLICE;
+pub use text::TEXT;
 pub use tile::TILE;
+pub use transform::{HANDLES, TRANSFORM, knob};
 
-use super::Settings;
+use super::{InkKind, Settings};
 use crate::color::Color;
 use crate::document::Document;
 use crate::edit::Session;
+use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{Mask, Point, Rect};
+use crate::geometry::{Mask, Placement, Point, Position, Rect};
+use crate::raster::Brush;
 use icondata_core::Icon;
 use options::ToolOption;
 use serde::{Deserialize, Serialize};
 
-/// Every tool, grouped as on the rail. A phone has the last group in its menu.
-pub const GROUPS: [&[Tool]; 5] = [
-    &[PENCIL, ERASER, fill::FILL, picker::PICKER],
-    &[line::LINE, rectangle::RECTANGLE, ellipse::ELLIPSE],
-    &[marquee::MARQUEE, lasso::LASSO, wand::WAND],
-    &[MOVE, pan::PAN],
-    &[TILE, SLICE, NOTE],
+/// Every tool. The rail has a button for each family, and the options bar has the rest of the one in use.
+pub const FAMILIES: [&[Tool]; 12] = [
+    &[PENCIL, spray::SPRAY],
+    &[ERASER],
+    &[fill::FILL, gradient::GRADIENT],
+    &[picker::PICKER],
+    &[line::LINE, curve::CURVE],
+    &[rectangle::RECTANGLE, ellipse::ELLIPSE, polygon::POLYGON],
+    &[TEXT],
+    &[marquee::MARQUEE, marquee::ROUND_MARQUEE, lasso::LASSO, wand::WAND],
+    &[MOVE, TRANSFORM],
+    &[pan::PAN],
+    &[TILE, SLICE],
+    &[NOTE],
 ];
 
 pub struct Descriptor {
@@ -84,11 +105,59 @@ pub struct Press {
     pub last: Option<Point>,
     /// For the random ink.
     pub seed: u64,
+    pub sample: Sample,
+    /// How near to a handle is on it, in pixels of the document.
+    pub reach: f64,
+    /// CSS pixels per pixel.
+    pub scale: f64,
+}
+
+/// Where the pointer is within its pixel, and for a pen, how hard it presses.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sample {
+    pub exact: Position,
+    pub pressure: Option<f64>,
+}
+
+/// What a release leaves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Released {
+    Finished,
+    /// It stays on the canvas, and takes more presses until it is confirmed.
+    Resting,
 }
 
 /// A gesture from press to release. Until it finishes, the document does not hold it.
 pub trait Drag {
+    /// Comes before each [`Drag::moved`].
+    fn sensed(&mut self, _sample: Sample) {}
+
     fn moved(&mut self, _to: Point, _shift: bool) {}
+
+    fn released(&mut self) -> Released {
+        Released::Finished
+    }
+
+    /// Another press, on a gesture that rests.
+    fn pressed(&mut self, _press: Press) {}
+
+    /// Takes back the latest press alone. Says whether anything is left.
+    fn withdraw(&mut self) -> bool {
+        false
+    }
+
+    /// A gesture that rests follows the person's colour and options.
+    fn restyle(&mut self, _settings: &Settings) {}
+
+    /// The pixels by which it can be adjusted.
+    fn pins(&self, _session: &Session) -> Vec<Point> {
+        Vec::new()
+    }
+
+    /// The box of a transform, as it is being dragged.
+    fn placement(&self) -> Option<Placement> {
+        None
+    }
 
     /// The document that releasing now would leave, if the gesture changes it.
     fn draft(&mut self, _session: &Session) -> Option<Document> {
@@ -130,15 +199,29 @@ pub struct Tool(&'static Descriptor);
 
 impl Tool {
     pub fn all() -> impl Iterator<Item = Tool> {
-        GROUPS.into_iter().flatten().copied()
+        FAMILIES.into_iter().flatten().copied()
     }
 
     pub fn named(name: &str) -> Option<Tool> {
         Self::all().find(|tool| tool.name == name)
     }
 
-    pub fn has_brush(self) -> bool {
-        self.options.iter().any(|option| option.label == options::SIZE.label)
+    /// Its position in [`FAMILIES`].
+    pub fn family(self) -> usize {
+        FAMILIES.iter().position(|family| family.contains(&self)).unwrap_or(0)
+    }
+
+    pub fn has(self, option: ToolOption) -> bool {
+        self.options.iter().any(|own| own.label == option.label)
+    }
+
+    /// The pixels that a press would cover, about (0,0).
+    pub fn tip(self, session: &Session, settings: &Settings) -> Mask {
+        match &session.kit.brush {
+            Some(brush) if self.has(options::BRUSH) => Mask::clone(&brush.mask),
+            _ if self == spray::SPRAY => spray::cone(settings),
+            _ => if self.has(options::SIZE) { settings.brush } else { Brush::PIXEL }.tip(),
+        }
     }
 
     /// The tool that a press really uses: Alt borrows the picker, and the inside of a selection the mover.
@@ -154,9 +237,17 @@ impl Tool {
 
     pub fn begin(self, session: &Session, settings: &Settings, press: Press) -> Result<Box<dyn Drag>> {
         let tool = self.at(session, press);
-        if matches!(tool.role, Role::Paints | Role::Moves) {
+        let moves_reference = tool == MOVE && session.document().reference(session.place).is_some();
+        if matches!(tool.role, Role::Paints | Role::Moves) && !moves_reference {
             session.ensure_drawable(false)?;
         }
+        let lacks_ramp =
+            tool.has(options::INK) && settings.ink == InkKind::Shade && session.kit.ramp.len() < 2;
+        ensure!(
+            !lacks_ramp,
+            NotFound,
+            "Shading needs a ramp. Click a swatch and Shift-click another, or use Choose a ramp."
+        );
         (tool.0.begin)(session, settings, press)
     }
 }

@@ -20,7 +20,7 @@ pub const MOVE: Tool = Tool(&Descriptor {
 });
 
 struct Moving {
-    /// `None` for a whole tilemap.
+    /// `None` for a whole tilemap or a reference.
     carried: Option<Carried>,
     from: Point,
     offset: Point,

@@ -1,6 +1,6 @@
 use super::freehand::Freehand;
 use super::inking::Inking;
-use super::options::{INK, PIXEL_PERFECT, ROUND, SIZE};
+use super::options::{BRUSH, INK, LEVEL, PIXEL_PERFECT, ROUND, SHADES, SIZE};
 use super::{Descriptor, Role, Tool};
 
 pub const PENCIL: Tool = Tool(&Descriptor {
@@ -8,9 +8,9 @@ pub const PENCIL: Tool = Tool(&Descriptor {
     keys: &["B", "P"],
     icon: icondata_lu::LuPencil,
     role: Role::Paints,
-    options: &[SIZE, INK, ROUND, PIXEL_PERFECT],
+    options: &[SIZE, INK, LEVEL, SHADES, ROUND, PIXEL_PERFECT, BRUSH],
     hint: "",
-    begin: |_, settings, press| {
-        Ok(Freehand::begin(Inking::new("pencil stroke", settings, press), settings, press))
+    begin: |session, settings, press| {
+        Ok(Freehand::begin(session, Inking::new("pencil stroke", settings, press)))
     },
 });

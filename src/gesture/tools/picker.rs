@@ -1,7 +1,7 @@
-use super::{Descriptor, Drag, Role, Tool};
+use super::{Descriptor, Drag, Role, Sample, Tool};
 use crate::color::Color;
 use crate::edit::Session;
-use crate::geometry::Point;
+use crate::geometry::{Point, Position};
 use crate::gesture::Settings;
 
 pub const PICKER: Tool = Tool(&Descriptor {
@@ -13,12 +13,12 @@ pub const PICKER: Tool = Tool(&Descriptor {
     hint: "Or hold Alt with any drawing tool",
     begin: |_, settings, press| {
         let before = if press.secondary { settings.secondary } else { settings.primary };
-        Ok(Box::new(Picking { at: press.at, secondary: press.secondary, before }))
+        Ok(Box::new(Picking { at: press.sample.exact, secondary: press.secondary, before }))
     },
 });
 
 struct Picking {
-    at: Point,
+    at: Position,
     secondary: bool,
     before: Color,
 }
@@ -30,13 +30,15 @@ impl Picking {
 }
 
 impl Drag for Picking {
-    fn moved(&mut self, to: Point, _shift: bool) {
-        self.at = to;
+    fn sensed(&mut self, sample: Sample) {
+        self.at = sample.exact;
     }
 
     fn adjust(&self, session: &Session, settings: &mut Settings) {
-        let at = session.lap().map_or(self.at, |lap| lap.wrap(self.at));
-        *self.color(settings) = session.document().stack(session.place.frame).pixel(at);
+        let pixel = Point::under(self.at);
+        let back = session.lap().map_or(pixel, |lap| lap.wrap(pixel)) - pixel;
+        let at = [self.at[0] + f64::from(back.x), self.at[1] + f64::from(back.y)];
+        *self.color(settings) = session.document().picked(session.place, at);
     }
 
     fn cancel(&self, settings: &mut Settings) {

@@ -1,5 +1,5 @@
 use super::figure::{Figure, SQUARE, thickened};
-use super::options::{FILLED, INK, ROUND, SIZE};
+use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
 use super::{Descriptor, Role, Tool};
 use crate::geometry::{Point, Rect};
 use crate::gesture::Settings;
@@ -10,7 +10,7 @@ pub const RECTANGLE: Tool = Tool(&Descriptor {
     keys: &["U"],
     icon: icondata_lu::LuSquare,
     role: Role::Paints,
-    options: &[SIZE, INK, ROUND, FILLED],
+    options: &[SIZE, INK, LEVEL, SHADES, ROUND, FILLED],
     hint: "",
     begin: |_, settings, press| Ok(Figure::begin("rectangle", settings, press, SQUARE, shape)),
 });

@@ -9,6 +9,7 @@ use crate::gesture::{Settings, SlicePart};
 
 const PART: ToolOption = ToolOption {
     label: "Set",
+    applies: |_| true,
     control: Control::Choice {
         names: &["Bounds", "Centre", "Pivot"],
         get: |settings| settings.slice_part as usize,

@@ -1,4 +1,4 @@
-use super::options::{Control, ToolOption, switch};
+use super::options::{Control, ToolOption, option, switch};
 use super::{Descriptor, Drag, Role, Tool, Trace};
 use crate::color::Color;
 use crate::document::{Document, Placed, Tilemap};
@@ -9,18 +9,18 @@ use crate::geometry::{Point, Rect};
 use crate::gesture::{Laying, Settings};
 use crate::raster::{Brush, Shape};
 
-const LAYING: ToolOption = ToolOption {
-    label: "Lay",
-    control: Control::Choice {
+const LAYING: ToolOption = option(
+    "Lay",
+    Control::Choice {
         names: &["Freehand", "Rectangle", "Fill"],
         get: |settings| settings.laying as usize,
         set: |settings, index| settings.laying = [Laying::Freehand, Laying::Rectangle, Laying::Fill][index],
     },
-};
+);
 
 pub const TILE: Tool = Tool(&Descriptor {
     name: "Tile",
-    keys: &["T"],
+    keys: &["K"],
     icon: icondata_lu::LuBrickWall,
     role: Role::Tiles,
     options: &[

@@ -4,7 +4,7 @@ use crate::color::{Blend, Color};
 use crate::document::{Document, FrameId, Image};
 use crate::error::Result;
 use crate::geometry::{Point, Rect, point};
-use crate::raster::lettering;
+use crate::raster::Lettering;
 
 pub const MAX_FRAMES: usize = 64;
 /// The longer side is enlarged to at least the first, and is at most about the second.
@@ -26,7 +26,10 @@ pub struct Marks {
 }
 
 fn write(image: &mut Image, at: Point, text: &str) {
-    lettering(at, text, 2, false).points().for_each(|dot| image.set(dot, WORDS));
+    Lettering { scale: 2, ..Lettering::default() }
+        .mask(at, text)
+        .points()
+        .for_each(|dot| image.set(dot, WORDS));
 }
 
 /// A PNG, and how many of its pixels one of the document's takes.

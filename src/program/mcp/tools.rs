@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 const LOOK: Field = field("look", Kind::Flag, "adds a picture of what changed");
 const PATH: Field = field("path", Kind::Text, "");
 /// Goes before the page's help on files.
-pub const FILES_HELP: &str = "Here, give path. Then scale defaults to 1, and a sheet, a map or frames are files side by side, \
-    with no ZIP. The rest is as in the browser:\n";
+pub const FILES_HELP: &str = "Here, give path and no deliver. Then scale defaults to 1, and a sheet, a map or frames are files side by side, \
+    with no ZIP. What follows holds but for that:\n";
 
 /// A description that starts with a space goes after the page's. Any other takes its place.
 const fn addition(name: &'static str, description: &'static str, fields: &'static [Field]) -> Definition {

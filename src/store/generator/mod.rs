@@ -263,11 +263,8 @@ impl Workshop {
         state.viewport = state.viewport.fitted(generator.bounds());
         let look = Look { dark: preferences.is_dark(), grid: preferences.grid, ..Look::default() };
         if let Some(surface) = &mut state.surface {
-            let _ = surface.paint(
-                &Scene::new(&drafted.document, generator.place().frame, false),
-                &state.viewport,
-                look,
-            );
+            let _ =
+                surface.paint(&Scene::new(&drafted.document, generator.place().frame), &state.viewport, look);
         }
     }
 

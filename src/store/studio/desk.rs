@@ -1,7 +1,7 @@
 //! Signals that mirror the [`Desk`], and the way in for all that the person does.
 
 use crate::color::Color;
-use crate::document::{Document, FrameId, Grid, LayerId, Place, Structure};
+use crate::document::{ContentId, Document, FrameId, Grid, LayerId, Place, Structure};
 use crate::edit::{Actor, Arrangement, Dialog, Editor, Holder, Opening, Session};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -45,6 +45,10 @@ pub struct DeskStore {
     /// The layers of the timeline's range, and the first and last position of its frames.
     pub range: RwSignal<(Vec<LayerId>, (usize, usize))>,
     pub swatch: RwSignal<Option<usize>>,
+    pub ramp: RwSignal<Vec<Color>>,
+    /// Changes with the brush that was made from a selection.
+    pub brush: RwSignal<Option<ContentId>>,
+    pub is_composing: RwSignal<bool>,
     pub grid: RwSignal<Option<Grid>>,
     pub marked: RwSignal<BTreeSet<FrameId>>,
     pub playing: RwSignal<bool>,
@@ -86,6 +90,9 @@ impl DeskStore {
             peek: Default::default(),
             range: Default::default(),
             swatch: Default::default(),
+            ramp: Default::default(),
+            brush: Default::default(),
+            is_composing: Default::default(),
             grid: Default::default(),
             marked: Default::default(),
             playing: Default::default(),
@@ -212,6 +219,9 @@ impl DeskStore {
         put(self.place, session.place);
         put(self.range, (desk.layers_in_range(), desk.frame_range()));
         put(self.grid, session.grid());
+        put(self.ramp, session.kit.ramp.clone());
+        put(self.brush, session.kit.brush.as_ref().map(|brush| brush.cel.id()));
+        put(self.is_composing, session.is_composing);
         put(self.recent_colors, desk.recent_colors.clone());
         put(self.is_blank, document.cels().next().is_none());
         put(self.has_selection, session.selection.is_some());

@@ -27,6 +27,7 @@ pub enum Source {
     #[default]
     Chosen,
     ChosenAsPalette,
+    ChosenAsReference,
     Pasted,
 }
 
@@ -34,6 +35,7 @@ pub enum Source {
 pub enum Acceptance {
     Document,
     Stamp,
+    Reference,
     Palette,
 }
 
@@ -142,6 +144,11 @@ impl Importing {
         };
         match source {
             Source::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
+            Source::ChosenAsReference => {
+                let (image, name) =
+                    (flattened(&imported.document), name_from_file(&file.name(), "Reference"));
+                self.desk.perform_in(opening, move |desk| desk.add_reference(image.clone(), &name))
+            }
             Source::Pasted if self.is_own_copy(&imported.document) => {
                 self.desk.perform_in(opening, Desk::paste)
             }
@@ -235,6 +242,8 @@ impl Importing {
         self.desk.perform_in(opening, move |desk| {
             match acceptance {
                 Acceptance::Palette => take_palette(desk, &palette::of_import(&imported)?)?,
+                Acceptance::Reference => desk
+                    .add_reference(flattened(&imported.document), &name_from_file(&file_name, "Reference"))?,
                 _ => desk.stamp(flattened(&imported.document))?,
             }
             desk.hand_back();

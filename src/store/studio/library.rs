@@ -6,13 +6,14 @@ use super::files::Files;
 use crate::document::Document;
 use crate::document::exchange::Export;
 use crate::edit::{Actor, Dialog, Holder, Intrusion};
-use crate::error;
 use crate::error::{Code, Result, quoted};
 use crate::platform::browser::{now, spawn};
 use crate::platform::database::{Database, NAME, explain};
 use crate::replica::Card;
 use crate::replica::library::{self, Listed};
+use crate::sharing::links;
 use crate::store::{keep, put};
+use crate::{ensure, error};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 
@@ -206,6 +207,20 @@ impl Library {
                 Some(result) => result,
                 None => library::rename(&*self.documents.host(), &id, name, self.documents.seat).await,
             }
+        });
+    }
+
+    pub fn file_in(&'static self, id: String, folder: String) {
+        self.in_turn(async move {
+            ensure!(
+                self.documents.id() != id || !self.documents.is_untouched_blank(),
+                NotFound,
+                "Draw something in it first."
+            );
+            self.documents.until_saved().await;
+            links::file_in(&*self.documents.host(), &id, &folder).await?;
+            self.documents.retry_saving();
+            Ok(())
         });
     }
 

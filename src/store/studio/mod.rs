@@ -36,7 +36,7 @@ pub use view::Outline;
 
 use crate::edit::Dialog;
 use crate::gesture::Errand;
-use crate::platform::browser::spawn;
+use crate::platform::browser::{find, spawn};
 use futures::channel::oneshot;
 
 /// It stands for the desk, which nearly every control needs.
@@ -111,7 +111,11 @@ impl Studio {
             Errand::Copy(clip) => files::copy_to_system(clip),
             Errand::OpenSample => self.importing.open_sample(),
             Errand::Share => self.sharing.share(),
+            Errand::BackUp => self.backup.back_up(),
+            Errand::Sync => self.syncing.turn_on(),
+            Errand::ChooseReference => self.importing.choose_file(Source::ChosenAsReference),
             Errand::FocusCanvas => desk::focus_canvas(),
+            Errand::FocusWords => _ = find(".words").map(|field| field.focus()),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use super::desk::DeskStore;
 use crate::geometry::{Mask, Rect};
-use crate::gesture::{Contact, Device, Position, Press};
+use crate::gesture::{Contact, Device, Overlay, Position, Press};
 use crate::platform::browser::{self, before_next_frame, device_of, now, window};
 use crate::platform::surface::{Look, Surface};
-use crate::store::{Listeners, Private, keep};
+use crate::store::{Listeners, Private, keep, put};
 use leptos::prelude::*;
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -55,6 +55,7 @@ pub struct View {
     desk: &'static DeskStore,
     state: Private<State>,
     pub marquee: RwSignal<Option<Outline>>,
+    pub overlay: RwSignal<Overlay>,
     /// An area to highlight, under a number of its own.
     pub flash: RwSignal<Option<(u64, Rect)>>,
     /// After each frame that was painted for a move or a change.
@@ -67,6 +68,7 @@ impl View {
             desk,
             state: Private::new(State::default()),
             marquee: Default::default(),
+            overlay: Default::default(),
             flash: Default::default(),
             painted: Default::default(),
         });
@@ -131,6 +133,7 @@ impl View {
         if let Some(surface) = &mut state.surface {
             let _ = surface.paint(&desk.scene(), &desk.viewport, look);
         }
+        put(self.overlay, desk.overlay());
         let marquee = desk.marquee();
         if marquee != state.outlined {
             self.marquee.set(marquee.as_deref().and_then(Outline::of));
@@ -155,7 +158,9 @@ impl View {
     }
 
     fn contact(&self, event: &PointerEvent, sample: &JsValue) -> Contact {
-        Contact { id: event.pointer_id(), device: device_of(event), at: self.position_of(sample) }
+        let (device, at) = (device_of(event), self.position_of(sample));
+        let pressure = (device == Device::Pen).then(|| browser::get(sample, "pressure").as_f64()).flatten();
+        Contact { id: event.pointer_id(), device, at, pressure: pressure.unwrap_or(1.0) }
     }
 
     pub fn pointer_down(&self, event: &PointerEvent) {

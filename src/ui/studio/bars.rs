@@ -42,7 +42,11 @@ fn describe(menu: Menu) -> (&'static str, Bar) {
     match menu {
         Menu::More => ("More", Bar::MoreMenu),
         Menu::Palette => ("Presets and files", Bar::PaletteMenu),
-        Menu::Layers => ("Groups and tilemaps", Bar::LayersMenu),
+        Menu::Layers => ("More for layers", Bar::LayersMenu),
+        Menu::Effects => ("Effects", Bar::EffectsMenu),
+        Menu::Select => ("Select", Bar::SelectMenu),
+        Menu::Brush => ("Brush", Bar::BrushMenu),
+        Menu::Range => ("More for frames", Bar::RangeMenu),
     }
 }
 
@@ -55,7 +59,8 @@ pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, cap
     view! {
         <button
             type="button"
-            class=format!("button {class}")
+            class=format!("button {class} {}", if captioned { "captioned" } else { "" })
+            title=name
             data-menu=format!("{menu:?}")
             aria-label=name
             aria-haspopup="menu"

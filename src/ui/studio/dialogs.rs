@@ -2,8 +2,8 @@
 
 use super::page_events::keep_focus;
 use super::{
-    App, document_dialogs, export_dialog, help, import_dialog, library, notes, share_dialog, sprite_dialogs,
-    sync_dialog, tags_dialog, versions_dialog,
+    App, artist_dialogs, commands, document_dialogs, effect_dialog, export_dialog, help, import_dialog,
+    library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog, versions_dialog,
 };
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Desk;
@@ -75,6 +75,12 @@ fn content(app: App) -> AnyView {
         Dialog::Grid => ("Grid spacing", sprite_dialogs::grid(app, opening), "input"),
         Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, opening), "input"),
         Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, opening), "input"),
+        Dialog::Commands => ("Commands", commands::commands(app), "input"),
+        Dialog::Effect(effect) => (effect.name(), effect_dialog::effect(app, opening, effect), ".primary"),
+        Dialog::Scale => ("Scale the sprite", artist_dialogs::scale(app, opening), "input"),
+        Dialog::Ramp => ("Make a ramp", artist_dialogs::ramp(app, opening), ".fields input"),
+        Dialog::Onion => ("Onion skin", artist_dialogs::onion(app), "input"),
+        Dialog::Reference => ("Place the reference", artist_dialogs::reference(app, opening), "input"),
         Dialog::Versions => ("Versions", versions_dialog::versions(app, opening), "input"),
         Dialog::Share => ("Share", share_dialog::share(app), ".heading button"),
         Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
@@ -97,7 +103,8 @@ fn content(app: App) -> AnyView {
 }
 
 fn submit_on_enter(event: KeyboardEvent) {
-    let is_in_field = closest(&event_target::<HtmlElement>(&event), ".fields input").is_some();
+    let is_in_field =
+        closest(&event_target::<HtmlElement>(&event), ".fields input, .previewing input").is_some();
     if let Some(primary) =
         find("dialog .primary").filter(|_| is_in_field && event.key() == "Enter" && !event.is_composing())
     {

@@ -1,13 +1,13 @@
 //! Lines over the canvas: the grid, slices, the brush outline, the marquee, mirror axes and the agent's flash.
 //! They are elements, so moving the pointer repaints no pixel.
 
-use super::{App, company, notes, slices};
+use super::{App, company, handles, notes, slices};
 use crate::document::Grid;
 use crate::geometry::{Mask, Rect, point};
 use crate::gesture::arrow;
 use crate::gesture::tools::Role;
 use crate::platform::browser::window;
-use crate::raster::Brush;
+
 use crate::store::studio::Outline;
 use crate::ui::widgets::{each, when};
 use leptos::prelude::*;
@@ -25,6 +25,9 @@ fn grid_lines(app: App) -> Option<String> {
         .intersect(app.structure.get().bounds)
         .filter(|_| view.css_scale() * f64::from(width.min(height)) >= LEAST_CELL)?;
     let cells = grid.snapped(area);
+    if app.look(|desk| desk.session.is_isometric()) {
+        return Some(diamonds(area, cells, grid));
+    }
     let upright = (cells.left..=area.right)
         .step_by(width as usize)
         .filter(|x| *x >= area.left)
@@ -36,6 +39,22 @@ fn grid_lines(app: App) -> Option<String> {
     Some(upright.chain(level).collect())
 }
 
+/// The lines that join the middles of the cells' sides, cut to an area.
+fn diamonds(area: Rect, cells: Rect, grid: Grid) -> String {
+    let ([width, height], [top, bottom]) =
+        (grid.size().map(f64::from), [area.top, area.bottom + 1].map(f64::from));
+    let ([left, right], rows) = ([area.left, area.right + 1].map(f64::from), cells.height() / grid.size()[1]);
+    let starts = (-rows - 1..=cells.width() / grid.size()[0] + rows)
+        .map(|column| f64::from(cells.left) + (f64::from(column) + 0.5) * width);
+    let line = |start: f64, slope: f64| {
+        let (x_at, y_at) =
+            (|y| start + (y - f64::from(cells.top)) * slope, |x| f64::from(cells.top) + (x - start) / slope);
+        let [from, to] = [top, bottom].map(|y| x_at(y).clamp(left, right));
+        (from != to).then(|| format!("M{from} {}L{to} {}", y_at(from), y_at(to)))
+    };
+    starts.flat_map(|start| [line(start, width / height), line(start, -width / height)]).flatten().collect()
+}
+
 /// An SVG transform from document to CSS pixels.
 fn placed(app: App) -> String {
     let (view, ratio) = (app.viewport.get(), window().device_pixel_ratio());
@@ -45,14 +64,13 @@ fn placed(app: App) -> String {
 
 pub fn guides(app: App) -> AnyView {
     let brush = Memo::new(move |_| {
-        Some(app.settings.get())
-            .filter(|settings| settings.tool.has_brush())
-            .map_or(Brush::PIXEL, |settings| settings.brush)
+        let (settings, _) = (app.settings.get(), app.brush.get());
+        app.look(|desk| settings.tool.tip(&desk.session, &settings))
     });
     let cells = Memo::new(move |_| app.grid.get().filter(|_| app.role.get() == Role::Tiles));
     let tip = move || {
         let cell = |grid: Grid| Mask::from(Rect::sized(point(0, 0), grid.0.width(), grid.0.height()));
-        Outline::of(&cells.get().map_or_else(|| brush.get().tip(), cell)).map(|outline| outline.path)
+        Outline::of(&cells.get().map_or_else(|| brush.get(), cell)).map(|outline| outline.path)
     };
     let corner_of = move |at| cells.get().map_or(at, |grid| grid.snapped(Rect::between(at, at)).origin());
     let aimed = move || {
@@ -71,7 +89,7 @@ pub fn guides(app: App) -> AnyView {
     view! {
         <svg class="guides" aria-hidden="true">
             <g transform=move || placed(app)>
-                <path class="grid" d=move || grid_lines(app) />
+                <path class="grid" class:slanted=move || app.structure.get().isometric d=move || grid_lines(app) />
                 {slices::outlines(app)}
                 {company::selections(app)}
                 <path class="light" d=marquee /><path class="dark dashed" d=marquee />
@@ -82,6 +100,7 @@ pub fn guides(app: App) -> AnyView {
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>
+        {handles::handles(app)}
         {notes::pins(app)}
         {company::cursors(app)}
         {flash(app)}

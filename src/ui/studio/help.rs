@@ -13,7 +13,7 @@ use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
 
-const GESTURES: [(&str, &[&str]); 9] = [
+const GESTURES: [(&str, &[&str]); 10] = [
     ("Pan the view", &["Space+drag"]),
     ("Zoom at the pointer", &["Wheel"]),
     ("Pick a colour", &["Alt+click"]),
@@ -22,6 +22,7 @@ const GESTURES: [(&str, &[&str]); 9] = [
     ("Aim, or with Move, move", &["Arrows"]),
     ("Draw or select by keyboard", &["Hold Enter"]),
     ("Add to or cut from a selection", &["Shift", "Alt"]),
+    ("A ramp up to a swatch", &["Shift+click"]),
     ("Reorder a swatch", &["Shift+arrows"]),
 ];
 

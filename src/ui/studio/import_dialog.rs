@@ -187,6 +187,7 @@ pub fn import(app: App) -> Vec<AnyView> {
     };
     let actions = vec![
         accept(Button::text("Use as palette").class("outlined"), Acceptance::Palette),
+        accept(Button::text("Use as reference").class("outlined"), Acceptance::Reference),
         accept(Button::text("").named(stamp).class("outlined"), Acceptance::Stamp),
         accept(Button::text("Open as a new document").class("primary"), Acceptance::Document),
     ];

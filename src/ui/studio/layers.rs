@@ -10,8 +10,8 @@ use crate::ui::widgets::{
     release_focus, reorderable, reveal_soon, slider, text, when,
 };
 use icondata_lu::{
-    LuBrickWall, LuChevronDown, LuChevronRight, LuEllipsisVertical, LuEye, LuEyeOff, LuImage, LuLink2,
-    LuLock, LuLockOpen, LuTextCursorInput,
+    LuBrickWall, LuChevronDown, LuChevronRight, LuCornerLeftDown, LuEllipsisVertical, LuEye, LuEyeOff,
+    LuImage, LuLink2, LuLock, LuLockOpen, LuTextCursorInput,
 };
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -68,7 +68,8 @@ pub fn layers(app: App) -> AnyView {
 fn badge(layer: &Layer) -> Option<(icondata_core::Icon, &'static str)> {
     let badges = [
         (layer.tileset().is_some(), LuBrickWall, "Tilemap"),
-        (layer.reference, LuImage, "Reference: kept, but not shown"),
+        (layer.reference, LuImage, "Reference: never exported"),
+        (layer.clip, LuCornerLeftDown, "Clipped to the layer below"),
         (layer.continuous && !layer.is_group(), LuLink2, "Copied frames are linked"),
     ];
     badges.into_iter().find(|(applies, ..)| *applies).map(|(_, icon, meaning)| (icon, meaning))
@@ -79,10 +80,11 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
     picture("small", move || {
         app.settled.track();
         let (document, frame) = (app.document(), app.place.get_untracked().frame);
-        let (cel, stage) = (
-            document.picture(Place { frame, layer: id }),
-            document.stage([frame]).unwrap_or(document.bounds),
-        );
+        let place = Place { frame, layer: id };
+        let (cel, stage) = match document.reference(place) {
+            Some(reference) => (reference.picture, reference.painted),
+            None => (document.picture(place), document.stage([frame]).unwrap_or(document.bounds)),
+        };
         let signature = Some((cel.id(), stage));
         (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature))? != signature)
             .then(|| Stack::from(cel).thumbnail(stage, THUMBNAIL_SIDE))
@@ -99,7 +101,7 @@ fn row(app: App, id: LayerId) -> AnyView {
             class="choose"
             class:folded=move || renaming.get()
             class:in-range=move || app.range.with(|(layers, _)| layers.contains(&id))
-            class:out-of-sight=move || app.structure.get().hider(id).is_some()
+            class:out-of-sight=move || app.structure.get().lineage(id).any(|layer| !layer.visible)
             aria-current=move || is_current.get().to_string()
             title="Double-click to rename"
             on:click=move |event| {

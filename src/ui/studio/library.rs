@@ -8,10 +8,13 @@ use crate::platform::browser::{is_persistent, spawn};
 use crate::replica::Card;
 use crate::replica::library::Listed;
 use crate::sharing::links::Shelf;
-use crate::ui::widgets::{Button, each, focus_soon, group, link, name_in_place, picture, text, when};
-use icondata_lu::{LuArchive, LuCopy, LuPlus, LuRefreshCw, LuTrash2};
+use crate::ui::widgets::{
+    Button, each, focus_soon, group, link, live, name_in_place, picture, search_field, text, value_of, when,
+};
+use icondata_lu::{LuArchive, LuCopy, LuFolder, LuFolderInput, LuPlus, LuRefreshCw, LuTrash2};
 use leptos::prelude::*;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use web_sys::KeyboardEvent;
 
 const KEPT: &str =
     "Documents are kept in this browser. Back up saves them all as one ZIP, which Import restores.";
@@ -50,8 +53,30 @@ pub fn library(app: App) -> Vec<AnyView> {
         order.splice(at..at, added);
         order
     });
+    let (query, chosen) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let folders = Memo::new(move |_| -> BTreeSet<String> {
+        entries.with(|entries| {
+            entries.values().map(|entry| entry.folder().to_owned()).filter(|name| !name.is_empty()).collect()
+        })
+    });
+    // A folder goes with its last document.
+    let folder =
+        Memo::new(move |_| Some(chosen.get()).filter(|name| folders.with(|folders| folders.contains(name))));
+    let found = Memo::new(move |_| -> Vec<u64> {
+        let (query, folder) = (query.get(), folder.get());
+        let is_wanted = |entry: &Listed| {
+            entry.matches(&query) && folder.as_ref().is_none_or(|name| name == entry.folder())
+        };
+        entries.with(|entries| {
+            order.get().into_iter().filter(|key| entries.get(key).is_some_and(is_wanted)).collect()
+        })
+    });
+    let finding = vec![
+        search_field("Search the library", query),
+        live(move || folder_buttons(folders.get(), folder, chosen)),
+    ];
     let cards = each(
-        move || if is_listed.get() { order.get() } else { Vec::new() },
+        move || found.get(),
         move |key| {
             card(app, key, Memo::new(move |_| entries.with(|entries| entries.get(&key).cloned())), copied)
         },
@@ -69,9 +94,61 @@ pub fn library(app: App) -> Vec<AnyView> {
     };
     let footer = vec![progress(app), text("note storage", keeping)];
     vec![
-        group("cards", vec![cards, sync_dialog::bin(app)]),
+        group("row wrap finding", finding),
+        group(
+            "cards",
+            vec![
+                cards,
+                when(
+                    move || is_listed.get() && found.with(Vec::is_empty),
+                    || text("note", || "No document has those words.".into()),
+                ),
+                sync_dialog::bin(app),
+            ],
+        ),
         group("actions", footer.into_iter().chain(actions).collect()),
     ]
+}
+
+fn folder_buttons(
+    folders: BTreeSet<String>,
+    shown: Memo<Option<String>>,
+    chosen: RwSignal<String>,
+) -> AnyView {
+    let button = |name: String| {
+        let (look, wanted) = match name.is_empty() {
+            true => (Button::text("All"), None),
+            false => (Button::text(plain(&name)).showing(|| LuFolder).captioned(), Some(name.clone())),
+        };
+        look.class("chip").pressed(move || shown.get() == wanted).on(move || chosen.set(name.clone()))
+    };
+    let options = folders.iter().map(|name| view! { <option value=name.clone()></option> }).collect_view();
+    let all = (!folders.is_empty()).then(String::new);
+    view! { {all.into_iter().chain(folders).map(button).collect_view()}<datalist id="folders">{options}</datalist> }.into_any()
+}
+
+/// Enter or leaving it files the document, and Escape does not.
+fn folder_field(app: App, id: String, folder: String, close: impl Fn() + Copy + 'static) -> AnyView {
+    let old = folder.clone();
+    let key_down = move |event: KeyboardEvent| {
+        let field = event_target::<web_sys::HtmlInputElement>(&event);
+        match event.key().as_str() {
+            "Escape" => field.set_value(&old),
+            "Enter" if !event.is_composing() => {}
+            _ => return,
+        }
+        event.prevent_default();
+        let _ = field.blur();
+    };
+    let shown = folder.clone();
+    let leave = move |event: web_sys::FocusEvent| {
+        if value_of(&event) != folder {
+            app.library.file_in(id.clone(), value_of(&event));
+        }
+        close();
+    };
+    view! { <input type="text" class="folder" list="folders" maxlength="40" aria-label="Folder" placeholder="Folder" value=shown on:keydown=key_down on:blur=leave /> }
+        .into_any()
 }
 
 fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Option<u64>>) -> AnyView {
@@ -90,6 +167,15 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
     let confirm = move |asking: bool| {
         confirming.set(asking);
         focus_soon(format!("[data-card='{key}'] .row > :last-child"));
+    };
+    let filing = RwSignal::new(false);
+    let file = move |asking: bool| {
+        filing.try_set(asking);
+        focus_soon(format!("[data-card='{key}'] {}", if asking { ".folder" } else { ".titled > button" }));
+    };
+    let folder = move || {
+        let old = entry.get_untracked().map(|entry| entry.folder().to_owned()).unwrap_or_default();
+        folder_field(app, id.get_value(), old, move || file(false))
     };
     let actions = move || {
         let duplicate =
@@ -128,8 +214,12 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
             >
                 {picture("", move || entry.get()?.card?.thumbnail())}
             </button>
-            {name_in_place(app.notices, "Rename", name, move |name| app.library.rename_document(id.get_value(), name))}
-            {when(move || !confirming.get(), actions)}
+            <div class="titled">
+                {name_in_place(app.notices, "Rename", name, move |name| app.library.rename_document(id.get_value(), name))}
+                {Button::icon(LuFolderInput, "").named(move || format!("Put {} in a folder", name())).on(move || file(true))}
+            </div>
+            {when(move || !confirming.get() && !filing.get(), actions)}
+            {when(move || filing.get(), folder)}
             {when(move || confirming.get(), confirmation)}
         </div>
     }

@@ -1,13 +1,18 @@
 //! The Studio's page.
 
 mod activity;
+mod artist_dialogs;
 mod bars;
 mod color;
+mod commands;
 mod company;
 mod dialogs;
+mod dividers;
 mod document_dialogs;
+mod effect_dialog;
 mod export_dialog;
 mod guides;
+mod handles;
 mod help;
 mod import_dialog;
 mod layers;
@@ -55,6 +60,8 @@ pub fn workspace(app: App) -> AnyView {
         <div
             class="studio"
             data-sheet=sheet
+            style=("--panel-width", move || dividers::PANEL.length(app))
+            style=("--timeline-height", move || dividers::TIMELINE.length(app))
             class:strip-shown=move || app.peek.with(|frames| frames.len() > 1)
             class:no-panel=move || !app.preferences.get().panel
             class:no-timeline=move || !app.preferences.get().timeline
@@ -69,9 +76,9 @@ pub fn workspace(app: App) -> AnyView {
                 {stage::stage(app)}
             </main>
             <aside class="panel" aria-label="Panels">
-                {later(app, |app| vec![top_section(app), layers::layers(app), activity::activity(app)].into_any())}
+                {later(app, |app| vec![dividers::PANEL.view(app), top_section(app), layers::layers(app), activity::activity(app)].into_any())}
             </aside>
-            <footer class="bottom">{later(app, |app| vec![timeline::timeline(app), status::status_bar(app)].into_any())}</footer>
+            <footer class="bottom">{later(app, |app| vec![dividers::TIMELINE.view(app), timeline::timeline(app), status::status_bar(app)].into_any())}</footer>
             {later(app, |app| vec![bars::open_menu(app), dialogs::dialog(app)].into_any())}
         </div>
     }

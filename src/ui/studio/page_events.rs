@@ -32,7 +32,7 @@ pub fn listen_to_page(app: App) {
     });
     // Not every browser takes the focus from a field when a button is pressed, and what was typed must apply first.
     intercept("pointerdown", |event: Event| {
-        if let Some(field) = focused_field().filter(|_| !is_in(&event, "input, label, dialog")) {
+        if let Some(field) = focused_field().filter(|_| !is_in(&event, "input, textarea, label, dialog")) {
             let _ = field.blur();
         }
     });
@@ -45,7 +45,13 @@ pub fn listen_to_page(app: App) {
     listen(&window, "focusin", move |_: Event| app.note_focus());
     listen(&window, "focusout", move |_: Event| after(0, move || app.note_focus()));
     listen(&window, "blur", move |_: Event| app.at_desk(Desk::let_go));
-    listen(&page(), "visibilitychange", move |_: Event| app.at_desk(Desk::let_go));
+    // A hidden page may never run again, so a shape that waits is kept now.
+    listen(&page(), "visibilitychange", move |_: Event| {
+        app.at_desk(|desk| {
+            desk.let_go();
+            desk.finish_gesture();
+        })
+    });
     listen(&window, "paste", move |event: ClipboardEvent| {
         app.note_focus();
         match (app.look(Desk::holder), first_file(event.clipboard_data())) {
@@ -99,7 +105,7 @@ fn key_down(app: App, event: &KeyboardEvent) {
     app.note_focus();
     let focus = match () {
         () if is_in(event, ".stage > canvas") => Focus::Canvas,
-        () if is_in(event, "input[type=range], [role=slider]") => Focus::Slider,
+        () if is_in(event, "input[type=range], [role=slider], [role=separator]") => Focus::Slider,
         () if is_in(event, "button, a, select, input") => Focus::Button,
         () => Focus::Page,
     };

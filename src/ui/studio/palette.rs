@@ -91,6 +91,7 @@ fn swatch(app: App, color: Signal<Color>, index: Option<usize>, tabbable: Signal
         <button
             type="button"
             class="swatch"
+            class:in-ramp=move || index.is_some() && app.ramp.with(|ramp| ramp.contains(&color.get()))
             aria-label=name
             title=name
             aria-pressed=move || is_chosen().to_string()
@@ -99,6 +100,7 @@ fn swatch(app: App, color: Signal<Color>, index: Option<usize>, tabbable: Signal
             on:click=move |event| {
                 release_focus(&event);
                 match index {
+                    Some(index) if event.shift_key() => app.at_desk(|desk| desk.ramp_to(index)),
                     Some(index) => app.at_desk(|desk| desk.choose_swatch(index)),
                     None => app.adjust(|settings| settings.primary = color.get_untracked()),
                 }

@@ -10,7 +10,7 @@ use crate::ui::widgets::{Button, choice_for, group, names, note, number_for};
 use leptos::prelude::*;
 
 /// The dialog stays if the deed is refused, so that the person can mend what they typed.
-fn and_close(app: App, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
+pub fn and_close(app: App, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
     app.perform_in(opening, move |desk| deed(desk).map(|()| desk.hand_back()));
 }
 
@@ -21,10 +21,12 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
     let offset =
         [(cell.left - corner.x).rem_euclid(cell.width()), (cell.top - corner.y).rem_euclid(cell.height())];
     let [width, height, left, top] = [cell.width(), cell.height(), offset[0], offset[1]].map(RwSignal::new);
+    let isometric = RwSignal::new(document.isometric);
     let set = move |grid| {
+        let isometric = isometric.get_untracked();
         and_close(app, opening, move |desk| {
             desk.preferences.grid = true;
-            desk.arrange(Arrangement::SetGrid(grid))
+            desk.arrange(Arrangement::SetGrid(grid, isometric))
         })
     };
     let typed = move || {
@@ -33,6 +35,13 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
             width.get_untracked(),
             height.get_untracked(),
         ))
+    };
+    let slant = move || {
+        isometric.update(|isometric| *isometric ^= true);
+        // Two to one is the slope that pixels draw cleanly.
+        if isometric.get_untracked() && width.get_untracked() == height.get_untracked() {
+            height.set((width.get_untracked() / 2).max(1));
+        }
     };
     let has_none = document.grid.is_none();
     vec![
@@ -43,6 +52,7 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
                 number_for("Height", 1..=MAX_SIDE, height),
                 number_for("Left", 0..=MAX_SIDE, left),
                 number_for("Top", 0..=MAX_SIDE, top),
+                Button::text("Isometric").class("chip").pressed(move || isometric.get()).on(slant),
             ],
         ),
         note("The grid is saved with the document. Snap to grid keeps shapes, selections and moves to it."),
@@ -143,7 +153,7 @@ pub fn cels(app: App, opening: Opening) -> Vec<AnyView> {
             vec![
                 Button::text(format!("Clear {}", counted(count, "cel")))
                     .class("outlined")
-                    .on(move || edit(vec![CelEdit::Clear])),
+                    .on(move || and_close(app, opening, Desk::clear_cels)),
                 Button::text("Apply").class("primary").submits(apply),
             ],
         ),

@@ -97,6 +97,7 @@ pub fn status_bar(app: App) -> AnyView {
         bounds.map(|bounds| format!("Selection {}×{}", bounds.width(), bounds.height())).unwrap_or_default()
     };
     let mut items = buttons(app, Bar::Status);
+    items.push(group("row status-modes", buttons(app, Bar::Canvas)));
     items.push(text("grow", selection));
     items.push(text("position", move || {
         readout.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()

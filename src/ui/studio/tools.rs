@@ -1,14 +1,22 @@
 //! The tool rail, the active tool's options, and the bar for the canvas and the selection.
 
-use super::bars::{buttons, styled_buttons};
+use super::bars::{buttons, menu_button, styled_buttons};
 use super::{App, show_sheet, status};
-use crate::gesture::Sheet;
+use crate::edit::Menu;
 use crate::gesture::actions::Bar;
 use crate::gesture::tools::options::{Control, ToolOption};
-use crate::gesture::tools::{GROUPS, Role};
-use crate::ui::widgets::{Button, choice, group, live, names, number_in_place, offered_file, text, when};
-use icondata_lu::{LuActivity, LuFilm, LuLayers, LuPalette};
+use crate::gesture::tools::{FAMILIES, Role, TRANSFORM};
+use crate::gesture::{Desk, Sheet, Tool};
+use crate::raster::Lettering;
+use crate::ui::widgets::{
+    Button, choice, group, live, names, number_in_place, offered_file, text, value_of, when,
+};
+use icondata_lu::{LuActivity, LuChevronDown, LuFilm, LuLayers, LuPalette};
 use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+
+/// The families after which the rail has a gap.
+const GROUP_ENDS: [usize; 3] = [3, 6, 9];
 
 pub fn rail(app: App) -> AnyView {
     let sheets = [
@@ -24,28 +32,60 @@ pub fn rail(app: App) -> AnyView {
             .pressed(is_open)
             .on(move || show_sheet(app, (!untrack(is_open)).then_some(sheet)))
     });
-    let class = |index: usize| if index + 1 == GROUPS.len() { "tools desktop" } else { "tools" };
-    let groups = (0..GROUPS.len()).map(|index| group(class(index), buttons(app, Bar::Tools(index))));
-    groups.chain([group("sheets phone", sheets.into())]).collect::<Vec<_>>().into_any()
+    let indices = Vec::from_iter(0..FAMILIES.len());
+    let groups = indices.split_inclusive(|index| GROUP_ENDS.contains(index));
+    let mut parts: Vec<_> = groups
+        .map(|indices| group("tools", indices.iter().map(|index| family(app, *index)).collect()))
+        .collect();
+    parts.push(group("sheets phone", sheets.into()));
+    parts.into_any()
+}
+
+/// It stands for the tool of its family that was last used.
+fn family(app: App, index: usize) -> AnyView {
+    let shown = Memo::new(move |last: Option<&Tool>| {
+        Some(app.settings.get().tool)
+            .filter(|tool| tool.family() == index)
+            .or(last.copied())
+            .unwrap_or(FAMILIES[index][0])
+    });
+    Button::text("")
+        .named(move || shown.get().name.into())
+        .showing(move || shown.get().icon)
+        .keyed(move || shown.get().keys[0])
+        .class(if FAMILIES[index].len() > 1 { "family" } else { "" })
+        .pressed(move || app.settings.get().tool.family() == index)
+        .on(move || app.adjust(|settings| settings.tool = shown.get_untracked()))
 }
 
 pub fn options(app: App) -> AnyView {
     let tool = Memo::new(move |_| app.settings.get().tool);
-    live(move || {
+    let family = Memo::new(move |_| tool.get().family());
+    let relatives = move || {
+        let index = family.get();
+        let members = untrack(|| styled_buttons(app, Bar::Tools(index), |button, _| button.among_others()));
+        (members.len() > 1).then(|| view! { <div class="row relatives" role="radiogroup" aria-label="Kind of tool">{members}</div> }).into_any()
+    };
+    let own = move || {
         let tool = tool.get();
         untrack(|| {
             let mut items = vec![text("tool-name", move || tool.name.into())];
-            items.extend(tool.options.iter().map(|option| control(app, *option)));
-            if matches!(tool.role, Role::Selects | Role::Moves) {
+            let shown = |option: ToolOption| {
+                when(move || (option.applies)(&app.settings.get()), move || control(app, option))
+            };
+            items.extend(tool.options.iter().copied().map(shown));
+            if matches!(tool.role, Role::Selects | Role::Moves) && tool != TRANSFORM {
+                items.push(menu_button(app, Menu::Select, "chip", LuChevronDown, true));
                 items.extend(styled_buttons(app, Bar::Clipboard, |button, _| button.class("chip")));
             }
             items.push(text("quiet desktop tip", move || tool.hint.into()));
             items.into_any()
         })
-    })
+    };
+    vec![live(relatives), live(own)].into_any()
 }
 
-fn control(app: App, ToolOption { label, control }: ToolOption) -> AnyView {
+fn control(app: App, ToolOption { label, control, .. }: ToolOption) -> AnyView {
     match control {
         Control::Number { least, most, field } => number_in_place(
             app.notices,
@@ -65,23 +105,108 @@ fn control(app: App, ToolOption { label, control }: ToolOption) -> AnyView {
             move || get(&app.settings.get()),
             move |index| app.adjust(|settings| set(settings, index)),
         ),
+        Control::Measure { least, most, get, set } => number_in_place(
+            app.notices,
+            label,
+            least..=most,
+            true,
+            move || {
+                app.view.overlay.with(|overlay| overlay.placement.as_ref().map_or(0.0, get).round() as i32)
+            },
+            move |number| app.perform(move |desk| desk.place_anew(|old| set(old, number))),
+        ),
+        Control::Words => words(app, label),
+        Control::Ramp => ramp(app),
+        Control::BrushMenu => menu_button(app, Menu::Brush, "chip", LuChevronDown, true),
     }
+}
+
+fn words(app: App, label: &'static str) -> AnyView {
+    let key_down = move |event: KeyboardEvent| {
+        match event.key().as_str() {
+            _ if event.is_composing() => return,
+            "Enter" if !event.shift_key() => app.perform(Desk::confirm),
+            "Escape" => app.at_desk(Desk::discard),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    view! {
+        <textarea
+            class="words"
+            rows="1"
+            wrap="off"
+            spellcheck="false"
+            maxlength=Lettering::MAX_LENGTH
+            aria-label=label
+            title="Shift+Enter starts a new line"
+            placeholder="Click, then type"
+            prop:value=app.look(|desk| desk.session.kit.words.clone())
+            on:focus=|event| _ = crate::platform::browser::call(&event_target::<web_sys::Element>(&event), "select", &[])
+            on:input=move |event| app.at_desk(|desk| desk.session.kit.words = value_of(&event))
+            on:keydown=key_down
+        ></textarea>
+    }
+    .into_any()
+}
+
+pub fn strip_of(colors: Vec<crate::color::Color>) -> AnyView {
+    let name = format!("Ramp of {}", crate::error::counted(colors.len(), "colour"));
+    let stops = colors
+        .into_iter()
+        .map(|color| view! { <span class="swatch" style=("--color", color.to_string())></span> });
+    view! { <span class="ramp" role="img" aria-label=name>{stops.collect_view()}</span> }.into_any()
+}
+
+/// With no ramp, only the way to choose one.
+fn ramp(app: App) -> AnyView {
+    let is_empty = Memo::new(move |_| app.ramp.with(Vec::is_empty));
+    live(move || {
+        let is_empty = is_empty.get();
+        untrack(|| {
+            let mut items = styled_buttons(app, Bar::Ramp, |button, _| {
+                if is_empty { button.captioned().class("chip") } else { button }
+            });
+            if is_empty {
+                items.truncate(1);
+            } else {
+                items.insert(1, live(move || strip_of(app.ramp.get())));
+            }
+            group("row ramp-options", items)
+        })
+    })
 }
 
 /// Everything that comes and goes, and can be pressed, is here and not over the canvas, where it would take a stroke.
 pub fn canvas_bar(app: App) -> AnyView {
     let carries = move || {
-        app.has_selection.get() || (app.settings.get().tool.role == Role::Moves && !app.is_blank.get())
+        let is_wanted =
+            app.has_selection.get() || (app.settings.get().tool.role == Role::Moves && !app.is_blank.get());
+        is_wanted && !app.is_composing.get()
     };
     let selection = move || {
         view! { <div class="row selection-actions" role="group" aria-label="Selection">{buttons(app, Bar::Selection)}</div> }.into_any()
     };
+    let confirming = move || {
+        let style = |button: Button, action: &crate::gesture::actions::Action| match action.keys {
+            [] => button,
+            _ => button.captioned().class("primary"),
+        };
+        group("row confirming", styled_buttons(app, Bar::Composing, style))
+    };
+    let has_range = move || app.range.with(|(layers, (first, last))| layers.len() > 1 || first != last);
+    let range = move || {
+        group("row", styled_buttons(app, Bar::Range, |button, _| button.worded("All cels").class("chip")))
+    };
     let start = move || group("row start", styled_buttons(app, Bar::Start, |button, _| button.class("chip")));
+
     vec![
         offered_file(app.notices),
         status::progress(app),
+        when(move || has_range() && app.settings.get().tool.role == Role::Paints, range),
+        when(move || app.is_composing.get(), confirming),
         when(carries, selection),
-        when(move || app.is_blank.get() && !carries(), start),
+        when(move || app.is_blank.get() && !carries() && !app.is_composing.get(), start),
         group("row modes", buttons(app, Bar::Canvas)),
     ]
     .into_any()

@@ -8,7 +8,7 @@ use crate::platform::webmcp::Registration;
 use crate::store::put;
 use crate::store::studio::{Connection, SaveState};
 use crate::ui::widgets::{group, icon, name_in_place, release_focus};
-use icondata_lu::{LuBot, LuEllipsis};
+use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
@@ -26,6 +26,7 @@ pub fn top_bar(app: App) -> AnyView {
         {save_state(app)}
         {company::avatars(app)}
         {group("row history", buttons(app, Bar::History))}
+        {menu_button(app, Menu::Effects, "effects", LuSparkles, true)}
         {agent_status(app)}
         {group("row menu desktop", menu)}
         {menu_button(app, Menu::More, "phone", LuEllipsis, false)}

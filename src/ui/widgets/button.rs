@@ -9,13 +9,21 @@ use web_sys::HtmlElement;
 pub struct Button {
     name: Signal<String>,
     icon: Option<Signal<Icon>>,
-    key: &'static str,
+    key: Signal<&'static str>,
     class: &'static str,
     /// What is written on it. Without that, its name is only announced and in its tooltip.
     caption: Option<Signal<String>>,
     pressed: Option<Signal<bool>>,
     disabled: Signal<bool>,
-    in_menu: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Button,
+    InMenu,
+    /// One of a few, of which one is on.
+    Option,
 }
 
 impl Button {
@@ -24,12 +32,12 @@ impl Button {
         Self {
             name,
             icon: None,
-            key: "",
+            key: Signal::stored(""),
             class: "",
             caption: Some(name),
             pressed: None,
             disabled: Signal::stored(false),
-            in_menu: false,
+            role: Role::Button,
         }
     }
 
@@ -57,7 +65,11 @@ impl Button {
     }
 
     pub fn key(self, key: &'static str) -> Self {
-        Self { key, ..self }
+        Self { key: Signal::stored(key), ..self }
+    }
+
+    pub fn keyed(self, key: impl Fn() -> &'static str + Send + Sync + 'static) -> Self {
+        Self { key: Signal::derive(key), ..self }
     }
 
     pub fn class(self, class: &'static str) -> Self {
@@ -73,7 +85,11 @@ impl Button {
     }
 
     pub fn in_menu(self) -> Self {
-        Self { in_menu: true, ..self.captioned() }
+        Self { role: Role::InMenu, ..self.captioned() }
+    }
+
+    pub fn among_others(self) -> Self {
+        Self { role: Role::Option, ..self }
     }
 
     /// For a button that acts on its dialog's fields: it goes to the first that is wrong, if one is.
@@ -87,19 +103,25 @@ impl Button {
     }
 
     pub fn on(self, action: impl Fn() + 'static) -> AnyView {
-        let Self { name, icon, key, class, caption, pressed, disabled, in_menu } = self;
+        let Self { name, icon, key, class, caption, pressed, disabled, role } = self;
         let state = move |wanted: bool| {
-            move || pressed.filter(|_| in_menu == wanted).map(|pressed| pressed.get().to_string())
+            move || {
+                pressed.filter(|_| (role != Role::Button) == wanted).map(|pressed| pressed.get().to_string())
+            }
         };
-        let role = in_menu.then_some(if pressed.is_some() { "menuitemcheckbox" } else { "menuitem" });
+        let announced = match role {
+            Role::Button => None,
+            Role::InMenu => Some(if pressed.is_some() { "menuitemcheckbox" } else { "menuitem" }),
+            Role::Option => Some("radio"),
+        };
         let icon = icon.map(|icon| view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=move || icon.get().data></svg> });
         view! {
             <button
                 type="button"
                 class=format!("button {class} {}", if caption.is_some() { "captioned" } else { "" })
-                role=role
+                role=announced
                 aria-label=move || name.get()
-                title=move || if key.is_empty() { name.get() } else { format!("{} ({key})", name.get()) }
+                title=move || if key.get().is_empty() { name.get() } else { format!("{} ({})", name.get(), key.get()) }
                 aria-pressed=state(false)
                 aria-checked=state(true)
                 disabled=move || disabled.get()

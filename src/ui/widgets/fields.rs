@@ -1,6 +1,7 @@
 //! Fields for numbers, choices and names. None changes a value without saying so.
 
 use super::leave;
+use crate::color::Color;
 use crate::error;
 use crate::error::plain;
 use crate::platform::browser::get;
@@ -189,6 +190,34 @@ pub fn choice_for(label: &'static str, options: Vec<String>, signal: RwSignal<us
 
 pub fn names(names: &[&str]) -> Vec<String> {
     names.iter().copied().map(String::from).collect()
+}
+
+pub fn search_field(label: &'static str, query: RwSignal<String>) -> AnyView {
+    view! { <input type="text" class="search" spellcheck="false" autocomplete="off" aria-label=label placeholder=label bind:value=query /> }
+        .into_any()
+}
+
+/// One of some colours. As radio buttons they are one Tab stop, and the arrows move among them.
+pub fn color_among(
+    label: &'static str,
+    colors: &[Color],
+    get: impl Fn() -> Color + Copy + Send + Sync + 'static,
+    set: impl Fn(Color) + Copy + 'static,
+) -> AnyView {
+    let option = |color: Color| {
+        let name = if color.is_empty() { "Transparent".into() } else { color.to_string() };
+        view! {
+            <input type="radio" class="swatch" name=label aria-label=name.clone() title=name style=("--color", color.to_string())
+                prop:checked=move || get() == color on:change=move |_| set(color) />
+        }
+    };
+    view! {
+        <div class="field among" role="radiogroup" aria-label=label>
+            <span>{label}</span>
+            <div class="scrolls">{colors.iter().copied().map(option).collect_view()}</div>
+        </div>
+    }
+    .into_any()
 }
 
 /// A name in a dialog, which applies as it is typed.

@@ -57,6 +57,20 @@ export async function holding(tab, key, action) {
   await tab.page.keyboard.up(key);
 }
 
+/** Runs the first command that Ctrl+K finds. */
+export async function command(tab, words) {
+  await keys(tab, "Control+k");
+  await typeInto(tab, tab.page.getByRole("combobox", { name: "Search commands" }), words);
+}
+
+export async function typeInto(tab, field, text) {
+  await field.fill(text);
+  await keys(tab, "Enter");
+}
+
+/** A drag between places that count from the corners of pixels, as handles do. */
+export const pull = (tab, ...places) => tab.drag(places.map((place) => place.map((along) => along - 0.5)));
+
 /** Moves the mouse on through some pixels and releases it. */
 export async function release(tab, points = []) {
   for (const { x, y } of await tab.locate(points)) await tab.page.mouse.move(x, y);
@@ -87,7 +101,7 @@ export async function devices(tab) {
   return {
     touch: (type, points = []) => session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((point, id) => ({ id, ...point })) }),
     pen: (type, point) =>
-      session.send("Input.dispatchMouseEvent", { type, ...point, pointerType: "pen", button: "left", buttons: type === "mouseReleased" ? 0 : 1, clickCount: 1, force: 0.5 }),
+      session.send("Input.dispatchMouseEvent", { type, pointerType: "pen", button: "left", buttons: type === "mouseReleased" ? 0 : 1, clickCount: 1, force: 0.5, ...point }),
     async key(key, code, modifiers = 0) {
       for (const type of ["rawKeyDown", "keyUp"]) await session.send("Input.dispatchKeyEvent", { type, key, code, modifiers });
     },

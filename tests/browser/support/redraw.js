@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { launch, serveSite } from "./browser.js";
 import { WORKSPACES, play, read, toolsOf, writeCases } from "./evals.js";
 import { GALLERY, drawRecording } from "./gallery.js";
+import { drawShowpiece } from "./showpiece.js";
 import { DESKTOP, Tab } from "./tab.js";
 import { Terminal, folderFor } from "./terminal.js";
 import { registeredTools } from "./tokens.js";
@@ -30,15 +31,11 @@ await recordEvals("terminal", toolsOf, async () => {
 });
 
 const tab = await open();
-await tab.button("Open a sample").click();
-await tab.button("Frame 4").waitFor();
-await tab.ok("document", { op: "stop" });
+await drawShowpiece(tab);
+
 await tab.button("Grid").click();
-await tab.button("#ffab3d").click();
-await tab.ok("read_canvas");
-await tab.draw('c #1a1528;text 4 4 "REST";c #fff7e6;text 3 3 "REST"', { layer: "Dusk", frame: "all" });
-await tab.draw("c #ffe9a8;px 16 38 48 33 51 37", { layer: "Fire", frame: "flicker" });
-await tab.ok("document", { op: "set-frame", frame: "all", duration: 120 });
+await tab.ok("document", { op: "tag", name: "swing", frame: "1-4", direction: "pingpong" });
+await tab.draw("c #222034;path 70 24 72 26 74 24;path 79 29 80 30 81 29", { layer: "Layer 1", frame: "all" });
 await tab.page.locator(".flash").waitFor({ state: "detached" });
 await tab.button("Agent: ready").waitFor();
 await tab.page.mouse.move(600, 24);

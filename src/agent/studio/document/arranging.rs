@@ -33,16 +33,19 @@ pub fn run(call: &mut Call, input: Input, op: Op) -> Result<Answer> {
             step.read(call, op, &mut fields).map(|(arrangement, summary)| (arrangement, summary, vec![op]))?
         }
     };
-    let what = arrangement.what();
+    let (what, tilesets) = (arrangement.what(), call.document().tilesets.len());
     let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
     let document = call.document();
-    fields.set("canvas", ops.contains(&Op::Resize).then_some(document.bounds));
+    fields.set(
+        "canvas",
+        ops.iter().any(|op| matches!(op, Op::Resize | Op::Scale | Op::Trim)).then_some(document.bounds),
+    );
     fields.set("erased", (op == Op::Resize).then(|| outcome.patch.tally().erased));
     fields.set("frames", ops.iter().any(|op| op.is_on_frames()).then_some(document.frames.len()));
     if ops.iter().any(|op| op.is_on_layers()) {
         fields.list("layers", target::layer_labels(document), 3000);
     }
-    let made = document.tilesets.last().filter(|_| input.has("kind") && input.has("region"));
+    let made = document.tilesets.last().filter(|made| made.count > 1 && document.tilesets.len() > tilesets);
     fields.set("tiles", made.map(|tileset| tileset.count - 1));
     Ok(Answer { fields, summary, ..Answer::default() })
 }
@@ -59,6 +62,8 @@ fn batch(call: &Call, input: Input) -> Result<(Arrangement, String, Vec<Op>)> {
         let mut read = || {
             let (input, own) = (Input::new(value, &DEFINITION, &[])?, call.session.place);
             let (op, first) = (input.op()?, document.first_place());
+            let is_heavy = matches!(op, Op::Scale | Op::Trim);
+            ensure!(!(is_heavy && ops.contains(&op)), LimitExceeded, "a batch takes one {}.", op.name());
             let frame = document.frame_index(own.frame).map_or(first.frame, |_| own.frame);
             let place =
                 Place { frame, layer: document.layer(own.layer).map_or(first.layer, |layer| layer.id) };
@@ -115,6 +120,20 @@ impl<'a> Step<'a> {
                     format!("Resized the canvas to {}×{}", region.width(), region.height()),
                 )
             }
+            Op::Scale => {
+                ensure!(
+                    !(input.has("size") && input.has("factor")),
+                    InvalidInput,
+                    "size and factor cannot go together. Leave one out."
+                );
+                let (old, factor) = (document.bounds, input.integer("factor", 1..=MAX_SIDE.into())?);
+                let multiple =
+                    factor.map(|factor| [old.width(), old.height()].map(|side| side * factor as i32));
+                let size = input.size("size", 1..=MAX_SIDE)?.or(multiple);
+                let [width, height] = needed(size, "size", "the new [width,height], or a whole factor")?;
+                (Arrangement::Scale([width, height]), format!("Scaled the sprite to {width}×{height}"))
+            }
+            Op::Trim => (Arrangement::Trim, "Trimmed the canvas to the art".into()),
             Op::AddLayer => self.add_layer(fields)?,
             Op::SetLayer | Op::MoveLayer | Op::MergeLayer | Op::RemoveLayer | Op::RemoveTile => {
                 self.of_layer(op)?
@@ -161,7 +180,7 @@ impl<'a> Step<'a> {
                     .map(|[width, height]| Rect::sized(region.map_or(corner, Rect::origin), width, height))
                     .or(region);
                 (
-                    Arrangement::SetGrid(cell.map(Grid)),
+                    Arrangement::SetGrid(cell.map(Grid), input.flag("isometric")?),
                     if cell.is_some() { "Set the grid" } else { "Removed the grid" }.into(),
                 )
             }
@@ -193,6 +212,7 @@ impl<'a> Step<'a> {
             blend: input.named("blend", &Blend::NAMES, &Blend::ALL)?,
             folded: input.optional_flag("folded")?,
             continuous: input.optional_flag("continuous")?,
+            clip: input.optional_flag("clip")?,
             color: input.read("color", color)?,
         })
     }

@@ -56,7 +56,7 @@ fn layer(document: &Document, layer: &Layer) -> Value {
         .set("folded", layer.folded)
         .set("continuous", layer.continuous)
         .set("background", layer.background);
-    fields.set("reference", layer.reference).set("color", layer.color);
+    fields.set("clip", layer.clip).set("reference", layer.reference).set("color", layer.color);
     cels(&mut fields, document, layer);
     fields.into()
 }

@@ -108,6 +108,13 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         }
         progress((index + 1) as f64 / frames.len() as f64);
     }
+    let (clipped, isometric) =
+        extras.as_ref().map(|extras| (extras.clipped.clone(), extras.isometric)).unwrap_or_default();
+    let structure = reader.structure();
+    structure.isometric = isometric && structure.grid.is_some();
+    for (index, layer) in structure.layers.iter_mut().enumerate() {
+        layer.clip = clipped.contains(&index);
+    }
     let pinned = |(note, id): (Note, u64)| {
         let frame = reader.decoded.document.frames.get(usize::try_from(note.frame.0).ok()?)?.id;
         note.validate().ok().map(|()| Note { id, frame, ..note })
@@ -197,7 +204,8 @@ impl Reader {
             }
             USER_DATA => return self.user_data(chunk),
             _ => {
-                if self.has_room_for(chunk) {
+                let is_understood = kind == CEL_EXTRA && self.stretch(chunk);
+                if !is_understood && self.has_room_for(chunk) {
                     self.unknown.extend(whole());
                 }
                 return Ok(());
@@ -205,6 +213,25 @@ impl Reader {
         };
         self.turn_to(owner);
         Ok(())
+    }
+
+    /// Places the cel of a reference layer. Says whether writing that gives the same chunk again.
+    fn stretch(&mut self, chunk: Bytes) -> bool {
+        let (Owner::Cel(place), document) = (self.owner, &self.decoded.document) else { return false };
+        let (Ok(layer), mut settings, canvas) =
+            (document.layer(place.layer), document.settings(place), document.bounds)
+        else {
+            return false;
+        };
+        let source = kept_bounds(&settings.kept).or(document.cel(place).bounds()).filter(|_| layer.reference);
+        let Some((source, target)) =
+            source.filter(|source| source.within_limit()).zip(precise_bounds(chunk, canvas))
+        else {
+            return false;
+        };
+        settings.stretch = Some([source, target]);
+        self.structure().set_settings(place, settings);
+        Writer::starting(CEL_EXTRA).bytes(chunk.0).block() == cel_extra(target, canvas)
     }
 
     fn has_room_for(&mut self, chunk: Bytes) -> bool {

@@ -81,12 +81,10 @@ impl Reader {
             continuous: flags & CONTINUOUS != 0,
             background: flags & BACKGROUND != 0,
             reference: flags & REFERENCE != 0,
+            clip: false,
             color: None,
             kept,
         };
-        if layer.reference {
-            self.decoded.notice("Reference layers are kept, but do not show here.");
-        }
         self.groups.extend(is_group.then_some(layer.id));
         self.structure().layers.push(layer);
         Ok(Owner::Layer(index))

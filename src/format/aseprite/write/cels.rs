@@ -83,19 +83,15 @@ impl<'a> Cels<'a> {
     /// A cel's rectangle and the pixel at its corner, if the place has a cel. A tilemap's rectangle is in cells.
     fn bounds(&mut self, place: Place, layer: &Layer, cel: &Cel) -> Option<(Rect, Point)> {
         let (document, map) = (self.document, self.document.tilemap(place));
-        let kept = document
-            .settings(place)
-            .kept
-            .get(kept::BOUNDS)
-            .and_then(|sides| bytemuck::try_pod_read_unaligned::<[i32; 4]>(&sides).ok());
+        let settings = document.settings(place);
+        let kept = settings.stretch.map(|[source, _]| source).or(kept_bounds(&settings.kept));
         let canvas = map.as_ref().map_or(document.bounds, |map| map.grid.cells_of(document.bounds));
         let blank = document
             .cel_settings
             .contains_key(&place)
             .then(|| Rect::between(canvas.origin(), canvas.origin()));
         let wanted =
-            Rect::around(usual_bounds(cel.bounds(), layer, canvas).into_iter().chain(kept.map(Rect::from)))
-                .or(blank)?;
+            Rect::around(usual_bounds(cel.bounds(), layer, canvas).into_iter().chain(kept)).or(blank)?;
         let reach = map.as_ref().map_or(document.reach(), |map| map.grid.cells_of(document.reach()));
         if cel.bounds().is_some_and(|painted| !reach.encloses(painted)) {
             self.warnings.insert("What lies very far outside the canvas was left out.");
@@ -167,7 +163,17 @@ impl<'a> Cels<'a> {
         } else {
             head(if layer.tileset().is_some() { TILEMAP_CEL } else { COMPRESSED_CEL }).bytes(&content)
         };
-        let extras = if data.own.is_some() { vec![data.chunk()] } else { trailing(&settings.kept, data) };
+        let mut extras = if data.own.is_some() { vec![data.chunk()] } else { trailing(&settings.kept, data) };
+        if let Some([_, target]) = settings.stretch {
+            // The file's own may be more precise, and stays until the reference is moved.
+            let is_extra = |chunk: &Vec<u8>| chunk[4..].starts_with(&CEL_EXTRA.to_le_bytes());
+            extras.retain(|chunk| {
+                !is_extra(chunk) || precise_bounds(Bytes(&chunk[6..]), document.bounds) == Some(target)
+            });
+            if !extras.iter().any(is_extra) {
+                extras.insert(0, cel_extra(target, document.bounds));
+            }
+        }
         [vec![chunk.block()], extras].concat()
     }
 }

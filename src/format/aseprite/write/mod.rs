@@ -66,6 +66,8 @@ fn opening_chunks(document: &Document, cels: &mut cels::Cels) -> Chunks {
         open: Some(document.open),
         swatches: document.palette.len(),
         has_grid: document.grid.is_some(),
+        isometric: document.isometric,
+        clipped: (0..document.layers.len()).filter(|index| document.layers[*index].clip).collect(),
         isolates_groups: (document.flattens_groups() && !document.isolates_groups).then_some(false),
     };
     let mut chunks = kept_chunks(&document.kept, kept::EXTERNAL_FILES);
@@ -100,6 +102,9 @@ pub fn encode(document: &Document, progress: Progress) -> Result<(Vec<u8>, Vec<S
         file = file.bytes(&head.bytes(&chunks.concat()).block());
         ensure!(file.0.len() + 4 <= MAX_FILE_BYTES, LimitExceeded, "{TOO_LARGE}");
         progress((index + 1) as f64 / document.frames.len() as f64);
+    }
+    if document.layers.iter().any(|layer| layer.clip) {
+        cels.warnings.insert("Other editors show clipped layers whole.");
     }
     Ok((file.block(), cels.warnings.into_iter().map(String::from).collect()))
 }

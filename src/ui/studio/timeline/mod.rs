@@ -5,10 +5,10 @@ mod preview;
 
 use preview::preview;
 
-use super::bars::buttons;
+use super::bars::{buttons, menu_button};
 use super::{App, company};
 use crate::document::{FrameId, Tag};
-use crate::edit::{Arrangement, Dialog};
+use crate::edit::{Arrangement, Dialog, Menu};
 use crate::error::plain;
 use crate::geometry::Rect;
 use crate::gesture::actions::Bar;
@@ -42,6 +42,7 @@ pub fn timeline(app: App) -> AnyView {
         })
     };
     let mut controls = buttons(app, Bar::Frames);
+    controls.push(menu_button(app, Menu::Range, "", icondata_lu::LuEllipsisVertical, false));
     controls.push(number_in_place(
         app.notices,
         "Duration, ms",

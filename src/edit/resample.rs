@@ -1,0 +1,157 @@
+//! Makes the pixels of a [`Placement`]. Each takes the colour of one source pixel, so no colour is added.
+//!
+//! A turn by other than a right angle follows the published description of RotSprite: sample the picture as Scale2x
+//! enlarges it eight times, then put back lone pixels. A last pass closes any line that the samples stepped over.
+
+use crate::color::Color;
+use crate::document::Image;
+use crate::geometry::{Placement, Point, Position, distance, point};
+
+const DOUBLINGS: u32 = 3;
+const SIDES: [Point; 4] = [point(1, 0), point(0, 1), point(-1, 0), point(0, -1)];
+/// Neighbours whose sources are further apart than this come from shrinking, which has to drop lines.
+const NEAR: i32 = 3;
+
+/// Without `is_fine` every pixel is simply the nearest, which is quicker.
+pub fn resample(source: &Image, placement: &Placement, is_fine: bool) -> Image {
+    let (sources, bounds) = (placement.sources(), placement.bounds_of(source.bounds));
+    if !(is_fine && placement.is_turned()) {
+        return Image::from_fn(bounds, |at| source.pixel(Point::under(sources(at))));
+    }
+    let bounds = bounds.grown(1);
+    let origins: Vec<Point> = bounds.points().map(|at| smoothed(source, sources(at))).collect();
+    let image = Image { bounds, pixels: origins.iter().map(|origin| source.pixel(*origin)).collect() };
+    let mut turned = Turned { source, image, origins };
+    turned.restore_lone_pixels(placement);
+    turned.close_lines(sources);
+    turned.image
+}
+
+/// The source pixel whose colour a position has in the enlarged picture.
+fn smoothed(source: &Image, position: Position) -> Point {
+    let nearest = Point::under(position);
+    let color = source.pixel(nearest);
+    if SIDES.iter().all(|side| source.pixel(nearest + *side) == color) {
+        return nearest;
+    }
+    let [x, y] = position.map(|along| (along * f64::from(1 << DOUBLINGS)).floor() as i32);
+    enlarged(source, DOUBLINGS, point(x, y)).0
+}
+
+/// Scale2x, for one pixel: a corner takes the colour of the two neighbours that meet at it, where they form a diagonal.
+fn enlarged(source: &Image, doublings: u32, at: Point) -> (Point, Color) {
+    if doublings == 0 {
+        return (at, source.pixel(at));
+    }
+    let (cell, across, down) =
+        (point(at.x >> 1, at.y >> 1), point((at.x & 1) * 2 - 1, 0), point(0, (at.y & 1) * 2 - 1));
+    let coarser = |at: Point| enlarged(source, doublings - 1, at);
+    let beside = coarser(cell + across);
+    let is_diagonal = beside.1 == coarser(cell + down).1
+        && beside.1 != coarser(cell - across).1
+        && beside.1 != coarser(cell - down).1;
+    if is_diagonal { beside } else { coarser(cell) }
+}
+
+/// Empty is lighter than any colour.
+fn lightness(color: Color) -> u32 {
+    if color.is_empty() { u32::MAX } else { color.lightness() }
+}
+
+struct Turned<'a> {
+    source: &'a Image,
+    image: Image,
+    /// For each pixel of the image, the source pixel that it shows.
+    origins: Vec<Point>,
+}
+
+impl Turned<'_> {
+    fn index(&self, at: Point) -> usize {
+        let offset = at - self.image.bounds.origin();
+        offset.y as usize * self.image.bounds.width() as usize + offset.x as usize
+    }
+
+    fn show(&mut self, at: Point, origin: Point) {
+        let index = self.index(at);
+        (self.image.pixels[index], self.origins[index]) = (self.source.pixel(origin), origin);
+    }
+
+    fn is_lone(&self, at: Point) -> bool {
+        let color = self.source.pixel(at);
+        SIDES.iter().all(|side| self.source.pixel(at + *side) != color)
+    }
+
+    /// Such as an eye. It goes only where it covers a plain area.
+    fn restore_lone_pixels(&mut self, placement: &Placement) {
+        let source = self.source;
+        for (origin, color) in
+            source.bounds.points().zip(&source.pixels).filter(|(_, color)| !color.is_empty())
+        {
+            let ground = source.pixel(origin + SIDES[0]);
+            if ground == *color
+                || SIDES.iter().filter(|side| source.pixel(origin + **side) == ground).count() < 3
+            {
+                continue;
+            }
+            let at = Point::under(placement.carry(origin.centre()));
+            let around = SIDES.map(|side| self.image.pixel(at + side));
+            let is_plain = around.iter().filter(|other| **other == ground).count() >= 3;
+            if is_plain
+                && self.image.pixel(at) == ground
+                && !around.contains(color)
+                && self.image.bounds.contains(at)
+            {
+                self.show(at, origin);
+            }
+        }
+    }
+
+    fn close_lines(&mut self, sources: impl Fn(Point) -> Position) {
+        let bounds = self.image.bounds;
+        for at in bounds.points() {
+            for next in [at + SIDES[0], at + SIDES[1]].into_iter().filter(|next| bounds.contains(*next)) {
+                if let Some(line) =
+                    self.line_between(self.origins[self.index(at)], self.origins[self.index(next)])
+                {
+                    let gap = |at: Point| distance(sources(at), line.centre());
+                    let nearer = if gap(at) <= gap(next) { at } else { next };
+                    // A line within the art must not break its outline.
+                    let is_within = !self.image.pixel(at).is_empty() && !self.image.pixel(next).is_empty();
+                    if !is_within || SIDES.iter().all(|side| !self.image.pixel(nearer + *side).is_empty()) {
+                        self.show(nearer, line);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A pixel of a line that parts two source pixels: any line around the art, or a darker one within it.
+    fn line_between(&self, one: Point, other: Point) -> Option<Point> {
+        let (source, apart) = (self.source, other - one);
+        if apart.x.abs() + apart.y.abs() <= 1 || apart.x.abs().max(apart.y.abs()) > NEAR {
+            return None;
+        }
+        let is_lighter = source.pixel(one) == source.pixel(other)
+            || lightness(source.pixel(one)) >= lightness(source.pixel(other));
+        let [light, dark] = if is_lighter { [one, other] } else { [other, one] };
+        let colors = [source.pixel(light), source.pixel(dark)];
+        // What is first met on the way from the light one, if that is a third colour.
+        let first_met = |is_across_first: bool| {
+            let mut at = light;
+            while at != dark && source.pixel(at) == colors[0] {
+                let goes_across = at.y == dark.y || (is_across_first && at.x != dark.x);
+                at = at
+                    + if goes_across {
+                        point((dark.x - at.x).signum(), 0)
+                    } else {
+                        point(0, (dark.y - at.y).signum())
+                    };
+            }
+            Some(at).filter(|at| !source.pixel(*at).is_empty() && !colors.contains(&source.pixel(*at)))
+        };
+        let line = first_met(false).and_then(|_| first_met(true))?;
+        let is_line = colors[0].is_empty() || lightness(source.pixel(line)) < lightness(colors[1]);
+        let is_dither = colors[0] == colors[1] && self.is_lone(one) && self.is_lone(other);
+        (is_line && !is_dither).then_some(line)
+    }
+}

@@ -1,0 +1,31 @@
+use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
+use super::pinned::{Form, Pinned};
+use super::{Descriptor, Role, Tool};
+use crate::geometry::point;
+use crate::raster::Shape;
+
+pub const CURVE: Tool = Tool(&Descriptor {
+    name: "Curve",
+    keys: &["Shift+L"],
+    icon: icondata_lu::LuSpline,
+    role: Role::Paints,
+    options: &[SIZE, INK, LEVEL, SHADES, ROUND],
+    hint: "Drag a line, then bend it",
+    begin: |_, settings, press| Ok(Pinned::begin(&FORM, settings, press)),
+});
+
+/// The pins are its two ends, and then a point that it goes through.
+const FORM: Form = Form {
+    what: "curve",
+    most_pins: 3,
+    shape: |_, pins, settings| {
+        Ok(match *pins {
+            [start, end, through] => {
+                let ends = start + end;
+                let control = through + through - point(ends.x.div_euclid(2), ends.y.div_euclid(2));
+                settings.brush.sweep(&Shape::Curve([start, control, end]).mask()).into()
+            }
+            _ => Shape::Path { points: pins.to_vec(), brush: settings.brush, pixel_perfect: false },
+        })
+    },
+};

@@ -1,0 +1,103 @@
+//! A shape that is set by several presses. Each of its pins can be dragged until it is confirmed.
+
+use super::figure::constrained;
+use super::inking::Inking;
+use super::line::clean_slope;
+use super::options::INK;
+use super::{Drag, Press, Released, Trace};
+use crate::document::Document;
+use crate::edit::{Mark, Session};
+use crate::error::Result;
+use crate::geometry::{Point, distance};
+use crate::gesture::Settings;
+use crate::raster::Shape;
+
+pub struct Form {
+    pub what: &'static str,
+    /// Once it has this many pins, a press moves the last.
+    pub most_pins: usize,
+    pub shape: fn(&Session, &[Point], &Settings) -> Result<Shape>,
+}
+
+pub struct Pinned {
+    form: &'static Form,
+    inking: Inking,
+    pins: Vec<Point>,
+    /// As they were before each press but the first.
+    earlier: Vec<Vec<Point>>,
+    /// The pin that the press has, and where that is from the pointer.
+    held: (usize, Point),
+    /// Whether the press is on a pin that was there, and has not moved it.
+    is_click_on_pin: bool,
+}
+
+impl Pinned {
+    pub fn begin(form: &'static Form, settings: &Settings, press: Press) -> Box<dyn Drag> {
+        // Dragging from the first press sets a second pin.
+        let pins = vec![press.at; form.most_pins.min(2)];
+        let (inking, held) = (Inking::new(form.what, settings, press), (pins.len() - 1, Point::default()));
+        Box::new(Self { form, inking, pins, earlier: Vec::new(), held, is_click_on_pin: false })
+    }
+
+    fn mark(&self, session: &Session) -> Result<Mark> {
+        let shape = (self.form.shape)(session, &self.pins(session), &self.inking.settings)?;
+        Ok(Mark::Draw(shape, self.inking.ink(session)))
+    }
+}
+
+impl Drag for Pinned {
+    fn pressed(&mut self, press: Press) {
+        self.earlier.push(self.pins.clone());
+        let gap = |index: &usize| distance(self.pins[*index].centre(), press.sample.exact);
+        let nearest = (0..self.pins.len()).min_by(|one, other| gap(one).total_cmp(&gap(other)));
+        let under = nearest.filter(|index| self.pins[*index] == press.at || gap(index) <= press.reach);
+        if under.is_none() {
+            self.pins.truncate(self.form.most_pins - 1);
+            self.pins.push(press.at);
+        }
+        let index = under.unwrap_or(self.pins.len() - 1);
+        (self.held, self.is_click_on_pin) = ((index, self.pins[index] - press.at), under.is_some());
+    }
+
+    fn moved(&mut self, to: Point, shift: bool) {
+        let (index, to) = (self.held.0, to + self.held.1);
+        self.is_click_on_pin &= to == self.pins[index];
+        if !self.is_click_on_pin {
+            self.pins[index] =
+                if shift && index > 0 { constrained(self.pins[index - 1], to, clean_slope) } else { to };
+        }
+    }
+
+    /// A click on the first pin or the last confirms, so a double click does too.
+    fn released(&mut self) -> Released {
+        let is_at_an_end = [0, self.pins.len() - 1].contains(&self.held.0);
+        self.pins.dedup();
+        if self.is_click_on_pin && is_at_an_end && self.pins.len() > 1 {
+            Released::Finished
+        } else {
+            Released::Resting
+        }
+    }
+
+    fn withdraw(&mut self) -> bool {
+        self.pins = self.earlier.pop().unwrap_or_default();
+        !self.pins.is_empty()
+    }
+
+    fn restyle(&mut self, settings: &Settings) {
+        let ink = if settings.tool.has(INK) { settings.ink } else { self.inking.settings.ink };
+        self.inking.settings = Settings { ink, ..*settings };
+    }
+
+    fn pins(&self, session: &Session) -> Vec<Point> {
+        self.pins.iter().map(|pin| session.snapped_point(*pin)).collect()
+    }
+
+    fn draft(&mut self, session: &Session) -> Option<Document> {
+        session.drafted(session.document(), self.inking.command(session, self.mark(session).ok()?))
+    }
+
+    fn finish(&self, session: &mut Session) -> Result<Trace> {
+        self.inking.commit(session, self.mark(session)?, self.pins.last().copied())
+    }
+}

@@ -1,0 +1,23 @@
+use super::figure::thickened;
+use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
+use super::pinned::{Form, Pinned};
+use super::{Descriptor, Role, Tool};
+use crate::raster::Shape;
+
+pub const POLYGON: Tool = Tool(&Descriptor {
+    name: "Polygon",
+    keys: &["D"],
+    icon: icondata_lu::LuPentagon,
+    role: Role::Paints,
+    options: &[SIZE, INK, LEVEL, SHADES, ROUND, FILLED],
+    hint: "Click each corner",
+    begin: |_, settings, press| Ok(Pinned::begin(&FORM, settings, press)),
+});
+
+const FORM: Form = Form {
+    what: "polygon",
+    most_pins: 1024,
+    shape: |_, pins, settings| {
+        Ok(thickened(Shape::Polygon { points: pins.to_vec(), filled: settings.filled }, settings))
+    },
+};

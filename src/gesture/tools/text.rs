@@ -1,0 +1,51 @@
+use super::options::{Control, number, option};
+use super::pinned::{Form, Pinned};
+use super::{Descriptor, Role, Tool};
+use crate::gesture::{InkKind, Settings};
+use crate::raster::{Alignment, Font, Lettering, Shape};
+
+pub const TEXT: Tool = Tool(&Descriptor {
+    name: "Text",
+    keys: &["T"],
+    icon: icondata_lu::LuType,
+    role: Role::Paints,
+    options: &[
+        option("Words", Control::Words),
+        option(
+            "Font",
+            Control::Choice {
+                names: &["Tiny", "Small", "Regular", "Bold", "Large"],
+                get: |settings| settings.lettering.font as usize,
+                set: |settings, index| settings.lettering.font = Font::ALL[index],
+            },
+        ),
+        option(
+            "Align",
+            Control::Choice {
+                names: &["Left", "Centre", "Right"],
+                get: |settings| settings.lettering.alignment as usize,
+                set: |settings, index| {
+                    settings.lettering.alignment =
+                        [Alignment::Left, Alignment::Centre, Alignment::Right][index]
+                },
+            },
+        ),
+        number("Scale", [1, Lettering::MAX_SCALE], |settings| &mut settings.lettering.scale),
+        number("Gap", [*Lettering::SPACINGS.start(), *Lettering::SPACINGS.end()], |settings| {
+            &mut settings.lettering.spacing
+        }),
+    ],
+    hint: "",
+    begin: |_, settings, press| {
+        Ok(Pinned::begin(&FORM, &Settings { ink: InkKind::Solid, ..*settings }, press))
+    },
+});
+
+const FORM: Form = Form {
+    what: "text",
+    most_pins: 1,
+    shape: |session, pins, settings| {
+        Lettering::check(&session.kit.words).map_err(|error| error.within("Text"))?;
+        Ok(Shape::Text { at: pins[0], text: session.kit.words.clone(), lettering: settings.lettering })
+    },
+};

@@ -1,0 +1,172 @@
+//! The dialogs for scaling the sprite, a new ramp, onion skin and a reference.
+
+use super::App;
+use super::sprite_dialogs::and_close;
+use super::tools::strip_of;
+use crate::color::ramp as ramp_of;
+use crate::document::MAX_SIDE;
+use crate::edit::{Arrangement, Command, Opening};
+use crate::geometry::{COORDINATE_LIMIT, Rect, point};
+use crate::gesture::{Desk, Preferences};
+use crate::platform::browser::after;
+use crate::store::put;
+use crate::ui::widgets::{Button, color_among, group, live, note, number, number_for, picture};
+use leptos::prelude::*;
+
+const FACTORS: [(&str, f64); 5] = [("½", 0.5), ("2×", 2.0), ("3×", 3.0), ("4×", 4.0), ("8×", 8.0)];
+const PREVIEW_SIDE: i32 = 512;
+
+/// A width and a height, of which one follows the other while they are tied.
+fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
+    let (is_tied, shape) = (RwSignal::new(true), [old.width(), old.height()].map(f64::from));
+    let side = move |label, axis: usize| {
+        let set = move |length: i32| {
+            size.update(|size| {
+                size[axis] = length;
+                if is_tied.get_untracked() {
+                    size[1 - axis] =
+                        ((f64::from(length) * shape[1 - axis] / shape[axis]).round() as i32).max(1);
+                }
+            })
+        };
+        number(label, 1..=most, move || size.get()[axis], set)
+    };
+    let tie = Button::text("Keep the shape").class("chip").pressed(move || is_tied.get());
+    vec![side("Width", 0), side("Height", 1), tie.on(move || is_tied.update(|is_tied| *is_tied ^= true))]
+}
+
+pub fn scale(app: App, opening: Opening) -> Vec<AnyView> {
+    let (document, frame) = (app.document(), app.place.get_untracked().frame);
+    let old = document.bounds;
+    let size = RwSignal::new([old.width(), old.height()]);
+    let factor = move |(label, factor): (&'static str, f64)| {
+        let wanted =
+            [old.width(), old.height()].map(|side| ((f64::from(side) * factor).round() as i32).max(1));
+        let is_too_large = wanted[0].max(wanted[1]) > MAX_SIDE;
+        Button::text(label)
+            .class("chip")
+            .pressed(move || size.get() == wanted)
+            .disabled(move || is_too_large)
+            .on(move || size.set(wanted))
+    };
+    let source = document.stack(frame).thumbnail(old, PREVIEW_SIDE);
+    let result = picture("large", move || {
+        let [width, height] = size.get().map(|side| side.clamp(1, MAX_SIDE));
+        let longest = width.max(height).max(PREVIEW_SIDE);
+        Some(
+            source.resized((width * PREVIEW_SIDE / longest).max(1), (height * PREVIEW_SIDE / longest).max(1)),
+        )
+    });
+    let apply = move || {
+        let size = size.get_untracked();
+        and_close(app, opening, move |desk| desk.arrange(Arrangement::Scale(size)));
+    };
+    vec![
+        result,
+        group("fields", sides(old, size, MAX_SIDE)),
+        group("row wrap", FACTORS.map(factor).into()),
+        note("Every layer and frame is scaled, with its tiles, slices and grid. No colour is added."),
+        group("actions", vec![Button::text("Scale").class("primary").submits(apply)]),
+    ]
+}
+
+pub fn ramp(app: App, opening: Opening) -> Vec<AnyView> {
+    let (base, length, shift) =
+        (RwSignal::new(app.settings.get_untracked().primary), RwSignal::new(5), RwSignal::new(12));
+    let colors = Memo::new(move |_| ramp_of(base.get(), length.get(), shift.get()));
+    let mut choices = app.document().palette.clone();
+    choices.retain(|color| !color.is_empty() && *color != base.get_untracked());
+    choices.insert(0, base.get_untracked());
+    let add = move || {
+        let colors = colors.get_untracked();
+        and_close(app, opening, move |desk| desk.add_ramp(colors.clone()));
+    };
+    vec![
+        live(move || strip_of(colors.get())),
+        color_among("Middle colour", &choices, move || base.get(), move |color| put(base, color)),
+        group(
+            "fields",
+            vec![number_for("Colours", 2..=16, length), number_for("Hue shift, °", 0..=60, shift)],
+        ),
+        note(
+            "Shadows turn towards blue and lights towards yellow. It becomes the ramp for shading and gradients.",
+        ),
+        group("actions", vec![Button::text("Add to the palette").class("primary").submits(add)]),
+    ]
+}
+
+pub fn onion(app: App) -> Vec<AnyView> {
+    let change = move |change: &dyn Fn(&mut Preferences)| {
+        app.at_desk(|desk| {
+            desk.preferences.onion_skin = true;
+            change(&mut desk.preferences);
+        })
+    };
+    after(0, move || change(&|_| ()));
+    let count = move |label, side: usize| {
+        let set = move |count| change(&|preferences| preferences.onion_frames[side] = count as u8);
+        number(
+            label,
+            0..=Preferences::MAX_ONION_FRAMES.into(),
+            move || app.preferences.get().onion_frames[side].into(),
+            set,
+        )
+    };
+    let loops =
+        Button::text("Loop within the tag").class("chip").pressed(move || app.preferences.get().onion_loops);
+    let body = vec![
+        group("fields", vec![count("Frames before", 0), count("Frames after", 1)]),
+        group("row", vec![loops.on(move || change(&|preferences| preferences.onion_loops ^= true))]),
+    ];
+    vec![
+        group("previewing", body),
+        group(
+            "actions",
+            vec![Button::text("Done").class("primary").submits(move || app.at_desk(Desk::hand_back))],
+        ),
+    ]
+}
+
+pub fn reference(app: App, opening: Opening) -> Vec<AnyView> {
+    let Some(shown) = app.look(|desk| desk.document().reference(desk.session.place)) else {
+        return Vec::new();
+    };
+    let (layer, old, was_over) = (shown.place.layer, shown.target, shown.is_over);
+    let (left, top, size) =
+        (RwSignal::new(old.left), RwSignal::new(old.top), RwSignal::new([old.width(), old.height()]));
+    let is_over = RwSignal::new(was_over);
+    let arrangement = move || {
+        let ([width, height], to) = (size.get(), if is_over.get() { usize::MAX } else { 0 });
+        let mut steps = vec![Arrangement::PlaceReference(
+            layer,
+            Rect::sized(point(left.get(), top.get()), width, height),
+        )];
+        steps.extend((is_over.get() != was_over).then_some(Arrangement::MoveLayer {
+            layer,
+            parent: None,
+            to,
+        }));
+        Arrangement::all(steps)
+    };
+    Effect::new(move |_| {
+        let command = Command::Arrange(arrangement());
+        untrack(|| app.at_desk(|desk| desk.preview(command)));
+    });
+    let anywhere = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
+    let level = move |label: &'static str, over: bool| {
+        Button::text(label).class("chip").pressed(move || is_over.get() == over).on(move || is_over.set(over))
+    };
+    let body = vec![
+        group("fields", vec![number_for("Left", anywhere.clone(), left), number_for("Top", anywhere, top)]),
+        group("fields", sides(old, size, COORDINATE_LIMIT)),
+        group("row wrap", vec![level("Over the art", true), level("Under the art", false)]),
+    ];
+    let apply = move || {
+        let arrangement = untrack(arrangement);
+        and_close(app, opening, move |desk| desk.arrange(arrangement.clone()));
+    };
+    vec![
+        group("previewing", body),
+        group("actions", vec![Button::text("Apply").class("primary").submits(apply)]),
+    ]
+}
