@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
-
+import { gzipSync } from "node:zlib";
 
 /** @type {Record<string, string>} */
 const TYPES = {
@@ -38,10 +38,12 @@ function headersFor(rules, path) {
 }
 
 /**
- * @param {{folder: string, port?: number, base?: string}} options `base` is a sub-path such as "/art/"
+ * @param {{folder: string, port?: number, base?: string, gzip?: boolean}} options `base` is a sub-path such as "/art/"
  * @returns {Promise<{url: string, close: () => void}>}
  */
-export async function serve({ folder, port = 0, base = "/" }) {
+export async function serve({ folder, port = 0, base = "/", gzip = false }) {
+  /** @type {Record<string, Buffer>} */
+  const compressed = {};
   const server = createServer(async (request, response) => {
     try {
       const { pathname } = new URL(request.url ?? "", "http://localhost");
@@ -49,8 +51,9 @@ export async function serve({ folder, port = 0, base = "/" }) {
       const path = normalize(decodeURIComponent(pathname.slice(base.length - 1)));
       const file = join(folder, path.endsWith("/") ? `${path}index.html` : path);
       const [body, rules] = await Promise.all([readFile(file), readFile(join(folder, "_headers"), "utf8")]);
+      if (gzip) response.setHeader("content-encoding", "gzip");
       response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", ...headersFor(rules, path) });
-      response.end(body);
+      response.end(gzip ? (compressed[file] ??= gzipSync(body, { level: 9 })) : body);
     } catch {
       const page = await readFile(join(folder, "404.html")).catch(() => "Not found");
       response.writeHead(404, { "content-type": TYPES[".html"], "cache-control": "no-store" }).end(page);

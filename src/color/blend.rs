@@ -68,16 +68,10 @@ impl Blend {
     }
 
     pub fn apply_all(self, below: &mut [Color], above: &[Color], opacity: u8) {
-        // The hottest loop there is, so the common cases skip the general formula.
-        let normal = self == Self::Normal;
-        for (pixel, &color) in below.iter_mut().zip(above) {
-            let under = *pixel;
-            *pixel = match times(color.alpha().into(), opacity.into()) {
-                _ if color.is_empty() => under,
-                255 if normal => color,
-                cover if normal && under.alpha() == 255 => over_opaque(under, color, cover),
-                _ => self.apply(under, color, opacity),
-            };
+        let done =
+            if self == Self::Normal { super::vector::blend_normally(below, above, opacity) } else { 0 };
+        for (pixel, color) in below[done..].iter_mut().zip(&above[done..]) {
+            *pixel = self.apply(*pixel, *color, opacity);
         }
     }
 
@@ -144,16 +138,6 @@ fn over(below: Wide, above: Wide, opacity: i32) -> Wide {
     let alpha = cover + below[3] - times(below[3], cover);
     let channel = |index: usize| below[index] + (above[index] - below[index]) * cover / alpha;
     [channel(0), channel(1), channel(2), alpha]
-}
-
-/// What [`over`] gives on an opaque backdrop, where its divisor is a constant.
-fn over_opaque(below: Color, above: Color, cover: i32) -> Color {
-    let (below, above) = (below.channels(), above.channels());
-    let channel = |index: usize| {
-        let (below, above) = (i32::from(below[index]), i32::from(above[index]));
-        (below + (above - below) * cover / 255) as u8
-    };
-    Color::new([channel(0), channel(1), channel(2), 255])
 }
 
 fn mix(from: Wide, to: Wide, amount: i32) -> Wide {

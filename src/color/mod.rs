@@ -3,11 +3,13 @@
 mod adjustment;
 mod blend;
 mod hsv;
+pub mod vector;
 
 pub use adjustment::{Adjustment, Tone, ramp};
 pub use blend::Blend;
 pub use hsv::Hsv;
 use serde::{Deserialize, Serialize};
+pub use vector::Survey;
 
 /// Red is the low byte, so a slice of colours is RGBA bytes. A colour of alpha 0 is always [`Color::EMPTY`], which
 /// leaves the other values of alpha 0 free for [`Color::code`].
@@ -102,9 +104,10 @@ impl Color {
 
     /// Lightness from 0 to 255, as seen on white paper.
     pub fn lightness(self) -> u32 {
-        let [red, green, blue, _] =
-            Blend::Normal.apply(Self::rgb(0xffffff), self, 255).channels().map(u32::from);
-        (red * 299 + green * 587 + blue * 114) / 1000
+        let seen =
+            if self.alpha() == 255 { self } else { Blend::Normal.apply(Self::rgb(0xffffff), self, 255) };
+        let [red, green, blue, _] = seen.channels();
+        (u32::from(red) * 299 + u32::from(green) * 587 + u32::from(blue) * 114) / 1000
     }
 
     pub fn nearest(self, palette: &[Color]) -> Option<Color> {

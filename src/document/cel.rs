@@ -2,7 +2,7 @@
 
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Image, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
-use crate::color::Color;
+use crate::color::{Color, vector};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
@@ -225,6 +225,15 @@ impl Cel {
 
     /// The pixels of a region whose colour passes `keep`.
     pub fn select(&self, region: Rect, keep: impl Fn(Color) -> bool) -> Mask {
+        self.select_rows(region, &|row| vector::passing(row, &keep))
+    }
+
+    pub fn painted(&self, region: Rect) -> Mask {
+        self.select_rows(region, &vector::painted)
+    }
+
+    /// `bits_of` says which pixels pass, in a row of one tile.
+    fn select_rows(&self, region: Rect, bits_of: &dyn Fn(&[Color]) -> u64) -> Mask {
         let mut spans: Vec<Span> = Vec::new();
         let keys: Vec<Point> = tile_keys(region).collect();
         for band in keys.chunk_by(|left, right| left.y == right.y) {
@@ -235,7 +244,7 @@ impl Cel {
             {
                 match (tile.map_or(Some(Color::EMPTY), |tile| tile.coverage().uniform), parts.last_mut()) {
                     (None, _) => parts.push((part, tile.map(Rc::as_ref))),
-                    (Some(color), _) if !keep(color) => {}
+                    (Some(color), _) if bits_of(&[color]) == 0 => {}
                     (Some(_), Some((last, None))) if last.right + 1 == part.left => last.right = part.right,
                     (Some(_), _) => parts.push((part, None)),
                 }
@@ -244,11 +253,10 @@ impl Cel {
                 for (part, tile) in &parts {
                     let span = Span { y, left: part.left, right: part.right };
                     match tile {
-                        Some(tile) => Span::push_runs(
+                        Some(tile) => Span::push_bits(
                             &mut spans,
                             point(span.left, y),
-                            &tile.pixels()[tile_range(span)],
-                            |color| keep(*color),
+                            bits_of(&tile.pixels()[tile_range(span)]),
                         ),
                         None => spans.push(span),
                     }
@@ -274,16 +282,38 @@ impl Cel {
         let mut spans = Vec::new();
         for key in self.differing_keys(other) {
             let [own, other] = [self, other].map(|cel| cel.tile(key).unwrap_or(&blank).pixels());
-            let differs: Vec<bool> = own.iter().zip(other).map(|(own, other)| own != other).collect();
-            for (row, y) in differs.chunks(TILE_SIDE as usize).zip(0..) {
-                Span::push_runs(&mut spans, tile_rect(key).origin() + point(0, y), row, |differs| *differs);
+            let side = TILE_SIDE as usize;
+            for ((own, other), y) in own.chunks(side).zip(other.chunks(side)).zip(0..) {
+                Span::push_bits(
+                    &mut spans,
+                    tile_rect(key).origin() + point(0, y),
+                    vector::differing(own, other),
+                );
             }
         }
         spans.into()
     }
 
-    /// Takes the pixels of a mask from another cel.
+    /// Takes the pixels of a mask from another cel. The tiles that it covers whole are shared.
     pub fn copy_from(&mut self, source: &Cel, mask: &Mask) {
+        let mut whole = Vec::new();
+        for band in mask
+            .spans()
+            .chunk_by(|above, below| above.y.div_euclid(TILE_SIDE) == below.y.div_euclid(TILE_SIDE))
+        {
+            let y = band[0].y.div_euclid(TILE_SIDE);
+            for columns in whole_columns(band).spans() {
+                for key in (columns.left..=columns.right).map(|x| point(x, y)) {
+                    match source.tile(key) {
+                        Some(tile) => self.tiles_mut().insert(key, Rc::clone(tile)),
+                        None => self.tiles_mut().remove(&key),
+                    };
+                }
+                let (left, right) = (columns.left * TILE_SIDE, (columns.right + 1) * TILE_SIDE - 1);
+                whole.extend((y * TILE_SIDE..(y + 1) * TILE_SIDE).map(|y| Span { y, left, right }));
+            }
+        }
+        let mask = mask.subtract(&whole.into());
         let mut row = Vec::new();
         for span in mask.spans() {
             row.resize(span.width(), Color::EMPTY);

@@ -122,16 +122,18 @@ impl Stack {
     }
 
     pub fn tile(&self, key: Point) -> Option<Rc<Tile>> {
-        let tiles: Vec<_> = self
-            .0
-            .iter()
-            .filter_map(|(picture, blend, opacity)| Some((picture.tile(key)?, *blend, *opacity)))
-            .collect();
-        let hides_all = |(tile, blend, opacity): &(Rc<Tile>, Blend, u8)| {
-            *blend == Blend::Normal && *opacity == 255 && tile.coverage().opaque
-        };
-        let lowest_seen = tiles.get(1..)?.iter().rposition(hides_all).map_or(0, |index| index + 1);
-        let (mut flat, rest) = match &tiles[lowest_seen..] {
+        let mut tiles = Vec::new();
+        for (picture, blend, opacity) in self.0.iter().rev() {
+            let Some(tile) = picture.tile(key) else { continue };
+            let hides_all = *blend == Blend::Normal && *opacity == 255 && tile.coverage().opaque;
+            tiles.push((tile, *blend, *opacity));
+            if hides_all {
+                break;
+            }
+        }
+        tiles.reverse();
+        let (mut flat, rest) = match &tiles[..] {
+            [] => return None,
             [(bottom, _, 255), rest @ ..] => (Rc::clone(bottom), rest),
             all => (Rc::default(), all),
         };

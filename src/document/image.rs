@@ -1,6 +1,7 @@
 //! A dense rectangle of pixels with a place: what is read out of, or stamped into, a cel.
 
-use crate::color::Color;
+use super::TILE_SIDE;
+use crate::color::{Color, vector};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +64,10 @@ impl Image {
     pub fn painted(&self) -> Mask {
         let mut spans = Vec::new();
         for (row, y) in self.rows().zip(self.bounds.rows()) {
-            Span::push_runs(&mut spans, point(self.bounds.left, y), row, |color| !color.is_empty());
+            let columns = self.bounds.columns().step_by(TILE_SIDE as usize);
+            for (part, x) in row.chunks(TILE_SIDE as usize).zip(columns) {
+                Span::push_bits(&mut spans, point(x, y), vector::painted(part));
+            }
         }
         spans.into()
     }

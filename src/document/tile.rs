@@ -1,6 +1,6 @@
 //! A 64×64 block of pixels, named by its content.
 
-use crate::color::Color;
+use crate::color::{Color, Survey, vector};
 use crate::geometry::{Point, Rect, Span, point};
 use std::cell::OnceCell;
 use std::sync::LazyLock;
@@ -92,7 +92,7 @@ impl Tile {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.pixels.iter().all(|color| color.is_empty())
+        self.pixels.chunks(TILE_SIDE as usize).all(|row| vector::painted(row) == 0)
     }
 
     /// With each value replaced. `change` is asked once for a run of equal ones.
@@ -106,16 +106,17 @@ impl Tile {
 
     pub fn coverage(&self) -> Coverage {
         *self.coverage.get_or_init(|| {
-            let painted = |color: &Color| !color.is_empty();
             let rows = self.pixels.chunks(TILE_SIDE as usize).zip(0..).filter_map(|(row, y)| {
-                let (left, right) = (row.iter().position(painted)?, row.iter().rposition(painted)?);
-                Some(Rect::from([left as i32, y, right as i32, y]))
+                let word = vector::painted(row);
+                Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
             });
-            let uniform = Some(self.pixels[0]).filter(|first| self.pixels.iter().all(|color| color == first));
-            let distinct = if uniform.is_some() { &self.pixels[..1] } else { &self.pixels };
-            let opaque = distinct.iter().all(|color| color.alpha() == 255);
-            let coded = !opaque && distinct.iter().any(|color| color.as_code().is_some());
-            Coverage { bounds: Rect::around(rows), uniform, opaque, coded }
+            let Survey { opaque, uniform, coded } = Survey::of(&self.pixels);
+            let bounds = match uniform {
+                Some(Color::EMPTY) => None,
+                _ if opaque || uniform.is_some() => Some(tile_rect(point(0, 0))),
+                _ => Rect::around(rows),
+            };
+            Coverage { bounds, uniform, opaque, coded }
         })
     }
 }

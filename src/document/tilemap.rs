@@ -49,9 +49,7 @@ impl Tileset {
     pub fn count_in(&self, sheet: &Cel) -> u32 {
         let rows = sheet.bounds().map_or(0, |painted| painted.bottom.max(0) / self.size[1] + 1);
         let end = ((rows * Self::columns(self.size)) as u32).min(Self::capacity(self.size));
-        let is_painted = |number: &u32| {
-            !sheet.select(Self::slot(self.size, *number), |color| !color.is_empty()).is_empty()
-        };
+        let is_painted = |number: &u32| !sheet.painted(Self::slot(self.size, *number)).is_empty();
         (self.count..end).rfind(is_painted).map_or(self.count, |last| last + 1)
     }
 

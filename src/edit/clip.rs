@@ -3,6 +3,7 @@
 use super::reducer::GESTURE_WORK;
 use super::resample::resample;
 use super::{Ink, Mark, Paint, Pass, Stencil, painting};
+use crate::color::vector;
 use crate::document::{Cel, Document, Image, MAX_SIDE};
 use crate::ensure;
 use crate::error::Result;
@@ -88,7 +89,7 @@ impl Clip {
     }
 
     pub fn painted(&self) -> Mask {
-        self.cel.bounds().map(|bounds| self.cel.select(bounds, |color| !color.is_empty())).unwrap_or_default()
+        self.cel.bounds().map(|bounds| self.cel.painted(bounds)).unwrap_or_default()
     }
 
     /// Paints the clip where it is. Its empty pixels leave the target alone.
@@ -177,7 +178,17 @@ impl Clip {
                 let origin = source.bounds.origin() + offset;
                 source.placed(origin)
             }
-            _ => {
+            Motion::FlipLeftRight | Motion::FlipTopBottom => {
+                let (origin, width) =
+                    (motion.carry_rect(source.bounds, frame).origin(), source.bounds.width() as usize);
+                let mut target = source.placed(origin);
+                if motion == Motion::FlipTopBottom {
+                    vector::reverse(&mut target.pixels);
+                }
+                target.pixels.chunks_mut(width).for_each(vector::reverse);
+                target
+            }
+            Motion::Rotate => {
                 let mut target = Image::blank(motion.carry_rect(source.bounds, frame));
                 for (at, color) in source.bounds.points().zip(&source.pixels) {
                     if !color.is_empty() {

@@ -1,12 +1,13 @@
 //! What each of a replica's revisions changed, in the order in which it saw them.
 
 use super::budget::Weight;
-use super::change::{NONE, differing_bits, runs_of};
+use super::change::{NONE, differing_bits};
 use super::patch::{Comparison, Redrawn};
 use super::{Actor, Patch};
 use crate::document::{Cel, Place, tile_rect};
 use crate::error;
 use crate::error::Result;
+use crate::geometry::runs_of;
 use crate::geometry::{Mask, Span};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;

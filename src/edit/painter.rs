@@ -260,13 +260,16 @@ impl<'a> Painter<'a> {
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
                 let (swaps, cel) = (pairs.iter().copied().collect::<BTreeMap<_, _>>(), self.cel.clone());
                 let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
+                if let [(_, only)] = pairs[..] {
+                    return self.write(&mask, &Ink::Solid(only));
+                }
                 let mut swapped = Cel::default();
                 let mut row = Vec::new();
                 for span in mask.spans() {
                     row.resize(span.width(), Color::EMPTY);
                     cel.read(*span, &mut row);
-                    for color in &mut row {
-                        *color = swaps.get(color).copied().unwrap_or(*color);
+                    for run in row.chunk_by_mut(|left, right| left == right) {
+                        run.fill(swaps.get(&run[0]).copied().unwrap_or(run[0]));
                     }
                     swapped.write(*span, &row);
                 }
@@ -382,8 +385,13 @@ impl<'a> Painter<'a> {
         for piece in &pieces {
             self.footprint.add(piece.target);
         }
+        let covered = || pieces.iter().map(|piece| piece.target).collect();
         if let Ink::Solid(color) = ink {
-            self.cel.fill(&pieces.iter().map(|piece| piece.target).collect(), *color);
+            self.cel.fill(&covered(), *color);
+        } else if let Ink::Cel(source) = ink
+            && is_plain
+        {
+            self.cel.copy_from(source, &covered());
         } else {
             let mut row = Vec::new();
             for piece in &pieces {

@@ -1,5 +1,6 @@
 //! What one revision changed on screen. The rules, the journal and the feed read this.
-use super::change::{differing_bits, runs_of};
+use super::change::differing_bits;
+use crate::color::vector;
 use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
@@ -51,8 +52,7 @@ impl Tally {
         let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
         for (y, (line, word)) in lines.enumerate().filter(|(_, (_, word))| *word != 0) {
             changed += u64::from(word.count_ones());
-            erased +=
-                runs_of(word).flat_map(|run| &line[run]).filter(|color| color.is_empty()).count() as u64;
+            erased += u64::from((word & !vector::painted(line)).count_ones());
             (columns, rows) = (columns | word, rows | 1 << y);
         }
         let sides = [

@@ -31,7 +31,10 @@ pub fn resample(source: &Image, placement: &Placement, is_fine: bool) -> Image {
 fn smoothed(source: &Image, position: Position) -> Point {
     let nearest = Point::under(position);
     let color = source.pixel(nearest);
-    if SIDES.iter().all(|side| source.pixel(nearest + *side) == color) {
+    let [east, south, west, north] = SIDES.map(|side| source.pixel(nearest + side));
+    // At any size, a corner is cut only where two neighbours of another colour meet.
+    let meets = |across: Color| across != color && (across == north || across == south);
+    if !meets(east) && !meets(west) {
         return nearest;
     }
     let [x, y] = position.map(|along| (along * f64::from(1 << DOUBLINGS)).floor() as i32);

@@ -105,7 +105,7 @@ impl Carried {
     pub(super) fn is_needed(&self, document: &Document) -> bool {
         let Some(painted) = self.clip.cel.bounds() else { return false };
         let covered = self.under.bounds().and_then(|under| under.intersect(painted));
-        let covered = covered.map(|area| self.under.select(area, |color| !color.is_empty()));
+        let covered = covered.map(|area| self.under.painted(area));
         !self.seen.bounds().map_or(document.bounds, |kept| kept.union(document.bounds)).encloses(painted)
             || covered.is_some_and(|covered| !covered.intersect(&self.clip.painted()).is_empty())
     }

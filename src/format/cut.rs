@@ -35,7 +35,7 @@ pub fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result
         Decoded { notices, has_palette, ..Decoded::new(Rect::sized(point(0, 0), cell[0], cell[1])) };
     decoded.document.structure_mut().layers = sheet.layers.clone();
     decoded.document.structure_mut().palette = sheet.palette.clone();
-    let painted = |cel: &Cel, region: Rect| cel.select(region, |color| !color.is_empty()).count();
+    let painted = |cel: &Cel, region: Rect| cel.painted(region).count();
     let mut left_out: usize = sheet.cels().map(|(_, cel)| painted(cel, sheet.bounds)).sum();
     for at in Rect::sized(point(0, 0), columns, rows).points() {
         let corner =

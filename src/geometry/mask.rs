@@ -32,6 +32,17 @@ impl Span {
         self.cut(rect.left, rect.right).filter(|_| rect.rows().contains(&self.y))
     }
 
+    /// Appends the runs of set bits, of which the lowest is at `start`. One that touches the last span lengthens it.
+    pub fn push_bits(spans: &mut Vec<Span>, start: Point, word: u64) {
+        for run in runs_of(word) {
+            let (left, right) = (start.x + run.start as i32, start.x + run.end as i32 - 1);
+            match spans.last_mut() {
+                Some(last) if last.y == start.y && last.right + 1 == left => last.right = right,
+                _ => spans.push(Span { y: start.y, left, right }),
+            }
+        }
+    }
+
     /// Appends the runs of `items` that pass `keep`; the first item is at `start`.
     pub fn push_runs<T>(spans: &mut Vec<Span>, start: Point, items: &[T], keep: impl Fn(&T) -> bool) {
         let mut next = 0;
@@ -41,6 +52,16 @@ impl Span {
             spans.push(Span { y: start.y, left: start.x + first as i32, right: start.x + next as i32 - 1 });
         }
     }
+}
+
+/// The runs of set bits in a row.
+pub fn runs_of(mut word: u64) -> impl Iterator<Item = std::ops::Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = (word != 0).then(|| word.trailing_zeros())?;
+        let end = start + (word >> start).trailing_ones();
+        word &= u64::MAX.checked_shl(end).unwrap_or(0);
+        Some(start as usize..end as usize)
+    })
 }
 
 /// Spans are sorted, and no two in a row touch.

@@ -3,7 +3,7 @@
 mod mask;
 mod placement;
 
-pub use mask::{Mask, Span};
+pub use mask::{Mask, Span, runs_of};
 pub use placement::{Placement, Position, distance};
 use serde::{Deserialize, Serialize};
 

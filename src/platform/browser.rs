@@ -113,6 +113,39 @@ pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
     let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(action), milliseconds);
 }
 
+/// On a first visit most of the program arrives after the start. Running it sooner blocks the page until it has.
+pub async fn until_loaded_whole() {
+    let _ = settle(get(&window(), "loadedWhole")).await;
+}
+
+/// Cuts long work into slices, between which the page answers.
+pub struct Pace {
+    slice_began: u64,
+}
+
+impl Pace {
+    const SLICE_MS: u64 = 12;
+
+    pub fn start() -> Self {
+        Self { slice_began: now() }
+    }
+
+    /// Ends the task if its slice is used up. Unlike a timer, a message is not held back in a hidden tab.
+    pub async fn give_way(&mut self) {
+        if now().abs_diff(self.slice_began) < Self::SLICE_MS {
+            return;
+        }
+        if let Ok(channel) = web_sys::MessageChannel::new() {
+            let heard = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+            if channel.port2().post_message(&JsValue::NULL).is_ok() {
+                let _ = settle(heard.into()).await;
+            }
+            channel.port1().close();
+        }
+        self.slice_began = now();
+    }
+}
+
 /// Never fires in a hidden tab, so nothing may wait for it.
 pub fn before_next_frame(action: impl FnOnce() + 'static) {
     let _ = window().request_animation_frame(&once(action));

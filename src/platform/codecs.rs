@@ -1,14 +1,14 @@
 //! Decodes and encodes files in a worker. The page stays live, Cancel is immediate, and the codecs are
 //! not part of the first download.
 
-use super::browser::{get, log, object};
-use crate::document::Document;
+use super::browser::{Pace, get, log, object};
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
+use crate::document::{Document, TILE_BYTES};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::format::Progress;
 use crate::format::archive::Entry;
-use crate::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
+use crate::replica::encoding::{pack_entries, pack_in_parts, unpack, unpack_entries};
 use futures::StreamExt;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -52,7 +52,24 @@ fn stopped(cause: &JsValue) -> Error {
     )
 }
 
-async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>) -> Result<(T, Vec<u8>)> {
+/// A document can be hundreds of megabytes, so it is copied in slices, and straight out of wasm memory.
+async fn packed(document: &Document) -> Uint8Array {
+    let (mut pace, (start, tiles)) = (Pace::start(), pack_in_parts(document));
+    let (payload, mut end) =
+        (Uint8Array::new_with_length((start.len() + tiles.len() * TILE_BYTES) as u32), 0);
+    for part in [&start[..]].into_iter().chain(tiles.iter().map(|tile| tile.bytes())) {
+        pace.give_way().await;
+        payload.subarray(end, end + part.len() as u32).copy_from(part);
+        end += part.len() as u32;
+    }
+    payload
+}
+
+async fn run<T: DeserializeOwned>(
+    job: Job,
+    payload: Uint8Array,
+    progress: Progress<'_>,
+) -> Result<(T, Vec<u8>)> {
     let (sender, mut events) = futures::channel::mpsc::unbounded();
     let forward = Closure::<dyn Fn(JsValue)>::new(move |event| {
         // Nobody listens once the job is cancelled.
@@ -64,7 +81,7 @@ async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>
         .map_err(|cause| stopped(&cause))?;
     worker.0.set_onmessage(Some(forward.as_ref().unchecked_ref()));
     worker.0.set_onerror(Some(forward.as_ref().unchecked_ref()));
-    let payload = Uint8Array::from(bytes);
+    let size = payload.length() as usize;
     let message =
         object(&[("job", &serde_json::to_string(&job).unwrap_or_default().into()), ("bytes", &payload)]);
     worker
@@ -84,7 +101,7 @@ async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>
         let result = get(&data, "bytes").unchecked_into::<Uint8Array>().to_vec();
         worker.0.set_onmessage(None);
         worker.0.set_onerror(None);
-        IDLE.set((bytes.len() + result.len() < LARGE_JOB).then_some(worker));
+        IDLE.set((size + result.len() < LARGE_JOB).then_some(worker));
         let reply: Result<T> =
             serde_json::from_str(&json).map_err(|cause| stopped(&cause.to_string().into()))?;
         return reply.map(|value| (value, result));
@@ -92,7 +109,7 @@ async fn run<T: DeserializeOwned>(job: Job, bytes: &[u8], progress: Progress<'_>
 }
 
 pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>) -> Result<Imported> {
-    let (report, packed) = run(Job::Import(options), bytes, progress).await?;
+    let (report, packed) = run(Job::Import(options), bytes.into(), progress).await?;
     Ok(Imported { document: unpack(&packed)?, report })
 }
 
@@ -107,17 +124,17 @@ pub async fn export(
     for (place, _) in document.cels().filter(|(place, _)| is_left_out(place.frame)) {
         wanted.set_cel(place, Default::default());
     }
-    let (file, bytes) = run(Job::Export(export, zipped), &pack(&wanted), progress).await?;
+    let (file, bytes) = run(Job::Export(export, zipped), packed(&wanted).await, progress).await?;
     Ok(ExportedFile { bytes, ..file })
 }
 
 pub async fn zip(entries: Vec<Entry>) -> Result<Vec<u8>> {
-    let ((), bytes) = run(Job::Zip, &pack_entries(entries), &|_| ()).await?;
+    let ((), bytes) = run(Job::Zip, pack_entries(entries)[..].into(), &|_| ()).await?;
     Ok(bytes)
 }
 
 /// The documents in a backup, as files.
 pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
-    let ((), packed) = run(Job::Unzip, bytes, &|_| ()).await?;
+    let ((), packed) = run(Job::Unzip, bytes.into(), &|_| ()).await?;
     unpack_entries(&packed)
 }

@@ -12,7 +12,8 @@ pub const NAME: &str = "pixel-duet";
 pub const HEADS: &str = "heads";
 pub const BY_DOCUMENT: &str = "document";
 pub const RECORDS: &str = "records";
-pub const GENERATOR: &str = "generator";
+/// Small values by name. Format 1 had only the Generator's, and named the store for it.
+pub const VALUES: &str = "generator";
 /// Its keys rise by themselves, which gives all tabs one order.
 pub const LOG: &str = "log";
 pub const CARDS: &str = "cards";
@@ -104,7 +105,7 @@ impl Database {
             let heads = self.0.create_object_store(HEADS)?;
             heads.create_index_with_str_and_optional_parameters(BY_DOCUMENT, BY_DOCUMENT, &unique)?;
             self.0.create_object_store(RECORDS)?;
-            self.0.create_object_store(GENERATOR)?;
+            self.0.create_object_store(VALUES)?;
         }
         let rising = IdbObjectStoreParameters::new();
         rising.set_auto_increment(true);

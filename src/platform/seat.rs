@@ -1,8 +1,10 @@
 //! Gives each tab a seat of its own, to which its undo stack belongs. A reload keeps the seat, and a new tab
 //! takes the first that is free, so it can undo what a closed one did.
 
-use super::browser::{Scope, call, get, object, random, recall, remember, settle, window};
+use super::browser::{Scope, call, get, object, random, recall, remember, settle, spawn, window};
+use super::database::{Database, Fallible, NAME, VALUES, commit, result_of};
 use crate::edit::change::TAB_BITS;
+use futures::FutureExt;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 
@@ -11,11 +13,32 @@ const KEY: &str = "pixel-duet:seat:v1";
 const DEVICE_KEY: &str = "pixel-duet:device:v1";
 
 pub async fn take() -> u64 {
-    let tab = first_free().await;
-    // Forty bits tell apart the devices in any room, and keep a change short.
-    let device: u64 = recall(Scope::Site, DEVICE_KEY).unwrap_or_else(|| random() >> 24);
-    remember(Scope::Site, DEVICE_KEY, &device);
+    let (device, tab) = futures::future::join(device(), first_free()).await;
     device << TAB_BITS | tab
+}
+
+async fn device() -> u64 {
+    if let Some(device) = recall(Scope::Site, DEVICE_KEY) {
+        return device;
+    }
+    // Forty bits tell apart the devices in any room, and keep a change short.
+    let fresh = random() >> 24;
+    let device = stored_or(fresh).await.unwrap_or(fresh);
+    remember(Scope::Site, DEVICE_KEY, &device);
+    device
+}
+
+/// A killed browser loses its last seconds of localStorage, so the number is also kept beside the steps that it owns.
+async fn stored_or(fresh: u64) -> Fallible<u64> {
+    let transaction = Database::open(NAME).await?.write(&[VALUES])?;
+    let (values, key) = (transaction.object_store(VALUES)?, DEVICE_KEY.into());
+    if let Some(stored) = result_of(values.get(&key)?).await?.as_f64() {
+        return Ok(stored as u64);
+    }
+    values.put_with_key(&(fresh as f64).into(), &key)?;
+    // It is issued now, ahead of any step, and the start need not wait for it.
+    spawn(commit(transaction).map(drop));
+    Ok(fresh)
 }
 
 async fn first_free() -> u64 {

@@ -54,6 +54,8 @@ pub struct Surface {
     context: Context,
     flattened: Flattened,
     references: References,
+    /// How long one paint may spend on flattening. What is left waits for the next.
+    pub slice_ms: u64,
     /// With the side of its squares.
     checkerboard: Option<(CanvasPattern, i32)>,
     shown: Option<(Rect, Viewport, Look)>,
@@ -67,8 +69,9 @@ impl Surface {
         Ok(Self {
             canvas,
             context,
-            flattened: Flattened::new()?,
+            flattened: Flattened::new([0; 4].into(), 1.0)?,
             references: References::default(),
+            slice_ms: u64::MAX,
             checkerboard: None,
             shown: None,
         })
@@ -109,12 +112,17 @@ impl Surface {
         [0, 1].map(|axis| at[axis] * ratio - corner[axis])
     }
 
+    /// Whether it needs another paint to show all of the scene.
+    pub fn is_behind(&self) -> bool {
+        self.flattened.is_behind()
+    }
+
     /// Returns how many tiles it had to flatten.
     pub fn paint(&mut self, scene: &Scene, viewport: &Viewport, look: Look) -> Result<usize, JsValue> {
         let bounds = scene.bounds;
         let previous = self.shown.replace((bounds, *viewport, look));
         if previous.is_none_or(|(old, ..)| old != bounds) {
-            self.flattened.reset(bounds);
+            std::mem::replace(&mut self.flattened, Flattened::new(bounds, viewport.scale())?).release();
         }
         let side = checker_side(viewport);
         if previous.is_none_or(|(.., old)| old != look)
@@ -128,7 +136,8 @@ impl Surface {
                 .map(|pattern| (pattern, side));
         }
         let needed = if look.tiled { Some(bounds) } else { within_reach(viewport).intersect(bounds) };
-        let stale = self.flattened.update(scene, needed)?;
+        self.flattened.follow_zoom(viewport.scale(), needed)?;
+        let stale = self.flattened.update(scene, needed, self.slice_ms)?;
         let has_new_references = self.references.update(&scene.references)?;
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
         match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
@@ -202,20 +211,7 @@ impl Surface {
                 context.restore();
             }
             let Some(detail) = detail else { continue };
-            let ([left, top, width, height], source) =
-                (viewport.box_within(copy, detail.shifted(shift)), detail.origin() - bounds.origin());
-            let [x, y, columns, rows] = [source.x, source.y, detail.width(), detail.height()].map(f64::from);
-            context.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
-                &self.flattened.canvas,
-                x,
-                y,
-                columns,
-                rows,
-                left,
-                top,
-                width,
-                height,
-            )?;
+            self.flattened.draw(context, detail, viewport.box_within(copy, detail.shifted(shift)))?;
         }
         self.references.draw(context, viewport, true)?;
         // A plain canvas cannot be zoomed, so its grid has to show sooner.

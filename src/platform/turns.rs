@@ -1,6 +1,6 @@
 //! The Generator's one shared record. IndexedDB runs writers one at a time, which localStorage does not.
 
-use super::database::{Database, Fallible, GENERATOR, commit, result_of};
+use super::database::{Database, Fallible, VALUES, commit, result_of};
 use crate::agent::generator::Lease;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
@@ -22,8 +22,8 @@ pub struct Shared {
 pub struct Held(IdbTransaction);
 
 pub async fn hold(database: &Database) -> Fallible<(Held, Shared)> {
-    let transaction = database.write(&[GENERATOR])?;
-    let stored = result_of(transaction.object_store(GENERATOR)?.get(&KEY.into())?).await?;
+    let transaction = database.write(&[VALUES])?;
+    let stored = result_of(transaction.object_store(VALUES)?.get(&KEY.into())?).await?;
     Ok((
         Held(transaction),
         stored.as_string().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
@@ -33,7 +33,7 @@ pub async fn hold(database: &Database) -> Fallible<(Held, Shared)> {
 impl Held {
     pub async fn write(self, shared: &Shared) -> Fallible<()> {
         let json = JsValue::from(serde_json::to_string(shared).unwrap_or_default());
-        self.0.object_store(GENERATOR)?.put_with_key(&json, &KEY.into())?;
+        self.0.object_store(VALUES)?.put_with_key(&json, &KEY.into())?;
         commit(self.0).await
     }
 }

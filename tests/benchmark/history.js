@@ -2,7 +2,7 @@
 import { drawLines } from "../browser/support/heap.js";
 import { Tab } from "../browser/support/tab.js";
 import { busyPicture, inFrames, median, milliseconds, pause, ratio, repeat, table, timeCall } from "./measure.js";
-import { start } from "./speed.js";
+import { start } from "./starting.js";
 
 async function busyDocument(open, side) {
   const tab = await open();
@@ -84,7 +84,7 @@ export async function history({ open, url }) {
   await pause(1000);
   const contexts = [copy, tab].map(({ page }) => page.context());
   await Promise.all([copy.page.close(), tab.page.close()]);
-  const starts = await repeat(11, async () => [await start(contexts[0], url, true), await start(contexts[1], url, true)]);
+  const starts = await repeat(11, async () => [await start(contexts[0], url), await start(contexts[1], url)]);
   const [bare, long] = [0, 1].map((index) => median(starts.map((pair) => pair[index])));
   rows.push(["opening a 256² picture with no history", milliseconds(bare)], ["the same picture, with 11,000 steps behind it", `${milliseconds(long)}, ${ratio(long, bare)}`]);
   table("History", ["measure", "Pixel Duet"], rows);

@@ -9,10 +9,12 @@ import { DESKTOP, Tab } from "../browser/support/tab.js";
 import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/support/tokens.js";
 import { artist } from "./artist.js";
 import { history } from "./history.js";
+import { large } from "./large.js";
 import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
 import { sharing } from "./sharing.js";
 import { speed } from "./speed.js";
 import { sprites } from "./sprites.js";
+import { starting } from "./starting.js";
 
 const ART = "../shared/data/art";
 
@@ -108,7 +110,7 @@ async function memory({ open }) {
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, tools, history, animation, sprites, artist, memory, sharing };
+const tables = { tokens, speed, starting, large, tools, history, animation, sprites, artist, memory, sharing };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
 const browser = await launch();

@@ -1,5 +1,7 @@
 // The clocks that the tables share. The floor and the app are measured by the same code.
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
+import { serveSite } from "../browser/support/browser.js";
 import { heapBytes } from "../browser/support/heap.js";
 import { dataUrlOf } from "../browser/support/tab.js";
 
@@ -20,6 +22,22 @@ export async function repeat(count, measure) {
 export function table(title, head, rows) {
   const line = (cells) => `| ${cells.join(" | ")} |`;
   console.log([`\n## ${title}\n`, line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n"));
+}
+
+export const COMPARED = ["measure", "floor", "Pixel Duet", "ratio", "target", "result"];
+
+/** A row under `COMPARED`. */
+export function compared(name, floor, measured, target, written = milliseconds) {
+  const verdict = target ? [`${target}×`, measured / floor <= target ? "met" : "missed"] : ["", ""];
+  return [name, written(floor), written(measured), ratio(measured, floor), ...verdict];
+}
+
+export function serveFloor() {
+  const folder = "target/floor";
+  mkdirSync(folder, { recursive: true });
+  cpSync("tests/benchmark/floor.html", `${folder}/index.html`);
+  writeFileSync(`${folder}/_headers`, "");
+  return serveSite({ folder });
 }
 
 /** From an input event's timestamp to the task after the frame that shows its effect. */
@@ -90,7 +108,8 @@ export async function stroke(page, round = 0) {
   return { time, dropped, script: (await scriptTime()) - scriptBefore };
 }
 
-export const heapSize = async (page) => `${((await heapBytes(page)) / 2 ** 20).toFixed(1)} MiB`;
+export const mebibytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+export const heapSize = async (page) => mebibytes(await heapBytes(page));
 
 /** A picture in which no two tiles are equal, so that sharing saves nothing. */
 export function busyPicture(side, seed = 1, alpha = 255) {

@@ -1,11 +1,6 @@
 // Response times as ratios to the floor page, measured in turns in one run.
-import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { serveSite } from "../browser/support/browser.js";
 import { DESKTOP } from "../browser/support/tab.js";
-import { busyPicture, inputToFrame, inputToPresented, median, milliseconds, pause, ratio, repeat, stroke, table } from "./measure.js";
+import { busyPicture, compared, COMPARED, inputToFrame, inputToPresented, median, pause, repeat, serveFloor, stroke, table } from "./measure.js";
 
 const ROUNDS = 15;
 
@@ -33,38 +28,8 @@ async function responses(page) {
   return [...(await presented(page)), ...(await fillAndUndo(page, inputToFrame, ["pointerdown", "keydown"]))];
 }
 
-/** From navigation to the task after the first frame with the canvas drawn and, for the app, its tools registered. */
-export async function start(context, url, isApp) {
-  const page = await context.newPage();
-  await page.addInitScript((isApp) => {
-    const registered = new Promise((resolve) => {
-      const { registerTool } = ModelContext.prototype;
-      const tools = [];
-      ModelContext.prototype.registerTool = function (...given) {
-        if (tools.push(registerTool.apply(this, given)) === 8) Promise.all(tools).then(() => resolve(performance.now()));
-        return tools.at(-1);
-      };
-    });
-    const drawn = async () => {
-      const isDrawn = () => (isApp ? document.querySelector(".stage > canvas")?.style.width : document.readyState !== "loading");
-      do await new Promise(requestAnimationFrame);
-      while (!isDrawn());
-      return new Promise((resolve) => setTimeout(() => resolve(performance.now())));
-    };
-    window.started = Promise.all([drawn(), isApp ? registered : 0]).then((times) => Math.max(...times));
-  }, isApp);
-  await page.goto(url);
-  const time = await page.evaluate(() => window.started);
-  await pause(isApp ? 900 : 200);
-  await page.close();
-  return time;
-}
-
-export async function speed({ browser, url, open, folder: site }) {
-  const folder = mkdtempSync(join(tmpdir(), "pixel-duet-floor-"));
-  cpSync("tests/benchmark/floor.html", join(folder, "index.html"));
-  writeFileSync(join(folder, "_headers"), "");
-  const floorSite = await serveSite({ folder });
+export async function speed({ browser, open }) {
+  const floorSite = await serveFloor();
   const floor = await browser.newPage(DESKTOP);
   await floor.goto(floorSite.url);
   const floorFill = await responses(floor);
@@ -91,34 +56,15 @@ export async function speed({ browser, url, open, folder: site }) {
   const dropped = [0, 1].map((index) => strokes.map((pair) => pair[index].dropped).join(", "));
   await Promise.all([floor.close(), tab.page.context().close()]);
 
-  const starts = async (fresh) => {
-    const kept = await browser.newContext(DESKTOP);
-    const once = async (url, isApp) => {
-      const context = fresh ? await browser.newContext(DESKTOP) : kept;
-      const time = await start(context, url, isApp);
-      if (fresh) await context.close();
-      return time;
-    };
-    const rounds = await repeat(9, async () => [await once(floorSite.url, false), await once(url, true)]);
-    await kept.close();
-    return [0, 1].map((index) => median(rounds.map((pair) => pair[index])));
-  };
-  const [first, later] = [await starts(true), await starts(false)];
   floorSite.close();
-  rmSync(folder, { recursive: true });
 
-  const needed = readdirSync(site).filter((name) => /^(index\.html|pixel-duet-|icon\.svg|manifest)/.test(name));
-  const bytes = needed.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name)), { level: 9 }).length, 0);
-  const row = (name, floorTime, time, target) => [name, milliseconds(floorTime), milliseconds(time), ratio(time, floorTime), ...(target ? [`${target}×`, time / floorTime <= target ? "met" : "missed"] : ["", ""])];
-  table("Speed", ["measure", "floor", "Pixel Duet", "ratio", "target", "result"], [
-    row("1024² fill, pointer down to presented", floorFill[0], appFill[0], 1.5),
-    row("its undo", floorFill[1], appFill[1], 2),
-    ...["the fill", "the undo"].map((name, index) => row(`${name}, around art in opposite corners`, floorFill[index], aroundArt[index])),
-    ...["the fill", "the undo"].map((name, index) => row(`${name}, main thread only`, floorFill[index + 2], appFill[index + 2])),
-    row("first visit, to tools registered and canvas drawn", ...first, 3),
-    row("a later visit", ...later, 3),
-    row("a 200-move stroke on 8 full 1024² layers", floorStroke, appStroke, 1.1),
+  table("Speed", COMPARED, [
+    compared("1024² fill, pointer down to presented", floorFill[0], appFill[0], 1.5),
+    compared("its undo", floorFill[1], appFill[1], 2),
+    compared("the fill, around art in opposite corners", floorFill[0], aroundArt[0], 1.2),
+    compared("the undo, around that art", floorFill[1], aroundArt[1], 1.3),
+    ...["the fill", "the undo"].map((name, index) => compared(`${name}, main thread only`, floorFill[index + 2], appFill[index + 2])),
+    compared("a 200-move stroke on 8 full 1024² layers", floorStroke, appStroke, 1.1),
     ["frames dropped in each of those strokes", ...dropped, "", "none", /[1-9]/.test(dropped[1]) ? "missed" : "met"],
-    ["gzipped bytes to start", "", `${Math.round(bytes / 1000)} KB`, "", "500 KB", bytes <= 500_000 ? "met" : "missed"],
   ]);
 }

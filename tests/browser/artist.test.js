@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 import { PHONE, PHONE_ON_ITS_SIDE, bytesOf, pixelsOf, scenario } from "./support/app.js";
+import { allAgree, comesToHold, together } from "./support/company.js";
+import { share } from "./support/relay.js";
 import { activeTool, arrange, command, devices, eventually, holds, info, keys, notice, oneStep, onScreen, paint, penColor, pull, typeInto, undoSteps } from "./support/editor.js";
 
 
@@ -316,6 +318,26 @@ scenario("the panel and the timeline are resized by pointer and by key, and stay
   await tab.reload();
   await eventually(size, [400, 224]);
   assert.equal(await undoSteps(tab), 0);
+});
+
+together("in a shared room, on indexed art, others see a shape that waits and get transforms, effects and a scaled sprite", async (arrive) => {
+  const ada = await arrive();
+  await sprite(ada, ".... .rg.");
+  await arrange(ada, "set-mode", { mode: "indexed" });
+  const ben = await arrive({ link: (await share(ada)).edit });
+  await keys(ada, "Shift+T");
+  await pull(ada, [3, 2], [5, 3]);
+  await comesToHold(ben, "...... .rrgg. .rrgg. ......");
+  await keys(ben, "Shift+O", "Enter");
+  await comesToHold(ada, ".####. #rrgg# #rrgg# .####.");
+  await keys(ada, "d");
+  await ada.drag([[0, 8], [8, 8]]);
+  await eventually(() => onScreen(ben, [[3, 8]]), ["#000000"]);
+  await keys(ada, "Enter");
+  await allAgree(ada, ben);
+  await arrange(ben, "scale", { factor: 2 });
+  await allAgree(ada, ben);
+  assert.deepEqual([(await info(ada)).canvas, (await info(ada)).palette.length], [[0, 0, 23, 23], 5]);
 });
 
 for (const [way, device] of Object.entries({ upright: PHONE, "on its side": PHONE_ON_ITS_SIDE })) {

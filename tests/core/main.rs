@@ -34,3 +34,4 @@ mod sharing;
 mod sprite_calls;
 mod sprite_hands;
 mod transforms;
+mod vectors;

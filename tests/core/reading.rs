@@ -1,6 +1,8 @@
 //! `read_canvas`
 
 use crate::studio::*;
+use futures::FutureExt;
+use pixel_duet::agent::studio::large_read;
 use pixel_duet::color::Color;
 use pixel_duet::document::Image;
 use pixel_duet::geometry::{Rect, point};
@@ -162,4 +164,29 @@ fn help_is_alone_in_its_result_and_its_examples_draw() {
         studio.ops("c #e43;px -9 -9");
     }
     assert!(studio.session.revision() >= 3);
+}
+
+#[test]
+fn a_foreseen_read_gives_the_same_answer_also_when_the_art_has_changed_since() {
+    let mut art = noise(900, 700);
+    art.person_does(art.filling([0, 0, 899, 99], '.')).unwrap();
+    for input in
+        [json!({}), json!({"region": [3, 5, 890, 690]}), json!({"shade": true}), json!({"exact": true})]
+    {
+        for changes in [false, true] {
+            let [mut plain, mut ahead] = [0, 1].map(|_| Studio::of(art.document().clone()));
+            let mut pieces = 0;
+            let foreseen = large_read(&ahead.session, READ, &input).unwrap().foresee(async || {
+                pieces += 1;
+                Ok(())
+            });
+            ahead.agent.foreseen = Some(foreseen.now_or_never().unwrap().unwrap());
+            assert!(pieces > 100, "{input}");
+            for studio in [&mut plain, &mut ahead].into_iter().filter(|_| changes) {
+                studio.person_fills([0, 0, 500, 500], 'r');
+            }
+            assert_eq!(ahead.ok(READ, input.clone()), plain.ok(READ, input.clone()), "{input}");
+        }
+    }
+    assert!(large_read(&art.session, READ, &json!({"region": [0, 0, 99, 99]})).is_none());
 }

@@ -86,7 +86,7 @@ pub fn run(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<
     let mut fields = Fields::default();
     let mask = match since {
         Some(since) => difference(generator, since, cursor.is_none().then_some(&mut fields))?,
-        None => cel.select(region.unwrap_or(canvas), |color| !color.is_empty()),
+        None => cel.painted(region.unwrap_or(canvas)),
     };
     if cursor.is_none() && since.is_none() {
         summarise(generator, turn, &mut fields);

@@ -5,6 +5,7 @@ mod draw;
 mod edit;
 mod export;
 mod feed;
+mod foresight;
 mod import;
 mod keys;
 mod ops;
@@ -20,7 +21,9 @@ mod view;
 pub use document::{VersionCall, describe};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
+pub use foresight::{Foresight, Subject};
 pub use import::Stamp;
+pub use read::large_read;
 
 use super::definition::{Field, Kind, Op as _, field};
 use super::input::Input;
@@ -129,6 +132,8 @@ pub struct Agent {
     called_in: Option<Opening>,
     keys: keys::KeyMemory,
     cursors: read::Cursors,
+    /// For the next read.
+    pub foreseen: Option<Foresight>,
 }
 
 pub struct Call<'a> {

@@ -3,7 +3,7 @@
 use super::picture::{MAX_COLORS, Page, Source};
 use crate::color::{Color, census};
 use crate::document::{Cel, Image};
-use crate::geometry::{Rect, point};
+use crate::geometry::{Rect, Span, point};
 use std::collections::HashMap;
 
 const SCALES: [i32; 16] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 1024];
@@ -18,16 +18,14 @@ pub struct Overview {
     pub folded: usize,
 }
 
-/// One pixel a block: a colour that most of its painted pixels have, so thin lines do not vanish.
-fn shrink(cel: &Cel, region: Rect, scale: i32) -> Image {
-    let blocks = |length: i32| (length + scale - 1) / scale;
-    let mut image = Image::blank(Rect::sized(point(0, 0), blocks(region.width()), blocks(region.height())));
-    let width = image.bounds.width() as usize;
-    for (leaders, top) in image.pixels.chunks_mut(width).zip(region.rows().step_by(scale as usize)) {
-        let mut leads = vec![0_u32; width];
-        for row in cel.image(Rect { top, bottom: (top + scale - 1).min(region.bottom), ..region }).rows() {
-            for ((block, leader), lead) in row.chunks(scale as usize).zip(leaders.iter_mut()).zip(&mut leads)
-            {
+/// One pixel a block, a row at a time: a colour that most of its painted pixels have, so thin lines do not vanish.
+pub fn shrunk_rows(cel: &Cel, region: Rect, scale: i32) -> impl Iterator<Item = Vec<Color>> {
+    let mut row = vec![Color::EMPTY; region.width() as usize];
+    region.rows().step_by(scale as usize).map(move |top| {
+        let mut votes = vec![(Color::EMPTY, 0_u32); row.len().div_ceil(scale as usize)];
+        for y in top..=(top + scale - 1).min(region.bottom) {
+            cel.read(Span { y, left: region.left, right: region.right }, &mut row);
+            for (block, (leader, lead)) in row.chunks(scale as usize).zip(&mut votes) {
                 for color in block.iter().filter(|color| !color.is_empty()) {
                     if *lead == 0 {
                         *leader = *color;
@@ -36,8 +34,8 @@ fn shrink(cel: &Cel, region: Rect, scale: i32) -> Image {
                 }
             }
         }
-    }
-    image
+        votes.into_iter().map(|(leader, _)| leader).collect()
+    })
 }
 
 /// Merges the rarest colours into their nearest, and says how many.
@@ -51,16 +49,41 @@ fn fold(image: &mut Image) -> usize {
     rare.len()
 }
 
-/// The finest overview that fits in `room` characters.
-pub fn overview(cel: &Cel, region: Rect, room: usize) -> Option<Overview> {
-    SCALES.into_iter().filter(|scale| region.area() / (scale * scale) as u64 <= MAX_OVERVIEW_CELLS).find_map(
-        |scale| {
-            let mut image = shrink(cel, region, scale);
-            let folded = fold(&mut image);
-            let page = Page::cut(&Source::plain(Cel::from(&image)), image.bounds, point(0, 0), room);
-            (page.bounds == image.bounds).then_some(Overview { page, scale, folded })
-        },
-    )
+/// A region at one scale, in no more colours than there are keys.
+pub struct Miniature {
+    pub scale: i32,
+    source: Source,
+    bounds: Rect,
+    folded: usize,
+}
+
+impl Miniature {
+    /// The finest first.
+    pub fn scales(region: Rect) -> impl Iterator<Item = i32> {
+        SCALES.into_iter().filter(move |scale| region.area() / (scale * scale) as u64 <= MAX_OVERVIEW_CELLS)
+    }
+
+    /// From all of [`shrunk_rows`].
+    pub fn new(scale: i32, rows: Vec<Vec<Color>>) -> Self {
+        let bounds = Rect::sized(point(0, 0), rows.first().map_or(0, Vec::len) as i32, rows.len() as i32);
+        let mut image = Image { bounds, pixels: rows.concat() };
+        let folded = fold(&mut image);
+        Self { scale, source: Source::plain(Cel::from(&image)), bounds, folded }
+    }
+
+    /// If all of it fits in `room` characters.
+    pub fn within(&self, room: usize) -> Option<Overview> {
+        let page = Page::cut(&self.source, self.bounds, point(0, 0), room);
+        (page.bounds == self.bounds).then_some(Overview { page, scale: self.scale, folded: self.folded })
+    }
+}
+
+/// The finest overview that fits in `room` characters. `made` are some of that region's miniatures.
+pub fn overview(cel: &Cel, region: Rect, room: usize, made: &[Miniature]) -> Option<Overview> {
+    Miniature::scales(region).find_map(|scale| match made.iter().find(|made| made.scale == scale) {
+        Some(made) => made.within(room),
+        None => Miniature::new(scale, shrunk_rows(cel, region, scale).collect()).within(room),
+    })
 }
 
 /// Rows of characters from dark to light, with `.` for empty, and the block size.
@@ -70,5 +93,5 @@ pub fn shade(cel: &Cel, region: Rect) -> (Vec<String>, i32) {
         true => '.',
         false => DARK_TO_LIGHT[color.lightness() as usize * DARK_TO_LIGHT.len() / 256] as char,
     };
-    (shrink(cel, region, scale).rows().map(|row| row.iter().map(character).collect()).collect(), scale)
+    (shrunk_rows(cel, region, scale).map(|row| row.iter().map(character).collect()).collect(), scale)
 }

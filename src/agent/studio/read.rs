@@ -1,5 +1,6 @@
 //! `read_canvas`
 
+use super::foresight::{Foresight, Subject};
 use super::overview::{overview, shade};
 use super::picture::{Page, Source};
 use super::{Answer, Call, REGION, history, target};
@@ -127,7 +128,39 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
     })
 }
 
+/// What a first page is of: the place, the layer if it is one alone, and their pixels.
+fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, Subject)> {
+    let (document, since) = (session.document(), input.revision("since")?);
+    let frame = target::one_frame(session, input)?;
+    let named = if input.text("layer")? == Some("*") && since.is_none() {
+        None
+    } else {
+        target::layer(document, input, "layer")?
+    };
+    let place = Place { frame, layer: named.unwrap_or(session.place.layer) };
+    let (layer, canvas) = (named.or(since.map(|_| place.layer)), document.bounds);
+    let asked = input.region("region")?.map(|region| {
+        region
+            .intersect(canvas)
+            .ok_or_else(|| error!(InvalidInput, "region: {region} is off the canvas, which is {canvas}."))
+    });
+    let may_be_overview = !(input.flag("exact")? || input.flag("shade")? || since.is_some());
+    let stack = stack_of(document, frame, layer, false);
+    Ok((place, layer, Subject { stack, canvas, asked: asked.transpose()?, may_be_overview }))
+}
+
+/// If the call is a read that is worth foreseeing. Any fault in it is for the call itself to report.
+pub fn large_read(session: &Session, tool: &str, value: &Value) -> Option<Subject> {
+    let is_given = |name: &str| !matches!(value[name], Value::Null | Value::Bool(false));
+    if tool != DEFINITION.name || ["help", "topic", "cursor", "tiles"].into_iter().any(is_given) {
+        return None;
+    }
+    let (.., subject) = subject(session, Input::new(value, &DEFINITION, &[]).ok()?).ok()?;
+    subject.is_large().then_some(subject)
+}
+
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
+    let foreseen = call.agent.foreseen.take();
     let input = Input::new(value, &DEFINITION, &[])?;
     let mut answer = Answer::default();
     let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
@@ -150,23 +183,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     ensure!(!shaded || since.is_none(), InvalidInput, "shade and since cannot go together. Leave one out.");
 
     let (session, document) = (&*call.session, call.document());
-    let frame = target::one_frame(session, input)?;
-    let named = if input.text("layer")? == Some("*") && since.is_none() {
-        None
-    } else {
-        target::layer(document, input, "layer")?
-    };
-    let place = Place { frame, layer: named.unwrap_or(session.place.layer) };
-    let layer = named.or(since.map(|_| place.layer));
-    let stack = stack_of(document, frame, layer, false);
-    let asked = input.region("region")?.map(|region| {
-        let canvas = document.bounds;
-        region
-            .intersect(canvas)
-            .ok_or_else(|| error!(InvalidInput, "region: {region} is off the canvas, which is {canvas}."))
-    });
-    let asked = asked.transpose()?;
-    let mut source = Source::plain(stack.flatten(asked.unwrap_or(document.bounds)));
+    let (place, layer, subject) = subject(session, input)?;
+    let Foresight { flattened, miniatures, .. } = subject.seen(foreseen);
+    let (Subject { stack, asked, .. }, mut source) = (subject, Source::plain(flattened));
     let mut region = asked.or(source.now.bounds());
     if let Some(since) = since {
         session.editor.journal().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
@@ -200,7 +219,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     if !shaded && (exact || since.is_some() || fits()) {
         let reading = Reading {
             opening: session.opening,
-            frame,
+            frame: place.frame,
             layer,
             in_cells: false,
             stack,
@@ -216,7 +235,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         let (rows, scale) = shade(&source.now, region);
         fields.always("shaded", rows).set("scale", (scale > 1).then_some(scale));
     } else {
-        let overview = overview(&source.now, region, room)
+        let overview = overview(&source.now, region, room, &miniatures)
             .ok_or_else(|| error!(LimitExceeded, "No overview fits. Read a smaller region."))?;
         overview.page.write(fields, &call.agent.keys.colors, false);
         fields
@@ -283,8 +302,7 @@ fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art
     let (mut fields, document) = (Fields::default(), session.document());
     let painted = region.and_then(|region| region.intersect(cel.bounds()?));
     fields.always("canvas", document.bounds);
-    fields
-        .always("painted", painted.map_or(0, |region| cel.select(region, |color| !color.is_empty()).count()));
+    fields.always("painted", painted.map_or(0, |region| cel.painted(region).count()));
     fields.set("art", art).set("selection", session.selection_mask().and_then(|mask| mask.bounds()));
     fields.always("history", history(session)).always("color", session.pen);
     if document.layers.len() > 1 {

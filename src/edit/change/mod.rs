@@ -13,7 +13,6 @@ pub use snapshot::{Counts, Progress, RoomMark, Snapshot};
 pub use state::{Mishap, State};
 pub use write::{
     ALL, Bits, CelWrites, Cover, Footprint, NONE, TileWrite, Write, copy_pixels, differing_bits, overlay,
-    runs_of,
 };
 
 use super::Actor;

@@ -1,10 +1,9 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
-use crate::color::Color;
+use crate::color::{Color, vector};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
-use crate::geometry::{Point, Rect, Span, point};
+use crate::geometry::{Point, Rect, Span, point, runs_of};
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
 use std::rc::Rc;
 
 const SIDE: usize = TILE_SIDE as usize;
@@ -14,29 +13,9 @@ pub type Bits = [u64; SIDE];
 pub const ALL: Bits = [u64::MAX; SIDE];
 pub const NONE: Bits = [0; SIDE];
 
-/// The runs of set bits in a row.
-pub fn runs_of(mut word: u64) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        let start = (word != 0).then(|| word.trailing_zeros())?;
-        let end = start + (word >> start).trailing_ones();
-        word &= u64::MAX.checked_shl(end).unwrap_or(0);
-        Some(start as usize..end as usize)
-    })
-}
-
 pub fn differing_bits(before: &Tile, after: &Tile) -> Bits {
-    let mut bits = NONE;
-    let [before, after] = [before, after].map(|tile| tile.pixels().chunks(SIDE));
-    // Most rows are equal, and bytes compare far faster than colours do.
-    let differ = |(_, (before, after)): &(_, (&[Color], &[Color]))| {
-        bytemuck::cast_slice::<_, u8>(before) != bytemuck::cast_slice::<_, u8>(after)
-    };
-    for (word, (before, after)) in bits.iter_mut().zip(before.zip(after)).filter(differ) {
-        for (x, (before, after)) in before.iter().zip(after).enumerate() {
-            *word |= u64::from(before != after) << x;
-        }
-    }
-    bits
+    let (before, after) = (before.pixels(), after.pixels());
+    std::array::from_fn(|y| vector::differing(&before[y * SIDE..], &after[y * SIDE..]))
 }
 
 pub fn copy_pixels(target: &mut Tile, source: &Tile, bits: &Bits) {

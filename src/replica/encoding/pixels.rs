@@ -3,8 +3,9 @@
 use super::bytes::{Reader, Writer, damaged};
 use crate::color::Color;
 use crate::document::{TILE_PIXELS, TILE_SIDE, Tile};
-use crate::edit::change::{ALL, Bits, NONE, runs_of};
+use crate::edit::change::{ALL, Bits, NONE};
 use crate::error::Result;
+use crate::geometry::runs_of;
 use std::ops::Range;
 
 const SIDE: usize = TILE_SIDE as usize;

@@ -215,12 +215,19 @@ pub fn decode_root(root: &[u8], tiles: &Tiles) -> Result<Snapshot> {
 
 /// A document in one buffer, to pass between the page and its worker.
 pub fn pack(document: &Document) -> Vec<u8> {
+    let (mut packed, tiles) = pack_in_parts(document);
+    packed.reserve_exact(tiles.len() * crate::document::TILE_BYTES);
+    for tile in tiles {
+        packed.extend_from_slice(tile.bytes());
+    }
+    packed
+}
+
+/// The start of that buffer, and the tiles whose bytes follow.
+pub fn pack_in_parts(document: &Document) -> (Vec<u8>, Vec<Rc<Tile>>) {
     let (root, mut writer) = (Root::of(&Snapshot::of(document.clone(), 0)), Writer::default());
     writer.bytes(&root.bytes);
-    for tile in root.tiles {
-        writer.0.extend_from_slice(tile.bytes());
-    }
-    writer.0
+    (writer.0, root.tiles)
 }
 
 pub fn unpack(packed: &[u8]) -> Result<Document> {

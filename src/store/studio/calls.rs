@@ -11,7 +11,7 @@ use crate::calling::{self, Done};
 use crate::document::exchange::Imported;
 use crate::edit::{Actor, Session};
 use crate::error::Result;
-use crate::platform::browser::{self, now};
+use crate::platform::browser::{self, Pace, now};
 use crate::platform::codecs;
 use crate::platform::transfer::Download;
 use crate::platform::webmcp::{self, Registration, ToolCall};
@@ -43,9 +43,12 @@ pub async fn register_tools(starting: oneshot::Receiver<&'static Calls>) {
     let started = starting.clone();
     let handle = move |call: ToolCall| {
         let started = started.clone();
-        async move { Some(started.await.ok()?.work_on(&call).await) }
-            .map(Option::unwrap_or_default)
-            .boxed_local()
+        async move {
+            browser::until_loaded_whole().await;
+            Some(started.await.ok()?.work_on(&call).boxed_local().await)
+        }
+        .map(Option::unwrap_or_default)
+        .boxed_local()
     };
     let registration = webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await;
     if let Ok(calls) = starting.await {
@@ -137,7 +140,17 @@ impl Calls {
         if needs.history {
             self.documents.until_history_is_known().await;
         }
-        let (input, library) = (call.live_input()?, self.shelved());
+        let input = call.live_input()?;
+        if let Some(subject) = self.desk.look(|desk| studio::large_read(&desk.session, call.name, input)) {
+            let mut pace = Pace::start();
+            let foreseen = subject.foresee(async || {
+                pace.give_way().await;
+                call.live_input().map(drop)
+            });
+            let foreseen = foreseen.await?;
+            self.agent.borrow().foreseen = Some(foreseen);
+        }
+        let library = self.shelved();
         let mut done = self.commit(call, |agent, session| agent.call(session, &library, call.name, input))?;
         let mut download = None;
         while let Some(effect) = done.effect.take() {

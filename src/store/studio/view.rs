@@ -11,6 +11,8 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};
 
+/// Long painting is cut into slices of this length, between which the page answers.
+const SLICE_MS: u64 = 24;
 /// A wheel's notch is at least this; a trackpad sends less.
 const NOTCH: f64 = 50.0;
 /// An outline with more runs is drawn as its bounding box.
@@ -77,7 +79,10 @@ impl View {
     }
 
     pub fn attach(&'static self, canvas: HtmlCanvasElement) {
-        self.state.borrow().surface = Surface::new(canvas.clone()).ok();
+        self.state.borrow().surface = Surface::new(canvas.clone()).ok().map(|mut surface| {
+            surface.slice_ms = SLICE_MS;
+            surface
+        });
         browser::listen(&canvas, "contextrestored", |_: web_sys::Event| {
             if let Some(surface) = &mut self.state.borrow().surface {
                 surface.forget();
@@ -122,7 +127,14 @@ impl View {
         }
     }
 
-    pub(super) fn paint(&self) {
+    pub(super) fn paint(&'static self) {
+        self.paint_slice();
+        if self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind) {
+            self.request_paint();
+        }
+    }
+
+    fn paint_slice(&self) {
         let (state, desk) = (&mut *self.state.borrow(), &mut *self.desk.desk());
         let look = Look {
             dark: desk.preferences.is_dark(),

@@ -6,7 +6,7 @@ export function watchHeap(context) {
     const { instantiate } = WebAssembly;
     WebAssembly.instantiate = async (...given) => {
       const instance = await instantiate(...given);
-      window.heap = instance.exports.memory;
+      window.heap ??= instance.exports.memory;
       return instance;
     };
   });

@@ -1,0 +1,106 @@
+//! The hottest loops, several pixels at a time: wasm SIMD in the page, and the machine's own natively.
+//!
+//! A pixel is straight-alpha RGBA with red in the low byte. No loop is inlined, since its caller is built for size.
+#![no_std]
+
+use bytemuck::cast;
+use core::ops::Range;
+use wide::{f32x4, i32x4, u32x4};
+
+/// The most pixels that one word of bits describes, and the side of a tile.
+pub const SIDE: usize = 64;
+/// A share of the way from one colour to another has this many bits.
+const PRECISION: i32 = 20;
+
+/// A product of two fractions of 255, rounded as in the blend modes.
+#[inline(always)]
+fn times(first: i32x4, second: i32x4) -> i32x4 {
+    let product = first * second + 128;
+    (product + (product >> 8)) >> 8
+}
+
+#[inline(always)]
+fn channel(colors: i32x4, shift: i32) -> i32x4 {
+    (colors >> shift) & i32x4::splat(0xff)
+}
+
+/// The normal blend, on as many whole fours as there are. Returns how many pixels that was.
+#[inline(never)]
+pub fn blend_normally(below: &mut [u32], above: &[u32], opacity: u8) -> usize {
+    let (below, above, opacity) =
+        (below.as_chunks_mut::<4>().0, above.as_chunks::<4>().0, i32x4::splat(opacity.into()));
+    for (target, colors) in below.iter_mut().zip(above) {
+        let (under, over): (i32x4, i32x4) = (cast(*target), cast(*colors));
+        let (cover, old_alpha) = (times(channel(over, 24), opacity), channel(under, 24));
+        let alpha = cover + old_alpha - times(old_alpha, cover);
+        // One division serves three channels. Rounded up, the share gives the quotient that dividing each would.
+        let share = f32x4::from_i32x4(cover << PRECISION) / f32x4::from_i32x4(alpha.max(i32x4::splat(1)));
+        let share = share.fast_trunc_int() + 2;
+        let step = |shift: i32| {
+            let way = (channel(over, shift) - channel(under, shift)) * share;
+            ((way + ((way >> 31) & i32x4::splat((1 << PRECISION) - 1))) >> PRECISION) << shift
+        };
+        *target = cast(under + step(0) + step(8) + step(16) + ((alpha - old_alpha) << 24));
+    }
+    below.len().min(above.len()) * 4
+}
+
+/// The bits that are set in any pixel, in every pixel, and in any whose alpha is 0.
+#[inline(never)]
+pub fn common_bits(pixels: &[u32]) -> [u32; 3] {
+    pixels.iter().fold([0, u32::MAX, 0], |[any, all, clear], pixel| {
+        [any | pixel, all & pixel, clear | if pixel >> 24 == 0 { *pixel } else { 0 }]
+    })
+}
+
+/// A bit for each of the first [`SIDE`] places at which two rows differ.
+#[inline(never)]
+pub fn differing(first: &[u32], second: &[u32]) -> u64 {
+    let length = first.len().min(second.len()).min(SIDE);
+    let ((first, first_rest), (second, second_rest)) =
+        (first[..length].as_chunks::<4>(), second[..length].as_chunks::<4>());
+    let rest =
+        first_rest.iter().zip(second_rest).rfold(0, |word, (one, other)| word << 1 | u64::from(one != other));
+    first.iter().zip(second).rfold(rest, |word, (one, other)| {
+        word << 4 | u64::from(cast::<_, u32x4>(*one).simd_eq(cast::<_, u32x4>(*other)).to_bitmask() ^ 0xf)
+    })
+}
+
+#[inline(never)]
+pub fn reverse(pixels: &mut [u32]) {
+    pixels.reverse();
+}
+
+/// The mean of each `step` × `step` block of a tile, over those of its pixels that are in `columns` and `rows`.
+#[inline(never)]
+pub fn reduce(tile: &[u32], [columns, rows]: [Range<usize>; 2], step: usize, target: &mut [u32]) {
+    let within = |block: usize, range: &Range<usize>| {
+        let start = (block * step).max(range.start);
+        start..((block + 1) * step).clamp(start, range.end.max(start))
+    };
+    let lines = tile.as_chunks::<SIDE>().0;
+    for (y, target) in target.chunks_mut(SIDE / step).enumerate() {
+        // Down each column first. A colour counts as much as it is opaque.
+        let (mut sums, band) = ([[0; SIDE]; 4], within(y, &rows));
+        for line in &lines[band.clone()] {
+            for (x, pixel) in line.iter().enumerate() {
+                let alpha = pixel >> 24;
+                sums[0][x] += (pixel & 0xff) * alpha;
+                sums[1][x] += (pixel >> 8 & 0xff) * alpha;
+                sums[2][x] += (pixel >> 16 & 0xff) * alpha;
+                sums[3][x] += alpha;
+            }
+        }
+        for (x, target) in target.iter_mut().enumerate() {
+            let block = within(x, &columns);
+            let count = (block.len() * band.len()) as i32;
+            let total: i32x4 =
+                block.map(|x| cast::<_, i32x4>([sums[0][x], sums[1][x], sums[2][x], sums[3][x]])).sum();
+            let weight = total.to_array()[3];
+            let shares = i32x4::from_array([weight, weight, weight, count]).max(i32x4::splat(1));
+            let mean = (f32x4::from_i32x4(total) / f32x4::from_i32x4(shares) + 0.5).fast_trunc_int();
+            let channels = mean.to_array().map(|channel| channel as u8);
+            *target = if channels[3] == 0 { 0 } else { u32::from_le_bytes(channels) };
+        }
+    }
+}

@@ -1,0 +1,62 @@
+// A first visit up to its first stroke. Run by itself, this lists the functions that such visits run, for the build.
+import { readFileSync, writeFileSync } from "node:fs";
+import { LIST, NAMED, takeNames, wasmSplit } from "../../../scripts/site/split.js";
+import { launch, serveSite } from "./browser.js";
+import { DESKTOP, PHONE } from "./tab.js";
+
+export const REST = "**/*_rest.wasm";
+export const hasControls = () => Boolean(document.querySelector(".stage > canvas")?.style.width && document.querySelector("header button"));
+
+/** A short line near the middle of the canvas, by finger on a phone and otherwise by mouse. */
+export async function firstStroke(page, hasTouch) {
+  const { x, y, width, height } = await page.locator(".stage > canvas").boundingBox();
+  const points = [0, 1, 2, 3].map((step) => ({ x: x + width / 2 - 30 + step * 20, y: y + height / 2 - 20 + step * 14 }));
+  if (hasTouch) {
+    const session = await page.context().newCDPSession(page);
+    for (const [step, at] of points.entries()) await session.send("Input.dispatchTouchEvent", { type: step ? "touchMove" : "touchStart", touchPoints: [at] });
+    return session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  }
+  await page.mouse.move(points[0].x, points[0].y, { steps: 5 });
+  await page.mouse.down();
+  for (const at of points.slice(1)) await page.mouse.move(at.x, at.y, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** For each function, whether it has run. The profile is a hash of 8 bytes, then a time for each. */
+function readProfile(count) {
+  const { memory, __write_profile } = window.instrumented;
+  const start = memory.grow(4) * 65536;
+  __write_profile(start, 4 * 65536);
+  return Array.from(new Uint32Array(memory.buffer, start + 8, count), Boolean);
+}
+
+async function listFunctions() {
+  const { bare, keys } = takeNames(readFileSync(NAMED));
+  const [whole, instrumented] = ["bare", "instrumented"].map((name) => NAMED.replace("named", name));
+  writeFileSync(whole, bare);
+  if (!wasmSplit(["--instrument", whole, "-o", instrumented])) throw new Error("This needs binaryen's wasm-split.");
+  const [site, listed] = [await serveSite(), new Set()];
+  for (const [device, webmcp] of [[DESKTOP, true], [{ ...DESKTOP, colorScheme: "dark" }, false], [PHONE, false]]) {
+    const browser = await launch({ webmcp });
+    const page = await browser.newPage(device);
+    await page.route("**/*_first.wasm", (route) => route.fulfill({ path: instrumented, contentType: "application/wasm" }));
+    await page.route(REST, () => {});
+    await page.addInitScript(() => {
+      const { instantiate } = WebAssembly;
+      WebAssembly.instantiate = (...given) => instantiate(...given).then((instance) => ((window.instrumented = instance.exports), instance));
+    });
+    await page.goto(site.url);
+    await page.waitForFunction(hasControls);
+    // An agent's call, up to where it waits for the rest.
+    if (webmcp) await page.evaluate(async () => void document.modelContext.executeTool((await document.modelContext.getTools())[0], { ops: "px 0 0" }));
+    // Long enough for what follows a start or a step by a timer.
+    for (const wait of [1500, 100, 5000]) await page.waitForTimeout(wait).then(() => firstStroke(page, device.hasTouch));
+    await page.mouse.move(5, 5, { steps: 5 });
+    for (const [position, hasRun] of (await page.evaluate(readProfile, keys.length)).entries()) if (hasRun) listed.add(keys[position]);
+    await browser.close();
+  }
+  site.close();
+  writeFileSync(LIST, `${[...listed].sort().join("\n")}\n`);
+}
+
+if (process.argv[1] === import.meta.filename) await listFunctions();
