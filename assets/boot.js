@@ -43,8 +43,8 @@ function expectRest(file) {
         showCrash();
         throw error;
       }
-      const tables = Object.values(first.exports).filter((value) => value instanceof WebAssembly.Table);
-      return tables.find((table) => table.length > Number(slot) && typeof table.get(Number(slot)) === "function")?.get(Number(slot))(...given);
+      // The split adds its own table, after the program's.
+      return Object.values(first.exports).findLast((value) => value instanceof WebAssembly.Table)?.get(Number(slot))(...given);
     };
     const first = await WebAssembly.instantiate(module, { ...imports, rest: new Proxy({}, { get: placeholder }) });
     // If this fails, the first call that needs the rest tries again.

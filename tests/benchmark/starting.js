@@ -48,7 +48,7 @@ async function onSlowPhone(browser, url) {
   await firstStroke(page, true);
   const stroked = await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))));
   const whole = await page.evaluate(async () => (await globalThis.loadedWhole, performance.now()));
-  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await page.getByRole("button", { name: /^Undo your/ }).click();
   await page.close();
   return [stroked, whole];
 }
@@ -60,7 +60,7 @@ async function bytesToStroke(browser, url) {
   await page.goto(url);
   await page.waitForFunction(hasControls);
   await firstStroke(page, true);
-  await page.getByRole("button", { name: "Undo", exact: true, disabled: false }).waitFor();
+  await page.getByRole("button", { name: /^Undo your/ }).waitFor();
   const sizes = await page.evaluate(() => performance.getEntries().map(({ encodedBodySize = 0 }) => encodedBodySize));
   await page.close();
   return sizes.reduce((sum, size) => sum + size);

@@ -16,7 +16,7 @@ export function sharedFiles(context, folder, ending) {
   context.skip(`${root} is missing`);
 }
 
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 const browsers = new Map();
 let site;
 after(async () => {

@@ -22,6 +22,11 @@ export async function firstStroke(page, hasTouch) {
   await page.mouse.up();
 }
 
+export async function lookAround(page) {
+  const middles = await page.locator("button").evaluateAll((buttons) => buttons.map((button) => button.getBoundingClientRect()).map(({ x, y, width, height }) => [x + width / 2, y + height / 2]));
+  for (const middle of middles) await page.mouse.move(...middle);
+}
+
 /** For each function, whether it has run. The profile is a hash of 8 bytes, then a time for each. */
 function readProfile(count) {
   const { memory, __write_profile } = window.instrumented;
@@ -51,7 +56,11 @@ async function listFunctions() {
     if (webmcp) await page.evaluate(async () => void document.modelContext.executeTool((await document.modelContext.getTools())[0], { ops: "px 0 0" }));
     // Long enough for what follows a start or a step by a timer.
     for (const wait of [1500, 100, 5000]) await page.waitForTimeout(wait).then(() => firstStroke(page, device.hasTouch));
-    await page.mouse.move(5, 5, { steps: 5 });
+    // Nor should looking around, or choosing a colour, wait for the rest.
+    await lookAround(page);
+    if (!device.hasTouch) await page.locator(".swatch").nth(3).click();
+    await firstStroke(page, device.hasTouch);
+    await page.waitForTimeout(500);
     for (const [position, hasRun] of (await page.evaluate(readProfile, keys.length)).entries()) if (hasRun) listed.add(keys[position]);
     await browser.close();
   }
