@@ -8,7 +8,7 @@ use crate::geometry::Placement;
 use std::rc::Rc;
 
 /// Up to this many pixels, a preview is exactly what will be kept.
-const FINE_PREVIEW: u64 = 1 << 18;
+const FINE_PREVIEW: u64 = 1 << 16;
 
 /// The selection, or else all of the cel, ready to be placed anew.
 pub struct Lifted {

@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 /// Replaying history gives way to the person after this many changes.
 const CHANGES_AT_ONCE: usize = 40;
+/// So that a large document is never in memory both as stored and as pixels.
+const TILES_AT_ONCE: usize = 512;
 
 /// What there is to know of a document's log without its pixels.
 #[derive(Clone, Debug, Default)]
@@ -119,8 +121,8 @@ async fn read_snapshot(
     let root = read_root(host, id, key).await?;
     let wanted: Vec<String> =
         tiles_named(&root)?.into_iter().filter(|id| !tiles.contains_key(id)).map(tile_key).collect();
-    if !wanted.is_empty() {
-        for bytes in host.read(id, Some(wanted)).await?.into_values() {
+    for batch in wanted.chunks(TILES_AT_ONCE) {
+        for bytes in host.read(id, Some(batch.to_vec())).await?.into_values() {
             let tile = decode_tile(&bytes)?;
             tiles.insert(tile.id(), Rc::new(tile));
         }
@@ -235,7 +237,7 @@ pub(super) async fn recall(
         let mut editor = Editor::replicating(start, floor, author, budget);
         for batch in entries.chunks(CHANGES_AT_ONCE) {
             let arrival =
-                |(change, at): (Encoded, _)| Ok(Arrival { change: change.decode()?, confirmed: Some(at) });
+                |(change, at): (Encoded, _)| Ok(Arrival { change: change.decode_among(&tiles)?, confirmed: Some(at) });
             let arrivals = follow(&mut ledger, batch)?.into_iter().map(arrival).collect::<Result<_>>()?;
             editor.receive(arrivals, ledger.at);
             host.pause(0).await;

@@ -1,10 +1,10 @@
 //! A change as bytes. Its size goes with what it wrote, and not with the document.
 
 use super::bytes::{Reader, Writer};
-use super::snapshot::{Distinct, MAX_TILES};
-use crate::document::MAX_NAME;
+use super::snapshot::{Distinct, MAX_TILES, Tiles};
+use crate::document::{MAX_NAME, Tile};
 use crate::edit::Actor;
-use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
+use crate::edit::change::{Bits, CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
 use crate::error::{Result, shortened};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -31,7 +31,12 @@ impl Encoded {
     }
 
     pub fn decode(&self) -> Result<Rc<Change>> {
-        decode_change(&self.bytes).map(Rc::new)
+        self.decode_among(&Tiles::new())
+    }
+
+    /// It shares those of its tiles that are `held` already.
+    pub fn decode_among(&self, held: &Tiles) -> Result<Rc<Change>> {
+        read_change(&self.bytes, held).map(Rc::new)
     }
 }
 
@@ -59,12 +64,17 @@ impl Writer {
 }
 
 impl Reader<'_> {
-    fn writes(&mut self, most_tiles: usize) -> Result<CelWrites> {
+    fn shared_colors(&mut self, bits: &Bits, held: &Tiles) -> Result<Rc<Tile>> {
+        let tile = self.colors(bits)?;
+        Ok(held.get(&tile.id()).map_or_else(|| Rc::new(tile), Rc::clone))
+    }
+
+    fn writes(&mut self, most_tiles: usize, held: &Tiles) -> Result<CelWrites> {
         let tiles = self.list(most_tiles, |reader| {
             let bits = reader.bits()?;
-            let colors = Rc::new(reader.colors(&bits)?);
+            let colors = reader.shared_colors(&bits, held)?;
             let cover = if reader.one_of(&[false, true])? {
-                Cover::Holding(Rc::new(reader.colors(&bits)?))
+                Cover::Holding(reader.shared_colors(&bits, held)?)
             } else {
                 Cover::Pixels(Box::new(bits))
             };
@@ -82,7 +92,7 @@ pub fn encode_writes(writes: &CelWrites) -> Vec<u8> {
 
 /// `None` unless they are writes to at most so many tiles.
 pub fn decode_writes(bytes: &[u8], most: usize) -> Option<CelWrites> {
-    let writes = Reader(bytes).writes(most).ok()?;
+    let writes = Reader(bytes).writes(most, &Tiles::new()).ok()?;
     (writes.values().map(|write| write.0.len().max(1)).sum::<usize>() <= most).then_some(writes)
 }
 
@@ -99,12 +109,16 @@ pub fn encode_change(change: &Change) -> Vec<u8> {
 }
 
 pub fn decode_change(bytes: &[u8]) -> Result<Change> {
+    read_change(bytes, &Tiles::new())
+}
+
+fn read_change(bytes: &[u8], held: &Tiles) -> Result<Change> {
     let mut reader = Reader::unsealing(bytes)?;
     let (id, seat) = (ChangeId(reader.number()?, reader.number()?), reader.number()?);
     let (time, revision) = (reader.number()?, reader.number()?);
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
     let (what, story, walk, marks, records): (String, Option<Story>, _, _, _) = reader.json()?;
-    let ops = Ops { records, writes: reader.writes(MAX_TILES)? };
+    let ops = Ops { records, writes: reader.writes(MAX_TILES, held)? };
     let story = story.map(|Story { text, detail }| Story {
         text: shortened(&text, MAX_TOLD),
         detail: shortened(&detail, MAX_TOLD),

@@ -58,7 +58,7 @@ async function listFunctions() {
     for (const wait of [1500, 100, 5000]) await page.waitForTimeout(wait).then(() => firstStroke(page, device.hasTouch));
     // Nor should looking around, or choosing a colour, wait for the rest.
     await lookAround(page);
-    if (!device.hasTouch) await page.locator(".swatch").nth(3).click();
+    if (!device.hasTouch) await page.locator(".swatches .swatch").nth(3).click();
     await firstStroke(page, device.hasTouch);
     await page.waitForTimeout(500);
     for (const [position, hasRun] of (await page.evaluate(readProfile, keys.length)).entries()) if (hasRun) listed.add(keys[position]);
