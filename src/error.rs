@@ -23,6 +23,8 @@ pub enum Code {
     NothingToUndo,
     /// Only for the person: the message is a question, and the step is made if they agree.
     NeedsConsent,
+    /// For whoever paces a deed: its slice is spent, and it goes on when it is run again.
+    NeedsTime,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

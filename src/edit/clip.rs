@@ -1,8 +1,7 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
-use super::reducer::GESTURE_WORK;
 use super::resample::resample;
-use super::{Ink, Mark, Paint, Pass, Stencil, painting};
+use super::{Ink, Mark, Meter, Paint, Pass, Stencil, painting};
 use crate::color::vector;
 use crate::document::{Cel, Document, Image, MAX_SIDE};
 use crate::ensure;
@@ -102,11 +101,11 @@ impl Clip {
         if self.mask.bounds().is_none_or(|bounds| canvas.encloses(bounds)) {
             return Ok(self.clone());
         }
-        let mut scratch = Document::new("", canvas);
+        let scratch = Document::new("", canvas);
         let place = scratch.first_place();
         let passes = vec![Pass::new(place, vec![self.stamp()])];
         let paint = Paint { passes, stencil: Stencil { wrap: true, ..Stencil::default() } };
-        painting::paint(&mut scratch, &paint, GESTURE_WORK, &|_| Mask::default())?;
+        let scratch = painting::sketch(scratch, &paint)?;
         Ok(Clip { mask: Rc::new(self.mask.wrapped(canvas)), cel: scratch.cel(place) })
     }
 
@@ -145,22 +144,25 @@ impl Clip {
     }
 
     /// Only the painted pixels, for a preview. `is_fine` is as in [`resample`].
-    pub fn sketched(&self, placement: &Placement, is_fine: bool) -> Result<Clip> {
+    pub async fn sketched(&self, placement: &Placement, is_fine: bool, meter: &Meter) -> Result<Clip> {
         Self::check(placement)?;
-        let image = self.cel.bounds().map(|painted| resample(&self.cel.image(painted), placement, is_fine));
-        let (mask, cel) = image.map(|image| (image.painted(), Cel::from(&image))).unwrap_or_default();
-        Ok(Clip { mask: Rc::new(mask), cel })
+        let Some(painted) = self.cel.bounds() else {
+            return Ok(Clip { mask: Rc::default(), cel: Cel::default() });
+        };
+        let image = resample(&self.cel.image(painted), placement, is_fine, meter).await;
+        Ok(Clip { mask: Rc::new(image.painted()), cel: Cel::from(&image) })
     }
 
-    pub fn placed(&self, placement: &Placement) -> Result<Clip> {
-        let (art, bounds, sources) =
-            (self.sketched(placement, true)?, Self::check(placement)?, placement.sources());
-        let mut spans = art.mask.spans().to_vec();
+    pub async fn placed(&self, placement: &Placement, meter: &Meter) -> Result<Clip> {
+        let (bounds, sources, mut spans) = (Self::check(placement)?, placement.sources(), Vec::new());
         for y in bounds.rows() {
+            meter.spend(bounds.width() as u64, 0.0).await;
             let inside: Vec<bool> =
                 bounds.columns().map(|x| self.mask.contains(Point::under(sources(point(x, y))))).collect();
             Span::push_runs(&mut spans, point(bounds.left, y), &inside, |inside| *inside);
         }
+        let art = self.sketched(placement, true, meter).await?;
+        spans.extend(art.mask.spans());
         // Shrinking may miss every pixel, and a selection is never empty.
         let middle = spans.is_empty().then(|| Span::at(Point::under(bounds.centre())));
         spans.extend(middle);

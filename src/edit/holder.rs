@@ -61,6 +61,8 @@ pub enum Dialog {
     Note,
     /// Asks before a step that would do more than the person may expect.
     Question,
+    /// Shows how far a long step has come, and cancels it when it is closed.
+    Working,
     Agent,
     Help,
 }

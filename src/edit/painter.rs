@@ -31,6 +31,10 @@ impl Budget {
         Self { work, tiles: work / TILE_PIXELS as u64 }
     }
 
+    pub fn spent_since(self, earlier: Self) -> u64 {
+        earlier.work - self.work
+    }
+
     pub fn spend_on_pixels(&mut self, count: u64) -> Result<()> {
         spend(&mut self.work, count)
     }

@@ -2,8 +2,10 @@
 //! as it is, as palette entries, or in the tiles that the place shows.
 
 use super::change::Footprint;
+use super::pacing::share;
 use super::painter::{Budget, Painter};
-use super::{Ink, Mark, Paint, Pass, Report, Sample};
+use super::reducer::GESTURE_WORK;
+use super::{Ink, Mark, Meter, Paint, Report, Sample};
 use crate::color::Color;
 use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
 use crate::error::{Result, quoted};
@@ -12,7 +14,9 @@ use crate::{ensure, error};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+#[derive(Clone)]
 pub struct Painted {
+    pub document: Document,
     pub report: Report,
     /// All that was covered, by home.
     pub footprints: BTreeMap<Place, Rc<Footprint>>,
@@ -25,22 +29,35 @@ struct Painting<'a> {
     original: Option<Document>,
     paint: &'a Paint,
     budget: Budget,
+    meter: &'a Meter,
+    /// What was left of the budget when the meter was last told.
+    metered: Budget,
     storing: Storing,
     report: Report,
     footprints: BTreeMap<Place, Rc<Footprint>>,
 }
 
-/// `protected` gives the pixels of a place that must not be written.
-pub fn paint(
-    document: &mut Document,
+/// What the person's paint makes of a document.
+pub fn sketch(document: Document, marks: &Paint) -> Result<Document> {
+    let painted =
+        Meter::at_once(async |meter| paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await);
+    Ok(painted?.document)
+}
+
+/// `protected` has the pixels of each place that must not be written.
+pub async fn paint(
+    mut document: Document,
     paint: &Paint,
     work: u64,
-    protected: &dyn Fn(Place) -> Mask,
+    protected: &BTreeMap<Place, Mask>,
+    meter: &Meter,
 ) -> Result<Painted> {
-    let (storing, budget) = (Storing::new(document, true), Budget::of(work));
+    let (storing, budget) = (Storing::new(&document, true), Budget::of(work));
     let original = (!document.tilesets.is_empty()).then(|| document.clone());
     let mut painting = Painting {
-        document,
+        document: &mut document,
+        meter,
+        metered: budget,
         original,
         paint,
         budget,
@@ -51,7 +68,7 @@ pub fn paint(
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
     let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
     let (mut superseded, mut latest) = (Vec::new(), BTreeMap::new());
-    for pass in &paint.passes {
+    for (index, pass) in paint.passes.iter().enumerate() {
         painting.document.frame_index(pass.place.frame)?;
         let (layer, home) =
             (painting.document.layer(pass.place.layer)?.clone(), painting.document.home(pass.place));
@@ -62,7 +79,8 @@ pub fn paint(
         {
             continue;
         }
-        let protected = if paint.stencil.in_cells { Mask::default() } else { protected(pass.place) };
+        let protected =
+            protected.get(&pass.place).filter(|_| !paint.stencil.in_cells).cloned().unwrap_or_default();
         let repeatable = paint.passes.len() > 1
             && paint.stencil.sample == Sample::Own
             && protected.is_empty()
@@ -84,15 +102,15 @@ pub fn paint(
                 painting.footprints.insert(home, Rc::clone(footprint));
                 *clipped
             }
-            None => painting.pass(pass, &layer, protected)?,
+            None => painting.pass(index, &layer, protected).await?,
         };
         if let Some((key, footprint)) = key.zip(painting.footprints.get(&home)) {
             done.insert(key, (painting.document.held(home), clipped, Rc::clone(footprint)));
         }
         painting.report.clipped = painting.report.clipped.saturating_add(clipped);
     }
-    let Painting { document, storing, report, footprints, .. } = painting;
-    Ok(Painted { report, footprints, caveats: storing.finish(document) })
+    let Painting { storing, report, footprints, .. } = painting;
+    Ok(Painted { caveats: storing.finish(&mut document), document, report, footprints })
 }
 
 impl Painting<'_> {
@@ -101,7 +119,8 @@ impl Painting<'_> {
     }
 
     /// Returns how many writes fell off the canvas.
-    fn pass(&mut self, pass: &Pass, layer: &Layer, protected: Mask) -> Result<usize> {
+    async fn pass(&mut self, index: usize, layer: &Layer, protected: Mask) -> Result<usize> {
+        let pass = &self.paint.passes[index];
         let (document, place, stencil) = (&*self.document, pass.place, &mut self.paint.stencil.clone());
         stencil.mirror.doubled_axis = stencil.mirror.doubled_axis + pass.axis_shift + pass.axis_shift;
         let (home, map, values) = (document.home(place), document.tilemap(place), document.cel(place));
@@ -132,7 +151,10 @@ impl Painting<'_> {
                 self.footprints.get(&home).map(|earlier| Footprint::clone(earlier)).unwrap_or_default();
         }
         self.report.wrote.resize(self.report.wrote.len().max(pass.marks.len()), false);
-        for (mark, wrote) in pass.marks.iter().zip(&mut self.report.wrote) {
+        for (done, (mark, wrote)) in pass.marks.iter().zip(&mut self.report.wrote).enumerate() {
+            let work = painter.budget.spent_since(std::mem::replace(&mut self.metered, painter.budget));
+            let count = pass.marks.len();
+            self.meter.spend(work, share(index * count + done, self.paint.passes.len() * count)).await;
             *wrote |= painter.mark(mark)?;
         }
         let Painter { mut cel, budget, footprint, clipped, obstacle, .. } = painter;

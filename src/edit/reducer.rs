@@ -5,7 +5,7 @@ use super::journal::changed_pixels;
 use super::painter::conflict;
 use super::painting::{self, Painted};
 use super::take_back::Supposition;
-use super::{Actor, Command, Editor, Ids, MAX_WORK, Patch, Report, Step};
+use super::{Actor, Arrangement, Command, Editor, Ids, MAX_WORK, Patch, Report, Step};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -89,12 +89,16 @@ impl Editor {
                 .map(|revision| self.journal().changed_by_others(revision, *actor, place))
                 .unwrap_or_default()
         };
-        let mut document = self.document().clone();
         let outcome = match command {
             Command::Paint(paint) => {
                 let budget = if *actor == Actor::Person { GESTURE_WORK } else { MAX_WORK };
-                let Painted { report, footprints, caveats } =
-                    painting::paint(&mut document, paint, budget, &protected)?;
+                let places =
+                    paint.passes.iter().map(|pass| pass.place).filter(|_| expected_revision.is_some());
+                let protected = places.map(|place| (place, protected(place))).collect();
+                let (document, paint) = (self.document().clone(), paint.clone());
+                let Painted { document, report, footprints, caveats } = self.paced(async move |meter| {
+                    painting::paint(document, &paint, budget, &protected, meter).await
+                })?;
                 let mut outcome = Outcome {
                     report,
                     caveats,
@@ -105,10 +109,11 @@ impl Editor {
                 outcome
             }
             Command::Arrange(arrangement) => {
-                for place in arrangement.copied_places(&document) {
+                for place in arrangement.copied_places(self.document()) {
                     protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
                 }
-                let caveats = arrangement.apply(&mut document, &mut Ids(self.fresh_id()))?;
+                let (document, _, caveats) =
+                    self.arranged(self.document(), Ids(self.fresh_id()), arrangement)?;
                 Outcome { caveats, ..self.outcome_of(self.state().ops_towards(&document)) }
             }
             Command::Restore(restored) => self.outcome_of(self.state().ops_towards(restored)),
@@ -144,6 +149,20 @@ impl Editor {
             }
         }
         Ok(outcome)
+    }
+
+    /// What an arrangement makes of a document and of the ids, and its caveats.
+    pub fn arranged(
+        &self,
+        document: &Document,
+        mut ids: Ids,
+        arrangement: &Arrangement,
+    ) -> Result<(Document, Ids, Vec<String>)> {
+        let (mut document, arrangement) = (document.clone(), arrangement.clone());
+        self.paced(async move |meter| {
+            let caveats = arrangement.apply(&mut document, &mut ids, meter).await?;
+            Ok((document, ids, caveats))
+        })
     }
 
     fn outcome_of(&self, ops: Ops) -> Outcome {

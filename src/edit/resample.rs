@@ -3,27 +3,49 @@
 //! A turn by other than a right angle follows the published description of RotSprite: sample the picture as Scale2x
 //! enlarges it eight times, then put back lone pixels. A last pass closes any line that the samples stepped over.
 
+use super::Meter;
+use super::pacing::share;
 use crate::color::Color;
 use crate::document::Image;
-use crate::geometry::{Placement, Point, Position, distance, point};
+use crate::geometry::{Placement, Point, Position, Rect, distance, point};
 
 const DOUBLINGS: u32 = 3;
 const SIDES: [Point; 4] = [point(1, 0), point(0, 1), point(-1, 0), point(0, -1)];
 /// Neighbours whose sources are further apart than this come from shrinking, which has to drop lines.
 const NEAR: i32 = 3;
 
+/// Sampling or mending a pixel costs as much as painting this many.
+const PIXEL_WORK: u64 = 4;
+
+/// Visits each pixel in reading order. Meanwhile the share of the work that is done goes from `from` to `to`.
+async fn sweep(bounds: Rect, meter: &Meter, [from, to]: [f64; 2], mut visit: impl FnMut(Point)) {
+    for (done, y) in bounds.rows().enumerate() {
+        let share = from + (to - from) * share(done, bounds.height() as usize);
+        meter.spend(bounds.width() as u64 * PIXEL_WORK, share).await;
+        bounds.columns().for_each(|x| visit(point(x, y)));
+    }
+}
+
 /// Without `is_fine` every pixel is simply the nearest, which is quicker.
-pub fn resample(source: &Image, placement: &Placement, is_fine: bool) -> Image {
+pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, meter: &Meter) -> Image {
     let (sources, bounds) = (placement.sources(), placement.bounds_of(source.bounds));
     if !(is_fine && placement.is_turned()) {
-        return Image::from_fn(bounds, |at| source.pixel(Point::under(sources(at))));
+        let mut pixels = Vec::with_capacity(bounds.area() as usize);
+        sweep(bounds, meter, [0.0, 1.0], |at| pixels.push(source.pixel(Point::under(sources(at))))).await;
+        return Image { bounds, pixels };
     }
     let bounds = bounds.grown(1);
-    let origins: Vec<Point> = bounds.points().map(|at| smoothed(source, sources(at))).collect();
-    let image = Image { bounds, pixels: origins.iter().map(|origin| source.pixel(*origin)).collect() };
-    let mut turned = Turned { source, image, origins };
-    turned.restore_lone_pixels(placement);
-    turned.close_lines(sources);
+    let count = bounds.area() as usize;
+    let (mut origins, mut pixels) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let sample = |at: Point| {
+        let origin = smoothed(source, sources(at));
+        origins.push(origin);
+        pixels.push(source.pixel(origin));
+    };
+    sweep(bounds, meter, [0.0, 0.5], sample).await;
+    let mut turned = Turned { source, image: Image { bounds, pixels }, origins };
+    sweep(source.bounds, meter, [0.5, 0.7], |origin| turned.restore_if_lone(origin, placement)).await;
+    sweep(bounds, meter, [0.7, 1.0], |at| turned.close_lines(at, &sources)).await;
     turned.image
 }
 
@@ -85,44 +107,40 @@ impl Turned<'_> {
     }
 
     /// Such as an eye. It goes only where it covers a plain area.
-    fn restore_lone_pixels(&mut self, placement: &Placement) {
+    fn restore_if_lone(&mut self, origin: Point, placement: &Placement) {
         let source = self.source;
-        for (origin, color) in
-            source.bounds.points().zip(&source.pixels).filter(|(_, color)| !color.is_empty())
+        let (color, ground) = (source.pixel(origin), source.pixel(origin + SIDES[0]));
+        if color.is_empty()
+            || ground == color
+            || SIDES.iter().filter(|side| source.pixel(origin + **side) == ground).count() < 3
         {
-            let ground = source.pixel(origin + SIDES[0]);
-            if ground == *color
-                || SIDES.iter().filter(|side| source.pixel(origin + **side) == ground).count() < 3
-            {
-                continue;
-            }
-            let at = Point::under(placement.carry(origin.centre()));
-            let around = SIDES.map(|side| self.image.pixel(at + side));
-            let is_plain = around.iter().filter(|other| **other == ground).count() >= 3;
-            if is_plain
-                && self.image.pixel(at) == ground
-                && !around.contains(color)
-                && self.image.bounds.contains(at)
-            {
-                self.show(at, origin);
-            }
+            return;
+        }
+        let at = Point::under(placement.carry(origin.centre()));
+        let around = SIDES.map(|side| self.image.pixel(at + side));
+        let is_plain = around.iter().filter(|other| **other == ground).count() >= 3;
+        if is_plain
+            && self.image.pixel(at) == ground
+            && !around.contains(&color)
+            && self.image.bounds.contains(at)
+        {
+            self.show(at, origin);
         }
     }
 
-    fn close_lines(&mut self, sources: impl Fn(Point) -> Position) {
+    /// Those that lie between a pixel and the next across or down.
+    fn close_lines(&mut self, at: Point, sources: &impl Fn(Point) -> Position) {
         let bounds = self.image.bounds;
-        for at in bounds.points() {
-            for next in [at + SIDES[0], at + SIDES[1]].into_iter().filter(|next| bounds.contains(*next)) {
-                if let Some(line) =
-                    self.line_between(self.origins[self.index(at)], self.origins[self.index(next)])
-                {
-                    let gap = |at: Point| distance(sources(at), line.centre());
-                    let nearer = if gap(at) <= gap(next) { at } else { next };
-                    // A line within the art must not break its outline.
-                    let is_within = !self.image.pixel(at).is_empty() && !self.image.pixel(next).is_empty();
-                    if !is_within || SIDES.iter().all(|side| !self.image.pixel(nearer + *side).is_empty()) {
-                        self.show(nearer, line);
-                    }
+        for next in [at + SIDES[0], at + SIDES[1]].into_iter().filter(|next| bounds.contains(*next)) {
+            if let Some(line) =
+                self.line_between(self.origins[self.index(at)], self.origins[self.index(next)])
+            {
+                let gap = |at: Point| distance(sources(at), line.centre());
+                let nearer = if gap(at) <= gap(next) { at } else { next };
+                // A line within the art must not break its outline.
+                let is_within = !self.image.pixel(at).is_empty() && !self.image.pixel(next).is_empty();
+                if !is_within || SIDES.iter().all(|side| !self.image.pixel(nearer + *side).is_empty()) {
+                    self.show(nearer, line);
                 }
             }
         }

@@ -1,6 +1,5 @@
 //! The Studio's state that a person and an agent share. [`Session::apply`] is the one way to write to it.
 
-use super::reducer::GESTURE_WORK;
 use super::{
     Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Ids, Intrusion, Opening, Outcome, Request,
     Selection, Stencil, painting, rules,
@@ -8,7 +7,7 @@ use super::{
 use crate::color::Color;
 use crate::document::{Document, Grid, Place};
 use crate::error::{Result, quoted};
-use crate::geometry::{Mask, Point, Rect, point};
+use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::VecDeque;
 
@@ -257,18 +256,16 @@ impl Session {
 
     /// What the person's command makes of their frame of a document, which may hold the earlier part of a gesture.
     pub fn drafted(&self, document: &Document, command: Command) -> Option<Document> {
-        let mut document = document.clone();
         match self.as_meant(Request::new(command, Actor::Person, "")).command {
             Command::Paint(mut paint) => {
                 paint.passes.retain(|pass| pass.place.frame == self.place.frame);
-                painting::paint(&mut document, &paint, GESTURE_WORK, &|_| Mask::default()).ok()?;
+                painting::sketch(document.clone(), &paint).ok()
             }
             Command::Arrange(arrangement) => {
-                _ = arrangement.apply(&mut document, &mut Ids(self.editor.fresh_id())).ok()?
+                Some(self.editor.arranged(document, Ids(self.editor.fresh_id()), &arrangement).ok()?.0)
             }
-            _ => return None,
+            _ => None,
         }
-        Some(document)
     }
 
     /// After a change of structure, puts the person on a neighbour of whatever was removed under them.

@@ -1,6 +1,6 @@
 //! The person's scaling, turning and skewing. Each is a step at once, and starts from the pixels as they first were.
 
-use super::{Actor, Carried, Clip, Request, Selection, Session};
+use super::{Actor, Carried, Clip, Meter, Request, Selection, Session};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -49,8 +49,14 @@ impl Session {
 
     pub fn sketch(&self, lifted: &Lifted, placement: &Placement) -> Option<Document> {
         let is_fine = placement.bounds_of(lifted.original.cel.bounds()?).area() <= FINE_PREVIEW;
-        let clip = lifted.original.sketched(placement, is_fine).ok()?;
+        let clip =
+            Meter::at_once(async |meter| lifted.original.sketched(placement, is_fine, meter).await).ok()?;
         self.drafted(self.document(), self.relocation(Some(&lifted.carried), &clip))
+    }
+
+    pub fn placed(&self, clip: &Clip, placement: Placement) -> Result<Clip> {
+        let clip = clip.clone();
+        self.editor.paced(async move |meter| clip.placed(&placement, meter).await)
     }
 
     pub fn place_anew(&mut self, lifted: &Lifted, placement: Placement) -> Result<()> {
@@ -60,7 +66,7 @@ impl Session {
         if unmoved == lifted.placement {
             self.selection = Some(Selection::around(carried.clone()));
         } else {
-            let clip = original.placed(&placement)?;
+            let clip = self.placed(original, placement)?;
             let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, "transform");
             self.apply_and_follow(request, Some(carried), clip, self.place)?;
         }

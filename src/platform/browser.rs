@@ -118,6 +118,17 @@ pub async fn until_loaded_whole() {
     let _ = settle(get(&window(), "loadedWhole")).await;
 }
 
+/// Lets the page answer and paint. Unlike a timer, a message is not held back in a hidden tab.
+pub async fn next_task() {
+    if let Ok(channel) = web_sys::MessageChannel::new() {
+        let heard = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+        if channel.port2().post_message(&JsValue::NULL).is_ok() {
+            let _ = settle(heard.into()).await;
+        }
+        channel.port1().close();
+    }
+}
+
 /// Cuts long work into slices, between which the page answers.
 pub struct Pace {
     slice_began: u64,
@@ -130,18 +141,12 @@ impl Pace {
         Self { slice_began: now() }
     }
 
-    /// Ends the task if its slice is used up. Unlike a timer, a message is not held back in a hidden tab.
+    /// Ends the task if its slice is used up.
     pub async fn give_way(&mut self) {
         if now().abs_diff(self.slice_began) < Self::SLICE_MS {
             return;
         }
-        if let Ok(channel) = web_sys::MessageChannel::new() {
-            let heard = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
-            if channel.port2().post_message(&JsValue::NULL).is_ok() {
-                let _ = settle(heard.into()).await;
-            }
-            channel.port1().close();
-        }
+        next_task().await;
         self.slice_began = now();
     }
 }

@@ -236,8 +236,9 @@ pub(super) async fn recall(
         };
         let mut editor = Editor::replicating(start, floor, author, budget);
         for batch in entries.chunks(CHANGES_AT_ONCE) {
-            let arrival =
-                |(change, at): (Encoded, _)| Ok(Arrival { change: change.decode_among(&tiles)?, confirmed: Some(at) });
+            let arrival = |(change, at): (Encoded, _)| {
+                Ok(Arrival { change: change.decode_among(&tiles)?, confirmed: Some(at) })
+            };
             let arrivals = follow(&mut ledger, batch)?.into_iter().map(arrival).collect::<Result<_>>()?;
             editor.receive(arrivals, ledger.at);
             host.pause(0).await;

@@ -3,6 +3,7 @@
 
 #[path = "../support/data.rs"]
 mod data;
+mod pacing;
 mod person;
 mod seeded;
 mod studio;

@@ -23,7 +23,8 @@ fn picture() -> impl Strategy<Value = Image> {
 }
 
 fn placed(image: &Image, change: impl Fn(Placement) -> Placement) -> Image {
-    let clip = Clip::from(image).placed(&change(Placement::of(image.bounds))).unwrap();
+    let clip =
+        Studio::first().session.placed(&Clip::from(image), change(Placement::of(image.bounds))).unwrap();
     clip.cel.image(clip.mask.bounds().unwrap())
 }
 

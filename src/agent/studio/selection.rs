@@ -8,7 +8,7 @@ use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{Document, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{
-    Actor, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Stencil,
+    Actor, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Session, Stencil,
 };
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, point};
@@ -147,10 +147,10 @@ enum Way {
 }
 
 impl Way {
-    fn of(self, clip: &Clip) -> Result<Clip> {
+    fn of(self, clip: &Clip, session: &Session) -> Result<Clip> {
         match self {
             Self::Moved(motion) => Ok(clip.moved(motion)),
-            Self::Placed(placement) => clip.placed(&placement),
+            Self::Placed(placement) => session.placed(clip, placement),
         }
     }
 
@@ -171,9 +171,11 @@ struct Lifted {
 }
 
 impl Lifted {
-    fn of(selection: &Selection, document: &Document, source: Place, motions: &[Way]) -> Result<Self> {
+    fn of(selection: &Selection, session: &Session, source: Place, motions: &[Way]) -> Result<Self> {
+        let document = session.document();
         let carried = selection.pick_up(document, source);
-        let clips = motions.iter().map(|motion| motion.of(&carried.clip)).collect::<Result<Vec<Clip>>>()?;
+        let clips =
+            motions.iter().map(|motion| motion.of(&carried.clip, session)).collect::<Result<Vec<Clip>>>()?;
         Ok(Self {
             painted: carried.clip.painted().count() as u64,
             leaving: carried.leave(document).marks,
@@ -279,7 +281,7 @@ fn transfer(
 
     let lifted: BTreeMap<_, Lifted> = distinct
         .into_iter()
-        .map(|(likeness, source)| Ok((likeness, Lifted::of(&selection, &document, source, &motions)?)))
+        .map(|(likeness, source)| Ok((likeness, Lifted::of(&selection, call.session, source, &motions)?)))
         .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);

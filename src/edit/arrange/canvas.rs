@@ -4,6 +4,8 @@ use crate::color::Color;
 use crate::document::{
     Cel, Cropper, Document, Grid, LayerKind, MAX_DOCUMENT_BYTES, MAX_SIDE, Place, Tileset, check_canvas,
 };
+use crate::edit::Meter;
+use crate::edit::pacing::share;
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::{ensure, error};
@@ -96,7 +98,7 @@ impl Scaling {
     }
 }
 
-pub fn scale(document: &mut Document, [width, height]: [i32; 2]) -> Result<()> {
+pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &Meter) -> Result<()> {
     ensure!(width.min(height) >= 1, InvalidInput, "A size of 0 would leave nothing. The least is 1.");
     ensure!(
         width.max(height) <= MAX_SIDE,
@@ -123,6 +125,9 @@ pub fn scale(document: &mut Document, [width, height]: [i32; 2]) -> Result<()> {
     }
     let mut scaled = HashMap::new();
     for (home, cel) in old.art_cels() {
+        if !scaled.contains_key(&cel.id()) {
+            meter.spend(areas[&cel.id()], share(scaled.len(), areas.len())).await;
+        }
         let new = scaled.entry(cel.id()).or_insert_with(|| {
             let mut new = Cel::default();
             area(cel).inspect(|area| scaling.paint(cel, &mut new, *area));

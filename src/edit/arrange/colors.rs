@@ -1,15 +1,26 @@
 //! The palette and the colour mode.
 
 use crate::color::Color;
-use crate::document::{Cel, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, Storing};
+use crate::document::{Cel, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, Storing, TILE_PIXELS};
+use crate::edit::Meter;
+use crate::edit::pacing::share;
 use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Replaces each value in the art. `change` is told whether it is on a background layer.
-fn map_values(document: &mut Document, only_entries: bool, mut change: impl FnMut(Color, bool) -> Color) {
-    let (original, mut done) = (document.clone(), [HashMap::new(), HashMap::new()]);
-    for (home, cel) in original.painted_cels().filter(|(_, cel)| !only_entries || cel.is_coded()) {
+async fn map_values(
+    document: &mut Document,
+    only_entries: bool,
+    meter: &Meter,
+    mut change: impl FnMut(Color, bool) -> Color,
+) {
+    let (original, mut done, mut mapped) = (document.clone(), [HashMap::new(), HashMap::new()], 0);
+    let cels = Vec::from_iter(original.painted_cels().filter(|(_, cel)| !only_entries || cel.is_coded()));
+    for (index, &(home, cel)) in cels.iter().enumerate() {
+        let count = done[0].len() + done[1].len();
+        let fresh = count - std::mem::replace(&mut mapped, count);
+        meter.spend((fresh * TILE_PIXELS) as u64, share(index, cels.len())).await;
         let on_background =
             home.as_sheet().is_none() && original.layer(home.layer).is_ok_and(|layer| layer.background);
         document.hold(
@@ -51,26 +62,32 @@ pub fn art_colors(document: &Document) -> Result<Vec<Color>> {
 }
 
 /// `moved` gives an entry's new position, if it has one. Any other becomes the nearest colour that there is.
-fn renumber(document: &mut Document, palette: Vec<Color>, moved: impl Fn(usize) -> Option<usize>) {
+async fn renumber(
+    document: &mut Document,
+    palette: Vec<Color>,
+    meter: &Meter,
+    moved: impl Fn(usize) -> Option<usize>,
+) {
     let old = std::mem::replace(&mut document.structure_mut().palette, palette);
     let mut storing = Storing::new(document, false);
-    map_values(document, true, |value, on_background| match value.as_entry().map(&moved) {
+    let renumbered = |value: Color, on_background| match value.as_entry().map(&moved) {
         Some(Some(index)) => Color::entry(index),
         Some(None) => storing.value(value.looked_up(&old), on_background),
         None => value,
-    });
+    };
+    map_values(document, true, meter, renumbered).await;
 }
 
-pub fn set_palette(document: &mut Document, palette: Vec<Color>) {
+pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &Meter) {
     let length = palette.len();
     if length < document.palette.len() {
-        renumber(document, palette, |index| (index < length).then_some(index));
+        renumber(document, palette, meter, |index| (index < length).then_some(index)).await;
     } else {
         document.structure_mut().palette = palette;
     }
 }
 
-pub fn reorder(document: &mut Document, order: &[usize]) -> Result<()> {
+pub async fn reorder(document: &mut Document, order: &[usize], meter: &Meter) -> Result<()> {
     let palette = order.iter().map(|index| document.palette.get(*index).copied()).collect::<Option<Vec<_>>>();
     let palette = palette.ok_or_else(|| error!(NotFound, "That swatch was removed."))?;
     let moved = |index: usize| order.iter().position(|old| *old == index);
@@ -81,21 +98,21 @@ pub fn reorder(document: &mut Document, order: &[usize]) -> Result<()> {
         })?;
         document.structure_mut().mode = ColorMode::Indexed { transparent };
     }
-    renumber(document, palette, moved);
+    renumber(document, palette, meter, moved).await;
     Ok(())
 }
 
-pub fn take_from_art(document: &mut Document) -> Result<()> {
+pub async fn take_from_art(document: &mut Document, meter: &Meter) -> Result<()> {
     let mut palette = art_colors(document)?;
     if document.mode.transparent().is_some() {
         palette.insert(0, Color::EMPTY);
         document.structure_mut().mode = ColorMode::Indexed { transparent: 0 };
     }
-    renumber(document, palette, |_| None);
+    renumber(document, palette, meter, |_| None).await;
     Ok(())
 }
 
-pub fn set_mode(document: &mut Document, mode: ColorMode) -> Vec<String> {
+pub async fn set_mode(document: &mut Document, mode: ColorMode, meter: &Meter) -> Vec<String> {
     if mode.name() == document.mode.name() {
         return Vec::new();
     }
@@ -115,6 +132,6 @@ pub fn set_mode(document: &mut Document, mode: ColorMode) -> Vec<String> {
     for (value, _) in values {
         storing.value(value.looked_up(&old), false);
     }
-    map_values(document, false, |value, _| storing.value(value.looked_up(&old), false));
+    map_values(document, false, meter, |value, _| storing.value(value.looked_up(&old), false)).await;
     storing.finish(document)
 }

@@ -4,8 +4,10 @@ use super::{Ids, cels, tiles};
 use crate::color::{Blend, Color};
 use crate::document::{
     Cel, CelSettings, Document, Image, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES, MAX_REFERENCE_SIDE,
-    Picture, Place, Stack, Storing, TILE_BYTES,
+    Picture, Place, Stack, Storing, TILE_BYTES, TILE_PIXELS,
 };
+use crate::edit::Meter;
+use crate::edit::pacing::share;
 use crate::ensure;
 use crate::error::{Result, quoted};
 use crate::geometry::{Rect, point};
@@ -193,7 +195,7 @@ pub fn remove(document: &mut Document, id: LayerId) -> Result<()> {
     Ok(())
 }
 
-pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
+pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> Result<Vec<String>> {
     let original = document.clone();
     let upper = original.layer(id)?;
     let lower = original.children(upper.parent).take_while(|layer| layer.id != id).last();
@@ -220,7 +222,10 @@ pub fn merge_down(document: &mut Document, id: LayerId) -> Result<Vec<String>> {
     // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
     let (mut merged, mut tiles, mut storing) = (HashMap::new(), HashMap::new(), Storing::new(document, true));
     let mut homes: BTreeMap<Place, Vec<(Place, Cel)>> = BTreeMap::new();
-    for frame in original.frame_ids() {
+    let mut blended = 0;
+    for (done, frame) in original.frame_ids().enumerate() {
+        let fresh = tiles.len() - std::mem::replace(&mut blended, tiles.len());
+        meter.spend((2 * fresh * TILE_PIXELS) as u64, share(done, original.frames.len())).await;
         let part = |layer: &Layer| {
             let place = Place { frame, layer: layer.id };
             // Two layers that are clipped alike stay so as one.

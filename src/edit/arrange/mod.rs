@@ -13,12 +13,14 @@ pub use colors::art_colors;
 pub use layers::{LayerSettings, NewLayer};
 pub use marks::{SliceSettings, TagSettings};
 
+use super::Meter;
 use crate::color::Color;
 use crate::document::{ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId};
 use crate::error::Result;
 use crate::geometry::Rect;
 
 /// Numbers a change's new records.
+#[derive(Clone, Copy)]
 pub struct Ids(pub u64);
 
 impl Ids {
@@ -152,29 +154,34 @@ impl Arrangement {
     }
 
     /// Returns what turned out otherwise than was asked.
-    pub fn apply(&self, document: &mut Document, ids: &mut Ids) -> Result<Vec<String>> {
+    pub(super) async fn apply(
+        &self,
+        document: &mut Document,
+        ids: &mut Ids,
+        meter: &Meter,
+    ) -> Result<Vec<String>> {
         let mut caveats = Vec::new();
         match self {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
             Self::Resize(bounds) => canvas::resize(document, *bounds)?,
             Self::Trim => canvas::trim(document)?,
-            Self::Scale(size) => canvas::scale(document, *size)?,
+            Self::Scale(size) => canvas::scale(document, *size, meter).await?,
             Self::SetGrid(grid, isometric) => {
                 let structure = document.structure_mut();
                 (structure.grid, structure.isometric) = (*grid, *isometric && grid.is_some());
             }
             Self::PlaceReference(layer, target) => layers::place_reference(document, *layer, *target)?,
             Self::ReverseFrames(reversed) => frames::reverse(document, reversed)?,
-            Self::SetPalette(palette) => colors::set_palette(document, palette.clone()),
-            Self::ReorderPalette(order) => colors::reorder(document, order)?,
-            Self::PaletteFromArt => colors::take_from_art(document)?,
-            Self::SetMode(mode) => caveats = colors::set_mode(document, *mode),
+            Self::SetPalette(palette) => colors::set_palette(document, palette.clone(), meter).await,
+            Self::ReorderPalette(order) => colors::reorder(document, order, meter).await?,
+            Self::PaletteFromArt => colors::take_from_art(document, meter).await?,
+            Self::SetMode(mode) => caveats = colors::set_mode(document, *mode, meter).await,
             Self::AddLayer { settings, content, parent, to } => {
                 caveats = layers::add(document, ids, settings, content, (*parent, *to))?
             }
             Self::SetLayer(id, settings) => layers::set(document, *id, settings)?,
             Self::MoveLayer { layer, parent, to } => layers::move_to(document, *layer, (*parent, *to))?,
-            Self::MergeLayer(id) => caveats = layers::merge_down(document, *id)?,
+            Self::MergeLayer(id) => caveats = layers::merge_down(document, *id, meter).await?,
             Self::RemoveLayer(id) => layers::remove(document, *id)?,
             Self::AddFrames { like, copy, count, to, duration, joins_tags } => {
                 let added = frames::add(document, ids, (like, *count), *to, *duration, *joins_tags)?;
@@ -206,7 +213,7 @@ impl Arrangement {
             Self::RemoveTile(tileset, number) => tiles::remove(document, *tileset, *number)?,
             Self::Batch(steps) => {
                 for step in steps {
-                    caveats.extend(step.apply(document, ids)?);
+                    caveats.extend(Box::pin(step.apply(document, ids, meter)).await?);
                 }
             }
         }

@@ -7,7 +7,7 @@ pub use receiving::Arrival;
 use super::budget::Weight;
 use super::change::{Author, Change, ChangeId, Mishap, Progress, Snapshot, State};
 use super::reducer::Effects;
-use super::{Actor, Budget, Entry, History, Journal, Outcome, Patch, Request, Step};
+use super::{Actor, Budget, Entry, History, Journal, Outcome, Pacing, Patch, Request, Step};
 use crate::document::{Document, Inventory};
 use crate::error::Result;
 use std::collections::{HashMap, VecDeque};
@@ -42,6 +42,7 @@ pub struct Editor {
     revision: u64,
     history: History,
     inventory: Inventory,
+    pub(super) pacing: Option<Rc<Pacing>>,
     /// The time that the next change gets.
     pub now: u64,
     /// The name that it gets.
@@ -65,6 +66,7 @@ impl Editor {
             inventory: Inventory::of(start.state.document()),
             history: History::new(start.clone(), floor, budget),
             confirmed: start,
+            pacing: None,
             now: 0,
             signature: String::new(),
         }
@@ -156,6 +158,7 @@ impl Editor {
         state.apply(&litter);
         ops.records.extend(litter.records);
         self.made += 1;
+        self.pacing = None;
         let change = Rc::new(Change {
             id: ChangeId(self.author().run, self.made),
             seat: self.author().seat,

@@ -3,10 +3,10 @@
 use super::Desk;
 use crate::color::{Adjustment, Color, Tone};
 use crate::document::{Document, Place};
-use crate::edit::{Actor, Command, Effect, Holder, Ink, Mark, Request, Stencil};
+use crate::edit::{Actor, Basis, Command, Effect, Holder, Ink, Mark, Request, Stencil};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::gesture::tools::{Basis, basis_of};
+
 use crate::raster::Edge;
 
 /// While a slider is dragged, only a square of this side in the middle of the view follows it.
@@ -127,7 +127,7 @@ impl Desk {
 
     pub(super) fn previewed(&mut self) -> Option<Document> {
         let (preview, session) = (self.preview.as_mut()?, &self.session);
-        let basis = basis_of(session);
+        let basis = session.basis();
         preview.shown.take_if(|(drafted_on, _)| *drafted_on != basis);
         preview
             .shown

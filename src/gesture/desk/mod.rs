@@ -1,6 +1,7 @@
 //! All that the person has in front of them. Every key, button and pointer acts through this.
 
 mod arranging;
+mod deeds;
 mod editing;
 mod effects;
 mod following;
@@ -23,8 +24,8 @@ use crate::color::Color;
 use crate::document::exchange::PaletteFormat;
 use crate::document::{Document, FrameId, Place};
 use crate::edit::change::ChangeId;
-use crate::edit::{Clip, Dialog, Editor, Holder, Opening, Request, Session};
-use crate::error::{Code, Error, Result};
+use crate::edit::{Clip, Dialog, Editor, Holder, Request, Session};
+use crate::error::Error;
 use crate::geometry::{Mask, Point, Rect};
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -58,10 +59,9 @@ pub enum Errand {
     FocusCanvas,
     /// The Text tool's field.
     FocusWords,
+    /// Call [`Desk::go_on`], once the page has had its turn.
+    GoOn,
 }
-
-/// Something that the person does. It can be run twice: once to find a question, and again with their consent.
-type Deed = Rc<dyn Fn(&mut Desk) -> Result<()>>;
 
 pub struct Desk {
     pub session: Session,
@@ -107,7 +107,8 @@ pub struct Desk {
     keyed: bool,
     /// Where recent strokes ended, each with the step that was the latest then.
     stroke_ends: VecDeque<(Option<ChangeId>, Point)>,
-    question: Option<(String, Deed)>,
+    question: Option<(String, deeds::Deed)>,
+    task: Option<deeds::Task>,
     /// A dialog that opens as soon as nothing else has the input.
     waiting: Option<Dialog>,
 }
@@ -146,6 +147,7 @@ impl Desk {
             keyed: true,
             stroke_ends: VecDeque::new(),
             question: None,
+            task: None,
             waiting: None,
         };
         desk.adjust(|_| ());
@@ -216,46 +218,6 @@ impl Desk {
 
     pub fn say(&mut self, text: impl Into<String>) {
         self.errands.push(Errand::Say(text.into()));
-    }
-
-    /// Does something for the person. They are told if it is refused, and asked if it needs their consent.
-    pub fn perform(&mut self, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
-        self.run(Rc::new(deed));
-    }
-
-    /// Likewise for what a dialog does, or anything else that was begun earlier, in that document alone.
-    pub fn perform_in(&mut self, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
-        self.perform(move |desk| desk.session.ensure_still_open(opening).and_then(|()| deed(desk)));
-    }
-
-    fn run(&mut self, deed: Deed) {
-        self.end_peek();
-        self.trial = None;
-        match deed(self) {
-            Err(Error { code: Code::NeedsConsent, message, .. }) => {
-                self.question = Some((message, deed));
-                self.hand_to(Holder::Dialog(Dialog::Question, self.session.opening));
-            }
-            result => self.report(result),
-        }
-    }
-
-    fn report(&mut self, result: Result<()>) {
-        self.errands.extend(self.session.warnings.drain(..).map(Errand::Say));
-        self.errands.extend(result.err().map(Errand::Refuse));
-    }
-
-    /// What the person is being asked.
-    pub fn question(&self) -> Option<&str> {
-        self.question.as_ref().map(|(question, _)| question.as_str())
-    }
-
-    pub fn consent(&mut self) {
-        let Some((_, deed)) = self.question.take() else { return };
-        self.session.consented = true;
-        self.run(deed);
-        self.session.consented = false;
-        self.hand_back();
     }
 
     pub fn holder(&self) -> Holder {

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::geometry::{Placement, Point};
 use crate::gesture::tools::{Drag, ERASER, Released, Role, Sample, TEXT, TRANSFORM, Trace};
 use crate::gesture::{Contact, Device, Errand, Intent, Pointers, Position, Press, Tool};
+use std::rc::Rc;
 
 const RECENT_COLORS: usize = 8;
 const REMEMBERED_ENDS: usize = 64;
@@ -162,20 +163,24 @@ impl Desk {
             self.errands.extend((self.settings.tool == TEXT).then_some(Errand::FocusWords));
             self.rest(Some(drag));
         } else {
-            self.finish(drag);
+            self.rest(None);
+            let drag: Rc<dyn Drag> = drag.into();
+            self.start(Rc::new(move |desk| desk.keep(&*drag)), false);
         }
     }
 
-    fn finish(&mut self, drag: Box<dyn Drag>) {
-        self.rest(None);
-        let result = drag.finish(&mut self.session).map(|trace| self.note(trace));
-        self.report(result);
+    fn keep(&mut self, drag: &dyn Drag) -> Result<()> {
+        drag.finish(&mut self.session).map(|trace| self.note(trace))
     }
 
     /// Keeps whatever is under way or resting.
     pub fn finish_gesture(&mut self) {
         for drag in [self.drag.take(), self.resting.take()].into_iter().flatten() {
-            self.finish(drag);
+            // It is in no deed that could be run again.
+            self.session.stop_pacing();
+            self.rest(None);
+            let result = self.keep(&*drag);
+            self.report(result);
         }
     }
 

@@ -1,17 +1,9 @@
 //! What a gesture has painted so far, kept between frames so that a frame costs only what is new.
 
-use crate::document::{Document, Place};
-use crate::edit::{Opening, Session};
-use crate::geometry::{Mask, Point};
+use crate::document::Document;
+use crate::edit::{Basis, Session};
+use crate::geometry::Point;
 use crate::raster::{polyline, without_corners};
-use std::rc::Rc;
-
-/// What a draft was painted on: the document and its revision, the person's place and selection, and tiled mode.
-pub type Basis = (Opening, u64, Place, Option<Rc<Mask>>, bool);
-
-pub fn basis_of(session: &Session) -> Basis {
-    (session.opening, session.revision(), session.place, session.selection_mask(), session.tiled)
-}
 
 pub(super) struct Draft {
     basis: Basis,
@@ -26,7 +18,7 @@ pub(super) struct Draft {
 impl Draft {
     /// `kept`, unless the session has changed under it.
     pub fn resume(kept: Option<Self>, session: &Session) -> Self {
-        let basis = basis_of(session);
+        let basis = session.basis();
         kept.filter(|draft| draft.basis == basis).unwrap_or_else(|| Self {
             basis,
             document: session.document().clone(),

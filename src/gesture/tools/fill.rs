@@ -1,9 +1,8 @@
-use super::draft::{Basis, basis_of};
 use super::inking::Inking;
 use super::options::{CONTIGUOUS, INK, LEVEL, SHADES};
 use super::{Descriptor, Drag, Role, Tool, Trace};
 use crate::document::Document;
-use crate::edit::{Mark, Session};
+use crate::edit::{Basis, Mark, Session};
 use crate::error::Result;
 
 pub const FILL: Tool = Tool(&Descriptor {
@@ -34,7 +33,7 @@ struct Filling {
 
 impl Drag for Filling {
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        let basis = basis_of(session);
+        let basis = session.basis();
         if self.draft.as_ref().is_none_or(|(drafted_on, _)| *drafted_on != basis) {
             let command = self.inking.command(session, self.mark.clone());
             self.draft = Some((basis, session.drafted(session.document(), command)?));

@@ -32,7 +32,6 @@ mod tile;
 mod transform;
 mod wand;
 
-pub use draft::{Basis, basis_of};
 pub use eraser::ERASER;
 pub use mover::MOVE;
 pub use note::NOTE;

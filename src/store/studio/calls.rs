@@ -3,14 +3,16 @@
 use super::activity::Activity;
 use super::desk::DeskStore;
 use super::documents::Documents;
+use super::files::{Files, Job};
 use super::library::Library;
 use super::view::View;
 use crate::agent::Fields;
 use crate::agent::studio::{self, Agent, Answer, Effect, Shelved, TOOLS};
 use crate::calling::{self, Done};
 use crate::document::exchange::Imported;
-use crate::edit::{Actor, Session};
-use crate::error::Result;
+use crate::edit::{Actor, Pacing, Session};
+use crate::error;
+use crate::error::{Code, Result};
 use crate::platform::browser::{self, Pace, now};
 use crate::platform::codecs;
 use crate::platform::transfer::Download;
@@ -21,6 +23,7 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use serde_json::Value;
+use std::rc::Rc;
 
 /// The status stays "working" across the gaps between quick calls.
 const WORKING_MS: i32 = 900;
@@ -31,6 +34,7 @@ pub struct Calls {
     activity: &'static Activity,
     documents: &'static Documents,
     library: &'static Library,
+    files: &'static Files,
     agent: Private<Agent>,
     count: StoredValue<u32>,
     pub registration: RwSignal<Registration>,
@@ -63,6 +67,7 @@ impl Calls {
         activity: &'static Activity,
         documents: &'static Documents,
         library: &'static Library,
+        files: &'static Files,
     ) -> &'static Self {
         let (agent, registration) =
             (Private::new(Agent::default()), RwSignal::new(Registration::Unsupported));
@@ -72,6 +77,7 @@ impl Calls {
             activity,
             documents,
             library,
+            files,
             agent,
             count: Default::default(),
             registration,
@@ -151,7 +157,9 @@ impl Calls {
             self.agent.borrow().foreseen = Some(foreseen);
         }
         let library = self.shelved();
-        let mut done = self.commit(call, |agent, session| agent.call(session, &library, call.name, input))?;
+        let mut done = self
+            .commit_in_slices(call, |agent, session| agent.call(session, &library, call.name, input))
+            .await?;
         let mut download = None;
         while let Some(effect) = done.effect.take() {
             match effect {
@@ -194,6 +202,41 @@ impl Calls {
             self.activity.note(note, download);
         }
         Ok((done.fields, done.revision))
+    }
+
+    /// The person goes on working during a long call, sees how far it is, and may cancel it.
+    async fn commit_in_slices(
+        &self,
+        call: &ToolCall,
+        tool: impl Fn(&mut Agent, &mut Session) -> Result<Answer>,
+    ) -> Result<Done> {
+        let pacing = Rc::new(Pacing::default());
+        let slice = || {
+            let result = self.commit(call, |agent, session| {
+                session.start_slice(&pacing);
+                let answer = tool(agent, session);
+                session.stop_pacing();
+                answer
+            });
+            Some(result).filter(|result| !result.as_ref().is_err_and(|error| error.code == Code::NeedsTime))
+        };
+        if let Some(result) = slice() {
+            return result;
+        }
+        let rest = async {
+            loop {
+                self.files.report_progress(pacing.share());
+                browser::next_task().await;
+                if let Some(result) = slice() {
+                    return result;
+                }
+            }
+        };
+        let cancelled = || {
+            error!(Aborted, "The person cancelled this call. Nothing changed.")
+                .telling_person("You cancelled it.")
+        };
+        self.files.with_progress(Job::Calling, rest).await.ok_or_else(cancelled)?
     }
 
     /// Runs a tool and, with no await in between, starts its save and paints it.

@@ -54,6 +54,7 @@ pub struct DeskStore {
     pub playing: RwSignal<bool>,
     pub paused: RwSignal<bool>,
     pub sheet: RwSignal<Option<Sheet>>,
+    pub progress: RwSignal<Option<f64>>,
     statuses: OnceLock<Vec<ArcRwSignal<Status>>>,
     /// Counts pauses after changes; thumbnails redraw on it.
     pub settled: RwSignal<u32>,
@@ -98,6 +99,7 @@ impl DeskStore {
             playing: Default::default(),
             paused: RwSignal::new(desk.session.paused),
             sheet: Default::default(),
+            progress: Default::default(),
             statuses: OnceLock::new(),
             settled: Default::default(),
             changed: Default::default(),
@@ -170,6 +172,13 @@ impl DeskStore {
         self.at_desk(|desk| desk.perform_in(opening, deed));
     }
 
+    pub(super) fn go_on_soon(&'static self) {
+        browser::spawn(async {
+            browser::next_task().await;
+            self.at_desk(Desk::go_on);
+        });
+    }
+
     pub fn arrange(&'static self, arrangement: Arrangement) {
         self.perform(move |desk| desk.arrange(arrangement.clone()));
     }
@@ -228,6 +237,7 @@ impl DeskStore {
         put(self.marked, desk.marked.clone());
         put(self.playing, desk.playing);
         put(self.sheet, desk.sheet);
+        put(self.progress, desk.progress());
         for (signal, action) in
             self.statuses.get().into_iter().flat_map(|statuses| statuses.iter().zip(ACTIONS.iter()))
         {

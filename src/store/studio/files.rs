@@ -1,4 +1,4 @@
-//! The person's exports, the system clipboard, and the progress of work in the codec worker.
+//! The person's exports, the system clipboard, and the progress of work in the background.
 
 use super::desk::DeskStore;
 use crate::document::Document;
@@ -11,7 +11,7 @@ use crate::store::{Notices, Private, keep, put};
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
 
-/// A job in the codec worker.
+/// A job that goes on while the person draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Work {
     pub label: &'static str,
@@ -26,6 +26,7 @@ pub(super) enum Job {
     Converting,
     Writing,
     Restoring,
+    Calling,
 }
 
 #[derive(Default)]
@@ -70,6 +71,7 @@ impl Files {
             }
             Job::Writing => "Writing the file",
             Job::Restoring => "Restoring the backup",
+            Job::Calling => "The agent is drawing",
         };
         let (handle, registration) = AbortHandle::new_pair();
         let number = {

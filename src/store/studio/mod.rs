@@ -81,7 +81,7 @@ impl Studio {
             syncing: syncing::Syncing::new(desk, documents, library, relay),
             versions: versions::Versions::new(desk, documents),
             importing: importing::Importing::new(desk, library, backup, files),
-            calls: calls::Calls::new(desk, view, activity, documents, library),
+            calls: calls::Calls::new(desk, view, activity, documents, library, files),
             desk,
             view,
             activity,
@@ -114,6 +114,7 @@ impl Studio {
             Errand::BackUp => self.backup.back_up(),
             Errand::Sync => self.syncing.turn_on(),
             Errand::ChooseReference => self.importing.choose_file(Source::ChosenAsReference),
+            Errand::GoOn => self.desk.go_on_soon(),
             Errand::FocusCanvas => desk::focus_canvas(),
             Errand::FocusWords => _ = find(".words").map(|field| field.focus()),
         }

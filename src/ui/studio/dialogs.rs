@@ -86,6 +86,7 @@ fn content(app: App) -> AnyView {
         Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
         Dialog::Note => ("Pin a note", notes::writing(app, opening), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
+        Dialog::Working => ("Working", working(app), ".body"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(), ".heading button"),
     };
@@ -111,6 +112,15 @@ fn submit_on_enter(event: KeyboardEvent) {
         event.prevent_default();
         primary.click();
     }
+}
+
+fn working(app: App) -> Vec<AnyView> {
+    vec![
+        view! { <progress aria-labelledby="dialog-title" value=move || app.progress.get()></progress> }
+            .into_any(),
+        note("Nothing changes until it is done."),
+        group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.at_desk(Desk::hand_back))]),
+    ]
 }
 
 fn question(app: App) -> Vec<AnyView> {

@@ -69,7 +69,8 @@ fn batch(call: &Call, input: Input) -> Result<(Arrangement, String, Vec<Op>)> {
                 Place { frame, layer: document.layer(own.layer).map_or(first.layer, |layer| layer.id) };
             let (arrangement, _) =
                 Step { input, document: &document, place }.read(call, op, &mut Fields::default())?;
-            arrangement.apply(&mut document, &mut ids).map(|_| (arrangement, op))
+            (document, ids, _) = call.session.editor.arranged(&document, ids, &arrangement)?;
+            Result::Ok((arrangement, op))
         };
         let (arrangement, op) = read().map_err(|error| error.within(&format!("step {number}")))?;
         arrangements.push(arrangement);
