@@ -22,7 +22,7 @@ async function stalling(tab) {
 
 async function startTurning(tab) {
   await keys(tab, "Shift+T");
-  await typeInto(tab, "Angle", "30");
+  await typeInto(tab, tab.page.locator(".of-tool").getByLabel("Angle", { exact: true }), "30");
   const progress = tab.page.getByRole("dialog").getByRole("progressbar", { name: "Working" });
   await eventually(() => progress.evaluate(({ value }) => value > 0 && value < 1), true);
 }
