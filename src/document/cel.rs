@@ -1,7 +1,7 @@
 //! One layer in one frame: a shared, sparse map of shared copy-on-write tiles.
 
 use super::tile::{content_id, tile_range};
-use super::{ContentId, Image, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
+use super::{ContentId, Coverage, Image, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
 use crate::color::{Color, vector};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use std::cell::OnceCell;
@@ -16,6 +16,7 @@ struct Content {
     tiles: BTreeMap<Point, Rc<Tile>>,
     id: OnceCell<ContentId>,
     bounds: OnceCell<Option<Rect>>,
+    coded: OnceCell<bool>,
     /// The first crop that cut anything off. It is to the canvas, and is wanted for each frame that is painted.
     cropped: OnceCell<(Rect, Cel)>,
 }
@@ -36,12 +37,15 @@ impl FromIterator<(Point, Rc<Tile>)> for Cel {
 
 impl From<&Image> for Cel {
     fn from(image: &Image) -> Self {
-        let mut cel = Self::default();
-        for span in Mask::from(image.bounds).spans() {
-            cel.write(*span, image.span(*span));
-        }
-        cel.tidy();
-        cel
+        let tile_at = |key: Point| {
+            let (mut tile, part) = (Tile::default(), tile_rect(key).intersect(image.bounds)?);
+            let pixels = tile.pixels_mut();
+            for span in part.rows().map(|y| Span { y, left: part.left, right: part.right }) {
+                pixels[tile_range(span)].copy_from_slice(image.span(span));
+            }
+            (!tile.is_blank()).then(|| (key, Rc::new(tile)))
+        };
+        tile_keys(image.bounds).filter_map(tile_at).collect()
     }
 }
 
@@ -83,6 +87,7 @@ impl Cel {
         let content = Rc::make_mut(&mut self.0);
         content.id.take();
         content.bounds.take();
+        content.coded.take();
         content.cropped.take();
         &mut content.tiles
     }
@@ -131,8 +136,11 @@ impl Cel {
 
     pub fn image(&self, region: Rect) -> Image {
         let mut image = Image::blank(region);
-        for span in Mask::from(region).spans() {
-            self.read(*span, image.span_mut(*span));
+        let part_at = |key: Point| Some((self.tile(key)?, tile_rect(key).intersect(region)?));
+        for (tile, part) in tile_keys(region).filter_map(part_at) {
+            for span in part.rows().map(|y| Span { y, left: part.left, right: part.right }) {
+                image.span_mut(span).copy_from_slice(&tile.pixels()[tile_range(span)]);
+            }
         }
         image
     }
@@ -205,7 +213,7 @@ impl Cel {
     }
 
     pub fn is_coded(&self) -> bool {
-        self.tiles().values().any(|tile| tile.coverage().coded)
+        *self.0.coded.get_or_init(|| self.tiles().values().any(|tile| tile.coverage().coded))
     }
 
     /// With each value but the empty one replaced. `done` keeps equal tiles shared, from one cel to the next.
@@ -225,28 +233,44 @@ impl Cel {
 
     /// The pixels of a region whose colour passes `keep`.
     pub fn select(&self, region: Rect, keep: impl Fn(Color) -> bool) -> Mask {
-        self.select_rows(region, &|row| vector::passing(row, &keep))
+        self.select_rows(region, &|coverage| coverage.uniform.map(&keep), &|row| vector::passing(row, &keep))
     }
 
     pub fn painted(&self, region: Rect) -> Mask {
-        self.select_rows(region, &vector::painted)
+        let verdict = |Coverage { painted, .. }| matches!(painted, 0 | TILE_PIXELS).then_some(painted > 0);
+        self.select_rows(region, &verdict, &vector::painted)
     }
 
-    /// `bits_of` says which pixels pass, in a row of one tile.
-    fn select_rows(&self, region: Rect, bits_of: &dyn Fn(&[Color]) -> u64) -> Mask {
+    pub fn count_painted(&self, region: Rect) -> usize {
+        let of_tile = |(key, tile): (&Point, &Rc<Tile>)| match tile_rect(*key).intersect(region) {
+            Some(part) if part == tile_rect(*key) => tile.coverage().painted,
+            part => part.map_or(0, |part| self.painted(part).count()),
+        };
+        self.tiles().iter().map(of_tile).sum()
+    }
+
+    /// `verdict` says whether a whole tile passes, if it can. Otherwise `bits_of` says which pixels do, in a row.
+    fn select_rows(
+        &self,
+        region: Rect,
+        verdict: &dyn Fn(Coverage) -> Option<bool>,
+        bits_of: &dyn Fn(&[Color]) -> u64,
+    ) -> Mask {
         let mut spans: Vec<Span> = Vec::new();
         let keys: Vec<Point> = tile_keys(region).collect();
         for band in keys.chunk_by(|left, right| left.y == right.y) {
-            // Tiles of one colour are common. Each is judged once, and neighbours that pass are joined.
+            // Neighbours that pass whole are joined.
             let mut parts: Vec<(Rect, Option<&Tile>)> = Vec::new();
             for (part, tile) in
                 band.iter().filter_map(|key| Some((tile_rect(*key).intersect(region)?, self.tile(*key))))
             {
-                match (tile.map_or(Some(Color::EMPTY), |tile| tile.coverage().uniform), parts.last_mut()) {
+                match (verdict(tile.map_or(Coverage::BLANK, |tile| tile.coverage())), parts.last_mut()) {
                     (None, _) => parts.push((part, tile.map(Rc::as_ref))),
-                    (Some(color), _) if bits_of(&[color]) == 0 => {}
-                    (Some(_), Some((last, None))) if last.right + 1 == part.left => last.right = part.right,
-                    (Some(_), _) => parts.push((part, None)),
+                    (Some(false), _) => {}
+                    (Some(true), Some((last, None))) if last.right + 1 == part.left => {
+                        last.right = part.right
+                    }
+                    (Some(true), _) => parts.push((part, None)),
                 }
             }
             for y in parts.first().into_iter().flat_map(|(part, _)| part.rows()) {

@@ -46,11 +46,17 @@ pub struct Tile {
 pub struct Coverage {
     /// Around the painted pixels, from the tile's own corner.
     pub bounds: Option<Rect>,
+    pub painted: usize,
     pub opaque: bool,
     /// Its colour, if it has only one.
     pub uniform: Option<Color>,
     /// Whether it holds any [`Color::code`].
     pub coded: bool,
+}
+
+impl Coverage {
+    pub const BLANK: Self =
+        Self { bounds: None, painted: 0, opaque: false, uniform: Some(Color::EMPTY), coded: false };
 }
 
 impl Default for Tile {
@@ -106,17 +112,19 @@ impl Tile {
 
     pub fn coverage(&self) -> Coverage {
         *self.coverage.get_or_init(|| {
+            let Survey { opaque, uniform, coded } = Survey::of(&self.pixels);
+            let mut painted = 0;
             let rows = self.pixels.chunks(TILE_SIDE as usize).zip(0..).filter_map(|(row, y)| {
                 let word = vector::painted(row);
+                painted += word.count_ones() as usize;
                 Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
             });
-            let Survey { opaque, uniform, coded } = Survey::of(&self.pixels);
-            let bounds = match uniform {
-                Some(Color::EMPTY) => None,
-                _ if opaque || uniform.is_some() => Some(tile_rect(point(0, 0))),
-                _ => Rect::around(rows),
+            let (bounds, painted) = match uniform {
+                Some(Color::EMPTY) => (None, 0),
+                _ if opaque || uniform.is_some() => (Some(tile_rect(point(0, 0))), TILE_PIXELS),
+                _ => (Rect::around(rows), painted),
             };
-            Coverage { bounds, uniform, opaque, coded }
+            Coverage { bounds, painted, uniform, opaque, coded }
         })
     }
 }

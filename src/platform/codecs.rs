@@ -69,7 +69,7 @@ async fn run<T: DeserializeOwned>(
     job: Job,
     payload: Uint8Array,
     progress: Progress<'_>,
-) -> Result<(T, Vec<u8>)> {
+) -> Result<(T, Uint8Array)> {
     let (sender, mut events) = futures::channel::mpsc::unbounded();
     let forward = Closure::<dyn Fn(JsValue)>::new(move |event| {
         // Nobody listens once the job is cancelled.
@@ -98,10 +98,10 @@ async fn run<T: DeserializeOwned>(
         let json = get(&data, "json")
             .as_string()
             .ok_or_else(|| stopped(if data.is_undefined() { &event } else { &data }))?;
-        let result = get(&data, "bytes").unchecked_into::<Uint8Array>().to_vec();
+        let result = get(&data, "bytes").unchecked_into::<Uint8Array>();
         worker.0.set_onmessage(None);
         worker.0.set_onerror(None);
-        IDLE.set((size + result.len() < LARGE_JOB).then_some(worker));
+        IDLE.set((size + (result.length() as usize) < LARGE_JOB).then_some(worker));
         let reply: Result<T> =
             serde_json::from_str(&json).map_err(|cause| stopped(&cause.to_string().into()))?;
         return reply.map(|value| (value, result));
@@ -110,7 +110,7 @@ async fn run<T: DeserializeOwned>(
 
 pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>) -> Result<Imported> {
     let (report, packed) = run(Job::Import(options), bytes.into(), progress).await?;
-    Ok(Imported { document: unpack(&packed)?, report })
+    Ok(Imported { document: unpack(&packed.to_vec())?, report })
 }
 
 pub async fn export(
@@ -119,16 +119,26 @@ pub async fn export(
     zipped: bool,
     progress: Progress<'_>,
 ) -> Result<ExportedFile> {
+    let (file, bytes) = export_apart(document, export, zipped, progress).await?;
+    Ok(ExportedFile { bytes: bytes.to_vec(), ..file })
+}
+
+/// The file, and apart from it its bytes, which a download does not need in wasm memory.
+pub async fn export_apart(
+    document: &Document,
+    export: Export,
+    zipped: bool,
+    progress: Progress<'_>,
+) -> Result<(ExportedFile, Uint8Array)> {
     let mut wanted = document.clone();
     let is_left_out = |frame| document.frame_index(frame).is_ok() && !export.frames.contains(&frame);
     for (place, _) in document.cels().filter(|(place, _)| is_left_out(place.frame)) {
         wanted.set_cel(place, Default::default());
     }
-    let (file, bytes) = run(Job::Export(export, zipped), packed(&wanted).await, progress).await?;
-    Ok(ExportedFile { bytes, ..file })
+    run(Job::Export(export, zipped), packed(&wanted).await, progress).await
 }
 
-pub async fn zip(entries: Vec<Entry>) -> Result<Vec<u8>> {
+pub async fn zip(entries: Vec<Entry>) -> Result<Uint8Array> {
     let ((), bytes) = run(Job::Zip, pack_entries(entries)[..].into(), &|_| ()).await?;
     Ok(bytes)
 }
@@ -136,5 +146,5 @@ pub async fn zip(entries: Vec<Entry>) -> Result<Vec<u8>> {
 /// The documents in a backup, as files.
 pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
     let ((), packed) = run(Job::Unzip, bytes.into(), &|_| ()).await?;
-    unpack_entries(&packed)
+    unpack_entries(&packed.to_vec())
 }

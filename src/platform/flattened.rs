@@ -141,6 +141,7 @@ impl Flattened {
         region: Option<Rect>,
         milliseconds: u64,
     ) -> Result<Vec<(u64, Point)>, JsValue> {
+        let deadline = now().saturating_add(milliseconds);
         let signed = region.into_iter().flat_map(tile_keys).map(|key| (scene.signature(key), key));
         let mut stale: Vec<_> =
             signed.filter(|(signature, key)| self.held(*key).signature != *signature).collect();
@@ -153,8 +154,7 @@ impl Flattened {
             let key = alike[0].1;
             (has_urgent && self.waiting.contains(&alike[0]), self.held(key).written, key.y, key.x)
         });
-        let (deadline, mut groups, mut done) =
-            (now().saturating_add(milliseconds), groups.into_iter(), Vec::new());
+        let (mut groups, mut done) = (groups.into_iter(), Vec::new());
         self.updates += 1;
         for alike in groups.by_ref() {
             let tile = scene.tile(alike[0].1).unwrap_or_default();

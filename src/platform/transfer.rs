@@ -8,10 +8,10 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, ClipboardItem, File, HtmlAnchorElement, Url};
 
-pub fn blob(bytes: &[u8], media_type: &str) -> std::result::Result<Blob, JsValue> {
+pub fn blob(bytes: impl Into<Uint8Array>, media_type: &str) -> std::result::Result<Blob, JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    Blob::new_with_u8_array_sequence_and_options(&Array::of1(&Uint8Array::from(bytes)), &options)
+    Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes.into()), &options)
 }
 
 /// A file that stays downloadable for as long as this lives.
@@ -23,7 +23,7 @@ pub struct Download {
 
 impl Download {
     /// Starts the download. The browser may block it and does not say, so show the link too.
-    pub fn start(name: &str, media_type: &str, bytes: &[u8]) -> Result<Self> {
+    pub fn start(name: &str, media_type: &str, bytes: Uint8Array) -> Result<Self> {
         let start = || {
             let url = Url::create_object_url_with_blob(&blob(bytes, media_type)?)?;
             let anchor: HtmlAnchorElement = page().create_element("a")?.unchecked_into();
@@ -66,9 +66,9 @@ pub async fn copy_text(text: &str) -> bool {
 }
 
 /// Must be called in the key press or click; the picture may come later.
-pub fn copy_png(bytes: impl Future<Output = Option<Vec<u8>>> + 'static) {
+pub fn copy_png(bytes: impl Future<Output = Option<Uint8Array>> + 'static) {
     let picture = wasm_bindgen_futures::future_to_promise(async {
-        blob(&bytes.await.ok_or(JsValue::NULL)?, "image/png").map(JsValue::from)
+        blob(bytes.await.ok_or(JsValue::NULL)?, "image/png").map(JsValue::from)
     });
     let item = ClipboardItem::new_with_record_from_str_to_blob_promise(&object(&[("image/png", &picture)]));
     let written =

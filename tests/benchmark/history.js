@@ -29,7 +29,9 @@ async function bytesPerLine(tab, first, count) {
   return Math.round((await tab.page.evaluate(() => window.written)) / count);
 }
 
-const callTime = async (tab, salt) => median(await repeat(41, (round) => timeCall(tab.page, "draw_pixel_art", { ops: `c #${salt}${10 + round};line 0 0 9 5` })));
+/** With a pause before each call, or about half of them would wait for the frame that shows the last. */
+const callTime = async (tab, salt) =>
+  median(await repeat(41, (round) => pause(150).then(() => timeCall(tab.page, "draw_pixel_art", { ops: `c #${salt}${10 + round};line 0 0 9 5` }))));
 
 /** From the release of a stroke in one tab to the task after the frame that shows it in another. */
 async function followTime(tab, url) {

@@ -36,13 +36,13 @@ function floors() {
   return [timed(2048, blend), timed(1024, flip), timed(1024, recolor)];
 }
 
-/** The longest task during an action and what follows it, and the time until the last long one ended. */
+/** The time from the first long task of an action until the last has ended. */
 async function busyFor(tab, action) {
   await tab.page.evaluate(() => {
     window.gaps = [];
     const channel = new MessageChannel();
     let last = performance.now();
-    // Nothing else delays a message, so each gap between two is one task.
+    // Only other work delays a message.
     channel.port1.onmessage = () => {
       const now = performance.now();
       if (now - last > 8) window.gaps?.push([last, now]);
@@ -59,8 +59,25 @@ async function busyFor(tab, action) {
     window.gaps = null;
     // What comes after a pause, such as thumbnails, is not the action's own time.
     const end = gaps.find(([, ended], index) => !(gaps[index + 1]?.[0] - ended < 100));
-    return { longest: Math.max(0, ...gaps.map(([began, ended]) => ended - began)), whole: end ? end[1] - gaps[0][0] : 0 };
+    return end ? end[1] - gaps[0][0] : 0;
   });
+}
+
+/** The page's longest task, by Chromium's trace, during an action and until it has been idle for a second. */
+async function longestTask({ page }, action) {
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
+  await action();
+  await page.evaluate(async () => {
+    // An idle period is this long only when no frame is due.
+    for (let quietSince = performance.now(); performance.now() - quietSince < 1000; ) {
+      if ((await new Promise(requestIdleCallback)).timeRemaining() < 40) quietSince = performance.now();
+    }
+  });
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const threads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain");
+  const tasks = traceEvents.filter(({ name, pid, tid }) => name === "RunTask" && threads.some((thread) => thread.pid === pid && thread.tid === tid));
+  return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur / 1000), -Infinity);
 }
 
 /** Translucent layers. `distinct` of them are drawn, and the rest are copies, as the limit on memory requires. */
@@ -75,11 +92,17 @@ async function layered(open, side, layers, distinct) {
   return tab;
 }
 
+/** A click, whose button is looked for beforehand: that takes the page's thread for longer than the click does. */
+async function clickOn(tab, name) {
+  await tab.button(name).hover();
+  return () => tab.page.mouse.down().then(() => tab.page.mouse.up());
+}
+
 export async function large({ open }) {
   let tab = await layered(open, 2048, 9, 9);
   const [blendFloor, flipFloor, recolorFloor] = await tab.page.evaluate(floors);
-  const toggle = (verb) => busyFor(tab, () => tab.button(`${verb} Layer 9`).click());
-  const blend = median(await repeat(3, () => toggle("Hide").then(({ whole }) => toggle("Show").then(() => whole))));
+  const toggle = async (verb) => busyFor(tab, await clickOn(tab, `${verb} Layer 9`));
+  const blend = median(await repeat(3, () => toggle("Hide").finally(() => toggle("Show"))));
   // Opened anew, so that the peak is without the imports and their history.
   await tab.reload();
   await toggle("Hide");
@@ -100,20 +123,20 @@ export async function large({ open }) {
   ]);
 
   tab = await layered(open, 4096, 16, 2);
+  const { x, y, width, height } = await tab.page.getByLabel("Opacity").boundingBox();
   const dragOpacity = async () => {
-    const { x, y, width, height } = await tab.page.getByLabel("Opacity").boundingBox();
     await tab.page.mouse.move(x + width - 8, y + height / 2);
     await tab.page.mouse.down();
     await tab.page.mouse.move(x + width / 2, y + height / 2, { steps: 20 });
     await tab.page.mouse.up();
   };
   const actions = {
-    "hiding a layer": () => tab.button("Hide Layer 16").click(),
+    "hiding a layer": await clickOn(tab, "Hide Layer 16"),
     "dragging opacity": dragOpacity,
     "reading an overview": () => tab.ok("read_canvas"),
     "saving a file": () => Promise.all([tab.page.waitForEvent("download", { timeout: 300_000 }), tab.page.keyboard.press("Control+s")]),
   };
   const rows = [];
-  for (const [name, action] of Object.entries(actions)) rows.push([name, inFrames((await busyFor(tab, action)).longest)]);
+  for (const [name, action] of Object.entries(actions)) rows.push([name, inFrames(await longestTask(tab, action))]);
   table("The longest task", ["at 4096² with 16 layers", "target: 3 frames"], rows);
 }

@@ -21,7 +21,7 @@ async function swatchTime(tab) {
 async function timelineDrops(tab) {
   await tab.newDocument(32, 32);
   await tab.ok("document", { op: "batch", steps: Array(63).fill({ op: "add-layer" }) });
-  await tab.draw("c #f008;rect 4 4 20 20 f", { layer: "*" });
+  await tab.draw("c #ff000088;rect 4 4 20 20 f", { layer: "*" });
   await tab.ok("document", { op: "add-frame", copy: true, count: 1023 });
   for (let frame = 1; frame <= 250; frame++) await tab.draw(`text 2 22 "${frame}"`, { frame, layer: "Layer 64" });
   await tab.page.locator(".strip").hover({ position: { x: 200, y: 100 } });

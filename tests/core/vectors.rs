@@ -93,6 +93,20 @@ proptest! {
     #![proptest_config(cases(30))]
 
     #[test]
+    fn what_is_painted_is_what_looking_at_each_pixel_finds(sides in [-140..0_i32, -140..0, 0..200, 0..140], color in color()) {
+        // Tiles that are full of many colours, full of one, partly painted and empty.
+        let (region, noise) = (Rect::from(sides), noise(Rect::from([-150, -150, 210, 150]), 1));
+        let image = Image::from_fn(noise.bounds, |at| match at.y {
+            -64..0 => Color::new([at.x as u8, 0, 0, 128]),
+            0..64 if at.x < 30 => color,
+            _ => noise.pixel(at),
+        });
+        let (cel, wanted) = (Cel::from(&image), Mask::of_points(region.points().filter(|at| !image.pixel(*at).is_empty())));
+        prop_assert_eq!(cel.count_painted(region), wanted.count());
+        prop_assert!(cel.painted(region) == wanted);
+    }
+
+    #[test]
     fn copying_and_flipping_move_each_pixel(sides in [-140..-50_i32, -140..-50, 50..200, 50..140], hole in [-140..140_i32, -140..140]) {
         let (region, whole) = (Rect::from(sides), Rect::from([-150, -150, 210, 150]));
         let (source, old) = (noise(whole, 1), noise(whole, 2));

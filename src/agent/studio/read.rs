@@ -302,7 +302,7 @@ fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art
     let (mut fields, document) = (Fields::default(), session.document());
     let painted = region.and_then(|region| region.intersect(cel.bounds()?));
     fields.always("canvas", document.bounds);
-    fields.always("painted", painted.map_or(0, |region| cel.painted(region).count()));
+    fields.always("painted", painted.map_or(0, |region| cel.count_painted(region)));
     fields.set("art", art).set("selection", session.selection_mask().and_then(|mask| mask.bounds()));
     fields.always("history", history(session)).always("color", session.pen);
     if document.layers.len() > 1 {

@@ -86,7 +86,7 @@ fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<An
     let cel = call.document().colors(target::places(call.session, input)?[0]);
     call.session.select(&area.map(Mask::from).unwrap_or_default());
     let mut fields = Fields::default();
-    fields.set("pixels", area.map(|area| cel.painted(area).count())).set("bounds", area);
+    fields.set("pixels", area.map(|area| cel.count_painted(area))).set("bounds", area);
     Ok(Answer {
         fields,
         summary: if area.is_some() { "Selected an area" } else { "Dismissed the selection" }.into(),

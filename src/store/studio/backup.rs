@@ -82,7 +82,7 @@ impl Backup {
         if let Some(bytes) =
             self.files.with_progress(Job::Writing, write).await.and_then(|zip| notices.check(zip))
         {
-            notices.offer(name, "application/zip", &bytes, &warnings);
+            notices.offer(name, "application/zip", bytes, &warnings);
         }
     }
 

@@ -187,8 +187,8 @@ impl Calls {
                     let file = codecs::export(&self.desk.document(), export, !as_data, &|_| ()).await?;
                     call.live_input()?;
                     done.deliver(&file, as_data)?;
-                    let started =
-                        (!as_data).then(|| Download::start(&file.name, &file.media_type, &file.bytes));
+                    let started = (!as_data)
+                        .then(|| Download::start(&file.name, &file.media_type, file.bytes[..].into()));
                     download = started.transpose()?;
                 }
                 Effect::Open(id) => self.arrive(call, &mut done, self.library.open(&id, Actor::Agent).await?),

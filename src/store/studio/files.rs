@@ -42,7 +42,7 @@ pub fn copy_to_system(clip: Clip) {
     document.set_cel(document.first_place(), clip.cel);
     transfer::copy_png(async move {
         let export = Export { format: FileFormat::Png, ..Export::whole(&document) };
-        codecs::export(&document, export, false, &|_| ()).await.ok().map(|file| file.bytes)
+        codecs::export_apart(&document, export, false, &|_| ()).await.ok().map(|(_, bytes)| bytes)
     });
 }
 
@@ -110,9 +110,10 @@ impl Files {
 
     async fn download(&self, document: &Document, export: Export) {
         let progress = |share| self.report_progress(share);
-        let file = self.with_progress(Job::Writing, codecs::export(document, export, true, &progress)).await;
-        if let Some(file) = file.and_then(|file| self.notices.check(file)) {
-            self.notices.offer(&file.name, &file.media_type, &file.bytes, &file.warnings);
+        let file =
+            self.with_progress(Job::Writing, codecs::export_apart(document, export, true, &progress)).await;
+        if let Some((file, bytes)) = file.and_then(|file| self.notices.check(file)) {
+            self.notices.offer(&file.name, &file.media_type, bytes, &file.warnings);
         }
     }
 

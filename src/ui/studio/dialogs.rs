@@ -86,7 +86,8 @@ fn content(app: App) -> AnyView {
         Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
         Dialog::Note => ("Pin a note", notes::writing(app, opening), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
-        Dialog::Working => ("Working", working(app), ".body"),
+        // Not Cancel, which a second press of Enter would hit.
+        Dialog::Working => ("Working", working(app), "progress"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(), ".heading button"),
     };
@@ -116,7 +117,7 @@ fn submit_on_enter(event: KeyboardEvent) {
 
 fn working(app: App) -> Vec<AnyView> {
     vec![
-        view! { <progress aria-labelledby="dialog-title" value=move || app.progress.get()></progress> }
+        view! { <progress aria-labelledby="dialog-title" tabindex="-1" value=move || app.progress.get()></progress> }
             .into_any(),
         note("Nothing changes until it is done."),
         group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.at_desk(Desk::hand_back))]),
