@@ -320,6 +320,14 @@ scenario("the panel and the timeline are resized by pointer and by key, and stay
   assert.equal(await undoSteps(tab), 0);
 });
 
+scenario("a key that follows at once goes to the dialog that the last one opened", async (tab) => {
+  await sprite(tab, "... .r. ...");
+  // As Chromium does until the next frame.
+  await tab.page.evaluate(() => (window.setTimeout = () => 0));
+  await keys(tab, "Shift+O", "Enter");
+  await holds(tab, ".#. #r# .#.");
+});
+
 together("in a shared room, on indexed art, others see a shape that waits and get transforms, effects and a scaled sprite", async (arrive) => {
   const ada = await arrive();
   await sprite(ada, ".... .rg.");

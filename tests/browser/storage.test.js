@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { Tab, dataUrlOf, range, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
 import { pick, pngFrom } from "./support/files.js";
-import { downloadFrom, retrying, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
+import { UNWRITTEN, downloadFrom, retrying, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
 
 const alert = (tab, text) => tab.page.getByRole("alert").filter({ hasText: text });
 const tilesIn = async (tab) => Object.keys((await stored(tab)).records).filter((key) => key.includes("/pixels/"));
@@ -36,8 +36,7 @@ scenario("a stroke survives a reload or closing the tab right after pointer up",
   assert.equal((await tab.ok("read_canvas")).revision, 6);
 });
 
-scenario("a full store is shown and warned of, editing goes on, and the next save catches up", async (tab) => {
-  // Before the first write, since Chromium remembers for a while that there was room.
+scenario("a full store is shown and warned of, editing goes on, and the next save catches up", UNWRITTEN, async (tab) => {
   const setQuota = await quotaOf(tab);
   await setQuota(1);
   assert.match((await tab.newDocument(4, 3)).warnings[0], /Not saved/);
@@ -57,12 +56,13 @@ scenario("a full store is shown and warned of, editing goes on, and the next sav
   assert.deepEqual(await tab.grid([0, 0, 3, 2]), ["rrrr", "####", "...."]);
 });
 
-scenario("a document that was left while the store was full is saved once there is room", async (tab) => {
+scenario("a document that was left while the store was full is saved once there is room", UNWRITTEN, async (tab) => {
   const setQuota = await quotaOf(tab);
   await setQuota(1);
   await tab.newDocument(2, 1, "Left");
   await tab.draw("px 0 0");
   await tab.newDocument(2, 1, "Current");
+  await alert(tab, '"Left"').waitFor();
   await setQuota();
   await tab.draw("px 1 0");
   await tab.saved();
@@ -72,7 +72,7 @@ scenario("a document that was left while the store was full is saved once there 
   assert.deepEqual(await tab.grid([0, 0, 1, 0]), ["#."]);
 });
 
-scenario("with storage over its quota a document can still be deleted", async (tab) => {
+scenario("with storage over its quota a document can still be deleted", UNWRITTEN, async (tab) => {
   const addNoise = () => tab.ok("import_image", { dataUrl: dataUrlOf(pngFrom(256, 256, () => [...randomBytes(3), 255])) });
   const setQuota = await quotaOf(tab);
   await setQuota(1_000_000);
@@ -87,7 +87,7 @@ scenario("with storage over its quota a document can still be deleted", async (t
   assert.equal(Object.keys((await stored(tab)).heads).length, 1);
 });
 
-scenario("with two documents unsaved, the banner names both and its file has both", async (tab) => {
+scenario("with two documents unsaved, the banner names both and its file has both", UNWRITTEN, async (tab) => {
   const setQuota = await quotaOf(tab);
   await setQuota(1);
   for (const [name, x] of [["Left", 0], ["Right", 1]]) {

@@ -85,14 +85,17 @@ pub fn closest(element: &Element, selector: &str) -> Option<Element> {
     element.closest(selector).ok().flatten()
 }
 
-/// Focuses the first match once the view has caught up, so that the keyboard keeps its place. Text is selected.
+/// Focuses the first match. Text is selected.
+pub fn focus(selector: &str) {
+    if let Some(element) = find(selector) {
+        let _ = element.focus();
+        let _ = call(&element, "select", &[]);
+    }
+}
+
+/// Likewise once the view has caught up, so that the keyboard keeps its place.
 pub fn focus_soon(selector: String) {
-    after(0, move || {
-        if let Some(element) = find(&selector) {
-            let _ = element.focus();
-            let _ = call(&element, "select", &[]);
-        }
-    });
+    after(0, move || focus(&selector));
 }
 
 /// Scrolls as little as will show an element.

@@ -41,17 +41,21 @@ async function listFunctions() {
   writeFileSync(whole, bare);
   if (!wasmSplit(["--instrument", whole, "-o", instrumented])) throw new Error("This needs binaryen's wasm-split.");
   const [site, listed] = [await serveSite(), new Set()];
-  for (const [device, webmcp] of [[DESKTOP, true], [{ ...DESKTOP, colorScheme: "dark" }, false], [PHONE, false]]) {
+  // On a slow processor things overlap that otherwise follow each other, which runs other code.
+  const visits = [[DESKTOP, true], [{ ...DESKTOP, colorScheme: "dark" }, false], [PHONE, false], [DESKTOP, true, 3], [DESKTOP, true, 8], [PHONE, true, 6]];
+  for (const [device, webmcp, slowness] of visits) {
     const browser = await launch({ webmcp });
     const page = await browser.newPage(device);
     await page.route("**/*_first.wasm", (route) => route.fulfill({ path: instrumented, contentType: "application/wasm" }));
     await page.route(REST, () => {});
+    await (await page.context().newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: slowness ?? 1 });
     await page.addInitScript(() => {
       const { instantiate } = WebAssembly;
       WebAssembly.instantiate = (...given) => instantiate(...given).then((instance) => ((window.instrumented = instance.exports), instance));
     });
     await page.goto(site.url);
     await page.waitForFunction(hasControls);
+    if (slowness) await firstStroke(page, device.hasTouch).then(() => lookAround(page));
     // An agent's call, up to where it waits for the rest.
     if (webmcp) await page.evaluate(async () => void document.modelContext.executeTool((await document.modelContext.getTools())[0], { ops: "px 0 0" }));
     // Long enough for what follows a start or a step by a timer.
@@ -61,6 +65,12 @@ async function listFunctions() {
     if (!device.hasTouch) await page.locator(".swatches .swatch").nth(3).click();
     await firstStroke(page, device.hasTouch);
     await page.waitForTimeout(500);
+    // A page that is being left cannot load anything.
+    await page.evaluate(() => {
+      Object.defineProperties(document, { hidden: { value: true }, visibilityState: { value: "hidden" } });
+      for (const type of ["blur", "beforeunload", "pagehide"]) dispatchEvent(new Event(type));
+      document.dispatchEvent(new Event("visibilitychange"));
+    });
     for (const [position, hasRun] of (await page.evaluate(readProfile, keys.length)).entries()) if (hasRun) listed.add(keys[position]);
     await browser.close();
   }

@@ -51,6 +51,9 @@ export function changesArt(base64) {
   return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag);
 }
 
+/** Chromium remembers for a while that there was room, so a quota must be set before any write. A known device starts with none. */
+export const UNWRITTEN = { prepare: (context) => context.addInitScript(() => origin !== "null" && localStorage.setItem("pixel-duet:device:v1", "1")) };
+
 /** Sets the site's quota in bytes, or without a size lifts it. */
 export async function quotaOf(tab) {
   const session = await tab.page.context().newCDPSession(tab.page);
