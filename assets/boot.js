@@ -46,7 +46,8 @@ function expectRest(file) {
       // The split adds its own table, after the program's.
       return Object.values(first.exports).findLast((value) => value instanceof WebAssembly.Table)?.get(Number(slot))(...given);
     };
-    const first = await WebAssembly.instantiate(module, { ...imports, rest: new Proxy({}, { get: placeholder }) });
+    const placeholders = /** @type {WebAssembly.ModuleImports} */ (new Proxy({}, { get: placeholder }));
+    const first = await WebAssembly.instantiate(module, { ...imports, rest: placeholders });
     // If this fails, the first call that needs the rest tries again.
     const loadedWhole = (early ?? compile(file)).then((compiledRest) => void join(() => compiledRest)).catch(() => {});
     Object.assign(globalThis, { loadedWhole });
