@@ -1,22 +1,7 @@
 //! Pixel Duet. A module imports only from lower levels; `docs/architecture.md` explains them.
 
-// Level 0
-pub mod color;
-pub mod error;
-pub mod geometry;
-// Level 1
-pub mod document;
-pub mod raster;
-// Level 2
-pub mod edit;
-// Level 3
-pub mod agent;
-pub mod format;
-pub mod gesture;
-pub mod replica;
-// Level 4
-pub mod calling;
-pub mod sharing;
+// Levels 0 to 4
+pub use pixel_duet_core::*;
 // Level 5
 #[cfg(target_arch = "wasm32")]
 pub mod platform;

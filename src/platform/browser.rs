@@ -10,7 +10,7 @@ pub use wasm_bindgen_futures::spawn_local as spawn;
 use web_sys::{BroadcastChannel, EventTarget, HtmlElement, MessageEvent, Storage, Window};
 
 fn once(action: impl FnOnce() + 'static) -> Function {
-    Closure::once_into_js(action).unchecked_into()
+    Closure::once_into_js(Box::new(action) as Box<dyn FnOnce()>).unchecked_into()
 }
 
 fn forever(handler: impl Fn(JsValue) + 'static) -> Function {

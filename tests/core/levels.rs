@@ -57,12 +57,12 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn every_module_keeps_to_its_level() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let roots = ["core/src", "src"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     let mut checked = 0;
-    for path in
-        sources(&root).iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+    let paths = roots.iter().flat_map(|root| sources(root).into_iter().map(move |path| (root, path)));
+    for (root, path) in paths.filter(|(_, path)| path.extension().is_some_and(|extension| extension == "rs"))
     {
-        let relative = path.strip_prefix(&root).unwrap().with_extension("");
+        let relative = path.strip_prefix(root).unwrap().with_extension("");
         let parts: Vec<&str> =
             relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect();
         if !["lib", "main", "bin"].contains(&parts[0]) {

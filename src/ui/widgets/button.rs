@@ -103,6 +103,10 @@ impl Button {
     }
 
     pub fn on(self, action: impl Fn() + 'static) -> AnyView {
+        self.build(Box::new(action))
+    }
+
+    fn build(self, action: Box<dyn Fn()>) -> AnyView {
         let Self { name, icon, key, class, caption, pressed, disabled, role } = self;
         let state = move |wanted: bool| {
             move || {

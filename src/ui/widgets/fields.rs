@@ -1,6 +1,6 @@
 //! Fields for numbers, choices and names. None changes a value without saying so.
 
-use super::leave;
+use super::{Getter, leave};
 use crate::color::Color;
 use crate::error;
 use crate::error::plain;
@@ -8,6 +8,8 @@ use crate::platform::browser::get;
 use crate::store::{Notices, put};
 use leptos::prelude::*;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::sync::Arc;
 use web_sys::{Event, HtmlInputElement, HtmlSelectElement, KeyboardEvent};
 
 pub fn value_of(event: &Event) -> String {
@@ -28,23 +30,31 @@ pub fn slider(
     label: &'static str,
     range: RangeInclusive<i32>,
     get: impl Fn() -> i32 + Send + Sync + 'static,
-    set: impl Fn(i32, bool) + Copy + 'static,
+    set: impl Fn(i32, bool) + 'static,
 ) -> AnyView {
-    let value = Memo::new(move |_| get());
-    view! {
-        <label class="field range">
-            <span>{label}</span>
-            <input
-                type="range"
-                min=*range.start()
-                max=*range.end()
-                prop:value=move || value.get().to_string()
-                on:input=move |event| set(input_of(&event).value_as_number() as i32, false)
-                on:change=move |event| set(input_of(&event).value_as_number() as i32, true)
-            />
-        </label>
+    fn build(
+        label: &'static str,
+        range: RangeInclusive<i32>,
+        get: Getter<i32>,
+        set: Rc<dyn Fn(i32, bool)>,
+    ) -> AnyView {
+        let (value, finish) = (Memo::new(move |_| get()), Rc::clone(&set));
+        view! {
+            <label class="field range">
+                <span>{label}</span>
+                <input
+                    type="range"
+                    min=*range.start()
+                    max=*range.end()
+                    prop:value=move || value.get().to_string()
+                    on:input=move |event| set(input_of(&event).value_as_number() as i32, false)
+                    on:change=move |event| finish(input_of(&event).value_as_number() as i32, true)
+                />
+            </label>
+        }
+        .into_any()
     }
-    .into_any()
+    build(label, range, Arc::new(get), Rc::new(set))
 }
 
 /// A number in a dialog, which applies as it is typed. One that is out of range stays, marked, and holds the dialog up.
@@ -54,28 +64,36 @@ pub fn number(
     get: impl Fn() -> i32 + Send + Sync + 'static,
     set: impl Fn(i32) + 'static,
 ) -> AnyView {
-    let (value, (least, most)) = (Memo::new(move |_| get()), range.into_inner());
-    view! {
-        <label class="field">
-            <span>{label}</span>
-            <input
-                type="number"
-                required
-                aria-label=label
-                aria-description=format!("{least} to {most}")
-                min=least
-                max=most
-                prop:value=move || value.get().to_string()
-                on:input=move |event| {
-                    if let Some(number) = valid_number(&input_of(&event)) {
-                        set(number);
+    fn build(
+        label: &'static str,
+        range: RangeInclusive<i32>,
+        get: Getter<i32>,
+        set: Rc<dyn Fn(i32)>,
+    ) -> AnyView {
+        let (value, (least, most)) = (Memo::new(move |_| get()), range.into_inner());
+        view! {
+            <label class="field">
+                <span>{label}</span>
+                <input
+                    type="number"
+                    required
+                    aria-label=label
+                    aria-description=format!("{least} to {most}")
+                    min=least
+                    max=most
+                    prop:value=move || value.get().to_string()
+                    on:input=move |event| {
+                        if let Some(number) = valid_number(&input_of(&event)) {
+                            set(number);
+                        }
                     }
-                }
-            />
-            <small class="fault">{format!("{least} to {most}")}</small>
-        </label>
+                />
+                <small class="fault">{format!("{least} to {most}")}</small>
+            </label>
+        }
+        .into_any()
     }
-    .into_any()
+    build(label, range, Arc::new(get), Rc::new(set))
 }
 
 pub fn number_for(label: &'static str, range: RangeInclusive<i32>, signal: RwSignal<i32>) -> AnyView {
@@ -91,58 +109,68 @@ pub fn number_in_place(
     get: impl Fn() -> i32 + Send + Sync + 'static,
     set: impl Fn(i32) + 'static,
 ) -> AnyView {
-    let (value, (least, most), by_pointer) =
-        (Memo::new(move |_| get()), range.into_inner(), StoredValue::new(false));
-    let key_down = move |event: KeyboardEvent| {
-        by_pointer.set_value(false);
-        let (input, key) = (input_of(&event), event.key());
-        // After a finished number, a letter can only be a tool's key.
-        let is_tool_key = key.chars().count() == 1
-            && key.chars().all(char::is_alphabetic)
-            && !event.ctrl_key()
-            && !event.meta_key();
-        if key == "Escape" {
+    fn build(
+        notices: Notices,
+        label: &'static str,
+        range: RangeInclusive<i32>,
+        of_document: bool,
+        get: Getter<i32>,
+        set: Rc<dyn Fn(i32)>,
+    ) -> AnyView {
+        let (value, (least, most), by_pointer) =
+            (Memo::new(move |_| get()), range.into_inner(), StoredValue::new(false));
+        let key_down = move |event: KeyboardEvent| {
+            by_pointer.set_value(false);
+            let (input, key) = (input_of(&event), event.key());
+            // After a finished number, a letter can only be a tool's key.
+            let is_tool_key = key.chars().count() == 1
+                && key.chars().all(char::is_alphabetic)
+                && !event.ctrl_key()
+                && !event.meta_key();
+            if key == "Escape" {
+                input.set_value(&value.get_untracked().to_string());
+            }
+            if key == "Enter" || key == "Escape" {
+                event.prevent_default();
+                leave(&input);
+            } else if is_tool_key && valid_number(&input).is_some() {
+                leave(&input);
+            }
+        };
+        let change = move |event: Event| {
+            let input = input_of(&event);
+            match valid_number(&input) {
+                Some(number) => set(number),
+                None => notices.refuse(error!(
+                    InvalidInput,
+                    "{label} is a whole number from {least} to {most}. It stays {}.",
+                    value.get_untracked()
+                )),
+            }
             input.set_value(&value.get_untracked().to_string());
+            if by_pointer.get_value() {
+                leave(&input);
+            }
+        };
+        view! {
+            <label class="field">
+                <span>{label}</span>
+                <input
+                    type="number"
+                    required
+                    min=least
+                    max=most
+                    data-of-document=of_document
+                    prop:value=move || value.get().to_string()
+                    on:pointerdown=move |_| by_pointer.set_value(true)
+                    on:keydown=key_down
+                    on:change=change
+                />
+            </label>
         }
-        if key == "Enter" || key == "Escape" {
-            event.prevent_default();
-            leave(&input);
-        } else if is_tool_key && valid_number(&input).is_some() {
-            leave(&input);
-        }
-    };
-    let change = move |event: Event| {
-        let input = input_of(&event);
-        match valid_number(&input) {
-            Some(number) => set(number),
-            None => notices.refuse(error!(
-                InvalidInput,
-                "{label} is a whole number from {least} to {most}. It stays {}.",
-                value.get_untracked()
-            )),
-        }
-        input.set_value(&value.get_untracked().to_string());
-        if by_pointer.get_value() {
-            leave(&input);
-        }
-    };
-    view! {
-        <label class="field">
-            <span>{label}</span>
-            <input
-                type="number"
-                required
-                min=least
-                max=most
-                data-of-document=of_document
-                prop:value=move || value.get().to_string()
-                on:pointerdown=move |_| by_pointer.set_value(true)
-                on:keydown=key_down
-                on:change=change
-            />
-        </label>
+        .into_any()
     }
-    .into_any()
+    build(notices, label, range, of_document, Arc::new(get), Rc::new(set))
 }
 
 pub fn choice(
@@ -151,37 +179,49 @@ pub fn choice(
     get: impl Fn() -> usize + Send + Sync + 'static,
     set: impl Fn(usize) + 'static,
 ) -> AnyView {
-    let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
-    let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
-    let change = move |event: Event| {
-        let select = event_target::<HtmlSelectElement>(&event);
-        if by_pointer.get_value() {
-            leave(&select);
+    fn build(
+        label: &'static str,
+        options: Vec<String>,
+        get: Getter<usize>,
+        set: Rc<dyn Fn(usize)>,
+    ) -> AnyView {
+        let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
+        let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
+        let change = move |event: Event| {
+            let select = event_target::<HtmlSelectElement>(&event);
+            if by_pointer.get_value() {
+                leave(&select);
+            }
+            set(select.selected_index().max(0) as usize);
+            select.set_selected_index(chosen.get_untracked() as i32);
+        };
+        // A letter is for the editor. The list would take it to jump to another choice.
+        let key_down = |event: KeyboardEvent| {
+            if event.key().chars().count() == 1
+                && event.key() != " "
+                && !event.ctrl_key()
+                && !event.meta_key()
+            {
+                leave(&event_target::<HtmlSelectElement>(&event));
+            }
+        };
+        view! {
+            <label class="field">
+                <span>{label}</span>
+                <select
+                    aria-label=label
+                    on:pointerdown=move |_| by_pointer.set_value(true)
+                    on:blur=move |_| by_pointer.set_value(false)
+                    on:keydown=key_down
+                    on:change=change
+                >
+                    {options.into_iter().enumerate().map(option).collect_view()}
+                </select>
+            </label>
         }
-        set(select.selected_index().max(0) as usize);
-        select.set_selected_index(chosen.get_untracked() as i32);
-    };
-    // A letter is for the editor. The list would take it to jump to another choice.
-    let key_down = |event: KeyboardEvent| {
-        if event.key().chars().count() == 1 && event.key() != " " && !event.ctrl_key() && !event.meta_key() {
-            leave(&event_target::<HtmlSelectElement>(&event));
-        }
-    };
-    view! {
-        <label class="field">
-            <span>{label}</span>
-            <select
-                aria-label=label
-                on:pointerdown=move |_| by_pointer.set_value(true)
-                on:blur=move |_| by_pointer.set_value(false)
-                on:keydown=key_down
-                on:change=change
-            >
-                {options.into_iter().enumerate().map(option).collect_view()}
-            </select>
-        </label>
+        .into_any()
     }
-    .into_any()
+    build(label, options, Arc::new(get), Rc::new(set))
 }
 
 pub fn choice_for(label: &'static str, options: Vec<String>, signal: RwSignal<usize>) -> AnyView {
@@ -239,41 +279,44 @@ pub fn name_in_place(
     get: impl Fn() -> String + Send + Sync + 'static,
     set: impl Fn(String) + 'static,
 ) -> AnyView {
-    let name = Memo::new(move |_| plain(&get()));
-    let change = move |event: Event| {
-        match value_of(&event).trim() {
-            "" => notices.refuse(error!(InvalidInput, "A name cannot be blank.")),
-            typed => set(typed.into()),
+    fn build(notices: Notices, label: &'static str, get: Getter<String>, set: Rc<dyn Fn(String)>) -> AnyView {
+        let name = Memo::new(move |_| plain(&get()));
+        let change = move |event: Event| {
+            match value_of(&event).trim() {
+                "" => notices.refuse(error!(InvalidInput, "A name cannot be blank.")),
+                typed => set(typed.into()),
+            }
+            input_of(&event).set_value(&name.get_untracked());
+        };
+        let key_down = move |event: KeyboardEvent| {
+            let (input, key) = (input_of(&event), event.key());
+            if event.is_composing() || (key != "Enter" && key != "Escape") {
+                return;
+            }
+            let is_edited = input.value() != name.get_untracked();
+            if key == "Escape" {
+                input.set_value(&name.get_untracked());
+            }
+            // In a dialog, an Escape with nothing to put back closes it.
+            if leave(&input) || (key == "Escape" && is_edited) {
+                event.prevent_default();
+            }
+        };
+        view! {
+            <input
+                class="name"
+                type="text"
+                maxlength="40"
+                spellcheck="false"
+                data-of-document
+                aria-label=label
+                title=label
+                prop:value=move || name.get()
+                on:change=change
+                on:keydown=key_down
+            />
         }
-        input_of(&event).set_value(&name.get_untracked());
-    };
-    let key_down = move |event: KeyboardEvent| {
-        let (input, key) = (input_of(&event), event.key());
-        if event.is_composing() || (key != "Enter" && key != "Escape") {
-            return;
-        }
-        let is_edited = input.value() != name.get_untracked();
-        if key == "Escape" {
-            input.set_value(&name.get_untracked());
-        }
-        // In a dialog, an Escape with nothing to put back closes it.
-        if leave(&input) || (key == "Escape" && is_edited) {
-            event.prevent_default();
-        }
-    };
-    view! {
-        <input
-            class="name"
-            type="text"
-            maxlength="40"
-            spellcheck="false"
-            data-of-document
-            aria-label=label
-            title=label
-            prop:value=move || name.get()
-            on:change=change
-            on:keydown=key_down
-        />
+        .into_any()
     }
-    .into_any()
+    build(notices, label, Arc::new(get), Rc::new(set))
 }

@@ -1,4 +1,6 @@
 //! The few controls that everything else is made of.
+//!
+//! One that takes closures boxes them for a function that is not generic. Otherwise each use would be compiled anew.
 
 mod button;
 mod echoes;
@@ -28,6 +30,8 @@ use leptos::tachys::view::keyed::keyed;
 use std::sync::Arc;
 use web_sys::{Element, HtmlElement};
 
+type Getter<T> = Arc<dyn Fn() -> T + Send + Sync>;
+
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
 }
@@ -37,7 +41,10 @@ pub fn group(class: &'static str, children: Vec<AnyView>) -> AnyView {
 }
 
 pub fn text(class: &'static str, text: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
-    view! { <span class=class>{move || plain(&text())}</span> }.into_any()
+    fn build(class: &'static str, text: Getter<String>) -> AnyView {
+        view! { <span class=class>{move || plain(&text())}</span> }.into_any()
+    }
+    build(class, Arc::new(text))
 }
 
 pub fn note(text: impl Into<String>) -> AnyView {
@@ -46,7 +53,7 @@ pub fn note(text: impl Into<String>) -> AnyView {
 
 /// Rebuilds its view whenever what it reads changes.
 pub fn live(build: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    build.into_any()
+    (Box::new(build) as Box<dyn Fn() -> AnyView + Send + Sync>).into_any()
 }
 
 /// Builds its view when the condition becomes true, and not again while it stays true.
@@ -54,8 +61,11 @@ pub fn when(
     condition: impl Fn() -> bool + Send + Sync + 'static,
     build: impl Fn() -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    let holds = Memo::new(move |_| condition());
-    live(move || if holds.get() { untrack(&build) } else { ().into_any() })
+    fn watch(condition: Getter<bool>, build: Getter<AnyView>) -> AnyView {
+        let holds = Memo::new(move |_| condition());
+        live(move || if holds.get() { untrack(&*build) } else { ().into_any() })
+    }
+    watch(Arc::new(condition), Arc::new(build))
 }
 
 /// One view for each key. A view lives, and keeps its focus, for as long as its key is listed.
@@ -63,13 +73,15 @@ pub fn each(
     keys: impl Fn() -> Vec<u64> + Send + Sync + 'static,
     build: impl Fn(u64) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    let build: Arc<dyn Fn(u64) -> AnyView + Send + Sync> = Arc::new(build);
-    // `<For>` would give each view's owner a parent, whose list of children only ever grows.
-    let owned = move |_, key| {
-        let owner = Owner::default();
-        (drop, OwnedView::new_with_owner(owner.with(|| untrack(|| build(key))), owner))
-    };
-    (move || keyed(keys(), |key| *key, owned.clone())).into_any()
+    fn watch(keys: Getter<Vec<u64>>, build: Arc<dyn Fn(u64) -> AnyView + Send + Sync>) -> AnyView {
+        // `<For>` would give each view's owner a parent, whose list of children only ever grows.
+        let owned = move |_, key| {
+            let owner = Owner::default();
+            (drop, OwnedView::new_with_owner(owner.with(|| untrack(|| build(key))), owner))
+        };
+        (move || keyed(keys(), |key| *key, owned.clone())).into_any()
+    }
+    watch(Arc::new(keys), Arc::new(build))
 }
 
 /// Outside a dialog a control hands the keys back to the editor once it has been used. Says whether it did.
@@ -114,13 +126,16 @@ pub fn reveal_soon(selector: &'static str) {
 
 /// A small canvas that redraws whenever what `image` reads changes.
 pub fn picture(class: &'static str, image: impl Fn() -> Option<Image> + 'static) -> AnyView {
-    let canvas = NodeRef::<Canvas>::new();
-    Effect::new(move |_| {
-        if let Some((canvas, image)) = canvas.get().zip(image()) {
-            show(&canvas, &image);
-        }
-    });
-    view! { <span class=format!("picture {class}") aria-hidden="true"><canvas node_ref=canvas width="1" height="1"></canvas></span> }.into_any()
+    fn build(class: &'static str, image: Box<dyn Fn() -> Option<Image>>) -> AnyView {
+        let canvas = NodeRef::<Canvas>::new();
+        Effect::new(move |_| {
+            if let Some((canvas, image)) = canvas.get().zip(image()) {
+                show(&canvas, &image);
+            }
+        });
+        view! { <span class=format!("picture {class}") aria-hidden="true"><canvas node_ref=canvas width="1" height="1"></canvas></span> }.into_any()
+    }
+    build(class, Box::new(image))
 }
 
 pub fn link(class: &'static str, address: &str, name: &str) -> AnyView {

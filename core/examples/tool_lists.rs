@@ -1,6 +1,6 @@
 //! Prints both workspaces' tool lists as JSON. The discovery documents and the evals are made from it.
 
-use pixel_duet::agent::{generator, studio};
+use pixel_duet_core::agent::{generator, studio};
 
 fn main() {
     let studio = studio::TOOLS.map(|(definition, _)| definition.listing());

@@ -1,8 +1,8 @@
 //! Both tool sets: JSON in, JSON out.
 
-pub(crate) mod definition;
+pub mod definition;
 pub mod generator;
-pub(crate) mod input;
+pub mod input;
 pub mod studio;
 
 pub use definition::Definition;
