@@ -17,6 +17,17 @@ function isFirstVisit() {
   }
 }
 
+/** The download begins now, but the controls have the processor first, for up to a second. @param {string} file */
+async function compileWhenStarted(file) {
+  const response = fetch(file);
+  const started = new Promise((resolve) => {
+    addEventListener("started", resolve);
+    setTimeout(resolve, 1000);
+  });
+  await Promise.all([response, started]);
+  return WebAssembly.compileStreaming(response);
+}
+
 /** For a call that cannot wait. On a page, only text can be had so. @param {string} file */
 function compileNow(file) {
   const request = new XMLHttpRequest();
@@ -49,7 +60,7 @@ function expectRest(file) {
     const placeholders = /** @type {WebAssembly.ModuleImports} */ (new Proxy({}, { get: placeholder }));
     const first = await WebAssembly.instantiate(module, { ...imports, rest: placeholders });
     // If this fails, the first call that needs the rest tries again.
-    const loadedWhole = (early ?? compile(file)).then((compiledRest) => void join(() => compiledRest)).catch(() => {});
+    const loadedWhole = (early ?? compileWhenStarted(file)).then((compiledRest) => void join(() => compiledRest)).catch(() => {});
     Object.assign(globalThis, { loadedWhole });
     if (early) await loadedWhole;
     return first;

@@ -4,7 +4,7 @@
 #![no_std]
 
 use bytemuck::cast;
-use core::ops::Range;
+use core::ops::{BitAnd, BitOr, Range};
 use wide::{f32x4, i32x4, u32x4};
 
 /// The most pixels that one word of bits describes, and the side of a tile.
@@ -48,8 +48,24 @@ pub fn blend_normally(below: &mut [u32], above: &[u32], opacity: u8) -> usize {
 /// The bits that are set in any pixel, in every pixel, and in any whose alpha is 0.
 #[inline(never)]
 pub fn common_bits(pixels: &[u32]) -> [u32; 3] {
-    pixels.iter().fold([0, u32::MAX, 0], |[any, all, clear], pixel| {
-        [any | pixel, all & pixel, clear | if pixel >> 24 == 0 { *pixel } else { 0 }]
+    let (fours, rest) = pixels.as_chunks::<4>();
+    let padded = rest.iter().map(|pixel| [*pixel; 4]);
+    let take = |[any, all, clear]: [u32x4; 3], four: [u32; 4]| {
+        let four = u32x4::from_array(four);
+        [any | four, all & four, clear | (four & (four >> 24_u32).simd_eq(u32x4::ZERO))]
+    };
+    let lanes = fours.iter().copied().chain(padded).fold([u32x4::ZERO, u32x4::MAX, u32x4::ZERO], take);
+    let [any, all, clear] = lanes.map(|lanes| lanes.to_array().into_iter());
+    [any.fold(0, u32::bitor), all.fold(u32::MAX, u32::bitand), clear.fold(0, u32::bitor)]
+}
+
+/// A bit for each of the first [`SIDE`] pixels of a row that is `wanted`.
+#[inline(never)]
+pub fn equal_to(row: &[u32], wanted: u32) -> u64 {
+    let (fours, rest) = row[..row.len().min(SIDE)].as_chunks::<4>();
+    let rest = rest.iter().rfold(0, |word, pixel| word << 1 | u64::from(*pixel == wanted));
+    fours.iter().rfold(rest, |word, four| {
+        word << 4 | u64::from(cast::<_, u32x4>(*four).simd_eq(u32x4::splat(wanted)).to_bitmask())
     })
 }
 
@@ -66,14 +82,83 @@ pub fn differing(first: &[u32], second: &[u32]) -> u64 {
     })
 }
 
+/// Likewise for each row of two tiles.
+#[inline(never)]
+pub fn differing_rows(first: &[u32], second: &[u32]) -> [u64; SIDE] {
+    let mut words = [0; SIDE];
+    for ((word, first), second) in
+        words.iter_mut().zip(first.as_chunks::<SIDE>().0).zip(second.as_chunks::<SIDE>().0)
+    {
+        let fours = first.as_chunks::<4>().0.iter().zip(second.as_chunks::<4>().0);
+        *word = !fours.rfold(0, |word, (one, other)| {
+            word << 4 | u64::from(cast::<_, u32x4>(*one).simd_eq(cast::<_, u32x4>(*other)).to_bitmask())
+        });
+    }
+    words
+}
+
+/// Copies those pixels of a tile whose bits are set. There is a word for each row.
+#[inline(never)]
+pub fn copy_where(target: &mut [u32], source: &[u32], bits: &[u64; SIDE]) {
+    let lanes = u32x4::from_array([1, 2, 4, 8]);
+    let rows = target.as_chunks_mut::<SIDE>().0.iter_mut().zip(source.as_chunks::<SIDE>().0);
+    for ((target, source), word) in rows.zip(bits).filter(|(_, word)| **word != 0) {
+        let fours = target.as_chunks_mut::<4>().0.iter_mut().zip(source.as_chunks::<4>().0);
+        for (index, (target, source)) in fours.enumerate() {
+            let is_set = (u32x4::splat((word >> (index * 4)) as u32) & lanes).simd_eq(lanes);
+            *target = cast((cast::<_, u32x4>(*source) & is_set) | (cast::<_, u32x4>(*target) & !is_set));
+        }
+    }
+}
+
 #[inline(never)]
 pub fn reverse(pixels: &mut [u32]) {
     pixels.reverse();
 }
 
+/// A quarter turn clockwise of rows that are `width` long.
+#[inline(never)]
+pub fn turn(source: &[u32], width: usize, target: &mut [u32]) {
+    for (x, line) in target.chunks_exact_mut(source.len() / width).enumerate() {
+        for (pixel, row) in line.iter_mut().zip(source.rchunks_exact(width)) {
+            *pixel = row[x];
+        }
+    }
+}
+
+/// The mean of each block of a tile that has one alpha. Two channels share a word: 256 of either fit its half.
+fn reduce_evenly<const STEP: usize>(tile: &[u32], target: &mut [u32]) {
+    const HALVES: u32 = 0x00ff_00ff;
+    let count = (STEP * STEP) as u32;
+    let mean =
+        |sums: &[u32; STEP]| (sums.iter().sum::<u32>() + count / 2 * 0x0001_0001) >> count.ilog2() & HALVES;
+    for (band, target) in
+        tile.as_chunks::<SIDE>().0.as_chunks::<STEP>().0.iter().zip(target.chunks_mut(SIDE / STEP))
+    {
+        let (mut even, mut odd) = ([0; SIDE], [0; SIDE]);
+        for line in band {
+            for (x, pixel) in line.iter().enumerate() {
+                even[x] += pixel & HALVES;
+                odd[x] += pixel >> 8 & HALVES;
+            }
+        }
+        for ((target, even), odd) in target.iter_mut().zip(even.as_chunks().0).zip(odd.as_chunks().0) {
+            *target = mean(even) | mean(odd) << 8;
+        }
+    }
+}
+
 /// The mean of each `step` × `step` block of a tile, over those of its pixels that are in `columns` and `rows`.
 #[inline(never)]
 pub fn reduce(tile: &[u32], [columns, rows]: [Range<usize>; 2], step: usize, target: &mut [u32]) {
+    let [any, all, _] = common_bits(tile);
+    match (step, any >> 24 == all >> 24 && all >> 24 != 0 && columns.len() == SIDE && rows.len() == SIDE) {
+        (2, true) => return reduce_evenly::<2>(tile, target),
+        (4, true) => return reduce_evenly::<4>(tile, target),
+        (8, true) => return reduce_evenly::<8>(tile, target),
+        (16, true) => return reduce_evenly::<16>(tile, target),
+        _ => {}
+    }
     let within = |block: usize, range: &Range<usize>| {
         let start = (block * step).max(range.start);
         start..((block + 1) * step).clamp(start, range.end.max(start))

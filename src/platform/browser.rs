@@ -113,6 +113,11 @@ pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
     let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(action), milliseconds);
 }
 
+/// `assets/boot.js` then turns to the rest of the program.
+pub fn tell_started() {
+    let _ = web_sys::Event::new("started").and_then(|event| window().dispatch_event(&event));
+}
+
 /// On a first visit most of the program arrives after the start. Running it sooner blocks the page until it has.
 pub async fn until_loaded_whole() {
     let _ = settle(get(&window(), "loadedWhole")).await;

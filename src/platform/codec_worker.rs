@@ -50,7 +50,7 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
 /// The browser turns the picture the right way up, and applies its colour profile.
 async fn decode_photo(bytes: &[u8]) -> std::result::Result<Image, JsValue> {
     let scope: WorkerGlobalScope = js_sys::global().unchecked_into();
-    let decoding = scope.create_image_bitmap_with_blob(&blob(bytes, "")?)?;
+    let decoding = scope.create_image_bitmap_with_blob(&blob(&Uint8Array::from(bytes), "")?)?;
     let bitmap: ImageBitmap = settle(decoding.into()).await?.unchecked_into();
     let (width, height) = (bitmap.width(), bitmap.height());
     let context: OffscreenCanvasRenderingContext2d =

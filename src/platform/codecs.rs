@@ -2,6 +2,7 @@
 //! not part of the first download.
 
 use super::browser::{Pace, get, log, object};
+use super::transfer::blob_in_slices;
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
 use crate::document::{Document, TILE_BYTES};
 use crate::error;
@@ -15,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
-use web_sys::Worker;
+use web_sys::{Blob, Worker};
 
 /// wasm memory never shrinks, so a worker that has handled more than this is not kept.
 const LARGE_JOB: usize = 4 << 20;
@@ -113,18 +114,23 @@ pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>
     Ok(Imported { document: unpack(&packed.to_vec())?, report })
 }
 
-pub async fn export(
-    document: &Document,
-    export: Export,
-    zipped: bool,
-    progress: Progress<'_>,
-) -> Result<ExportedFile> {
-    let (file, bytes) = export_apart(document, export, zipped, progress).await?;
+/// A sheet comes as its picture and its atlas.
+pub async fn export(document: &Document, export: Export) -> Result<ExportedFile> {
+    let (file, bytes) = run_export(document, export, false, &|_| ()).await?;
     Ok(ExportedFile { bytes: bytes.to_vec(), ..file })
 }
 
-/// The file, and apart from it its bytes, which a download does not need in wasm memory.
+/// The file, and apart from it its bytes, which a download does not need in wasm memory. A sheet is zipped.
 pub async fn export_apart(
+    document: &Document,
+    export: Export,
+    progress: Progress<'_>,
+) -> Result<(ExportedFile, Blob)> {
+    let (file, bytes) = run_export(document, export, true, progress).await?;
+    Ok((file, blob_in_slices(bytes).await?))
+}
+
+async fn run_export(
     document: &Document,
     export: Export,
     zipped: bool,
@@ -138,9 +144,9 @@ pub async fn export_apart(
     run(Job::Export(export, zipped), packed(&wanted).await, progress).await
 }
 
-pub async fn zip(entries: Vec<Entry>) -> Result<Uint8Array> {
+pub async fn zip(entries: Vec<Entry>) -> Result<Blob> {
     let ((), bytes) = run(Job::Zip, pack_entries(entries)[..].into(), &|_| ()).await?;
-    Ok(bytes)
+    blob_in_slices(bytes).await
 }
 
 /// The documents in a backup, as files.

@@ -3,7 +3,7 @@
 use super::browser::now;
 use super::canvas::{Context, Painted, new_canvas, put};
 use crate::color::{Color, vector};
-use crate::document::{Coverage, TILE_SIDE, Tile, tile_keys, tile_rect};
+use crate::document::{Coverage, TILE_PIXELS, TILE_SIDE, Tile, tile_keys, tile_rect};
 use crate::geometry::{Point, Rect, point};
 use crate::gesture::Scene;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +15,8 @@ const BLENDED: i32 = 16;
 
 /// A change to no more tiles than this, such as a stroke, goes ahead of those that wait.
 const URGENT_TILES: usize = 32;
+
+const MOST_DETAILS: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Held {
@@ -116,18 +118,29 @@ impl Flattened {
         self.tiles.get(&key).copied().unwrap_or(EMPTY)
     }
 
-    /// Splits a region into a plain ground, which is empty if anything shows through, and the part that
-    /// has to be drawn over it. Scaling pixels is the slowest step of a frame, so the less the better.
-    pub fn ground_and_detail(&self, region: Rect) -> (Color, Option<Rect>) {
+    /// Splits a region into a plain ground, which is empty if anything shows through, and the parts that have to be
+    /// drawn over it, which may overlap. Scaling pixels is the slowest step of a frame, so the less the better.
+    pub fn ground_and_details(&self, region: Rect) -> (Color, Vec<Rect>) {
         let tiles: Vec<_> = tile_keys(region).map(|key| (key, self.held(key))).collect();
         let ground = if tiles.iter().all(|(_, held)| held.opaque) {
             tiles.iter().find_map(|(_, held)| held.uniform).unwrap_or(Color::BLACK)
         } else {
             Color::EMPTY
         };
-        let others = tiles.iter().filter(|(_, held)| held.uniform != Some(ground));
-        let detail = Rect::around(others.map(|(key, _)| tile_rect(*key)));
-        (ground, detail.and_then(|detail| detail.grown(BLENDED).intersect(region)))
+        let others = Vec::from_iter(
+            tiles.iter().filter(|(_, held)| held.uniform != Some(ground)).map(|(key, _)| *key),
+        );
+        let rows = others.chunk_by(|left, right| *left + point(1, 0) == *right);
+        let mut details =
+            Vec::from_iter(rows.filter_map(|row| Rect::around(row.iter().copied().map(tile_rect))));
+        // Cutting to a shape costs something too.
+        let around = Rect::around(details.iter().copied());
+        if around.is_some_and(|around| (others.len() * TILE_PIXELS * 2) as u64 > around.area())
+            || details.len() > MOST_DETAILS
+        {
+            details = Vec::from_iter(around);
+        }
+        (ground, details.into_iter().filter_map(|detail| detail.grown(BLENDED).intersect(region)).collect())
     }
 
     pub fn is_behind(&self) -> bool {

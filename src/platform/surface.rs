@@ -190,7 +190,7 @@ impl Surface {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
             let copy = bounds.shifted(shift);
             let Some(part) = copy.intersect(within_reach(viewport)) else { continue };
-            let (ground, detail) = self.flattened.ground_and_detail(part.shifted(point(0, 0) - shift));
+            let (ground, details) = self.flattened.ground_and_details(part.shifted(point(0, 0) - shift));
             match (ground.is_empty(), &self.checkerboard) {
                 (true, Some((pattern, _))) => context.set_fill_style_canvas_pattern(pattern),
                 (true, None) => context.set_fill_style_str(&paper.to_string()),
@@ -210,8 +210,19 @@ impl Surface {
                 self.references.draw(context, viewport, false)?;
                 context.restore();
             }
-            let Some(detail) = detail else { continue };
-            self.flattened.draw(context, detail, viewport.box_within(copy, detail.shifted(shift)))?;
+            let Some(around) = Rect::around(details.iter().copied()) else { continue };
+            // One picture through a shape, since parts that were scaled one by one would have seams.
+            context.save();
+            context.begin_path();
+            for detail in details {
+                let [left, top, width, height] = viewport.box_of(detail.shifted(shift));
+                context.rect(left.floor() - 1.0, top.floor() - 1.0, width.ceil() + 2.0, height.ceil() + 2.0);
+            }
+            context.clip();
+            let drawn =
+                self.flattened.draw(context, around, viewport.box_within(copy, around.shifted(shift)));
+            context.restore();
+            drawn?;
         }
         self.references.draw(context, viewport, true)?;
         // A plain canvas cannot be zoomed, so its grid has to show sooner.

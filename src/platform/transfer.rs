@@ -1,17 +1,35 @@
 //! Bytes into and out of the page: files, downloads and the system clipboard.
 
-use super::browser::{call, get, log, object, page, settle, spawn, window};
-use crate::error::Result;
+use super::browser::{Pace, call, get, log, object, page, settle, spawn, window};
+use crate::error::{Error, Result};
 use crate::format::MAX_FILE_BYTES;
 use crate::{ensure, error};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, ClipboardItem, File, HtmlAnchorElement, Url};
 
-pub fn blob(bytes: impl Into<Uint8Array>, media_type: &str) -> std::result::Result<Blob, JsValue> {
+/// `content` is text, bytes or another blob.
+pub fn blob(content: &JsValue, media_type: &str) -> std::result::Result<Blob, JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    Blob::new_with_u8_array_sequence_and_options(&Array::of1(&bytes.into()), &options)
+    Blob::new_with_blob_sequence_and_options(&Array::of1(content), &options)
+}
+
+fn no_room(cause: JsValue) -> Error {
+    log(&cause);
+    error!(LimitExceeded, "The browser has no room for a file of that size. Export less at a time.")
+}
+
+/// Bytes are copied into a blob, which for a large file takes too long for one task. Blobs are joined without copying.
+pub async fn blob_in_slices(bytes: Uint8Array) -> Result<Blob> {
+    const SLICE: u32 = 2 << 20;
+    let (mut pace, parts) = (Pace::start(), Array::new());
+    for start in (0..bytes.length()).step_by(SLICE as usize) {
+        pace.give_way().await;
+        let part = blob(&bytes.subarray(start, start + SLICE), "").map_err(no_room)?;
+        parts.push(&part);
+    }
+    Blob::new_with_blob_sequence(&parts).map_err(no_room)
 }
 
 /// A file that stays downloadable for as long as this lives.
@@ -23,19 +41,16 @@ pub struct Download {
 
 impl Download {
     /// Starts the download. The browser may block it and does not say, so show the link too.
-    pub fn start(name: &str, media_type: &str, bytes: Uint8Array) -> Result<Self> {
+    pub fn start(name: &str, media_type: &str, content: &JsValue) -> Result<Self> {
         let start = || {
-            let url = Url::create_object_url_with_blob(&blob(bytes, media_type)?)?;
+            let url = Url::create_object_url_with_blob(&blob(content, media_type)?)?;
             let anchor: HtmlAnchorElement = page().create_element("a")?.unchecked_into();
             anchor.set_href(&url);
             anchor.set_download(name);
             anchor.click();
             Ok(Self { name: name.into(), url })
         };
-        start().map_err(|cause: JsValue| {
-            log(&cause);
-            error!(LimitExceeded, "The browser has no room for a file of that size. Export less at a time.")
-        })
+        start().map_err(no_room)
     }
 }
 
@@ -66,9 +81,9 @@ pub async fn copy_text(text: &str) -> bool {
 }
 
 /// Must be called in the key press or click; the picture may come later.
-pub fn copy_png(bytes: impl Future<Output = Option<Uint8Array>> + 'static) {
+pub fn copy_png(bytes: impl Future<Output = Option<Blob>> + 'static) {
     let picture = wasm_bindgen_futures::future_to_promise(async {
-        blob(bytes.await.ok_or(JsValue::NULL)?, "image/png").map(JsValue::from)
+        blob(&bytes.await.ok_or(JsValue::NULL)?.into(), "image/png").map(JsValue::from)
     });
     let item = ClipboardItem::new_with_record_from_str_to_blob_promise(&object(&[("image/png", &picture)]));
     let written =

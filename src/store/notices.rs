@@ -3,9 +3,9 @@
 use crate::error::{Error, Result};
 use crate::platform::browser::after;
 use crate::platform::transfer::Download;
-use js_sys::Uint8Array;
 use leptos::prelude::*;
 use std::sync::Arc;
+use wasm_bindgen::JsValue;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Toast {
@@ -60,8 +60,8 @@ impl Notices {
     }
 
     /// Starts a download, and shows its link with any warnings.
-    pub fn offer(self, name: &str, media_type: &str, bytes: impl Into<Uint8Array>, warnings: &[String]) {
-        if let Some(download) = self.check(Download::start(name, media_type, bytes.into())) {
+    pub fn offer(self, name: &str, media_type: &str, content: impl Into<JsValue>, warnings: &[String]) {
+        if let Some(download) = self.check(Download::start(name, media_type, &content.into())) {
             let text =
                 format!("The file is ready. If no download starts, use its link. {}", warnings.join(" "));
             self.show(Toast { text, is_error: false, download: Some(Arc::new(download)) });

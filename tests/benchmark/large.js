@@ -1,6 +1,6 @@
 // Large art, beside plain JavaScript that does the same to the same number of pixels.
 import { heapBytes } from "../browser/support/heap.js";
-import { COMPARED, busyPicture, compared, inFrames, mebibytes, median, pause, repeat, table, timeCall } from "./measure.js";
+import { COMPARED, busyPicture, clickOn, compared, inFrames, longestTask, mebibytes, median, pause, repeat, table, timeCall } from "./measure.js";
 
 /** Runs in the page: each loop on typed arrays, with its `putImageData`. */
 function floors() {
@@ -63,23 +63,6 @@ async function busyFor(tab, action) {
   });
 }
 
-/** The page's longest task, by Chromium's trace, during an action and until it has been idle for a second. */
-async function longestTask({ page }, action) {
-  const browser = page.context().browser();
-  await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
-  await action();
-  await page.evaluate(async () => {
-    // An idle period is this long only when no frame is due.
-    for (let quietSince = performance.now(); performance.now() - quietSince < 1000; ) {
-      if ((await new Promise(requestIdleCallback)).timeRemaining() < 40) quietSince = performance.now();
-    }
-  });
-  const { traceEvents } = JSON.parse(await browser.stopTracing());
-  const threads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain");
-  const tasks = traceEvents.filter(({ name, pid, tid }) => name === "RunTask" && threads.some((thread) => thread.pid === pid && thread.tid === tid));
-  return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur / 1000), -Infinity);
-}
-
 /** Translucent layers. `distinct` of them are drawn, and the rest are copies, as the limit on memory requires. */
 async function layered(open, side, layers, distinct) {
   const tab = await open();
@@ -90,12 +73,6 @@ async function layered(open, side, layers, distinct) {
   }
   await busyFor(tab, () => tab.ok("view"));
   return tab;
-}
-
-/** A click, whose button is looked for beforehand: that takes the page's thread for longer than the click does. */
-async function clickOn(tab, name) {
-  await tab.button(name).hover();
-  return () => tab.page.mouse.down().then(() => tab.page.mouse.up());
 }
 
 export async function large({ open }) {

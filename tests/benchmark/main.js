@@ -8,6 +8,7 @@ import { stored } from "../browser/support/storage.js";
 import { DESKTOP, Tab } from "../browser/support/tab.js";
 import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/support/tokens.js";
 import { artist } from "./artist.js";
+import { growth } from "./growth.js";
 import { history } from "./history.js";
 import { large } from "./large.js";
 import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
@@ -15,6 +16,7 @@ import { sharing } from "./sharing.js";
 import { speed } from "./speed.js";
 import { sprites } from "./sprites.js";
 import { starting } from "./starting.js";
+import { steps } from "./steps.js";
 
 const ART = "../shared/data/art";
 
@@ -110,7 +112,7 @@ async function memory({ open }) {
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, starting, large, tools, history, animation, sprites, artist, memory, sharing };
+const tables = { tokens, speed, starting, large, steps, tools, growth, history, animation, sprites, artist, memory, sharing };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
 const browser = await launch();

@@ -73,6 +73,31 @@ export async function inputToPresented(page, type, send) {
   return presented ? (ended.ts - began.ts) / 1000 : undefined;
 }
 
+/** The page's longest task, by Chromium's trace, during an action and until it has been idle for a second. */
+export async function longestTask({ page }, action) {
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
+  await action();
+  await page.evaluate(async () => {
+    // Only other work makes a timer late.
+    for (let quietSince = performance.now(); performance.now() - quietSince < 1000; ) {
+      const began = performance.now();
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      if (performance.now() - began > 20) quietSince = performance.now();
+    }
+  });
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const threads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain");
+  const tasks = traceEvents.filter(({ name, pid, tid }) => name === "RunTask" && threads.some((thread) => thread.pid === pid && thread.tid === tid));
+  return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur / 1000), -Infinity);
+}
+
+/** A click, whose button is looked for beforehand: that takes the page's thread for longer than the click does. */
+export async function clickOn(tab, name) {
+  await tab.button(name).hover();
+  return () => tab.page.mouse.down().then(() => tab.page.mouse.up());
+}
+
 /** Starts counting frames. The function that it returns waits for one more, and gives the number dropped. */
 export async function watchFrames(page) {
   await page.evaluate(() => {

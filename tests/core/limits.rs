@@ -51,7 +51,7 @@ fn copied_frames_are_drawn_on_moved_and_reverted_as_one() {
     studio.ok(EDIT, json!({"op": "revert", "revision": 3, "expectedRevision": 0}));
     assert_eq!(tiles_in_memory(&studio), 1);
     assert_eq!(
-        studio.cel().select([0, 0, 1023, 0].into(), |own| own == color('r')).count(),
+        studio.cel().matching([0, 0, 1023, 0].into(), &[color('r')]).count(),
         960,
         "the move wrote these"
     );

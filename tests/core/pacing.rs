@@ -12,12 +12,11 @@ use std::rc::Rc;
 
 /// Frames of which no two tiles are equal.
 fn with_frames(side: i32, frames: i32) -> Person {
-    let mut document = Document::new("Large", Rect::sized(point(0, 0), side, side));
-    let mut studio = Studio::of(document);
+    let mut studio = Studio::of(Document::new("Large", Rect::sized(point(0, 0), side, side)));
     for _ in 1..frames {
         studio.arrange("add-frame", json!({}));
     }
-    document = studio.document().clone();
+    let mut document = studio.document().clone();
     for (frame, number) in studio.document().frame_ids().zip(0..) {
         let art = Image::from_fn(document.bounds, |at| {
             let band = (at.x / 64 + at.y / 64 * 31 + number * 997) >> (at.x % 64 / 4);
@@ -58,6 +57,7 @@ fn a_long_step_shows_its_progress_and_gives_what_it_would_at_once() {
         (1024, 10, recolor),
         (1024, 24, indexed),
         (512, 24, scaled),
+        (3000, 1, recolor),
     ] {
         let (mut sliced, mut at_once) = (with_frames(side, frames), with_frames(side, frames));
         sliced.desk.perform(deed);

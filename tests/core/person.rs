@@ -137,6 +137,6 @@ impl Person {
     }
 
     pub fn painted(&self) -> Mask {
-        self.document().cel(self.desk.session.place).select(self.document().bounds, |color| !color.is_empty())
+        self.document().cel(self.desk.session.place).painted(self.document().bounds)
     }
 }

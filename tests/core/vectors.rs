@@ -50,13 +50,35 @@ proptest! {
         let bits = |is_set: &dyn Fn(usize) -> bool| (0..pairs.len().min(64)).map(|x| u64::from(is_set(x)) << x).sum::<u64>();
         prop_assert_eq!(vector::differing(&first, &second), bits(&|x| first[x] != second[x]));
         prop_assert_eq!(vector::painted(&first), bits(&|x| !first[x].is_empty()));
-        prop_assert_eq!(vector::passing(&first, |color| color == Color::code(1)), bits(&|x| pairs[x].0 == 1));
+        for last in [1, 20] {
+            let colors = Vec::from_iter((1..=last).filter(|code| *code != 2).map(Color::code));
+            prop_assert_eq!(vector::among(&first, &colors), bits(&|x| pairs[x].0 == 1));
+        }
+    }
+
+    #[test]
+    fn the_runs_of_a_row_are_those_of_equal_neighbours(runs in vec((0..3_u32, select(vec![1, 1, 2, 63, 64, 65, 130])), 0..12)) {
+        let row = Vec::from_iter(runs.into_iter().flat_map(|(code, length)| vec![Color::code(code); length]));
+        let found = Vec::from_iter(vector::runs(&row).map(|run| &row[run]));
+        prop_assert_eq!(found, Vec::from_iter(row.chunk_by(|left, right| left == right)));
+    }
+
+    #[test]
+    fn a_tile_is_copied_and_differs_where_the_bits_say(words in vec(prop_oneof![select(vec![0, u64::MAX]), any::<u64>()], 64)) {
+        let [old, source] = [0, 4096].map(|first| Vec::from_iter((first..first + 4096).map(Color::code)));
+        let (mut tile, bits) = (old.clone(), words.try_into().unwrap());
+        vector::copy_where(&mut tile, &source, &bits);
+        let wanted = (0..4096).map(|index| if bits[index / 64] >> (index % 64) & 1 == 1 { source[index] } else { old[index] });
+        prop_assert!(tile.iter().copied().eq(wanted));
+        prop_assert_eq!(vector::differing_rows(&tile, &old), bits);
     }
 
     #[test]
     fn a_reduced_tile_has_the_mean_of_each_block(
-        colors in vec(color(), 1..9), step in select(vec![2, 4, 8, 16]), sides in [0..32_usize, 0..32, 32..65, 32..65],
+        colors in vec(color(), 1..9), step in select(vec![2, 4, 8, 16]), sides in prop_oneof![Just([0, 0, 64, 64]), [0..32_usize, 0..32, 32..65, 32..65]],
+        alpha in proptest::option::of(any::<u8>()),
     ) {
+        let colors = Vec::from_iter(colors.iter().map(|color| color.with_alpha(alpha.unwrap_or(color.alpha()))));
         let tile = Vec::from_iter((0..4096_usize).map(|index| colors[index * index / 97 % colors.len()]));
         let (columns, rows) = (sides[0]..sides[2], sides[1]..sides[3]);
         for (index, got) in vector::reduced(&tile, [columns.clone(), rows.clone()], step).into_iter().enumerate() {
@@ -74,9 +96,9 @@ proptest! {
 
     #[test]
     fn a_survey_says_what_looking_at_each_pixel_does(
-        ground in color(), odd in vec((0..16_usize, prop_oneof![color(), (1..9_u32).prop_map(Color::code)]), 0..3),
+        ground in color(), odd in vec((0..18_usize, prop_oneof![color(), (1..9_u32).prop_map(Color::code)]), 0..3),
     ) {
-        let mut pixels = [ground; 16];
+        let mut pixels = [ground; 18];
         for (index, color) in odd {
             pixels[index] = color;
         }
@@ -107,7 +129,7 @@ proptest! {
     }
 
     #[test]
-    fn copying_and_flipping_move_each_pixel(sides in [-140..-50_i32, -140..-50, 50..200, 50..140], hole in [-140..140_i32, -140..140]) {
+    fn copying_flipping_and_turning_move_each_pixel(sides in [-140..-50_i32, -140..-50, 50..200, 50..140], hole in [-140..140_i32, -140..140]) {
         let (region, whole) = (Rect::from(sides), Rect::from([-150, -150, 210, 150]));
         let (source, old) = (noise(whole, 1), noise(whole, 2));
         let mask = Mask::from(region).subtract(&Rect::sized(point(hole[0], hole[1]), 3, 3).into());
@@ -119,5 +141,9 @@ proptest! {
         let mirrored = |at: Point| point(region.left + region.right, region.top + region.bottom) - at;
         prop_assert!(clip.moved(Motion::FlipLeftRight).cel.image(region) == Image::from_fn(region, |at| source.pixel(point(mirrored(at).x, at.y))));
         prop_assert!(clip.moved(Motion::FlipTopBottom).cel.image(region) == Image::from_fn(region, |at| source.pixel(point(at.x, mirrored(at).y))));
+        let (turned, offset) = (Rect::sized(region.origin(), region.height(), region.width()), point(hole[0], hole[1]));
+        let unturned = |at: Point| point(region.left + at.y - region.top, region.bottom + region.left - at.x);
+        prop_assert!(clip.moved(Motion::Rotate).cel == Cel::from(&Image::from_fn(turned, |at| source.pixel(unturned(at)))), "turned");
+        prop_assert!(clip.moved(Motion::Shift(offset)).cel == Cel::from(&source.cropped(region).placed(region.origin() + offset)), "moved");
     }
 }

@@ -39,7 +39,7 @@ fn with_a_pixel_edited(document: Document) -> Option<Document> {
         .flat_map(|layer| document.frame_ids().map(|frame| Place { frame, layer: layer.id }));
     let (place, colors) =
         places.map(|place| (place, document.colors(place))).find(|(_, colors)| !colors.is_empty())?;
-    let painted = colors.select(document.bounds, |color| !color.is_empty());
+    let painted = colors.painted(document.bounds);
     let at = painted.points().nth(painted.count() / 2)?;
     let other = painted.points().map(|other| colors.pixel(other)).find(|other| *other != colors.pixel(at));
     let other = other.or(document

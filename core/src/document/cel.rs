@@ -1,10 +1,11 @@
 //! One layer in one frame: a shared, sparse map of shared copy-on-write tiles.
 
+use super::footprint::{ALL, Footprint, copy_pixels, differing_bits};
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Coverage, Image, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
 use crate::color::{Color, vector};
 use crate::geometry::{Mask, Point, Rect, Span, point};
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -40,7 +41,7 @@ impl From<&Image> for Cel {
         let tile_at = |key: Point| {
             let (mut tile, part) = (Tile::default(), tile_rect(key).intersect(image.bounds)?);
             let pixels = tile.pixels_mut();
-            for span in part.rows().map(|y| Span { y, left: part.left, right: part.right }) {
+            for span in part.spans() {
                 pixels[tile_range(span)].copy_from_slice(image.span(span));
             }
             (!tile.is_blank()).then(|| (key, Rc::new(tile)))
@@ -55,23 +56,6 @@ fn pieces(span: Span) -> impl Iterator<Item = (Point, Span)> {
     (span.left.div_euclid(TILE_SIDE)..=span.right.div_euclid(TILE_SIDE)).filter_map(move |column| {
         Some((point(column, row), span.cut(column * TILE_SIDE, column * TILE_SIDE + TILE_SIDE - 1)?))
     })
-}
-
-/// The columns of tiles that the spans of one row of tiles cover whole, as a mask on row 0.
-fn whole_columns(band: &[Span]) -> Mask {
-    let columns = |span: &Span| {
-        let (left, right) =
-            ((span.left + TILE_SIDE - 1).div_euclid(TILE_SIDE), (span.right + 1).div_euclid(TILE_SIDE) - 1);
-        (left <= right).then_some(Span { y: 0, left, right })
-    };
-    let rows = || band.chunk_by(|left, right| left.y == right.y);
-    if band.len() < TILE_SIDE as usize || rows().count() < TILE_SIDE as usize {
-        return Mask::default();
-    }
-    rows()
-        .map(|row| row.iter().filter_map(columns).collect::<Mask>())
-        .reduce(|all, row| all.intersect(&row))
-        .unwrap_or_default()
 }
 
 impl Cel {
@@ -138,7 +122,7 @@ impl Cel {
         let mut image = Image::blank(region);
         let part_at = |key: Point| Some((self.tile(key)?, tile_rect(key).intersect(region)?));
         for (tile, part) in tile_keys(region).filter_map(part_at) {
-            for span in part.rows().map(|y| Span { y, left: part.left, right: part.right }) {
+            for span in part.spans() {
                 image.span_mut(span).copy_from_slice(&tile.pixels()[tile_range(span)]);
             }
         }
@@ -157,35 +141,40 @@ impl Cel {
         }
     }
 
-    /// Sets a mask to one colour. The tiles that it covers whole become one shared tile.
+    /// Sets a mask to one colour.
     pub fn fill(&mut self, mask: &Mask, color: Color) {
-        let mut solid = None;
-        let row = [color; TILE_SIDE as usize];
-        let band_of = |span: &Span| span.y.div_euclid(TILE_SIDE);
-        for band in mask.spans().chunk_by(|above, below| band_of(above) == band_of(below)) {
-            let (key_y, whole) = (band_of(&band[0]), whole_columns(band));
-            for x in whole.points().map(|at| at.x) {
-                let solid = solid.get_or_insert_with(|| {
-                    let mut tile = Tile::default();
-                    tile.pixels_mut().fill(color);
-                    Rc::new(tile)
-                });
-                self.tiles_mut().insert(point(x, key_y), Rc::clone(solid));
-            }
-            for span in band {
-                let mut left = span.left;
-                let columns = Span {
-                    y: 0,
-                    left: span.left.div_euclid(TILE_SIDE),
-                    right: span.right.div_euclid(TILE_SIDE),
-                };
-                let done =
-                    whole.overlaps(columns).map(|run| (run.left * TILE_SIDE, (run.right + 1) * TILE_SIDE));
-                for (start, end) in done.chain([(span.right + 1, 0)]) {
-                    for (_, piece) in span.cut(left, start - 1).into_iter().flat_map(pieces) {
-                        self.write(piece, &row);
+        self.fill_footprint(&mask.into(), color);
+    }
+
+    /// The tiles that it covers whole become one shared tile.
+    pub fn fill_footprint(&mut self, footprint: &Footprint, color: Color) {
+        let solid = Rc::new(Tile::solid(color));
+        self.cover(footprint, &|_| Some(&solid).filter(|_| !color.is_empty()));
+    }
+
+    /// Takes the pixels of a mask from another cel.
+    pub fn copy_from(&mut self, source: &Cel, mask: &Mask) {
+        self.copy_footprint(source, &mask.into());
+    }
+
+    /// The tiles that it covers whole are shared.
+    pub fn copy_footprint(&mut self, source: &Cel, footprint: &Footprint) {
+        self.cover(footprint, &|key| source.tile(key));
+    }
+
+    fn cover<'a>(&mut self, footprint: &Footprint, source_at: &dyn Fn(Point) -> Option<&'a Rc<Tile>>) {
+        let blank = LazyCell::new(Tile::default);
+        for (key, bits) in footprint.tiles() {
+            match (source_at(key), *bits == ALL) {
+                (None, _) if self.tile(key).is_none() => {}
+                (None, true) => _ = self.tiles_mut().remove(&key),
+                (Some(source), true) => _ = self.tiles_mut().insert(key, Rc::clone(source)),
+                (source, false) => {
+                    let mut target = self.tiles_mut().remove(&key).unwrap_or_default();
+                    copy_pixels(Rc::make_mut(&mut target), source.map_or_else(|| &*blank, Rc::as_ref), bits);
+                    if !target.is_blank() {
+                        self.tiles_mut().insert(key, target);
                     }
-                    left = end;
                 }
             }
         }
@@ -231,9 +220,10 @@ impl Cel {
         cel
     }
 
-    /// The pixels of a region whose colour passes `keep`.
-    pub fn select(&self, region: Rect, keep: impl Fn(Color) -> bool) -> Mask {
-        self.select_rows(region, &|coverage| coverage.uniform.map(&keep), &|row| vector::passing(row, &keep))
+    /// The pixels of a region that have one of these colours, which are in order.
+    pub fn matching(&self, region: Rect, colors: &[Color]) -> Mask {
+        let verdict = |coverage: Coverage| coverage.uniform.map(|color| colors.binary_search(&color).is_ok());
+        self.select_rows(region, &verdict, &|row| vector::among(row, colors))
     }
 
     pub fn painted(&self, region: Rect) -> Mask {
@@ -242,11 +232,12 @@ impl Cel {
     }
 
     pub fn count_painted(&self, region: Rect) -> usize {
-        let of_tile = |(key, tile): (&Point, &Rc<Tile>)| match tile_rect(*key).intersect(region) {
-            Some(part) if part == tile_rect(*key) => tile.coverage().painted,
-            part => part.map_or(0, |part| self.painted(part).count()),
+        let Some(region) = self.bounds().and_then(|painted| painted.intersect(region)) else { return 0 };
+        let of_tile = |key: Point| {
+            let (tile, part) = (self.tile(key)?, tile_rect(key).intersect(region)?);
+            Some(if part == tile_rect(key) { tile.coverage().painted } else { self.painted(part).count() })
         };
-        self.tiles().iter().map(of_tile).sum()
+        tile_keys(region).filter_map(of_tile).sum()
     }
 
     /// `verdict` says whether a whole tile passes, if it can. Otherwise `bits_of` says which pixels do, in a row.
@@ -305,45 +296,12 @@ impl Cel {
         let blank = Rc::default();
         let mut spans = Vec::new();
         for key in self.differing_keys(other) {
-            let [own, other] = [self, other].map(|cel| cel.tile(key).unwrap_or(&blank).pixels());
-            let side = TILE_SIDE as usize;
-            for ((own, other), y) in own.chunks(side).zip(other.chunks(side)).zip(0..) {
-                Span::push_bits(
-                    &mut spans,
-                    tile_rect(key).origin() + point(0, y),
-                    vector::differing(own, other),
-                );
+            let [own, other] = [self, other].map(|cel| cel.tile(key).unwrap_or(&blank));
+            for (word, y) in differing_bits(own, other).into_iter().zip(0..) {
+                Span::push_bits(&mut spans, tile_rect(key).origin() + point(0, y), word);
             }
         }
         spans.into()
-    }
-
-    /// Takes the pixels of a mask from another cel. The tiles that it covers whole are shared.
-    pub fn copy_from(&mut self, source: &Cel, mask: &Mask) {
-        let mut whole = Vec::new();
-        for band in mask
-            .spans()
-            .chunk_by(|above, below| above.y.div_euclid(TILE_SIDE) == below.y.div_euclid(TILE_SIDE))
-        {
-            let y = band[0].y.div_euclid(TILE_SIDE);
-            for columns in whole_columns(band).spans() {
-                for key in (columns.left..=columns.right).map(|x| point(x, y)) {
-                    match source.tile(key) {
-                        Some(tile) => self.tiles_mut().insert(key, Rc::clone(tile)),
-                        None => self.tiles_mut().remove(&key),
-                    };
-                }
-                let (left, right) = (columns.left * TILE_SIDE, (columns.right + 1) * TILE_SIDE - 1);
-                whole.extend((y * TILE_SIDE..(y + 1) * TILE_SIDE).map(|y| Span { y, left, right }));
-            }
-        }
-        let mask = mask.subtract(&whole.into());
-        let mut row = Vec::new();
-        for span in mask.spans() {
-            row.resize(span.width(), Color::EMPTY);
-            source.read(*span, &mut row);
-            self.write(*span, &row);
-        }
     }
 }
 

@@ -78,8 +78,8 @@ impl Image {
 
     /// Replaces pixels by those of `source`, where the two overlap.
     pub fn paste(&mut self, source: &Image) {
-        for span in self.bounds.intersect(source.bounds).map(Mask::from).unwrap_or_default().spans() {
-            self.span_mut(*span).copy_from_slice(source.span(*span));
+        for span in self.bounds.intersect(source.bounds).into_iter().flat_map(Rect::spans) {
+            self.span_mut(span).copy_from_slice(source.span(span));
         }
     }
 

@@ -4,6 +4,7 @@ mod aligning;
 mod cel;
 mod composite;
 pub mod exchange;
+pub mod footprint;
 mod homes;
 mod image;
 mod inventory;
@@ -106,6 +107,10 @@ impl Document {
     /// For the reducer and the decoders, which end with `validate` and [`Document::conform`].
     pub(crate) fn structure_mut(&mut self) -> &mut Structure {
         Arc::make_mut(&mut self.structure)
+    }
+
+    pub fn remove_tags(&mut self) {
+        self.structure_mut().tags.clear();
     }
 
     /// Leaves the document as it was if the result is not valid.

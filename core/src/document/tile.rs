@@ -79,6 +79,10 @@ impl Tile {
         })
     }
 
+    pub fn solid(color: Color) -> Self {
+        Self { pixels: [color].repeat(TILE_PIXELS).into(), id: OnceCell::new(), coverage: OnceCell::new() }
+    }
+
     pub fn pixels(&self) -> &[Color] {
         &self.pixels
     }
@@ -104,8 +108,10 @@ impl Tile {
     /// With each value replaced. `change` is asked once for a run of equal ones.
     pub fn mapped(&self, mut change: impl FnMut(Color) -> Color) -> Self {
         let mut tile = self.clone();
-        for run in tile.pixels_mut().chunk_by_mut(|left, right| left == right) {
-            run.fill(change(run[0]));
+        let pixels = tile.pixels_mut();
+        for run in vector::runs(&self.pixels) {
+            let changed = change(self.pixels[run.start]);
+            pixels[run].fill(changed);
         }
         tile
     }
@@ -113,18 +119,25 @@ impl Tile {
     pub fn coverage(&self) -> Coverage {
         *self.coverage.get_or_init(|| {
             let Survey { opaque, uniform, coded } = Survey::of(&self.pixels);
+            let full = Coverage {
+                bounds: Some(tile_rect(point(0, 0))),
+                painted: TILE_PIXELS,
+                uniform,
+                opaque,
+                coded,
+            };
+            match uniform {
+                Some(Color::EMPTY) => return Coverage::BLANK,
+                _ if opaque || uniform.is_some() => return full,
+                _ => {}
+            }
             let mut painted = 0;
             let rows = self.pixels.chunks(TILE_SIDE as usize).zip(0..).filter_map(|(row, y)| {
                 let word = vector::painted(row);
                 painted += word.count_ones() as usize;
                 Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
             });
-            let (bounds, painted) = match uniform {
-                Some(Color::EMPTY) => (None, 0),
-                _ if opaque || uniform.is_some() => (Some(tile_rect(point(0, 0))), TILE_PIXELS),
-                _ => (Rect::around(rows), painted),
-            };
-            Coverage { bounds, painted, uniform, opaque, coded }
+            Coverage { bounds: Rect::around(rows), painted, ..full }
         })
     }
 }

@@ -1,7 +1,8 @@
 //! The memory behind history. Changes and patches share tiles, so each tile counts once.
 
 use super::Patch;
-use super::change::{Bits, Cover, Ops, RecordOp};
+use super::change::{Cover, Ops, RecordOp};
+use crate::document::footprint::Bits;
 use crate::document::{CelChange, CelSettings, ContentId, Place, TILE_BYTES};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

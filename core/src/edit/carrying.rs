@@ -4,7 +4,7 @@ use super::{
     Actor, Arrangement, Carried, CelEdit, Clip, Command, Motion, Outcome, Paint, Pass, Request, Selection,
     Session, Stencil,
 };
-use crate::document::Place;
+use crate::document::{Place, TILE_PIXELS};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
@@ -164,8 +164,8 @@ impl Session {
             (Some(lap), _) => carried.clip.joined(lap)?,
         };
         let (clip, pivot) = match motion {
-            Motion::Rotate => self.turned(&whole, carried.pivot),
-            _ => (whole.moved(motion), None),
+            Motion::Rotate => self.turned(&whole, carried.pivot)?,
+            _ => (self.moved(&whole, motion)?, None),
         };
         let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
         let unselected = self.selection.is_none();
@@ -181,10 +181,20 @@ impl Session {
         Ok(outcome)
     }
 
+    /// [`Clip::moved`], which a long deed then does only once.
+    pub fn moved(&self, clip: &Clip, motion: Motion) -> Result<Clip> {
+        let clip = clip.clone();
+        self.editor.paced(async move |meter| {
+            let moved = clip.moved(motion);
+            meter.spend((moved.cel.tiles().len() * TILE_PIXELS) as u64, 0.0).await;
+            Ok(moved)
+        })
+    }
+
     /// A quarter turn about the centre, and that centre. What was on the canvas is kept on it if it fits.
-    fn turned(&self, clip: &Clip, pivot: Option<Point>) -> (Clip, Option<Point>) {
+    fn turned(&self, clip: &Clip, pivot: Option<Point>) -> Result<(Clip, Option<Point>)> {
         let (Some(old), canvas) = (clip.mask.bounds(), self.document().bounds) else {
-            return (clip.clone(), None);
+            return Ok((clip.clone(), None));
         };
         let pivot = pivot.unwrap_or(point(old.left + old.right, old.top + old.bottom));
         let (width, height) = (old.height(), old.width());
@@ -193,7 +203,8 @@ impl Session {
             corner.x = corner.x.clamp(canvas.left, canvas.right - width + 1);
             corner.y = corner.y.clamp(canvas.top, canvas.bottom - height + 1);
         }
-        (clip.moved(Motion::Rotate).moved(Motion::Shift(corner - old.origin())), Some(pivot))
+        let turned = self.moved(clip, Motion::Rotate)?;
+        Ok((self.moved(&turned, Motion::Shift(corner - old.origin()))?, Some(pivot)))
     }
 
     /// The person puts pixels down, selected so that they can be moved on.

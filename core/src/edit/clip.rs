@@ -3,7 +3,7 @@
 use super::resample::resample;
 use super::{Ink, Mark, Meter, Paint, Pass, Stencil, painting};
 use crate::color::vector;
-use crate::document::{Cel, Document, Image, MAX_SIDE};
+use crate::document::{Cel, Document, Image, MAX_SIDE, tile_keys, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, Span, point};
@@ -38,6 +38,16 @@ impl Motion {
 
     fn carry_rect(self, rect: Rect, frame: Rect) -> Rect {
         Rect::between(self.carry(rect.origin(), frame), self.carry(point(rect.right, rect.bottom), frame))
+    }
+
+    /// The rectangle that is carried onto this one.
+    fn carry_back(self, rect: Rect, frame: Rect) -> Rect {
+        let back = |at: Point| match self {
+            Self::Shift(offset) => at - offset,
+            Self::FlipLeftRight | Self::FlipTopBottom => self.carry(at, frame),
+            Self::Rotate => point(frame.left + at.y - frame.top, frame.bottom - (at.x - frame.left)),
+        };
+        Rect::between(back(rect.origin()), back(point(rect.right, rect.bottom)))
     }
 
     fn carry_mask(self, mask: &Mask, frame: Rect) -> Mask {
@@ -89,6 +99,10 @@ impl Clip {
 
     pub fn painted(&self) -> Mask {
         self.cel.bounds().map(|bounds| self.cel.painted(bounds)).unwrap_or_default()
+    }
+
+    pub fn count_painted(&self) -> u64 {
+        self.cel.bounds().map_or(0, |bounds| self.cel.count_painted(bounds) as u64)
     }
 
     /// Paints the clip where it is. Its empty pixels leave the target alone.
@@ -191,17 +205,20 @@ impl Clip {
                 target
             }
             Motion::Rotate => {
-                let mut target = Image::blank(motion.carry_rect(source.bounds, frame));
-                for (at, color) in source.bounds.points().zip(&source.pixels) {
-                    if !color.is_empty() {
-                        target.set(motion.carry(at, frame), *color);
-                    }
-                }
+                let (width, mut target) =
+                    (source.bounds.width(), Image::blank(motion.carry_rect(source.bounds, frame)));
+                vector::turn(&source.pixels, width as usize, &mut target.pixels);
                 target
             }
         };
-        let cel =
-            self.cel.bounds().map(|painted| Cel::from(&moved(self.cel.image(painted)))).unwrap_or_default();
+        // A part at a time stays in the processor's cache. Each fills one of the target's tiles.
+        let painted = self.cel.bounds().map(|painted| motion.carry_rect(painted, frame));
+        let tile_at = |key: Point| {
+            let source = motion.carry_back(tile_rect(key).intersect(painted?)?, frame);
+            tile_keys(source).any(|key| self.cel.tile(key).is_some()).then_some(())?;
+            Some((key, Rc::clone(Cel::from(&moved(self.cel.image(source))).tile(key)?)))
+        };
+        let cel = painted.into_iter().flat_map(tile_keys).filter_map(tile_at).collect();
         Clip { mask: Rc::new(motion.carry_mask(&self.mask, frame)), cel }
     }
 }

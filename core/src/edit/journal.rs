@@ -1,9 +1,9 @@
 //! What each of a replica's revisions changed, in the order in which it saw them.
 
 use super::budget::Weight;
-use super::change::{NONE, differing_bits};
 use super::patch::{Comparison, Redrawn};
 use super::{Actor, Patch};
+use crate::document::footprint::{NONE, differing_bits};
 use crate::document::{Cel, Place, tile_rect};
 use crate::error;
 use crate::error::Result;

@@ -1,9 +1,10 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
-use super::change::Footprint;
-use super::{Filter, Ink, Mark, Mirror, Sample, Stencil};
+use super::pacing::share;
+use super::{Filter, Ink, Mark, Meter, Mirror, Sample, Stencil};
 use crate::color::{Adjustment, Color};
-use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_key, tile_keys};
+use crate::document::footprint::{ALL, Footprint};
+use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Pattern, connected};
@@ -18,6 +19,8 @@ const SPAN_WORK: u64 = 16;
 /// Likewise for starting a mark, and for an entry in a cel's map of tiles.
 const MARK_WORK: u64 = 64;
 const ENTRY_WORK: u64 = 16;
+/// A pixel that is worked out by itself takes this much of a slice.
+const PIXEL_PACE: u64 = 2;
 
 /// What a command may still spend. Memory has its own count: one pixel can cost a copy of its tile.
 #[derive(Clone, Copy)]
@@ -81,6 +84,8 @@ pub fn conflict(area: Rect) -> error::Error {
 pub(super) struct Painter<'a> {
     document: &'a Document,
     stencil: &'a Stencil,
+    /// With the shares of the command at which this mark starts and ends.
+    pub meter: (Meter, [f64; 2]),
     place: Place,
     pub cel: Cel,
     /// What marks look at and wrap around, and how far writes may land.
@@ -166,6 +171,7 @@ impl<'a> Painter<'a> {
         Ok(Self {
             document,
             stencil,
+            meter: Default::default(),
             place,
             cel,
             canvas,
@@ -179,21 +185,21 @@ impl<'a> Painter<'a> {
             obstacle: None,
         })
     }
+    /// Before each of `count` pieces whose pixels are worked out one by one, which is too slow for one slice.
+    async fn pace(&self, piece: &Piece, index: usize, count: usize) {
+        let (meter, [start, end]) = &self.meter;
+        meter
+            .spend(piece.target.width() as u64 * PIXEL_PACE, start + (end - start) * share(index, count))
+            .await;
+    }
+
     fn charge(&mut self, work: u64) -> Result<()> {
         spend(&mut self.budget.work, work)
     }
 
-    fn charge_tiles(&mut self, pieces: &[Piece]) -> Result<()> {
-        let (before, mut last) = (self.touched.len(), None);
-        for Piece { target, .. } in pieces {
-            let keys = Rect::between(
-                tile_key(point(target.left, target.y)),
-                tile_key(point(target.right, target.y)),
-            );
-            if last.replace(keys) != Some(keys) {
-                self.touched.extend(keys.points());
-            }
-        }
+    fn charge_tiles(&mut self, covered: &Footprint) -> Result<()> {
+        let before = self.touched.len();
+        self.touched.extend(covered.tiles().map(|(key, _)| key));
         spend(&mut self.budget.tiles, (self.touched.len() - before) as u64)
     }
 
@@ -234,20 +240,19 @@ impl<'a> Painter<'a> {
         Ok(stack.flatten(region))
     }
 
-    fn select(&mut self, cel: &Cel, region: Rect, keep: impl Fn(Color) -> bool) -> Result<Mask> {
+    fn charge_search(&mut self, cel: &Cel, region: Rect) -> Result<()> {
         // A tile is scanned for being of one colour, however little of it is in the region.
         let pixels = tiles_within(cel, region) * TILE_PIXELS as u64;
-        self.charge(region.area().clamp(pixels / 8, pixels) + region.area() / 32)?;
-        Ok(cel.select(region, keep))
+        self.charge(region.area().clamp(pixels / 8, pixels) + region.area() / 32)
     }
 
     /// Whether the mark wrote anything.
-    pub fn mark(&mut self, mark: &Mark) -> Result<bool> {
+    pub async fn mark(&mut self, mark: &Mark) -> Result<bool> {
         self.charge(MARK_WORK)?;
         match mark {
             Mark::Draw(shape, ink) => {
                 self.charge(shape.cost() * SPAN_WORK)?;
-                self.write(&shape.mask(), ink)
+                self.write(&shape.mask(), ink).await
             }
             Mark::Fill { seed, contiguous, each_side, ink } => {
                 let (mirror, none) = (self.stencil.mirror, Mirror::default());
@@ -256,16 +261,17 @@ impl<'a> Painter<'a> {
                 for flip in of_seeds.flips().skip(1) {
                     found = found.union(&self.flood(of_seeds.reflect(*seed, flip), *contiguous)?);
                 }
-                self.write_mirrored(&found, ink, of_writes)
+                self.write_mirrored(&found, ink, of_writes).await
             }
             Mark::Recolor { pairs, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
                 let (swaps, cel) = (pairs.iter().copied().collect::<BTreeMap<_, _>>(), self.cel.clone());
-                let mask = self.select(&cel, region, |color| swaps.contains_key(&color))?;
+                self.charge_search(&cel, region)?;
+                let mask = cel.matching(region, &Vec::from_iter(swaps.keys().copied()));
                 if let [(_, only)] = pairs[..] {
-                    return self.write(&mask, &Ink::Solid(only));
+                    return self.write(&mask, &Ink::Solid(only)).await;
                 }
                 let mut swapped = Cel::default();
                 let mut row = Vec::new();
@@ -277,13 +283,14 @@ impl<'a> Painter<'a> {
                     }
                     swapped.write(*span, &row);
                 }
-                self.write(&mask, &Ink::Cel(swapped))
+                self.write(&mask, &Ink::Cel(swapped)).await
             }
             Mark::Adjust { adjustment, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let (cel, fills_empty) = (self.cel.clone(), !adjustment.apply(Color::EMPTY).is_empty());
-                let mask = self.select(&cel, region, |color| fills_empty || !color.is_empty())?;
-                self.write(&mask, &Ink::Adjusted(Rc::clone(adjustment)))
+                self.charge_search(&cel, region)?;
+                let mask = if fills_empty { region.into() } else { cel.painted(region) };
+                self.write(&mask, &Ink::Adjusted(Rc::clone(adjustment))).await
             }
             Mark::Trace { edge, region, ink } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
@@ -292,13 +299,14 @@ impl<'a> Painter<'a> {
                 let reach =
                     lap.or(region.grown(edge.reach()).intersect(self.canvas.grown(1))).unwrap_or(region);
                 let sampled = self.sampled(reach)?;
-                let painted = self.select(&sampled, reach, |color| !color.is_empty())?.clip(self.canvas);
+                self.charge_search(&sampled, reach)?;
+                let painted = sampled.painted(reach).clip(self.canvas);
                 self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
-                self.write(&edge.of(&painted.clip(region), &painted, lap), ink)
+                self.write(&edge.of(&painted.clip(region), &painted, lap), ink).await
             }
             Mark::Clear => {
                 for key in std::mem::take(&mut self.cel).tiles().keys() {
-                    self.footprint.add_tile(*key);
+                    self.footprint.add_tile(*key, &ALL);
                 }
                 self.protected.bounds().map_or(Ok(true), |area| Err(conflict(area)))
             }
@@ -318,8 +326,8 @@ impl<'a> Painter<'a> {
         let mut found = Mask::default();
         for window in near.into_iter().chain([area]).filter(|window| window.contains(seed)) {
             let sampled = self.sampled(window)?;
-            let color = sampled.pixel(seed);
-            found = self.select(&sampled, window, |other| other == color)?;
+            self.charge_search(&sampled, window)?;
+            found = sampled.matching(window, &[sampled.pixel(seed)]);
             if let Some(selection) = &self.stencil.selection {
                 found = found.intersect(selection);
             }
@@ -343,11 +351,11 @@ impl<'a> Painter<'a> {
         Ok(found)
     }
 
-    fn write(&mut self, mask: &Mask, ink: &Ink) -> Result<bool> {
-        self.write_mirrored(mask, ink, self.stencil.mirror)
+    async fn write(&mut self, mask: &Mask, ink: &Ink) -> Result<bool> {
+        self.write_mirrored(mask, ink, self.stencil.mirror).await
     }
 
-    fn write_mirrored(&mut self, mask: &Mask, ink: &Ink, mirror: Mirror) -> Result<bool> {
+    async fn write_mirrored(&mut self, mask: &Mask, ink: &Ink, mirror: Mirror) -> Result<bool> {
         let mut pieces = Vec::with_capacity(mask.spans().len());
         let is_plain = !(mirror.left_right || mirror.top_bottom || self.stencil.wrap);
         if is_plain && self.area().zip(mask.bounds()).is_some_and(|(area, bounds)| area.encloses(bounds)) {
@@ -366,9 +374,11 @@ impl<'a> Painter<'a> {
         }
         let selected = !pieces.is_empty();
         let mut pieces =
-            self.filtered(pieces, if let Ink::Screen(_, level) = ink { Some(*level) } else { None })?;
+            self.filtered(pieces, if let Ink::Screen(_, level) = ink { Some(*level) } else { None }).await?;
         let (passed, adjusted) = match ink {
-            Ink::Adjusted(adjustment) => (!pieces.is_empty(), Some(self.adjusted(&mut pieces, adjustment)?)),
+            Ink::Adjusted(adjustment) => {
+                (!pieces.is_empty(), Some(self.adjusted(&mut pieces, adjustment).await?))
+            }
             _ => (false, None),
         };
         let ink = adjusted.as_ref().unwrap_or(ink);
@@ -385,20 +395,21 @@ impl<'a> Painter<'a> {
         if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
             return Err(conflict(area));
         }
-        self.charge_tiles(&pieces)?;
-        for piece in &pieces {
-            self.footprint.add(piece.target);
+        let covered: Footprint = pieces.iter().map(|piece| piece.target).collect();
+        self.charge_tiles(&covered)?;
+        for (key, bits) in covered.tiles() {
+            self.footprint.add_tile(key, bits);
         }
-        let covered = || pieces.iter().map(|piece| piece.target).collect();
         if let Ink::Solid(color) = ink {
-            self.cel.fill(&covered(), *color);
+            self.cel.fill_footprint(&covered, *color);
         } else if let Ink::Cel(source) = ink
             && is_plain
         {
-            self.cel.copy_from(source, &covered());
+            self.cel.copy_footprint(source, &covered);
         } else {
             let mut row = Vec::new();
-            for piece in &pieces {
+            for (index, piece) in pieces.iter().enumerate() {
+                self.pace(piece, index, pieces.len()).await;
                 piece.colors(ink, self.stencil.mirror, &mut row);
                 self.cel.write(piece.target, &row);
             }
@@ -444,12 +455,13 @@ impl<'a> Painter<'a> {
     }
 
     /// Narrows the pieces to the pixels that change, and returns their new colours.
-    fn adjusted(&mut self, pieces: &mut Vec<Piece>, adjustment: &Adjustment) -> Result<Ink> {
+    async fn adjusted(&mut self, pieces: &mut Vec<Piece>, adjustment: &Adjustment) -> Result<Ink> {
         let (mut colors, mut runs, mut lookups) = (Cel::default(), Vec::new(), 0);
         // Pixel art has few colours, and this holds the latest for each of their hashes.
         let mut known = [(Color::EMPTY, adjustment.apply(Color::EMPTY)); 256];
         let (mut row, mut changes) = (Vec::new(), Vec::new());
-        for Piece { target, .. } in pieces.drain(..) {
+        for (index, piece @ &Piece { target, .. }) in pieces.iter().enumerate() {
+            self.pace(piece, index, pieces.len()).await;
             row.resize(target.width(), Color::EMPTY);
             self.cel.read(target, &mut row);
             changes.clear();
@@ -468,18 +480,19 @@ impl<'a> Painter<'a> {
             colors.write(target, &row);
             Span::push_runs(&mut runs, target.rect().origin(), &changes, |changes| *changes);
         }
-        pieces.extend(runs.into_iter().map(Piece::plain));
+        *pieces = runs.into_iter().map(Piece::plain).collect();
         Ok(Ink::Cel(colors))
     }
 
-    fn filtered(&mut self, pieces: Vec<Piece>, screen: Option<i32>) -> Result<Vec<Piece>> {
+    async fn filtered(&mut self, pieces: Vec<Piece>, screen: Option<i32>) -> Result<Vec<Piece>> {
         let region = Rect::around(pieces.iter().map(|piece| piece.target.rect()));
         let Some(region) = region.filter(|_| screen.is_some() || self.filter != Filter::All) else {
             return Ok(pieces);
         };
         let sampled = self.sampled(region)?;
         let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
-        for piece in pieces {
+        for (index, piece) in pieces.iter().enumerate() {
+            self.pace(piece, index, pieces.len()).await;
             row.resize(piece.target.width(), Color::EMPTY);
             sampled.read(piece.target, &mut row);
             let passes = |(at, color): (Point, &Color)| {

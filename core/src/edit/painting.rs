@@ -1,12 +1,12 @@
 //! Runs a command's passes. The painter works in colours, and what it covered is then stored as the place needs:
 //! as it is, as palette entries, or in the tiles that the place shows.
 
-use super::change::Footprint;
 use super::pacing::share;
 use super::painter::{Budget, Painter};
 use super::reducer::GESTURE_WORK;
 use super::{Ink, Mark, Meter, Paint, Report, Sample};
 use crate::color::Color;
+use crate::document::footprint::Footprint;
 use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Rect, Span};
@@ -154,8 +154,11 @@ impl Painting<'_> {
         for (done, (mark, wrote)) in pass.marks.iter().zip(&mut self.report.wrote).enumerate() {
             let work = painter.budget.spent_since(std::mem::replace(&mut self.metered, painter.budget));
             let count = pass.marks.len();
-            self.meter.spend(work, share(index * count + done, self.paint.passes.len() * count)).await;
-            *wrote |= painter.mark(mark)?;
+            let shares =
+                [done, done + 1].map(|done| share(index * count + done, self.paint.passes.len() * count));
+            self.meter.spend(work, shares[0]).await;
+            painter.meter = (self.meter.clone(), shares);
+            *wrote |= painter.mark(mark).await?;
         }
         let Painter { mut cel, budget, footprint, clipped, obstacle, .. } = painter;
         (self.budget, self.report.obstacle) = (budget, obstacle);

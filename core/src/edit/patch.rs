@@ -1,6 +1,6 @@
 //! What one revision changed on screen. The rules, the journal and the feed read this.
-use super::change::differing_bits;
 use crate::color::vector;
+use crate::document::footprint::differing_bits;
 use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;

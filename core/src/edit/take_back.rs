@@ -1,12 +1,10 @@
 //! Undo, redo, revert and bringing back are one operation: some steps change their standing, and each pixel
 //! and field that they wrote gets the value of the latest step that wrote it and still stands.
 
-use super::change::{
-    ALL, Bits, ChangeId, Cover, Fields, NONE, Ops, RecordId, RecordOp, Standing, State, TileWrite, Write,
-    copy_pixels,
-};
+use super::change::{ChangeId, Cover, Fields, Ops, RecordId, RecordOp, Standing, State, TileWrite, Write};
 use super::{History, Step};
 use crate::color::Color;
+use crate::document::footprint::{ALL, Bits, NONE, copy_pixels};
 use crate::document::{Cel, ContentId, Document, Place, Tile};
 use crate::geometry::Point;
 use serde_json::Value;

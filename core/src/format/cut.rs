@@ -35,15 +35,14 @@ pub fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result
         Decoded { notices, has_palette, ..Decoded::new(Rect::sized(point(0, 0), cell[0], cell[1])) };
     decoded.document.structure_mut().layers = sheet.layers.clone();
     decoded.document.structure_mut().palette = sheet.palette.clone();
-    let painted = |cel: &Cel, region: Rect| cel.painted(region).count();
-    let mut left_out: usize = sheet.cels().map(|(_, cel)| painted(cel, sheet.bounds)).sum();
+    let mut left_out: usize = sheet.cels().map(|(_, cel)| cel.count_painted(sheet.bounds)).sum();
     for at in Rect::sized(point(0, 0), columns, rows).points() {
         let corner =
             point(offset[0] + at.x * (cell[0] + spacing[0]), offset[1] + at.y * (cell[1] + spacing[1]));
         let region = Rect::sized(sheet.bounds.origin() + corner, cell[0], cell[1]);
         let frame = decoded.add_frame(0);
         for (place, cel) in sheet.cels() {
-            left_out -= painted(cel, region);
+            left_out -= cel.count_painted(region);
             decoded.set_cel(Place { frame, ..place }, Cel::from(&cel.image(region).placed(point(0, 0))))?;
         }
     }

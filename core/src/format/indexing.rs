@@ -1,9 +1,10 @@
 //! Numbers colours for a PNG or a GIF. An indexed document's entries keep their numbers.
 
-use crate::color::Color;
+use crate::color::{Color, vector};
 use crate::document::{Document, Image, MAX_INDEXED, Picture, Stack};
 use crate::geometry::Mask;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 /// Numbers values as they first appear, for as long as there are at most 256.
 #[derive(Clone, Default)]
@@ -35,12 +36,17 @@ impl Indexer {
 
     pub fn index(&mut self, values: &[Color]) -> Option<Vec<u8>> {
         let mut indices = Vec::with_capacity(values.len());
-        for run in values.chunk_by(|left, right| left == right) {
-            if !self.numbers.contains_key(&run[0]) {
-                self.numbers.insert(run[0], u8::try_from(self.table.len()).ok()?);
-                self.table.push(run[0].looked_up(&self.palette).channels());
-            }
-            indices.resize(indices.len() + run.len(), self.numbers[&run[0]]);
+        for run in vector::runs(values) {
+            let value = values[run.start];
+            let number = match self.numbers.entry(value) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let number = *new.insert(u8::try_from(self.table.len()).ok()?);
+                    self.table.push(value.looked_up(&self.palette).channels());
+                    number
+                }
+            };
+            indices.resize(run.end, number);
         }
         Some(indices)
     }

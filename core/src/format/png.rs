@@ -112,7 +112,13 @@ pub fn encode(
     let failed =
         |cause: png::EncodingError| error!(UnsupportedFile, "The PNG could not be written: {cause}.");
     let (count, mut indexer) = (durations.len().max(1), indexer.clone());
-    let indexed = (0..count).all(|frame| indexer.index(&picture(frame).pixels).is_some());
+    // The palette comes before the pixels, so an animation's later frames are made twice.
+    let (first, mut first_indices) = (picture(0), None);
+    if let Some(indices) = indexer.index(&first.pixels) {
+        first_indices =
+            (1..count).all(|frame| indexer.index(&picture(frame).pixels).is_some()).then_some(indices);
+    }
+    let (indexed, mut first) = (first_indices.is_some(), Some(first));
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size[0] as u32, size[1] as u32);
     encoder.set_color(if indexed { ColorType::Indexed } else { ColorType::Rgba });
@@ -128,8 +134,8 @@ pub fn encode(
         if let Some(duration) = durations.get(frame) {
             writer.set_frame_delay(*duration, 1000).map_err(failed)?;
         }
-        let image = picture(frame);
-        match indexed.then(|| indexer.index(&image.pixels)).flatten() {
+        let image = first.take().unwrap_or_else(|| picture(frame));
+        match first_indices.take().or_else(|| indexed.then(|| indexer.index(&image.pixels))?) {
             Some(indices) => writer.write_image_data(&indices),
             None => writer.write_image_data(indexer.colors_of(image).bytes()),
         }

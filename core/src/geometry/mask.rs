@@ -91,7 +91,7 @@ impl From<Vec<Span>> for Mask {
 
 impl From<Rect> for Mask {
     fn from(rect: Rect) -> Self {
-        Self(rect.rows().map(|y| Span { y, left: rect.left, right: rect.right }).collect())
+        Self(rect.spans().collect())
     }
 }
 

@@ -114,6 +114,11 @@ impl Rect {
         self.left..=self.right
     }
 
+    /// One for each row.
+    pub fn spans(self) -> impl Iterator<Item = Span> {
+        self.rows().map(move |y| Span { y, left: self.left, right: self.right })
+    }
+
     /// Row by row, left to right.
     pub fn points(self) -> impl Iterator<Item = Point> {
         self.rows().flat_map(move |y| self.columns().map(move |x| point(x, y)))

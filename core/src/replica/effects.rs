@@ -37,6 +37,8 @@ pub enum Effect {
         entries: Vec<Rc<[u8]>>,
         card: Card,
     },
+    /// Tells the other replicas of a write that has only been issued.
+    Announce,
     PutCard(Card),
     Read {
         after: u64,
@@ -67,6 +69,10 @@ pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: Effect) -> Task<Option<E
         Effect::Append { entries, card } => {
             let appended = host.append(&id, entries, Some(card.to_json()));
             Box::pin(async move { Some(Event::Appended(appended.await.map(|()| host.announce(&id)))) })
+        }
+        Effect::Announce => {
+            host.announce(&id);
+            Box::pin(async { None })
         }
         Effect::PutCard(card) => {
             let put = host.append(&id, Vec::new(), Some(card.to_json()));

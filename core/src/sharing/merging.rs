@@ -3,7 +3,8 @@
 use super::protocol::Refusal;
 use super::{Outcome, Room, Trouble};
 use crate::document::Document;
-use crate::edit::change::{Progress, RoomMark, Snapshot, differing_bits};
+use crate::document::footprint::differing_bits;
+use crate::edit::change::{Progress, RoomMark, Snapshot};
 use crate::error::Result;
 use crate::replica::encoding::encode_bundles;
 use crate::replica::{Amendment, Host, Ledger, Loaded, Role, amend, load, past_changes};

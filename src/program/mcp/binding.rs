@@ -89,7 +89,7 @@ fn encode(document: &Document, path: &Path) -> Result<ExportedFile> {
     };
     if is_flat(path) && !document.tags.is_empty() {
         // Or the animation would play their frames back and forth.
-        document.structure_mut().tags.clear();
+        document.remove_tags();
     }
     format::export(&document, &Export { format, ..Export::whole(&document) }, false, &|_| ())
         .map_err(at(path))

@@ -318,7 +318,7 @@ impl Workshop {
         let json = stored_art()
             .filter(|_| self.unreadable.get_untracked().is_some())
             .unwrap_or_else(|| self.state.borrow().art());
-        self.notices.offer("pixel-generator.json", "application/json", json.as_bytes(), &[]);
+        self.notices.offer("pixel-generator.json", "application/json", json, &[]);
     }
 
     pub fn give_up_unreadable(&self) {

@@ -16,7 +16,7 @@ use crate::store::keep;
 use leptos::prelude::*;
 
 async fn file_of(document: &Document) -> Result<Vec<u8>> {
-    Ok(codecs::export(document, Export::whole(document), false, &|_| ()).await?.bytes)
+    Ok(codecs::export(document, Export::whole(document)).await?.bytes)
 }
 
 pub struct Backup {

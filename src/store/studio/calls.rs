@@ -183,13 +183,16 @@ impl Calls {
                         done = self.commit(call, |agent, session| agent.restore(session, &asked, version))?;
                     }
                 }
-                Effect::Export { export, as_data } => {
-                    let file = codecs::export(&self.desk.document(), export, !as_data, &|_| ()).await?;
+                Effect::Export { export, as_data: true } => {
+                    let file = codecs::export(&self.desk.document(), export).await?;
                     call.live_input()?;
-                    done.deliver(&file, as_data)?;
-                    let started = (!as_data)
-                        .then(|| Download::start(&file.name, &file.media_type, file.bytes[..].into()));
-                    download = started.transpose()?;
+                    done.deliver(&file, true)?;
+                }
+                Effect::Export { export, as_data: false } => {
+                    let (file, bytes) = codecs::export_apart(&self.desk.document(), export, &|_| ()).await?;
+                    call.live_input()?;
+                    done.deliver(&file, false)?;
+                    download = Some(Download::start(&file.name, &file.media_type, &bytes)?);
                 }
                 Effect::Open(id) => self.arrive(call, &mut done, self.library.open(&id, Actor::Agent).await?),
                 Effect::Create(document) => {

@@ -186,14 +186,8 @@ impl Documents {
         if brings_history || self.desk.desk().session.revision() != revision {
             self.desk.at_desk(|_| ());
         }
-        let appends = effects.iter().any(|effect| matches!(effect, Effect::Append { .. }));
         for effect in effects {
             self.run(number, &id, effect);
-        }
-        // After input Chromium may keep the answer from this tab for 50 ms, but another tab's read queues right behind
-        // the write. Not for a retry, or two tabs that cannot save would wake each other without end.
-        if appends && !had_failed {
-            self.host().announce(&id);
         }
         if is_stored && !was_stored {
             browser::ask_to_persist();

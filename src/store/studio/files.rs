@@ -42,7 +42,7 @@ pub fn copy_to_system(clip: Clip) {
     document.set_cel(document.first_place(), clip.cel);
     transfer::copy_png(async move {
         let export = Export { format: FileFormat::Png, ..Export::whole(&document) };
-        codecs::export_apart(&document, export, false, &|_| ()).await.ok().map(|(_, bytes)| bytes)
+        codecs::export_apart(&document, export, &|_| ()).await.ok().map(|(_, bytes)| bytes)
     });
 }
 
@@ -110,8 +110,7 @@ impl Files {
 
     async fn download(&self, document: &Document, export: Export) {
         let progress = |share| self.report_progress(share);
-        let file =
-            self.with_progress(Job::Writing, codecs::export_apart(document, export, true, &progress)).await;
+        let file = self.with_progress(Job::Writing, codecs::export_apart(document, export, &progress)).await;
         if let Some((file, bytes)) = file.and_then(|file| self.notices.check(file)) {
             self.notices.offer(&file.name, &file.media_type, bytes, &file.warnings);
         }
@@ -135,6 +134,6 @@ impl Files {
             }
         };
         let name = format!("{}.{extension}", file_stem(&document.name));
-        self.notices.offer(&name, "application/octet-stream", text.as_bytes(), &[]);
+        self.notices.offer(&name, "application/octet-stream", text, &[]);
     }
 }

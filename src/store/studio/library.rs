@@ -274,7 +274,7 @@ impl Library {
             } else {
                 library::dump(&*self.documents.host(), &id).await?
             };
-            self.desk.notices.offer("pixel-duet-stored-data.json", "application/json", json.as_bytes(), &[]);
+            self.desk.notices.offer("pixel-duet-stored-data.json", "application/json", json, &[]);
             Ok(())
         });
     }

@@ -209,7 +209,7 @@ impl Syncing {
             let text = format!(
                 "Pixel Duet recovery file\n\nOpen this link on any device to get your library. Whoever has it can read and change all of it.\n\n{link}\n"
             );
-            self.desk.notices.offer("pixel-duet-recovery.txt", "text/plain", text.as_bytes(), &[]);
+            self.desk.notices.offer("pixel-duet-recovery.txt", "text/plain", text, &[]);
         }
     }
 

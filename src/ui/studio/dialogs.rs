@@ -7,8 +7,8 @@ use super::{
 };
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Desk;
-use crate::platform::browser::{find, spawn};
-use crate::ui::widgets::{Button, closest, each, focus, group, note, offered_file, toast};
+use crate::platform::browser::find;
+use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
 use icondata_lu::LuX;
 use leptos::prelude::*;
 use web_sys::{Event, HtmlElement, KeyboardEvent};
@@ -91,8 +91,7 @@ fn content(app: App) -> AnyView {
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(), ".heading button"),
     };
-    // In this task, once it is shown: the next key may come before any timer does.
-    spawn(async move { focus(&format!("dialog {first}")) });
+    focus_soon(format!("dialog {first}"));
     view! {
         <div class="heading">
             <h2 id="dialog-title">{title}</h2>

@@ -9,7 +9,8 @@ use crate::replica::Card;
 use crate::replica::library::Listed;
 use crate::sharing::links::Shelf;
 use crate::ui::widgets::{
-    Button, each, focus_soon, group, link, live, name_in_place, picture, search_field, text, value_of, when,
+    Button, each, focus_soon, gradually, group, link, live, name_in_place, picture, search_field, text,
+    value_of, when,
 };
 use icondata_lu::{LuArchive, LuCopy, LuFolder, LuFolderInput, LuPlus, LuRefreshCw, LuTrash2};
 use leptos::prelude::*;
@@ -75,12 +76,9 @@ pub fn library(app: App) -> Vec<AnyView> {
         search_field("Search the library", query),
         live(move || folder_buttons(folders.get(), folder, chosen)),
     ];
-    let cards = each(
-        move || found.get(),
-        move |key| {
-            card(app, key, Memo::new(move |_| entries.with(|entries| entries.get(&key).cloned())), copied)
-        },
-    );
+    let cards = each(gradually(found), move |key| {
+        card(app, key, Memo::new(move |_| entries.with(|entries| entries.get(&key).cloned())), copied)
+    });
     let actions = vec![
         link("grow", "./?mode=generator", "Generator"),
         Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.turn_on()),

@@ -37,7 +37,7 @@ use super::widgets::{Button, group, when};
 use crate::edit::Dialog;
 use crate::gesture::Sheet;
 use crate::gesture::tools::SLICE;
-use crate::platform::browser::{after_next_frame, drop_fragment, window};
+use crate::platform::browser::{after_next_frame, drop_fragment, tell_started, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
@@ -52,7 +52,10 @@ pub fn workspace(app: App) -> AnyView {
         app.open_dialog(Dialog::Agent);
     }
     let drawn = RwSignal::new(false);
-    after_next_frame(move || drawn.set(true));
+    after_next_frame(move || {
+        drawn.set(true);
+        after_next_frame(tell_started);
+    });
     provide_context(CanvasDrawn(drawn));
     let sheet = move || app.sheet.get().map(|sheet| format!("{sheet:?}"));
     let pen = Memo::new(move |_| app.settings.get().primary);

@@ -18,7 +18,7 @@ pub use steady::{Axis, hold_still};
 
 use crate::document::Image;
 use crate::error::plain;
-use crate::platform::browser::{after, call, find, object};
+use crate::platform::browser::{after, after_next_frame, call, find, object, spawn};
 use crate::platform::canvas::show;
 use crate::store::{Notices, Toast};
 use icondata_core::Icon;
@@ -84,6 +84,22 @@ pub fn each(
     watch(Arc::new(keys), Arc::new(build))
 }
 
+/// The start of a long list, which grows from frame to frame until it is whole, so that no task builds all of it.
+pub fn gradually(keys: Memo<Vec<u64>>) -> impl Fn() -> Vec<u64> + Send + Sync {
+    const AT_A_TIME: usize = 24;
+    let frames = RwSignal::new(());
+    let shown = Memo::new(move |shown: Option<&Vec<u64>>| {
+        frames.track();
+        let (mut keys, most) = (keys.get(), shown.map_or(0, Vec::len) + AT_A_TIME);
+        if keys.len() > most {
+            keys.truncate(most);
+            after_next_frame(move || _ = frames.try_set(()));
+        }
+        keys
+    });
+    move || shown.get()
+}
+
 /// Outside a dialog a control hands the keys back to the editor once it has been used. Says whether it did.
 pub fn leave(control: &HtmlElement) -> bool {
     let is_outside = closest(control, "dialog").is_none();
@@ -105,9 +121,12 @@ pub fn focus(selector: &str) {
     }
 }
 
-/// Likewise once the view has caught up, so that the keyboard keeps its place.
+/// Likewise once the view has caught up. That is still in this task: the next key may come before any timer does.
 pub fn focus_soon(selector: String) {
-    after(0, move || focus(&selector));
+    spawn(async move {
+        leptos::task::tick().await;
+        focus(&selector);
+    });
 }
 
 /// Scrolls as little as will show an element.

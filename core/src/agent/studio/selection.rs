@@ -8,7 +8,8 @@ use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{Document, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{
-    Actor, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection, Session, Stencil,
+    Actor, Carried, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection,
+    Session, Stencil,
 };
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, point};
@@ -128,7 +129,7 @@ fn paste(call: &mut Call, input: Input, to: Option<Point>) -> Result<Answer> {
     let wrap = input.flag("wrap")?;
     let command = Command::paint(&places, vec![clip.stamp()], Stencil { wrap, ..Stencil::default() });
     let outcome = call.session.apply(request(input, command, "paste")?)?;
-    let pixels = clip.painted().count() as u64 * places.len() as u64;
+    let pixels = clip.count_painted() * places.len() as u64;
     let bounds = landing_bounds(&[clip], wrap.then_some(call.document().bounds));
     Ok(answer(call, "Pasted", pixels, bounds, outcome.report.clipped, places))
 }
@@ -149,7 +150,7 @@ enum Way {
 impl Way {
     fn of(self, clip: &Clip, session: &Session) -> Result<Clip> {
         match self {
-            Self::Moved(motion) => Ok(clip.moved(motion)),
+            Self::Moved(motion) => session.moved(clip, motion),
             Self::Placed(placement) => session.placed(clip, placement),
         }
     }
@@ -163,7 +164,7 @@ impl Way {
 
 /// The pixels taken from one cel. Copied frames share it, so that they stay shared.
 struct Lifted {
-    painted: u64,
+    carried: Carried,
     /// One for each motion.
     clips: Vec<Clip>,
     leaving: Rc<[Mark]>,
@@ -177,10 +178,10 @@ impl Lifted {
         let clips =
             motions.iter().map(|motion| motion.of(&carried.clip, session)).collect::<Result<Vec<Clip>>>()?;
         Ok(Self {
-            painted: carried.clip.painted().count() as u64,
             leaving: carried.leave(document).marks,
             landing: clips.iter().map(Clip::stamp).collect(),
             clips,
+            carried,
         })
     }
 
@@ -285,8 +286,7 @@ fn transfer(
         .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
-    let (carried, place) = (selection.pick_up(&document, sources[own]), destinations[own][0]);
-    let clips = &lifted[&likeness(&sources[own])].clips;
+    let (Lifted { carried, clips, .. }, place) = (&lifted[&likeness(&sources[own])], destinations[own][0]);
     let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
     let overlaps = |clip: &Clip| !clip.mask.intersect(&selection.mask).is_empty();
     ensure!(
@@ -300,7 +300,7 @@ fn transfer(
     for (source, targets) in sources.iter().zip(&destinations) {
         call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
         let lifted = &lifted[&likeness(source)];
-        pixels += lifted.painted * (motions.len() * targets.len()).max(1) as u64;
+        pixels += lifted.carried.clip.count_painted() * (motions.len() * targets.len()).max(1) as u64;
         leaving.extend(takes_away.then(|| Pass::sharing(*source, &lifted.leaving).overflowing()));
         let land = |&place| Pass::sharing(place, &lifted.landing);
         landing.extend(targets.iter().filter(|_| !motions.is_empty()).map(land));
@@ -321,7 +321,12 @@ fn transfer(
     };
     let request = request(input, Command::Paint(paint), what)?;
     let outcome = match clips.first().filter(|_| follows) {
-        Some(clip) => call.session.apply_and_follow(request, Some(&carried), clip.clone(), place)?,
+        Some(clip) => call.session.apply_and_follow(
+            request,
+            Some(&selection.pick_up(&document, sources[own])),
+            clip.clone(),
+            place,
+        )?,
         None => call.session.apply(request)?,
     };
     if follows && clips.is_empty() {
@@ -337,7 +342,8 @@ fn transfer(
                 Rc::clone(&selection.mask),
             )
         };
-        call.session.clipboard = Some(if merges && sources.len() > 1 { merged() } else { carried.clip });
+        call.session.clipboard =
+            Some(if merges && sources.len() > 1 { merged() } else { carried.clip.clone() });
     }
     Ok(answer(call, verb, pixels, bounds, outcome.report.clipped, destinations.concat()))
 }

@@ -2,10 +2,8 @@
 
 use super::order::Order;
 use super::record::{Body, Records};
-use super::{
-    Bits, CelWrites, Cover, Fields, Footprint, Ops, Record, RecordId, RecordOp, State, TileWrite, Write,
-    differing_bits,
-};
+use super::{CelWrites, Cover, Fields, Ops, Record, RecordId, RecordOp, State, TileWrite, Write};
+use crate::document::footprint::{Bits, Footprint, differing_bits};
 use crate::document::{Cel, ContentId, Document, Place, Structure, Tile};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;

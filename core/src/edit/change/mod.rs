@@ -11,9 +11,7 @@ pub use derive::writes_between;
 pub use record::{Fields, Record, RecordId};
 pub use snapshot::{Counts, Progress, RoomMark, Snapshot};
 pub use state::{Mishap, State};
-pub use write::{
-    ALL, Bits, CelWrites, Cover, Footprint, NONE, TileWrite, Write, copy_pixels, differing_bits, overlay,
-};
+pub use write::{CelWrites, Cover, TileWrite, Write, overlay};
 
 use super::Actor;
 use crate::document::Place;

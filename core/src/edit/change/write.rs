@@ -1,80 +1,13 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
-use crate::color::{Color, vector};
+use crate::color::Color;
+use crate::document::footprint::{ALL, Bits, copy_pixels, differing_bits};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
-use crate::geometry::{Point, Rect, Span, point, runs_of};
+use crate::geometry::{Point, Rect, runs_of};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 const SIDE: usize = TILE_SIDE as usize;
-
-/// A bit for each pixel of a tile, a word for each row.
-pub type Bits = [u64; SIDE];
-pub const ALL: Bits = [u64::MAX; SIDE];
-pub const NONE: Bits = [0; SIDE];
-
-pub fn differing_bits(before: &Tile, after: &Tile) -> Bits {
-    let (before, after) = (before.pixels(), after.pixels());
-    std::array::from_fn(|y| vector::differing(&before[y * SIDE..], &after[y * SIDE..]))
-}
-
-pub fn copy_pixels(target: &mut Tile, source: &Tile, bits: &Bits) {
-    let rows = target.pixels_mut().chunks_mut(SIDE).zip(source.pixels().chunks(SIDE));
-    for ((target, source), word) in rows.zip(bits) {
-        for run in runs_of(*word) {
-            target[run.clone()].copy_from_slice(&source[run]);
-        }
-    }
-}
-
-/// The pixels that a command covered, whether or not their colour changed.
-#[derive(Clone, Debug, Default)]
-pub struct Footprint {
-    /// By row of tiles, then in order of column.
-    bands: BTreeMap<i32, Vec<(i32, Box<Bits>)>>,
-}
-
-impl Footprint {
-    pub fn add(&mut self, span: Span) {
-        let band = self.bands.entry(span.y.div_euclid(TILE_SIDE)).or_default();
-        let columns = span.left.div_euclid(TILE_SIDE)..=span.right.div_euclid(TILE_SIDE);
-        let start = band.partition_point(|(column, _)| column < columns.start());
-        for (index, column) in (start..).zip(columns) {
-            if band.get(index).is_none_or(|(held, _)| *held != column) {
-                band.insert(index, (column, Box::new(NONE)));
-            }
-            let (left, right) = ((span.left - column * TILE_SIDE).max(0), span.right - column * TILE_SIDE);
-            let word = (u64::MAX << left) & (u64::MAX >> (TILE_SIDE - 1 - right).max(0));
-            band[index].1[span.y.rem_euclid(TILE_SIDE) as usize] |= word;
-        }
-    }
-
-    pub fn add_tile(&mut self, key: Point) {
-        let band = self.bands.entry(key.y).or_default();
-        match band.binary_search_by_key(&key.x, |(column, _)| *column) {
-            Ok(index) => *band[index].1 = ALL,
-            Err(index) => band.insert(index, (key.x, Box::new(ALL))),
-        }
-    }
-
-    /// In no useful order.
-    pub fn spans(&self) -> impl Iterator<Item = Span> {
-        self.tiles().flat_map(|(key, bits)| {
-            let tile = tile_rect(key);
-            bits.iter().zip(tile.rows()).flat_map(move |(word, y)| {
-                runs_of(*word).map(move |run| Span {
-                    y,
-                    left: tile.left + run.start as i32,
-                    right: tile.left + run.end as i32 - 1,
-                })
-            })
-        })
-    }
-
-    pub fn tiles(&self) -> impl Iterator<Item = (Point, &Bits)> {
-        self.bands.iter().flat_map(|(y, band)| band.iter().map(|(x, bits)| (point(*x, *y), &**bits)))
-    }
-}
 
 /// Which pixels of a tile are written.
 #[derive(Debug)]
@@ -106,13 +39,19 @@ impl TileWrite {
             Cover::Holding(expected) if expected.id() == now.id() => ALL,
             Cover::Holding(expected) => differing_bits(expected, now).map(|word| !word),
         };
-        if bits == ALL {
+        // For its author the rest is equal, and that tile has been hashed already.
+        let is_equal_elsewhere = || {
+            differing_bits(now, &self.colors)
+                .iter()
+                .zip(bits)
+                .all(|(differs, covered)| differs & !covered == 0)
+        };
+        if bits == ALL || is_equal_elsewhere() {
             return Rc::clone(&self.colors);
         }
         let mut tile = Tile::clone(now);
         copy_pixels(&mut tile, &self.colors, &bits);
-        // For its author they are equal, and that one has been hashed already.
-        if tile.bytes() == self.colors.bytes() { Rc::clone(&self.colors) } else { Rc::new(tile) }
+        Rc::new(tile)
     }
 
     fn painted_bounds(&self, key: Point) -> Option<Rect> {

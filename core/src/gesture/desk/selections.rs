@@ -32,7 +32,7 @@ impl Desk {
 
     pub fn select_by_color(&mut self) -> Result<()> {
         let (document, wanted) = (self.document(), self.settings.primary);
-        let found = document.colors(self.session.place).select(document.bounds, |color| color == wanted);
+        let found = document.colors(self.session.place).matching(document.bounds, &[wanted]);
         ensure!(!found.is_empty(), NotFound, "This cel has no pixel of the colour {wanted}.");
         self.select(&found)
     }

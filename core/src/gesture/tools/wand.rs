@@ -21,6 +21,6 @@ fn alike(session: &Session, at: Point, contiguous: bool) -> Mask {
     let (cel, canvas) = (session.document().colors(session.place), session.document().bounds);
     let seed = session.lap().map_or(at, |lap| lap.wrap(at));
     let wanted = canvas.contains(seed).then(|| cel.pixel(seed));
-    let alike = cel.select(canvas, |color| Some(color) == wanted);
+    let alike = cel.matching(canvas, wanted.as_slice());
     if contiguous { connected(&alike, seed, session.lap()) } else { alike }
 }

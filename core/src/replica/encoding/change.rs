@@ -2,9 +2,10 @@
 
 use super::bytes::{Reader, Writer};
 use super::snapshot::{Distinct, MAX_TILES, Tiles};
+use crate::document::footprint::Bits;
 use crate::document::{MAX_NAME, Tile};
 use crate::edit::Actor;
-use crate::edit::change::{Bits, CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
+use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
 use crate::error::{Result, shortened};
 use std::cell::OnceCell;
 use std::rc::Rc;

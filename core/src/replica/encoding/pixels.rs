@@ -1,9 +1,9 @@
 //! Some pixels of a tile: which ones as runs, then their colours as repeats and literals.
 
 use super::bytes::{Reader, Writer, damaged};
-use crate::color::Color;
+use crate::color::{Color, vector};
+use crate::document::footprint::{ALL, Bits, NONE};
 use crate::document::{TILE_PIXELS, TILE_SIDE, Tile};
-use crate::edit::change::{ALL, Bits, NONE};
 use crate::error::Result;
 use crate::geometry::runs_of;
 use std::ops::Range;
@@ -37,15 +37,12 @@ impl Writer {
 
     pub(super) fn colors(&mut self, tile: &Tile, bits: &Bits) {
         let colors = runs(bits).into_iter().map(|run| &tile.pixels()[run]).collect::<Vec<_>>().concat();
-        let (mut written, mut at) = (0, 0);
-        for repeat in colors.chunk_by(|left, right| left == right) {
-            if repeat.len() > 1 {
-                self.literals(&colors[written..at]);
-                self.count(repeat.len() * 2 + 1);
-                self.0.extend(repeat[0].channels());
-                written = at + repeat.len();
-            }
-            at += repeat.len();
+        let mut written = 0;
+        for repeat in vector::runs(&colors).filter(|run| run.len() > 1) {
+            self.literals(&colors[written..repeat.start]);
+            self.count(repeat.len() * 2 + 1);
+            self.0.extend(colors[repeat.start].channels());
+            written = repeat.end;
         }
         self.literals(&colors[written..]);
     }

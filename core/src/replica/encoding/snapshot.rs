@@ -2,8 +2,9 @@
 
 use super::bytes::{Reader, Writer, damaged};
 use super::{Encoded, encode_tile};
+use crate::document::footprint::ALL;
 use crate::document::{Cel, ContentId, Document, FrameId, LayerId, Place, Tile};
-use crate::edit::change::{ALL, Counts, Progress, Record, Snapshot, State};
+use crate::edit::change::{Counts, Progress, Record, Snapshot, State};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::replica::Ledger;

@@ -358,6 +358,9 @@ impl Replica {
             };
             let entries = unsent.iter().rev().map(encoded).collect();
             writes.push(Effect::Append { entries, card: Card::plain(editor.document(), editor.now) });
+            // After input Chromium may keep the answer from a tab for 50 ms, but another's read queues right behind the
+            // write. Not for a retry, or two that cannot save would wake each other without end.
+            writes.extend(self.failure.is_none().then_some(Effect::Announce));
         }
         self.effects.splice(..0, writes);
         if !self.is_reading && !self.is_creating && std::mem::take(&mut self.must_read) {
