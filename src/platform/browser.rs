@@ -134,6 +134,12 @@ pub async fn next_task() {
     }
 }
 
+/// Whether a press or a key waits for this task to end. Only Chromium can tell.
+pub fn is_input_waiting() -> bool {
+    call(&get(&window().navigator(), "scheduling"), "isInputPending", &[])
+        .is_ok_and(|waits| waits.is_truthy())
+}
+
 /// Cuts long work into slices, between which the page answers.
 pub struct Pace {
     slice_began: u64,

@@ -43,10 +43,17 @@ async function onSlowPhone(browser, url) {
   await session.send("Network.enable");
   await session.send("Network.emulateNetworkConditions", SLOW_4G);
   await session.send("Emulation.setCPUThrottlingRate", { rate: 4 });
-  await page.goto(url, { waitUntil: "commit" });
-  await page.waitForFunction(isDrawn);
-  await firstStroke(page, true);
-  const stroked = await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))));
+  // As a person does, this sees the canvas and touches it. A question to the page would wait for the page's thread.
+  const watch = async (isDrawn) => {
+    const afterFrame = (resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    window.stroked = new Promise((resolve) => addEventListener("pointerup", () => afterFrame(resolve)));
+    while (!isDrawn()) await new Promise(requestAnimationFrame);
+    console.log("drawn");
+  };
+  await page.addInitScript(`(${watch})(${isDrawn})`);
+  await Promise.all([page.waitForEvent("console", (message) => message.text() === "drawn"), page.goto(url, { waitUntil: "commit" })]);
+  await firstStroke(page, true, { x: 0, y: 0, ...PHONE.viewport });
+  const stroked = await page.evaluate(() => window.stroked);
   const whole = await page.evaluate(async () => (await globalThis.loadedWhole, performance.now()));
   await page.getByRole("button", { name: /^Undo your/ }).click();
   await page.close();

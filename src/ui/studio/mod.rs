@@ -37,7 +37,9 @@ use super::widgets::{Button, group, when};
 use crate::edit::Dialog;
 use crate::gesture::Sheet;
 use crate::gesture::tools::SLICE;
-use crate::platform::browser::{after_next_frame, drop_fragment, tell_started, window};
+use crate::platform::browser::{
+    after_next_frame, drop_fragment, is_input_waiting, next_task, spawn, tell_started, window,
+};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
@@ -51,12 +53,9 @@ pub fn workspace(app: App) -> AnyView {
         drop_fragment();
         app.open_dialog(Dialog::Agent);
     }
-    let drawn = RwSignal::new(false);
-    after_next_frame(move || {
-        drawn.set(true);
-        after_next_frame(tell_started);
-    });
-    provide_context(CanvasDrawn(drawn));
+    let parts = Parts { count: StoredValue::new(0), built: RwSignal::new(0) };
+    after_next_frame(move || spawn(parts.build()));
+    provide_context(parts);
     let sheet = move || app.sheet.get().map(|sheet| format!("{sheet:?}"));
     let pen = Memo::new(move |_| app.settings.get().primary);
     view! {
@@ -79,7 +78,9 @@ pub fn workspace(app: App) -> AnyView {
                 {stage::stage(app)}
             </main>
             <aside class="panel" aria-label="Panels">
-                {later(app, |app| vec![dividers::PANEL.view(app), top_section(app), layers::layers(app), activity::activity(app)].into_any())}
+                {later(app, |app| vec![dividers::PANEL.view(app), top_section(app)].into_any())}
+                {later(app, layers::layers)}
+                {later(app, activity::activity)}
             </aside>
             <footer class="bottom">{later(app, |app| vec![dividers::TIMELINE.view(app), timeline::timeline(app), status::status_bar(app)].into_any())}</footer>
             {later(app, |app| vec![bars::open_menu(app), dialogs::dialog(app)].into_any())}
@@ -98,13 +99,32 @@ fn top_section(app: App) -> AnyView {
     .into_any()
 }
 
+/// The parts of the page that come after the canvas, since they take longer to start than it does.
 #[derive(Clone, Copy)]
-struct CanvasDrawn(RwSignal<bool>);
+struct Parts {
+    count: StoredValue<usize>,
+    built: RwSignal<usize>,
+}
 
-/// Builds a view once the canvas is on screen. The controls take longer to start than it does.
+impl Parts {
+    /// In one task, unless the person has begun to draw.
+    async fn build(self) {
+        for built in 1..=self.count.get_value() {
+            self.built.set(built);
+            leptos::task::tick().await;
+            if is_input_waiting() {
+                next_task().await;
+            }
+        }
+        after_next_frame(tell_started);
+    }
+}
+
 fn later(app: App, build: fn(App) -> AnyView) -> AnyView {
-    let drawn = use_context::<CanvasDrawn>();
-    when(move || drawn.is_none_or(|drawn| drawn.0.get()), move || build(app))
+    let parts = expect_context::<Parts>();
+    let number = parts.count.get_value();
+    parts.count.set_value(number + 1);
+    when(move || parts.built.get() > number, move || build(app))
 }
 
 fn show_sheet(app: App, sheet: Option<Sheet>) {

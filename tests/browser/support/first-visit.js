@@ -5,11 +5,11 @@ import { launch, serveSite } from "./browser.js";
 import { DESKTOP, PHONE } from "./tab.js";
 
 export const REST = "**/*_rest.wasm";
-export const hasControls = () => Boolean(document.querySelector(".stage > canvas")?.style.width && document.querySelector("header button"));
+export const hasControls = () => Boolean(document.querySelector(".stage > canvas")?.style.width && document.querySelector("footer button"));
 
 /** A short line near the middle of the canvas, by finger on a phone and otherwise by mouse. */
-export async function firstStroke(page, hasTouch) {
-  const { x, y, width, height } = await page.locator(".stage > canvas").boundingBox();
+export async function firstStroke(page, hasTouch, box) {
+  const { x, y, width, height } = box ?? (await page.locator(".stage > canvas").boundingBox());
   const points = [0, 1, 2, 3].map((step) => ({ x: x + width / 2 - 30 + step * 20, y: y + height / 2 - 20 + step * 14 }));
   if (hasTouch) {
     const session = await page.context().newCDPSession(page);
