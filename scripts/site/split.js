@@ -49,7 +49,7 @@ export function takeNames(bytes) {
     for (let count = functions.number(); count > 0; count--) names[functions.number()] = String(functions.sized());
   }
   // Hashes and numbers that the tools add differ from build to build.
-  const key = (name = "") => digest(name.replace(/(\[|\\5b)[0-9a-f]{8,}(\]|\\5d)|h[0-9a-f]{16}|[._]\d+$/g, ""), 7);
+  const key = (name = "") => digest(name.replace(/(\[|\\5b)[0-9a-f]{8,}(\]|\\5d)|[h_][0-9a-f]{16}|[._]\d+$/g, ""), 7);
   return { bare: Buffer.concat(kept), keys: Array.from(names.slice(-defined), key) };
 }
 
@@ -67,11 +67,20 @@ function replaceIn(path, old, replacement) {
   writeFileSync(path, text.replace(old, replacement));
 }
 
+/** The hashes in the names of imports are 5 KB that gzip cannot shrink. Numbers as long take their place. @param {string} script */
+function numberImports(script) {
+  const hashed = /(?<=__wbg_\w+_)[0-9a-f]{16}/g;
+  const hashes = [...new Set(readFileSync(script, "latin1").match(hashed))];
+  const number = (/** @type {string} */ hash) => (hashes.includes(hash) ? String(hashes.indexOf(hash)).padStart(16, "0") : hash);
+  for (const path of [script, NAMED]) writeFileSync(path, readFileSync(path, "latin1").replace(hashed, number), "latin1");
+}
+
 /** @param {string} folder */
 function split(folder) {
   const [script, whole] = [".js", ".wasm"].map((ending) => String(readdirSync(folder).find((name) => name.startsWith("pixel-duet-") && name.endsWith(ending))));
   mkdirSync(WORK, { recursive: true });
   renameSync(join(folder, whole), NAMED);
+  numberImports(join(folder, script));
   const { bare, keys } = takeNames(readFileSync(NAMED));
   const listed = new Set(readFileSync(LIST, "utf8").split(/\s+/));
   // Binaryen calls a nameless function by its position.

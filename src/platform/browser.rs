@@ -1,6 +1,8 @@
 //! Small conveniences over the browser's globals.
 
 use crate::gesture::Device;
+use futures::FutureExt;
+use futures::channel::oneshot;
 use js_sys::{Function, Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -113,6 +115,12 @@ pub fn after(milliseconds: i32, action: impl FnOnce() + 'static) {
     let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&once(action), milliseconds);
 }
 
+pub fn pause(milliseconds: i32) -> impl Future<Output = ()> {
+    let (sender, receiver) = oneshot::channel();
+    after(milliseconds, || sender.send(()).unwrap_or(()));
+    receiver.map(drop)
+}
+
 /// `assets/boot.js` then turns to the rest of the program.
 pub fn tell_started() {
     let _ = web_sys::Event::new("started").and_then(|event| window().dispatch_event(&event));
@@ -134,27 +142,24 @@ pub async fn next_task() {
     }
 }
 
-/// Whether a press or a key waits for this task to end. Only Chromium can tell.
-pub fn is_input_waiting() -> bool {
-    call(&get(&window().navigator(), "scheduling"), "isInputPending", &[])
-        .is_ok_and(|waits| waits.is_truthy())
-}
-
 /// Cuts long work into slices, between which the page answers.
 pub struct Pace {
     slice_began: u64,
+    slice_ms: u64,
 }
 
 impl Pace {
-    const SLICE_MS: u64 = 12;
-
     pub fn start() -> Self {
-        Self { slice_began: now() }
+        Self::with_slices_of(12)
+    }
+
+    pub fn with_slices_of(milliseconds: u64) -> Self {
+        Self { slice_began: now(), slice_ms: milliseconds }
     }
 
     /// Ends the task if its slice is used up.
     pub async fn give_way(&mut self) {
-        if now().abs_diff(self.slice_began) < Self::SLICE_MS {
+        if now().abs_diff(self.slice_began) < self.slice_ms {
             return;
         }
         next_task().await;

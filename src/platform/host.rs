@@ -9,7 +9,7 @@ use crate::error;
 use crate::error::Result;
 use crate::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
 use futures::FutureExt;
-use futures::channel::oneshot;
+
 use js_sys::{Array, Uint8Array};
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -239,9 +239,7 @@ impl Host for BrowserHost {
             // A timer in a hidden tab waits a second or more, and a request to storage does not.
             return Box::pin(self.read_log("", None).map(|_| ()));
         }
-        let (sender, receiver) = oneshot::channel();
-        browser::after(milliseconds as i32, || sender.send(()).unwrap_or(()));
-        Box::pin(receiver.map(|_| ()))
+        Box::pin(browser::pause(milliseconds as i32))
     }
 
     fn announce(&self, document: &str) {

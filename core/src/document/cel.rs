@@ -1,6 +1,6 @@
 //! One layer in one frame: a shared, sparse map of shared copy-on-write tiles.
 
-use super::footprint::{ALL, Footprint, copy_pixels, differing_bits};
+use super::footprint::{Footprint, copy_pixels, differing_bits, is_all};
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Coverage, Image, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
 use crate::color::{Color, vector};
@@ -165,7 +165,7 @@ impl Cel {
     fn cover<'a>(&mut self, footprint: &Footprint, source_at: &dyn Fn(Point) -> Option<&'a Rc<Tile>>) {
         let blank = LazyCell::new(Tile::default);
         for (key, bits) in footprint.tiles() {
-            match (source_at(key), *bits == ALL) {
+            match (source_at(key), is_all(bits)) {
                 (None, _) if self.tile(key).is_none() => {}
                 (None, true) => _ = self.tiles_mut().remove(&key),
                 (Some(source), true) => _ = self.tiles_mut().insert(key, Rc::clone(source)),

@@ -12,6 +12,15 @@ pub type Bits = [u64; SIDE];
 pub const ALL: Bits = [u64::MAX; SIDE];
 pub const NONE: Bits = [0; SIDE];
 
+/// In wasm `==` would compare them a byte at a time.
+pub fn is_all(bits: &Bits) -> bool {
+    bits.iter().all(|word| *word == u64::MAX)
+}
+
+pub fn is_none(bits: &Bits) -> bool {
+    bits.iter().all(|word| *word == 0)
+}
+
 pub fn differing_bits(before: &Tile, after: &Tile) -> Bits {
     vector::differing_rows(before.pixels(), after.pixels())
 }

@@ -4,7 +4,7 @@
 use super::change::{ChangeId, Cover, Fields, Ops, RecordId, RecordOp, Standing, State, TileWrite, Write};
 use super::{History, Step};
 use crate::color::Color;
-use crate::document::footprint::{ALL, Bits, NONE, copy_pixels};
+use crate::document::footprint::{ALL, Bits, NONE, copy_pixels, is_all, is_none};
 use crate::document::{Cel, ContentId, Document, Place, Tile};
 use crate::geometry::Point;
 use serde_json::Value;
@@ -252,12 +252,12 @@ fn restore_tile(now: &Rc<Tile>, floor: &Rc<Tile>, sources: &Sources<TileWrite>) 
     let layers = sources.standing.iter().map(|write| (write.bits(), &write.colors));
     for (covered, colors) in layers.chain([(ALL, floor)]) {
         match combine(open, covered, |open, covered| open & covered) {
-            ALL => return Rc::clone(colors),
-            NONE => continue,
+            settled if is_all(&settled) => return Rc::clone(colors),
+            settled if is_none(&settled) => continue,
             settled => copy_pixels(Rc::make_mut(&mut tile), colors, &settled),
         }
         open = combine(open, covered, |open, covered| open & !covered);
-        if open == NONE {
+        if is_none(&open) {
             break;
         }
     }

@@ -34,12 +34,10 @@ mod top_bar;
 mod versions_dialog;
 
 use super::widgets::{Button, group, when};
-use crate::edit::Dialog;
+use crate::edit::{Dialog, Holder};
 use crate::gesture::Sheet;
 use crate::gesture::tools::SLICE;
-use crate::platform::browser::{
-    after_next_frame, drop_fragment, is_input_waiting, next_task, spawn, tell_started, window,
-};
+use crate::platform::browser::{Pace, after_next_frame, drop_fragment, pause, spawn, tell_started, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
@@ -54,7 +52,7 @@ pub fn workspace(app: App) -> AnyView {
         app.open_dialog(Dialog::Agent);
     }
     let parts = Parts { count: StoredValue::new(0), built: RwSignal::new(0) };
-    after_next_frame(move || spawn(parts.build()));
+    after_next_frame(move || spawn(parts.build(app)));
     provide_context(parts);
     let sheet = move || app.sheet.get().map(|sheet| format!("{sheet:?}"));
     let pen = Memo::new(move |_| app.settings.get().primary);
@@ -107,14 +105,16 @@ struct Parts {
 }
 
 impl Parts {
-    /// In one task, unless the person has begun to draw.
-    async fn build(self) {
+    /// A stroke that has begun goes first. Each pause costs a frame, so there are few.
+    async fn build(self, app: App) {
+        let mut pace = Pace::with_slices_of(40);
         for built in 1..=self.count.get_value() {
+            pace.give_way().await;
+            while app.holder.get_untracked() == Holder::Gesture {
+                pause(50).await;
+            }
             self.built.set(built);
             leptos::task::tick().await;
-            if is_input_waiting() {
-                next_task().await;
-            }
         }
         after_next_frame(tell_started);
     }

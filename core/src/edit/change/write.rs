@@ -1,7 +1,7 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
 use crate::color::Color;
-use crate::document::footprint::{ALL, Bits, copy_pixels, differing_bits};
+use crate::document::footprint::{ALL, Bits, copy_pixels, differing_bits, is_all};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, runs_of};
 use std::collections::{BTreeMap, HashMap};
@@ -46,7 +46,7 @@ impl TileWrite {
                 .zip(bits)
                 .all(|(differs, covered)| differs & !covered == 0)
         };
-        if bits == ALL || is_equal_elsewhere() {
+        if is_all(&bits) || is_equal_elsewhere() {
             return Rc::clone(&self.colors);
         }
         let mut tile = Tile::clone(now);
