@@ -37,7 +37,7 @@ export async function steps({ open }) {
     const times = [await longestTask(tab, step)];
     if ((await tab.ok("view")).revision === revision) throw new Error(`${name} changed nothing`);
     times.push(await longestTask(tab, () => keys(tab, "Control+z")));
-    console.error(name, times);
+    
     rows.push([name, ...times.map(milliseconds), Math.max(...times) <= LIMIT_MS ? "met" : "missed"]);
   }
   table("Single steps", ["the longest task, on a full 4096² cel", "the step", "its undo", `target: ${LIMIT_MS} ms`], rows);

@@ -28,8 +28,9 @@ test("the program from the archive of scripts/package runs, and has the site", a
 
 test("cargo install --git gives the program alone, which says so when a page is wanted", async (test) => {
   const folder = folderFor(test);
-  // Unoptimised, and beside the tests' own build, so that it compiles little more than this crate.
+  // Beside the tests' own build, so that it compiles little more than our own crates, and those unoptimised.
   const flags = ["--locked", "--debug", "--quiet", "--target-dir", resolve("target"), "--root", folder.at("..")];
+  flags.push(...["pixel-duet", "pixel-duet-core"].flatMap((name) => ["--config", `profile.dev.package.${name}.opt-level=0`]));
   execFileSync("cargo", ["install", "--git", pathToFileURL(".").href, ...flags], { cwd: folder.path });
   assert.deepEqual(readdirSync(folder.at("../bin")), ["pixel-duet"]);
   assert.match((await doesItsJob(folder, folder.at("../bin/pixel-duet"))).error.message, /built without its site/);
