@@ -1,7 +1,7 @@
 //! Decodes and encodes files in a worker. The page stays live, Cancel is immediate, and the codecs are
 //! not part of the first download.
 
-use super::browser::{Pace, get, log, object};
+use super::browser::{Pace, after, get, log, object};
 use super::transfer::blob_in_slices;
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
 use crate::document::{Document, TILE_BYTES};
@@ -20,6 +20,8 @@ use web_sys::{Blob, Worker};
 
 /// wasm memory never shrinks, so a worker that has handled more than this is not kept.
 const LARGE_JOB: usize = 4 << 20;
+/// Time enough to take a result in.
+const RESULT_MS: i32 = 500;
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -102,7 +104,12 @@ async fn run<T: DeserializeOwned>(
         let result = get(&data, "bytes").unchecked_into::<Uint8Array>();
         worker.0.set_onmessage(None);
         worker.0.set_onerror(None);
-        IDLE.set((size + (result.length() as usize) < LARGE_JOB).then_some(worker));
+        if size + (result.length() as usize) < LARGE_JOB {
+            IDLE.set(Some(worker));
+        } else {
+            // While its memory is being freed the page can get none, and it needs some for the result.
+            after(RESULT_MS, move || drop(worker));
+        }
         let reply: Result<T> =
             serde_json::from_str(&json).map_err(|cause| stopped(&cause.to_string().into()))?;
         return reply.map(|value| (value, result));

@@ -20,6 +20,8 @@ use web_sys::{IdbCursor, IdbCursorDirection, IdbKeyRange, IdbRequest, IdbTransac
 
 const EVERY_STORE: [&str; 4] = [HEADS, RECORDS, LOG, CARDS];
 
+const REQUESTS_IN_A_TASK: usize = 128;
+
 #[derive(Clone)]
 pub struct BrowserHost(Rc<Shared>);
 
@@ -176,18 +178,22 @@ async fn swap(
         return Ok(false);
     }
     let swapped = all_or_none(transaction, async |transaction| {
-        if let Some(previous) = previous {
+        if let Some(previous) = &previous {
             transaction.object_store(HEADS)?.delete(&previous.into())?;
         }
         add_head(transaction, &head)?;
         let (records, key) = (transaction.object_store(RECORDS)?, |key: &str| {
             JsValue::from(format!("{}/{key}", head.document))
         });
-        for name in &deletes {
-            records.delete(&key(name))?;
-        }
-        for (name, bytes) in &puts {
-            records.put_with_key(&Uint8Array::from(&bytes[..]), &key(name))?;
+        let deletions = deletes.iter().map(|name| records.delete(&key(name)));
+        let puts =
+            puts.iter().map(|(name, bytes)| records.put_with_key(&Uint8Array::from(&bytes[..]), &key(name)));
+        for (request, count) in deletions.chain(puts).zip(1..) {
+            let request = request?;
+            // Waiting for one ends the task and keeps the transaction. A first write has to be issued whole at once.
+            if previous.is_some() && count % REQUESTS_IN_A_TASK == 0 {
+                result_of(request).await?;
+            }
         }
         if let Some(card) = card {
             transaction.object_store(CARDS)?.put_with_key(&card.into(), &(&head.document).into())?;

@@ -1,12 +1,11 @@
 // How soon the page can be used, beside the floor page and on a slow phone.
 import { serveSite } from "../browser/support/browser.js";
-import { REST, firstStroke, hasControls } from "../browser/support/first-visit.js";
+import { REST, firstStroke, goToCanvas, hasControls, isDrawn } from "../browser/support/first-visit.js";
 import { DESKTOP, PHONE } from "../browser/support/tab.js";
 import { COMPARED, compared, median, milliseconds, pause, repeat, serveFloor, table } from "./measure.js";
 
 /** The "Slow 4G" of Chrome's developer tools, in milliseconds and bytes a second. */
 const SLOW_4G = { offline: false, latency: 562.5, downloadThroughput: 180_000, uploadThroughput: 84_375 };
-const isDrawn = () => Boolean(document.querySelector(".stage > canvas")?.style.width);
 const isParsed = () => document.readyState !== "loading";
 
 /** From navigation to the task after the first frame in which `isReady` holds and, for the app, its tools are registered. */
@@ -43,16 +42,12 @@ async function onSlowPhone(browser, url) {
   await session.send("Network.enable");
   await session.send("Network.emulateNetworkConditions", SLOW_4G);
   await session.send("Emulation.setCPUThrottlingRate", { rate: 4 });
-  // As a person does, this sees the canvas and touches it. A question to the page would wait for the page's thread.
-  const watch = async (isDrawn) => {
+  await page.addInitScript(() => {
     const afterFrame = (resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
     window.stroked = new Promise((resolve) => addEventListener("pointerup", () => afterFrame(resolve)));
-    while (!isDrawn()) await new Promise(requestAnimationFrame);
-    console.log("drawn");
-  };
-  await page.addInitScript(`(${watch})(${isDrawn})`);
-  await Promise.all([page.waitForEvent("console", (message) => message.text() === "drawn"), page.goto(url, { waitUntil: "commit" })]);
-  await firstStroke(page, true, { x: 0, y: 0, ...PHONE.viewport });
+  });
+  await goToCanvas(page, url);
+  await firstStroke(page, true);
   const stroked = await page.evaluate(() => window.stroked);
   const whole = await page.evaluate(async () => (await globalThis.loadedWhole, performance.now()));
   await page.getByRole("button", { name: /^Undo your/ }).click();
@@ -92,7 +87,7 @@ export async function starting({ browser, url, folder }) {
 
   const site = await serveSite({ folder, gzip: true });
   const bytes = await bytesToStroke(browser, site.url);
-  const phone = await repeat(3, () => onSlowPhone(browser, site.url));
+  const phone = await repeat(7, () => onSlowPhone(browser, site.url));
   site.close();
   const slowly = (name, index) => [name, "", milliseconds(median(phone.map((times) => times[index]))), "", "", ""];
   table("Starting", COMPARED, [

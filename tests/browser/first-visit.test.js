@@ -1,27 +1,28 @@
 // A first visit starts on a part of the program, and the rest follows.
 import assert from "node:assert/strict";
 import { DESKTOP, PATIENCE_MS, PHONE, Tab, scenario } from "./support/app.js";
-import { REST, firstStroke, hasControls, lookAround } from "./support/first-visit.js";
+import { REST, firstStroke, goToCanvas, hasControls, lookAround } from "./support/first-visit.js";
 
 /** A first visit in a profile of its own. `answer` gets each request for the rest. */
-async function visit({ context, url, test }, device, answer) {
+async function visit({ context, url, test }, device, answer, isEager = false) {
   const fresh = await context.browser().newContext(device);
   test.after(() => fresh.close());
   fresh.setDefaultTimeout(PATIENCE_MS);
   const tab = Object.assign(new Tab(), { page: await fresh.newPage() });
   await tab.page.route(REST, answer);
-  await tab.page.goto(url);
-  await tab.page.waitForFunction(hasControls);
+  if (isEager) await (await fresh.newCDPSession(tab.page)).send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  await goToCanvas(tab.page, url);
+  if (!isEager) await tab.page.waitForFunction(hasControls);
   return tab;
 }
 
 const isWaitedFor = (route) => route.request().resourceType() === "xhr";
 
-for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
+for (const [name, device, isEager] of [["desktop", DESKTOP], ["phone", PHONE], ["slow phone that is touched at once", PHONE, true]]) {
   // If this fails, the list of first functions is out of date: run scripts/redraw.
   scenario(`on a ${name}, a first stroke is drawn and saved before the rest of the program has come`, async (_, setting) => {
     const [held, waitedFor] = [[], []];
-    const tab = await visit(setting, device, (route) => (isWaitedFor(route) ? waitedFor.push(route.continue()) : held.push(route)));
+    const tab = await visit(setting, device, (route) => (isWaitedFor(route) ? waitedFor.push(route.continue()) : held.push(route)), isEager);
     await firstStroke(tab.page, device.hasTouch);
     await tab.page.getByRole("button", { name: /^Undo your/ }).waitFor();
     await tab.saved();

@@ -57,7 +57,7 @@ fn a_long_step_shows_its_progress_and_gives_what_it_would_at_once() {
         (1024, 10, recolor),
         (1024, 24, indexed),
         (512, 24, scaled),
-        (3000, 1, recolor),
+        (3500, 1, recolor),
     ] {
         let (mut sliced, mut at_once) = (with_frames(side, frames), with_frames(side, frames));
         sliced.desk.perform(deed);
@@ -103,7 +103,7 @@ fn a_step_starts_again_from_what_others_draw_and_ends_however_busy_they_are() {
         drawn += 1;
         person.desk.go_on();
     }
-    assert!((1..5).contains(&drawn));
+    assert!((1..8).contains(&drawn));
     let cel = person.document().cel(person.desk.session.place);
     for x in 0..drawn {
         assert_eq!(

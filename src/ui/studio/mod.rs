@@ -107,7 +107,7 @@ struct Parts {
 impl Parts {
     /// A stroke that has begun goes first. Each pause costs a frame, so there are few.
     async fn build(self, app: App) {
-        let mut pace = Pace::with_slices_of(40);
+        let mut pace = Pace::with_slices_of(80);
         for built in 1..=self.count.get_value() {
             pace.give_way().await;
             while app.holder.get_untracked() == Holder::Gesture {
