@@ -6,7 +6,7 @@ const LIMIT_MS = 500;
 const ALL = [0, 0, 4095, 4095];
 
 /** Each makes one step, and returns once it is under way. */
-export function stepsIn(tab) {
+function stepsIn(tab) {
   const dragged = (tool, setUp) => () => command(tab, tool).then(setUp).then(() => tab.drag([[100, 100], [3900, 3000]]));
   const effect = (name, adjust) => async () => {
     await command(tab, name);
@@ -19,7 +19,6 @@ export function stepsIn(tab) {
     "moving it": dragged("move tool"),
     "a gradient, with its preview": dragged("gradient tool", () => tab.page.getByLabel("Over").selectOption("Everything")),
     "a change of hue, with its preview": effect("hue and", (dialog) => dialog.getByRole("slider").first().fill("40")),
-    
     "an agent's recolouring": () => tab.draw("recolor #00ff28 #123 #10ef28 #456"),
     "an agent's dither": () => tab.draw(`fill ${ALL.join(" ")} dither #123 #456`),
     "an agent's mirrored gradient": () => tab.draw(`fill 0 0 2047 4095 radial #123 #456 #789`, { mirror: "left-right" }),
@@ -37,7 +36,6 @@ export async function steps({ open }) {
     const times = [await longestTask(tab, step)];
     if ((await tab.ok("view")).revision === revision) throw new Error(`${name} changed nothing`);
     times.push(await longestTask(tab, () => keys(tab, "Control+z")));
-    
     rows.push([name, ...times.map(milliseconds), Math.max(...times) <= LIMIT_MS ? "met" : "missed"]);
   }
   table("Single steps", ["the longest task, on a full 4096² cel", "the step", "its undo", `target: ${LIMIT_MS} ms`], rows);

@@ -49,6 +49,17 @@ scenario("the library renames and duplicates, and deletes only after a confirmat
   await holds(tab, "...");
 });
 
+scenario("a library of more cards than come in one frame shows them all, also after a search", async (tab) => {
+  const names = Array.from({ length: 60 }, (_, number) => `Sprite ${number}`).sort();
+  for (const name of names) await tab.newDocument(8, 8, name);
+  await tab.button("Library").click();
+  await eventually(() => listed(tab), names);
+  await tab.page.getByLabel("Search the library").fill("Sprite 59");
+  await eventually(() => listed(tab), ["Sprite 59"]);
+  await tab.page.getByLabel("Search the library").fill("");
+  await eventually(() => listed(tab), names);
+});
+
 scenario("renaming another document in the library leaves the person in theirs, with their undo steps", async (tab) => {
   await tab.newDocument(8, 8, "Cat");
   await tab.newDocument(8, 8, "Dog");

@@ -104,7 +104,7 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       await tab.draw(`c #f00;text 1 1 "${name}"`);
     }
     await tab.page.keyboard.press("g");
-    let art = await artByDocument(tab);
+    let [art, pastingInto] = [await artByDocument(tab), undefined];
     for (const step of range(1, STEPS)) {
       await tab.linger();
       const [scene, meant] = [await survey(tab), await openDocument(tab)];
@@ -112,7 +112,11 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       log.push(`${step}: ${what}`);
       const after = await artByDocument(tab);
       const changed = Object.keys(after).filter((id) => art[id] !== after[id]);
-      assert.deepEqual(changed.filter((id) => !(mayEdit || scene.isUnfinished) || id !== meant), [], log.slice(-12).join("\n"));
+      const stray = changed.filter((id) => !(mayEdit || scene.isUnfinished) || id !== meant);
+      assert.deepEqual(stray.filter((id) => id !== pastingInto), [], log.slice(-12).join("\n"));
+      // A paste comes once the clipboard's picture is decoded, which can be some steps later.
+      if (stray.length) pastingInto = undefined;
+      if (mayEdit && what.startsWith("key Control+v") && !changed.length) pastingInto = meant;
       const isHarmless = await tab.page.getByRole("dialog", { name: /^(Keys|Draw with an agent)$/ }).count();
       assert.ok(!opened || !scene.isCovered || isHarmless || meant === (await openDocument(tab)), log.slice(-12).join("\n"));
       art = after;

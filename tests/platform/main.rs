@@ -79,6 +79,21 @@ async fn a_swap_with_a_stale_token_writes_nothing() {
 }
 
 #[wasm_bindgen_test]
+async fn a_swap_that_takes_several_tasks_is_written_whole_and_shuts_out_another() {
+    let name = token();
+    let (host, other) = (BrowserHost::named(&name), BrowserHost::named(&name));
+    host.swap(swap(None, "1", "first")).await.unwrap();
+    let large = |token: &str| Swap {
+        puts: (0..1000).map(|number| (format!("{token}-{number}"), vec![1])).collect(),
+        ..swap(Some("1"), token, "")
+    };
+    let (one, two) = futures::future::join(host.swap(large("one")), other.swap(large("two"))).await;
+    assert_ne!(one.as_ref().unwrap(), two.as_ref().unwrap());
+    let winner = if one.unwrap() { "one" } else { "two" };
+    assert!(host.read("art", None).await.unwrap() == large(winner).puts);
+}
+
+#[wasm_bindgen_test]
 async fn a_deleted_document_keeps_only_an_empty_head() {
     let host = BrowserHost::named(&token());
     host.swap(swap(None, "1", "first")).await.unwrap();
