@@ -153,18 +153,27 @@ async fn read_entries(
     Ok(entries)
 }
 
-/// Commits what `issue` asks for. If that throws, the writes before the throw would otherwise commit.
+/// Aborts when it is dropped: left alone, a transaction commits whatever has been issued so far.
+struct Unfinished(Option<IdbTransaction>);
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        if let Some(transaction) = &self.0 {
+            let _ = transaction.abort();
+        }
+    }
+}
+
+/// Commits what `issue` asks for, or nothing if that throws or is dropped on the way.
 async fn all_or_none(
     transaction: IdbTransaction,
     issue: impl AsyncFnOnce(&IdbTransaction) -> Fallible<()>,
 ) -> Fallible<()> {
-    match issue(&transaction).await {
-        Ok(()) => commit(transaction).await,
-        Err(error) => {
-            let _ = transaction.abort();
-            Err(error)
-        }
-    }
+    let mut unfinished = Unfinished(Some(transaction.clone()));
+    // When one request fails, the later ones say only that they were aborted.
+    issue(&transaction).await.map_err(|error| transaction.error().map_or(error, Into::into))?;
+    unfinished.0 = None;
+    commit(transaction).await
 }
 
 async fn swap(

@@ -155,6 +155,16 @@ scenario("renaming a layer starts with its name selected, so that typing replace
   assert.deepEqual((await info(tab)).layers, [{ name: "A" }]);
 });
 
+scenario("Escape drops a layer's typed name, and either key returns to its row", async (tab) => {
+  for (const [key, name] of [["Escape", "Layer 1"], ["Enter", "A"]]) {
+    await tab.button("Rename layer").press("Enter");
+    await eventually(() => focused(tab), "Layer name");
+    await keys(tab, "A", key);
+    await tab.page.locator(".layer [aria-current=true]:focus").waitFor();
+    assert.deepEqual((await info(tab)).layers, [{ name }]);
+  }
+});
+
 scenario("Escape closes a dialog from a name field that has not been changed", async (tab) => {
   await tab.button("Tags").press("Enter");
   await tab.page.getByLabel("Tag name").press("Escape");

@@ -15,6 +15,8 @@ use pixel_duet::platform::surface::{Look, Surface};
 use pixel_duet::platform::{turns, webmcp};
 use pixel_duet::replica::{Host, Records, StoredHead, Swap};
 use serde_json::json;
+use std::future::poll_fn;
+use std::task::Poll;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_test::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
@@ -78,15 +80,41 @@ async fn a_swap_with_a_stale_token_writes_nothing() {
     assert_eq!(host.list().await.unwrap()[0].1.as_deref(), Some("2"));
 }
 
+fn large(token: &str) -> Swap {
+    Swap {
+        puts: (0..1000).map(|number| (format!("{token}-{number}"), vec![1])).collect(),
+        ..swap(Some("1"), token, "")
+    }
+}
+
 #[wasm_bindgen_test]
-async fn a_swap_that_takes_several_tasks_is_written_whole_and_shuts_out_another() {
+async fn a_swap_that_is_dropped_at_any_point_is_written_whole_or_not_at_all() {
+    for polls in 1.. {
+        let host = BrowserHost::named(&token());
+        host.swap(swap(None, "1", "first")).await.unwrap();
+        let (mut swapping, mut polled) = (host.swap(large("2")), 0);
+        let has_ended = poll_fn(move |context| {
+            polled += 1;
+            match swapping.poll_unpin(context) {
+                Poll::Pending if polled < polls => Poll::Pending,
+                poll => Poll::Ready(poll.is_ready()),
+            }
+        })
+        .await;
+        let is_new = host.list().await.unwrap()[0].0.token == "2";
+        let expected = if is_new { large("2") } else { swap(None, "1", "first") };
+        assert!(host.read("art", None).await.unwrap() == expected.puts, "after {polls} polls");
+        if has_ended {
+            return assert!(is_new && polls > 5);
+        }
+    }
+}
+
+#[wasm_bindgen_test]
+async fn a_swap_that_takes_several_tasks_shuts_out_another() {
     let name = token();
     let (host, other) = (BrowserHost::named(&name), BrowserHost::named(&name));
     host.swap(swap(None, "1", "first")).await.unwrap();
-    let large = |token: &str| Swap {
-        puts: (0..1000).map(|number| (format!("{token}-{number}"), vec![1])).collect(),
-        ..swap(Some("1"), token, "")
-    };
     let (one, two) = futures::future::join(host.swap(large("one")), other.swap(large("two"))).await;
     assert_ne!(one.as_ref().unwrap(), two.as_ref().unwrap());
     let winner = if one.unwrap() { "one" } else { "two" };

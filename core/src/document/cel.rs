@@ -148,8 +148,8 @@ impl Cel {
 
     /// The tiles that it covers whole become one shared tile.
     pub fn fill_footprint(&mut self, footprint: &Footprint, color: Color) {
-        let solid = Rc::new(Tile::solid(color));
-        self.cover(footprint, &|_| Some(&solid).filter(|_| !color.is_empty()));
+        let solid = LazyCell::new(|| Rc::new(Tile::solid(color)));
+        self.cover(footprint, &|_| (!color.is_empty()).then(|| &*solid));
     }
 
     /// Takes the pixels of a mask from another cel.

@@ -117,15 +117,21 @@ fn row(app: App, id: LayerId) -> AnyView {
     };
     let rename = move || {
         focus_soon(".layer .name".into());
-        // On the way down, since the field is gone by the time its key would bubble.
-        let back_to_row = |event: web_sys::KeyboardEvent| {
-            if !event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()) {
+        // Noted on the way down, since the field is gone by the time its key would bubble.
+        let is_left_by_key = StoredValue::new(false);
+        let note_key = move |event: web_sys::KeyboardEvent| {
+            is_left_by_key
+                .set_value(!event.is_composing() && ["Enter", "Escape"].contains(&event.key().as_str()))
+        };
+        let finish = move |_| {
+            if is_left_by_key.try_get_value() == Some(true) {
                 focus_soon(".layer [aria-current=true]".into());
             }
+            renaming.set(false);
         };
         let rename = move |name| set(LayerSettings { name: Some(name), ..Default::default() });
         let field = name_in_place(app.notices, "Layer name", move || layer.get().name, rename);
-        view! { <div class="grow" on:focusout=move |_| renaming.set(false) on:keydown:capture=back_to_row>{field}</div> }.into_any()
+        view! { <div class="grow" on:focusout=finish on:keydown:capture=note_key>{field}</div> }.into_any()
     };
     let named = move |verb: fn(&Layer) -> &'static str| {
         move || layer.with(|layer| format!("{} {}", verb(layer), plain(&layer.name)))
