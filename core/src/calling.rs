@@ -2,6 +2,7 @@
 //! call supplies storage and codecs.
 
 use crate::agent::Fields;
+use crate::agent::pages::Pages;
 use crate::agent::studio::{self, Agent, Answer, Effect, Stamp, VersionCall};
 use crate::document::exchange::{ExportedFile, Imported};
 use crate::document::{Document, FrameId};
@@ -137,7 +138,7 @@ impl Done {
         call: &VersionCall,
     ) -> Result<Option<Document>> {
         match call {
-            VersionCall::List => {
+            VersionCall::List(cursor) => {
                 let entry = |version: Version| {
                     let mut fields = Fields::default();
                     fields
@@ -146,11 +147,9 @@ impl Done {
                         .set("automatic", version.is_automatic);
                     fields.into()
                 };
-                self.fields.always("versions", json!([])).list(
-                    "versions",
-                    versions(host, id).await?.into_iter().map(entry),
-                    7000,
-                );
+                let entries = versions(host, id).await?.into_iter().map(entry).collect();
+                let page = Pages(vec![("versions", entries)]).page(cursor.as_deref())?;
+                self.fields.always("versions", json!([])).0.extend(page.0);
             }
             VersionCall::Save(name, document) => {
                 amend(

@@ -15,6 +15,8 @@ pub enum Code {
     StaleCursor,
     UnsupportedFile,
     Aborted,
+    /// The disk or the browser's storage is full, or does not answer.
+    StorageFailed,
     OutOfBounds,
     Overlap,
     StaleRevision,

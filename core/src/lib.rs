@@ -15,5 +15,6 @@ pub mod format;
 pub mod gesture;
 pub mod replica;
 // Level 4
+pub mod bound_file;
 pub mod calling;
 pub mod sharing;

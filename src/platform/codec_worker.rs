@@ -30,7 +30,7 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
             format::export(&unpack(bytes)?, &export, zipped, progress).map(|file| (json!(file), file.bytes))
         }
         Job::Zip => Ok((Value::Null, archive::write(&unpack_entries(bytes)?)?)),
-        Job::Unzip => Ok((Value::Null, pack_entries(archive::documents(bytes)?))),
+        Job::Unzip => Ok((Value::Null, pack_entries(archive::backup(bytes)?))),
         Job::Import(options) => {
             let imported = if format::recognise(bytes)? == Kind::Photo {
                 format::check_photo(bytes)?;

@@ -156,7 +156,7 @@ pub async fn zip(entries: Vec<Entry>) -> Result<Blob> {
     blob_in_slices(bytes).await
 }
 
-/// The documents in a backup, as files.
+/// The files of a backup.
 pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
     let ((), packed) = run(Job::Unzip, bytes.into(), &|_| ()).await?;
     unpack_entries(&packed.to_vec())

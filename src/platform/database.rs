@@ -81,8 +81,13 @@ pub struct Database(IdbDatabase);
 
 impl Database {
     pub async fn open(name: &str) -> Fallible<Self> {
+        Self::open_as(name, VERSION).await
+    }
+
+    /// Upgrades the database to this version, from any before it.
+    pub async fn open_as(name: &str, version: u32) -> Fallible<Self> {
         let factory = window().indexed_db()?.ok_or("this browser has no IndexedDB")?;
-        let request = factory.open_with_u32(name, VERSION)?;
+        let request = factory.open_with_u32(name, version)?;
         let upgrading = request.clone();
         let upgrade = Closure::once_into_js(move || Self(upgrading.result()?.unchecked_into()).add_stores());
         request.set_onupgradeneeded(Some(upgrade.unchecked_ref()));
@@ -98,21 +103,23 @@ impl Database {
         Ok(Self(database))
     }
 
+    /// Making a store that is there already throws, and that would abort the whole upgrade.
     fn add_stores(&self) -> Fallible<()> {
         if !self.has(HEADS) {
             let unique = IdbIndexParameters::new();
             unique.set_unique(true);
             let heads = self.0.create_object_store(HEADS)?;
             heads.create_index_with_str_and_optional_parameters(BY_DOCUMENT, BY_DOCUMENT, &unique)?;
-            self.0.create_object_store(RECORDS)?;
-            self.0.create_object_store(VALUES)?;
         }
-        let rising = IdbObjectStoreParameters::new();
-        rising.set_auto_increment(true);
-        self.0
-            .create_object_store_with_optional_parameters(LOG, &rising)?
-            .create_index_with_str(BY_DOCUMENT, BY_DOCUMENT)?;
-        self.0.create_object_store(CARDS)?;
+        if !self.has(LOG) {
+            let rising = IdbObjectStoreParameters::new();
+            rising.set_auto_increment(true);
+            let log = self.0.create_object_store_with_optional_parameters(LOG, &rising)?;
+            log.create_index_with_str(BY_DOCUMENT, BY_DOCUMENT)?;
+        }
+        for store in [RECORDS, VALUES, CARDS].into_iter().filter(|store| !self.has(store)) {
+            self.0.create_object_store(store)?;
+        }
         Ok(())
     }
 
@@ -158,18 +165,23 @@ impl Database {
         js_sys::JSON::stringify_with_replacer(&stores, replacer.as_ref()).map(String::from)
     }
 
-    fn transaction(&self, stores: &[&str], mode: IdbTransactionMode) -> Fallible<IdbTransaction> {
-        self.0.transaction_with_str_sequence_and_mode(
-            &stores.iter().copied().map(JsValue::from).collect::<Array>(),
-            mode,
-        )
-    }
-
     pub fn read(&self, stores: &[&str]) -> Fallible<IdbTransaction> {
-        self.transaction(stores, IdbTransactionMode::Readonly)
+        self.0.transaction_with_str_sequence(&names(stores))
     }
 
+    /// It is done once the system has the data, which a power cut can still lose.
     pub fn write(&self, stores: &[&str]) -> Fallible<IdbTransaction> {
-        self.transaction(stores, IdbTransactionMode::Readwrite)
+        self.0.transaction_with_str_sequence_and_mode(&names(stores), IdbTransactionMode::Readwrite)
     }
+
+    /// It is done once the disk has the data. This is for a write that drops records, or on whose strength some will be.
+    pub fn write_strictly(&self, stores: &[&str]) -> Fallible<IdbTransaction> {
+        let options = object(&[("durability", &"strict".into())]);
+        call(&self.0, "transaction", &[&names(stores), &"readwrite".into(), &options])
+            .map(JsCast::unchecked_into)
+    }
+}
+
+fn names(stores: &[&str]) -> Array {
+    stores.iter().copied().map(JsValue::from).collect()
 }

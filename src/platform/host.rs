@@ -67,7 +67,7 @@ impl BrowserHost {
             };
             connected.await.map_err(|error| {
                 shared.is_newer.set(is_from_newer_version(&error));
-                error!(NotFound, "{}", explain(&error))
+                error!(StorageFailed, "{}", explain(&error))
             })
         });
         match task.as_mut().now_or_never() {
@@ -180,7 +180,7 @@ async fn swap(
     database: Database,
     Swap { previous, head, card, puts, deletes, forget_until }: Swap,
 ) -> Fallible<bool> {
-    let transaction = database.write(&EVERY_STORE)?;
+    let transaction = database.write_strictly(&EVERY_STORE)?;
     if previous.is_some()
         && read_head(&transaction, &head.document)?.await?.map(|head| head.token) != previous
     {
@@ -220,7 +220,7 @@ async fn swap(
 
 async fn erase(database: &Database, document: &str, leaves_head: bool) -> Fallible<()> {
     let stores: Vec<&str> = EVERY_STORE.into_iter().filter(|store| database.has(store)).collect();
-    all_or_none(database.write(&stores)?, async |transaction| {
+    all_or_none(database.write_strictly(&stores)?, async |transaction| {
         if let Some(head) = read_head(transaction, document)?.await? {
             transaction.object_store(HEADS)?.delete(&head.token.into())?;
         }

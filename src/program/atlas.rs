@@ -85,7 +85,7 @@ pub fn join(parts: Vec<Part>, padding: i32, path: &Path) -> Result<Vec<Output>> 
     (meta["frameTags"], meta["slices"]) = (tags.into(), slices.into());
     let atlas = json!({"frames": frames, "animations": animations, "meta": meta});
     Ok(vec![
-        (path.into(), format::picture_as_png(&image)?),
-        (path.with_extension("json"), atlas.to_string().into_bytes()),
+        Output::named(path, format::picture_as_png(&image)?),
+        Output::sheet_data(path, atlas.to_string()),
     ])
 }

@@ -2,6 +2,8 @@
 
 use super::atlas::{self, Part};
 use super::files::{self, Output};
+use super::outputs::Claims;
+use super::template::Template;
 use crate::agent::studio::{Agent, Effect};
 use crate::document::exchange::{Export, FileFormat, Layout, file_stem};
 use crate::document::{Document, FrameId, Tag};
@@ -11,11 +13,9 @@ use crate::format::{self, Kind, palette};
 use crate::{ensure, error};
 use serde::Serialize;
 use serde_json::json;
-use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 const WATCH_EVERY: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ pub struct Options {
     inputs: Vec<PathBuf>,
     /// Its extension picks the format. {name}, {tag}, {layer} and {frame} in it split the output
     #[arg(short, long, value_name = "PATH")]
-    output: String,
+    output: Template,
     /// Goes on, and exports again whenever an input changes
     #[arg(long)]
     watch: bool,
@@ -97,8 +97,7 @@ pub fn run(options: &Options) -> std::result::Result<(), String> {
 
 struct Run<'a> {
     options: &'a Options,
-    /// Each path that is spoken for, and whether by an input.
-    claimed: Mutex<HashMap<PathBuf, bool>>,
+    claims: Claims,
 }
 
 /// Does so many jobs on all cores. The results are in their order.
@@ -134,20 +133,16 @@ fn name_of(input: &Path) -> String {
 
 impl<'a> Run<'a> {
     fn of(options: &'a Options) -> Self {
-        Self {
-            options,
-            claimed: Mutex::new(
-                options.inputs.iter().filter_map(|input| Some((input.canonicalize().ok()?, true))).collect(),
-            ),
-        }
+        Self { options, claims: Claims::of_inputs(&options.inputs) }
     }
 
-    fn splits_by(&self, part: &str) -> bool {
-        self.options.output.contains(&format!("{{{part}}}"))
+    fn splits_by(&self, part: &'static str) -> bool {
+        self.options.output.has(part)
     }
 
     fn export_all(&self) -> Vec<Error> {
         let Options { inputs, output, tool, .. } = self.options;
+        let output = output.to_string();
         let (cores, is_split) = (
             std::thread::available_parallelism().map_or(1, usize::from),
             ["tag", "layer", "frame"].iter().any(|part| self.splits_by(part)),
@@ -166,7 +161,7 @@ impl<'a> Run<'a> {
                 in_parallel(inputs.len(), cores, |index| self.part(index)).into_iter().collect();
             let outputs =
                 parts.and_then(|parts| atlas::join(parts, tool.padding.unwrap_or(0), output.as_ref()));
-            return Vec::from_iter(outputs.and_then(|outputs| self.write(outputs)).err());
+            return Vec::from_iter(outputs.and_then(|outputs| self.claims.write(&outputs)).err());
         }
         // A document cannot cross threads, so cores that share one input each decode it.
         let shares = if is_split { (cores / inputs.len()).max(1) } else { 1 };
@@ -225,36 +220,48 @@ impl<'a> Run<'a> {
 
     /// Of the input's outputs, every so many from the first.
     fn export(&self, input: &Path, (first, step): (usize, usize)) -> Result<()> {
-        let (bytes, path) = (files::read(input)?, self.options.output.replace("{name}", &name_of(input)));
-        if let Some(text) = as_palette(&bytes, &name_of(input), path.as_ref()).transpose() {
-            return self.write(vec![(path.into(), text.map_err(files::at(input))?.into_bytes())]);
+        let name = name_of(input);
+        ensure!(
+            !self.splits_by("name") || !name.trim_matches('.').is_empty(),
+            InvalidInput,
+            "{}: its name is only dots, which in a path mean a folder. Rename it.",
+            input.display()
+        );
+        let bytes = files::read(input)?;
+        let template = self.options.output.with("name", &name);
+        let path = PathBuf::from(template.to_string());
+        if let Some(text) = as_palette(&bytes, &name, &path).transpose() {
+            let part = ["tag", "layer", "frame"].into_iter().find(|part| self.splits_by(part));
+            ensure!(
+                part.is_none(),
+                InvalidInput,
+                "{template}: a palette is not split by {{{}}}.",
+                part.unwrap_or_default()
+            );
+            return self.claims.write(&[Output::named(&path, text.map_err(files::at(input))?.into_bytes())]);
         }
-        let format = files::format_for(path.as_ref(), self.options.tool.format.as_deref())?;
+        let format = files::format_for(&path, self.options.tool.format.as_deref())?;
         let document = self.load(input, &bytes, first == 0)?;
         let whole = self.plan(&document, format).map_err(files::at(input))?;
-        for (path, export) in self
-            .split(&document, path, whole)
-            .map_err(files::at(input))?
-            .into_iter()
-            .skip(first)
-            .step_by(step)
-        {
-            let (outputs, _, warnings) = files::encode(&document, export, path.as_ref())?;
-            warnings.iter().for_each(|warning| eprintln!("pixel-duet: {path}: {warning}"));
-            self.write(outputs)?;
+        let exports = self.split(&document, template, whole).map_err(files::at(input))?;
+        // Where two tags or layers would share a file, neither is written.
+        let own = Claims::default();
+        exports.iter().try_for_each(|(path, _)| own.claim(path))?;
+        for (path, export) in exports.into_iter().skip(first).step_by(step) {
+            let (outputs, _, warnings) = files::encode(&document, export, &path)?;
+            warnings.iter().for_each(|warning| eprintln!("pixel-duet: {}: {warning}", path.display()));
+            self.claims.write(&outputs)?;
         }
         Ok(())
     }
 
-    fn split(&self, document: &Document, path: String, whole: Export) -> Result<Vec<(String, Export)>> {
+    fn split(&self, document: &Document, path: Template, whole: Export) -> Result<Vec<(PathBuf, Export)>> {
         let mut outputs = vec![(path, whole)];
-        let mut split = |part: &str, into: &dyn Fn(&Export) -> Vec<(String, Export)>| {
+        let mut split = |part: &'static str, into: &dyn Fn(&Export) -> Vec<(String, Export)>| {
             if self.splits_by(part) {
-                let named = |(path, export): &(String, Export)| {
+                let named = |(path, export): &(Template, Export)| {
                     Vec::from_iter(
-                        into(export)
-                            .into_iter()
-                            .map(|(name, export)| (path.replace(&format!("{{{part}}}"), &name), export)),
+                        into(export).into_iter().map(|(name, export)| (path.with(part, &name), export)),
                     )
                 };
                 outputs = outputs.iter().flat_map(named).collect();
@@ -318,33 +325,7 @@ impl<'a> Run<'a> {
             InvalidInput,
             "that format holds one frame. Put {{frame}} in the path, or give --format sheet."
         );
-        Ok(outputs)
-    }
-
-    fn write(&self, outputs: Vec<Output>) -> Result<()> {
-        for (path, bytes) in outputs {
-            let parent =
-                path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
-            let (name, real) = (
-                Path::new(path.file_name().unwrap_or_default()),
-                std::fs::create_dir_all(parent).and_then(|()| parent.canonicalize()),
-            );
-            let real = real.map_err(files::failure(&path))?;
-            match self.claimed.lock().unwrap_or_else(PoisonError::into_inner).insert(real.join(name), false) {
-                Some(true) => {
-                    return Err(error!(InvalidInput, "{}: it is one of the inputs.", path.display()));
-                }
-                Some(false) => {
-                    return Err(error!(InvalidInput, "{}: two outputs have this path.", path.display()));
-                }
-                None => {}
-            }
-            let folder = cap_std::fs::Dir::open_ambient_dir(real, cap_std::ambient_authority());
-            folder
-                .and_then(|folder| files::replace(&folder, name, &bytes, false, &|| Ok(())))
-                .map_err(files::failure(&path))?;
-        }
-        Ok(())
+        Ok(outputs.into_iter().map(|(path, export)| (path.to_string().into(), export)).collect())
     }
 }
 

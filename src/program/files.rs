@@ -3,11 +3,11 @@
 use crate::document::exchange::{Export, FileFormat, ImportOptions, Imported, file_stem};
 use crate::document::{Document, Image};
 use crate::error::{Error, Result};
-use crate::format::{self, Kind, MAX_FILE_BYTES, archive};
+use crate::format::{self, Kind, MAX_FILE_BYTES, archive, side_files};
 use crate::{ensure, error};
-use cap_std::fs::{Dir, Metadata};
+use cap_std::fs::Metadata;
 use image::{DynamicImage, ImageDecoder, ImageReader};
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 /// The formats that each extension holds. The first is meant unless another is named.
@@ -21,7 +21,28 @@ const EXTENSIONS: [(&str, &[FileFormat]); 7] = [
     ("zip", &[FileFormat::Frames, FileFormat::Sheet, FileFormat::Tiled]),
 ];
 
-pub type Output = (PathBuf, Vec<u8>);
+pub struct Output {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    /// Whether the export chose its path, beside the one that was named.
+    pub is_side_file: bool,
+}
+
+impl Output {
+    pub fn named(path: &Path, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), bytes, is_side_file: false }
+    }
+
+    /// The JSON of the sheet at this path.
+    pub fn sheet_data(sheet: &Path, json: String) -> Self {
+        Self { path: sheet.with_extension("json"), bytes: json.into_bytes(), is_side_file: true }
+    }
+
+    /// For a side file.
+    pub fn may_replace(&self, old: &[u8]) -> bool {
+        side_files::may_replace(old, &self.bytes)
+    }
+}
 
 /// When a file was written, its size, and its number where files have one. Clocks tick too slowly for the first alone.
 pub type Stamp = Option<(cap_std::time::SystemTime, u64, u64)>;
@@ -48,6 +69,10 @@ pub fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
                 error!(InvalidInput, "it leads outside the root folder.")
             }
             io::ErrorKind::PermissionDenied => error!(Locked, "{cause}."),
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge
+            | io::ErrorKind::ReadOnlyFilesystem => error!(StorageFailed, "{cause}."),
             _ => error!(UnsupportedFile, "{cause}."),
         })
     }
@@ -131,48 +156,45 @@ pub fn encode(
         "{}: other files must refer to it, so give it a plainer name.",
         path.display()
     );
+    ensure!(
+        !is_several || path.extension().is_none_or(|ending| *ending == *extension(path)),
+        InvalidInput,
+        "{}: other files must refer to it, so write its ending in small letters.",
+        path.display()
+    );
     let file = format::export(document, &Export { name, ..export }, is_zip, &|_| ()).map_err(at(path))?;
-    let beside = |(name, bytes): (String, Vec<u8>)| (path.with_file_name(name), bytes);
-    let outputs = match file.atlas {
-        Some(atlas) => {
-            vec![beside((file.name, file.bytes)), (path.with_extension("json"), atlas.into_bytes())]
+    let beside = |(name, bytes): archive::Entry| {
+        let own = path.with_file_name(name);
+        if own == path && (file.atlas.is_some() || extension(path) != "png") {
+            return Ok(Output::named(path, bytes));
         }
-        None if is_several => archive::read(&file.bytes, |_| true)?.into_iter().map(beside).collect(),
-        None => vec![(path.into(), file.bytes)],
+        let bytes = if extension(&own) == "png" { side_files::marked(&bytes)? } else { bytes };
+        Ok(Output { path: own, bytes, is_side_file: true })
+    };
+    let outputs = match file.atlas.clone() {
+        Some(json) => vec![beside((file.name, file.bytes))?, Output::sheet_data(path, json)],
+        None if is_several => {
+            archive::read(&file.bytes, |_| true)?.into_iter().map(beside).collect::<Result<_>>()?
+        }
+        None => vec![Output::named(path, file.bytes)],
     };
     Ok((outputs, file.size, file.warnings))
 }
 
-/// Writes aside and renames, so that the file is always whole. If `is_durable`, that holds after a power cut too.
-/// `last_check` runs right before the rename.
-pub fn replace(
-    folder: &Dir,
-    name: &Path,
-    bytes: &[u8],
-    is_durable: bool,
-    last_check: &dyn Fn() -> io::Result<()>,
-) -> io::Result<()> {
-    let old = folder.metadata(name).ok().map(|metadata| metadata.permissions());
-    if old.as_ref().is_some_and(|permissions| permissions.readonly()) {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    // One name for each file, so that a kill leaves at most one behind, which the next save takes away.
-    let aside = PathBuf::from(format!(".{}.saving", name.display()));
-    let write = || {
-        folder.remove_file(&aside).ok();
-        let mut file =
-            folder.open_with(&aside, cap_std::fs::OpenOptions::new().write(true).create_new(true))?;
-        old.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        file.write_all(bytes)?;
-        if is_durable {
-            file.sync_all()?;
-        }
-        last_check().and_then(|()| folder.rename(&aside, folder, name))
-    };
-    write().inspect_err(|_| _ = folder.remove_file(&aside))?;
-    // Not every system can sync a folder.
-    if is_durable && let Ok(folder) = folder.open(".") {
-        folder.sync_all().ok();
-    }
+/// Every path of a few, and of very many as much as a message holds.
+pub fn listed(paths: &[&Path]) -> String {
+    const MOST: usize = 40;
+    let names = Vec::from_iter(paths.iter().take(MOST).map(|path| path.display().to_string())).join(", ");
+    if paths.len() > MOST { format!("{names} and {} more", paths.len() - MOST) } else { names }
+}
+
+/// `strangers` are the files that stand where side files would go, and that are no exports.
+pub fn ensure_no_strangers(strangers: &[&Path]) -> Result<()> {
+    ensure!(
+        strangers.is_empty(),
+        Conflict,
+        "{}: the export would put a file of its own there, and what is there is no such export. Move it away, or export under another name.",
+        listed(strangers)
+    );
     Ok(())
 }

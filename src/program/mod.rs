@@ -1,13 +1,17 @@
 //! The native program, `pixel-duet`.
 
 mod atlas;
+mod atomic_write;
 mod export;
 mod files;
+mod http;
 mod info;
 mod mcp;
+mod outputs;
 pub mod relay;
 mod serve;
 mod site;
+mod template;
 
 use clap::{Parser, Subcommand};
 use include_dir::Dir;
@@ -66,4 +70,21 @@ fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {
     given
         .or_else(|| Some(dirs::data_dir()?.join("pixel-duet")))
         .ok_or("there is no data folder. Give one with --data.".into())
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
 }

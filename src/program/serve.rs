@@ -2,7 +2,7 @@
 
 use super::relay::{Limits, Relay};
 use super::site::Site;
-use axum::serve::ListenerExt;
+use super::{http, stop_signal};
 use include_dir::Dir;
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -16,6 +16,9 @@ pub struct Options {
     port: u16,
     #[arg(long, default_value = "127.0.0.1")]
     host: IpAddr,
+    /// A name by which a reverse proxy reaches it, such as art.example.com. On loopback it answers to no other
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
     /// Where the SQLite database is kept [default: the platform's data folder]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -27,6 +30,12 @@ pub struct Options {
     site: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
+}
+
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let authority: axum::http::uri::Authority =
+        text.parse().map_err(|_| "give a name alone, such as art.example.com")?;
+    Ok(authority.host().into())
 }
 
 pub fn run(options: Options, inside: &'static Dir) -> Result<(), String> {
@@ -47,7 +56,7 @@ pub fn run(options: Options, inside: &'static Dir) -> Result<(), String> {
 }
 
 async fn serve(
-    Options { port, host, data, database, limits, .. }: Options,
+    Options { port, host, allow_host, data, database, limits, .. }: Options,
     site: Site,
 ) -> Result<(), String> {
     let listener = tokio::net::TcpListener::bind((host, port)).await;
@@ -76,29 +85,15 @@ async fn serve(
     if site.is_empty() {
         tracing::warn!("this program was built without the site, and serves only the relay");
     }
-    // A stroke is many small messages, and none should wait for the next.
-    let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or(()));
+    let mut routes = relay.routes().merge(site.routes());
+    if host.is_loopback() || !allow_host.is_empty() {
+        let advice = "This server does not answer to that name. Start it with --allow-host NAME to let it.\n";
+        routes = http::refusing_foreign_hosts(routes, allow_host, advice);
+    }
     tokio::select! {
-        served = axum::serve(listener, relay.routes().merge(site.routes())) => served.map_err(|error| error.to_string())?,
+        never = http::serve(listener, routes) => match never {},
         () = stop => {}
     }
     relay.stop().await;
     Ok(())
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
 }

@@ -42,7 +42,14 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       await click("Mirror left-right");
       await keys(tab, "Control+a");
       await check("at work");
-      await dialog("Library", () => click("Library").then(() => click(/^Delete Untitled/)));
+      await dialog("Library", async () => {
+        await click("Library");
+        const { name } = await info(tab);
+        await click(`Duplicate ${name}`);
+        await click(`Delete ${name} 2`);
+        await tab.page.getByText("Bin (1)").click();
+        await click("Delete");
+      });
       await dialog("Canvas size", () => (screen === "phone" ? tab.choose("More", "Canvas 16×16") : click("Canvas 16×16")));
       await dialog("Versions", async () => {
         await (screen === "phone" ? tab.choose("More", "Versions") : click("Versions"));
@@ -142,6 +149,8 @@ scenario("the keyboard's focus stays on a control when the one that was pressed 
   await press("Rename layer", "Enter");
   await tab.button("Library").press("Enter");
   await press("Delete Untitled");
+  await tab.page.getByText("Bin (1)").press("Enter");
+  await press("Delete");
   await press("Keep");
   await press("New");
   assert.deepEqual(lost, []);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { scenario } from "./support/app.js";
 import { arrange, documentName, eventually, holds, info, keys, paint } from "./support/editor.js";
+import { click } from "./support/library.js";
 
 const listed = (tab) => tab.page.locator(".card input").evaluateAll((fields) => fields.map((field) => field.value).sort());
 const card = (tab, name) => tab.page.locator(".card", { has: tab.button(`Open ${name}`) });
@@ -27,7 +28,7 @@ scenario("the library makes documents of a preset, any size or 1024×1024, and o
   await holds(tab, "##.");
 });
 
-scenario("the library renames and duplicates, and deletes only after a confirmation", async (tab) => {
+scenario("the library renames and duplicates, and deletes for good only after a confirmation", async (tab) => {
   await tab.newDocument(8, 8, "Cat");
   await paint(tab, "rg");
   await tab.button("Library").click();
@@ -35,16 +36,15 @@ scenario("the library renames and duplicates, and deletes only after a confirmat
   await keys(tab, "Enter");
   await tab.button("Duplicate Fox").click();
   await eventually(() => listed(tab), ["Fox", "Fox 2"]);
-  await tab.button("Delete Fox").click();
-  await tab.button("Keep").click();
   await tab.button("Delete Fox 2").click();
-  await tab.button("Delete for good").click();
+  await tab.page.getByText("Bin (1)").click();
+  await click(tab, "Delete", "Keep", "Delete", "Delete for good");
+  await tab.page.getByText("Bin (1)").waitFor({ state: "detached" });
   await eventually(() => listed(tab), ["Fox"]);
   await tab.reload();
   await holds(tab, "rg.");
   await tab.button("Library").click();
   await tab.button("Delete Fox").click();
-  await tab.button("Delete for good").click();
   await eventually(() => listed(tab), ["Untitled"]);
   await holds(tab, "...");
 });

@@ -254,7 +254,7 @@ for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {
       () => openShare(ada).then(() => ada.page.getByLabel("Edit link").waitFor()),
       async () => {
         await keys(ada, "Escape");
-        for (const name of ["Library", "Sync", "Add a device"]) await ada.button(name).click();
+        for (const name of ["Library", "Sync", "Turn on", "Add a device"]) await ada.linger().then(() => ada.button(name).click());
       },
     ];
     for (const reach of states) {

@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { Tab, dataUrlOf, range, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
 import { pick, pngFrom } from "./support/files.js";
+import { deleteForGood } from "./support/library.js";
 import { UNWRITTEN, downloadFrom, retrying, guardsUnload, launchPlain, quotaOf, stored } from "./support/storage.js";
 
 const alert = (tab, text) => tab.page.getByRole("alert").filter({ hasText: text });
@@ -222,7 +223,7 @@ scenario("a thousand copies of a frame add no tiles, and deleting the document l
   // Leaving a document makes its snapshot.
   await tab.newDocument(1, 1, "Next");
   await retrying(async () => assert.equal((await tilesIn(tab)).length, 2));
-  for (const name of ["Library", "Delete Film", "Delete for good"]) await tab.button(name).click();
+  await deleteForGood(tab, "Film");
   await tab.button("Open Film").waitFor({ state: "detached" });
   const { log, cards } = await stored(tab);
   assert.deepEqual([await tilesIn(tab), log, Object.keys(cards).length], [[], {}, 1]);

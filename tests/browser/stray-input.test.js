@@ -60,9 +60,13 @@ scenario("a double tap on a menu item or beside a sheet never paints", PHONE, as
 
 scenario("a double click on Delete in the library does not reach Delete for good", async (tab) => {
   await tab.newDocument(4, 4, "Kept");
+  await tab.newDocument(4, 4, "Binned");
   await tab.button("Library").click();
-  await doubleClick(tab, tab.button("Delete Kept"));
+  await doubleClick(tab, tab.button("Delete Binned"));
+  await tab.page.getByText("Bin (1)").click();
+  await doubleClick(tab, tab.button("Delete"));
   await tab.button("Keep").waitFor();
+  await tab.button("Open Kept").waitFor();
 });
 
 scenario("dialogs and fields keep their keys and their paste", { permissions: ["clipboard-read", "clipboard-write"] }, async (tab) => {

@@ -9,29 +9,13 @@ import { PHONE, Tab } from "./support/app.js";
 import { launch, serveSite } from "./support/browser.js";
 import { comesToHold, together } from "./support/company.js";
 import { eventually, keys, paint } from "./support/editor.js";
+import { cards, click, turnOnSync, withDocuments } from "./support/library.js";
 import { Relay, share } from "./support/relay.js";
 import { downloadFrom } from "./support/storage.js";
 
-const cards = async (tab) => (await tab.page.locator(".card .name").evaluateAll((names) => names.map(({ value }) => value))).filter((name) => name !== "Untitled").sort();
-
-async function withDocuments(tab, ...names) {
-  for (const name of names) {
-    await tab.newDocument(8, 8, name);
-    await paint(tab, "r");
-  }
-  return tab;
-}
-
-async function click(tab, ...names) {
-  for (const name of names) {
-    await tab.linger();
-    await tab.button(name).click();
-  }
-}
-
 together("a phone joins by Device link, both libraries become one, and a rename, an edit and a deletion each arrive", async (arrive) => {
   const [desktop, phone] = [await withDocuments(await arrive(), "Tree", "Hero"), await withDocuments(await arrive(PHONE), "Cat")];
-  await click(desktop, "Library", "Sync", "Add a device");
+  await click(desktop, "Library", "Sync", "Turn on", "Add a device");
   await phone.page.goto(phone.proxy.url + new URL(await desktop.page.getByLabel("Device link").inputValue()).hash);
   await click(phone, "Join");
   await keys(desktop, "Escape");
@@ -63,19 +47,18 @@ together("a phone joins by Device link, both libraries become one, and a rename,
 
 together("a recovery file brings the library back, and a wrong device link joins nothing", async (arrive) => {
   const lost = await withDocuments(await arrive(), "Hero");
-  await click(lost, "Library", "Sync");
-  await lost.page.getByText("Your library is synced.").waitFor();
+  await turnOnSync(lost);
   const file = await downloadFrom(lost, lost.button("Save a recovery file"));
   await lost.page.close();
   const wrong = await arrive({ link: `#library=${"A".repeat(43)}`, waits: false });
   await wrong.page.locator(".banner", { hasText: "no library for that link" }).waitFor();
   await click(wrong, "Dismiss", "Library", "Sync");
   const buffer = Buffer.from(`\ufeff${String(file).replaceAll("\n", "\r\n")}`);
-  await wrong.button("Add a device").waitFor();
   await wrong.page.locator("#recovery-picker").setInputFiles({ name: "recovery.TXT", mimeType: "text/plain", buffer });
   await click(wrong, "Join");
   await eventually(() => cards(wrong), ["Hero"]);
   const fresh = await arrive({ link: String(file).match(/#library=\S+/)[0], waits: false });
+  await click(fresh, "Join");
   await eventually(() => cards(fresh), ["Hero"]);
 });
 

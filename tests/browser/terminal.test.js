@@ -11,34 +11,11 @@ import { bytesOf, pixelsOf, range, scenario } from "./support/app.js";
 import { holds, paint } from "./support/editor.js";
 import { PROGRAM } from "./support/relay.js";
 import { recording } from "./support/release.js";
-import { Terminal, folderFor } from "./support/terminal.js";
+import { Terminal, editedElsewhere, folderFor, inFile, withHero } from "./support/terminal.js";
 import { tokens } from "./support/tokens.js";
 
 const pictureOf = (terminal) => PNG.sync.read(Buffer.from(terminal.raw.content[1].data, "base64"));
 const countOf = (picture, color) => [...pixelsOf(picture).values()].filter((own) => own === color).length;
-
-/** The first frame of a file, as the command line exports it. */
-function inFile(folder, name) {
-  execFileSync(PROGRAM, ["export", folder.at(name), "-o", folder.at("../seen.png")]);
-  return pixelsOf(PNG.sync.read(folder.read("../seen.png")));
-}
-
-async function withHero(test, options) {
-  const folder = folderFor(test);
-  const agent = await Terminal.start(folder, options);
-  await agent.document("new", { path: "art/hero.aseprite", size: [16, 16] });
-  await paint(agent, "r");
-  return [agent, folder];
-}
-
-/** The file as another editor would save it after these calls. */
-async function editedElsewhere(folder, name, edit) {
-  folder.write(`../other/${name}`, folder.read(name));
-  const other = await Terminal.start(folder, { data: `data-${folder.terminals.length}`, flags: ["--root", "../other"] });
-  await other.document("open", { path: name });
-  await edit(other);
-  return folder.read(`../other/${name}`);
-}
 
 scenario("a recorded set of calls gives the same results here and in the page", async (tab, { test }) => {
   const agent = await Terminal.start(folderFor(test));
@@ -135,9 +112,10 @@ test("exports are written with what belongs beside them, replace only their own,
   assert.deepEqual((await agent.ok("export_pixel_art", sheet)).beside, ["build/hero.json"]);
   assert.deepEqual([PNG.sync.read(folder.read("build/hero.png")).width, JSON.parse(folder.read("build/hero.json")).meta.image], [32, "hero.png"]);
   await agent.ok("export_pixel_art", { ...sheet, columns: 1 });
-  folder.write("build/hero.json", "mine");
+  const edited = String(folder.read("build/hero.json")).replace("100", "150");
+  folder.write("build/hero.json", edited);
   assert.match((await agent.call("export_pixel_art", sheet)).error.message, /build\/hero.json: the file exists.*overwrite/);
-  assert.deepEqual([PNG.sync.read(folder.read("build/hero.png")).width, String(folder.read("build/hero.json"))], [16, "mine"]);
+  assert.deepEqual([PNG.sync.read(folder.read("build/hero.png")).width, String(folder.read("build/hero.json"))], [16, edited]);
   await agent.ok("export_pixel_art", { ...sheet, overwrite: true });
   await agent.ok("export_pixel_art", { path: "hero.gif" });
   await agent.ok("import_image", { path: "hero.gif", origin: [2, 0] });
@@ -171,7 +149,7 @@ test("a path outside the root, a missing file and a wrong format each get an err
   await holds(agent, "r.");
 });
 
-test("a change on disk arrives as someone else's step, and merges with steps that a read-only file could not take", async (test) => {
+test("a change on disk arrives as someone else's step, and a file that is read-only or half written is left alone", async (test) => {
   const [agent, folder] = await withHero(test);
   const name = "art/hero.aseprite";
   const theirs = await editedElsewhere(folder, name, (other) => other.document("add-layer", { name: "Sky", to: 1 }).then(() => paint(other, ".g", { layer: "Sky" })));
@@ -189,11 +167,11 @@ test("a change on disk arrives as someone else's step, and merges with steps tha
   assert.match((await agent.ok("read_canvas")).warnings[0], /cut short/);
   assert.equal(folder.read(name).length, 200, "a file that is half written is left alone");
   folder.write(name, later);
-  await holds(agent, "rgbg");
-  assert.equal(inFile(folder, name).size, 4);
+  await holds(agent, "rg.g");
+  assert.deepEqual(folder.read(name), later);
 });
 
-test("steps that a file lacks outlast a restart and a change on disk", async (test) => {
+test("steps that a file lacks outlast a restart, and a change on disk as a version", async (test) => {
   const [[first, folder], name] = [await withHero(test), "art/hero.aseprite"];
   const theirs = await editedElsewhere(folder, name, (other) => paint(other, "..b"));
   chmodSync(folder.at(name), 0o444);
@@ -203,19 +181,22 @@ test("steps that a file lacks outlast a restart and a change on disk", async (te
   const agent = await Terminal.start(folder);
   assert.match((await agent.document("open", { path: name })).warnings[0], /lacks the latest steps/);
   folder.write(name, theirs);
-  await holds(agent, "rgb.");
-  assert.equal(inFile(folder, name).size, 3);
+  await holds(agent, "r.b.");
+  assert.deepEqual(folder.read(name), theirs);
+  await agent.document("restore-version", { name: "Before the file changed" });
+  await holds(agent, "rg..");
 });
 
-test("a change to a PNG that its layers cannot show is kept as a version", async (test) => {
+test("a change to a PNG that its layers cannot show flattens them, and a version keeps them", async (test) => {
   const folder = folderFor(test);
   const agent = await Terminal.start(folder);
   await agent.document("new", { path: "a.png", size: [1, 1] });
   await agent.document("set-layer", { opacity: 50 });
   folder.write("a.png", PNG.sync.write({ width: 1, height: 1, data: Buffer.from([255, 0, 0, 255]) }));
-  assert.match((await agent.ok("read_canvas")).warnings[0], /cannot show exactly/);
-  await agent.document("restore-version", { name: "The changed file" });
+  assert.match((await agent.ok("read_canvas")).warnings[0], /layers cannot show/);
   await holds(agent, "r");
+  await agent.document("restore-version", { name: "Before the layers were flattened" });
+  assert.equal((await agent.document("info")).layers[0].opacity, 50);
 });
 
 test("a kill at any moment leaves a whole file, and the library has every step that was answered", async (test) => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { range, scenario } from "./support/app.js";
 import { notice } from "./support/editor.js";
+import { deleteForGood } from "./support/library.js";
 import { retrying } from "./support/storage.js";
 
 /** No tab hears of another's saves, as if each had been frozen meanwhile. */
@@ -151,7 +152,7 @@ scenario("work on a document that another tab deleted is kept as a copy", async 
   await first.newDocument(2, 1, "Sprite");
   await first.draw("c #f00;px 0 0");
   const second = await open();
-  for (const name of ["Library", "Delete Sprite", "Delete for good"]) await first.button(name).click();
+  await deleteForGood(first, "Sprite");
   await first.button("Open Sprite").waitFor({ state: "detached" });
   await second.draw("c #00f;px 1 0");
   await second.reload();
@@ -162,7 +163,7 @@ scenario("a document that another tab deleted no longer reads Saved, and can be 
   await first.newDocument(2, 1, "Sprite");
   await first.draw("c #f00;px 0 0");
   const second = await open();
-  for (const name of ["Library", "Delete Sprite", "Delete for good"]) await first.button(name).click();
+  await deleteForGood(first, "Sprite");
   await second.page.locator('.save-state[data-state="Not saved"]').waitFor();
   await second.button("Keep it").click();
   await second.saved();

@@ -7,7 +7,7 @@ const LEVELS: [&[&str]; 8] = [
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture", "replica"],
-    &["calling", "sharing"],
+    &["bound_file", "calling", "sharing"],
     &["platform", "program"],
     &["store"],
     &["ui"],

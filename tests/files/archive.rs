@@ -21,7 +21,7 @@ fn a_backup_gives_its_documents_back_also_when_a_mac_has_packed_it_again() {
     let entries = vec![("Füchsin.aseprite".to_owned(), vec![1, 2]), ("B.ASEPRITE".to_owned(), vec![3])];
     let written = archive::write(&entries).unwrap();
     assert_eq!(
-        (format::recognise(&written), archive::documents(&written)),
+        (format::recognise(&written), archive::backup(&written)),
         (Ok(Kind::Archive), Ok(entries.clone()))
     );
     let repacked = deflated(&[
@@ -30,12 +30,12 @@ fn a_backup_gives_its_documents_back_also_when_a_mac_has_packed_it_again() {
         ("Backup/notes.txt", &[9]),
         ("Backup/B.ASEPRITE", &[3]),
     ]);
-    assert_eq!(archive::documents(&repacked), Ok(entries));
+    assert_eq!(archive::backup(&repacked), Ok(entries));
 }
 
 #[test]
 fn an_archive_that_is_cut_off_lies_about_a_size_or_holds_no_document_is_refused() {
-    let message = |bytes: &[u8]| archive::documents(bytes).unwrap_err().message;
+    let message = |bytes: &[u8]| archive::backup(bytes).unwrap_err().message;
     let good = deflated(&[("A.aseprite", &[7; 5000])]);
     for length in 0..good.len() {
         assert!(message(&good[..length]).contains("damaged"), "{length}");

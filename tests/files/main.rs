@@ -13,6 +13,7 @@ mod damage;
 mod export;
 mod generated;
 mod gif;
+mod in_place;
 mod memory;
 mod palette;
 mod piskel;

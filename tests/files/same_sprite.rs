@@ -11,7 +11,7 @@ use pixel_duet::replica::encoding::{pack, unpack};
 use std::path::PathBuf;
 
 fn sprites() -> Vec<PathBuf> {
-    let found = ["aseprite", "games"].map(|folder| shared_files(folder, &[".aseprite", ".ase"]));
+    let found = ["aseprite", "games", "sheets"].map(|folder| shared_files(folder, &[".aseprite", ".ase"]));
     assert!(found.contains(&None) || found.iter().flatten().flatten().count() >= 61);
     found.into_iter().flatten().flatten().collect()
 }

@@ -231,3 +231,11 @@ async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registrati
     assert_eq!(result.as_string().unwrap(), r#"{"name":"draw_pixel_art","input":{"rows":["k"]}}"#);
     assert!(matches!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Failed(_)));
 }
+
+#[wasm_bindgen_test]
+async fn the_next_upgrade_of_the_database_keeps_what_it_has() {
+    let name = token();
+    assert_eq!(BrowserHost::named(&name).swap(swap(None, "one", "first")).await, Ok(true));
+    assert!(Database::open_as(&name, 3).await.unwrap().works());
+    assert!(Database::dump(&name).await.unwrap().contains("art/first"));
+}

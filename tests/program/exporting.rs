@@ -7,7 +7,9 @@ use pixel_duet::document::Document;
 use pixel_duet::document::exchange::Export;
 use pixel_duet::edit::Session;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 /// Four frames of two layers, with a pixel that walks along the top.
@@ -43,7 +45,8 @@ fn with_sprites() -> Folder {
 }
 
 fn command(folder: &Folder, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pixel-duet"));
+    let mut command =
+        Command::new(std::env::var("PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_pixel-duet").into()));
     command.args(line.split(' ')).current_dir(&folder.0);
     command
 }
@@ -74,7 +77,7 @@ fn the_path_picks_the_format_and_splits_the_output() {
     assert_eq!((painted(&folder, "A_B.PNG"), painted(&folder, "Layer 1.PNG").1.len()), ((8, Vec::new()), 4));
     run(&folder, "export hero.aseprite -o walk.gif --tag walk");
     run(&folder, "export walk.gif -o again.aseprite");
-    assert!(run(&folder, "info again.aseprite").starts_with("4×4, rgb, 3 frames"));
+    assert!(run(&folder, "info again.aseprite").starts_with("4×4, indexed, 3 frames"));
     run(&folder, "export walk.gif -o colours.hex");
     assert_eq!(std::fs::read_to_string(folder.0.join("colours.hex")).unwrap().trim(), "ff0000");
 }
@@ -147,6 +150,80 @@ fn each_failure_names_its_file_and_the_other_inputs_are_still_exported() {
         folder.0.join("hero.gif").exists()
             && std::fs::read(folder.0.join("hero.aseprite")).unwrap() == sprite(4, "#f00")
     );
+}
+
+/// Every file under the folder, with its content.
+fn contents(folder: &std::path::Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let of_entry = |path: PathBuf| match path.is_dir() {
+        true => contents(&path),
+        false => [(path.clone(), std::fs::read(path).unwrap())].into(),
+    };
+    folder.read_dir().unwrap().flat_map(|entry| of_entry(entry.unwrap().path())).collect()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_that_would_do_harm_is_refused_by_name_and_nothing_is_written() {
+    let folder = with_sprites();
+    let mut cased = sprite(4, "#f00");
+    let document = pixel_duet::format::import(&cased, &Default::default(), &|_| ()).unwrap().document;
+    let mut session = Session::alone(document);
+    Agent::default()
+        .call(&mut session, &[], "document", &json!({"op": "tag", "name": "Walk", "frame": "1"}))
+        .unwrap();
+    cased =
+        pixel_duet::format::export(session.document(), &Export::whole(session.document()), false, &|_| ())
+            .unwrap()
+            .bytes;
+    let drawn = lodepng::encode32(&[9_u8, 9, 9, 255], 1, 1).unwrap();
+    for (name, bytes) in [
+        ("cased.aseprite", cased),
+        ("...aseprite", sprite(4, "#f00")),
+        ("package.json", br#"{"name": "game"}"#.into()),
+        ("run-2.png", drawn.clone()),
+        ("run-3.png", drawn),
+    ] {
+        std::fs::write(folder.0.join(name), bytes).unwrap();
+    }
+    std::os::unix::fs::symlink("run-2.png", folder.0.join("link.png")).unwrap();
+    let before = contents(&folder.0);
+    let mut faults = Vec::new();
+    for (line, words) in [
+        ("export hero.aseprite -o {nmae}.png", "{nmae} is none of"),
+        ("export hero.aseprite -o {name.png", "{name.png is none of"),
+        ("export hero.aseprite -o {tag}.gpl", "not split by {tag}"),
+        (
+            "export cased.aseprite -o {tag}.gif",
+            "Walk.gif: two outputs have this path: on some systems walk.gif",
+        ),
+        ("export ...aseprite -o out/{name}/a.png", "...aseprite: its name is only dots"),
+        ("export link.png -o link.png --scale 2", "link.png: it is one of the inputs"),
+        ("export run-2.png -o link.png --scale 2", "link.png: it is one of the inputs"),
+        ("export run-2.png -o RUN-2.png", "RUN-2.png: it is one of the inputs"),
+        ("export hero.aseprite -o package.png --format sheet", "package.json: the export would"),
+        ("export hero.aseprite bat.ASE -o package.png --format sheet", "package.json: the export would"),
+        ("export hero.aseprite -o run.png --format frames", "run-2.png, run-3.png: the export would"),
+    ] {
+        let output = command(&folder, line).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        faults.extend((output.status.success() || !said.contains(words)).then(|| format!("{line}: {said}")));
+    }
+    assert!(faults.is_empty() && contents(&folder.0) == before, "{faults:#?}");
+}
+
+#[test]
+fn side_files_replace_earlier_ones_of_their_kind() {
+    let folder = with_sprites();
+    for (input, side) in [("hero.aseprite", 4), ("bat.ASE", 6)] {
+        run(&folder, &format!("export {input} -o out/{{{{a}}}}.png --format frames"));
+        run(&folder, &format!("export {input} -o out/sheet.png --format sheet"));
+        let data: Value =
+            serde_json::from_slice(&std::fs::read(folder.0.join("out/sheet.json")).unwrap()).unwrap();
+        assert_eq!(
+            (painted(&folder, "out/{a}-2.png").0, &data["meta"]["size"]["w"]),
+            (side, &json!(2 * side))
+        );
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use pixel_duet::document::Document;
 use pixel_duet::replica::{Link, Role, library};
 use pixel_duet::sharing::links::{self, Shelf};
 use pixel_duet::sharing::protocol::Refusal;
-use pixel_duet::sharing::{Trouble, catalogue};
+use pixel_duet::sharing::{Trouble, catalogue, membership};
 
 /// Each document's name on its card, its picture, and whether it is in the bin.
 fn shelves(person: &Person) -> String {
@@ -146,7 +146,7 @@ fn a_device_that_has_left_sends_nothing_and_merges_when_it_returns() {
     let server = Server::with(&[]);
     let (mut desktop, mut phone, key) = two_devices(&server);
     phone.syncing = None;
-    phone.run(async |device| catalogue::leave(&*device.host).await).unwrap();
+    phone.run(async |device| membership::leave(&*device.host, key).await).unwrap();
     phone.sockets.sent.set(0);
     phone.fills([0, 0], 'b');
     desktop.open(&id_of(&desktop, "Tree"));

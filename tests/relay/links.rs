@@ -4,11 +4,11 @@ use crate::faults::pair;
 use crate::support::person::{Person, agree, until};
 use crate::support::server::Server;
 use crate::support::tab::{ID, adding_layer};
-use pixel_duet::document::Note;
+use pixel_duet::document::{Document, Note};
 use pixel_duet::edit::{Arrangement, Command};
-use pixel_duet::replica::{Link, Role};
+use pixel_duet::replica::{Amendment, Link, Role, Sharing, amend};
 use pixel_duet::sharing::protocol::{Refusal, Request};
-use pixel_duet::sharing::{Invitation, Keys, Room, Trouble, links};
+use pixel_duet::sharing::{Invitation, Keys, Room, Trouble, links, revocations};
 
 #[test]
 fn the_relay_itself_refuses_whatever_a_link_may_not_do() {
@@ -69,9 +69,48 @@ fn after_a_reset_an_old_link_gets_nothing_new_and_its_holder_keeps_their_work() 
 }
 
 #[test]
-fn a_viewer_who_makes_a_lost_room_anew_changes_nothing_of_the_owners() {
+fn only_its_owner_can_make_a_lost_room_anew() {
     let mut server = Server::with(&[]);
     let mut owner = Person::owner(&server);
+    let links = [Role::Viewer, Role::Editor].map(|role| owner.link(role));
+    owner.set_offline(true);
+    server.restore(&crate::support::Folder::new());
+    for link in links {
+        let made = Person::at(&server).run(async |device| {
+            let mut forger = Room::new(device, link);
+            forger.keys.link.role = Role::Owner;
+            forger.create().await
+        });
+        assert_eq!(made, Err(Trouble::Refused(Refusal::NotAllowed)));
+    }
+    owner.fills([0, 0], 'r');
+    owner.set_offline(false);
+    agree(&mut [&mut owner]);
+    assert_eq!(Person::guest(&server, links[0]).shows(), "r...");
+}
+
+#[test]
+fn a_link_with_a_rooms_id_and_another_key_does_not_replace_the_real_one() {
+    let server = Server::with(&[]);
+    let owner = Person::owner(&server);
+    let view = owner.link(Role::Viewer);
+    let mut guest = Person::guest(&server, view);
+    assert!(guest.join(Link { role: Role::Editor, ..view }).is_err());
+    assert_eq!(guest.page(0).tab.replica.outline().sharing.link, Some(view));
+}
+
+#[test]
+fn a_viewer_who_makes_a_lost_room_of_format_2_anew_changes_nothing_of_the_owners() {
+    let mut server = Server::with(&[]);
+    let mut owner = Person::having(&server, Document::new("Art", [0, 0, 3, 0].into()));
+    let link = Some(Link { role: Role::Owner, secret: [7; 32] });
+    let old = Amendment::Share {
+        from: Sharing::default(),
+        to: Sharing { link, is_handed_out: true, ..Sharing::default() },
+    };
+    owner.run(async |device| amend(&*device.host, ID, &old).await).unwrap();
+    owner.open(ID);
+    agree(&mut [&mut owner]);
     let (view, mark) = (owner.link(Role::Viewer), owner.outline().ledger.at.room.unwrap());
     owner.set_offline(true);
     server.restore(&crate::support::Folder::new());
@@ -205,4 +244,63 @@ fn no_name_note_pixel_or_secret_is_readable_in_the_database_or_the_logs() {
         !starts.map(inflates).any(|bytes| bytes.windows(WORD.len()).any(|window| window == WORD.as_bytes()))
     );
     assert!(!server.log().contains(&format!("{:?}", keys.room)[1..12]));
+}
+
+#[test]
+fn rooms_are_stopped_again_from_wherever_a_backup_left_off() {
+    let mut server = Server::with(&[]);
+    let mut owner = Person::owner(&server);
+    let (mut old_links, mut backups) = (Vec::new(), vec![crate::support::Folder::new()]);
+    for _ in 0..3 {
+        old_links.push(owner.link(Role::Viewer));
+        backups.push(server.backup());
+        owner.run(async |device| links::reset(device, ID).await).unwrap();
+        agree(&mut [&mut owner]);
+    }
+    for backup in backups.iter().rev() {
+        server.restore(backup);
+        owner.run(revocations::enforce).unwrap();
+        for link in &old_links {
+            assert_eq!(Person::at(&server).join(*link), Err(Trouble::Refused(Refusal::Stopped)));
+        }
+    }
+}
+
+#[test]
+fn what_was_removed_before_sharing_is_not_in_the_room_and_undo_brings_it_back_for_all() {
+    for syncs in [false, true] {
+        let server = Server::with(&[]);
+        let mut owner = Person::having(&server, Document::new("Art", [0, 0, 3, 0].into()));
+        if syncs {
+            let key = owner.run(pixel_duet::sharing::catalogue::found).unwrap();
+            owner.sync_with(key);
+            agree(&mut [&mut owner]);
+        }
+        let first = owner.place(0, 0).layer;
+        owner
+            .fills([0, 1], 'b')
+            .arranges(adding_layer("Kept"))
+            .arranges(Arrangement::RemoveLayer(first))
+            .settle();
+        owner.run(async |device| links::share(device, ID).await).unwrap();
+        agree(&mut [&mut owner]);
+        let mut guest = Person::guest(&server, owner.link(Role::Viewer));
+        let has_art = guest.editor.state().cels().next().is_some();
+        assert!(!has_art && guest.editor.history().changes().is_empty());
+        let records = serde_json::to_string(&Vec::from_iter(guest.editor.state().records())).unwrap();
+        assert!(records.contains("Kept") && !records.contains("Layer 1"));
+        assert_eq!(pixel_duet::replica::activity::listed(owner.editor.history(), |_| false).count(), 0);
+        for (command, picture) in [
+            (Command::Undo(1), "bb.."),
+            (Command::Redo(1), "...."),
+            (Command::Undo(2), "bb.."),
+            (Command::Undo(1), "...."),
+        ] {
+            owner.open(ID);
+            owner.does(command);
+            agree(&mut [&mut owner, &mut guest]);
+            assert_eq!(guest.shows(), picture);
+            assert!(guest.document().layers.iter().all(|layer| layer.name != "Removed"));
+        }
+    }
 }

@@ -5,6 +5,7 @@
 mod data;
 mod support;
 
+mod crowding;
 mod faults;
 mod library;
 mod links;

@@ -1,14 +1,18 @@
 //! Bad messages and limits, from a connection and from a peer. None may harm another room.
 
 use crate::faults::{noise, pair};
+use crate::support::Folder;
 use crate::support::dice::Dice;
 use crate::support::person::{Person, agree, until};
-use crate::support::server::Server;
+use crate::support::server::{Server, program};
 use crate::support::tab::ID;
 use futures::StreamExt;
 use pixel_duet::replica::{Link, Role};
 use pixel_duet::sharing::protocol::{self, MAX_PRESENCE, Parcel, Refusal, Reply, Request, VERSION};
-use pixel_duet::sharing::{Keys, Room, Trouble, links};
+use pixel_duet::sharing::{Invitation, Keys, Room, Trouble, links};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
 
 fn hello(link: Link, version: u8) -> Vec<u8> {
     let keys = Keys::of(link);
@@ -139,4 +143,48 @@ fn a_change_from_a_newer_version_is_never_passed_over() {
     until(&mut [&mut owner], "the owner stops", |people| people[0].trouble() == Some(Trouble::Newer));
     assert_eq!((owner.shows(), owner.outline().ledger.at.room.unwrap().position), ("b...".into(), 1));
     assert_eq!(Person::at(&server).join(owner.link(Role::Viewer)), Err(Trouble::Newer));
+}
+
+/// Starts `pixel-duet mcp`, and returns a way to call its tools. It ends when that is dropped.
+fn agent(data: &Folder) -> impl FnMut(&str, Value) -> Value + use<> {
+    let mut command = Command::new(program());
+    command.args(["mcp", "--data", "."]).current_dir(&data.0).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut process = command.spawn().unwrap();
+    let mut input = process.stdin.take().unwrap();
+    let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+    std::thread::spawn(move || process.wait());
+    let mut ask = move |method: &str, params: Value| -> Value {
+        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+            .unwrap();
+        serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+    move |tool, input| {
+        let reply = ask("tools/call", json!({"name": tool, "arguments": input}));
+        serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap()
+    }
+}
+
+#[test]
+fn the_program_stays_read_only_once_a_newer_version_has_written_though_the_relay_goes() {
+    let (mut server, data) = (Server::with(&[]), Folder::new());
+    let mut owner = Person::owner(&server);
+    let fragment = Invitation::Document(owner.link(Role::Editor)).fragment();
+    let mut call = agent(&data);
+    let link = format!("http://localhost:{}/{fragment}", server.port.get().unwrap());
+    assert_eq!(call("document", json!({"op": "open", "link": link}))["name"], "Art");
+    append(&mut owner, Some(vec![pixel_duet::replica::encoding::VERSION + 1; 40]));
+    let draw = json!({"ops": "px 0 0", "dryRun": true});
+    until(&mut [], "it has heard", |_| call("draw_pixel_art", draw.clone())["error"]["code"] == "locked");
+    server.kill();
+    let mut later = agent(&data);
+    later("document", json!({"op": "open", "name": "Art"}));
+    call("document", json!({"op": "wait", "seconds": 2}));
+    for result in [call("draw_pixel_art", draw.clone()), later("draw_pixel_art", draw)] {
+        assert!(
+            result["error"]["message"].as_str().is_some_and(|message| message.contains("newer")),
+            "{result}"
+        );
+    }
 }

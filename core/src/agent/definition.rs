@@ -47,6 +47,8 @@ pub const fn unlisted(name: &'static str, kind: Kind) -> Field {
 impl Field {
     fn schema(&self) -> Value {
         let list = |item: &str| json!({"type": "array", "items": {"type": item}});
+        // Some clients take an object that has no `properties` for one that must be empty.
+        let object = || json!({"type": "object", "additionalProperties": true});
         let mut schema = match self.kind {
             Kind::Text => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
@@ -55,8 +57,8 @@ impl Field {
             Kind::Integers => list("integer"),
             Kind::Numbers => list("number"),
             Kind::Texts => list("string"),
-            Kind::Object => json!({"type": "object"}),
-            Kind::Objects => list("object"),
+            Kind::Object => object(),
+            Kind::Objects => json!({"type": "array", "items": object()}),
             Kind::Schema(schema) => serde_json::from_str(schema).unwrap_or_default(),
         };
         if !self.about.is_empty() {

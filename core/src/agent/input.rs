@@ -1,6 +1,6 @@
 //! Reads a call's fields. The browser checks nothing against the schema, so everything is checked here.
 
-use super::definition::{Definition, Kind, Op};
+use super::definition::{Definition, Field, Kind, Op};
 use crate::color::Color;
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
@@ -8,10 +8,22 @@ use crate::{ensure, error};
 use serde_json::Value;
 use std::ops::RangeInclusive;
 
+/// What the program adds to one of the page's tools, and reads for itself. Checks and their messages count it in.
+#[derive(Clone, Copy, Default)]
+pub struct Extension {
+    pub fields: &'static [Field],
+    /// Those of the fields that go with this call's op.
+    pub taken: &'static [&'static str],
+    pub ops: &'static [&'static str],
+    /// The room that the program's own part of the result takes.
+    pub added_characters: usize,
+}
+
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     value: &'a Value,
     definition: &'a Definition,
+    extension: Extension,
 }
 
 /// `3` and `3.0` alike. What is too large for an `i64` saturates, and so fails its range check.
@@ -61,10 +73,20 @@ pub fn wholes<const COUNT: usize>(value: &Value, form: &str) -> Result<[i64; COU
 impl<'a> Input<'a> {
     /// Refuses unknown fields, other than those in `ignored`, and missing required ones.
     pub fn new(value: &'a Value, definition: &'a Definition, ignored: &[&str]) -> Result<Self> {
+        Self::extended(value, definition, Extension::default(), ignored)
+    }
+
+    pub fn extended(
+        value: &'a Value,
+        definition: &'a Definition,
+        extension: Extension,
+        ignored: &[&str],
+    ) -> Result<Self> {
         if !value.is_object() && !value.is_null() {
             return Err(expected("a JSON object", value).within("input"));
         }
-        let known: Vec<&str> = definition.fields.iter().map(|field| field.name).collect();
+        let input = Self { value, definition, extension };
+        let known: Vec<&str> = input.field_names().collect();
         for name in value.as_object().into_iter().flat_map(|fields| fields.keys()) {
             let accepted = known.contains(&name.as_str()) || ignored.contains(&name.as_str());
             ensure!(
@@ -75,7 +97,16 @@ impl<'a> Input<'a> {
                 known.join(", ")
             );
         }
-        Ok(Self { value, definition })
+        Ok(input)
+    }
+
+    /// For reading an extension's fields from a call that the tool itself is yet to check.
+    pub fn unchecked(value: &'a Value, definition: &'a Definition, extension: Extension) -> Self {
+        Self { value, definition, extension }
+    }
+
+    fn field_names(self) -> impl Iterator<Item = &'static str> {
+        self.definition.fields.iter().chain(self.extension.fields).map(|field| field.name)
     }
 
     pub fn get(self, name: &str) -> Option<&'a Value> {
@@ -100,10 +131,11 @@ impl<'a> Input<'a> {
 
     /// Refuses fields that a mode would silently ignore.
     pub fn allow_only(self, op: &str, allowed: &[&str]) -> Result<()> {
+        let allowed = [allowed, self.extension.taken].concat();
         let idle = |name: &&str| {
             self.has(name) && !allowed.contains(name) && !["op", "expectedRevision"].contains(name)
         };
-        match self.definition.fields.iter().map(|field| field.name).find(idle) {
+        match self.field_names().find(idle) {
             None => Ok(()),
             Some(name) if allowed.is_empty() => {
                 Err(error!(InvalidInput, "{name}: {op} takes no other field."))
@@ -154,7 +186,8 @@ impl<'a> Input<'a> {
             Kind::Choice(choices) if field.name == name => Some(choices),
             _ => None,
         });
-        let choices = choices.unwrap_or_default();
+        let added = if name == "op" { self.extension.ops } else { &[] };
+        let choices = [choices.unwrap_or_default(), added].concat();
         let required = self.definition.required.contains(&name);
         ensure!(
             self.has(name) || !required,

@@ -3,6 +3,7 @@
 pub mod definition;
 pub mod generator;
 pub mod input;
+pub mod pages;
 pub mod studio;
 
 pub use definition::Definition;

@@ -1,11 +1,6 @@
 //! A file has no ids. These give what was read from one the ids of the document that it was saved from.
 
-use super::{
-    Cel, DEFAULT_DURATION, Document, Frame, FrameId, Image, Layer, LayerId, LayerKind, Place, Stack,
-    TilesetId,
-};
-use crate::color::Color;
-use crate::geometry::{Mask, Point};
+use super::{Document, FrameId, LayerId, LayerKind, Place, TilesetId};
 use std::collections::BTreeMap;
 
 type Ids = BTreeMap<u64, u64>;
@@ -94,49 +89,5 @@ impl Document {
             aligned.hold(Place { frame: links.get(&home).copied().unwrap_or(new.frame), ..new }, cel.clone());
         }
         aligned
-    }
-
-    /// `base`, changed as little as will make it show this flat picture. A pixel that differs goes to the top layer.
-    pub fn painted_over(&self, base: &Document, first_id: u64) -> Document {
-        let mut painted = base.clone();
-        let structure = painted.structure_mut();
-        structure.bounds = self.bounds.shifted(base.bounds.origin() - self.bounds.origin());
-        let (mut fresh, count) = (first_id.., self.frames.len());
-        structure.frames.resize_with(count, || Frame {
-            id: FrameId(fresh.next().unwrap_or_default()),
-            duration: DEFAULT_DURATION,
-        });
-        structure.tags.retain(|tag| tag.last < count);
-        for (frame, read) in structure.frames.iter_mut().zip(&self.frames).filter(|_| count > 1) {
-            frame.duration = read.duration;
-        }
-        let is_shown = |layer: &&Layer| {
-            layer.kind == LayerKind::Pixels && !layer.reference && base.hider(layer.id).is_none()
-        };
-        let layers: Vec<LayerId> = base.layers.iter().rev().filter(is_shown).map(|layer| layer.id).collect();
-        for (frame, read) in Vec::from_iter(painted.frame_ids()).into_iter().zip(self.frame_ids()) {
-            let (old, new) = (
-                painted.stack(frame).image(painted.bounds),
-                self.stack(read).image(self.bounds).placed(painted.bounds.origin()),
-            );
-            let differs = |at: &Point| old.pixel(*at) != new.pixel(*at);
-            let changed = Mask::of_points(old.bounds.points().filter(differs));
-            for (index, layer) in layers.iter().enumerate().filter(|_| !changed.is_empty()) {
-                let place = Place { frame, layer: *layer };
-                let own = Stack::from(painted.picture(place)).image(old.bounds);
-                let value = |at: Point| {
-                    if !differs(&at) {
-                        own.pixel(at)
-                    } else if index == 0 {
-                        new.pixel(at)
-                    } else {
-                        Color::EMPTY
-                    }
-                };
-                painted.set_cel(place, Cel::from(&Image::from_fn(old.bounds, value)));
-            }
-        }
-        painted.conform();
-        painted
     }
 }

@@ -325,6 +325,8 @@ pub struct ImportReport {
     pub layered: bool,
     /// What could not be kept.
     pub notices: Vec<String>,
+    /// Those of the notices that keep the document from being saved in the file's place.
+    pub losses: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

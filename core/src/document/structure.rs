@@ -242,11 +242,13 @@ pub fn check_name(name: &str) -> Result<()> {
 
 /// A valid name as near to `wanted` as can be, with a number after it if it is taken.
 pub fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    (1..).map(|number| numbered_name(wanted, number)).find(|name| !taken(name)).unwrap_or_default()
+}
+
+/// The first has no number.
+pub fn numbered_name(wanted: &str, number: usize) -> String {
     let clean: String = wanted.replace(char::is_control, " ").chars().take(MAX_NAME).collect();
     let base = if clean.trim().is_empty() { "Untitled" } else { &clean };
-    let candidate = |number: usize| {
-        let suffix = if number == 1 { String::new() } else { format!(" {number}") };
-        base.chars().take(MAX_NAME - suffix.len()).chain(suffix.chars()).collect::<String>()
-    };
-    (1..).map(candidate).find(|name| !taken(name)).unwrap_or_default()
+    let suffix = if number == 1 { String::new() } else { format!(" {number}") };
+    base.chars().take(MAX_NAME - suffix.len()).chain(suffix.chars()).collect()
 }

@@ -213,9 +213,9 @@ impl Session {
         self.apply_and_follow(request, None, clip, self.place)
     }
 
-    /// The selected pixels in one piece, also where they lie across a seam.
+    /// The colours of the selected pixels in one piece, also where they lie across a seam.
     pub fn selected_clip(&self) -> Result<Clip> {
-        self.in_one_piece(self.pick_up()?.clip)
+        self.in_one_piece(self.pick_up()?.clip.in_colors(&self.document().palette))
     }
 
     pub(super) fn in_one_piece(&self, clip: Clip) -> Result<Clip> {
@@ -223,7 +223,7 @@ impl Session {
     }
 
     pub fn duplicate_selection(&mut self) -> Result<Outcome> {
-        let (clip, canvas) = (self.selected_clip()?, self.document().bounds);
+        let (clip, canvas) = (self.in_one_piece(self.pick_up()?.clip)?, self.document().bounds);
         let room = |bounds: &Rect| {
             if self.tiled { canvas.width() - bounds.width() } else { canvas.right - bounds.right }
         };

@@ -2,7 +2,7 @@
 
 use super::resample::resample;
 use super::{Ink, Mark, Meter, Paint, Pass, Stencil, painting};
-use crate::color::vector;
+use crate::color::{Color, vector};
 use crate::document::{Cel, Document, Image, MAX_SIDE, tile_keys, tile_rect};
 use crate::ensure;
 use crate::error::Result;
@@ -95,6 +95,15 @@ impl Clip {
             cel.copy_from(source, &mask.clip(painted));
         }
         Self { mask, cel }
+    }
+
+    /// With any palette entries as their colours, for use outside the document or by how they look.
+    pub fn in_colors(&self, palette: &[Color]) -> Self {
+        if !self.cel.is_coded() {
+            return self.clone();
+        }
+        let cel = self.cel.mapped(&mut Default::default(), |value| value.looked_up(palette));
+        Self { mask: Rc::clone(&self.mask), cel }
     }
 
     pub fn painted(&self) -> Mask {

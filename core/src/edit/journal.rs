@@ -17,8 +17,10 @@ use std::rc::Rc;
 pub struct Entry {
     pub from: u64,
     pub revision: u64,
-    /// To an agent, any other replica is the person.
+    /// For conflicts, any other replica counts as the person.
     pub actor: Actor,
+    /// Who really made it. Changes that arrive together under this replica's own make one entry, which has them all.
+    pub by: Vec<String>,
     pub what: String,
     pub patch: Rc<Patch>,
     pub(super) weight: Weight,

@@ -36,5 +36,5 @@ pub use painter::{MAX_WORK, Obstacle, Report};
 pub use patch::{Patch, Redrawn, Tally};
 pub use reducer::{Outcome, Request};
 pub use selection::{Carried, Selection};
-pub use session::{Kit, Session};
+pub use session::{Kit, SaveCheck, Session};
 pub use shaping::Lifted;

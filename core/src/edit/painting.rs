@@ -177,9 +177,14 @@ impl Painting<'_> {
         Ok(clipped)
     }
 
-    /// A pixel that has the colour already keeps its entry, which may be one of several equal ones.
-    fn value_over(&mut self, old: Color, color: Color, layer: &Layer) -> Color {
-        if old.looked_up(&self.storing.palette) == color {
+    /// A pixel that has the colour already keeps its entry, which may be one of several equal ones. One that was moved
+    /// here as an entry stays that entry.
+    fn value_over(&mut self, old: Color, painted: Color, layer: &Layer) -> Color {
+        let color = painted.looked_up(&self.storing.palette);
+        let is_usable = |entry: usize| layer.background || self.document.mode.transparent() != Some(entry);
+        if painted.as_entry().is_some_and(is_usable) {
+            painted
+        } else if old.looked_up(&self.storing.palette) == color {
             old
         } else {
             self.storing.value(color, layer.background)

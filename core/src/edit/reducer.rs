@@ -215,8 +215,12 @@ impl Editor {
             }
             self.outcome_of(supposition.ops(self.state(), &Vec::from_iter(supposition.marks.keys().copied())))
         };
-        let kept = supposition.marks.values().flat_map(|standing| &standing.except);
-        outcome.caveats.extend(kept.map(|id| caveat(&outcome.document, *id)).take(1));
+        let kept = supposition.marks.values().flat_map(|standing| &standing.except).next().copied();
+        if supposition.unerase(&outcome.state) {
+            let ids = Vec::from_iter(supposition.marks.keys().copied());
+            outcome = self.outcome_of(supposition.ops(self.state(), &ids));
+        }
+        outcome.caveats.extend(kept.map(|id| caveat(&outcome.document, id)));
         outcome.effects.marks = supposition.marks.into_iter().collect();
         Outcome { is_change: !walked.is_empty(), walked, ..outcome }
     }

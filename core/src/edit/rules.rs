@@ -51,6 +51,13 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
         }
         structure = patch.structure.as_ref().map_or(structure, |(_, after)| after);
     }
+    // Once someone else's step has made the document unsavable, it may take several steps to mend that.
+    if let Some(check) = &session.save_check
+        && let Err(error) = check(&outcome.document)
+        && check(session.document()).is_ok()
+    {
+        return Err(error);
+    }
     warnings.extend(outcome.caveats.iter().cloned());
     if request.approved {
         return Ok(());

@@ -4,7 +4,7 @@
 //! move puts that back.
 
 use super::{Clip, Ink, Mark, Pass};
-use crate::document::{Cel, ContentId, Document, Place};
+use crate::document::{Cel, ContentId, Document, Picture, Place};
 use crate::geometry::{Mask, Placement, Point};
 use std::rc::Rc;
 
@@ -89,9 +89,13 @@ impl Selection {
     }
 }
 
-/// The colours of a place, with those beyond the canvas.
+/// The pixels of a place, with those beyond the canvas. In an indexed cel they are palette entries, so that a pixel that
+/// moves keeps its own of several equal swatches.
 pub(super) fn all_of(document: &Document, place: Place) -> Cel {
-    document.whole_picture(place).rendered()
+    match document.whole_picture(place) {
+        Picture::Indexed(values, _) if document.mode.transparent().is_some() => values.rendered(),
+        picture => picture.rendered(),
+    }
 }
 
 impl Carried {

@@ -10,6 +10,10 @@ use crate::error::{Result, quoted};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
 use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// Fails if the file that a document is kept in cannot hold this state of it.
+pub type SaveCheck = Rc<dyn Fn(&Document) -> Result<()>>;
 
 /// What the person's tools draw with, besides their settings.
 #[derive(Clone, Default)]
@@ -42,6 +46,7 @@ pub struct Session {
     pub paused_by: Option<String>,
     /// Why nobody here may change the document, if so.
     pub read_only: Option<&'static str>,
+    pub save_check: Option<SaveCheck>,
     /// Set while the person's action is run again, after they have agreed to what it will do.
     pub consented: bool,
     pub opening: Opening,
@@ -78,6 +83,7 @@ impl Session {
             paused: false,
             paused_by: None,
             read_only: None,
+            save_check: None,
             consented: false,
             opening: 0,
             warnings: Vec::new(),

@@ -49,13 +49,19 @@ impl Session {
 
     pub fn sketch(&self, lifted: &Lifted, placement: &Placement) -> Option<Document> {
         let is_fine = placement.bounds_of(lifted.original.cel.bounds()?).area() <= FINE_PREVIEW;
-        let clip =
-            Meter::at_once(async |meter| lifted.original.sketched(placement, is_fine, meter).await).ok()?;
+        let source =
+            if is_fine { self.source_for(&lifted.original, placement) } else { lifted.original.clone() };
+        let clip = Meter::at_once(async |meter| source.sketched(placement, is_fine, meter).await).ok()?;
         self.drafted(self.document(), self.relocation(Some(&lifted.carried), &clip))
     }
 
+    /// A turn finds the art's lines by their lightness, so it needs colours.
+    fn source_for(&self, clip: &Clip, placement: &Placement) -> Clip {
+        if placement.is_turned() { clip.in_colors(&self.document().palette) } else { clip.clone() }
+    }
+
     pub fn placed(&self, clip: &Clip, placement: Placement) -> Result<Clip> {
-        let clip = clip.clone();
+        let clip = self.source_for(clip, &placement);
         self.editor.paced(async move |meter| clip.placed(&placement, meter).await)
     }
 

@@ -1,7 +1,9 @@
 //! Undo, redo, revert and bringing back are one operation: some steps change their standing, and each pixel
 //! and field that they wrote gets the value of the latest step that wrote it and still stands.
 
-use super::change::{ChangeId, Cover, Fields, Ops, RecordId, RecordOp, Standing, State, TileWrite, Write};
+use super::change::{
+    ChangeId, Cover, Fields, Ops, RecordId, RecordOp, SHARING_SEAT, Standing, State, TileWrite, Write,
+};
 use super::{History, Step};
 use crate::color::Color;
 use crate::document::footprint::{ALL, Bits, NONE, copy_pixels, is_all, is_none};
@@ -38,7 +40,7 @@ impl<'a> Supposition<'a> {
         let flips: Vec<(ChangeId, bool)> = [(step.change.id, stands)]
             .into_iter()
             .chain(theirs)
-            .filter(|(id, _)| self.history.step(*id).is_some())
+            .filter(|(id, _)| self.history.step(*id).is_some_and(|step| step.change.seat != SHARING_SEAT))
             .collect();
         self.marks.extend(flips.iter().map(|(id, stands)| (*id, Standing::of(*stands))));
         let ids: Vec<ChangeId> = flips.into_iter().map(|(id, _)| id).collect();
@@ -52,6 +54,26 @@ impl<'a> Supposition<'a> {
             }
         }
         self.ops(state, &ids)
+    }
+
+    /// Sharing erases the cels and records that are out of sight. This takes that back for those that `after` has in
+    /// sight again, and returns whether there are any.
+    pub fn unerase(&mut self, after: &State) -> bool {
+        let homes = after.document().homes();
+        let is_in_sight = |id: RecordId| match id {
+            RecordId::Cel(place) => homes.holds(place) || homes.has_place(place),
+            id => after.has(id),
+        };
+        let count = self.marks.len();
+        for step in self.history.plain_steps().filter(|step| step.change.seat == SHARING_SEAT) {
+            let Ops { records, writes } = &step.change.ops;
+            let erased = || writes.keys().copied().map(RecordId::Cel).chain(records.iter().map(RecordOp::id));
+            if erased().any(|id| step.holds_for(id) && is_in_sight(id)) {
+                let except = erased().filter(|id| !step.holds_for(*id) || is_in_sight(*id)).collect();
+                self.marks.insert(step.change.id, Standing { stands: true, except });
+            }
+        }
+        self.marks.len() > count
     }
 
     /// The ops that bring `state` into line, wherever these steps wrote.

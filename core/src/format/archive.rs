@@ -12,6 +12,13 @@ const MAX_ENTRIES: usize = 10_000;
 /// A name and its content.
 pub type Entry = (String, Vec<u8>);
 
+/// Whether an archive of these would be within the limits.
+pub fn has_room_for<'a>(entries: impl Iterator<Item = &'a Entry>) -> bool {
+    // A name is written twice, and the two headers around it take under 200 bytes.
+    let sizes = Vec::from_iter(entries.map(|(name, bytes)| (bytes.len() + 2 * name.len() + 200) as u64));
+    sizes.len() <= MAX_ENTRIES && sizes.iter().sum::<u64>() <= MAX_FILE_BYTES as u64
+}
+
 pub fn write(entries: &[Entry]) -> Result<Vec<u8>> {
     let write = || -> zip::result::ZipResult<Vec<u8>> {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
@@ -34,13 +41,19 @@ pub fn write(entries: &[Entry]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The `.aseprite` files in an archive.
-pub fn documents(bytes: &[u8]) -> Result<Vec<Entry>> {
-    // macOS adds a hidden twin of each file.
-    let entries =
-        read(bytes, |name| !name.starts_with('.') && name.to_ascii_lowercase().ends_with(".aseprite"))?;
+pub fn is_document(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".aseprite")
+}
+
+/// A backup's `.aseprite` files, with its index and the sprites of its versions.
+pub fn backup(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let is_wanted = |name: &str| {
+        // macOS adds a hidden twin of each file.
+        !name.starts_with('.') && (is_document(name) || name.ends_with(".ase") || name.ends_with(".json"))
+    };
+    let entries = read(bytes, is_wanted)?;
     ensure!(
-        !entries.is_empty(),
+        entries.iter().any(|(name, _)| is_document(name)),
         UnsupportedFile,
         "The ZIP is no backup: it holds no .aseprite file. Unpack it, and open its files one by one."
     );

@@ -30,6 +30,10 @@ pub fn convert(
     let shrunk = (options.shrink_to_fit && longest > MAX_SIDE && options.cutting.is_none()).then_some(fitted);
     let resized = options.size.or(shrunk).filter(|size| *size != source_size);
     if resized.is_some() || options.cutting.is_some() || options.reduction != Reduction::None {
+        // Resampling makes new colours, and a picture's palette is not missed as a sprite's is.
+        if !layered && decoded.has_palette {
+            decoded.drop_palette();
+        }
         for lost in make_plain(&mut decoded.document) {
             decoded.notice(lost);
         }
@@ -47,7 +51,7 @@ pub fn convert(
     if let Some(cutting) = options.cutting {
         decoded = cut(decoded, cutting)?;
     }
-    let Decoded { mut document, notices, has_palette, ambiguous_gif, .. } = decoded;
+    let Decoded { mut document, notices, losses, has_palette, ambiguous_gif, .. } = decoded;
     check_canvas(document.bounds)
         .map_err(|cause| error!(LimitExceeded, "{} Give a size to shrink it.", cause.message))?;
     document.validate()?;
@@ -68,6 +72,7 @@ pub fn convert(
         colors: colors.len(),
         layered,
         notices,
+        losses,
     };
     Ok(Imported { document, report })
 }

@@ -9,7 +9,7 @@ use crate::error::{Result, counted};
 use crate::geometry::{Rect, point};
 
 pub fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result<Decoded> {
-    let Decoded { document: sheet, notices, has_palette, .. } = sheet;
+    let Decoded { document: sheet, notices, losses, has_palette, .. } = sheet;
     ensure!(
         sheet.frames.len() == 1,
         InvalidInput,
@@ -32,7 +32,7 @@ pub fn cut(sheet: Decoded, Cutting { cell, offset, spacing }: Cutting) -> Result
     );
     check_frames((columns * rows) as usize)?;
     let mut decoded =
-        Decoded { notices, has_palette, ..Decoded::new(Rect::sized(point(0, 0), cell[0], cell[1])) };
+        Decoded { notices, losses, has_palette, ..Decoded::new(Rect::sized(point(0, 0), cell[0], cell[1])) };
     decoded.document.structure_mut().layers = sheet.layers.clone();
     decoded.document.structure_mut().palette = sheet.palette.clone();
     let mut left_out: usize = sheet.cels().map(|(_, cel)| cel.count_painted(sheet.bounds)).sum();

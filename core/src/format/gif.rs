@@ -2,7 +2,7 @@ use super::budget::{Budget, check_frames};
 use super::indexing::{Indexer, Reel};
 use super::{Decoded, Progress, damaged, reduce};
 use crate::color::{Color, census};
-use crate::document::{Image, MAX_FRAMES};
+use crate::document::{Image, MAX_FRAMES, MAX_INDEXED};
 use crate::error::{Code, Error, Result};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
@@ -70,12 +70,15 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
     check_frames(count)?;
     Budget::default().spend(bounds.width() as u64, bounds.height() as u64, count as u64)?;
     let mut options = DecodeOptions::new();
-    options.set_color_output(ColorOutput::RGBA);
+    options.set_color_output(ColorOutput::Indexed);
     options.set_memory_limit(
         NonZeroU64::new(Budget::default().bytes).map_or(MemoryLimit::Unlimited, MemoryLimit::Bytes),
     );
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
     let (mut decoded, mut canvas) = (Decoded { ambiguous_gif, ..Decoded::new(bounds) }, Image::blank(bounds));
+    let global = colors_of(decoder.global_palette());
+    let mut palette = Vec::new();
+    let mut clear = None;
     for (index, delay) in timing.iter().enumerate() {
         let image = decoder
             .read_next_frame()
@@ -91,10 +94,18 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
             DisposalMethod::Background => Some(Image::blank(area)),
             DisposalMethod::Any | DisposalMethod::Keep => None,
         };
-        for (at, channels) in
-            area.points().zip(image.buffer.as_chunks::<4>().0).filter(|(_, channels)| channels[3] != 0)
-        {
-            canvas.set(at, Color::new(*channels));
+        let table =
+            if image.palette.is_some() { colors_of(image.palette.as_deref()) } else { global.clone() };
+        let transparent = image.transparent.map(usize::from);
+        if palette.is_empty() {
+            palette = table.clone();
+        }
+        clear = clear.or(transparent.filter(|index| palette.get(*index) == table.get(*index)));
+        let mut values: [Option<Color>; 256] = [None; 256];
+        for (at, index) in area.points().zip(image.buffer.iter().copied().map(usize::from)) {
+            if let Some(color) = table.get(index).filter(|_| Some(index) != transparent) {
+                canvas.set(at, *values[index].get_or_insert_with(|| value_of(*color, index, &mut palette)));
+            }
         }
         if let Some(delay) = delay {
             decoded.add_picture(&canvas, u32::from(*delay) * 10)?;
@@ -106,7 +117,29 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
         }
         progress((index + 1) as f64 / timing.len() as f64);
     }
+    decoded.adopt_palette(palette, clear);
     Ok(decoded)
+}
+
+fn colors_of(table: Option<&[u8]>) -> Vec<Color> {
+    let entries = table.unwrap_or_default().as_chunks().0.iter();
+    entries.map(|[red, green, blue]| Color::new([*red, *green, *blue, 255])).collect()
+}
+
+/// The document's palette starts as the first image's table, and each image may have its own. A colour keeps its index if the document's palette has it there, and is
+/// otherwise added. Once the palette is too long for an indexed document, it stays a plain colour.
+fn value_of(color: Color, index: usize, palette: &mut Vec<Color>) -> Color {
+    if palette.get(index) == Some(&color) {
+        return Color::entry(index);
+    }
+    if let Some(found) = palette.iter().position(|known| *known == color) {
+        return Color::entry(found);
+    }
+    if palette.len() > MAX_INDEXED {
+        return color;
+    }
+    palette.push(color);
+    Color::entry(palette.len() - 1)
 }
 
 /// Each frame is whole and is cleared after it is shown, so nothing leaves a trail.

@@ -1,7 +1,7 @@
 //! Numbers colours for a PNG or a GIF. An indexed document's entries keep their numbers.
 
 use crate::color::{Color, vector};
-use crate::document::{Document, Image, MAX_INDEXED, Picture, Stack};
+use crate::document::{Document, FrameId, Image, MAX_INDEXED, Picture, Stack};
 use crate::geometry::Mask;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -65,6 +65,16 @@ impl Indexer {
     pub fn alpha_table(&self) -> Vec<u8> {
         self.table.iter().map(|channels| channels[3]).collect()
     }
+}
+
+/// A frame's flat picture, which in an indexed document holds entries wherever it can.
+pub fn flat_values(document: &Document, frame: FrameId) -> Image {
+    let stack = document.stack(frame);
+    let mut image = stack.image(document.bounds);
+    if document.mode.transparent().is_some() {
+        restore_entries(&mut image, &stack, &document.palette);
+    }
+    image
 }
 
 /// Puts in a flattened picture the topmost palette entry of each pixel, wherever that gives the pixel's colour.

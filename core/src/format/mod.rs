@@ -8,13 +8,16 @@ mod cut;
 mod export;
 pub mod generator_art;
 mod gif;
+pub mod in_place;
 mod indexing;
 pub mod palette;
+mod picture_palette;
 mod piskel;
 mod png;
 mod reduce;
 mod resample;
 mod sheet;
+pub mod side_files;
 mod swatch_exchange;
 mod tiled;
 
@@ -97,6 +100,8 @@ fn damaged(kind: &str, cause: impl std::fmt::Display) -> Error {
 struct Decoded {
     document: Document,
     notices: Vec<String>,
+    /// Those of the notices that say what saving the document in the file's place would lose.
+    losses: Vec<String>,
     /// Whether the palette is the file's. If not, it is made from the art.
     has_palette: bool,
     ambiguous_gif: bool,
@@ -111,6 +116,7 @@ impl Decoded {
         Self {
             document,
             notices: Vec::new(),
+            losses: Vec::new(),
             has_palette: false,
             ambiguous_gif: false,
             inventory: Inventory::default(),
@@ -122,6 +128,14 @@ impl Decoded {
         if !self.notices.contains(&text) {
             self.notices.push(text);
         }
+    }
+
+    fn lose(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        if !self.losses.contains(&text) {
+            self.losses.push(text.clone());
+        }
+        self.notice(text);
     }
 
     fn add_frame(&mut self, milliseconds: u32) -> FrameId {

@@ -104,7 +104,9 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         for Chunk { layout, sheet } in saved.chunks.into_iter().chain(strip) {
             let encoded = sheet.rsplit(',').next().unwrap_or_default();
             let bytes = base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?;
-            let Decoded { document: sheet, notices, .. } = png::decode(&bytes, &mut budget, &|_| ())?;
+            let mut picture = png::decode(&bytes, &mut budget, &|_| ())?;
+            picture.drop_palette();
+            let Decoded { document: sheet, notices, .. } = picture;
             for notice in notices {
                 decoded.notice(notice);
             }

@@ -25,6 +25,7 @@ const ANIMALS: [&str; 16] = [
     "Wren", "Yak", "Hare", "Crab",
 ];
 const MAX_PEERS: usize = 64;
+const MAX_FILE_WORDS: usize = 400;
 const MAX_LANDING: usize = 8;
 /// A selection of more runs is shown as its bounding box.
 const MAX_RUNS: usize = 400;
@@ -77,6 +78,16 @@ pub struct Presence {
     /// What their gesture has painted so far.
     #[serde(skip)]
     pub stroke: CelWrites,
+    /// From the program that keeps the document in a file.
+    #[serde(skip)]
+    pub file: Option<FileState>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileState {
+    pub path: String,
+    /// Why the file lacks steps, if it does.
+    pub trouble: Option<String>,
 }
 
 impl Presence {
@@ -98,6 +109,10 @@ impl Presence {
         let is_near = self.selection.len() <= MAX_RUNS && rects().all(|rect| rect.within_limit());
         (is_near && self.selection.iter().map(|rect| rect.height()).sum::<i32>() <= 2 * MAX_SIDE)
             .then_some(())?;
+        if let Some(FileState { path, trouble }) = &mut self.file {
+            *path = shortened(path, MAX_FILE_WORDS);
+            *trouble = trouble.as_deref().map(|trouble| shortened(trouble, MAX_FILE_WORDS));
+        }
         self.cursor = self.cursor.filter(|at| at.within_limit());
         self.identity.name = Some(shortened(&self.identity.name, MAX_NAME))
             .filter(|name| !name.trim().is_empty())
@@ -175,6 +190,13 @@ impl Company {
     /// For those whose relay has died without a word.
     pub fn forget_silent(&mut self, now: u64) {
         self.keep(|peer| now.saturating_sub(peer.heard_at) < SILENCE_MS);
+    }
+
+    /// What the programs in the room say of the document's file. One that has saved it speaks for all.
+    pub fn file(&self) -> Option<&FileState> {
+        let states =
+            self.peers.values().filter(|peer| peer.may_edit).filter_map(|peer| peer.presence.file.as_ref());
+        states.min_by_key(|state| state.trouble.is_some())
     }
 
     /// A viewer's Pause stops their own agent alone.

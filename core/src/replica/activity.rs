@@ -1,7 +1,7 @@
 //! Activity: the steps that history lists, among notes of the agent's calls that made none.
 
 use crate::document::FrameId;
-use crate::edit::change::{ChangeId, Story};
+use crate::edit::change::{ChangeId, SHARING_SEAT, Story};
 use crate::edit::{Actor, History, Opening, Session, Step};
 use crate::error::capitalised;
 use crate::geometry::Rect;
@@ -139,7 +139,7 @@ pub fn listed<'a>(
     let redoable: BTreeSet<u64> = history.redoable().iter().map(|step| step.id).collect();
     history.changes().iter().rev().filter(move |step| match (step.is_own, step.change.actor) {
         (true, Actor::Agent) => true,
-        _ if !step.change.marks.is_empty() || step.is_walk() => false,
+        _ if !step.change.marks.is_empty() || step.is_walk() || step.change.seat == SHARING_SEAT => false,
         (true, Actor::Person) => (!step.stands() && !redoable.contains(&step.id)) || was_listed(step),
         (false, _) => true,
     })

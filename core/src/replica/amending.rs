@@ -40,6 +40,12 @@ pub enum Amendment {
         document: Document,
         is_automatic: bool,
     },
+    /// A named version from a backup, unless the document has it already.
+    ImportVersion {
+        name: String,
+        time: u64,
+        document: Document,
+    },
     /// A version that the person names is theirs, and is not thinned.
     NameVersion(u64, String),
     DeleteVersion(u64),
@@ -165,6 +171,22 @@ impl Amendment {
                     manifest.versions.push(version);
                 }
                 manifest.thin_versions();
+            }
+            Self::ImportVersion { name, time, document } => {
+                check_name(name)?;
+                if !manifest.versions.iter().any(|version| version.name == *name && version.time == *time) {
+                    let root = roots.add(&Snapshot::of(document.clone(), 0));
+                    let version = Version {
+                        id: host.random(),
+                        name: name.clone(),
+                        time: *time,
+                        is_automatic: false,
+                        root,
+                    };
+                    manifest
+                        .versions
+                        .insert(manifest.versions.partition_point(|old| old.time <= *time), version);
+                }
             }
             Self::NameVersion(id, name) => {
                 check_name(name)?;

@@ -49,7 +49,7 @@ pub enum Effect {
         author: Author,
         budget: Budget,
     },
-    Amend(Amendment),
+    Amend(Box<Amendment>),
     /// Clears away what was appended to a document with this id after it was deleted.
     Sweep(String),
     Wake(u32),

@@ -5,7 +5,7 @@ use super::encoding::encode_change;
 use super::manifest::Head;
 use super::{Card, Host, Replica, Sharing, StoredHead, load};
 use crate::document::{Document, unused_name};
-use crate::edit::change::{Author, Snapshot};
+use crate::edit::change::{Author, Change, ChangeId, SHARING_SEAT, Snapshot};
 use crate::edit::{Actor, Arrangement, Budget, Command, Editor, Request};
 use crate::error;
 use crate::error::{Code, Error, Result};
@@ -192,6 +192,27 @@ pub async fn rename(host: &dyn Host, id: &str, name: String, seat: u64) -> Resul
     editor.apply(&renaming(name))?;
     let entries = editor.unsaved().map(|change| encode_change(change).into()).collect();
     host.append(id, entries, Some(Card::illustrated(editor.document(), editor.now).to_json())).await?;
+    host.announce(id);
+    Ok(())
+}
+
+/// Erases the art that is no longer in a document but that undo could bring back, so that a snapshot does not carry it.
+/// This device's history still has it, and undo takes it from there.
+pub async fn erase_hidden(host: &dyn Host, id: &str) -> Result<()> {
+    let (_, editor) = open(host, id, SHARING_SEAT).await?;
+    let ops = editor.state().ops_erasing_hidden();
+    if ops.writes.is_empty() && ops.records.is_empty() {
+        return Ok(());
+    }
+    let change = Change::outside(
+        ChangeId(host.random(), 1),
+        SHARING_SEAT,
+        "sharing",
+        host.now(),
+        editor.revision() + 1,
+        ops,
+    );
+    host.append(id, vec![encode_change(&change).into()], None).await?;
     host.announce(id);
     Ok(())
 }

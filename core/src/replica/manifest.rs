@@ -72,6 +72,9 @@ pub struct Sharing {
     /// Whether the room is for other people too, and not only for the person's own devices.
     pub is_handed_out: bool,
     pub shelving: Shelving,
+    /// Stands for the synced library that it was last in, whose devices all know its link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub library: Option<u64>,
 }
 
 impl Sharing {

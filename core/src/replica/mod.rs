@@ -3,6 +3,7 @@
 
 pub mod activity;
 mod amending;
+pub mod backup;
 mod card;
 mod effects;
 pub mod encoding;

@@ -5,11 +5,10 @@ use super::courier::{Courier, News};
 use super::line::Backoff;
 use super::links::{self, stronger, with_room};
 use super::protocol::{MAX_BATCH, Refusal, Reply, Request};
-use super::{Device, Keys, Line, Outcome, Room, Trouble};
+use super::{Device, Keys, Line, Outcome, Room, Trouble, membership};
 use crate::edit::change::{Counts, RoomMark};
-use crate::error::Result;
 use crate::replica::encoding::VERSION;
-use crate::replica::{Host, Ledger, Link, Outline, Role, Sharing, Shelving, library, outline};
+use crate::replica::{Ledger, Link, Outline, Role, Sharing, Shelving, library, outline};
 use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::{Either, select};
@@ -45,6 +44,8 @@ pub enum Report {
     /// A document has come, gone or changed.
     Changed,
     Synced,
+    /// The key has been replaced on another device, and this one syncs no more.
+    ShutOut,
     Trouble(Trouble),
     Tell(String),
 }
@@ -67,16 +68,6 @@ pub async fn find(device: &Device, key: Link) -> Outcome<()> {
     room.fetch(&mut room.line()).await.map(drop)
 }
 
-/// For a device that stops syncing. Only what is shared with other people stays in a room.
-pub async fn leave(host: &dyn Host) -> Result<()> {
-    let alone =
-        |sharing: Sharing| Sharing { link: sharing.link.filter(|_| sharing.is_handed_out), ..sharing };
-    for entry in library::list(host).await?.into_iter().filter(|entry| entry.sharing.link.is_some()) {
-        links::update(host, &entry.id, alone).await?;
-    }
-    Ok(())
-}
-
 /// Keeps the library in step until `changed` closes, which brings the ids of documents that may have changed here.
 pub async fn run(
     device: &Device,
@@ -85,14 +76,21 @@ pub async fn run(
     report: Rc<dyn Fn(Report)>,
 ) {
     let (room, mut backoff) = (Room::new(device, key), Backoff::default());
+    let tag = membership::tag_of(key);
+    // If this fails, each document leaves its old room when it is settled.
+    membership::enter(&*device.host, tag).await.ok();
     loop {
         let (items, ids, troubles, told) = Default::default();
         let mut catalogue =
-            Catalogue { room: room.clone(), items, ids, troubles, told, report: Rc::clone(&report) };
+            Catalogue { room: room.clone(), tag, items, ids, troubles, told, report: Rc::clone(&report) };
         let trouble = match catalogue.converse(&mut changed, &mut backoff).await {
             Ok(()) => return,
             Err(Trouble::Refused(Refusal::Missing)) => make(&room).await.err(),
             Err(Trouble::Refused(Refusal::Astray)) => None,
+            Err(Trouble::Refused(Refusal::Stopped)) => {
+                membership::leave(&*device.host, key).await.ok();
+                return report(Report::ShutOut);
+            }
             Err(trouble) => Some(trouble),
         };
         trouble.into_iter().for_each(|trouble| report(Report::Trouble(trouble)));
@@ -110,6 +108,7 @@ pub async fn run(
 /// It is read anew on each connection, and the documents' own heads make up for whatever it has lost.
 struct Catalogue {
     room: Room,
+    tag: u64,
     items: BTreeMap<String, Item>,
     /// The id on this device of the document with each key.
     ids: BTreeMap<String, String>,
@@ -175,7 +174,8 @@ impl Catalogue {
     fn take(&mut self, content: &[u8]) -> BTreeSet<String> {
         let items: Vec<Item> =
             serde_json::from_slice(content.get(1..).unwrap_or_default()).unwrap_or_default();
-        let news = |item: Item| {
+        let news = |mut item: Item| {
+            item.sharing.library = Some(self.tag);
             let known = self.items.get(&item.sharing.key);
             let item = Item {
                 sharing: merged(known.map_or(&item.sharing, |known| &known.sharing), &item.sharing),
@@ -247,6 +247,7 @@ impl Catalogue {
 
     /// What this device and the list agree on for a document. It gets a room of its own if it has none.
     fn agreed(&self, own: Sharing, ledger: &Ledger, spare: &Keys) -> Sharing {
+        let own = membership::entered(own, self.tag);
         let mut sharing = self.items.get(&own.key).map_or(own.clone(), |item| merged(&own, &item.sharing));
         // Work that the other device had not seen outlives a deletion there.
         let Shelving { changed, binned, seen, folder } = &sharing.shelving;
@@ -326,7 +327,7 @@ impl Catalogue {
         if let Some(link) = sharing.link.filter(|link| link.role == Role::Owner) {
             Room::new(&self.room.device, link).stop().await?;
         }
-        library::delete(&*self.room.device.host, id).await?;
+        links::delete(&*self.room.device.host, id).await?;
         self.ids.remove(&sharing.key);
         (self.report)(Report::Changed);
         Ok(())

@@ -1,6 +1,9 @@
 //! A link's secret, all that derives from it, and sealing.
+//!
+//! A secret is the room's id and then a key of 128 bits. The owner's key gives the editors', and that the viewers'. A
+//! secret of format 2 has no id in it: all of it is the key, and the id derives from the viewers'.
 
-use super::protocol::{BlobName, Proof, RoomId};
+use super::protocol::{BlobName, CHECKED_ROOM, Proof, RoomId, checked_room_id};
 use crate::error;
 use crate::error::Result;
 use crate::replica::{Host, Link, Role};
@@ -22,6 +25,26 @@ fn derive(purpose: &str, secret: &Secret) -> Secret {
 
 fn first_half(whole: Secret) -> [u8; 16] {
     std::array::from_fn(|index| whole[index])
+}
+
+/// The room's id, if the secret has one in it.
+fn room_in(secret: &Secret) -> Option<RoomId> {
+    secret.starts_with(&CHECKED_ROOM).then(|| first_half(*secret))
+}
+
+fn with_room(room: RoomId, mut secret: Secret) -> Secret {
+    secret[..room.len()].copy_from_slice(&room);
+    secret
+}
+
+/// From the key alone, since the id itself comes from what this gives.
+fn derive_from_key(purpose: &str, secret: &Secret) -> Secret {
+    derive(purpose, &room_in(secret).map_or(*secret, |_| with_room(RoomId::default(), *secret)))
+}
+
+fn next_secret(purpose: &str, secret: &Secret) -> Secret {
+    let next = derive_from_key(purpose, secret);
+    room_in(secret).map_or(next, |room| with_room(room, next))
 }
 
 fn random_bytes<const COUNT: usize>(host: &dyn Host) -> [u8; COUNT] {
@@ -54,7 +77,7 @@ impl Keys {
         let view = Self::lessened(link, Role::Viewer).secret;
         Self {
             link,
-            room: first_half(derive("room", &view)),
+            room: room_in(&view).unwrap_or_else(|| first_half(derive("room", &view))),
             content: derive("content", &view),
             naming: derive("blob names", &view),
         }
@@ -62,16 +85,23 @@ impl Keys {
 
     /// An owner's, for a new room.
     pub fn random(host: &dyn Host) -> Self {
-        Self::of(Link { role: Role::Owner, secret: random_bytes(host) })
+        let mut secret: Secret = random_bytes(host);
+        secret[..CHECKED_ROOM.len()].copy_from_slice(&CHECKED_ROOM);
+        let [owner_hash, edit_hash] = [secret, next_secret("edit", &secret)]
+            .map(|secret| blake3::hash(&derive_from_key("proof", &secret)));
+        Self::of(Link {
+            role: Role::Owner,
+            secret: with_room(checked_room_id(owner_hash, edit_hash), secret),
+        })
     }
 
     fn lessened(link: Link, role: Role) -> Link {
         match link.role {
             _ if link.role <= role => link,
             Role::Owner => {
-                Self::lessened(Link { role: Role::Editor, secret: derive("edit", &link.secret) }, role)
+                Self::lessened(Link { role: Role::Editor, secret: next_secret("edit", &link.secret) }, role)
             }
-            _ => Link { role: Role::Viewer, secret: derive("view", &link.secret) },
+            _ => Link { role: Role::Viewer, secret: next_secret("view", &link.secret) },
         }
     }
 
@@ -80,9 +110,14 @@ impl Keys {
         Some(Self::lessened(self.link, role)).filter(|link| link.role == role)
     }
 
+    /// Whether both are links to one room. Its id alone does not show that, since the relay knows it too.
+    pub fn open_the_same(one: Link, other: Link) -> bool {
+        Self::lessened(one, Role::Viewer) == Self::lessened(other, Role::Viewer)
+    }
+
     /// Shows a role to the relay, which learns no secret from it.
     pub fn proof(&self, role: Role) -> Option<Proof> {
-        self.link_for(role).map(|link| derive("proof", &link.secret))
+        self.link_for(role).map(|link| derive_from_key("proof", &link.secret))
     }
 
     /// What the person's devices call a document whose first room this is.

@@ -6,10 +6,12 @@ pub mod courier;
 mod keys;
 mod line;
 pub mod links;
+pub mod membership;
 mod merging;
 mod parcel;
 pub mod presence;
 pub mod protocol;
+pub mod revocations;
 mod room;
 mod trouble;
 

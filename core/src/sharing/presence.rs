@@ -6,14 +6,16 @@ use super::protocol::{self, MAX_PRESENCE};
 use crate::gesture::Presence;
 use crate::replica::encoding::{decode_writes, encode_writes};
 
-/// Its fields, and then its stroke.
+/// Its fields, then its stroke, and then its file if it has one.
 pub fn encode(presence: &Presence) -> Vec<u8> {
-    [protocol::encode(presence), encode_writes(&presence.stroke)].concat()
+    let file = presence.file.as_ref().map(protocol::encode).unwrap_or_default();
+    [protocol::encode(presence), encode_writes(&presence.stroke), file].concat()
 }
 
 pub fn decode(bytes: &[u8]) -> Option<Presence> {
-    let (presence, stroke): (Presence, _) = postcard::take_from_bytes(bytes).ok()?;
-    Presence { stroke: decode_writes(stroke, Presence::MAX_STROKE_TILES)?, ..presence }.checked()
+    let (presence, rest): (Presence, _) = postcard::take_from_bytes(bytes).ok()?;
+    let (stroke, file) = decode_writes(rest, Presence::MAX_STROKE_TILES)?;
+    Presence { stroke, file: protocol::decode(file), ..presence }.checked()
 }
 
 /// `None` if it is too large, and the others keep what they last saw.

@@ -18,6 +18,22 @@ pub type RoomId = [u8; 16];
 pub type Proof = [u8; 32];
 pub type BlobName = [u8; 16];
 
+/// The id of a room starts with this if the rest comes from its owner's and editors' proofs.
+pub const CHECKED_ROOM: [u8; 4] = *b"pd\x02\0";
+
+/// A viewer knows a room's id, but cannot find proofs that give it. So the relay can tell who may make the room, even
+/// after it has lost all that it knew of it.
+pub fn checked_room_id(owner_hash: blake3::Hash, edit_hash: blake3::Hash) -> RoomId {
+    let hashes = [*owner_hash.as_bytes(), *edit_hash.as_bytes()];
+    let digest = blake3::derive_key("Pixel Duet 2026-12 room of proofs", hashes.as_flattened());
+    std::array::from_fn(|index| *CHECKED_ROOM.get(index).unwrap_or(&digest[index]))
+}
+
+/// The links of format 2 have ids that prove nothing, and their owners must still be able to restore a lost room.
+pub fn may_create(room: RoomId, owner_hash: blake3::Hash, edit_hash: blake3::Hash) -> bool {
+    !room.starts_with(&CHECKED_ROOM) || room == checked_room_id(owner_hash, edit_hash)
+}
+
 /// A sealed change or snapshot. Its content is that of its blobs, and then its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parcel {

@@ -43,12 +43,21 @@ impl Room {
             .map(drop)
     }
 
-    /// It succeeds too where there is no room to stop, or someone else has made one under its id.
-    pub async fn stop(&self) -> Outcome<()> {
-        match self.line().ask(&Request::Stop(self.owners_proof()?)).await {
-            Ok(_) | Err(Trouble::Refused(Refusal::Missing | Refusal::Stopped | Refusal::NotAllowed)) => {
-                Ok(())
+    /// Whether it was this call that stopped it. It succeeds too where someone else has made a room under its id.
+    pub async fn stop(&self) -> Outcome<bool> {
+        let request = Request::Stop(self.owners_proof()?);
+        let mut stopped = self.line().ask(&request).await;
+        // A room that the relay has lost is made just to be stopped, or another of the owner's devices could restore it.
+        if stopped == Err(Trouble::Refused(Refusal::Missing)) {
+            match self.create().await {
+                Ok(()) => stopped = self.line().ask(&request).await,
+                Err(trouble) if trouble.is_passing() => return Err(trouble),
+                Err(_) => {}
             }
+        }
+        match stopped {
+            Ok(_) => Ok(true),
+            Err(Trouble::Refused(Refusal::Missing | Refusal::Stopped | Refusal::NotAllowed)) => Ok(false),
             Err(trouble) => Err(trouble),
         }
     }

@@ -24,7 +24,7 @@ impl Trouble {
         match self {
             Self::Unreachable => "The relay cannot be reached.",
             Self::Newer => Self::NEWER,
-            Self::Damaged => "The relay's copy of the document is damaged.",
+            Self::Damaged => "Either the link is mistyped, or the relay's copy of the document is damaged.",
             Self::Storage(error) => &error.message,
             Self::Refused(refusal) => match refusal {
                 Refusal::Version | Refusal::Malformed => {
@@ -67,6 +67,10 @@ impl From<Error> for Trouble {
 
 impl From<Trouble> for Error {
     fn from(trouble: Trouble) -> Self {
-        Self::new(Code::NotFound, trouble.words())
+        match trouble {
+            Trouble::Storage(error) => error,
+            Trouble::Newer | Trouble::Damaged => Self::new(Code::UnsupportedFile, trouble.words()),
+            _ => Self::new(Code::NotFound, trouble.words()),
+        }
     }
 }

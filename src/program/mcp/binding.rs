@@ -1,321 +1,245 @@
-//! The file that the open document is kept in: saving after each step, and taking in what others do to it.
+//! The file that an open document is kept in. This does the reading and writing; [`BoundFile`] has the rules.
 
-use super::workshop::Workshop;
-use crate::color::Color;
-use crate::document::Document;
-use crate::document::exchange::{Export, ExportedFile, FileFormat, Imported, name_from_file};
-use crate::edit::change::{Change, ChangeId, Ops, State};
-use crate::edit::{Actor, Editor};
-use crate::error::Result;
+use super::open_document::OpenDocument;
+use super::workshop::Context;
+use crate::bound_file::{Action, BoundFile, FileRecord, Incoming};
+use crate::edit::Editor;
+use crate::error;
+use crate::error::{Code, Result};
+use crate::format::{Kind, in_place};
+use crate::gesture::company::FileState;
 use crate::program::files::{self, Stamp, at};
 use crate::replica::encoding::encode_change;
-use crate::replica::{Amendment, Event, Host, amend, library};
-use crate::{ensure, format};
-use serde::{Deserialize, Serialize};
+use crate::replica::{Amendment, Event, Host, amend};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use std::path::{Path, PathBuf};
-use xxhash_rust::xxh3::xxh3_128;
+use std::time::Duration;
+use tokio::time::Instant;
 
-/// No device has it.
-const FILES_SEAT: u64 = u64::MAX;
-
-/// What the library knows of a file.
-#[derive(Clone, Serialize, Deserialize)]
-struct Known {
-    document: String,
-    /// Of its bytes when they were last read or written, and the document's revision then.
-    hash: u128,
-    revision: u64,
-}
+/// A disk may get room, or a file become writable, with no sign of that.
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Binding {
     pub path: PathBuf,
-    known: Known,
-    /// The document as the file has it.
-    base: State,
-    /// The file and the revision at the last attempt to bring the two together, and what kept them apart.
+    file: BoundFile,
+    /// The file and the revision at the last attempt to bring the two together.
     tried: Option<(Stamp, u64)>,
-    pub trouble: Option<String>,
+    /// What kept them apart. It starts with the path.
+    trouble: Option<String>,
+    /// Set if that was the disk's doing, and not the content's.
+    retry_at: Option<Instant>,
+    /// The revision at which all of the document was last exported to another file.
+    exported_at: Option<u64>,
 }
 
-impl Binding {
-    pub fn holds(&self, editor: &Editor) -> bool {
-        self.known.revision == editor.revision()
-    }
-
-    pub fn try_again(&mut self) {
-        self.tried.take_if(|_| self.trouble.is_some());
-    }
-
-    /// What the file cannot hold of the document.
-    pub fn shortfall(&self, document: &Document) -> Option<String> {
-        let parts = [
-            (document.layers.len() > 1, "layers"),
-            (!document.tags.is_empty(), "tags"),
-            (!document.slices.is_empty(), "slices"),
-            (!document.notes.is_empty(), "notes"),
-        ];
-        let lost = Vec::from_iter(
-            parts.into_iter().filter(|(has, _)| *has && is_flat(&self.path)).map(|(_, name)| name),
-        )
-        .join(", ");
-        (!lost.is_empty()).then(|| format!("{} has the flat picture, but a PNG holds no {lost}. Export an .aseprite to have them in a file.", self.path.display()))
+/// The kind of file that a document can be kept in at this path.
+pub fn kind_at(path: &Path) -> Option<Kind> {
+    match files::extension(path).as_str() {
+        "aseprite" | "ase" => Some(Kind::Aseprite),
+        "png" => Some(Kind::Png),
+        _ => None,
     }
 }
 
-fn is_flat(path: &Path) -> bool {
-    files::extension(path) == "png"
-}
-
-pub fn can_hold_a_document(path: &Path) -> bool {
-    matches!(files::extension(path).as_str(), "aseprite" | "ase" | "png")
-}
-
-/// The ops that make a state what was read from a file.
-fn ops_towards(read: &Document, base: &State, path: &Path, first_id: u64) -> Ops {
-    let align = if is_flat(path) { Document::painted_over } else { Document::aligned_with };
-    base.ops_towards(&align(read, base.document(), first_id))
-}
-
-fn pictures(document: &Document) -> impl Iterator<Item = Vec<Color>> {
-    document.frame_ids().map(|frame| document.stack(frame).image(document.bounds).pixels)
-}
-
-fn encode(document: &Document, path: &Path) -> Result<ExportedFile> {
-    let mut document = document.clone();
-    let format = match document.frames.len() {
-        _ if !is_flat(path) => FileFormat::Aseprite,
-        1 => FileFormat::Png,
-        _ => FileFormat::Apng,
-    };
-    if is_flat(path) && !document.tags.is_empty() {
-        // Or the animation would play their frames back and forth.
-        document.remove_tags();
-    }
-    format::export(&document, &Export { format, ..Export::whole(&document) }, false, &|_| ())
-        .map_err(at(path))
-}
-
-impl Workshop {
-    fn key_of(&self, path: &Path) -> String {
+impl Context {
+    fn record_key(&self, path: &Path) -> String {
         format!("file {}", self.root.path.join(path).display())
     }
 
-    fn bind(&mut self, path: &Path, known: Known) {
-        self.library.note(&format!("path {}", known.document), &self.root.path.join(path));
-        self.library.note(&self.key_of(path), &known);
-        let base = self.desk.session.editor.state().clone();
-        self.binding = Some(Binding { path: path.into(), known, base, tried: None, trouble: None });
+    pub fn file_record(&self, path: &Path) -> Result<Option<FileRecord>> {
+        self.library.try_fact(&self.record_key(path))
+    }
+}
+
+impl Binding {
+    /// Whether the file has all of the document, so that nothing is lost with the library.
+    pub fn holds_all(&self, editor: &Editor) -> bool {
+        self.trouble.is_none()
+            && !self.file.lacks_steps(editor)
+            && self.file.left_out(editor.document()).is_empty()
+    }
+
+    pub fn state(&self) -> FileState {
+        FileState { path: self.path.display().to_string(), trouble: self.trouble.clone() }
+    }
+}
+
+impl OpenDocument {
+    pub async fn bind(&mut self, path: &Path, kind: Kind, record: FileRecord) {
+        self.context.library.note(&format!("path {}", record.document), &self.context.root.path.join(path));
+        self.context.library.note(&self.context.record_key(path), &record);
+        self.context.root.remove_leftover(path);
+        let file = BoundFile::new(record, kind, &self.desk.session.editor);
+        self.binding = Some(Binding {
+            path: path.into(),
+            file,
+            tried: None,
+            trouble: None,
+            retry_at: None,
+            exported_at: None,
+        });
+        self.follow_file().await;
+        let editor = &self.desk.session.editor;
+        if self
+            .binding
+            .as_ref()
+            .is_some_and(|binding| binding.trouble.is_none() && binding.file.lacks_steps(editor))
+        {
+            self.warnings
+                .push(format!("{} lacks the latest steps. The next change saves them.", path.display()));
+        }
     }
 
     /// For a document that was opened by its name or a link: its file, if that is under the root and still its own.
     pub async fn bind_again(&mut self) {
-        let path: Option<PathBuf> = self.library.fact(&format!("path {}", self.replica.id()));
-        let Some(path) = path.and_then(|path| self.root.resolve(path.to_str()?).ok()) else { return };
-        let Some(known) = self
-            .library
-            .fact::<Known>(&self.key_of(&path))
-            .filter(|known| known.document == self.replica.id())
-        else {
-            return;
-        };
-        let (is_behind, document) =
-            (known.revision != self.desk.session.revision(), self.desk.document().clone());
-        let on_disk = self.root.read_if_there(&path).ok().flatten();
-        let has_changed = on_disk.as_ref().is_some_and(|bytes| xxh3_128(bytes) != known.hash);
-        let revision = self.desk.session.revision();
-        // What the file was like is not known then, so what it is like now takes the place of the steps that it lacks.
-        if is_behind && has_changed {
-            let version = Amendment::AddVersion {
-                name: "Before the file changed".into(),
-                document,
-                is_automatic: false,
-            };
-            let kept = amend(&*self.library, self.replica.id(), &version).await;
-            self.warnings.push(format!(
-                "{} changed while it lacked some steps. {}",
-                path.display(),
-                kept.map_or_else(|error| error.message, |()| "document versions has them.".into())
-            ));
-        } else if is_behind {
-            self.warnings
-                .push(format!("{} lacks the latest steps. The next change saves them.", path.display()));
+        let stored: Option<String> = self.context.library.fact(&format!("path {}", self.replica.id()));
+        if let Some(path) = stored.and_then(|path| self.context.root.resolve(&path).ok())
+            && let Some(kind) = kind_at(&path)
+            && let Ok(Some(record)) = self.context.file_record(&path)
+            && record.document == self.replica.id()
+        {
+            self.bind(&path, kind, record).await;
         }
-        self.bind(&path, Known { revision: if has_changed { revision } else { known.revision }, ..known });
-        if let Some(binding) = self.binding.as_mut().filter(|_| !has_changed) {
-            binding.tried = Some((self.root.stamp(&path), revision));
-            if let Some(read) = on_disk
-                .filter(|_| is_behind)
-                .and_then(|bytes| files::decode(&bytes, &Default::default()).ok())
-            {
-                binding.base.apply(&ops_towards(
-                    &read.document,
-                    &binding.base,
-                    &path,
-                    self.library.random() >> 1,
-                ));
-            }
-        }
-        self.follow_file().await;
     }
 
-    pub async fn open_path(&mut self, path: &Path) -> Result<()> {
-        let lock = self.root.lock(path);
-        let (bytes, host) = (self.root.read(path)?, self.library.clone());
-        let imported = files::decode(&bytes, &Default::default()).map_err(at(path))?;
-        self.warnings.extend(imported.report.notices);
-        let known = host.fact::<Known>(&self.key_of(path)).filter(|_| can_hold_a_document(path));
-        if let Some(opened) = async { library::open(&*host, &known?.document, self.seat).await.ok() }.await {
-            drop(lock);
-            host.note(&format!("path {}", opened.0.id()), &self.root.path.join(path));
-            self.switch_to(opened).await;
-            self.bind_again().await;
-            return Ok(());
-        }
-        let mut document = imported.document;
-        let name = name_from_file(&path.file_name().unwrap_or_default().to_string_lossy(), &document.name);
-        document.rename(&name);
-        let is_misnamed = format::recognise(&bytes)?
-            != if is_flat(path) { format::Kind::Png } else { format::Kind::Aseprite };
-        // All that can fail comes before the switch.
-        let id = library::shelve(&*host, document.clone(), &library::list(&*host).await?).await?.id;
-        amend(
-            &*host,
-            &id,
-            &Amendment::AddVersion { name: "The original file".into(), document, is_automatic: false },
-        )
-        .await?;
-        self.switch_to(library::open(&*host, &id, self.seat).await?).await;
-        if !can_hold_a_document(path) || is_misnamed {
-            self.warnings.push(format!("{} is left as it is: only .aseprite and .png files are saved back. Export to keep changes in a file.", path.display()));
-            return Ok(());
-        }
-        self.bind(path, Known { document: self.replica.id().into(), hash: xxh3_128(&bytes), revision: 0 });
-        Ok(())
+    pub fn path(&self) -> Option<&Path> {
+        self.binding.as_ref().map(|binding| &*binding.path)
     }
 
-    /// The file is written before the document opens, so that a refusal changes nothing.
-    pub async fn create_at(&mut self, document: Document, path: &Path) -> Result<()> {
-        let _lock = self.root.lock(path);
-        ensure!(
-            self.root.read_if_there(path)?.is_none(),
-            InvalidInput,
-            "{}: the file exists. Open it, or choose another path.",
-            path.display()
-        );
-        let bytes = encode(&document, path)?.bytes;
-        self.root.write(path, &bytes, None)?;
-        self.switch_to(library::begin(&*self.library, document, self.seat)).await;
-        self.bind(path, Known { document: self.replica.id().into(), hash: xxh3_128(&bytes), revision: 0 });
-        Ok(())
+    /// A warning, if the file and the document could not be brought together.
+    pub fn file_trouble(&self) -> Option<String> {
+        let cause = self.binding.as_ref()?.trouble.as_ref()?;
+        let safety = if self.storage_failure().is_some() { "" } else { " The library has every step." };
+        Some(format!("Not saved to {cause}{safety}"))
+    }
+
+    /// Likewise, but only if steps of this run are in no file.
+    pub fn unsaved_file(&self) -> Option<String> {
+        let binding = self.binding.as_ref()?;
+        let editor = &self.desk.session.editor;
+        let is_unsaved = binding.file.wants_saving(editor) && binding.exported_at != Some(editor.revision());
+        if is_unsaved { self.file_trouble() } else { None }
+    }
+
+    /// An export that holds all of the document stands in for a save that failed.
+    pub fn note_export(&mut self, path: &Path, bytes: &[u8]) {
+        let session = &self.desk.session;
+        let holds_all = |kind| in_place::new_file(session.document(), kind).is_ok_and(|all| all == bytes);
+        if let Some(binding) = self.binding.as_mut().filter(|binding| binding.trouble.is_some())
+            && kind_at(path).filter(|kind| *kind == Kind::Aseprite).is_some_and(holds_all)
+        {
+            binding.exported_at = Some(session.revision());
+        }
+    }
+
+    /// A warning, if the document has parts that its file has no place for.
+    pub fn shortfall(&self) -> Option<String> {
+        let binding = self.binding.as_ref()?;
+        let parts = binding.file.left_out(self.desk.document()).join(", ");
+        let path = binding.path.display();
+        (!parts.is_empty()).then(|| {
+            format!("{path} has the flat picture, but this PNG holds no {parts}. Export an .aseprite to have them in a file.")
+        })
+    }
+
+    pub fn retry_file(&mut self) {
+        if let Some(due) = self.binding.as_mut().and_then(|binding| binding.retry_at.as_mut()) {
+            *due = Instant::now();
+        }
     }
 
     /// It costs one look at the file's time, unless the file or the document has changed.
     pub async fn follow_file(&mut self) {
-        let state = |workshop: &Self, path: &Path| {
-            Some((workshop.root.stamp(path), workshop.desk.session.revision()))
+        let context = self.context.clone();
+        let revision = self.desk.session.revision();
+        let is_due = |binding: &mut Binding| {
+            binding.retry_at.is_some_and(|due| due <= Instant::now())
+                || binding.tried != Some((context.root.stamp(&binding.path), revision))
         };
-        let due = self.binding.as_ref().is_some_and(|binding| binding.tried != state(self, &binding.path));
-        let Some(mut binding) = self.binding.take_if(|_| due) else { return };
-        let lock = self.root.lock(&binding.path);
-        let stamp = self.root.stamp(&binding.path);
-        let outcome = self.bring_together(&mut binding, stamp).await;
-        // Only a file that this program has just written may have a later stamp than the one that it read.
-        binding.tried = if outcome == Ok(true) {
-            state(self, &binding.path)
-        } else {
-            Some((stamp, self.desk.session.revision()))
-        };
-        binding.trouble = outcome.err().map(|error| error.message);
-        drop(lock);
+        let Some(mut binding) = self.binding.take_if(is_due) else { return };
+        let _lock = context.root.lock(&binding.path);
+        let mut stamp = context.root.stamp(&binding.path);
+        binding.retry_at = None;
+        binding.trouble =
+            self.bring_together(&mut binding, &mut stamp).await.err().map(|error| error.message);
+        binding.tried = Some((stamp, self.desk.session.revision()));
+        self.desk.session.save_check = binding.file.check(binding.path.display().to_string());
         self.binding = Some(binding);
     }
 
-    /// Whether it wrote the file.
-    async fn bring_together(&mut self, binding: &mut Binding, stamp: Stamp) -> Result<bool> {
-        let (path, key) = (binding.path.clone(), self.key_of(&binding.path));
+    /// `stamp` is the file's from before it is read, and becomes that of what is written.
+    async fn bring_together(&mut self, binding: &mut Binding, stamp: &mut Stamp) -> Result<()> {
+        let context = self.context.clone();
+        let path = binding.path.clone();
+        let mut retry_later = |_: &_| binding.retry_at = Some(Instant::now() + RETRY_AFTER);
         self.tell(Event::Poked).await;
-        let on_disk = self.root.read_if_there(&path)?.map(|bytes| (xxh3_128(&bytes), bytes));
-        let is_news = |known: &Known| {
-            let is_there =
-                on_disk.as_ref().is_some_and(|(hash, _)| *hash == known.hash && *hash != binding.known.hash);
-            known.document == binding.known.document && (is_there || known.revision > binding.known.revision)
-        };
-        // Another program on this library has written it, from steps that are in the log.
-        if let Some(known) = self.library.fact(&key).filter(is_news) {
-            (binding.known, binding.base) = (known, self.desk.session.editor.state().clone());
+        let bytes = context.root.read_if_there(&path).inspect_err(&mut retry_later)?.ok_or_else(|| {
+            at(&path)(error!(
+                NotFound,
+                "the file is gone, and is not written back. Export an .aseprite to have the work in a file."
+            ))
+        })?;
+        if let Ok(Some(theirs)) = context.file_record(&path) {
+            binding.file.adopt(theirs, &bytes);
         }
-        if let Some((hash, bytes)) = on_disk.filter(|(hash, _)| *hash != binding.known.hash) {
-            self.take_in(binding, &bytes).await.map_err(at(&path))?;
-            binding.known.hash = hash;
-            self.remember(binding);
+        let library = &context.library;
+        let replaced_key = format!("replaced {}", self.replica.id());
+        binding.file.recall(|| BASE64_STANDARD.decode(library.fact::<String>(&replaced_key)?).ok());
+        let before = binding.file.record.clone();
+        let action =
+            binding.file.review(&self.desk.session.editor, bytes, library.now(), || library.random());
+        match action.map_err(at(&path))? {
+            Action::Nothing => {}
+            Action::Write(saved) => {
+                if let Some(replaced) = binding.file.about_to_replace() {
+                    library.note(&replaced_key, &BASE64_STANDARD.encode(replaced));
+                }
+                *stamp = context.root.write(&path, &saved.bytes, *stamp).inspect_err(&mut retry_later)?;
+                binding.file.wrote(&saved.bytes, &self.desk.session.editor);
+                self.warn_about(&path, &saved.warnings);
+            }
+            Action::TakeIn(incoming) => {
+                self.take_in(&incoming).await.inspect_err(&mut retry_later).map_err(at(&path))?;
+                self.warn_about(&path, &incoming.warnings);
+                binding.file.took_in(*incoming);
+            }
         }
-        if binding.holds(&self.desk.session.editor) {
-            return Ok(false);
+        // A file that has steps which the library lacks must look changed to whoever opens it next.
+        if binding.file.record != before && !self.replica.has_unsaved(&self.desk.session.editor) {
+            library.note(&context.record_key(&path), &binding.file.record);
         }
-        let ExportedFile { bytes, warnings, .. } = encode(self.desk.document(), &path)?;
-        self.root.write(&path, &bytes, stamp)?;
-        self.warn(warnings);
-        (binding.known.hash, binding.known.revision) = (xxh3_128(&bytes), self.desk.session.revision());
-        binding.base = self.desk.session.editor.state().clone();
-        self.remember(binding);
-        Ok(true)
+        Ok(())
     }
 
-    /// A file that has steps which the library lacks must look changed to whoever opens it next.
-    fn remember(&self, binding: &Binding) {
-        if !self.replica.has_unsaved(&self.desk.session.editor) {
-            self.library.note(&self.key_of(&binding.path), &binding.known);
+    fn warn_about(&mut self, path: &Path, warnings: &[String]) {
+        for warning in warnings.iter().map(|warning| format!("{}: {warning}", path.display())) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
         }
     }
 
-    fn warn(&mut self, warnings: Vec<String>) {
-        self.warnings.retain(|earlier| !warnings.contains(earlier));
-        self.warnings.extend(warnings);
-    }
-
-    /// What differs between the file as it was and as it is becomes someone else's step.
-    async fn take_in(&mut self, binding: &mut Binding, bytes: &[u8]) -> Result<()> {
-        let (Imported { document: read, report }, host) =
-            (files::decode(bytes, &Default::default())?, self.library.clone());
-        self.warn(report.notices);
-        let (ops, mut after) =
-            (ops_towards(&read, &binding.base, &binding.path, host.random() >> 1), binding.base.clone());
-        after.apply(&ops);
-        // Linked cels, opacity or a blend mode can keep layers from showing a flat picture.
-        if is_flat(&binding.path) && !pictures(after.document()).eq(pictures(&read)) {
-            amend(
-                &*host,
-                self.replica.id(),
-                &Amendment::AddVersion {
-                    name: "The changed file".into(),
-                    document: read,
-                    is_automatic: false,
-                },
-            )
-            .await?;
-            self.warn(vec![format!("{} changed in a way that the layers cannot show exactly. document versions has it as it was.", binding.path.display())]);
+    async fn take_in(&mut self, incoming: &Incoming) -> Result<()> {
+        let library = self.context.library.clone();
+        for (name, document) in &incoming.versions {
+            let version = |is_automatic| Amendment::AddVersion {
+                name: (*name).into(),
+                document: document.clone(),
+                is_automatic,
+            };
+            match amend(&*library, self.replica.id(), &version(false)).await {
+                // With all the named versions that it may have, it still has room for an automatic one.
+                Err(error) if error.code == Code::LimitExceeded => {
+                    amend(&*library, self.replica.id(), &version(true)).await?
+                }
+                kept => kept?,
+            }
         }
-        if ops.records.is_empty() && ops.writes.is_empty() {
-            return Ok(());
+        if let Some(change) = &incoming.change {
+            library.append(self.replica.id(), vec![encode_change(change).into()], None).await?;
+            self.tell(Event::Poked).await;
         }
-        let change = Change {
-            id: ChangeId(host.random(), 1),
-            seat: FILES_SEAT,
-            by: "another program".into(),
-            actor: Actor::Person,
-            what: "change to the file".into(),
-            story: Default::default(),
-            time: host.now(),
-            revision: self.desk.session.revision() + 1,
-            walk: Default::default(),
-            marks: Vec::new(),
-            ops,
-        };
-        host.append(self.replica.id(), vec![encode_change(&change).into()], None).await?;
-        binding.base = after;
-        // The file has this step already. It is written again only if it lacks others.
-        binding.known.revision += 1;
-        self.tell(Event::Poked).await;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! A tool call in the program: the page's own tool, with paths, pictures and links around it.
 
-use super::binding::can_hold_a_document;
+use super::binding::kind_at;
 use super::picture::{self, Marks};
 use super::workshop::Workshop;
 use super::{Job, tools};
@@ -8,156 +8,177 @@ use crate::agent::Fields;
 use crate::agent::input::Input;
 use crate::agent::studio::{self, Agent, Answer, Effect, MAX_RESULT, Shelved};
 use crate::calling::{self, Done};
-use crate::document::exchange::{Export, Imported, name_from_file};
+use crate::document::exchange::{Imported, name_from_file};
 use crate::document::{FrameId, MAX_SIDE, unused_name};
 use crate::edit::Session;
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::program::files::{self, at};
+use crate::replica::activity::EntryKind;
 use crate::replica::{Card, Event, Host, library};
 use crate::{ensure, error, format};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use tokio::sync::watch;
-use xxhash_rust::xxh3::xxh3_128;
+use std::path::PathBuf;
+use tokio::time::Instant;
 
 /// `look` shows all of a canvas up to this side, and of a larger one this much around the change.
 const SMALL_CANVAS: i32 = 256;
 const CONTEXT: i32 = 8;
 const FILES_ROOM: usize = 3500;
+/// Starts the cursor of a page of `files`. The path of the page's first follows.
+const FILE_CURSOR: &str = "file:";
 
 struct Call<'a> {
     tool: &'a str,
-    /// The page's fields.
+    /// As it was sent.
+    given: Input<'a>,
+    /// As the page's tool gets it.
     input: Value,
-    /// The program's own.
-    own: Input<'a>,
     path: Option<PathBuf>,
     picture: Option<Vec<u8>>,
 }
 
+enum Outcome {
+    /// With a PNG, if the call shows something.
+    Done(Fields, Option<Vec<u8>>),
+    /// It is answered when there is news, or after so many seconds.
+    Waits(u64),
+}
+
 impl Workshop {
-    pub async fn answer(&mut self, Job { tool, input, mut reply }: Job, mut closed: watch::Receiver<bool>) {
+    pub async fn answer(&mut self, Job { tool, input, reply }: Job) {
         if reply.is_closed() {
             return;
         }
-        if let Some(binding) = &mut self.binding {
-            binding.try_again();
-        }
+        self.current.retry_file();
         self.attend().await;
-        let ((input, own), before) =
-            (tools::divide(&tool, &input), (self.desk.session.opening, self.desk.session.revision()));
-        let cancelled = async {
-            tokio::select! {
-                () = reply.closed() => {}
-                _ = closed.wait_for(|is_closed| *is_closed) => {}
-            }
-        };
-        let (mut fields, picture) = match self.attempt(&tool, input, &own, cancelled).await {
-            Ok((fields, picture)) => (Ok(fields), picture),
+        self.answer_waiters(Some(Instant::now()));
+        let moment = |session: &Session| (session.opening, session.revision());
+        let before = moment(&self.current.desk.session);
+        let (fields, picture) = match self.attempt(&tool, &input).await {
+            Ok(Outcome::Waits(seconds)) => return self.wait(seconds, reply),
+            Ok(Outcome::Done(fields, picture)) => (Ok(fields), picture),
             Err(error) => (Err(error), None),
         };
-        if let Ok(fields) = &mut fields {
-            let has_changed = before != (self.desk.session.opening, self.desk.session.revision());
-            fields.warn(
-                std::mem::take(&mut self.warnings).into_iter().chain(self.saving_warnings(has_changed)),
-            );
-        }
         // What a cancelled call would have told is kept for the next.
         if !reply.is_closed() {
-            reply.send((self.agent.reply(&self.desk.session, fields).into(), picture)).ok();
+            let has_changed = before != moment(&self.current.desk.session);
+            reply.send((self.result(fields, has_changed), picture)).ok();
         }
     }
 
-    fn saving_warnings(&self, has_changed: bool) -> impl Iterator<Item = String> {
-        let (binding, failure) = (self.binding.as_ref(), self.storage_failure());
-        let safety = if failure.is_some() {
-            ""
-        } else {
-            " The library has every step, and the next call tries again."
-        };
-        let of_file = binding
-            .and_then(|binding| binding.trouble.as_ref())
-            .map(|cause| format!("Not saved to {cause}{safety}"));
-        let of_room = self
-            .connection
-            .as_ref()
-            .and_then(|state| state.as_ref().err())
-            .filter(|_| has_changed)
-            .map(|trouble| format!("Others do not have this yet. {}", trouble.words()));
-        let shortfall =
-            binding.filter(|_| has_changed).and_then(|binding| binding.shortfall(self.desk.document()));
-        [of_file, failure.map(|cause| format!("Not in the library. {cause}")), of_room, shortfall]
-            .into_iter()
-            .flatten()
+    /// With the warnings that are due, and the file that the call was about.
+    pub fn result(&mut self, mut fields: Result<Fields>, has_changed: bool) -> Value {
+        if let Ok(fields) = &mut fields {
+            let of_saving = self.saving_warnings(has_changed);
+            fields.warn(of_saving.into_iter().chain(std::mem::take(&mut self.current.warnings)));
+        }
+        let mut result = self.agent.reply(&self.current.desk.session, fields);
+        // In an export's result, `file` is what it wrote.
+        let name = if result.0.contains_key("file") { "source" } else { "file" };
+        result.set(name, self.current.path());
+        result.into()
     }
 
-    async fn attempt(
-        &mut self,
-        tool: &str,
-        input: Value,
-        own: &Value,
-        cancelled: impl Future<Output = ()>,
-    ) -> Result<(Fields, Option<Vec<u8>>)> {
-        let own = Input::new(own, tools::addition_to(tool), &[])?;
-        let path = own.text("path")?.map(|path| self.root.resolve(path)).transpose()?;
-        let mut call = Call { tool, input, own, path, picture: None };
-        let op = call.input["op"].as_str().filter(|_| tool == "document").unwrap_or_default().to_owned();
-        let takes: &[&str] = match op.as_str() {
-            "open" => &["path", "link"],
-            "new" => &["path"],
-            "wait" => &["seconds"],
-            _ => &[],
-        };
-        let stray = ["path", "link", "seconds"]
-            .into_iter()
-            .find(|name| tool == "document" && own.has(name) && !takes.contains(name));
-        ensure!(stray.is_none(), InvalidInput, "{}: this op does not take it.", stray.unwrap_or_default());
-        // With a layer or frames, `link` is the page's op that links cels.
-        let invites = op == "link" && call.input["layer"].is_null() && call.input["frame"].is_null();
-        let is_own_op = invites || op == "wait" || (op == "open" && (own.has("path") || own.has("link")));
-        let other = call
-            .input
-            .as_object()
-            .into_iter()
-            .flatten()
-            .find(|(name, value)| is_own_op && *name != "op" && !value.is_null());
-        ensure!(
-            other.is_none(),
-            InvalidInput,
-            "{}: {op} does not take it here.",
-            other.map_or("", |(name, _)| name)
-        );
-        let mut fields = match op.as_str() {
-            "link" if invites => self.link().await?,
-            "wait" => self.wait(own.integer("seconds", 0..=50)?.unwrap_or(25), cancelled).await,
-            "open" if is_own_op => self.open(&call).await?,
-            _ => self.run(&mut call, &op).await?,
-        };
-        if matches!(op.as_str(), "open" | "new" | "info") {
-            fields.set("path", self.binding.as_ref().map(|binding| &binding.path));
+    fn saving_warnings(&self, has_changed: bool) -> Vec<String> {
+        let current = &self.current;
+        let mut warnings = Vec::from_iter(current.file_trouble());
+        warnings.extend(current.storage_failure().map(|cause| format!("Not in the library. {cause}")));
+        if has_changed {
+            let of_room = current.connection.as_ref().and_then(|state| state.as_ref().err());
+            warnings
+                .extend(of_room.map(|trouble| format!("Others do not have this yet. {}", trouble.words())));
+            warnings.extend(current.shortfall());
         }
-        if let Some(Value::String(help)) = fields.0.get_mut("help").filter(|_| call.input["topic"] == "files")
-        {
+        warnings.extend(self.background.iter().filter_map(|document| document.unsaved_file()));
+        warnings
+    }
+
+    async fn attempt(&mut self, tool: &str, value: &Value) -> Result<Outcome> {
+        let definition = tools::definition_of(tool)
+            .ok_or_else(|| error!(NotFound, "There is no tool {}.", quoted(tool)))?;
+        let op = if tool == "document" { value["op"].as_str().unwrap_or_default() } else { "" };
+        self.agent.extension = tools::extension(tool, op);
+        self.agent.extension.added_characters =
+            self.current.path().map_or(0, |path| json!({"file": path}).to_string().len());
+        // The page's tool refuses unknown fields, and may know more of them than its definition has.
+        let given = Input::unchecked(value, definition, self.agent.extension);
+        let takes_path = self.agent.extension.fields.iter().any(|field| field.name == "path");
+        let path = if takes_path { given.text("path")? } else { None };
+        let path = path.map(|path| self.context.root.resolve(path)).transpose()?;
+        let mut call = Call { tool, given, input: value.clone(), path, picture: None };
+        let own_op =
+            |name: &str| Input::extended(value, definition, self.agent.extension, &[])?.allow_only(name, &[]);
+        let mut fields = match op {
+            // With a layer or frames, `link` is the page's op that links cels.
+            "link" if !given.has("layer") && !given.has("frame") => {
+                own_op("link without a layer or frame")?;
+                self.link().await?
+            }
+            "wait" => {
+                own_op("wait")?;
+                return Ok(Outcome::Waits(given.integer("seconds", 0..=50)?.unwrap_or(25) as u64));
+            }
+            "open" if given.has("path") || given.has("link") => {
+                own_op("open with a path or link")?;
+                self.open(&call).await?
+            }
+            "list" => self.list(&mut call).await?,
+            _ => self.run(&mut call, op).await?,
+        };
+        if matches!(op, "open" | "new" | "info") {
+            fields.set("path", self.current.path());
+        }
+        if let Some(Value::String(help)) = fields.0.get_mut("help").filter(|_| value["topic"] == "files") {
             help.insert_str(0, tools::FILES_HELP);
         }
-        Ok((fields, call.picture))
+        Ok(Outcome::Done(fields, call.picture))
+    }
+
+    /// The documents, and once they have all been listed, the files. One cursor goes through both.
+    async fn list(&mut self, call: &mut Call<'_>) -> Result<Fields> {
+        let first_file = call.given.text("cursor")?.and_then(|cursor| cursor.strip_prefix(FILE_CURSOR));
+        if first_file.is_some() {
+            call.input["cursor"] = Value::Null;
+        }
+        let documents = self.run(call, "list").await?;
+        let mut fields = if first_file.is_some() { Fields::default() } else { documents };
+        let root = &self.context.root;
+        fields
+            .always("root", root.path.to_string_lossy())
+            .warn(root.ensure_reachable().err().map(|error| error.message));
+        let wanted = call.given.text("name")?.unwrap_or_default().to_lowercase();
+        let found =
+            Vec::from_iter(root.find_art().into_iter().filter(|path| path.to_lowercase().contains(&wanted)));
+        let start = match first_file {
+            Some(first) => found.iter().position(|path| path == first).ok_or_else(|| {
+                error!(StaleCursor, "cursor: the files have changed. List again without it.")
+            })?,
+            None => 0,
+        };
+        let has_more_documents = fields.0.contains_key("cursor");
+        let room = if has_more_documents { 0 } else { MAX_RESULT.saturating_sub(fields.size() + 1500) };
+        fields.list("files", found[start..].iter().map(|path| path.as_str().into()), room.min(FILES_ROOM));
+        let listed = fields.0.get("files").and_then(Value::as_array).map_or(0, Vec::len);
+        fields.set("filesTotal", (listed < found.len()).then_some(found.len()));
+        if !has_more_documents {
+            fields.set("cursor", found.get(start + listed).map(|next| format!("{FILE_CURSOR}{next}")));
+        }
+        Ok(fields)
     }
 
     async fn shelved(&self, tool: &str, input: &Value) -> Result<Vec<Shelved>> {
         if !studio::needs(tool, input).library {
             return Ok(Vec::new());
         }
-        let mut entries = library::list(&*self.library).await?;
-        entries.sort_by_key(|entry| entry.id != self.replica.id());
-        if !self.replica.is_stored() {
-            let card = Some(Card::plain(self.desk.document(), 0));
+        let mut entries = library::list(&*self.context.library).await?;
+        entries.sort_by_key(|entry| entry.id != self.current.replica.id());
+        if !self.current.replica.is_stored() {
+            let card = Some(Card::plain(self.current.desk.document(), 0));
             entries.insert(
                 0,
-                library::Listed { id: self.replica.id().into(), card, sharing: Default::default() },
+                library::Listed { id: self.current.replica.id().into(), card, sharing: Default::default() },
             );
         }
         library::tell_apart(&mut entries);
@@ -171,7 +192,7 @@ impl Workshop {
     }
 
     /// Gives the page's tool what a path stands for.
-    fn prepare(&self, call: &mut Call, op: &str, shelved: &[Shelved]) -> Result<()> {
+    fn prepare(&mut self, call: &mut Call, op: &str, shelved: &[Shelved]) -> Result<()> {
         let (input, Some(path)) = (&mut call.input, &call.path) else {
             let is_offered = call.tool == "export_pixel_art" && call.input["deliver"] != "data";
             ensure!(!is_offered, InvalidInput, "path: give the file to write, such as \"art/hero.png\".");
@@ -191,12 +212,11 @@ impl Workshop {
                     InvalidInput,
                     "path: it takes the place of dataUrl and document."
                 );
-                input["dataUrl"] =
-                    format!("data:;base64,{}", BASE64_STANDARD.encode(self.root.read(path)?)).into();
+                self.agent.attachment = Some(self.context.root.read(path)?);
             }
             _ if op == "new" => {
                 ensure!(
-                    can_hold_a_document(path),
+                    kind_at(path).is_some(),
                     InvalidInput,
                     "{}: a document is kept in an .aseprite or a .png file.",
                     path.display()
@@ -206,13 +226,14 @@ impl Workshop {
                     InvalidInput,
                     "size: a file needs one, as [width, height]."
                 );
-                // The library has the documents of every folder, and it is the path that tells them apart.
+                // Files in different folders can have one name, and it is the path that tells them apart.
                 let wanted = input["name"].as_str().map_or_else(
                     || name_from_file(&path.file_name().unwrap_or_default().to_string_lossy(), ""),
                     String::from,
                 );
                 let is_taken = |name: &str| {
-                    name == self.desk.document().name || shelved.iter().any(|other| other.name == name)
+                    name == self.current.desk.document().name
+                        || shelved.iter().any(|other| other.name == name)
                 };
                 input["name"] = unused_name(&wanted, is_taken).into();
             }
@@ -228,25 +249,32 @@ impl Workshop {
         tool: impl FnOnce(&mut Agent, &mut Session) -> Result<Answer>,
     ) -> Result<Done> {
         let kind = calling::kind_of(call.tool, &call.input);
-        let done =
-            calling::run(&mut self.desk, self.library.now(), kind, |session| tool(&mut self.agent, session))?;
+        // No other copy of this program saves between this look at the file and the step's own save.
+        let changed_file = self.current.path().filter(|_| kind != EntryKind::Read);
+        let _lock = changed_file.and_then(|path| self.context.root.lock(path));
+        self.current.follow_file().await;
+        let done = calling::run(&mut self.current.desk, self.context.library.now(), kind, |session| {
+            tool(&mut self.agent, session)
+        })?;
         if done.revision.is_some() {
-            self.tell(Event::Edited).await;
-            self.follow_file().await;
-            self.follow_room(true);
+            self.current.tell(Event::Edited).await;
+            self.current.follow_file().await;
+            self.current.follow_room(true);
         }
         Ok(done)
     }
 
     async fn run(&mut self, call: &mut Call<'_>, op: &str) -> Result<Fields> {
-        let (shelved, host, revision) =
-            (self.shelved(call.tool, &call.input).await?, self.library.clone(), self.desk.session.revision());
+        let shelved = self.shelved(call.tool, &call.input).await?;
+        let host = self.context.library.clone();
+        let revision = self.current.desk.session.revision();
+        self.agent.attachment = None;
         self.prepare(call, op, &shelved)?;
         let (looks, marks) = (
-            call.own.flag("look")?,
+            call.given.flag("look")?,
             Marks {
-                grid: call.own.integer("grid", 1..=MAX_SIDE.into())?.map(|grid| grid as i32),
-                is_tiled: call.own.flag("tiled")?,
+                grid: call.given.integer("grid", 1..=MAX_SIDE.into())?.map(|grid| grid as i32),
+                is_tiled: call.given.flag("tiled")?,
             },
         );
         let mut seen = None;
@@ -276,33 +304,36 @@ impl Workshop {
                         .await?;
                 }
                 Effect::Versions(asked) => {
-                    if let Some(version) = done.versions(&*host, self.replica.id(), &asked).await? {
+                    if let Some(version) = done.versions(&*host, self.current.replica.id(), &asked).await? {
                         done = self
                             .commit(call, |agent, session| agent.restore(session, &asked, version))
                             .await?;
                     }
                 }
                 Effect::Export { export, as_data } => match &call.path {
-                    Some(path) => self.export(export, path, call.own.flag("overwrite")?, &mut done.fields)?,
-                    None => done
-                        .deliver(&format::export(self.desk.document(), &export, false, &|_| ())?, as_data)?,
+                    Some(path) => {
+                        self.export(export, path, call.given.flag("overwrite")?, &mut done.fields)?
+                    }
+                    None => done.deliver(
+                        &format::export(self.current.desk.document(), &export, false, &|_| ())?,
+                        as_data,
+                    )?,
                 },
                 Effect::Open(id) => {
                     self.ensure_may_leave().await?;
-                    self.switch_to(library::open(&*host, &id, self.seat).await?).await;
-                    self.bind_again().await;
-                    done.arrive(&mut self.agent, &self.desk.session, call.tool, None);
+                    self.open_stored(&id).await?;
+                    done.arrive(&mut self.agent, &self.current.desk.session, call.tool, None);
                 }
                 Effect::Create(document) => {
                     self.ensure_may_leave().await?;
-                    match call.path.as_ref().filter(|_| op == "new") {
-                        Some(path) => self.create_at(document, path).await?,
-                        None => self.switch_to(library::begin(&*host, document, self.seat)).await,
+                    match call.path.as_deref().and_then(|path| Some((path, kind_at(path)?))) {
+                        Some((path, kind)) if op == "new" => self.create_at(document, path, kind).await?,
+                        _ => self.open_new(document).await,
                     }
-                    done.arrive(&mut self.agent, &self.desk.session, call.tool, None);
+                    done.arrive(&mut self.agent, &self.current.desk.session, call.tool, None);
                 }
                 Effect::View { region, frames } => {
-                    let whole = Some(self.desk.document())
+                    let whole = Some(self.current.desk.document())
                         .filter(|document| !document.open && call.input["region"].is_null())
                         .map(|document| document.bounds);
                     call.picture = Some(self.show(whole.or(region), &frames, &marks, &mut done.fields)?);
@@ -312,14 +343,6 @@ impl Workshop {
         }
         if looks {
             call.picture = Some(self.show_change(revision, &mut done.fields)?);
-        }
-        if op == "list" {
-            let (wanted, room) = (
-                call.input["name"].as_str().unwrap_or_default().to_lowercase(),
-                MAX_RESULT.saturating_sub(done.fields.size() + 700),
-            );
-            let found = self.root.find_art().into_iter().filter(|path| path.to_lowercase().contains(&wanted));
-            done.fields.list("files", found.map(Value::from), room.min(FILES_ROOM));
         }
         Ok(done.fields)
     }
@@ -331,7 +354,7 @@ impl Workshop {
         marks: &Marks,
         fields: &mut Fields,
     ) -> Result<Vec<u8>> {
-        let canvas = self.desk.document().bounds;
+        let canvas = self.current.desk.document().bounds;
         let region = region.map_or(Some(canvas), |region| region.intersect(canvas));
         let region =
             region.ok_or_else(|| error!(InvalidInput, "region: it lies outside the canvas, {canvas}."))?;
@@ -340,7 +363,7 @@ impl Workshop {
                 .then(|| format!("The picture has only the first {} frames.", picture::MAX_FRAMES)),
         );
         let (bytes, zoom) = picture::render(
-            self.desk.document(),
+            self.current.desk.document(),
             &frames[..frames.len().min(picture::MAX_FRAMES)],
             region,
             marks,
@@ -350,7 +373,7 @@ impl Workshop {
     }
 
     fn show_change(&self, since: u64, fields: &mut Fields) -> Result<Vec<u8>> {
-        let (session, document) = (&self.desk.session, self.desk.document());
+        let (session, document) = (&self.current.desk.session, self.current.desk.document());
         let patches = || session.editor.journal().known_after(since).map(|entry| &entry.patch);
         let changed: BTreeSet<FrameId> =
             patches().flat_map(|patch| &patch.cels).map(|change| change.place.frame).collect();
@@ -365,50 +388,19 @@ impl Workshop {
         self.show(region, &frames, &Marks::default(), fields)
     }
 
-    /// All of its files are checked before any is written.
-    fn export(&self, export: Export, path: &Path, overwrites: bool, fields: &mut Fields) -> Result<()> {
-        let (outputs, size, warnings) = files::encode(self.desk.document(), export, path)?;
-        let (key, _lock) =
-            (|path: &Path| format!("export {}", self.root.path.join(path).display()), self.root.lock(path));
-        let stamps = Vec::from_iter(outputs.iter().map(|(path, _)| self.root.stamp(path)));
-        for (path, _) in outputs.iter().filter(|_| !overwrites) {
-            let is_free = self
-                .root
-                .read_if_there(path)?
-                .is_none_or(|old| self.library.fact(&key(path)) == Some(xxh3_128(&old)));
-            ensure!(
-                is_free,
-                Conflict,
-                "{}: the file exists, and is not an export of this program's. Give overwrite:true to replace it.",
-                path.display()
-            );
-        }
-        for ((path, bytes), stamp) in outputs.iter().zip(stamps) {
-            self.root.write(path, bytes, stamp)?;
-            self.library.note(&key(path), &xxh3_128(bytes));
-        }
-        let paths = || outputs.iter().map(|(path, _)| Value::from(path.display().to_string()));
-        fields
-            .always("size", size)
-            .always("file", paths().next())
-            .list("beside", paths().skip(1), 600)
-            .warn(warnings);
-        Ok(())
-    }
-
     async fn open(&mut self, call: &Call<'_>) -> Result<Fields> {
         ensure!(
-            !(call.own.has("path") && call.own.has("link")),
+            !(call.given.has("path") && call.given.has("link")),
             InvalidInput,
             "open takes one of name, path and link."
         );
         self.ensure_may_leave().await?;
-        match (&call.path, call.own.text("link")?) {
-            (Some(path), _) if self.binding.as_ref().is_some_and(|binding| binding.path == *path) => {}
+        match (&call.path, call.given.text("link")?) {
+            (Some(path), _) if self.current.path() == Some(path) => {}
             (Some(path), _) => self.open_path(path).await?,
             (None, link) => self.join(link.unwrap_or_default()).await?,
         }
-        self.agent.arrive(&self.desk.session);
-        Ok(studio::describe(self.desk.document()))
+        self.agent.arrive(&self.current.desk.session);
+        Ok(studio::describe(self.current.desk.document()))
     }
 }

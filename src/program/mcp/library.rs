@@ -1,6 +1,10 @@
 //! The program's [`Host`]: documents in SQLite, which several programs may have open. Every request is done before it
 //! returns.
+//!
+//! Programs in different projects share one database, and each lists only its own root's documents: those that were made
+//! or joined there, and those whose file lies under it. A document with neither root nor file is listed everywhere.
 
+use super::root::Root;
 use crate::edit::change::TAB_BITS;
 use crate::error;
 use crate::error::Result;
@@ -9,9 +13,10 @@ use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 use tokio::sync::Notify;
@@ -29,7 +34,8 @@ const SCHEMA: &str = "
 
 pub struct Library {
     connection: RefCell<Connection>,
-
+    root: PathBuf,
+    reaches_files: bool,
     /// Wakes the workshop.
     pub announced: Notify,
 }
@@ -57,18 +63,63 @@ fn put_card(connection: &Connection, document: &str, card: Option<String>) -> ru
     .map(drop)
 }
 
+fn read_fact<T: DeserializeOwned>(connection: &Connection, key: &str) -> rusqlite::Result<Option<T>> {
+    let mut select = connection.prepare_cached("SELECT json FROM facts WHERE key = ?")?;
+    Ok(parsed(select.query_row([key], |row| row.get(0)).optional()?))
+}
+
+fn parsed<T: DeserializeOwned>(json: Option<String>) -> Option<T> {
+    serde_json::from_str(&json?).ok()
+}
+
+fn write_fact(connection: &Connection, key: &str, fact: &impl Serialize) -> rusqlite::Result<()> {
+    let json = serde_json::to_string(fact).unwrap_or_default();
+    connection.execute("REPLACE INTO facts VALUES (?, ?)", [key, &json]).map(drop)
+}
+
+fn add_root(connection: &Connection, document: &str, root: &Path) -> rusqlite::Result<()> {
+    let key = format!("roots {document}");
+    let mut roots: BTreeSet<String> = read_fact(connection, &key)?.unwrap_or_default();
+    roots.insert(root.to_string_lossy().into());
+    write_fact(connection, &key, &roots)
+}
+
+fn storage_failure(cause: rusqlite::Error) -> error::Error {
+    error!(StorageFailed, "The library's storage failed: {cause}.")
+}
+
+/// The library holds the art and the secrets of links, so it is for this user alone. SQLite gives the files that it makes
+/// beside a database the database's permissions.
+#[cfg(unix)]
+fn make_private(database: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+    File::options().append(true).create(true).mode(0o600).open(database)?;
+    for ending in ["sqlite", "sqlite-wal", "sqlite-shm"] {
+        // The last two may not be there, and some file systems have no permissions.
+        std::fs::set_permissions(database.with_extension(ending), PermissionsExt::from_mode(0o600)).ok();
+    }
+    Ok(())
+}
+
+/// The user's data folder is private already.
+#[cfg(not(unix))]
+fn make_private(_: &Path) -> std::io::Result<()> {
+    Ok(())
+}
+
 fn clamped(position: u64) -> i64 {
     position.try_into().unwrap_or(i64::MAX)
 }
 
 impl Library {
-    pub fn open(folder: &Path) -> std::result::Result<Self, String> {
+    pub fn open(folder: &Path, root: &Root) -> std::result::Result<Self, String> {
         let path = folder.join("library.sqlite");
         let open = || -> std::result::Result<Connection, Box<dyn std::error::Error>> {
             std::fs::create_dir_all(folder)?;
             // SQLite does not wait for others while it turns to WAL, so programs that start at once take turns.
             let turn = File::create(folder.join("starting.lock"))?;
             turn.lock()?;
+            make_private(&path)?;
             let connection = Connection::open(&path)?;
             connection.busy_timeout(Duration::from_secs(30))?;
             match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
@@ -81,7 +132,8 @@ impl Library {
         };
         let connection =
             RefCell::new(open().map_err(|error| format!("cannot open {}: {error}", path.display()))?);
-        Ok(Self { connection, announced: Notify::new() })
+        let reaches_files = root.ensure_reachable().is_ok();
+        Ok(Self { connection, root: root.path.clone(), reaches_files, announced: Notify::new() })
     }
 
     /// The first that no running program holds. It owns an undo stack.
@@ -92,22 +144,37 @@ impl Library {
         (self.fact::<u64>("device").unwrap_or_default() << TAB_BITS | tab.unwrap_or_default(), lock)
     }
 
+    pub fn try_fact<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        read_fact(&self.connection.borrow(), key).map_err(storage_failure)
+    }
+
     pub fn fact<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        let json: String = self
-            .connection
-            .borrow()
-            .query_row("SELECT json FROM facts WHERE key = ?", [key], |row| row.get(0))
-            .ok()?;
-        serde_json::from_str(&json).ok()
+        self.try_fact(key).ok().flatten()
     }
 
     /// Losing a fact costs no work, so it waits for no disk and a failure is not reported.
     pub fn note(&self, key: &str, fact: &impl Serialize) {
-        let json = serde_json::to_string(fact).unwrap_or_default();
         self.transact(TransactionBehavior::Immediate, "NORMAL", |connection| {
-            connection.execute("REPLACE INTO facts VALUES (?, ?)", [key, &json])
+            write_fact(connection, key, fact)
         })
         .ok();
+    }
+
+    /// For a document that another root may have stored first, and whose link this one has been given too.
+    pub fn add_to_root(&self, document: &str) -> Result<()> {
+        self.transact(TransactionBehavior::Immediate, "FULL", |connection| {
+            add_root(connection, document, &self.root)
+        })
+    }
+
+    fn is_in_root(&self, roots: Option<Vec<String>>, file: Option<PathBuf>) -> bool {
+        match (roots, file) {
+            (None, None) => true,
+            (roots, file) => {
+                roots.is_some_and(|roots| roots.iter().any(|root| *root == self.root.to_string_lossy()))
+                    || file.is_some_and(|file| self.reaches_files && file.starts_with(&self.root))
+            }
+        }
     }
 
     fn transact<T>(
@@ -121,7 +188,7 @@ impl Library {
             let transaction = connection.transaction_with_behavior(behavior)?;
             work(&transaction).and_then(|value| transaction.commit().map(|()| value))
         });
-        done.map_err(|cause| error!(NotFound, "The library's storage failed: {cause}."))
+        done.map_err(storage_failure)
     }
 
     fn reading<T: 'static>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Task<Result<T>> {
@@ -171,6 +238,9 @@ impl Host for Library {
             if read_head(connection, document)?.map(|head| head.token) != previous {
                 return Ok(false);
             }
+            if previous.is_none() {
+                add_root(connection, document, &self.root)?;
+            }
             connection
                 .execute("REPLACE INTO heads VALUES (?, ?, ?)", params![document, head.token, head.json])?;
             for key in deletes {
@@ -219,9 +289,16 @@ impl Host for Library {
 
     fn list(&self) -> Task<Result<Vec<Shelf>>> {
         // Nothing here shows a thumbnail, and they are nearly all of a card.
-        let sql = "SELECT document, token, heads.json, json_remove(cards.json, '$.thumbnail') FROM heads LEFT JOIN cards USING (document)";
+        let sql = "SELECT document, token, heads.json, json_remove(cards.json, '$.thumbnail'), roots.json, paths.json
+            FROM heads LEFT JOIN cards USING (document)
+            LEFT JOIN facts AS roots ON roots.key = 'roots ' || document
+            LEFT JOIN facts AS paths ON paths.key = 'path ' || document";
+        let own = |row: &Row| match self.is_in_root(parsed(row.get(4)?), parsed(row.get(5)?)) {
+            true => Ok(Some((head_of(row)?, row.get(3)?))),
+            false => Ok(None),
+        };
         self.reading(|connection| {
-            connection.prepare(sql)?.query_map([], |row| Ok((head_of(row)?, row.get(3)?)))?.collect()
+            connection.prepare(sql)?.query_map([], own)?.filter_map(|row| row.transpose()).collect()
         })
     }
 

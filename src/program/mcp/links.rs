@@ -2,15 +2,11 @@
 
 use super::library::{Library, try_to_hold};
 use crate::error::Result;
+use crate::program::http;
 use crate::program::relay::{Limits, Relay};
 use crate::program::site::Site;
 use crate::sharing::{Network, Wire};
 use crate::{ensure, error};
-use axum::extract::Request;
-use axum::http::{StatusCode, header::HOST};
-use axum::middleware::{Next, from_fn};
-use axum::response::IntoResponse;
-use axum::serve::ListenerExt;
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
 use include_dir::Dir;
@@ -60,35 +56,25 @@ impl Loopback {
                 .map_err(failed)?;
             self.library.note(PORT_KEY, &port);
             self.lock.set(lock).ok();
-            tokio::spawn(serve(listener, port, self.data.join("loopback.sqlite"), self.site));
+            tokio::spawn(serve(listener, self.data.join("loopback.sqlite"), self.site));
         }
         drop(turn);
         let port: u16 = self
             .library
             .fact(PORT_KEY)
-            .ok_or_else(|| error!(NotFound, "The library's storage failed, so there is no link."))?;
+            .ok_or_else(|| error!(StorageFailed, "The library's storage failed, so there is no link."))?;
         Url::parse(&format!("http://localhost:{port}/")).map_err(|cause| error!(NotFound, "{cause}"))
     }
 }
 
-async fn serve(listener: tokio::net::TcpListener, port: u16, database: PathBuf, site: &'static Dir<'static>) {
+async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: &'static Dir<'static>) {
     let relay = match Relay::on_sqlite(&database, Limits::default()).await {
         Ok(relay) => relay,
         Err(error) => return eprintln!("pixel-duet: cannot open {}: {error}", database.display()),
     };
-    // Another site could point a name of its own at this machine.
-    let only_loopback = move |request: Request, next: Next| async move {
-        let is_ours = ["localhost", "127.0.0.1"]
-            .iter()
-            .any(|name| request.headers().get(HOST).is_some_and(|host| *host == format!("{name}:{port}")));
-        if is_ours {
-            next.run(request).await
-        } else {
-            (StatusCode::FORBIDDEN, "This server answers only as localhost.\n").into_response()
-        }
-    };
-    let routes = relay.routes().merge(Site::inside(site).routes()).layer(from_fn(only_loopback));
-    axum::serve(listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or(())), routes).await.ok();
+    let routes = relay.routes().merge(Site::inside(site).routes());
+    let routes = http::refusing_foreign_hosts(routes, Vec::new(), "This server answers only as localhost.\n");
+    match http::serve(listener, routes).await {}
 }
 
 /// The address of a link's site, if the agent may connect there.

@@ -2,12 +2,15 @@
 
 mod binding;
 mod calls;
+mod exporting;
 mod library;
 mod links;
+mod open_document;
 mod people;
 mod picture;
 mod root;
 mod tools;
+mod transport;
 mod workshop;
 
 use base64::Engine;
@@ -21,14 +24,14 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use std::path::PathBuf;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 use workshop::Workshop;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// No path can leave this folder
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    root: PathBuf,
+    /// No path can leave this folder [default: the working directory, unless that is or holds your home folder]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
     /// The port of a link for a person [default: the last one, if it is free]
     #[arg(long)]
     port: Option<u16>,
@@ -51,12 +54,13 @@ pub struct Job {
 }
 
 /// Hands each call to the workshop, whose documents stay on one thread.
-struct Server(mpsc::UnboundedSender<Job>);
+struct Server;
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("pixel-duet", env!("CARGO_PKG_VERSION")))
+            .with_instructions(tools::INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -75,13 +79,10 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (reply, replied) = oneshot::channel();
-        self.0
-            .send(Job {
-                tool: request.name.into(),
-                input: request.arguments.unwrap_or_default().into(),
-                reply,
-            })
-            .ok();
+        let job =
+            Job { tool: request.name.into(), input: request.arguments.unwrap_or_default().into(), reply };
+        let place = context.extensions.get::<transport::Place>();
+        place.and_then(|place| place.0.try_send(job).ok());
         let replied = context.ct.run_until_cancelled(replied).await.and_then(Result::ok);
         let (result, picture) =
             replied.ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))?;
@@ -103,30 +104,16 @@ pub fn run(options: Options, site: &'static Dir) -> Result<(), String> {
         .enable_all()
         .build()
         .map_err(|error| format!("cannot start: {error}"))?;
-    let (sender, jobs) = mpsc::unbounded_channel();
     let result = tokio::task::LocalSet::new().block_on(&runtime, async {
-        let (stdin, closed) = watched_stdin();
-        let serving = tokio::spawn(async move {
-            Server(sender).serve((stdin, tokio::io::stdout())).await.ok()?.waiting().await.ok()
-        });
-        let mut workshop = Workshop::start(options, site).await?;
-        workshop.work(jobs, closed).await;
+        let stop = super::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let (stdio, calls) = transport::open();
+        let serving = tokio::spawn(async move { Server.serve(stdio).await.ok()?.waiting().await.ok() });
+        let result = Workshop::start(options, site).await?.work(calls, stop).await;
+        // The last replies are still on their way out.
         tokio::time::timeout(std::time::Duration::from_secs(1), serving).await.ok();
-        Ok(())
+        result
     });
     // A read of stdin cannot be interrupted.
     runtime.shutdown_background();
     result
-}
-
-/// Stdin, and word of its end, which rmcp keeps to itself until every call has been answered.
-fn watched_stdin() -> (impl tokio::io::AsyncRead + Send + Unpin, tokio::sync::watch::Receiver<bool>) {
-    let ((reader, mut writer), (ended, closed)) =
-        (tokio::io::duplex(64 << 10), tokio::sync::watch::channel(false));
-    tokio::spawn(async move {
-        tokio::io::copy(&mut tokio::io::stdin(), &mut writer).await.ok();
-        drop(writer);
-        ended.send_replace(true);
-    });
-    (reader, closed)
 }

@@ -1,5 +1,6 @@
 //! The ops by which an agent and a person meet: `link`, `open` with a link, and `wait`.
 
+use super::Reply;
 use super::links::{Sockets, allowed_site};
 use super::workshop::Workshop;
 use crate::agent::Fields;
@@ -9,7 +10,14 @@ use crate::sharing::{Invitation, Keys, links};
 use crate::{ensure, error};
 use serde_json::Value;
 use std::time::Duration;
+use tokio::sync::oneshot;
 use tokio::time::Instant;
+
+/// A `wait` that has not been answered. It holds no other call up.
+pub struct Waiter {
+    deadline: Instant,
+    reply: oneshot::Sender<Reply>,
+}
 
 impl Workshop {
     pub async fn join(&mut self, text: &str) -> Result<()> {
@@ -21,73 +29,81 @@ impl Workshop {
                 "link: give a document's edit or view link, with its #edit= or #view= part."
             ));
         };
-        let (site, known) = (allowed_site(text, &self.relays)?, library::list(&*self.library).await?);
-        let id = links::join(&self.device(Sockets::At(site.clone())), link).await?;
+        let context = self.context.clone();
+        let site = allowed_site(text, &context.relays)?;
+        let known = library::list(&*context.library).await?;
+        let id = links::join(&context.device(Sockets::At(site.clone())), link).await?;
+        context.library.add_to_root(&id)?;
         let key = format!("site {id}");
-        if known.iter().all(|entry| entry.id != id) || self.library.fact::<String>(&key).is_some() {
-            self.library.note(&key, &site.as_str());
+        if known.iter().all(|entry| entry.id != id) || context.library.fact::<String>(&key).is_some() {
+            context.library.note(&key, &site.as_str());
         }
-        self.switch_to(library::open(&*self.library, &id, self.seat).await?).await;
-        self.bind_again().await;
+        self.open_stored(&id).await?;
+        self.attend().await;
         self.until_connected().await.or(Ok(()))
     }
 
     async fn until_connected(&mut self) -> Result<()> {
-        while self.connection.is_none() && self.replica.outline().sharing.link.is_some() {
+        while self.current.connection.is_none() && self.current.replica.outline().sharing.link.is_some() {
             self.until_due().await;
             self.attend().await;
         }
-        Ok(self.connection.clone().unwrap_or(Ok(()))?)
+        Ok(self.current.connection.clone().unwrap_or(Ok(()))?)
     }
 
     pub async fn link(&mut self) -> Result<Fields> {
-        let foreign = self.foreign_site().filter(|_| self.replica.outline().sharing.link.is_some());
+        let context = self.context.clone();
+        let foreign =
+            self.current.foreign_site().filter(|_| self.current.replica.outline().sharing.link.is_some());
         let site = match foreign {
             Some(site) => site,
             None => {
-                let has_site = !self.loopback.site.entries().is_empty();
                 ensure!(
-                    has_site,
+                    !context.loopback.site.entries().is_empty(),
                     NotFound,
                     "This pixel-duet was built without its site, so it has no page to link to. scripts/install builds it with one."
                 );
-                let site = self.loopback.address()?;
-                self.tell(Event::Kept).await;
-                self.library.note(&format!("site {}", self.replica.id()), &Value::Null);
-                links::share(&self.device(Sockets::Own(self.loopback.clone())), self.replica.id()).await?;
+                let site = context.loopback.address()?;
+                self.current.tell(Event::Kept).await;
+                let id = self.current.replica.id();
+                context.library.note(&format!("site {id}"), &Value::Null);
+                links::share(&context.device(Sockets::Own(context.loopback.clone())), id).await?;
                 self.attend().await;
                 self.until_connected().await?;
                 site.into()
             }
         };
-        let link = self
-            .replica
-            .outline()
-            .sharing
-            .link
-            .ok_or_else(|| error!(NotFound, "The document is no longer shared. Call again."))?;
+        let link = self.current.replica.outline().sharing.link;
+        let link = link.ok_or_else(|| error!(NotFound, "The document is no longer shared. Call again."))?;
+        let invitation = Invitation::Document(Keys::of(link).link_for(Role::Editor).unwrap_or(link));
         let mut fields = Fields::default();
-        fields.always(
-            "link",
-            site + &Invitation::Document(Keys::of(link).link_for(Role::Editor).unwrap_or(link)).fragment(),
-        );
+        fields.always("link", site + &invitation.fragment());
         Ok(fields)
     }
 
-    /// What it has heard is in the result's `meanwhile`.
-    pub async fn wait(&mut self, seconds: i64, cancelled: impl Future<Output = ()>) -> Fields {
-        let (deadline, mut cancelled) =
-            (Instant::now() + Duration::from_secs(seconds as u64), std::pin::pin!(cancelled));
-        self.agent.start_listening(&self.desk.session);
-        while !self.agent.has_news(&self.desk.session) {
-            tokio::select! {
-                () = self.until_due() => self.attend().await,
-                () = tokio::time::sleep_until(deadline) => break,
-                () = &mut cancelled => break,
+    pub fn wait(&mut self, seconds: u64, reply: oneshot::Sender<Reply>) {
+        self.agent.start_listening(&self.current.desk.session);
+        self.waiters.push(Waiter { deadline: Instant::now() + Duration::from_secs(seconds), reply });
+    }
+
+    /// All of them if there is news, which is in the result's `meanwhile`. Otherwise those that are due by `now`, or with
+    /// no time, all.
+    pub fn answer_waiters(&mut self, now: Option<Instant>) {
+        // What a cancelled call would have told is kept for the next.
+        self.waiters.retain(|waiter| !waiter.reply.is_closed());
+        if self.waiters.is_empty() {
+            return;
+        }
+        let has_news = self.agent.has_news(&self.current.desk.session);
+        let is_due = |waiter: &mut Waiter| has_news || now.is_none_or(|now| waiter.deadline <= now);
+        let due: Vec<Waiter> = self.waiters.extract_if(.., is_due).collect();
+        if !due.is_empty() {
+            let mut fields = Fields::default();
+            fields.set("timedOut", !has_news);
+            let result = self.result(Ok(fields), false);
+            for waiter in due {
+                waiter.reply.send((result.clone(), None)).ok();
             }
         }
-        let mut fields = Fields::default();
-        fields.set("timedOut", !self.agent.has_news(&self.desk.session));
-        fields
     }
 }

@@ -1,12 +1,15 @@
 //! The one folder that an agent's paths can reach.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::program::atomic_write::{self, Expected};
 use crate::program::files::{self, Stamp, failure};
 use crate::{ensure, error};
 use cap_std::fs::Dir;
-use std::collections::VecDeque;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 /// A search for art looks at no more entries than this.
 const MAX_ENTRIES: usize = 50_000;
@@ -16,18 +19,53 @@ const PASSED_OVER: [&str; 2] = ["node_modules", "target"];
 pub struct Root {
     folder: Dir,
     pub path: PathBuf,
+    /// Why no file may be reached, if so.
+    refusal: Option<Error>,
+    /// The folders that this program has locked.
+    locked: Rc<RefCell<BTreeSet<PathBuf>>>,
+}
+
+/// A lock on a folder, until it is dropped.
+pub struct FolderLock {
+    _file: std::fs::File,
+    folder: PathBuf,
+    locked: Rc<RefCell<BTreeSet<PathBuf>>>,
+}
+
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        self.locked.borrow_mut().remove(&self.folder);
+    }
 }
 
 impl Root {
-    pub fn open(path: &Path) -> std::io::Result<Self> {
-        Ok(Self {
-            folder: Dir::open_ambient_dir(path, cap_std::ambient_authority())?,
-            path: path.canonicalize()?,
-        })
+    /// Desktop clients start a server in `/` or in the home folder, which nobody means as a project. So with no folder
+    /// given, those reach no file.
+    pub fn open(given: Option<&Path>) -> std::result::Result<Self, String> {
+        let wanted = given.unwrap_or(".".as_ref());
+        let failed = |error: std::io::Error| format!("cannot open {}: {error}", wanted.display());
+        let folder = Dir::open_ambient_dir(wanted, cap_std::ambient_authority()).map_err(failed)?;
+        let path = wanted.canonicalize().map_err(failed)?;
+        let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+        let is_too_wide = path.parent().is_none() || home.is_some_and(|home| home.starts_with(&path));
+        let refusal = (given.is_none() && is_too_wide).then(|| {
+            error!(
+                Locked,
+                "Files are out of reach, since the program was started in {} and not in a project. Ask the person to add \
+                --root and their game's folder to this server's arguments.",
+                path.display()
+            )
+        });
+        Ok(Self { folder, path, refusal, locked: Rc::default() })
+    }
+
+    pub fn ensure_reachable(&self) -> Result<()> {
+        self.refusal.clone().map_or(Ok(()), Err)
     }
 
     /// Relative to the root, with no link or `..` left in it. The file, and folders on the way, need not exist.
     pub fn resolve(&self, given: &str) -> Result<PathBuf> {
+        self.ensure_reachable()?;
         ensure!(
             !given.trim().is_empty() && given.len() <= 1024,
             InvalidInput,
@@ -80,28 +118,42 @@ impl Root {
             .open_dir(path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref()))
     }
 
-    /// Keeps other copies of this program from saving in the file's folder, where the system can lock one.
-    pub fn lock(&self, path: &Path) -> Option<std::fs::File> {
-        Some(self.parent_of(path).ok()?.open(".").ok()?.into_std()).filter(|folder| folder.lock().is_ok())
+    /// Keeps other copies of this program from saving in the file's folder, where the system can lock one. `None` also
+    /// if this program holds that lock already.
+    pub fn lock(&self, path: &Path) -> Option<FolderLock> {
+        let folder = path.parent()?.to_owned();
+        if self.locked.borrow().contains(&folder) {
+            return None;
+        }
+        let file = self.parent_of(path).ok()?.open(".").ok()?.into_std();
+        file.lock().ok()?;
+        self.locked.borrow_mut().insert(folder.clone());
+        Some(FolderLock { _file: file, folder, locked: Rc::clone(&self.locked) })
     }
 
-    /// Only if the file is still as it was at `seen`. Other programs take no lock.
-    pub fn write(&self, path: &Path, bytes: &[u8], seen: Stamp) -> Result<()> {
-        let is_as_seen = || {
-            if self.stamp(path) == seen {
-                Ok(())
-            } else {
-                Err(std::io::Error::other("another program is writing it"))
+    /// Only if the file is still as it was at `seen`, since other programs take no lock. Returns its new stamp.
+    pub fn write(&self, path: &Path, bytes: &[u8], seen: Stamp) -> Result<Stamp> {
+        let write = || {
+            if let (None, Some(parent)) = (seen, path.parent()) {
+                self.folder.create_dir_all(parent)?;
             }
+            atomic_write::replace(&self.parent_of(path)?, name_of(path), bytes, true, Expected::Seen(seen))
         };
-        let made = path.parent().map_or(Ok(()), |parent| self.folder.create_dir_all(parent));
-        let name = Path::new(path.file_name().unwrap_or_default());
-        made.and_then(|()| files::replace(&self.parent_of(path)?, name, bytes, true, &is_as_seen))
-            .map_err(failure(path))
+        write().map_err(failure(path))
+    }
+
+    pub fn remove_leftover(&self, path: &Path) {
+        let _lock = self.lock(path);
+        if let Ok(folder) = self.parent_of(path) {
+            atomic_write::remove_leftover(&folder, name_of(path));
+        }
     }
 
     /// Sprites before pictures, and then by path.
     pub fn find_art(&self) -> Vec<String> {
+        if self.refusal.is_some() {
+            return Vec::new();
+        }
         let (mut folders, mut found, mut seen) = (VecDeque::from([PathBuf::new()]), Vec::new(), 0);
         while let Some(folder) = folders.pop_front() {
             for entry in self
@@ -129,4 +181,8 @@ impl Root {
         found.sort();
         found.into_iter().map(|(_, path)| path).collect()
     }
+}
+
+fn name_of(path: &Path) -> &Path {
+    path.file_name().unwrap_or_default().as_ref()
 }

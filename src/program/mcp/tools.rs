@@ -2,8 +2,15 @@
 
 use crate::agent::Definition;
 use crate::agent::definition::{Field, Kind, field};
+use crate::agent::input::Extension;
 use crate::agent::studio::TOOLS;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
+
+/// For clients that load a server's tools only when these words say that they are needed.
+pub const INSTRUCTIONS: &str = "Pixel Duet draws, edits, animates and exports pixel art: sprites, tiles, tilemaps, icons and \
+    sprite sheets, in .aseprite and PNG files under one folder. Start with document list, then document open or new with a \
+    path. Every step is saved to that file and can be undone. Look with view, draw with draw_pixel_art, and write sheets, \
+    GIFs and maps with export_pixel_art. read_canvas with help:true has the grammar. document link lets a person join.";
 
 const LOOK: Field = field("look", Kind::Flag, "adds a picture of what changed");
 const PATH: Field = field("path", Kind::Text, "");
@@ -30,7 +37,7 @@ static ADDITIONS: [Definition; 6] = [
         A png is one frame; other formats default to all.",
         &[PATH, field("overwrite", Kind::Flag, "")],
     ),
-    addition("import_image", " The file is at path.", &[PATH]),
+    addition("import_image", " The file is at path; frame, layer, region choose from a sprite.", &[PATH]),
     addition(
         "document",
         " new, open: path (.aseprite or .png), saved after every step. list finds files too. link with no other field: returns a link at which a person \
@@ -40,16 +47,25 @@ static ADDITIONS: [Definition; 6] = [
 ];
 static NOTHING: Definition = addition("", " ", &[]);
 
-pub fn addition_to(tool: &str) -> &'static Definition {
+fn addition_to(tool: &str) -> &'static Definition {
     ADDITIONS.iter().find(|addition| addition.name == tool).unwrap_or(&NOTHING)
 }
 
-/// The page's fields, and the program's own.
-pub fn divide(tool: &str, input: &Value) -> (Value, Value) {
-    let is_own = |name: &str| addition_to(tool).fields.iter().any(|field| field.name == name);
-    let (own, shared): (Map<_, _>, Map<_, _>) =
-        input.as_object().cloned().unwrap_or_default().into_iter().partition(|(name, _)| is_own(name));
-    (shared.into(), own.into())
+pub fn definition_of(tool: &str) -> Option<&'static Definition> {
+    TOOLS.into_iter().map(|(definition, _)| definition).find(|definition| definition.name == tool)
+}
+
+/// `op` is that of `document`, and empty for any other tool.
+pub fn extension(tool: &str, op: &str) -> Extension {
+    let taken: &[&str] = match (tool, op) {
+        ("document", "open") => &["path", "link"],
+        ("document", "new") | ("import_image", _) => &["path"],
+        ("document", "wait") => &["seconds"],
+        ("selection", _) => &["look"],
+        _ => &[],
+    };
+    let ops: &[&str] = if tool == "document" { &["wait"] } else { &[] };
+    Extension { fields: addition_to(tool).fields, taken, ops, added_characters: 0 }
 }
 
 pub fn listing() -> Value {
@@ -73,7 +89,13 @@ pub fn listing() -> Value {
             }
             _ => {}
         }
-        tool["annotations"] = json!({"readOnlyHint": definition.read_only || definition.name == "view"});
+        // A client assumes the worst of a hint that is left out. Any step can be undone, and only an export can replace a
+        // file for good. No tool reaches beyond the root and the relays that the person has allowed.
+        tool["annotations"] = json!({
+            "readOnlyHint": definition.read_only || definition.name == "view",
+            "destructiveHint": definition.name == "export_pixel_art",
+            "openWorldHint": false,
+        });
         tool
     };
     TOOLS.into_iter().map(tool).collect()

@@ -1,120 +1,110 @@
-//! The open document, with all that keeps it in step: its replica, its courier and its file.
+//! The program's documents: the one that the agent is in, and those that it has left but whose files still need saving.
 
-use super::binding::Binding;
+use super::Options;
+use super::binding::kind_at;
 use super::library::Library;
-use super::links::{Loopback, Sockets, allowed_site};
+use super::links::{Loopback, Sockets};
+use super::open_document::OpenDocument;
+use super::people::Waiter;
 use super::root::Root;
-use super::{Job, Options};
+use super::transport::Queue;
 use crate::agent::studio::Agent;
-use crate::edit::{Editor, Session};
-use crate::ensure;
-use crate::error::Result;
-use crate::gesture::{Company, Desk, Identity, Preferences, Settings};
-use crate::replica::{Effect, Event, Host, Link, Replica, Status, carry_out, library};
-use crate::sharing::courier::{Courier, News, Nudge};
-use crate::sharing::{Device, Network, Trouble, presence};
-use futures::channel::mpsc::{UnboundedSender, unbounded};
+use crate::bound_file::FileRecord;
+use crate::document::Document;
+use crate::document::exchange::name_from_file;
+use crate::error::{Code, Result};
+use crate::format::{self, Kind, in_place};
+use crate::program::files::{self, at};
+use crate::replica::{Amendment, Event, amend, library};
+use crate::sharing::Device;
+use crate::{ensure, error};
 use include_dir::Dir;
-use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
-use tokio::sync::{mpsc, watch};
-use tokio::task::{JoinHandle, spawn_local};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-/// How often it looks at the file, and for other programs' changes to the library.
+/// How often it looks at the files, and for other programs' changes to the library.
 const LOOK_EVERY: Duration = Duration::from_millis(150);
-/// How long it waits at its end for a room to take its last changes.
+/// How long it waits at its end for rooms to take its last changes.
 const FAREWELL: Duration = Duration::from_secs(2);
-/// Others see "Terminal's agent".
-const NAME: &str = "Terminal";
 
-struct Errand {
-    link: Option<Link>,
-    nudges: UnboundedSender<Nudge>,
-    task: JoinHandle<()>,
-    news: Rc<RefCell<Vec<News>>>,
-}
-
-pub struct Workshop {
+/// What all open documents share.
+pub struct Context {
     pub root: Root,
     pub library: Rc<Library>,
     pub loopback: Rc<Loopback>,
     pub relays: Vec<url::Url>,
     pub seat: u64,
     _seat_lock: Option<std::fs::File>,
-    pub desk: Desk,
-    pub replica: Replica,
+}
+
+impl Context {
+    pub fn device(&self, network: Sockets) -> Device {
+        Device { host: self.library.clone(), network: Rc::new(network), token: String::new() }
+    }
+}
+
+pub struct Workshop {
+    pub context: Rc<Context>,
     pub agent: Agent,
-    pub binding: Option<Binding>,
-    /// For the next result.
-    pub warnings: Vec<String>,
-    /// `None` until the room has answered.
-    pub connection: Option<std::result::Result<(), Trouble>>,
-    courier: Option<Errand>,
-    wake_at: Option<Instant>,
+    pub current: OpenDocument,
+    pub background: Vec<OpenDocument>,
+    pub waiters: Vec<Waiter>,
 }
 
 impl Workshop {
-    /// It starts on a blank canvas, since the last document may belong to another folder.
-    pub async fn start(
-        Options { root, port, data, relay }: Options,
-        site: &'static Dir<'static>,
-    ) -> std::result::Result<Self, String> {
-        let (root, data) = (
-            Root::open(&root).map_err(|error| format!("cannot open {}: {error}", root.display()))?,
-            crate::program::data_folder(data)?,
-        );
-        let library = Rc::new(Library::open(&data)?);
+    /// It starts on a blank canvas, since another program may be at work in the last document.
+    pub async fn start(options: Options, site: &'static Dir<'static>) -> std::result::Result<Self, String> {
+        let root = Root::open(options.root.as_deref())?;
+        let data = crate::program::data_folder(options.data)?;
+        let library = Rc::new(Library::open(&data, &root)?);
         let (seat, _seat_lock) = library.take_seat(&data);
-        let (replica, editor) = library::blank(&*library, &[], seat);
-        let mut desk = Desk::new(Session::new(editor), Settings::default(), Preferences::default());
-        desk.resize_view([1024.0; 2], 1.0, [0.0; 2]);
-        let loopback =
-            Rc::new(Loopback { library: Rc::clone(&library), data, port, site, lock: Default::default() });
-        let (agent, binding, warnings, connection, courier, wake_at) = Default::default();
-        Ok(Self {
-            root,
-            library,
-            loopback,
-            relays: relay,
-            seat,
-            _seat_lock,
-            desk,
-            replica,
-            agent,
-            binding,
-            warnings,
-            connection,
-            courier,
-            wake_at,
-        })
+        let loopback = Rc::new(Loopback {
+            library: Rc::clone(&library),
+            data,
+            port: options.port,
+            site,
+            lock: Default::default(),
+        });
+        let blank = library::blank(&*library, &[], seat);
+        let context = Rc::new(Context { root, library, loopback, relays: options.relay, seat, _seat_lock });
+        let mut current = OpenDocument::start(&context, blank).await;
+        current.follow_room(false);
+        Ok(Self { context, agent: Agent::default(), current, background: Vec::new(), waiters: Vec::new() })
     }
 
-    /// Answers calls one at a time until stdin closes, and in between follows what others do.
-    pub async fn work(&mut self, mut jobs: mpsc::UnboundedReceiver<Job>, closed: watch::Receiver<bool>) {
+    /// Answers calls one at a time until stdin closes or `stop` comes, and in between follows what others do. It fails
+    /// if work is then still not saved.
+    pub async fn work(
+        mut self,
+        mut calls: Queue,
+        stop: impl Future<Output = ()>,
+    ) -> std::result::Result<(), String> {
+        let mut stop = std::pin::pin!(stop);
         loop {
             tokio::select! {
                 biased;
-                job = jobs.recv() => match job {
-                    Some(job) => self.answer(job, closed.clone()).await,
+                () = &mut stop => break,
+                job = calls.next() => match job {
+                    Some(job) => self.answer(job).await,
                     None => break,
                 },
                 () = self.until_due() => self.attend().await,
             }
+            self.answer_waiters(Some(Instant::now()));
         }
-        self.attend().await;
-        if let Some(Errand { task, .. }) =
-            self.courier.take().filter(|_| !self.replica.outline().ledger.waiting.is_empty())
-        {
-            timeout(FAREWELL, task).await.ok();
+        self.answer_waiters(None);
+        let deadline = Instant::now() + FAREWELL;
+        let mut unsaved = Vec::new();
+        for document in [self.current].into_iter().chain(self.background) {
+            unsaved.extend(document.close(deadline).await);
         }
-        self.tell(Event::Left).await;
+        if unsaved.is_empty() { Ok(()) } else { Err(unsaved.join("\npixel-duet: ")) }
     }
 
     pub fn until_due(&self) -> impl Future<Output = ()> + use<> {
-        let library = Rc::clone(&self.library);
+        let library = Rc::clone(&self.context.library);
         async move {
             tokio::select! {
                 () = library.announced.notified() => {}
@@ -123,143 +113,137 @@ impl Workshop {
         }
     }
 
-    /// Runs the replica until it has nothing more to ask.
-    pub async fn tell(&mut self, event: Event) {
-        let (host, mut events): (Rc<dyn Host>, _) = (self.library.clone(), VecDeque::from([event]));
-        while let Some(event) = events.pop_front() {
-            self.desk.session.editor.now = host.now();
-            for effect in self.desk.follow_log(|editor, _| self.replica.handle(editor, event)) {
-                match effect {
-                    Effect::Tell(words) => self.warnings.push(words),
-                    Effect::CannotRecall(error) => self.warnings.push(error.message),
-                    Effect::Wake(milliseconds) => {
-                        self.wake_at = Some(Instant::now() + Duration::from_millis(milliseconds.into()))
-                    }
-                    effect => events.extend(carry_out(&host, self.replica.id(), effect).await),
-                }
-            }
-        }
-        self.desk.errands.clear();
-    }
-
-    /// Takes in whatever has happened elsewhere, and passes on what has happened here.
     pub async fn attend(&mut self) {
-        if self.wake_at.take_if(|due| *due <= Instant::now()).is_some() {
-            self.tell(Event::Woke).await;
+        self.current.attend().await;
+        for mut document in std::mem::take(&mut self.background) {
+            document.attend().await;
+            self.put_aside(document).await;
         }
-        let position = self.replica.outline().ledger.at.position;
-        if self.storage_failure().is_none() {
-            self.tell(Event::Poked).await;
-        }
-        self.follow_file().await;
-        self.follow_room(position != self.replica.outline().ledger.at.position);
     }
 
-    pub fn storage_failure(&self) -> Option<String> {
-        if let Status::Failed(cause) = self.replica.status(&self.desk.session.editor) {
-            Some(cause)
+    async fn put_aside(&mut self, mut document: OpenDocument) {
+        self.current.warnings.append(&mut document.warnings);
+        if document.is_needed_for_file() {
+            self.background.push(document);
         } else {
-            None
-        }
-    }
-
-    pub fn device(&self, network: Sockets) -> Device {
-        Device {
-            host: self.library.clone(),
-            network: Rc::new(network) as Rc<dyn Network>,
-            token: String::new(),
-        }
-    }
-
-    /// The site of the open document's room, unless that is this program's own.
-    pub fn foreign_site(&self) -> Option<String> {
-        self.library.fact(&format!("site {}", self.replica.id()))
-    }
-
-    fn start_courier(&mut self, link: Option<Link>) -> Result<Errand> {
-        let network = match self.foreign_site() {
-            Some(site) if link.is_some() => Sockets::At(allowed_site(&site, &self.relays)?),
-            _ => Sockets::Own(Rc::clone(&self.loopback)),
-        };
-        let ((nudges, nudged), news, library) =
-            (unbounded(), Rc::<RefCell<Vec<News>>>::default(), Rc::clone(&self.library));
-        let inbox = Rc::clone(&news);
-        let report = Rc::new(move |news| {
-            // A moving cursor is no reason to wake.
-            if !matches!(news, News::Peer { .. }) {
-                library.announced.notify_one();
-            }
-            inbox.borrow_mut().push(news);
-        });
-        let task = spawn_local(
-            Courier::new(&self.device(network), self.replica.id(), report).run(self.seat, nudged),
-        );
-        Ok(Errand { link, nudges, task, news })
-    }
-
-    pub fn follow_room(&mut self, has_grown: bool) {
-        let outline = self.replica.outline();
-        let (sharing, is_shared) =
-            (outline.sharing.clone(), outline.sharing.link.is_some() || outline.ledger.at.room.is_some());
-        if self.courier.as_ref().map(|courier| courier.link) != is_shared.then_some(sharing.link) {
-            self.desk.change_company(|company| *company = Company::default());
-            self.connection = None;
-            self.courier =
-                is_shared.then(|| self.start_courier(sharing.link)).transpose().unwrap_or_else(|error| {
-                    self.connection = Some(Err(Trouble::Storage(error)));
-                    None
-                });
-        }
-        let (now, mut shows) = (self.library.now(), has_grown);
-        for news in self.courier.as_ref().map(|courier| courier.news.take()).unwrap_or_default() {
-            match news {
-                News::Peer { connection, may_edit, presence } => {
-                    shows |= self.desk.hear(connection, may_edit, *presence, now)
-                }
-                News::Left(connection) => self.desk.change_company(|company| company.part_with(connection)),
-                News::Tell(words) => self.warnings.push(words),
-                News::Connected => (self.connection, shows) = (Some(Ok(())), true),
-                News::Trouble(trouble) => {
-                    self.desk.change_company(|company| company.peers.clear());
-                    self.connection = Some(Err(trouble));
-                }
-            }
-        }
-        self.desk.change_company(|company| company.forget_silent(now));
-        self.desk.session.read_only =
-            sharing.read_only().or((self.connection == Some(Err(Trouble::Newer))).then_some(Trouble::NEWER));
-        self.desk.session.editor.signature = NAME.into();
-        if let Some(courier) = self.courier.as_ref().filter(|_| shows) {
-            courier.nudges.unbounded_send(Nudge::Stored).ok();
-            let shown = self.desk.presence(Identity { name: format!("{NAME} agent"), color: 7 });
-            courier.nudges.unbounded_send(Nudge::Presence(presence::encode(&shown))).ok();
+            document.tell(Event::Left).await;
         }
     }
 
     /// It is refused while the open document's work is in memory alone.
     pub async fn ensure_may_leave(&mut self) -> Result<()> {
-        self.desk.session.ensure_unpaused()?;
-        self.tell(Event::Poked).await;
-        let is_in_file = self.binding.as_ref().is_some_and(|binding| {
-            let is_whole = binding.trouble.is_none() && binding.shortfall(self.desk.document()).is_none();
-            is_whole && binding.holds(&self.desk.session.editor) && self.root.stamp(&binding.path).is_some()
-        });
-        let failure = self.storage_failure().filter(|_| !is_in_file);
-        ensure!(
-            failure.is_none(),
-            Busy,
-            "The open document is not saved. {} Export it, or make room.",
-            failure.unwrap_or_default()
-        );
+        self.current.desk.session.ensure_unpaused()?;
+        self.current.tell(Event::Poked).await;
+        match self.current.risk_of_loss() {
+            Some(cause) => {
+                Err(error!(Busy, "The open document is not saved. {cause} Export it, or make room."))
+            }
+            None => Ok(()),
+        }
+    }
+
+    async fn switch_to(&mut self, mut next: OpenDocument) {
+        let session = &mut self.current.desk.session;
+        next.desk.session.opening = session.opening + 1;
+        next.desk.session.clipboard = session.clipboard.take();
+        next.follow_room(true);
+        let left = std::mem::replace(&mut self.current, next);
+        self.put_aside(left).await;
+        // A file that was made anew where an old one had gone belongs to the new document alone.
+        let path = self.current.path();
+        self.background.retain(|document| document.path() != path);
+    }
+
+    pub async fn open_stored(&mut self, id: &str) -> Result<()> {
+        if self.current.replica.id() == id {
+            return Ok(());
+        }
+        let next = match self.background.iter().position(|document| document.replica.id() == id) {
+            Some(index) => self.background.remove(index),
+            None => {
+                let opened = library::open(&*self.context.library, id, self.context.seat).await?;
+                let mut next = OpenDocument::start(&self.context, opened).await;
+                next.bind_again().await;
+                next
+            }
+        };
+        self.switch_to(next).await;
         Ok(())
     }
 
-    pub async fn switch_to(&mut self, (replica, editor): (Replica, Editor)) {
-        self.tell(Event::Left).await;
-        self.desk.open(editor);
-        (self.replica, self.binding, self.courier, self.connection, self.wake_at) =
-            (replica, None, None, None, None);
-        self.tell(Event::Opened).await;
-        self.follow_room(true);
+    pub async fn open_new(&mut self, document: Document) {
+        let begun = library::begin(&*self.context.library, document, self.context.seat);
+        let next = OpenDocument::start(&self.context, begun).await;
+        self.switch_to(next).await;
+    }
+
+    /// The file is written before the document opens, so that a refusal changes nothing.
+    pub async fn create_at(&mut self, document: Document, path: &Path, kind: Kind) -> Result<()> {
+        let context = Rc::clone(&self.context);
+        let _lock = context.root.lock(path);
+        ensure!(
+            context.root.read_if_there(path)?.is_none(),
+            InvalidInput,
+            "{}: the file exists. Open it, or choose another path.",
+            path.display()
+        );
+        let bytes = in_place::new_file(&document, kind).map_err(at(path))?;
+        context.root.write(path, &bytes, None)?;
+        let mut next =
+            OpenDocument::start(&context, library::begin(&*context.library, document, context.seat)).await;
+        next.bind(path, kind, FileRecord::first(next.replica.id(), &bytes)).await;
+        self.switch_to(next).await;
+        Ok(())
+    }
+
+    /// The document that the library has for the file, or else a new one.
+    pub async fn open_path(&mut self, path: &Path) -> Result<()> {
+        let context = Rc::clone(&self.context);
+        let host = &*context.library;
+        let _lock = context.root.lock(path);
+        let bytes = context.root.read(path)?;
+        let imported = files::decode(&bytes, &Default::default()).map_err(at(path))?;
+        let kind = kind_at(path).filter(|kind| format::recognise(&bytes) == Ok(*kind));
+        let mut warnings = imported.report.notices;
+        if !imported.report.losses.is_empty() && kind.is_some() {
+            warnings.push(format!(
+                "Saving would lose that, so {} takes no steps. Export a copy to work on.",
+                path.display()
+            ));
+        }
+        if let Some(record) = context.file_record(path)?.filter(|_| kind.is_some()) {
+            host.note(&format!("path {}", record.document), &context.root.path.join(path));
+            match self.open_stored(&record.document).await {
+                Ok(()) => {
+                    self.current.warnings.splice(..0, warnings);
+                    return Ok(());
+                }
+                // The document was deleted, or never reached the library.
+                Err(error) if error.code == Code::NotFound => {}
+                Err(error) if error.code == Code::UnsupportedFile => {
+                    warnings.push(format!("Its history starts anew. {}", error.message))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let mut document = imported.document;
+        let name = name_from_file(&path.file_name().unwrap_or_default().to_string_lossy(), &document.name);
+        document.rename(&name);
+        // All that can fail comes before the switch.
+        let id = library::shelve(host, document.clone(), &library::list(host).await?).await?.id;
+        let original =
+            Amendment::AddVersion { name: "The original file".into(), document, is_automatic: false };
+        amend(host, &id, &original).await?;
+        let mut next = OpenDocument::start(&context, library::open(host, &id, context.seat).await?).await;
+        next.warnings.extend(warnings);
+        match kind {
+            Some(kind) => next.bind(path, kind, FileRecord::first(&id, &bytes)).await,
+            None => next.warnings.push(format!(
+                "{} is left as it is: only .aseprite and .png files are saved back. Export to keep changes in a file.",
+                path.display()
+            )),
+        }
+        self.switch_to(next).await;
+        Ok(())
     }
 }

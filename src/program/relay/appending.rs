@@ -3,7 +3,7 @@
 use super::database::placeholders;
 use super::hub::News;
 use super::rooms::{Room, Visitor, live, select_rooms, use_blobs};
-use super::{Failure, Relay, require};
+use super::{Failure, QUERY_PATIENCE, Relay, require, within};
 use crate::edit::change::RoomMark;
 use crate::sharing::protocol::{self, MAX_BATCH, MAX_BLOBS, Parcel, Refusal, Reply, RoomId};
 use sqlx::{AnyConnection, AssertSqlSafe, query};
@@ -55,7 +55,7 @@ impl Relay {
     pub(super) async fn commit_in_groups(self: Arc<Self>, mut jobs: mpsc::UnboundedReceiver<Job>) {
         let mut group = Vec::new();
         while jobs.recv_many(&mut group, MAX_GROUP).await > 0 {
-            let outcomes = self.commit(&group).await.unwrap_or_else(|error| {
+            let outcomes = within(QUERY_PATIENCE, self.commit(&group)).await.unwrap_or_else(|error| {
                 // The commit may have gone through all the same.
                 group.iter().for_each(|job| self.hub.wake(job.visitor.room));
                 let refusal = Failure::from(error).refusal();

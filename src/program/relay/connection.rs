@@ -1,9 +1,10 @@
 //! One replica's WebSocket. Its requests are answered one at a time, and a refusal ends it.
 
+use super::admission::Ticket;
 use super::hub::{News, Subscription};
 use super::neighbours::unique_number;
 use super::rooms::Visitor;
-use super::{Failure, Relay, require};
+use super::{Answer, Failure, REQUEST_PATIENCE, Relay, require, within};
 use crate::edit::change::RoomMark;
 use crate::sharing::protocol::{self, MAX_PRESENCE, Refusal, Reply, Request, VERSION};
 use axum::body::Bytes;
@@ -46,9 +47,9 @@ struct Connection {
     has_shown_presence: bool,
 }
 
-pub async fn serve(relay: Arc<Relay>, socket: WebSocket) {
-    let (others, mut is_stopping) =
-        (relay.metrics.connections.fetch_add(1, Relaxed), relay.is_stopping.subscribe());
+pub async fn serve(relay: Arc<Relay>, socket: WebSocket, ticket: Ticket) {
+    relay.metrics.connections.fetch_add(1, Relaxed);
+    let mut is_stopping = relay.is_stopping.subscribe();
     let allowance = (f64::INFINITY, Instant::now());
     let mut connection = Connection {
         relay: Arc::clone(&relay),
@@ -57,7 +58,7 @@ pub async fn serve(relay: Arc<Relay>, socket: WebSocket) {
         allowance,
         has_shown_presence: false,
     };
-    let end = match connection.greet(others < relay.limits.max_connections).await {
+    let end = match connection.greet(ticket.is_admitted()).await {
         Ok(visitor) => {
             let Err(end) = connection.converse(&visitor, &mut is_stopping).await;
             if connection.has_shown_presence {
@@ -171,9 +172,8 @@ impl Connection {
         following: &mut Option<Following>,
         request: Request,
     ) -> Result<(), End> {
-        let (relay, done) = (Arc::clone(&self.relay), |()| Reply::Done);
+        let relay = Arc::clone(&self.relay);
         let reply = match request {
-            Request::Hello { .. } => return Err(Refusal::Malformed.into()),
             Request::Follow(cursor) => {
                 // Before the read, so that nothing falls between the two.
                 let following =
@@ -192,18 +192,7 @@ impl Connection {
                 );
                 return Ok(());
             }
-            Request::Append(parcels) => relay.append(*visitor, parcels).await?,
-            Request::Ping => Reply::Done,
-            Request::Fetch => relay.snapshot(visitor.room).await?,
-            Request::Get(names) => relay.blobs(visitor.room, &names).await?,
-            Request::Offer(names) => relay.lacking(visitor.room, names).await?,
-            Request::Put(blobs) => relay.put(visitor, blobs).await.map(done)?,
-            Request::Keep(mark, snapshot) => relay.keep(visitor, mark, &snapshot).await.map(done)?,
-            Request::Create { owner, token } => relay.create(visitor, &owner, &token).await.map(done)?,
-            Request::Replace { head, mark, snapshot } => {
-                relay.replace(visitor, head, mark, &snapshot).await.map(done)?
-            }
-            Request::Stop(owner) => relay.stop_room(visitor, &owner).await.map(done)?,
+            request => within(REQUEST_PATIENCE, ask(&relay, visitor, request)).await?,
         };
         self.reply(&reply).await
     }
@@ -229,10 +218,12 @@ impl Connection {
         is_asked: bool,
     ) -> Result<(), End> {
         loop {
-            let (after, (entries, head, may_edit)) =
-                (following.cursor, self.relay.entries(visitor, following.cursor).await?);
+            let (after, (entries, head, may_edit)) = (
+                following.cursor,
+                within(REQUEST_PATIENCE, self.relay.entries(visitor, following.cursor)).await?,
+            );
             following.cursor = entries.iter().fold(after, |mark, parcel| parcel.mark_after(mark));
-            // A viewer knows enough to make a lost room anew. Its editors must not take that for their own.
+            // A viewer of a format 2 link knows enough to make its lost room anew, which is then not its editors'.
             require(may_edit || visitor.edit_hash.is_none(), Refusal::NotAllowed)?;
             let is_latest = following.cursor.position >= head.position;
             if is_asked || !entries.is_empty() {
@@ -242,6 +233,26 @@ impl Connection {
                 return Ok(());
             }
         }
+    }
+}
+
+/// The requests that have one reply.
+async fn ask(relay: &Relay, visitor: &Visitor, request: Request) -> Answer<Reply> {
+    let done = |()| Reply::Done;
+    match request {
+        Request::Append(parcels) => Ok(relay.append(*visitor, parcels).await?),
+        Request::Ping => Ok(Reply::Done),
+        Request::Fetch => relay.snapshot(visitor.room).await,
+        Request::Get(names) => relay.blobs(visitor.room, &names).await,
+        Request::Offer(names) => relay.lacking(visitor.room, names).await,
+        Request::Put(blobs) => relay.put(visitor, blobs).await.map(done),
+        Request::Keep(mark, snapshot) => relay.keep(visitor, mark, &snapshot).await.map(done),
+        Request::Create { owner, token } => relay.create(visitor, &owner, &token).await.map(done),
+        Request::Replace { head, mark, snapshot } => {
+            relay.replace(visitor, head, mark, &snapshot).await.map(done)
+        }
+        Request::Stop(owner) => relay.stop_room(visitor, &owner).await.map(done),
+        Request::Hello { .. } | Request::Follow(_) | Request::Presence(_) => Err(Refusal::Malformed.into()),
     }
 }
 

@@ -1,6 +1,9 @@
 //! SQLite or PostgreSQL behind one kind of connection, and the schema. The same SQL serves both.
 
+use super::within;
+use futures::future::BoxFuture;
 use sqlx::any::{AnyPoolOptions, install_default_drivers};
+use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
 use sqlx::{Any, AnyPool, AssertSqlSafe, ConnectOptions, Connection, Transaction};
@@ -8,6 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(10);
+const PING_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Each runs once, in order. One that has been released never changes.
 const MIGRATIONS: [&str; 1] = ["
@@ -32,6 +36,18 @@ pub struct Database {
 fn pool(size: u32) -> AnyPoolOptions {
     install_default_drivers();
     AnyPoolOptions::new().max_connections(size).acquire_timeout(PATIENCE)
+}
+
+/// For a database across a network, where a connection can die without a sign. A pool would wait on such a one for
+/// ever, and so lose its places one by one.
+pub(super) fn dropping_silent<Kind: sqlx::Database>(options: PoolOptions<Kind>) -> PoolOptions<Kind> {
+    fn answers<Kind: sqlx::Database>(connection: &mut Kind::Connection) -> BoxFuture<'_, sqlx::Result<bool>> {
+        Box::pin(async move { within(PING_PATIENCE, connection.ping()).await.map(|()| true) })
+    }
+    options
+        .test_before_acquire(false)
+        .before_acquire(|connection, _| answers::<Kind>(connection))
+        .after_release(|connection, _| answers::<Kind>(connection))
 }
 
 /// A pool says only that it timed out, and one connection says why.
@@ -60,9 +76,13 @@ impl Database {
             return Err(sqlx::Error::Configuration("its URL must start with postgres://".into()));
         }
         try_connecting(&url.parse::<PgConnectOptions>()?).await?;
-        Self { reading: pool(8).connect_lazy(url)?, writing: pool(8).connect_lazy(url)?, is_postgres: true }
-            .migrated()
-            .await
+        // The server too must give up on a dead connection, whose transaction holds the locks of rooms.
+        let impatient = "SET idle_in_transaction_session_timeout = '10s'";
+        let writing = dropping_silent(pool(8)).after_connect(move |connection, _| {
+            Box::pin(async move { sqlx::raw_sql(impatient).execute(connection).await.map(drop) })
+        });
+        let reading = dropping_silent(pool(8)).connect_lazy(url)?;
+        Self { reading, writing: writing.connect_lazy(url)?, is_postgres: true }.migrated().await
     }
 
     pub(super) async fn begin(&self) -> sqlx::Result<Transaction<'static, Any>> {

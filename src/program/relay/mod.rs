@@ -1,5 +1,6 @@
 //! The relay. It orders and stores sealed bytes, and knows nothing of documents.
 
+mod admission;
 mod appending;
 mod connection;
 mod database;
@@ -10,13 +11,15 @@ mod rooms;
 
 pub use database::Database;
 
+use super::http::Peer;
 use crate::sharing::protocol::Refusal;
-use axum::Router;
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::header::{HOST, ORIGIN};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
+use std::net::IpAddr;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,6 +29,10 @@ use tokio::sync::{mpsc, watch};
 /// Most messages are far smaller, and an idle connection holds this much.
 const READ_BUFFER_BYTES: usize = 4096;
 const CENSUS_EVERY: Duration = Duration::from_secs(10);
+/// A connection to the database can die without a sign. A replica gives up on a request after this long too.
+const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
+/// For what is small, and holds others up.
+const QUERY_PATIENCE: Duration = Duration::from_secs(10);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, clap::Args)]
@@ -42,7 +49,12 @@ pub struct Limits {
     #[arg(long, value_name = "BYTES", default_value_t = 20 << 30)]
     max_total_bytes: i64,
     #[arg(long, value_name = "COUNT", default_value_t = 10_000)]
-    max_connections: i64,
+    max_connections: usize,
+    #[arg(long, value_name = "COUNT", default_value_t = 256)]
+    max_connections_per_address: usize,
+    /// A reverse proxy on another machine, whose X-Forwarded-For header says where a connection comes from
+    #[arg(long, value_name = "ADDRESS")]
+    trusted_proxy: Vec<IpAddr>,
     /// Messages a second from one connection. It may send twice as many at once
     #[arg(long, value_name = "COUNT", default_value_t = 500)]
     max_rate: u32,
@@ -103,8 +115,17 @@ fn require(condition: bool, otherwise: Refusal) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(otherwise) }
 }
 
+async fn within<T, Cause: From<sqlx::Error>>(
+    patience: Duration,
+    work: impl Future<Output = Result<T, Cause>>,
+) -> Result<T, Cause> {
+    let late = |_| Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()).into());
+    tokio::time::timeout(patience, work).await.unwrap_or_else(late)
+}
+
 pub struct Relay {
     limits: Limits,
+    admission: admission::Admission,
     database: Database,
     hub: hub::Hub,
     metrics: metrics::Metrics,
@@ -129,7 +150,9 @@ impl Relay {
         limits: Limits,
     ) -> sqlx::Result<Arc<Self>> {
         let ((appends, jobs), (hub, metrics, is_stopping)) = (mpsc::unbounded_channel(), Default::default());
-        let relay = Arc::new(Self { limits, database, hub, metrics, appends, neighbours, is_stopping });
+        let admission = admission::Admission::new(&limits);
+        let relay =
+            Arc::new(Self { limits, admission, database, hub, metrics, appends, neighbours, is_stopping });
         relay.take_census().await?;
         tokio::spawn(Arc::clone(&relay).commit_in_groups(jobs));
         tokio::spawn(Arc::clone(&relay).keep_in_touch());
@@ -146,7 +169,8 @@ impl Relay {
     /// Between two of these, a relay counts only what it adds itself.
     async fn take_census(&self) -> sqlx::Result<()> {
         let sql = "SELECT COUNT(*), CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM rooms WHERE stopped = 0";
-        let (rooms, bytes): (i64, i64) = sqlx::query_as(sql).fetch_one(&self.database.reading).await?;
+        let (rooms, bytes): (i64, i64) =
+            within(REQUEST_PATIENCE, sqlx::query_as(sql).fetch_one(&self.database.reading)).await?;
         self.metrics.rooms.store(rooms, Relaxed);
         self.metrics.stored_bytes.store(bytes, Relaxed);
         Ok(())
@@ -181,13 +205,20 @@ impl Relay {
 }
 
 async fn health(State(relay): State<Arc<Relay>>) -> (StatusCode, &'static str) {
-    match sqlx::query("SELECT 1 FROM migrations").fetch_all(&relay.database.reading).await {
+    match within(QUERY_PATIENCE, sqlx::query("SELECT 1 FROM migrations").fetch_all(&relay.database.reading))
+        .await
+    {
         Ok(_) => (StatusCode::OK, "ok\n"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
     }
 }
 
-async fn upgrade(State(relay): State<Arc<Relay>>, headers: HeaderMap, socket: WebSocketUpgrade) -> Response {
+async fn upgrade(
+    State(relay): State<Arc<Relay>>,
+    Extension(Peer(peer)): Extension<Peer>,
+    headers: HeaderMap,
+    socket: WebSocketUpgrade,
+) -> Response {
     let [origin, host] =
         [ORIGIN, HOST].map(|name| headers.get(name).map(|value| value.to_str().unwrap_or_default()));
     let is_allowed = |origin: &str| {
@@ -206,11 +237,15 @@ async fn upgrade(State(relay): State<Arc<Relay>>, headers: HeaderMap, socket: We
         )
             .into_response();
     }
+    let Some(ticket) = relay.admission.ticket(peer, &headers) else {
+        relay.metrics.count(Refusal::TooManyConnections);
+        return (StatusCode::SERVICE_UNAVAILABLE, "The relay has too many connections.\n").into_response();
+    };
     let most = relay.limits.max_message_bytes;
     let socket = socket
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)
         .max_message_size(most)
         .max_frame_size(most);
-    socket.on_upgrade(move |socket| connection::serve(relay, socket))
+    socket.on_upgrade(move |socket| connection::serve(relay, socket, ticket))
 }

@@ -1,7 +1,8 @@
 //! The other relays on the same PostgreSQL database, which hear of changes and presence by LISTEN and NOTIFY.
 
-use super::Relay;
+use super::database::dropping_silent;
 use super::hub::News;
+use super::{QUERY_PATIENCE, Relay, within};
 use crate::sharing::protocol::{self, RoomId};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -17,11 +18,15 @@ const CHANNEL: &str = "pixel_duet";
 /// Presence that finds this many waiting is dropped. More follows.
 const MAX_WAITING: usize = 1024;
 const RETRY: Duration = Duration::from_millis(500);
+/// A listening connection that dies looks just like a quiet one. So each relay says something this often, and listens
+/// anew if it does not hear even itself.
+const HEARTBEAT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
 enum Notice {
     Changed(Vec<RoomId>),
     Passing { room: RoomId, from: u64, frame: Vec<u8> },
+    Heartbeat,
 }
 
 /// Differs from every other, but is no secret.
@@ -32,6 +37,7 @@ pub fn unique_number() -> u64 {
 pub struct Neighbours {
     /// By which a relay knows its own notices.
     own: u64,
+    url: String,
     pool: PgPool,
     outbox: mpsc::Sender<String>,
     waiting: Mutex<mpsc::Receiver<String>>,
@@ -39,9 +45,9 @@ pub struct Neighbours {
 
 impl Neighbours {
     pub fn at(url: &str) -> sqlx::Result<Self> {
-        let (pool, (outbox, waiting)) =
-            (PgPoolOptions::new().max_connections(3).connect_lazy(url)?, mpsc::channel(MAX_WAITING));
-        Ok(Self { own: unique_number(), pool, outbox, waiting: Mutex::new(waiting) })
+        let pool = dropping_silent(PgPoolOptions::new().max_connections(2)).connect_lazy(url)?;
+        let (outbox, waiting) = mpsc::channel(MAX_WAITING);
+        Ok(Self { own: unique_number(), url: url.into(), pool, outbox, waiting: Mutex::new(waiting) })
     }
 
     fn payload(&self, notice: Notice) -> String {
@@ -53,18 +59,25 @@ impl Neighbours {
         while waiting.recv_many(&mut payloads, MAX_WAITING).await > 0 {
             // Presence is never stored, so its commit need not wait for the disk.
             let sql = "SELECT set_config('synchronous_commit', 'off', true), pg_notify($1, payload) FROM unnest($2::text[]) AS payload";
-            sqlx::query(sql).bind(CHANNEL).bind(std::mem::take(&mut payloads)).execute(&self.pool).await.ok();
+            let notify = sqlx::query(sql).bind(CHANNEL).bind(std::mem::take(&mut payloads));
+            within(QUERY_PATIENCE, notify.execute(&self.pool)).await.ok();
+        }
+    }
+
+    async fn beat(&self) {
+        while self.outbox.send(self.payload(Notice::Heartbeat)).await.is_ok() {
+            tokio::time::sleep(HEARTBEAT).await;
         }
     }
 
     /// Until the connection is lost.
     async fn listen(&self, relay: &Relay) -> sqlx::Result<()> {
-        let mut listener = PgListener::connect_with(&self.pool).await?;
+        let mut listener = within(QUERY_PATIENCE, PgListener::connect(&self.url)).await?;
         listener.eager_reconnect(false);
-        listener.listen(CHANNEL).await?;
+        within(QUERY_PATIENCE, listener.listen(CHANNEL)).await?;
         // Whatever was said before now is lost.
         relay.hub.wake_all();
-        while let Some(notification) = listener.try_recv().await? {
+        while let Some(notification) = within(QUERY_PATIENCE, listener.try_recv()).await? {
             let notice = BASE64_STANDARD
                 .decode(notification.payload())
                 .ok()
@@ -74,7 +87,7 @@ impl Neighbours {
                 Some((_, Notice::Passing { room, from, frame })) => {
                     relay.hub.tell(room, News::Passing { from, frame: frame.into() })
                 }
-                None => {}
+                Some((_, Notice::Heartbeat)) | None => {}
             }
         }
         Ok(())
@@ -91,7 +104,7 @@ impl Relay {
                 tokio::time::sleep(RETRY).await;
             }
         };
-        tokio::join!(listen, neighbours.send_presence());
+        tokio::join!(listen, neighbours.send_presence(), neighbours.beat());
     }
 
     /// They hear it if and when the transaction commits.

@@ -202,6 +202,7 @@ impl Relay {
 
     pub(super) async fn create(&self, visitor: &Visitor, owner: &Proof, token: &str) -> Answer<()> {
         let edit_hash = visitor.edit_hash.ok_or(Refusal::NotAllowed)?;
+        require(protocol::may_create(visitor.room, blake3::hash(owner), edit_hash), Refusal::NotAllowed)?;
         let mut transaction = self.database.begin().await?;
         match select_room(&mut transaction, visitor.room, "").await {
             Err(super::Failure::Refused(Refusal::Missing)) => {}

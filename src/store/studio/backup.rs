@@ -6,17 +6,25 @@ use super::library::Library;
 use crate::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
 use crate::document::{Document, unused_name};
 use crate::edit::{Actor, Dialog};
+use crate::error;
 use crate::error::{Result, counted, quoted};
 use crate::format::UNNAMED;
-use crate::format::archive::Entry;
+use crate::format::archive::{self, Entry};
 use crate::platform::browser::spawn;
 use crate::platform::codecs;
+use crate::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
 use crate::replica::library::{self, Listed};
+use crate::replica::{Amendment, amend, load_version, versions};
+use crate::sharing::links;
 use crate::store::keep;
 use leptos::prelude::*;
 
 async fn file_of(document: &Document) -> Result<Vec<u8>> {
     Ok(codecs::export(document, Export::whole(document)).await?.bytes)
+}
+
+async fn document_of(file: &[u8]) -> Result<Document> {
+    Ok(codecs::import(file, ImportOptions::default(), &|_| ()).await?.document)
 }
 
 pub struct Backup {
@@ -53,14 +61,16 @@ impl Backup {
     }
 
     async fn download_archive(&self, name: &str, ids: Vec<String>) {
-        let (mut entries, mut warnings): (Vec<Entry>, _) = (Vec::new(), Vec::new());
+        let mut warnings = Vec::new();
         let write = async {
-            for (index, id) in ids.iter().enumerate() {
-                self.files.report_progress(index as f64 / ids.len() as f64);
+            let (mut entries, mut of_versions, mut index) =
+                (Vec::<Entry>::new(), Vec::new(), Index::default());
+            for (position, id) in ids.iter().enumerate() {
+                self.files.report_progress(position as f64 / ids.len() as f64);
                 let (wanted, ending, bytes) = match self.library.document(id).await {
                     Ok(document) => (file_stem(&document.name), "aseprite", file_of(&document).await?),
                     Err(_) => {
-                        warnings = vec!["A document that does not open is in it as stored data.".to_owned()];
+                        warnings.push("A document that does not open is in it as stored data.".to_owned());
                         (
                             "Unreadable".into(),
                             "json",
@@ -74,33 +84,93 @@ impl Backup {
                         .iter()
                         .any(|(name, _)| name.to_lowercase() == format!("{stem}.{ending}").to_lowercase())
                 };
-                entries.push((format!("{}.{ending}", unused_name(&wanted, is_taken)), bytes));
+                let file_name = format!("{}.{ending}", unused_name(&wanted, is_taken));
+                let details = self.details_of(id, &mut of_versions, &mut warnings).await?;
+                if !details.folder.is_empty() || !details.versions.is_empty() {
+                    index.0.insert(file_name.clone(), details);
+                }
+                entries.push((file_name, bytes));
             }
+            // A backup of the art alone is better than none.
+            if !archive::has_room_for(entries.iter().chain(&of_versions).chain([&index.to_file()])) {
+                warnings
+                    .push("Versions are left out, since they would make it too large to open.".to_owned());
+                index.0.values_mut().for_each(|details| details.versions.clear());
+                of_versions.clear();
+            }
+            entries.extend(of_versions);
+            entries.extend((!index.0.is_empty()).then(|| index.to_file()));
             codecs::zip(entries).await
         };
         let notices = self.files.notices;
         if let Some(bytes) =
             self.files.with_progress(Job::Writing, write).await.and_then(|zip| notices.check(zip))
         {
+            warnings.dedup();
             notices.offer(name, "application/zip", bytes, &warnings);
         }
+    }
+
+    /// Adds the sprites of the document's named versions to `files`.
+    async fn details_of(
+        &self,
+        id: &str,
+        files: &mut Vec<Entry>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Details> {
+        let host = self.documents.host();
+        let folder =
+            |entries: &Vec<Listed>| Some(entries.iter().find(|entry| entry.id == id)?.folder().to_owned());
+        let folder = self.library.entries.with_untracked(folder).unwrap_or_default();
+        let mut details = Details { folder, versions: Vec::new() };
+        let all = versions(&*host, id).await.unwrap_or_default();
+        for version in all.into_iter().rev().filter(|version| !version.is_automatic) {
+            let Ok(document) = load_version(&*host, id, version.id).await else {
+                warnings.push("A version that does not open is left out.".to_owned());
+                continue;
+            };
+            let file = format!("{}.ase", files.len() + 1);
+            files.push((format!("versions/{file}"), file_of(&document).await?));
+            details.versions.push(NamedVersion { name: version.name, time: version.time, file });
+        }
+        Ok(details)
     }
 
     /// Adds a backup's documents to the library, but for those that it has already. None is written over.
     pub(super) async fn restore(&self, archive: &[u8]) -> Result<()> {
         let _turn = self.library.turn.lock().await;
         self.library.refresh().await;
-        let (gives_way, mut entries) = (self.documents.is_untouched_blank(), self.library.lasting_entries());
+        let gives_way = self.documents.is_untouched_blank();
+        let mut entries = self.library.lasting_entries();
+        // Each document that the library had can stand for one of the backup's.
+        let mut unmatched = entries.clone();
         let (earlier, mut present, mut failures) = (entries.len(), 0, Vec::new());
         let work = async {
             let files = codecs::unzip(archive).await?;
-            for (index, (name, bytes)) in files.iter().enumerate() {
-                self.files.report_progress(index as f64 / files.len() as f64);
-                match self.restore_file(name, bytes, &entries).await {
-                    Ok(Some(entry)) => entries.push(entry),
-                    Ok(None) => present += 1,
-                    Err(error) => failures.push(error.within(&quoted(name))),
-                }
+            let index = Index::of(&files)?;
+            let documents = Vec::from_iter(files.iter().filter(|(name, _)| archive::is_document(name)));
+            for (position, (name, bytes)) in documents.iter().enumerate() {
+                self.files.report_progress(position as f64 / documents.len() as f64);
+                let restored = async {
+                    let mut document = document_of(bytes).await?;
+                    if document.name == UNNAMED {
+                        document.rename(&name_from_file(name, UNNAMED));
+                    }
+                    let entry = match self.position_of(&document, bytes, &unmatched).await? {
+                        Some(position) => {
+                            present += 1;
+                            unmatched.remove(position)
+                        }
+                        None => {
+                            let entry = library::shelve(&*self.documents.host(), document, &entries).await?;
+                            entries.push(entry.clone());
+                            entry
+                        }
+                    };
+                    self.restore_details(&entry, &index.0.get(name).cloned().unwrap_or_default(), &files)
+                        .await
+                };
+                failures.extend(restored.await.err().map(|error| error.within(&quoted(name))));
             }
             Result::Ok(())
         };
@@ -126,22 +196,47 @@ impl Backup {
         Ok(())
     }
 
-    /// `None` if the library has that very document.
-    async fn restore_file(
+    /// Where among the entries that very document is, if it is. `file` is the one that it was read from.
+    async fn position_of(
         &self,
-        file_name: &str,
-        bytes: &[u8],
+        document: &Document,
+        file: &[u8],
         entries: &[Listed],
-    ) -> Result<Option<Listed>> {
-        let mut document = codecs::import(bytes, ImportOptions::default(), &|_| ()).await?.document;
-        if document.name == UNNAMED {
-            document.rename(&name_from_file(file_name, UNNAMED));
+    ) -> Result<Option<usize>> {
+        let mut candidates: Vec<(usize, &Listed)> = entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| may_be_restored_as(entry, &document.name))
+            .collect();
+        candidates.sort_by_key(|(_, entry)| entry.name() != document.name);
+        for (position, entry) in candidates {
+            let Ok(mut own) = self.library.document(&entry.id).await else { continue };
+            own.rename(&document.name);
+            let own = file_of(&own).await?;
+            if own == file || own == file_of(document).await? {
+                return Ok(Some(position));
+            }
         }
-        if let Some(namesake) = entries.iter().find(|entry| entry.name() == document.name)
-            && file_of(&self.library.document(&namesake.id).await?).await? == file_of(&document).await?
-        {
-            return Ok(None);
+        Ok(None)
+    }
+
+    /// A document that is in a folder already stays there.
+    async fn restore_details(&self, entry: &Listed, details: &Details, files: &[Entry]) -> Result<()> {
+        let host = self.documents.host();
+        if entry.folder().is_empty() && !details.folder.is_empty() {
+            links::file_in(&*host, &entry.id, &details.folder).await?;
         }
-        library::shelve(&*self.documents.host(), document, entries).await.map(Some)
+        for NamedVersion { name, time, file } in &details.versions {
+            let (_, bytes) = files.iter().find(|(own, _)| own == file).ok_or_else(|| {
+                error!(UnsupportedFile, "The backup lacks the file of the version {}.", quoted(name))
+            })?;
+            let version = Amendment::ImportVersion {
+                name: name.clone(),
+                time: *time,
+                document: document_of(bytes).await?,
+            };
+            amend(&*host, &entry.id, &version).await?;
+        }
+        Ok(())
     }
 }

@@ -244,17 +244,6 @@ impl Library {
         Ok(is_stored)
     }
 
-    pub(super) fn delete_document(&'static self, id: String) {
-        self.in_turn(async move {
-            self.leave(&id).await?;
-            self.documents.abandon(&id);
-            library::delete(&*self.documents.host(), &id).await?;
-            // There may be room now.
-            self.documents.retry_saving();
-            Ok(())
-        });
-    }
-
     /// Takes its turn, so that the file has a name that was typed a moment ago.
     pub(super) fn save_file(&'static self) {
         let id = self.documents.id();
@@ -270,7 +259,7 @@ impl Library {
     pub fn download_stored(&'static self, id: String) {
         self.in_turn(async move {
             let json = if id.is_empty() {
-                Database::dump(NAME).await.map_err(|error| error!(NotFound, "{}", explain(&error)))?
+                Database::dump(NAME).await.map_err(|error| error!(StorageFailed, "{}", explain(&error)))?
             } else {
                 library::dump(&*self.documents.host(), &id).await?
             };

@@ -31,7 +31,7 @@ pub use activity::Live;
 pub use documents::{SaveState, remember_document};
 pub use files::Work;
 pub use importing::{Acceptance, ImportPreview, Source};
-pub use sharing::{Connection, Member};
+pub use sharing::{Connection, KeptFile, Member};
 pub use view::Outline;
 
 use crate::edit::Dialog;
@@ -112,7 +112,7 @@ impl Studio {
             Errand::OpenSample => self.importing.open_sample(),
             Errand::Share => self.sharing.share(),
             Errand::BackUp => self.backup.back_up(),
-            Errand::Sync => self.syncing.turn_on(),
+            Errand::Sync => self.syncing.open_dialog(),
             Errand::ChooseReference => self.importing.choose_file(Source::ChosenAsReference),
             Errand::GoOn => self.desk.go_on_soon(),
             Errand::FocusCanvas => desk::focus_canvas(),

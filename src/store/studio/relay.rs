@@ -50,13 +50,17 @@ impl Relay {
     }
 
     pub(super) fn device(&self) -> Result<Device> {
-        let (host, network) = self
-            .way
-            .borrow()
-            .clone()
-            .ok_or_else(|| error!(NotFound, "This site has no relay, which sharing needs."))?;
+        let device = self.unnamed_device()?;
         // It is kept from the moment that others may see it.
         remember(Scope::Site, IDENTITY_KEY, &self.identity.get_untracked());
+        Ok(device)
+    }
+
+    /// For what shows the person to nobody.
+    pub(super) fn unnamed_device(&self) -> Result<Device> {
+        let way = self.way.borrow().clone();
+        let (host, network) =
+            way.ok_or_else(|| error!(NotFound, "This site has no relay, which sharing needs."))?;
         Ok(Device { host: Rc::new(host), network, token: recall(Scope::Site, TOKEN_KEY).unwrap_or_default() })
     }
 

@@ -8,8 +8,9 @@ use crate::document::Place;
 use crate::edit::{Dialog, Opening};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::gesture::company::FileState;
 use crate::gesture::{Company, Identity};
-use crate::platform::browser::{Channel, after, now, page, spawn};
+use crate::platform::browser::{Channel, Scope, after, now, page, recall, remember, spawn};
 use crate::platform::database::NAME;
 use crate::replica::{Link, Sharing};
 use crate::sharing::courier::{Courier, News, Nudge};
@@ -30,6 +31,14 @@ pub enum Connection {
     Troubled(Trouble),
 }
 
+/// The file that a program keeps the open document in.
+#[derive(Clone, Debug, PartialEq)]
+pub enum KeptFile {
+    Attended(FileState),
+    /// No program that saves the file at this path is in the room.
+    Unattended(String),
+}
+
 /// Someone else, as far as that seldom changes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Member {
@@ -48,6 +57,8 @@ struct State {
     number: u64,
     shown: Vec<u8>,
     has_met_newer: bool,
+    /// Of the file that a program has ever said it keeps the document in.
+    file_path: Option<String>,
 }
 
 pub struct SharingStore {
@@ -60,6 +71,7 @@ pub struct SharingStore {
     pub connection: RwSignal<Connection>,
     /// The changes that this device has saved and the room lacks.
     pub waiting: RwSignal<usize>,
+    pub file: RwSignal<Option<KeptFile>>,
     /// By seat.
     pub members: RwSignal<BTreeMap<u64, Member>>,
     pub cursors: RwSignal<BTreeMap<u64, Point>>,
@@ -88,6 +100,7 @@ impl SharingStore {
             sharing,
             connection,
             waiting,
+            file: Default::default(),
             members,
             cursors,
             followed,
@@ -128,6 +141,9 @@ impl SharingStore {
         if self.state.borrow().subject != subject {
             let number = self.state.borrow().number + 1;
             *self.state.borrow() = State { subject, number, ..State::default() };
+            if is_shared {
+                self.state.borrow().file_path = recall(Scope::Site, &self.file_key());
+            }
             self.change_company(|company| *company = Company::default());
             put(self.connection, Connection::Connecting);
             if is_shared {
@@ -221,6 +237,25 @@ impl SharingStore {
         put(self.members, members.collect());
         put(self.cursors, peers().filter_map(|(seat, presence, _)| Some((seat, presence.cursor?))).collect());
         put(self.followed, desk.company().followed);
+        let attended = desk.company().file().cloned();
+        drop(desk);
+        self.publish_file(attended);
+    }
+
+    fn file_key(&self) -> String {
+        format!("pixel-duet:file:v1:{}", self.documents.id())
+    }
+
+    /// The path is remembered, so that after a reload the page still knows that a file is missing its program.
+    fn publish_file(&self, attended: Option<FileState>) {
+        let known = self.state.borrow().file_path.clone();
+        if let Some(FileState { path, .. }) =
+            attended.as_ref().filter(|file| Some(&file.path) != known.as_ref())
+        {
+            remember(Scope::Site, &self.file_key(), path);
+            self.state.borrow().file_path = Some(path.clone());
+        }
+        put(self.file, attended.map(KeptFile::Attended).or(known.map(KeptFile::Unattended)));
     }
 
     /// Without `insists`, only what is new, and only in company.

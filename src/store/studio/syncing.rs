@@ -6,7 +6,7 @@ use super::library::Library;
 use super::relay::Relay;
 use crate::edit::{Actor, Dialog};
 use crate::error;
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::platform::browser::{self, Channel, Scope, after, drop_fragment, recall, remember, spawn, window};
 use crate::platform::database::NAME;
 use crate::platform::network::site_address;
@@ -14,7 +14,7 @@ use crate::replica::Link;
 use crate::sharing::catalogue::{self, Report};
 use crate::sharing::links::{self, Shelf};
 use crate::sharing::protocol::Refusal;
-use crate::sharing::{Invitation, Room, Trouble};
+use crate::sharing::{Invitation, Trouble, membership, revocations};
 use crate::store::{Private, keep, put};
 use futures::FutureExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
@@ -33,6 +33,8 @@ struct State {
     /// Dropping it ends the work wherever that is.
     running: Option<RemoteHandle<()>>,
     changed: BTreeSet<String>,
+    /// For the task that keeps stopped rooms stopped, which runs with sync off too.
+    revoking: Option<UnboundedSender<()>>,
 }
 
 pub struct Syncing {
@@ -75,12 +77,42 @@ impl Syncing {
             link_trouble,
         });
         browser::watch_setting(KEY, || store.start());
-        relay.changed.listen(|()| store.start());
-        Channel::open(NAME).listen(move |id| id.into_iter().for_each(|id| store.gather(id)));
+        relay.changed.listen(|()| {
+            store.start();
+            store.look_at_revocations();
+        });
+        Channel::open(NAME).listen(move |id| match id {
+            Some(id) if id == revocations::ID => store.look_at_revocations(),
+            Some(id) => store.gather(id),
+            None => {}
+        });
         browser::listen(&window(), "hashchange", |_: web_sys::Event| store.open_link());
         store.start();
         store.open_link();
+        spawn(store.tidy_up());
         store
+    }
+
+    /// What can wait until the whole program has come.
+    async fn tidy_up(&'static self) {
+        browser::until_loaded_whole().await;
+        self.look_at_revocations();
+        if self.key.get_untracked().is_none() {
+            links::empty_bin(&*self.documents.host()).await.ok();
+        }
+    }
+
+    fn look_at_revocations(&'static self) {
+        let state = &mut *self.state.borrow();
+        match (&state.revoking, self.relay.unnamed_device()) {
+            (Some(nudges), _) => nudges.unbounded_send(()).unwrap_or(()),
+            (None, Ok(device)) => {
+                let (sender, nudges) = unbounded();
+                state.revoking = Some(sender);
+                spawn(async move { revocations::run(&device, nudges).await });
+            }
+            (None, Err(_)) => {}
+        }
     }
 
     /// Or stops, as the stored key says.
@@ -150,23 +182,41 @@ impl Syncing {
         }
     }
 
-    /// Opens the dialog, and turns sync on if it is not.
-    pub fn turn_on(&'static self) {
+    pub fn open_dialog(&'static self) {
         put(self.offered, None);
         put(self.refusal, None);
         self.desk.open_dialog(Dialog::Sync);
-        if self.relay.exists() && self.key.get_untracked().is_none() {
-            self.ask(self.relay.ask(catalogue::found));
-        }
+    }
+
+    /// Whether the key has been replaced on another device.
+    pub fn is_shut_out(&self) -> bool {
+        self.report.get() == Report::ShutOut && !self.is_asking.get()
+    }
+
+    /// Starts a new library.
+    pub fn turn_on(&'static self) {
+        self.ask(self.relay.ask(catalogue::found));
     }
 
     /// The documents stay, here and on the other devices.
     pub fn turn_off(&'static self) {
+        let key = self.key.get_untracked();
         self.set_key(None);
-        if let Ok(device) = self.relay.device() {
-            self.library.in_turn(async move { catalogue::leave(&*device.host).await });
+        if let Some((key, device)) = key.zip(self.relay.device().ok()) {
+            self.library.in_turn(async move { membership::leave(&*device.host, key).await });
         }
         self.desk.open_dialog(Dialog::Library);
+    }
+
+    pub fn replace_key(&'static self) {
+        let Some(old) = self.key.get_untracked() else { return };
+        self.ask(async move {
+            let new = self.relay.ask(async |device| membership::replace_key(device, old).await).await?;
+            self.desk
+                .notices
+                .say("The key is new. Add your other devices again, and save a new recovery file.");
+            Ok(new)
+        });
     }
 
     async fn check(&self, key: Link) -> Result<Link> {
@@ -174,6 +224,10 @@ impl Syncing {
             Err(Trouble::Refused(Refusal::Missing)) => Err(error!(
                 NotFound,
                 "The relay has no library for that link. Copy it again from a device that syncs."
+            )),
+            Err(Trouble::Refused(Refusal::Stopped)) => Err(error!(
+                NotFound,
+                "That library's key has been replaced. Get a new link from the device that replaced it."
             )),
             found => Ok(found.map(|()| key)?),
         }
@@ -241,10 +295,8 @@ impl Syncing {
             }
             Invitation::Library(key) => {
                 self.check(key).await?;
-                // Joining hands this device's documents to whoever made the link, so it is never done unasked.
-                let own = self.key.get_untracked();
-                if own == Some(key) || (own.is_none() && self.library.lasting_entries().is_empty()) {
-                    self.set_key(Some(key));
+                // Whoever made the link gets all that is ever drawn here, so even an empty device asks first.
+                if self.key.get_untracked() == Some(key) {
                     self.desk.open_dialog(Dialog::Library);
                 } else {
                     put(self.offered, Some(key));
@@ -255,31 +307,47 @@ impl Syncing {
         Ok(())
     }
 
-    /// From this device alone. Its owner could never stop the room afterwards, so that is tried now.
+    /// From this device alone, for good.
     pub fn delete(&'static self, id: String) {
-        let listed = [self.library.entries, self.library.bin].map(|list| list.get_untracked()).concat();
-        let link = listed
-            .iter()
-            .find(|entry| entry.id == id && entry.sharing.is_handed_out)
-            .and_then(|entry| entry.sharing.link);
-        if let Some((link, device)) = link.and_then(|link| Some((link, self.relay.device().ok()?))) {
-            spawn(async move { Room::new(&device, link).stop().await.unwrap_or(()) });
-        }
-        self.library.delete_document(id);
+        self.library.in_turn(async move {
+            self.library.leave(&id).await?;
+            self.documents.abandon(&id);
+            links::delete(&*self.documents.host(), &id).await?;
+            self.look_at_revocations();
+            // There may be room now.
+            self.documents.retry_saving();
+            Ok(())
+        });
     }
 
-    /// With sync on, a deleted document goes to the bin first.
+    /// `otherwise` runs if storage does not take it, as when that is full.
+    pub fn put_in_bin(&'static self, id: String, name: String, otherwise: impl FnOnce() + 'static) {
+        self.library.in_turn(async move {
+            let devices = if self.key.get_untracked().is_some() { ", on all your devices" } else { "" };
+            match self.shelve(&id, Shelf::Bin).await {
+                Ok(true) => self.desk.notices.say(format!("{} is in the bin{devices}.", quoted(&name))),
+                Ok(false) => {}
+                Err(_) => otherwise(),
+            }
+            Ok(())
+        });
+    }
+
     pub fn put_on(&'static self, id: String, shelf: Shelf) {
         if shelf == Shelf::Nowhere && self.key.get_untracked().is_none() {
             return self.delete(id);
         }
-        self.library.in_turn(async move {
-            if shelf != Shelf::Library && !self.library.leave(&id).await? {
-                return Ok(());
-            }
-            links::put(&*self.documents.host(), &id, shelf).await?;
-            self.documents.retry_saving();
-            Ok(())
-        });
+        self.library.in_turn(async move { self.shelve(&id, shelf).await });
+    }
+
+    /// `false` for a blank document that was never stored, which simply goes.
+    async fn shelve(&'static self, id: &str, shelf: Shelf) -> Result<bool> {
+        if shelf != Shelf::Library && !self.library.leave(id).await? {
+            return Ok(false);
+        }
+        links::put(&*self.documents.host(), id, shelf).await?;
+        self.look_at_revocations();
+        self.documents.retry_saving();
+        Ok(true)
     }
 }

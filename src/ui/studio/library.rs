@@ -3,11 +3,11 @@
 use super::status::progress;
 use super::{App, sync_dialog};
 use crate::edit::Dialog;
-use crate::error::{counted, plain, quoted};
+use crate::error::{counted, plain};
 use crate::platform::browser::{is_persistent, spawn};
 use crate::replica::Card;
 use crate::replica::library::Listed;
-use crate::sharing::links::Shelf;
+use crate::store::studio::SaveState;
 use crate::ui::widgets::{
     Button, each, focus_soon, gradually, group, link, live, name_in_place, picture, search_field, text,
     value_of, when,
@@ -22,7 +22,7 @@ const KEPT: &str =
 const AT_RISK: &str = "This browser may delete your documents when its disk fills, and Safari does after seven days \
     without a visit. Back up saves them all as one ZIP, which Import restores.";
 
-fn key_of(entry: &Listed) -> u64 {
+pub fn key_of(entry: &Listed) -> u64 {
     xxhash_rust::xxh3::xxh3_64(entry.id.as_bytes())
 }
 
@@ -81,7 +81,7 @@ pub fn library(app: App) -> Vec<AnyView> {
     });
     let actions = vec![
         link("grow", "./?mode=generator", "Generator"),
-        Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.turn_on()),
+        Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.open_dialog()),
         Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.backup.back_up()),
         Button::icon(LuPlus, "New").captioned().class("primary").on(|| app.open_dialog(Dialog::NewDocument)),
     ];
@@ -163,7 +163,7 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
     };
     let confirming = RwSignal::new(false);
     let confirm = move |asking: bool| {
-        confirming.set(asking);
+        confirming.try_set(asking);
         focus_soon(format!("[data-card='{key}'] .row > :last-child"));
     };
     let filing = RwSignal::new(false);
@@ -182,14 +182,12 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
                 app.library.duplicate_document(id.get_value());
             });
         let delete = Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || {
-            // The bin is its own way back.
-            if app.syncing.key.get_untracked().is_none()
-                || entry.get_untracked().is_some_and(|entry| entry.card.is_none())
-            {
+            // The bin is its own way back, so only what cannot go there needs a question.
+            let is_unreadable = entry.get_untracked().is_some_and(|entry| entry.card.is_none());
+            if is_unreadable || matches!(app.documents.save_state.get_untracked(), SaveState::Failed { .. }) {
                 return confirm(true);
             }
-            app.notices.say(format!("{} is in the bin, on all your devices.", quoted(&untrack(name))));
-            app.syncing.put_on(id.get_value(), Shelf::Bin);
+            app.syncing.put_in_bin(id.get_value(), untrack(name), move || confirm(true));
             focus_soon("dialog .body".into());
         });
         group("row", vec![text("quiet grow", facts), duplicate, delete])

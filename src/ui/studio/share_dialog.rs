@@ -3,13 +3,13 @@
 use super::App;
 use super::company::avatar;
 
-use crate::gesture::company::COLORS;
+use crate::gesture::company::{COLORS, FileState};
 use crate::platform::browser::window;
 use crate::platform::network::site_address;
 use crate::replica::{Link, Role};
 use crate::sharing::links::Shelf;
 use crate::sharing::{Invitation, Keys, Trouble};
-use crate::store::studio::Connection;
+use crate::store::studio::{Connection, KeptFile};
 use crate::ui::widgets::{
     Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, text, when,
 };
@@ -235,6 +235,16 @@ pub fn banners(app: App) -> AnyView {
         Some(trouble) => banner(format!("{} Your work is saved here.", trouble.words()), Vec::new()),
         None => ().into_any(),
     });
+    let of_file = live(move || match app.sharing.file.get() {
+        Some(KeptFile::Attended(FileState { trouble: Some(cause), .. })) => {
+            banner(format!("Not saved to {cause} Your work is saved here."), Vec::new())
+        }
+        _ => ().into_any(),
+    });
+    let shut_out = move || {
+        let dismiss = Button::text("Turn sync off").class("outlined").on(|| app.syncing.turn_off());
+        banner(super::sync_dialog::SHUT_OUT.into(), vec![dismiss])
+    };
     let binned = move || {
         let restore = Button::text("Restore")
             .class("outlined")
@@ -249,6 +259,8 @@ pub fn banners(app: App) -> AnyView {
     vec![
         of_link,
         of_room,
+        of_file,
+        when(move || app.syncing.is_shut_out(), shut_out),
         when(move || sharing.with(|sharing| sharing.shelving.binned.is_some()), binned),
         when(move || sharing.with(|sharing| sharing.role() == Some(Role::Viewer)), viewing),
     ]

@@ -13,9 +13,13 @@ use crate::ui::widgets::{Button, focus_soon, group, link_field, live, note, pict
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
+pub const SHUT_OUT: &str = "The library's key was replaced on another device, so this one no longer syncs. To join again, \
+    open a new Device link here.";
+
 pub fn status(app: App) -> String {
     match app.syncing.report.get() {
         Report::Synced => "Your library is synced.".into(),
+        Report::ShutOut if app.syncing.is_shut_out() => SHUT_OUT.into(),
         Report::Trouble(trouble) => format!("Not synced. {}", trouble.words()),
         _ => "Syncing…".into(),
     }
@@ -23,23 +27,33 @@ pub fn status(app: App) -> String {
 
 pub fn sync(app: App) -> Vec<AnyView> {
     let syncing = app.syncing;
-    let body = live(move || match (syncing.offered.get(), syncing.key.get()) {
+    let is_on = Memo::new(move |_| syncing.key.get().is_some() && !syncing.is_shut_out());
+    let body = live(move || match (syncing.offered.get(), is_on.get()) {
         _ if !app.relay.exists() => no_relay(),
-        (Some(_), own) => offer(app, own.is_some()),
-        (None, Some(_)) => untrack(|| synced(app)),
-        (None, None) if syncing.is_asking.get() => {
-            view! { <p class="note preparing" role="status">"Turning sync on…"</p> }.into_any()
-        }
-        (None, None) => group(
-            "actions",
-            vec![recovery_picker(app), Button::text("Try again").class("outlined").on(|| syncing.turn_on())],
-        ),
+        (Some(_), is_on) => offer(app, is_on),
+        (None, true) => untrack(|| synced(app)),
+        (None, false) => untrack(|| introduction(app)),
     });
-    vec![refusal(app, syncing.refusal, move || syncing.turn_on()), body]
+    // With the relay's token, the person's last request is made again.
+    let again = move || if is_on.get_untracked() { syncing.replace_key() } else { syncing.turn_on() };
+    vec![refusal(app, syncing.refusal, again), body]
+}
+
+fn introduction(app: App) -> AnyView {
+    let turn_on = Button::text("Turn on")
+        .class("primary")
+        .disabled(|| app.syncing.is_asking.get())
+        .on(|| app.syncing.turn_on());
+    view! {
+        <p>"Sync keeps your library the same on all your devices. Your documents are encrypted here and stored on this site's relay, which cannot read them."</p>
+        {note("Already syncing elsewhere? Choose Add a device there, and open its link here. If you have lost that device, open your recovery file.")}
+        {group("actions", vec![recovery_picker(app), turn_on])}
+    }
+    .into_any()
 }
 
 fn offer(app: App, has_own: bool) -> AnyView {
-    let leaving = if has_own { " This device then leaves the library that it syncs with now." } else { "" };
+    let leaving = "This device leaves the library that it syncs with now. Documents that you share by link stay shared.";
     let actions = vec![
         Button::text("Cancel").class("outlined").on(|| app.open_dialog(Dialog::Library)),
         Button::text("Join")
@@ -48,9 +62,25 @@ fn offer(app: App, has_own: bool) -> AnyView {
             .on(|| app.syncing.accept()),
     ];
     view! {
-        <p>{format!("Join that library? It gets all the documents on this device, and this device gets all of its.{leaving}")}</p>
-        {note("Join only by a link from a device of your own: whoever made it can then read and change your art.")}
+        <p>"Join that library? Whoever made the link can then see and change every document on this device, and all that you draw here from now on. This device gets their documents too."</p>
+        {has_own.then(|| view! { <p>{leaving}</p> })}
+        {note("Join only by a link from a device of your own.")}
         {group("actions", actions)}
+    }
+    .into_any()
+}
+
+fn replacing(app: App, is_replacing: RwSignal<bool>) -> AnyView {
+    let replace = Button::text("Replace the key").class("danger").on(move || {
+        app.syncing.replace_key();
+        is_replacing.set(false);
+        focus_soon("dialog .body".into());
+    });
+    focus_soon("dialog .actions > :last-child".into());
+    view! {
+        <p>"Replace the key if you have lost a device, or someone else has seen a Device link. Every other device is shut out until you add it again, and keeps only what it already has."</p>
+        {note("Your recovery file and the links that you have shared stop working. A document that someone shared with you stays open to those devices until its owner resets its links.")}
+        {group("actions", vec![replace, Button::text("Cancel").on(move || is_replacing.set(false))])}
     }
     .into_any()
 }
@@ -73,6 +103,15 @@ fn recovery_picker(app: App) -> AnyView {
 }
 
 fn synced(app: App) -> AnyView {
+    let is_replacing = RwSignal::new(false);
+    live(move || match (app.syncing.is_asking.get(), is_replacing.get()) {
+        (true, _) => view! { <p class="note preparing" role="status">"Replacing the key…"</p> }.into_any(),
+        (false, true) => untrack(|| replacing(app, is_replacing)),
+        (false, false) => untrack(|| devices(app, is_replacing)),
+    })
+}
+
+fn devices(app: App, is_replacing: RwSignal<bool>) -> AnyView {
     // The link is the key to everything, so it is on screen only when asked for.
     let is_adding = RwSignal::new(false);
     let handing = move || {
@@ -87,9 +126,12 @@ fn synced(app: App) -> AnyView {
             ],
         )
     };
-    let actions = vec![
+    let of_key = vec![
         Button::text("Turn off").on(|| app.syncing.turn_off()),
+        Button::text("Replace the key").on(move || is_replacing.set(true)),
         recovery_picker(app),
+    ];
+    let actions = vec![
         Button::text("Save a recovery file").class("outlined").on(|| app.syncing.save_recovery_file()),
         when(
             move || !is_adding.get(),
@@ -100,6 +142,7 @@ fn synced(app: App) -> AnyView {
         <p class="sync-status" role="status">{move || status(app)}</p>
         {note("There is no password. Your devices hold the only key, so if you lose them all, only a recovery file gets your library back.")}
         {when(move || is_adding.get(), handing)}
+        {group("row wrap key-actions", of_key)}
         {group("actions", actions)}
     }
     .into_any()
@@ -116,30 +159,32 @@ pub fn bin(app: App) -> AnyView {
 
 fn binned(app: App, entry: Listed) -> AnyView {
     let (name, days) = (plain(entry.name()), entry.sharing.days_left(now()).unwrap_or(0));
+    let key = super::library::key_of(&entry);
     let (id, is_asking) = (StoredValue::new(entry.id), RwSignal::new(false));
     let put_on = move |shelf| {
         app.syncing.put_on(id.get_value(), shelf);
         focus_soon("dialog .body".into());
     };
-    let actions = live(move || match is_asking.get() {
-        false => vec![
-            Button::text("Restore").class("outlined").on(move || put_on(Shelf::Library)),
-            Button::text("Delete").on(move || is_asking.set(true)),
-        ]
-        .into_any(),
-        true => vec![
-            Button::text("Delete for good").class("danger").on(move || put_on(Shelf::Nowhere)),
-            Button::text("Keep").on(move || is_asking.set(false)),
-        ]
-        .into_any(),
-    });
+    let ask = move |asking: bool| {
+        is_asking.set(asking);
+        focus_soon(format!("[data-binned='{key}'] button:last-child"));
+    };
+    let actions = move || {
+        let restore = Button::text("Restore").class("outlined").on(move || put_on(Shelf::Library));
+        vec![restore, Button::text("Delete").on(move || ask(true))].into_any()
+    };
+    let question = move || {
+        let delete = Button::text("Delete for good").class("danger").on(move || put_on(Shelf::Nowhere));
+        vec![delete, Button::text("Keep").on(move || ask(false))].into_any()
+    };
     let words = format!("{name} · {} left", counted(days as usize, "day"));
-    group(
-        "row",
-        vec![
-            picture("small", move || entry.card.as_ref()?.thumbnail()),
-            text("grow", move || words.clone()),
-            actions,
-        ],
-    )
+    view! {
+        <div class="row" data-binned=key.to_string()>
+            {picture("small", move || entry.card.as_ref()?.thumbnail())}
+            {text("grow", move || words.clone())}
+            {when(move || !is_asking.get(), actions)}
+            {when(move || is_asking.get(), question)}
+        </div>
+    }
+    .into_any()
 }

@@ -6,12 +6,13 @@ use crate::gesture::actions::Bar;
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
-use crate::store::studio::{Connection, SaveState};
+use crate::store::studio::{Connection, KeptFile, SaveState};
 use crate::ui::widgets::{group, icon, name_in_place, release_focus};
 use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
+const NOT_IN_FILE: &str = "Not in the file";
 const SLOW_SAVE_MS: i32 = 100;
 const SLOW_SYNC_MS: i32 = 1000;
 
@@ -53,9 +54,15 @@ fn save_state(app: App) -> AnyView {
         SaveState::Failed { .. } | SaveState::Deleted => "Not saved",
     };
     let sharing = app.sharing;
+    let misses_file = move || match sharing.file.get() {
+        Some(KeptFile::Attended(file)) => file.trouble.is_some(),
+        Some(KeptFile::Unattended(_)) => true,
+        None => false,
+    };
     let room = Memo::new(move |_| {
         let waiting = sharing.waiting.get();
         Some(match sharing.sharing.with(|sharing| sharing.link).map(|_| sharing.connection.get())? {
+            Connection::Connected if misses_file() => NOT_IN_FILE.into(),
             Connection::Connected if waiting == 0 => "Synced".into(),
             Connection::Troubled(_) if waiting == 0 => "Offline".into(),
             Connection::Troubled(_) => format!("Offline, {} waiting", counted(waiting, "change")),
@@ -71,6 +78,8 @@ fn save_state(app: App) -> AnyView {
         let wait = match words.as_str() {
             "Saving…" => SLOW_SAVE_MS,
             "Saved here" if shown.get_untracked() == "Synced" => SLOW_SYNC_MS,
+            // The program takes a moment to answer someone who has just come.
+            NOT_IN_FILE => SLOW_SYNC_MS,
             _ => return put(shown, words),
         };
         after(wait, move || {
@@ -79,12 +88,13 @@ fn save_state(app: App) -> AnyView {
             }
         });
     });
-    let cause = move || {
-        if let Connection::Troubled(trouble) = sharing.connection.get() {
-            Some(trouble.words().to_owned())
-        } else {
-            None
+    let cause = move || match (sharing.connection.get(), sharing.file.get()) {
+        (Connection::Troubled(trouble), _) => Some(trouble.words().to_owned()),
+        (_, Some(KeptFile::Attended(file))) => file.trouble.or(Some(format!("Saved to {}", file.path))),
+        (_, Some(KeptFile::Unattended(path))) => {
+            Some(format!("Your work is saved here. It reaches {path} when an agent opens that file."))
         }
+        (_, None) => None,
     };
     view! { <span class="save-state" data-state=state data-room=move || room.get() title=cause>{move || shown.get()}</span> }.into_any()
 }

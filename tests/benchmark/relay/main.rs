@@ -54,8 +54,9 @@ fn memory(server: &Server) -> f64 {
 
 fn measure(name: &str, postgres: Option<&Postgres>, rooms: usize, history: usize) {
     let (url, folder, people) = (postgres.map(Postgres::url), Folder::new(), rooms * PEOPLE_PER_ROOM);
-    let flags =
-        ["--max-connections", "20000"].into_iter().chain(url.iter().flat_map(|url| ["--database", url]));
+    let flags = ["--max-connections", "20000", "--max-connections-per-address", "20000"]
+        .into_iter()
+        .chain(url.iter().flat_map(|url| ["--database", url]));
     let mut server = Server::with(&Vec::from_iter(flags));
     let heads = load::fill(&server, rooms, history);
     server.start();

@@ -7,7 +7,10 @@ export const WORKSPACES = { studio: "", generator: "?mode=generator" };
 export const toolsOf = async (terminal) => (await terminal.client.listTools()).tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
 export const read = (workspace, name) => JSON.parse(readFileSync(`evals/${workspace}/${name}.json`, "utf8"));
 
-/** Returns the result of each expected call, less the clock. */
+/** What stands for the fields that differ from run to run. */
+const VARYING = Object.assign(Object.create(null), { expiresAt: undefined, root: "/games/cave" });
+
+/** Returns the result of each expected call. */
 export async function play(tab, workspace, { name, messages, expectedCall }) {
   const [replay, { setup = [], answers = [] }] = [replayer(tab), read(workspace, "replays")[name] ?? {}];
   for (const [tool, input] of setup) assert.equal((await replay(tool, input)).ok, true);
@@ -22,7 +25,7 @@ export async function play(tab, workspace, { name, messages, expectedCall }) {
     assert.ok(matches(expected, input), `${JSON.stringify(input)} would not pass`);
     const result = await replay(functionName, input);
     assert.equal(result.ok, true, JSON.stringify(result));
-    results.push(JSON.parse(JSON.stringify(result, (key, value) => (key === "expiresAt" ? undefined : value))));
+    results.push(JSON.parse(JSON.stringify(result, (key, value) => (key in VARYING ? VARYING[key] : value))));
   }
   return results;
 }

@@ -13,8 +13,8 @@ import { DESKTOP, Tab, range } from "./tab.js";
 
 /** A profile belongs to one origin, whichever port the site is on. */
 const ORIGIN = "http://profile.localhost";
-const PROFILE_PARTS = ["IndexedDB", "Local Storage", "WebStorage"].map((part) => `Default/${part}`);
-const fixture = (release, name) => join(process.env.FIXTURES ?? "tests/fixtures", `release-${release}-${name}`);
+export const PROFILE_PARTS = ["IndexedDB", "Local Storage", "WebStorage"].map((part) => `Default/${part}`);
+export const fixture = (release, name) => join(process.env.FIXTURES ?? "tests/fixtures", `release-${release}-${name}`);
 
 export const recording = (release) => JSON.parse(gunzipSync(readFileSync(fixture(release, "results.json.gz"))));
 
@@ -68,7 +68,7 @@ function randomCall({ below, oneOf }) {
 }
 
 /** Seeded calls in one document after another, with the results of those that worked. */
-async function recordCalls(tab, documents) {
+export async function recordCalls(tab, documents) {
   const [random, calls] = [seeded(1), []];
   for (const number of range(1, documents)) {
     const inputs = range(1, 24).map(() => randomCall(random));

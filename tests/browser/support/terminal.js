@@ -1,22 +1,28 @@
 // `pixel-duet mcp` behind the official MCP client, in a folder of its own.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { PNG } from "pngjs";
+import { paint } from "./editor.js";
 import { PROGRAM } from "./relay.js";
-import { Tab } from "./tab.js";
+import { Tab, pixelsOf } from "./tab.js";
 
 /** It calls and reads as a tab does. */
 export class Terminal extends Tab {
   /** With `blocks`, no file can grow past that many, as on a full disk. */
-  static async start(folder, { program = PROGRAM, data = "data", flags = [], blocks = "unlimited" } = {}) {
+  static async start(folder, { program = PROGRAM, data = "data", flags = [], blocks = "unlimited", cwd = folder.path, env } = {}) {
     const args = ["-c", `trap '' XFSZ; ulimit -f ${blocks}; exec "$@"`, "sh", program, "mcp", "--data", resolve(folder.path, "..", data), ...flags];
     const terminal = Object.assign(new Terminal(), { client: new Client({ name: "pixel-duet-tests", version: "1" }) });
-    terminal.transport = new StdioClientTransport({ command: "sh", args, cwd: folder.path });
+    terminal.transport = new StdioClientTransport({ command: "sh", args, cwd, env });
     terminal.client.onerror = (error) => terminal.problems.push(error);
     folder.terminals.push(terminal);
     await terminal.client.connect(terminal.transport);
+    // The client does not pass on how its server ended.
+    terminal.exitCode = once(terminal.transport._process, "exit").then(([code]) => code);
     return terminal;
   }
 
@@ -54,4 +60,27 @@ export function folderFor(test) {
   };
   test?.after(folder.close);
   return folder;
+}
+
+/** The first frame of a file, as the command line exports it. */
+export function inFile(folder, name) {
+  execFileSync(PROGRAM, ["export", folder.at(name), "-o", folder.at("../seen.png")]);
+  return pixelsOf(PNG.sync.read(folder.read("../seen.png")));
+}
+
+export async function withHero(test, options) {
+  const folder = folderFor(test);
+  const agent = await Terminal.start(folder, options);
+  await agent.document("new", { path: "art/hero.aseprite", size: [16, 16] });
+  await paint(agent, "r");
+  return [agent, folder];
+}
+
+/** The file as another editor would save it after these calls. */
+export async function editedElsewhere(folder, name, edit) {
+  folder.write(`../other/${name}`, folder.read(name));
+  const other = await Terminal.start(folder, { data: `data-${folder.terminals.length}`, flags: ["--root", "../other"] });
+  await other.document("open", { path: name });
+  await edit(other);
+  return folder.read(`../other/${name}`);
 }

@@ -1,17 +1,18 @@
 //! A PostgreSQL cluster of a test's own, on a free port.
 
 use super::Folder;
+use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65_534;
 
 pub struct Postgres {
     folder: Folder,
-    port: u16,
+    pub port: u16,
 }
 
 impl Postgres {
@@ -49,6 +50,16 @@ impl Postgres {
             "pg_ctl",
             &["restart", "--pgdata=data", "--mode=immediate", "--wait", "--log=log", "-o", &options]
         ));
+    }
+
+    /// Runs a query in a transaction that lasts until the input of the returned process is closed.
+    pub fn hold(&self, query: &str) -> Child {
+        let mut command = Command::new("psql");
+        command.args(["--quiet", "--tuples-only", &self.url()]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut psql = command.spawn().unwrap();
+        writeln!(psql.stdin.as_mut().unwrap(), "BEGIN; {query};").unwrap();
+        psql.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        psql
     }
 
     pub fn url(&self) -> String {

@@ -20,6 +20,7 @@ pub struct Server {
     pub flags: Vec<String>,
     /// No file can grow past this many blocks, as on a full disk.
     pub most_blocks: Option<u32>,
+    pub most_open_files: Option<u32>,
     /// `None` while it is down. It takes a free one at each start, which nobody else can have taken meanwhile.
     pub port: Rc<Cell<Option<u16>>>,
     pub process: Option<Child>,
@@ -33,6 +34,7 @@ impl Server {
             logs: Folder::new(),
             flags,
             most_blocks: None,
+            most_open_files: None,
             port: Rc::default(),
             process: None,
         };
@@ -44,6 +46,8 @@ impl Server {
         self.kill();
         let limit =
             self.most_blocks.map_or(String::new(), |blocks| format!("trap '' XFSZ; ulimit -f {blocks}; "));
+        let limit =
+            limit + &self.most_open_files.map_or(String::new(), |files| format!("ulimit -n {files}; "));
         let log = std::fs::File::options().create(true).append(true).open(self.logs.0.join("log")).unwrap();
         let mut command = Command::new("sh");
         command
@@ -90,6 +94,7 @@ impl Server {
     pub fn get(&self, path: &str, headers: &str) -> String {
         let (mut stream, mut response) =
             (TcpStream::connect(("127.0.0.1", self.port.get().unwrap())).unwrap(), Vec::new());
+        stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
         write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\n")
             .unwrap();
         stream.read_to_end(&mut response).unwrap();

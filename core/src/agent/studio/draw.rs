@@ -38,7 +38,7 @@ pub const DEFINITION: Definition = Definition {
         field("within", Kind::Integers, "clip region"),
         field("wrap", Kind::Flag, ""),
         field("layer", Kind::Text, "name or *; default current"),
-        field("frame", Kind::Text, "1, 2,4-6, tag or all"),
+        field("frame", Kind::Text, "1, 2,4-6, tag or all, in any tool"),
         field("dryRun", Kind::Flag, ""),
         field(EXPECTED_REVISION.name, Kind::Integer, "fail if others drew since"),
     ],
@@ -56,7 +56,12 @@ const READ_FIELDS: &[&str] = &[
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let from_read = value.get("exact").or(value.get("ok")).is_some();
-    let input = Input::new(value, &DEFINITION, if from_read { READ_FIELDS } else { &READ_FIELDS[..1] })?;
+    let input = Input::extended(
+        value,
+        &DEFINITION,
+        call.agent.extension,
+        if from_read { READ_FIELDS } else { &READ_FIELDS[..1] },
+    )?;
     ensure!(
         input.optional_flag("exact")? != Some(false),
         InvalidInput,

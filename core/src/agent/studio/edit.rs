@@ -2,7 +2,6 @@
 
 use super::{Answer, Call, EXPECTED_REVISION, history, request, target};
 use crate::agent::definition::{Kind, Op as _, field, ops};
-use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::edit::change::ChangeId;
 use crate::edit::{Actor, Command, Mark, Paint, Pass, Session, Step};
@@ -35,7 +34,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let op: Op = input.op()?;
     let (steps, revision) = (input.count("steps", MAX_STEPS)?.unwrap_or(1), input.revision("revision")?);
     call.ensure_may_change()?;

@@ -45,7 +45,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let document = call.document();
     let chosen = input.choice("format")?;
     let format =

@@ -7,10 +7,10 @@ use crate::agent::Definition;
 use crate::agent::definition::{Kind, field};
 use crate::agent::input::{Input, needed};
 use crate::color::Color;
-use crate::document::exchange::{Cutting, ImportOptions, Imported, Reduction};
+use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Imported, Reduction};
 use crate::document::{Document, Image, MAX_SIDE, Place, Stack};
 use crate::edit::{Arrangement, Clip, Command, Intrusion, Opening, Stencil, art_colors};
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
 use base64::Engine;
@@ -70,12 +70,13 @@ fn decode_url(url: &str) -> Result<Vec<u8>> {
 }
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let rest = value.as_object().into_iter().flatten().filter(|(name, _)| *name != "dataUrl");
     let stamp = Stamp {
         input: Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect()),
         opening: call.session.opening,
     };
+    let attachment = call.agent.attachment.take();
     if let Some(name) = input.text("document")? {
         return borrow(call, input, name, stamp);
     }
@@ -86,10 +87,18 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         }
         _ => input.allow_only(
             "a stamp (without as:\"document\")",
-            &["dataUrl", "as", "origin", "size", "colors", "layer", "frame", "toLayer", "toFrame", "name"],
+            &[
+                "dataUrl", "as", "origin", "size", "colors", "layer", "frame", "region", "toLayer",
+                "toFrame", "name",
+            ],
         )?,
     }
     input.point("origin")?;
+    ensure!(
+        !(input.has("region") && input.has("size")),
+        InvalidInput,
+        "size: it resamples the whole file, so it does not go with region. Stamp the region, then use selection scale."
+    );
     let options = ImportOptions {
         size: input.size("size", 1..=MAX_SIDE)?,
         reduction: input
@@ -98,8 +107,12 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         cutting: input.size("cell", 1..=MAX_SIDE)?.map(|cell| Cutting { cell, ..Cutting::default() }),
         ..ImportOptions::default()
     };
-    let bytes =
-        decode_url(needed(input.text("dataUrl")?, "dataUrl", "the file as a data: URL, or document")?)?;
+    let bytes = match attachment {
+        Some(bytes) => bytes,
+        None => {
+            decode_url(needed(input.text("dataUrl")?, "dataUrl", "the file as a data: URL, or document")?)?
+        }
+    };
     call.ensure_may_change()?;
     Ok(Answer { effect: Some(Effect::Import { bytes, options, stamp }), ..Answer::default() })
 }
@@ -132,21 +145,48 @@ impl Stamp {
     }
 }
 
-/// One frame of a library document, or of a layer of it.
-fn borrowed(source: &Document, input: Input) -> Result<Image> {
-    let frames = target::frames(source, input, "frame")?.unwrap_or_else(|| vec![source.frames[0].id]);
+/// Which of `layer` and `frame` choose from the source. The others name the target.
+#[derive(Clone, Copy)]
+struct SourceFields {
+    layer: bool,
+    frame: bool,
+}
+
+impl SourceFields {
+    /// A library document is chosen from, and so is a file at a path as far as it has layers and frames.
+    fn of(input: Input, source: &Document, report: &ImportReport) -> Self {
+        let is_named = input.has("document") || input.has("path");
+        Self {
+            layer: is_named && report.layered,
+            frame: is_named && (report.layered || source.frames.len() > 1),
+        }
+    }
+}
+
+/// One frame of the source, or of a layer of it.
+fn excerpt(source: &Document, input: Input, chooses: SourceFields) -> Result<Image> {
+    let in_source = |error: Error| {
+        Error::new(
+            error.code,
+            format!("{} That is in the source; toLayer and toFrame name the target.", error.message),
+        )
+    };
+    let frames =
+        if chooses.frame { target::frames(source, input, "frame").map_err(in_source)? } else { None };
+    let frames = frames.unwrap_or_else(|| vec![source.frames[0].id]);
     let [frame] = frames[..] else {
         return Err(error!(
             InvalidInput,
             "frame: it is the source's, and takes one number. toFrame is the target."
         ));
     };
-    let layer = if input.text("layer")? == Some("*") { None } else { target::layer(source, input, "layer")? };
+    let is_one_layer = chooses.layer && input.text("layer")? != Some("*");
+    let layer = if is_one_layer { target::layer(source, input, "layer").map_err(in_source)? } else { None };
     let stack = layer
         .map_or_else(|| source.stack(frame), |layer| Stack::from(source.picture(Place { frame, layer })));
     let region = input
         .region("region")?
-        .or_else(|| source.stage([frame]))
+        .or_else(|| if input.has("document") { source.stage([frame]) } else { Some(source.bounds) })
         .and_then(|region| region.intersect(source.bounds));
     let image = stack.image(region.ok_or_else(|| {
         error!(NotFound, "Nothing of {} is there. Its canvas is {}.", quoted(&source.name), source.bounds)
@@ -157,10 +197,17 @@ fn borrowed(source: &Document, input: Input) -> Result<Image> {
     })
 }
 
-/// `toLayer` and `toFrame` always name the target. So do `layer` and `frame`, unless they are a document's.
-fn targets(call: &Call, input: Input) -> Result<Vec<Place>> {
+/// `toLayer` and `toFrame` always name the target. So do `layer` and `frame`, unless they choose from the source.
+fn targets(call: &Call, value: &Value, chooses: SourceFields) -> Result<Vec<Place>> {
     let (session, document) = (&*call.session, call.document());
-    let usual = if input.has("document") { vec![session.place] } else { target::places(session, input)? };
+    let mut value = value.clone();
+    for (name, is_sources) in [("layer", chooses.layer), ("frame", chooses.frame)] {
+        if is_sources {
+            value[name] = Value::Null;
+        }
+    }
+    let input = call.input(&value, &DEFINITION)?;
+    let usual = target::places(session, input)?;
     let (mut frames, mut layers): (Vec<_>, Vec<_>) =
         usual.into_iter().map(|place| (place.frame, place.layer)).unzip();
     layers.truncate(frames.iter().take_while(|frame| **frame == frames[0]).count());
@@ -185,7 +232,7 @@ pub fn finish(
     stamp: &Stamp,
     Imported { mut document, mut report }: Imported,
 ) -> Result<Answer> {
-    let input = Input::new(&stamp.input, &DEFINITION, &[])?;
+    let input = call.input(&stamp.input, &DEFINITION)?;
     call.ensure_may_change()?;
     call.session.ensure_still_open(stamp.opening)?;
     call.note_shadowed_tags(&stamp.input);
@@ -213,20 +260,18 @@ pub fn finish(
         answer.summary = format!("Imported the document {}", quoted(&document.name));
         answer.effect = Some(Effect::Create(document));
     } else {
-        if document.frames.len() > 1 && !input.has("document") {
+        let chooses = SourceFields::of(input, &document, &report);
+        let has_chosen = input.has("document") || (chooses.frame && input.has("frame"));
+        if document.frames.len() > 1 && !has_chosen {
             report.notices.push(format!(
                 "Only frame 1 of {} was stamped; as:\"document\" keeps them all.",
                 document.frames.len()
             ));
         }
-        let image = if input.has("document") {
-            borrowed(&document, input)?
-        } else {
-            document.stack(document.frames[0].id).image(document.bounds)
-        };
+        let image = excerpt(&document, input, chooses)?;
         size = [image.bounds.width(), image.bounds.height()];
         let (image, places) =
-            (image.placed(input.point("origin")?.unwrap_or_default()), targets(call, input)?);
+            (image.placed(input.point("origin")?.unwrap_or_default()), targets(call, &stamp.input, chooses)?);
         let command = Command::paint(&places, vec![Clip::from(&image).stamp()], Stencil::default());
         let outcome = call.session.apply(request(input, command, "image")?)?;
         answer.area = Rect::intersect(image.bounds, call.document().bounds);

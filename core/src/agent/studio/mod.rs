@@ -26,7 +26,7 @@ pub use import::Stamp;
 pub use read::large_read;
 
 use super::definition::{Field, Kind, Op as _, field};
-use super::input::Input;
+use super::input::{Extension, Input};
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place, names_frames};
@@ -57,7 +57,7 @@ pub const TOOLS: [(&Definition, Run); 8] = [
 
 const REGION: Field = field("region", Kind::Integers, "");
 const LAYER: Field = field("layer", Kind::Text, "");
-const FRAME: Field = field("frame", Kind::Text, "as in draw");
+const FRAME: Field = field("frame", Kind::Text, "");
 const EXPECTED_REVISION: Field = field("expectedRevision", Kind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.
@@ -134,6 +134,10 @@ pub struct Agent {
     cursors: read::Cursors,
     /// For the next read.
     pub foreseen: Option<Foresight>,
+    /// What the program adds to the tool of the next call.
+    pub extension: Extension,
+    /// The file that the next `import_image` names by its `path`.
+    pub attachment: Option<Vec<u8>>,
 }
 
 pub struct Call<'a> {
@@ -252,6 +256,11 @@ impl Agent {
         fields
             .always("since", since)
             .always("bounds", painted.filter(|_| complete).unwrap_or(document.bounds));
+        let makers: BTreeSet<&str> =
+            entries.clone().flat_map(|entry| &entry.by).map(String::as_str).collect();
+        if makers != BTreeSet::from([Actor::Person.name()]) {
+            fields.list("by", makers.into_iter().map(Value::from), 200);
+        }
         fields.set("structure", entries.clone().any(|entry| entry.patch.structure.is_some()));
         fields.list("notes", document::notes::new_in(document, entries.clone()), 1100);
         let places: BTreeSet<Place> =
@@ -276,10 +285,16 @@ impl Call<'_> {
         self.session.document()
     }
 
+    fn input<'a>(&self, value: &'a Value, definition: &'a Definition) -> Result<Input<'a>> {
+        Input::extended(value, definition, self.agent.extension, &[])
+    }
+
     /// The characters left for a tool's own fields.
     fn room(&self) -> usize {
         let warnings: usize = self.warnings.iter().map(|warning| warning.len() + ENVELOPE / 2).sum();
-        MAX_RESULT - ENVELOPE - self.agent.meanwhile(self.session).size() - warnings
+        let around =
+            ENVELOPE + self.agent.extension.added_characters + self.agent.meanwhile(self.session).size();
+        MAX_RESULT - around - warnings
     }
 
     fn has_looked(&mut self) {

@@ -29,7 +29,7 @@ const USAGE: [(&str, &str); 18] = [
     ("recolor", "A B [A B …] [x0 y0 x1 y1]"),
     (
         "fill",
-        "x0 y0 x1 y1 checker A B [size] | dither A B [percent] | gradient A B [C …] [h] | radial A B [C …] (for one colour use rect … f)",
+        "x0 y0 x1 y1 checker A B [size] | dither A B [percent] | gradient A B [C …] [horizontal] | radial A B [C …] (for one colour use rect … f)",
     ),
     ("outline", "[x0 y0 x1 y1] [inside] [corners] (set its colour first with c)"),
     ("shadow", "dx dy [x0 y0 x1 y1] (set its colour first with c)"),
@@ -353,8 +353,8 @@ impl Parser<'_> {
                 Pattern::Dither { percent: percent as i32 }
             }
             "gradient" => {
-                let (rest, horizontal) = keyword(options, &["h"]);
-                let stops = Self::ramp(self.colors(&words[5..7 + keyword(rest, &["v"]).0.len()])?)?;
+                let (rest, horizontal) = self.direction(options);
+                let stops = Self::ramp(self.colors(&words[5..7 + rest.len()])?)?;
                 let end =
                     if horizontal { point(rect.right, rect.top) } else { point(rect.left, rect.bottom) };
                 return filled(Ink::Gradient(Gradient::between(rect.origin(), end, stops, false)));
@@ -365,5 +365,17 @@ impl Parser<'_> {
             other => return Err(error!(InvalidInput, "there is no pattern {}.", quoted(other))),
         };
         filled(Ink::Pattern(pattern, self.color(&words[5])?, self.color(&words[6])?))
+    }
+
+    /// The words before a gradient's direction, and whether that is horizontal. The short forms `h` and `v` are colours
+    /// where they are keys of the palette.
+    fn direction<'a, 'b>(&self, words: &'a [Word<'b>]) -> (&'a [Word<'b>], bool) {
+        if matches!(words.last(), Some(last) if self.color(last).is_ok()) {
+            return (words, false);
+        }
+        match keyword(words, &["horizontal", "h"]) {
+            (rest, true) => (rest, true),
+            _ => (keyword(words, &["vertical", "v"]).0, false),
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::{Cel, Document, FrameId, LayerId, Place, Stack};
 use crate::edit::{Opening, Session};
-use crate::error::{Result, quoted};
+use crate::error::{Result, quoted, shortened};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ use std::collections::VecDeque;
 pub const DEFINITION: Definition = Definition {
     name: "read_canvas",
     description: "Read pixels as palette and rows that draw_pixel_art accepts. Default: all art, visible layers. Large art gives an \
-        overview unless exact. Any result's meanwhile reports the person's edits.",
+        overview unless exact. Any result's meanwhile reports others' edits.",
     fields: &[
         REGION,
         super::LAYER,
@@ -161,7 +161,7 @@ pub fn large_read(session: &Session, tool: &str, value: &Value) -> Option<Subjec
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let foreseen = call.agent.foreseen.take();
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let mut answer = Answer::default();
     let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
     let topic = input.named("topic", &TOPICS, &HELP)?;
@@ -321,7 +321,7 @@ fn list_changes(fields: &mut Fields, session: &Session, since: u64) {
         let mut change = Fields::default();
         change
             .always("revision", entry.revision)
-            .always("by", entry.actor.name())
+            .always("by", shortened(&entry.by.join(", "), 200))
             .always("what", &entry.what);
         change.set("bounds", entry.patch.tally().bounds);
         target::name_places(

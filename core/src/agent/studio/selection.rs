@@ -63,7 +63,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let op: Op = input.op()?;
     let (region, to) = (input.region("region")?, input.point("to")?);
     call.ensure_may_change()?;
@@ -342,8 +342,11 @@ fn transfer(
                 Rc::clone(&selection.mask),
             )
         };
-        call.session.clipboard =
-            Some(if merges && sources.len() > 1 { merged() } else { carried.clip.clone() });
+        call.session.clipboard = Some(if merges && sources.len() > 1 {
+            merged()
+        } else {
+            carried.clip.in_colors(&document.palette)
+        });
     }
     Ok(answer(call, verb, pixels, bounds, outcome.report.clipped, destinations.concat()))
 }

@@ -3,7 +3,6 @@
 use super::{Answer, Call, Effect, REGION, target};
 use crate::agent::Definition;
 use crate::agent::definition::{Kind, field};
-use crate::agent::input::Input;
 use crate::edit::Intrusion;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -19,7 +18,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let (document, frames) = (call.document(), target::frames_or_current(call.session, input)?);
     let region = input
         .region("region")?

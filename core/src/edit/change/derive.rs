@@ -112,7 +112,24 @@ impl State {
         ops
     }
 
-    /// So do their settings.
+    /// Empties every cel that is out of sight, such as those of a removed layer, and blanks the removed records.
+    pub fn ops_erasing_hidden(&self) -> Ops {
+        let mut writes = Writes::default();
+        let erasing = self.hidden_cels().map(|(home, cel)| (home, writes.between(cel, &Cel::default())));
+        let homes = self.document().homes();
+        let is_hidden = |record: &&Record| match record.id() {
+            RecordId::Cel(place) => !homes.has_place(place),
+            _ => record.removed,
+        };
+        let blanking = |record: &Record| {
+            let fields = changed_fields(record, &record.blanked());
+            (!fields.is_empty()).then(|| RecordOp::Set(record.id(), fields))
+        };
+        let records = self.records().filter(is_hidden).filter_map(blanking).collect();
+        Ops { records, writes: erasing.collect() }
+    }
+
+    /// The settings of the cels that come back into sight are written too.
     fn cel_ops_towards(&self, after: &Structure) -> Vec<RecordOp> {
         let held = self
             .records

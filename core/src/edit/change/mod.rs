@@ -14,7 +14,8 @@ pub use state::{Mishap, State};
 pub use write::{CelWrites, Cover, TileWrite, Write, overlay};
 
 use super::Actor;
-use crate::document::Place;
+use crate::document::{MAX_NAME, Place};
+use crate::error::{quoted, shortened};
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
 
@@ -29,6 +30,12 @@ pub struct Author {
 
 /// A seat is a device's random number, and in these lowest bits that of a tab.
 pub const TAB_BITS: u32 = 8;
+
+/// The seat of changes that another program made to the document's file. No device has it.
+pub const FILE_SEAT: u64 = u64::MAX;
+
+/// The seat of the change that erases what is out of sight, before a document is shared. Nobody sees it as a step.
+pub const SHARING_SEAT: u64 = u64::MAX - 1;
 
 pub fn device_of(seat: u64) -> u64 {
     seat >> TAB_BITS
@@ -127,4 +134,43 @@ pub struct Change {
     /// The steps that it takes back or brings back. Its ops are the effect of that.
     pub marks: Vec<(ChangeId, Standing)>,
     pub ops: Ops,
+}
+
+impl Change {
+    /// One that no editor has made, and that is on nobody's undo stack.
+    pub fn outside(id: ChangeId, seat: u64, what: &str, time: u64, revision: u64, ops: Ops) -> Self {
+        Self {
+            id,
+            seat,
+            by: String::new(),
+            actor: Actor::Person,
+            what: what.into(),
+            story: OnceCell::new(),
+            time,
+            revision,
+            walk: Walk::None,
+            marks: Vec::new(),
+            ops,
+        }
+    }
+
+    /// Who made it, in the words of a result for the agent at this seat.
+    pub fn made_by(&self, seat: u64) -> String {
+        const FILE: &str = "file";
+        const OTHER_AGENT: &str = "another agent";
+        let is_named = !self.by.is_empty() && device_of(self.seat) != device_of(seat);
+        let name = shortened(&self.by, MAX_NAME);
+        let is_reserved =
+            [Actor::Person.name(), Actor::Agent.name(), FILE, OTHER_AGENT].contains(&name.as_str());
+        match self.actor {
+            _ if self.seat == seat => self.actor.name().into(),
+            _ if self.seat == FILE_SEAT => FILE.into(),
+            _ if self.seat == SHARING_SEAT => "editor".into(),
+            Actor::Person if is_named && is_reserved => quoted(&name),
+            Actor::Person if is_named => name,
+            Actor::Person => Actor::Person.name().into(),
+            Actor::Agent if is_named => format!("{name}'s agent"),
+            Actor::Agent => OTHER_AGENT.into(),
+        }
+    }
 }

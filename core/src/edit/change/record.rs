@@ -198,6 +198,23 @@ impl Record {
         serde_json::from_value(all.into()).ok().filter(|new: &Record| new.id() == self.id() && new.is_valid())
     }
 
+    /// Without anything that someone wrote in it.
+    pub(super) fn blanked(&self) -> Record {
+        let mut record = self.clone();
+        match &mut record.body {
+            Body::Layer(Layer { name, kept, .. })
+            | Body::Tag(Tag { name, kept, .. })
+            | Body::Slice(Slice { name, kept, .. }) => (*name, *kept) = ("Removed".into(), Kept::default()),
+            Body::Tileset(Tileset { name, kept, kept_for_tiles, .. }) => {
+                (*name, *kept, *kept_for_tiles) = ("Removed".into(), Kept::default(), Vec::new())
+            }
+            Body::Note(Note { text, by, .. }) => (*text, *by) = ("Removed".into(), String::new()),
+            Body::Cel { settings, .. } => settings.kept = Kept::default(),
+            Body::Document { .. } | Body::Palette(_) | Body::Frame(_) | Body::Link { .. } => {}
+        }
+        record
+    }
+
     /// The records that must not be forgotten while this one may need them.
     pub(super) fn needs(&self) -> Vec<RecordId> {
         match &self.body {

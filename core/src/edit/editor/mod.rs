@@ -5,15 +5,13 @@ mod receiving;
 pub use receiving::Arrival;
 
 use super::budget::Weight;
-use super::change::{Author, Change, ChangeId, Mishap, Progress, Snapshot, State};
+use super::change::{Author, Change, ChangeId, Mishap, Progress, SHARING_SEAT, Snapshot, State};
 use super::reducer::Effects;
 use super::{Actor, Budget, Entry, History, Journal, Outcome, Pacing, Patch, Request, Step};
-use crate::document::{Document, Inventory};
-use crate::error::Result;
-use std::collections::{HashMap, VecDeque};
+use crate::document::{Document, Inventory, MAX_NAME};
+use crate::error::{Result, shortened};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
-
-const ELSEWHERE: &str = "edit in another tab";
 
 /// A change that is not yet confirmed, and the state that it leaves.
 struct Pending {
@@ -208,14 +206,25 @@ impl Editor {
     /// Puts a change that has been applied into history. The inventory must already count it.
     fn record(&mut self, change: &Rc<Change>, patch: Patch, at: Option<Progress>) {
         self.add_step(self.revision + 1, change, &patch, at);
-        let is_own = change.seat == self.author().seat;
-        let (actor, what) =
-            if is_own { (change.actor, change.what.as_str()) } else { (Actor::Person, ELSEWHERE) };
-        self.note(patch, self.revision + 1, actor, what);
+        let actor = match change.seat {
+            // It changes nothing that an agent can see, so it is no news to one.
+            SHARING_SEAT => Actor::Agent,
+            seat if seat == self.author().seat => change.actor,
+            _ => Actor::Person,
+        };
+        self.note(patch, self.revision + 1, actor, std::slice::from_ref(change));
         self.history.trim();
     }
 
-    fn note(&mut self, mut patch: Patch, revision: u64, actor: Actor, what: &str) {
+    /// `changes` are those that made the patch. There are none if it came from a snapshot.
+    fn note(&mut self, mut patch: Patch, revision: u64, actor: Actor, changes: &[Rc<Change>]) {
+        let makers: BTreeSet<String> =
+            changes.iter().map(|change| change.made_by(self.author().seat)).collect();
+        let by = if makers.is_empty() { vec!["others".into()] } else { Vec::from_iter(makers) };
+        let what = match changes {
+            [only] => shortened(&only.what, MAX_NAME),
+            _ => "several changes".into(),
+        };
         let mut shared = HashMap::new();
         for change in &mut patch.held {
             let id = change.after.id();
@@ -226,6 +235,6 @@ impl Editor {
             change.after = self.document().picture(change.place);
         }
         let (weight, from) = (Weight::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
-        self.history.note(Entry { from, revision, actor, what: what.into(), patch: Rc::new(patch), weight });
+        self.history.note(Entry { from, revision, actor, by, what, patch: Rc::new(patch), weight });
     }
 }

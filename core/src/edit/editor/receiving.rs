@@ -1,6 +1,6 @@
 //! Taking in the log: changes that are confirmed, changes that wait for a room, or a snapshot to start again from.
 
-use super::{ELSEWHERE, Editor, Pending};
+use super::{Editor, Pending};
 use crate::document::{Document, Place};
 use crate::edit::change::{Author, Change, ChangeId, Mishap, Progress, Snapshot};
 use crate::edit::{Actor, Patch, Step, rules};
@@ -18,6 +18,7 @@ impl Editor {
     pub fn receive(&mut self, arrivals: Vec<Arrival>, at: Progress) -> Option<Mishap> {
         // What was on screen when the pending changes lost their ground. They are applied again once, at the end.
         let (mut shown, mut revision, mut news) = (None, self.revision, None);
+        let mut underneath = Vec::new();
         for Arrival { change, confirmed } in arrivals {
             let index = self.pending.iter().position(|pending| pending.change.id == change.id);
             if confirmed.is_some() && index.map_or(!self.pending.is_empty(), |index| index > 0) {
@@ -31,6 +32,7 @@ impl Editor {
             revision += 1;
             if shown.is_some() {
                 self.add_step(revision, &change, &patch, confirmed);
+                underneath.push(change);
             } else {
                 self.inventory.apply(&patch.held);
                 self.record(&change, patch, confirmed);
@@ -39,7 +41,7 @@ impl Editor {
         self.confirmed.at = at;
         if let Some(before) = shown {
             news = news.or(self.reapply());
-            self.jump(&before, revision);
+            self.jump(&before, revision, &underneath);
         }
         self.history.trim();
         news
@@ -120,7 +122,7 @@ impl Editor {
         self.history.restart(snapshot.clone(), steps);
         self.confirmed = snapshot;
         let mishap = self.reapply();
-        self.jump(&before, self.confirmed.revision + self.pending.len() as u64);
+        self.jump(&before, self.confirmed.revision + self.pending.len() as u64, &[]);
         mishap
     }
 
@@ -143,12 +145,12 @@ impl Editor {
     }
 
     /// Journals a move to a later revision as one entry.
-    fn jump(&mut self, before: &Document, revision: u64) {
+    fn jump(&mut self, before: &Document, revision: u64, changes: &[Rc<Change>]) {
         let patch = Patch::between(before, self.document());
         let revision = revision.max(self.revision + u64::from(!patch.is_empty()));
         if revision > self.revision {
             self.inventory.apply(&patch.held);
-            self.note(patch, revision, Actor::Person, ELSEWHERE);
+            self.note(patch, revision, Actor::Person, changes);
             self.history.trim();
         }
     }

@@ -76,7 +76,12 @@ mod kept {
     pub const NO_GRID: &str = "no grid";
     /// The palette's entries that have a name, or a colour under an alpha of 0.
     pub const SWATCHES: &str = "swatches";
+    /// The entries past those that a document holds.
+    pub const MORE_SWATCHES: &str = "more swatches";
 }
+
+/// Its channels and its name.
+type PaletteEntry = ([u8; 4], Option<String>);
 
 /// A position in the palette, its channels and its name.
 type Swatch = (usize, [u8; 4], Option<String>);

@@ -24,6 +24,7 @@ impl Desk {
             stroke: draft
                 .and_then(|draft| writes_between(self.document(), draft, Presence::MAX_STROKE_TILES))
                 .unwrap_or_default(),
+            file: None,
         }
     }
 

@@ -91,10 +91,11 @@ pub fn encode_writes(writes: &CelWrites) -> Vec<u8> {
     writer.0
 }
 
-/// `None` unless they are writes to at most so many tiles.
-pub fn decode_writes(bytes: &[u8], most: usize) -> Option<CelWrites> {
-    let writes = Reader(bytes).writes(most, &Tiles::new()).ok()?;
-    (writes.values().map(|write| write.0.len().max(1)).sum::<usize>() <= most).then_some(writes)
+/// With the bytes that follow them. `None` unless they are writes to at most so many tiles.
+pub fn decode_writes(bytes: &[u8], most: usize) -> Option<(CelWrites, &[u8])> {
+    let mut reader = Reader(bytes);
+    let writes = reader.writes(most, &Tiles::new()).ok()?;
+    (writes.values().map(|write| write.0.len().max(1)).sum::<usize>() <= most).then_some((writes, reader.0))
 }
 
 pub fn encode_change(change: &Change) -> Vec<u8> {

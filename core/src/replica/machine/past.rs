@@ -23,7 +23,7 @@ impl Replica {
 
     fn amend(&mut self, amendment: Amendment) {
         self.amending += 1;
-        self.effects.push(Effect::Amend(amendment));
+        self.effects.push(Effect::Amend(Box::new(amendment)));
     }
 
     pub(super) fn catch_up_on_past(&mut self, editor: &Editor) {

@@ -1,16 +1,22 @@
 //! The result of `info`. What is usual is left out.
 
-use super::target::{frame_label, layer_label};
+use super::target::{self, frame_label, layer_label};
 use crate::agent::Fields;
+use crate::agent::input::Input;
+use crate::agent::pages::Pages;
 use crate::color::Blend;
-use crate::document::{ColorMode, Direction, Document, Layer, Place, Slice, SliceShape, Tag, percent_of};
+use crate::document::{
+    ColorMode, Direction, Document, Frame, Layer, Place, Slice, SliceShape, Tag, percent_of,
+};
+use crate::error::Result;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// What the lists may take in all.
 const ROOM: usize = 7200;
 
-fn cels(fields: &mut Fields, document: &Document, layer: &Layer) {
+/// Which of a layer's cels are linked, and which have settings of their own.
+fn cels(document: &Document, layer: &Layer) -> Pages {
     let (mut links, mut unusual) = (BTreeMap::<_, Vec<usize>>::new(), Vec::new());
     for (index, frame) in document.frame_ids().enumerate() {
         let Some(settings) = document.cel_settings.get(&Place { frame, layer: layer.id }) else { continue };
@@ -25,7 +31,7 @@ fn cels(fields: &mut Fields, document: &Document, layer: &Layer) {
     }
     let mut links: Vec<Vec<usize>> = links.into_values().filter(|frames| frames.len() > 1).collect();
     links.sort();
-    fields.list("linked", links.iter().map(|frames| frame_label(frames)), 120).list("cels", unusual, 160);
+    Pages(vec![("linked", links.iter().map(|frames| frame_label(frames)).collect()), ("cels", unusual)])
 }
 
 fn layer(document: &Document, layer: &Layer) -> Value {
@@ -57,7 +63,8 @@ fn layer(document: &Document, layer: &Layer) -> Value {
         .set("continuous", layer.continuous)
         .set("background", layer.background);
     fields.set("clip", layer.clip).set("reference", layer.reference).set("color", layer.color);
-    cels(&mut fields, document, layer);
+    let cels = cels(document, layer);
+    fields.list("linked", cels.items("linked"), 120).list("cels", cels.items("cels"), 160);
     fields.into()
 }
 
@@ -87,18 +94,38 @@ fn slice(document: &Document, slice: &Slice) -> Vec<Value> {
     positions.chunk_by(|left, right| shapes[*left] == shapes[*right]).filter_map(entry).collect()
 }
 
+fn lists(document: &Document) -> Pages {
+    let is_even = document.frames.iter().all(|frame| frame.duration == document.frames[0].duration);
+    let uneven: &[Frame] = if is_even { &[] } else { &document.frames };
+    Pages(vec![
+        ("layers", document.layers.iter().map(|each| layer(document, each)).collect()),
+        ("durations", uneven.iter().map(|frame| frame.duration.into()).collect()),
+        ("tags", document.tags.iter().map(tag).collect()),
+        ("palette", document.palette.iter().map(|color| color.to_string().into()).collect()),
+        ("slices", document.slices.iter().flat_map(|each| slice(document, each)).collect()),
+    ])
+}
+
+/// With `layer` it has that layer's cels, and with `cursor` what the last result cut.
+pub(super) fn run(document: &Document, input: Input) -> Result<Fields> {
+    match (target::layer(document, input, "layer")?, input.text("cursor")?) {
+        (Some(id), cursor) => cels(document, document.layer(id)?).page(cursor),
+        (None, Some(cursor)) => lists(document).page(Some(cursor)),
+        (None, None) => Ok(describe(document)),
+    }
+}
+
 pub fn describe(document: &Document) -> Fields {
+    let lists = lists(document);
     let mut fields = Fields::default();
     fields.always("name", &document.name).always("canvas", document.bounds);
-    fields
-        .list("layers", document.layers.iter().map(|each| layer(document, each)), 3400)
-        .always("frames", document.frames.len());
-    match document.frames.iter().all(|frame| frame.duration == document.frames[0].duration) {
-        true => fields.always("durations", document.frames[0].duration),
-        false => fields.list("durations", document.frames.iter().map(|frame| frame.duration.into()), 1100),
+    fields.list("layers", lists.items("layers"), 3400).always("frames", document.frames.len());
+    match lists.items("durations").next() {
+        None => fields.always("durations", document.frames[0].duration),
+        Some(_) => fields.list("durations", lists.items("durations"), 1100),
     };
-    fields.list("tags", document.tags.iter().map(tag), 1200);
-    fields.list("palette", document.palette.iter().map(|color| color.to_string().into()), 1000);
+    fields.list("tags", lists.items("tags"), 1200);
+    fields.list("palette", lists.items("palette"), 1000);
     fields
         .set("mode", (document.mode != ColorMode::Rgb).then(|| document.mode.name()))
         .set("grid", document.grid);
@@ -107,6 +134,7 @@ pub fn describe(document: &Document) -> Fields {
     }
     fields.set("openNotes", document.notes.iter().filter(|note| !note.done).count());
     let room = ROOM.saturating_sub(fields.size());
-    fields.list("slices", document.slices.iter().flat_map(|each| slice(document, each)), room);
+    fields.list("slices", lists.items("slices"), room);
+    lists.add_cursor(&mut fields);
     fields
 }

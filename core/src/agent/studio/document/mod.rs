@@ -18,7 +18,7 @@ use crate::{ensure, error};
 use serde_json::{Value, json};
 
 ops!(Op {
-    Info "info" [],
+    Info "info" ["layer", "cursor"],
     List "list" ["name", "cursor"],
     New "new" ["name", "size"],
     Open "open" ["name"],
@@ -46,10 +46,10 @@ ops!(Op {
     RemoveTile "remove-tile" ["layer", "tile"],
     Batch "batch" ["steps"],
     Duplicate "duplicate" ["name"],
-    Versions "versions" [],
+    Versions "versions" ["cursor"],
     SaveVersion "save-version" ["name"],
     RestoreVersion "restore-version" ["name"],
-    Notes "notes" [],
+    Notes "notes" ["cursor"],
     Note "note" ["text", "region", "frame", "id", "done"],
     Play "play" [],
     Stop "stop" [],
@@ -130,7 +130,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let input = Input::new(value, &DEFINITION, &[])?;
+    let input = call.input(value, &DEFINITION)?;
     let op: Op = input.op()?;
     let mut answer = Answer::default();
     if !op.is_reading() && !matches!(op, Op::Play | Op::Stop) {
@@ -139,10 +139,11 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     match op {
         Op::Info => {
             call.has_looked();
-            (answer.fields, answer.summary) = (describe(call.document()), "Looked at the document".into())
+            (answer.fields, answer.summary) =
+                (info::run(call.document(), input)?, "Looked at the document".into())
         }
         Op::List => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
-        Op::Notes => answer = notes::list(call.document()),
+        Op::Notes => answer = notes::list(call.document(), input.text("cursor")?)?,
         Op::Note => answer = notes::change(call, input)?,
         Op::Play => {
             (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into())
@@ -173,8 +174,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             answer.effect = Some(Effect::Create(copy));
         }
         Op::Versions => {
-            (answer.effect, answer.summary) =
-                (Some(Effect::Versions(VersionCall::List)), "Listed the versions".into())
+            answer.effect =
+                Some(Effect::Versions(VersionCall::List(input.text("cursor")?.map(String::from))));
+            answer.summary = "Listed the versions".into();
         }
         Op::SaveVersion | Op::RestoreVersion => {
             let name = needed(input.text("name")?, "name", "the version's name")?.to_owned();
@@ -196,7 +198,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 
 /// What a call wants of the open document's versions, which are in storage.
 pub enum VersionCall {
-    List,
+    /// From a cursor on.
+    List(Option<String>),
     Save(String, Document),
     /// The latest that has this name.
     Restore {

@@ -3,6 +3,7 @@
 use super::{Answer, Call, request, target};
 use crate::agent::Fields;
 use crate::agent::input::{Input, needed};
+use crate::agent::pages::Pages;
 use crate::document::{Document, MAX_NAME, Note};
 use crate::edit::{Arrangement, Command, Entry};
 use crate::error::{Result, quoted, shortened};
@@ -18,15 +19,13 @@ fn entry(document: &Document, note: &Note) -> Value {
 }
 
 /// The open ones first.
-pub fn list(document: &Document) -> Answer {
-    let (mut notes, mut fields) = (Vec::from_iter(&document.notes), Fields::default());
+pub fn list(document: &Document, cursor: Option<&str>) -> Result<Answer> {
+    let mut notes = Vec::from_iter(&document.notes);
     notes.sort_by_key(|note| note.done);
-    fields.always("notes", json!([])).list(
-        "notes",
-        notes.into_iter().map(|note| entry(document, note)),
-        6000,
-    );
-    Answer { fields, summary: "Read the notes".into(), ..Answer::default() }
+    let entries = notes.into_iter().map(|note| entry(document, note)).collect();
+    let mut fields = Pages(vec![("notes", entries)]).page(cursor)?;
+    fields.0.entry("notes").or_insert(json!([]));
+    Ok(Answer { fields, summary: "Read the notes".into(), ..Answer::default() })
 }
 
 /// The notes that these revisions have pinned or opened again, and that are still open.

@@ -84,7 +84,7 @@ impl Reader {
         }
         let cel = crate::document::Cropper::to(reach).crop(&whole);
         if cel != whole {
-            self.decoded.notice("Pixels that lie very far outside the canvas were cropped.");
+            self.decoded.lose("Pixels that lie very far outside the canvas were cropped.");
         }
         self.structure().set_settings(place, settings);
         self.decoded.set_cel(place, cel).map(|()| Owner::Cel(place))

@@ -170,7 +170,7 @@ impl Reader {
             structure.open = is_open(extras.open, structure.bounds);
         }
         if structure.grid.take_if(|grid| check_grid(*grid).is_err()).is_some() {
-            self.decoded.notice("The grid was too large to keep.");
+            self.decoded.lose("The grid was too large to keep.");
         }
         if pixel_ratio[0] != pixel_ratio[1] && !pixel_ratio.contains(&0) {
             self.decoded.notice("The file's pixels are not square. That is kept, but they show square here.");
@@ -237,7 +237,7 @@ impl Reader {
     fn has_room_for(&mut self, chunk: Bytes) -> bool {
         self.kept_bytes += chunk.0.len() + 16;
         if self.kept_bytes > MAX_KEPT_BYTES {
-            self.decoded.notice("User data and other extras past 8 MiB in all were dropped.");
+            self.decoded.lose("User data and other extras past 8 MiB in all were dropped.");
         }
         self.kept_bytes <= MAX_KEPT_BYTES
     }
@@ -317,7 +317,7 @@ impl Reader {
             self.decoded.add_layer(Layer::new(LayerId(1), "Layer 1".into()));
         }
         if self.palette.has_changed {
-            self.decoded.notice(
+            self.decoded.lose(
                 "The palette changes between frames. Only the first frame's is kept, and the art is RGB.",
             );
             convert::look_up_entries(&mut self.decoded.document);

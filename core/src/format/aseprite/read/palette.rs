@@ -8,12 +8,12 @@ const MAX_PALETTE: usize = 65_536;
 
 #[derive(Default)]
 pub struct Palette {
-    entries: Vec<([u8; 4], Option<String>)>,
+    entries: Vec<PaletteEntry>,
     /// As it is in the frame that is being read.
     pub colors: Vec<Color>,
     has_new_kind: bool,
     /// The first frame's, once that has been read.
-    first: Option<Vec<Color>>,
+    first: Option<Vec<PaletteEntry>>,
     pub has_changed: bool,
 }
 
@@ -26,7 +26,7 @@ impl Palette {
         }
         self.colors =
             self.entries.iter().take(MAX_SWATCHES).map(|(channels, _)| Color::new(*channels)).collect();
-        self.has_changed |= self.first.as_ref().is_some_and(|first| *first != self.colors);
+        self.has_changed |= self.first.as_ref().is_some_and(|first| *first != self.entries);
         Ok(())
     }
 
@@ -69,7 +69,13 @@ impl Palette {
 impl Reader {
     pub(super) fn keep_palette(&mut self, extras: Option<&Extras>) {
         if self.palette.entries.len() > MAX_SWATCHES {
-            self.decoded.notice(format!("Only the first {MAX_SWATCHES} palette colours were kept."));
+            self.decoded.notice(format!(
+                "Only the first {MAX_SWATCHES} palette colours show here. The rest are kept, and saved after them."
+            ));
+            let json = serde_json::to_vec(&self.palette.entries[MAX_SWATCHES..]).unwrap_or_default();
+            if self.has_room_for(Bytes(&json)) {
+                self.structure().kept.put(kept::MORE_SWATCHES, &json);
+            }
         }
         let entries = self.palette.entries.iter().take(MAX_SWATCHES).cloned().enumerate();
         let unusual = entries
@@ -79,7 +85,8 @@ impl Reader {
         if !unusual.is_empty() && self.has_room_for(Bytes(&json)) {
             self.structure().kept.put(kept::SWATCHES, &json);
         }
-        let colors = self.palette.first.insert(self.palette.colors.clone()).clone();
+        self.palette.first = Some(self.palette.entries.clone());
+        let colors = self.palette.colors.clone();
         let is_emptied = extras.is_some_and(|extras| extras.swatches == 0) && colors.len() == 1;
         self.structure().palette = if is_emptied { Vec::new() } else { colors };
     }

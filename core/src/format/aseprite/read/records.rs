@@ -113,7 +113,7 @@ impl Reader {
             structure.tags.extend(fits.then_some(tag));
             self.tags.push(fits.then_some(index));
             if !fits || end != last {
-                self.decoded.notice(format!(
+                self.decoded.lose(format!(
                     "Tags past the last frame, or past the first {MAX_TAGS}, were shortened or dropped."
                 ));
             }
@@ -139,7 +139,7 @@ impl Reader {
         }
         let slice = Slice { id: index as u64 + 1, name, keys: keys.into_iter().collect(), color: None, kept };
         if index == MAX_SLICES || slice.validate().is_err() {
-            self.decoded.notice(format!(
+            self.decoded.lose(format!(
                 "Slices that lie far off the canvas, or past the first {MAX_SLICES}, were dropped."
             ));
             return Ok(Owner::Nothing);
@@ -157,7 +157,7 @@ impl Reader {
         let name = fitted(chunk.string()?, &mut kept, |_| false);
         let link = chunk.take(if flags & LINKS_FILE == 0 { 0 } else { 8 })?;
         if flags & HAS_TILES == 0 {
-            self.decoded.notice("A tileset that is in another file was dropped.");
+            self.decoded.lose("A tileset that is in another file was dropped.");
             return Ok(Owner::Nothing);
         }
         let other_flags = flags & !(HAS_TILES | ZERO_IS_EMPTY);

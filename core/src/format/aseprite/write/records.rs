@@ -15,8 +15,7 @@ fn name_of(name: &str, kept: &Kept) -> Vec<u8> {
 
 pub fn palette(document: &Document) -> Chunks {
     let colors = if document.palette.is_empty() { &[Color::BLACK][..] } else { &document.palette };
-    let mut entries: Vec<([u8; 4], Option<String>)> =
-        colors.iter().map(|color| (color.channels(), None)).collect();
+    let mut entries: Vec<PaletteEntry> = colors.iter().map(|color| (color.channels(), None)).collect();
     let unusual: Vec<Swatch> =
         serde_json::from_slice(&document.kept.get(kept::SWATCHES).unwrap_or_default()).unwrap_or_default();
     for (index, channels, name) in
@@ -24,10 +23,12 @@ pub fn palette(document: &Document) -> Chunks {
     {
         entries[index] = (channels, name);
     }
+    let more = document.kept.get(kept::MORE_SWATCHES).unwrap_or_default();
+    entries.extend(serde_json::from_slice::<Vec<PaletteEntry>>(&more).unwrap_or_default());
     let new = Writer::starting(PALETTE)
-        .double_word(colors.len())
+        .double_word(entries.len())
         .double_word(0)
-        .double_word(colors.len() - 1)
+        .double_word(entries.len() - 1)
         .bytes(&[0; 8]);
     let new = entries.iter().fold(new, |chunk, (channels, name)| {
         let chunk = chunk.words(&[name.is_some().into()]).bytes(channels);

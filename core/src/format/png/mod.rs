@@ -1,5 +1,11 @@
 //! PNG and APNG. Sample values are taken as stored: no gamma or profile is applied.
 
+pub mod chunks;
+mod patch;
+mod samples;
+
+pub use patch::Template;
+
 use super::budget::{Budget, check_frames};
 use super::indexing::Reel;
 use super::{Decoded, Progress, damaged};
@@ -24,7 +30,7 @@ pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<D
         // Viewers pass over an optional chunk with a bad checksum, but it may have held the transparency.
         *budget = unspent;
         let mut decoded = read(bytes, budget, true, progress)?;
-        decoded.notice("A damaged part of the PNG was skipped. Check its transparency and frames.");
+        decoded.lose("A damaged part of the PNG was skipped. Check its transparency and frames.");
         Ok(decoded)
     })
 }
@@ -33,10 +39,14 @@ fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progres
     let mut options = png::DecodeOptions::default();
     options.set_skip_ancillary_crc_failures(skip_damaged);
     let mut decoder = png::Decoder::new_with_options(std::io::Cursor::new(bytes), options);
-    decoder.set_transformations(Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
-    let (width, height) = decoder.read_header_info().map_err(unreadable)?.size();
+    let header = decoder.read_header_info().map_err(unreadable)?;
+    let (width, height) = header.size();
+    let is_indexed = header.color_type == ColorType::Indexed;
+    if !is_indexed {
+        decoder.set_transformations(Transformations::normalize_to_color8());
+    }
     let bounds = budget.spend(width.into(), height.into(), 1)?;
     let mut reader = decoder.read_info().map_err(unreadable)?;
     let count = reader.info().animation_control.map_or(1, |animation| animation.num_frames as usize);
@@ -44,6 +54,10 @@ fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progres
     budget.spend(width.into(), height.into(), count as u64 - 1)?;
 
     let mut decoded = Decoded::new(bounds);
+    let palette: Vec<Color> = samples::palette_of(reader.info()).into_iter().map(Color::new).collect();
+    if is_indexed && palette.is_empty() {
+        return Err(unreadable("it has no palette"));
+    }
     if reader.info().bit_depth == BitDepth::Sixteen {
         decoded.notice("16-bit channels were cut to 8 bits.");
     }
@@ -62,18 +76,29 @@ fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progres
             output.height as i32,
         );
         // The decoder spaces an interlaced frame's rows by the width of the whole picture.
-        let channels = output.color_type.samples();
-        let stride = if reader.info().interlaced { width as usize * channels } else { output.line_size };
-        let rows = buffer.chunks_exact(stride).take(output.height as usize);
-        let samples = rows.flat_map(|row| row.chunks_exact(channels).take(output.width as usize));
-        let mut picture = Image { bounds: area, pixels: Vec::with_capacity(output.buffer_size() / channels) };
-        picture.pixels.extend(samples.map(color_of));
+        let bits = output.color_type.samples() * output.bit_depth as usize;
+        let stride =
+            if reader.info().interlaced { (width as usize * bits).div_ceil(8) } else { output.line_size };
+        let mut picture = Image { bounds: area, pixels: Vec::with_capacity(area.area() as usize) };
+        for row in buffer.chunks_exact(stride).take(output.height as usize) {
+            if is_indexed {
+                let indices = (0..output.width as usize).map(|x| samples::sample_in(row, x, bits));
+                picture.pixels.extend(indices.map(|index| value_of(index as usize, &palette)));
+            } else {
+                picture.pixels.extend(row.chunks_exact(bits / 8).take(output.width as usize).map(color_of));
+            }
+        }
         if !bounds.encloses(area) || picture.pixels.len() as u64 != area.area() {
             return Err(unreadable("a frame lies outside the picture"));
         }
         let previous = (control.dispose_op == DisposeOp::Previous).then(|| canvas.cropped(area));
         match control.blend_op {
             BlendOp::Source => canvas.paste(&picture),
+            BlendOp::Over if is_indexed => {
+                for at in area.points() {
+                    canvas.set(at, entry_over(canvas.pixel(at), picture.pixel(at), &palette));
+                }
+            }
             BlendOp::Over => {
                 for span in Mask::from(area).spans() {
                     Blend::Normal.apply_all(canvas.span_mut(*span), picture.span(*span), 255);
@@ -92,7 +117,28 @@ fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progres
         }
         progress((index + 1) as f64 / count as f64);
     }
+    if is_indexed {
+        decoded.adopt_palette(palette, None);
+    }
     Ok(decoded)
+}
+
+/// Browsers show an index that is past the palette as black.
+fn value_of(index: usize, palette: &[Color]) -> Color {
+    match palette.get(index) {
+        Some(color) if color.is_empty() => Color::EMPTY,
+        Some(_) => Color::entry(index),
+        None => Color::BLACK,
+    }
+}
+
+/// It is an entry still, unless the two mix.
+fn entry_over(under: Color, over: Color, palette: &[Color]) -> Color {
+    match over.looked_up(palette) {
+        color if color.is_empty() => under,
+        color if color.alpha() == 255 || under.is_empty() => over,
+        color => Blend::Normal.apply(under.looked_up(palette), color, 255),
+    }
 }
 
 fn color_of(samples: &[u8]) -> Color {
@@ -105,12 +151,25 @@ fn color_of(samples: &[u8]) -> Color {
     })
 }
 
+fn unwritable(cause: png::EncodingError) -> Error {
+    error!(UnsupportedFile, "The PNG could not be written: {cause}.")
+}
+
+/// For a file that is yet to be drawn in, and so must be able to hold any colour.
+pub fn encode_rgba(image: &Image) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder =
+        png::Encoder::new(&mut bytes, image.bounds.width() as u32, image.bounds.height() as u32);
+    encoder.set_color(ColorType::Rgba);
+    let mut writer = encoder.write_header().map_err(unwritable)?;
+    writer.write_image_data(image.bytes()).and_then(|()| writer.finish()).map_err(unwritable)?;
+    Ok(bytes)
+}
+
 pub fn encode(
     &Reel { size, durations, loops, indexer, picture }: &Reel,
     progress: Progress,
 ) -> Result<Vec<u8>> {
-    let failed =
-        |cause: png::EncodingError| error!(UnsupportedFile, "The PNG could not be written: {cause}.");
     let (count, mut indexer) = (durations.len().max(1), indexer.clone());
     // The palette comes before the pixels, so an animation's later frames are made twice.
     let (first, mut first_indices) = (picture(0), None);
@@ -127,21 +186,21 @@ pub fn encode(
         encoder.set_trns(indexer.alpha_table());
     }
     if !durations.is_empty() {
-        encoder.set_animated(count as u32, (!loops).into()).map_err(failed)?;
+        encoder.set_animated(count as u32, (!loops).into()).map_err(unwritable)?;
     }
-    let mut writer = encoder.write_header().map_err(failed)?;
+    let mut writer = encoder.write_header().map_err(unwritable)?;
     for frame in 0..count {
         if let Some(duration) = durations.get(frame) {
-            writer.set_frame_delay(*duration, 1000).map_err(failed)?;
+            writer.set_frame_delay(*duration, 1000).map_err(unwritable)?;
         }
         let image = first.take().unwrap_or_else(|| picture(frame));
         match first_indices.take().or_else(|| indexed.then(|| indexer.index(&image.pixels))?) {
             Some(indices) => writer.write_image_data(&indices),
             None => writer.write_image_data(indexer.colors_of(image).bytes()),
         }
-        .map_err(failed)?;
+        .map_err(unwritable)?;
         progress((frame + 1) as f64 / count as f64);
     }
-    writer.finish().map_err(failed)?;
+    writer.finish().map_err(unwritable)?;
     Ok(bytes)
 }

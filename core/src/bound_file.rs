@@ -1,0 +1,242 @@
+//! The rules that keep a document and its file on disk in step.
+//!
+//! Whoever owns the disk reads the file, asks [`BoundFile::review`] what to do, does it, and reports back. Two rules
+//! decide everything:
+//! - A step is saved only into the art that it was made on. If the file has become something else meanwhile, the file
+//!   wins and the step is kept as a version.
+//! - A file that is gone is never written again.
+
+use crate::document::Document;
+use crate::edit::change::{Change, ChangeId, FILE_SEAT};
+use crate::edit::{Editor, SaveCheck};
+use crate::error::Result;
+use crate::format::Kind;
+use crate::format::in_place::{Original, Saved};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+use xxhash_rust::xxh3::xxh3_128;
+
+/// A step that arrives from a person's page within this long was made in sight of the file's latest change.
+const TRAVEL_MS: u64 = 2000;
+
+/// What a library remembers of a file from one run to the next.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub document: String,
+    /// Of its bytes when they were last read or written, and the document's revision then.
+    pub hash: u128,
+    pub revision: u64,
+    /// When another program's change to it was last taken in, in milliseconds since 1970.
+    #[serde(default)]
+    pub changed_at: u64,
+}
+
+impl FileRecord {
+    /// For a document that has just been made from these bytes, or they from it.
+    pub fn first(document: &str, bytes: &[u8]) -> Self {
+        Self { document: document.into(), hash: xxh3_128(bytes), revision: 0, changed_at: 0 }
+    }
+}
+
+pub struct BoundFile {
+    pub record: FileRecord,
+    kind: Kind,
+    /// `None` until the file has been read.
+    original: Option<Rc<Original>>,
+    /// See [`BoundFile::recall`].
+    replaced: Option<Vec<u8>>,
+    /// The document's revision when it was opened. Opening alone writes nothing, even if the file lacks steps.
+    opened_at: Option<u64>,
+}
+
+pub enum Action {
+    Nothing,
+    Write(Saved),
+    TakeIn(Box<Incoming>),
+}
+
+/// What another program has made of the file.
+pub struct Incoming {
+    /// For the document's log. `None` if the document already is what the file has.
+    pub change: Option<Change>,
+    /// What that change would otherwise lose, each under the name of the version to keep it as.
+    pub versions: Vec<(&'static str, Document)>,
+    pub warnings: Vec<String>,
+    original: Original,
+    hash: u128,
+    revision: u64,
+}
+
+impl BoundFile {
+    pub fn new(record: FileRecord, kind: Kind, editor: &Editor) -> Self {
+        Self { record, kind, original: None, replaced: None, opened_at: Some(editor.revision()) }
+    }
+
+    pub fn lacks_steps(&self, editor: &Editor) -> bool {
+        self.record.revision != editor.revision()
+    }
+
+    /// Whether it lacks steps that were made since it was opened.
+    pub fn wants_saving(&self, editor: &Editor) -> bool {
+        self.lacks_steps(editor) && self.opened_at != Some(editor.revision())
+    }
+
+    /// For the session, which then refuses a step that the file cannot hold.
+    pub fn check(&self, name: String) -> Option<SaveCheck> {
+        let original = Rc::clone(self.original.as_ref()?);
+        Some(Rc::new(move |document| original.check(document).map_err(|error| error.within(&name))))
+    }
+
+    pub fn left_out(&self, document: &Document) -> Vec<&'static str> {
+        self.original.as_ref().map(|original| original.left_out(document)).unwrap_or_default()
+    }
+
+    /// Takes what another program on the same library has noted, which saved the file from steps that are in the log.
+    pub fn adopt(&mut self, theirs: FileRecord, bytes: &[u8]) {
+        if theirs.document != self.record.document {
+            return;
+        }
+        let is_on_disk = theirs.hash != self.record.hash && theirs.hash == xxh3_128(bytes);
+        if is_on_disk || theirs.revision > self.record.revision {
+            if theirs.hash != self.record.hash {
+                self.original = None;
+            }
+            self.record = theirs;
+        }
+    }
+
+    /// `bytes` are the file's as they are now. `random` gives ids for what is new.
+    pub fn review(
+        &mut self,
+        editor: &Editor,
+        bytes: Vec<u8>,
+        now: u64,
+        random: impl Fn() -> u64,
+    ) -> Result<Action> {
+        let hash = xxh3_128(&bytes);
+        if hash != self.record.hash || self.has_late_step(editor) {
+            return Ok(Action::TakeIn(Box::new(self.incoming(editor, bytes, now, random)?)));
+        }
+        let original = match self.original.clone() {
+            Some(original) => original,
+            None => {
+                let original = Rc::new(self.resume(editor, bytes, random() >> 1)?);
+                Rc::clone(self.original.insert(original))
+            }
+        };
+        if !self.wants_saving(editor) {
+            return Ok(Action::Nothing);
+        }
+        let saved = original.save(editor.document())?;
+        if xxh3_128(&saved.bytes) == hash {
+            self.record.revision = editor.revision();
+            return Ok(Action::Nothing);
+        }
+        Ok(Action::Write(saved))
+    }
+
+    /// What saves start from, for a file that is as the library last knew it.
+    fn resume(&mut self, editor: &Editor, bytes: Vec<u8>, first_id: u64) -> Result<Original> {
+        let (read, _) = Original::read(bytes, self.kind)?;
+        let document = editor.document();
+        let is_behind = self.lacks_steps(editor) && !read.holds(document);
+        let saved = if is_behind { &read.applied_to(document, first_id) } else { document };
+        if saved == document {
+            self.record.revision = editor.revision();
+        }
+        let earlier = self.replaced.take().and_then(|bytes| Original::read(bytes, self.kind).ok());
+        let earlier = earlier.map(|(earlier, _)| {
+            let then = earlier.applied_to(saved, first_id);
+            earlier.standing_for(&then)
+        });
+        // It still counts only if saving into it gives the file as it is now.
+        let leads_here =
+            |earlier: &Original| earlier.save(saved).is_ok_and(|file| file.bytes == read.bytes());
+        Ok(earlier.filter(leads_here).unwrap_or_else(|| read.standing_for(saved)))
+    }
+
+    /// The file as another program left it, if the next save is the one that replaces that. The library keeps these
+    /// bytes, since they may hold more than a document does, and undo must give them back in a later run too.
+    pub fn about_to_replace(&self) -> Option<&[u8]> {
+        Some(self.original.as_ref()?.bytes()).filter(|bytes| xxh3_128(bytes) == self.record.hash)
+    }
+
+    /// Before a review, gives back what [`BoundFile::about_to_replace`] last gave, if the review can use it.
+    pub fn recall(&mut self, replaced: impl FnOnce() -> Option<Vec<u8>>) {
+        if self.original.is_none() {
+            self.replaced = replaced();
+        }
+    }
+
+    /// A person who drew while no program ran sends their steps late, when the file may have become other art.
+    fn has_late_step(&self, editor: &Editor) -> bool {
+        let mut unsaved = editor.history().changes().iter().filter(|step| step.id > self.record.revision);
+        self.wants_saving(editor)
+            && unsaved.any(|step| step.change.time.saturating_add(TRAVEL_MS) < self.record.changed_at)
+    }
+
+    fn incoming(
+        &self,
+        editor: &Editor,
+        bytes: Vec<u8>,
+        now: u64,
+        random: impl Fn() -> u64,
+    ) -> Result<Incoming> {
+        let hash = xxh3_128(&bytes);
+        let (read, mut warnings) = Original::read(bytes, self.kind)?;
+        let document = editor.document();
+        let mut state = editor.state().clone();
+        // A program that is killed between saving and noting that it has saved leaves such a file.
+        let ops = match read.holds(document) {
+            true => Default::default(),
+            false => state.ops_towards(&read.applied_to(document, random() >> 1)),
+        };
+        state.apply(&ops);
+        let differs = !ops.records.is_empty() || !ops.writes.is_empty();
+        let mut versions = Vec::new();
+        if differs && self.lacks_steps(editor) {
+            versions.push(("Before the file changed", document.clone()));
+            warnings.push(
+                "It changed while it lacked some steps, so they were not put into it. The version \"Before the file \
+                changed\" has them."
+                    .into(),
+            );
+        }
+        if self.kind == Kind::Png && state.document().layers != document.layers {
+            versions.push(("Before the layers were flattened", document.clone()));
+            warnings.push(
+                "It changed in a way that the layers cannot show, so the document is now its flat picture. The \
+                version \"Before the layers were flattened\" has the layers."
+                    .into(),
+            );
+        }
+        let revision = editor.revision() + u64::from(differs);
+        let change = differs.then(|| Change {
+            by: "another program".into(),
+            ..Change::outside(ChangeId(random(), 1), FILE_SEAT, "change to the file", now, revision, ops)
+        });
+        Ok(Incoming {
+            change,
+            versions,
+            warnings,
+            original: read.standing_for(state.document()),
+            hash,
+            revision,
+        })
+    }
+
+    /// Its versions are kept, and its change is in the log.
+    pub fn took_in(&mut self, incoming: Incoming) {
+        if let Some(change) = incoming.change.filter(|_| incoming.hash != self.record.hash) {
+            self.record.changed_at = change.time;
+        }
+        self.record.hash = incoming.hash;
+        self.record.revision = incoming.revision;
+        self.original = Some(Rc::new(incoming.original));
+    }
+
+    pub fn wrote(&mut self, bytes: &[u8], editor: &Editor) {
+        self.record.hash = xxh3_128(bytes);
+        self.record.revision = editor.revision();
+    }
+}
