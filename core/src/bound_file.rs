@@ -189,10 +189,10 @@ impl BoundFile {
         // A program that is killed between saving and noting that it has saved leaves such a file.
         let ops = match read.holds(document) {
             true => Default::default(),
-            false => state.ops_towards(&read.applied_to(document, random() >> 1)),
+            false => state.ops_restoring(&read.applied_to(document, random() >> 1), random()),
         };
         state.apply(&ops);
-        let differs = !ops.records.is_empty() || !ops.writes.is_empty();
+        let differs = !ops.is_empty();
         let mut versions = Vec::new();
         if differs && self.lacks_steps(editor) {
             versions.push(("Before the file changed", document.clone()));

@@ -57,7 +57,14 @@ pub fn run(
     let (before, canvas) = (desk.session.revision(), desk.document().bounds);
     desk.session.editor.now = now;
     let Answer { mut fields, summary, area, effect } = tool(&mut desk.session)?;
-    let detail = area.map(|area| studio::place_in_words(area, &fields)).unwrap_or_default();
+    let detail = area
+        .map(|area| {
+            studio::place_in_words(
+                area.shifted(crate::geometry::Point::default() - desk.document().corner()),
+                &fields,
+            )
+        })
+        .unwrap_or_default();
     let mut note = Entry { kind, story: Story { text: summary, detail }, area, ..Entry::default() };
     let is_here = desk.note_agents_change(before, canvas, now).contains(&desk.session.place.frame);
     let effect = match effect {

@@ -11,6 +11,8 @@ pub enum Code {
     Locked,
     Busy,
     Conflict,
+    /// A later step is in the way of taking one back.
+    Blocked,
     HistoryUnavailable,
     StaleCursor,
     UnsupportedFile,

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::format::MAX_FILE_BYTES;
 use crate::{ensure, error};
 use js_sys::{Array, Uint8Array};
+use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, ClipboardItem, File, HtmlAnchorElement, Url};
 
@@ -80,6 +81,15 @@ pub async fn copy_text(text: &str) -> bool {
     }
 }
 
+thread_local! {
+    static PENDING_COPIES: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Whether the system clipboard has yet to get what was copied last.
+pub fn is_copying() -> bool {
+    PENDING_COPIES.get() > 0
+}
+
 /// Must be called in the key press or click; the picture may come later.
 pub fn copy_png(bytes: impl Future<Output = Option<Blob>> + 'static) {
     let picture = wasm_bindgen_futures::future_to_promise(async {
@@ -89,8 +99,10 @@ pub fn copy_png(bytes: impl Future<Output = Option<Blob>> + 'static) {
     let written =
         item.and_then(|item| call(&get(&window().navigator(), "clipboard"), "write", &[&Array::of1(&item)]));
     // Where the system refuses, the editor's own clipboard still has the pixels.
+    PENDING_COPIES.set(PENDING_COPIES.get() + 1);
     spawn(async {
         let _ = settle(picture.into()).await;
         let _ = settle(written.unwrap_or_default()).await;
+        PENDING_COPIES.set(PENDING_COPIES.get() - 1);
     });
 }

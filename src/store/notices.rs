@@ -12,6 +12,8 @@ pub struct Toast {
     pub text: String,
     pub is_error: bool,
     pub download: Option<Arc<Download>>,
+    /// The name of a button that goes with it.
+    pub action: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -24,7 +26,7 @@ impl Notices {
     fn show(self, toast: Toast) {
         let reading_time = 2500
             + 50 * toast.text.len() as i32
-            + if toast.is_error || toast.download.is_some() { 4000 } else { 0 };
+            + if toast.is_error || toast.download.is_some() || toast.action.is_some() { 4000 } else { 0 };
         let number = self.shown.get_value() + 1;
         self.shown.set_value(number);
         self.toast.set(Some(toast));
@@ -36,11 +38,15 @@ impl Notices {
     }
 
     pub fn say(self, text: impl Into<String>) {
-        self.show(Toast { text: text.into(), is_error: false, download: None });
+        self.show(Toast { text: text.into(), is_error: false, download: None, action: None });
     }
 
     pub fn warn(self, text: String) {
-        self.show(Toast { text, is_error: true, download: None });
+        self.show(Toast { text, is_error: true, download: None, action: None });
+    }
+
+    pub fn propose(self, text: String, action: &'static str) {
+        self.show(Toast { text, is_error: false, download: None, action: Some(action) });
     }
 
     pub fn refuse(self, error: Error) {
@@ -64,7 +70,7 @@ impl Notices {
         if let Some(download) = self.check(Download::start(name, media_type, &content.into())) {
             let text =
                 format!("The file is ready. If no download starts, use its link. {}", warnings.join(" "));
-            self.show(Toast { text, is_error: false, download: Some(Arc::new(download)) });
+            self.show(Toast { text, is_error: false, download: Some(Arc::new(download)), action: None });
         }
     }
 }

@@ -91,15 +91,12 @@ scenario("the shading ink and a gradient follow a ramp from the palette", async 
   await oneStep(tab, () => tab.drag([[1, 2], [2, 2]]), "#rgb rrrr rbrr rrrr");
 });
 
-scenario("text is typed where it was clicked, moves, and stays when a character is missing", async (tab) => {
+scenario("text is typed where it was clicked, and moves until it is kept", async (tab) => {
   await sprite(tab);
   await keys(tab, "t");
   await option(tab, "Font").selectOption("Tiny");
   await tab.drag([[3, 3]]);
-  await tab.page.keyboard.type("LΩ");
-  await keys(tab, "Enter");
-  await notice(tab, "no 'Ω'");
-  await keys(tab, "Backspace", "Shift+Enter", "T");
+  await keys(tab, "L", "Shift+Enter", "T");
   assert.deepEqual([await onScreen(tab, [[3, 5]]), (await tab.pixels()).size], [["#000000"], 0]);
   await tab.drag([[3, 3], [0, 0]]);
   await oneStep(tab, () => keys(tab, "Enter"), "#.. #.. #.. #.. ### ... ### .#.");
@@ -267,7 +264,7 @@ scenario("onion skin reaches as far as it is set to, and the palette sorts and g
   await tab.page.getByLabel("Colours", { exact: true }).fill("3");
   await keys(tab, "Enter");
   const { palette } = await info(tab);
-  assert.deepEqual([palette.slice(0, 4), palette.length], [["#000000", "#0000ff", "#ff0000", "#00ff00"], 6]);
+  assert.deepEqual([palette.slice(0, 4), palette.length], [["#000000", "#0000ff", "#ff0000", "#00ff00"], 7]);
 });
 
 scenario("Ctrl+K lists every key of the help, runs a command, and says why one does not apply", async (tab) => {

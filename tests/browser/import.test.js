@@ -5,20 +5,13 @@ import { crc32 } from "node:zlib";
 import { PNG } from "pngjs";
 import { PHONE, bytesOf, dataUrlOf, pixelsOf, range, scenario, sharedFiles } from "./support/app.js";
 import { eventually } from "./support/editor.js";
-import { downloaded, fillDialog, openAsDocument, pick, pngFrom, pngOf, shows } from "./support/files.js";
+import { downloaded, drop, fillDialog, openAsDocument, pick, pngFrom, pngOf, shows } from "./support/files.js";
 
 const ART = ["r.g#", ".b#.", "#..r"];
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 const gradient = (side) => pngFrom(side, side, (x, y) => [(x * 255) / side, (y * 255) / side, (x * y) % 256, 255]);
 const summarises = (tab, text) => shows(tab, "dialog .summary", text);
 const colorsOf = async (tab) => new Set((await tab.pixels()).values());
-
-const drop = (tab, bytes, name) =>
-  tab.page.evaluate(([bytes, name]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    document.querySelector(".stage").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  }, [[...bytes], name]);
 
 const previewOf = async (tab) =>
   pixelsOf(PNG.sync.read(bytesOf(await tab.page.locator("dialog canvas").evaluate((canvas) => canvas.toDataURL()))));
@@ -59,7 +52,7 @@ scenario("a dropped file is stamped in the middle, over the art, as one undo ste
   await tab.newDocument(6, 5);
   await tab.draw("c #00f;line 0 1 5 1");
   const before = await tab.pixels();
-  await drop(tab, pngOf(ART), "art.png");
+  await drop(tab, { "art.png": pngOf(ART) });
   await tab.button("Stamp on this layer").click();
   assert.deepEqual(await tab.grid([0, 0, 5, 4]), ["......", "brbg#b", "..b#..", ".#..r.", "......"]);
   await tab.page.keyboard.press("Control+z");
@@ -164,7 +157,7 @@ scenario("a second file replaces the first in an open dialog, with fresh options
   await pick(tab, gradient(32));
   await fillDialog(tab, { Width: 8, Colours: "Reduce to a count", Count: 2 });
   await summarises(tab, "8×8 · 1 frame · 1 layer · 2 colours");
-  await drop(tab, pngOf(ART), "second.png");
+  await drop(tab, { "second.png": pngOf(ART) });
   await summarises(tab, "second.png · 4×3");
   assert.equal(await tab.page.getByRole("spinbutton", { name: "Width" }).inputValue(), "4");
   assert.deepEqual(await tab.grid((await openAsDocument(tab)).canvas), ART);
@@ -375,7 +368,7 @@ scenario("Enter while a file converts accepts it once it has, and a refused stam
 
 scenario("a file that arrives while another dialog is open waits for it", async (tab) => {
   await tab.page.keyboard.press("?");
-  await drop(tab, pngOf(ART), "late.png");
+  await drop(tab, { "late.png": pngOf(ART) });
   await shows(tab, "dialog .toast", "when you close this");
   await tab.page.keyboard.press("Escape");
   await summarises(tab, "late.png");
@@ -429,4 +422,55 @@ scenario("a right-to-left override in a name reverses none of the page's text an
   await tab.button("Library").click();
   const { bytes } = await downloaded(tab, () => tab.button("Back up").click());
   assert.ok(bytes.includes("evilgnp.exe.aseprite"));
+});
+
+scenario("files that are dropped together each open, and one that cannot is named", async (tab) => {
+  await drop(tab, { "one.png": pngOf(["r"]), "notes.json": Buffer.from("{ broken"), "two.png": pngOf(["gb"]) });
+  await shows(tab, ".toast", 'Opened 2 of 3 files. "notes.json"');
+  for (const [name, rows] of [["one", ["r"]], ["two", ["gb"]]]) {
+    await tab.ok("document", { op: "open", name });
+    assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, 0]), rows);
+  }
+});
+
+scenario("a picture that is pasted in the Library opens the import dialog", CLIPBOARD, async (tab) => {
+  await tab.page.evaluate((bytes) => navigator.clipboard.write([new ClipboardItem({ "image/png": new Blob([new Uint8Array(bytes)], { type: "image/png" }) })]), [...pngOf(ART)]);
+  await tab.button("Library").click();
+  await tab.page.keyboard.press("Control+v");
+  await summarises(tab, "4×3");
+});
+
+scenario("a sheet that is wider than a canvas is cut at its own size, and an error leaves no earlier notice", async (tab) => {
+  await pick(tab, pngFrom(5000, 100, (x) => (x % 100 ? [255, 0, 0, 255] : [0, 0, 255, 255])));
+  await tab.button("Cut a sprite sheet into frames").click();
+  await summarises(tab, "100×100 · 50 frames");
+  await fillDialog(tab, { "Cell width": 99 });
+  const leftOut = tab.page.locator("dialog .notices", { hasText: "painted pixel" });
+  await leftOut.waitFor();
+  await fillDialog(tab, { "Cell height": 200 });
+  await leftOut.waitFor({ state: "detached" });
+  await fillDialog(tab, { "Cell width": 100, "Cell height": 100 });
+  await summarises(tab, "100×100 · 50 frames");
+  await openAsDocument(tab);
+  assert.deepEqual(await tab.grid([0, 0, 1, 0], { frame: 50 }), ["br"]);
+});
+
+scenario("a phone's photo of 50 million pixels opens", async (tab) => {
+  const jpeg = await tab.page.evaluate(() => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 8160, height: 6120 });
+    Object.assign(canvas.getContext("2d"), { fillStyle: "#fff" }).fillRect(0, 0, 8160, 6120);
+    return canvas.toDataURL("image/jpeg");
+  });
+  await pick(tab, bytesOf(jpeg), "photo.jpg");
+  const { canvas: [, , right, bottom] } = await openAsDocument(tab);
+  assert.equal((right + 1) * 3, (bottom + 1) * 4);
+  assert.deepEqual([...(await tab.pixels({ region: [0, 0, 0, 0] })).values()], ["#ffffff"]);
+});
+
+scenario("a paste right after a cut has that cut, and not what the system clipboard had", CLIPBOARD, async (tab) => {
+  await tab.page.evaluate((bytes) => navigator.clipboard.write([new ClipboardItem({ "image/png": new Blob([new Uint8Array(bytes)], { type: "image/png" }) })]), [...pngOf(ART)]);
+  await tab.newDocument(2, 1);
+  await tab.draw("c #0f0;px 1 0");
+  for (const chord of ["Control+a", "Control+x", "Control+v"]) await tab.page.keyboard.press(chord);
+  await eventually(() => tab.grid([0, 0, 1, 0]), [".g"]);
 });

@@ -9,7 +9,7 @@ const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Sort by|The art's)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Sort by|The art's)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
 
@@ -35,6 +35,22 @@ const survey = (tab) =>
       isUnfinished: Boolean(document.querySelector(".confirming")) || active.matches(".of-tool [data-of-document]"),
     };
   }, AVOIDED);
+
+/** Lets `pasted` see the page's latest read of a file. */
+const watchReads = (context) =>
+  context.addInitScript(() => {
+    const { arrayBuffer } = Blob.prototype;
+    Blob.prototype.arrayBuffer = function () {
+      return (globalThis.latestRead = arrayBuffer.call(this));
+    };
+  });
+
+/** A paste comes once the clipboard's picture has been read and decoded. */
+async function pasted(tab) {
+  await tab.page.evaluate(() => globalThis.latestRead?.then(() => {}));
+  await tab.painted();
+  await tab.page.locator(".job").waitFor({ state: "detached" });
+}
 
 /** By document id: the position in the log of the latest change to its art. */
 async function artByDocument(tab) {
@@ -77,6 +93,7 @@ function moves(tab, { below, oneOf }) {
     const presses = chord === "Enter" || chord === "Space";
     if (presses && scene.isOnAvoided) return ["nothing", false];
     await keyboard.press(chord);
+    if (chord === "Control+v") await pasted(tab);
     const isCommand = EDITING_KEYS.test(chord) && !scene.isCovered && !scene.isTyping && !(presses && scene.focused);
     return [`key ${chord} on ${scene.focused}`, isCommand || (presses && EDITING_BUTTONS.test(scene.focused))];
   };
@@ -95,7 +112,7 @@ function moves(tab, { below, oneOf }) {
 }
 
 for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
-  scenario(`random input changes art only where it was meant to (seed ${seed})`, device, async (tab) => {
+  scenario(`random input changes art only where it was meant to (seed ${seed})`, { ...device, prepare: watchReads }, async (tab) => {
     const random = seeded(seed + Number(process.env.RANDOM_SEED ?? 0));
     const [choices, log, counts] = [moves(tab, random), [], { changes: 0, covered: 0 }];
     tab.page.on("filechooser", () => {});
@@ -104,7 +121,7 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       await tab.draw(`c #f00;text 1 1 "${name}"`);
     }
     await tab.page.keyboard.press("g");
-    let [art, pastingInto] = [await artByDocument(tab), undefined];
+    let art = await artByDocument(tab);
     for (const step of range(1, STEPS)) {
       await tab.linger();
       const [scene, meant] = [await survey(tab), await openDocument(tab)];
@@ -113,10 +130,7 @@ for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
       const after = await artByDocument(tab);
       const changed = Object.keys(after).filter((id) => art[id] !== after[id]);
       const stray = changed.filter((id) => !(mayEdit || scene.isUnfinished) || id !== meant);
-      assert.deepEqual(stray.filter((id) => id !== pastingInto), [], log.slice(-12).join("\n"));
-      // A paste comes once the clipboard's picture is decoded, which can be some steps later.
-      if (stray.length) pastingInto = undefined;
-      if (mayEdit && what.startsWith("key Control+v") && !changed.length) pastingInto = meant;
+      assert.deepEqual(stray, [], log.slice(-12).join("\n"));
       const isHarmless = await tab.page.getByRole("dialog", { name: /^(Keys|Draw with an agent)$/ }).count();
       assert.ok(!opened || !scene.isCovered || isHarmless || meant === (await openDocument(tab)), log.slice(-12).join("\n"));
       art = after;

@@ -10,7 +10,7 @@ import { cards, click } from "./support/library.js";
 import { share, synced } from "./support/relay.js";
 import { placeOf } from "./support/release-stores.js";
 import { fixture, libraryOf, openProfile, recording } from "./support/release.js";
-import { Terminal, inFile } from "./support/terminal.js";
+import { Terminal, folderFor, inFile } from "./support/terminal.js";
 
 const RELEASE = "f0d5171";
 const PLACE = placeOf(RELEASE);
@@ -104,4 +104,22 @@ test("its library.sqlite opens with its history, its link and its exports, and o
   assert.deepEqual((await elsewhere.document("list")).documents.map(({ name }) => name), ["Untitled", "No file"]);
   await elsewhere.document("open", { name: "No file" });
   await holds(elsewhere, "b");
+});
+
+test("its indexed tilemap sprite, once shared, undoes and redoes through the pictures that it had then", async (test) => {
+  const folder = folderFor(test);
+  execFileSync("tar", ["-xzf", "tests/fixtures/release-f0d5171-indexed-map.tar.gz", "--no-same-owner", "-C", folder.at("..")]);
+  // One from before each step, and one from after the last, which was undone.
+  const pictures = JSON.parse(folder.read("../pictures.json")).map((pixels) => new Map(pixels));
+  const [owner, guest] = [await Terminal.start(folder), await Terminal.start(folder, { data: "other-data" })];
+  await owner.document("open", { name: "Indexed map" });
+  await guest.document("open", { link: (await owner.document("link")).link });
+  assert.deepEqual(await guest.pixels(), pictures.at(-2));
+  for (const [op, expected] of [["undo", pictures.slice(0, -2).reverse()], ["redo", pictures.slice(1)]]) {
+    for (const [step, picture] of expected.entries()) {
+      await owner.ok("edit", { op });
+      assert.deepEqual(await owner.pixels(), picture, `${op} ${step + 1}`);
+      await eventually(() => guest.pixels(), picture);
+    }
+  }
 });

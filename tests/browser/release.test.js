@@ -47,7 +47,7 @@ test(`a browser profile that ${RELEASE} wrote opens whole, and again once it is 
   assert.deepEqual([await documentName(tab), await activeTool(tab), await tab.page.locator("html").getAttribute("data-theme")], ["Sprite 2", "Line", "dark"]);
   assert.ok((await formats(tab)).includes(1), "a document is migrated only when it is opened");
   assert.deepEqual(await libraryOf(tab), library);
-  await retrying(async () => assert.deepEqual(await formats(tab), Object.keys(library).map(() => 2)));
+  await retrying(async () => assert.deepEqual(await formats(tab), Object.keys(library).map(() => 3)));
   await tab.reload();
   assert.deepEqual(await libraryOf(tab), library);
   assert.equal((await (await open("?mode=generator")).ok("inspect_pixels")).pixelCount, 7);

@@ -78,7 +78,6 @@ scenario("dialogs and fields keep their keys and their paste", { permissions: ["
     () => keys(tab, "Control+e").then(() => tab.page.getByLabel("File name").focus()),
     () => keys(tab, "Control+e").then(() => tab.button("Download").focus()),
     () => tab.button("Tags").click(),
-    () => tab.button("Library").click(),
     () => tab.button("Presets and files").click(),
     () => tab.page.getByLabel("Hex colour").focus(),
     () => tab.page.getByLabel("Document name").focus(),
@@ -90,6 +89,13 @@ scenario("dialogs and fields keep their keys and their paste", { permissions: ["
     await dialogIsGone(tab);
     assert.deepEqual([await undoSteps(tab), await activeTool(tab)], [steps, "Pencil"], String(enter));
   }
+  // In the Library, a pasted picture is a file to import.
+  await tab.button("Library").click();
+  await keys(tab, "Control+v", "e", "Control+z", "Shift+H");
+  await tab.page.getByRole("dialog", { name: "Import" }).waitFor();
+  await keys(tab, "Escape");
+  await dialogIsGone(tab);
+  assert.deepEqual([await undoSteps(tab), await activeTool(tab)], [steps, "Pencil"]);
   await keys(tab, "Control+v");
   await eventually(() => tab.grid([0, 0, 3, 0]), ["r..."]);
 });

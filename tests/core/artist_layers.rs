@@ -199,8 +199,8 @@ fn sorting_a_palette_and_adding_a_ramp_leave_indexed_art_as_it_is() {
     assert_eq!(palette(person.choose("Sort by hue")), ['.', 'k', 'r', 'g', 'b'].map(color));
     person.desk.add_ramp(pixel_duet::color::ramp(color('r'), 3, 10)).unwrap();
     assert_eq!(
-        (person.grid(), palette(&mut person).len(), person.desk.session.kit.ramp.len()),
-        ("rgbk".into(), 7, 3)
+        (person.grid(), palette(&mut person).len(), person.desk.session.ramp.len()),
+        ("rgbk".into(), 8, 3)
     );
 }
 

@@ -1,19 +1,22 @@
-//! Every button, key, tool and agent op against hidden, locked, paused and tiled documents. The commands come
-//! from the tables that the product runs on, so a new one is tried here as soon as it exists.
+//! Every button, key, tool and agent op against hidden, locked, paused, tiled and indexed documents, a tilemap, a range,
+//! art beyond the canvas, and an agent's call in mid-gesture. The commands come from the tables that the product runs on,
+//! so a new one is tried here as soon as it exists.
 
 use crate::person::Person;
 use crate::studio::*;
 use pixel_duet::agent::studio::{Effect, TOOLS};
 use pixel_duet::document::{Cel, Document, Layer, Place};
-use pixel_duet::edit::{Arrangement, LayerSettings};
-use pixel_duet::geometry::point;
+use pixel_duet::edit::{Actor, Arrangement, Command, Ink, LayerSettings, Mark, Paint, Pass, Request};
+use pixel_duet::geometry::{Mask, Point, point};
 use pixel_duet::gesture::actions::ACTIONS;
-use pixel_duet::gesture::{Desk, Tool};
+use pixel_duet::gesture::tools::Role;
+use pixel_duet::gesture::{Desk, Press, Tool};
 use serde_json::{Value, json};
 
 const SIDE: i32 = 16;
 /// Moves the art from the middle of the canvas onto both seams.
 const ACROSS: i32 = 8;
+const BEYOND: Point = point(-9, 3);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Condition {
@@ -22,6 +25,13 @@ enum Condition {
     Locked,
     Paused,
     Tiled,
+    Indexed,
+    /// The person is on the tilemap, where their selection is whole cells.
+    OnTilemap,
+    /// They draw on both frames.
+    InRange,
+    /// Their cel has a pixel beyond the canvas.
+    Overflowing,
 }
 
 /// The person is on "Art", the second of three layers and a tilemap, in the first of two frames, with a copy and a selection.
@@ -57,6 +67,25 @@ fn scene(condition: Condition, offset: i32) -> Person {
     person.desk.session.kit.words = "Hi".into();
     // So that the latest step is no painting, whatever the condition.
     person.desk.arrange(Arrangement::SetPalette(vec![color('r')])).unwrap();
+    match condition {
+        Condition::Indexed => _ = person.choose("Indexed colour"),
+        Condition::OnTilemap => {
+            person.agent(|studio| studio.draw(json!({"layer": "Map", "ops": "c b;rect 2 2 13 9 f"})));
+            person.desk.go_to(None, Some(person.document().layers[3].id)).unwrap();
+            person.select([6, 6, 7, 7]).choose("Copy").select([4, 4, 9, 7]);
+        }
+        Condition::InRange => {
+            person.choose("Copy cels").choose("Next frame").choose("Paste cels");
+            person.choose("Extend the range back").choose("Draw on all these cels");
+        }
+        Condition::Overflowing => {
+            let beyond = Mark::Draw(Mask::of_points([BEYOND]).into(), Ink::Solid(color('b')));
+            let passes = vec![Pass::new(person.desk.session.place, vec![beyond]).overflowing()];
+            let paint = Command::Paint(Paint { passes, ..Paint::default() });
+            person.desk.session.apply(Request::new(paint, Actor::Person, "move")).unwrap();
+        }
+        _ => {}
+    }
     person.told();
     person
 }
@@ -164,6 +193,142 @@ fn in_tiled_mode_all_that_the_person_does_works_the_same_across_the_seams() {
             middle.grid(),
             seams.grid()
         );
+    }
+}
+
+/// Whether a deed is a gesture with a tool that paints.
+fn paints(name: &str) -> bool {
+    let tool =
+        name.split_once(" along ").or(name.split_once(" by key")).and_then(|(tool, _)| Tool::named(tool));
+    tool.is_some_and(|tool| tool.role == Role::Paints)
+}
+
+const SETTINGS: [Condition; 5] =
+    [Condition::Plain, Condition::Indexed, Condition::OnTilemap, Condition::InRange, Condition::Overflowing];
+
+#[test]
+fn whatever_the_person_does_anywhere_is_undone_and_redone_whole() {
+    for (condition, (name, deed)) in
+        SETTINGS.into_iter().flat_map(|condition| deeds().into_iter().map(move |deed| (condition, deed)))
+    {
+        let steps = scene(condition, 0).steps();
+        let (before, mut person) = tried(condition, &deed, 0);
+        let (after, count) = (person.document().clone(), person.steps().saturating_sub(steps));
+        after.validate().unwrap();
+        for (command, wanted) in [(Command::Undo(count), &before), (Command::Redo(count), &after)] {
+            person.desk.hand_back();
+            person.desk.session.apply(Request::new(command, Actor::Person, "")).unwrap();
+            assert!(name == "Undo" || person.document() == wanted, "{name}, {condition:?}");
+        }
+    }
+}
+
+/// Whether a command's very purpose is to change the palette or the mode, or to take the scene's own last step back.
+fn is_about_colors(deed: &Deed) -> bool {
+    let (before, person) = tried(Condition::Indexed, deed, 0);
+    person.document().mode != before.mode || !person.document().palette.starts_with(&before.palette)
+}
+
+#[test]
+fn all_that_the_person_does_looks_the_same_in_an_indexed_document() {
+    let mut compared = 0;
+    for (name, deed) in deeds().iter().filter(|(_, deed)| !is_about_colors(deed)) {
+        let [plain, indexed] =
+            [Condition::Plain, Condition::Indexed].map(|condition| tried(condition, deed, 0).1);
+        assert_eq!(plain.grid(), indexed.grid(), "{name}");
+        let mut values = indexed.document().painted_cels().flat_map(|(_, cel)| cel.tiles().values());
+        assert!(
+            values.all(|tile| tile.pixels().iter().all(|value| value.alpha() == 0)),
+            "{name} left plain colours"
+        );
+        compared += 1;
+    }
+    assert!(compared > 200);
+}
+
+#[test]
+fn on_a_tilemap_only_painting_changes_a_tile() {
+    let mut changed = 0;
+    for (name, deed) in deeds().iter().filter(|(name, _)| !paints(name) && !name.ends_with(" tile")) {
+        let (before, person) = tried(Condition::OnTilemap, deed, 0);
+        let (after, sheet) = (person.document(), Place::of_sheet(before.tilesets[0].id));
+        let is_other = after.mode != before.mode || after.tilesets.is_empty() || name == "Undo";
+        assert!(is_other || after.held(sheet) == before.held(sheet), "{name}");
+        changed += usize::from(after.cels().ne(before.cels()));
+    }
+    assert!(changed > 20, "{changed}");
+}
+
+#[test]
+fn on_a_range_each_cel_gets_what_one_alone_would() {
+    for (name, deed) in deeds().iter().filter(|(name, _)| paints(name)) {
+        let (before, alone) = tried(Condition::Plain, deed, 0);
+        let wanted = art(&before, alone.document()).remove(0);
+        assert!(
+            art(&before, tried(Condition::InRange, deed, 0).1.document()) == [wanted.clone(), wanted],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn art_beyond_the_canvas_changes_nothing_on_it_and_is_not_lost_unasked() {
+    for (name, deed) in deeds().iter().filter(|(name, _)| name != "Undo") {
+        let [plain, overflowing] =
+            [Condition::Plain, Condition::Overflowing].map(|condition| tried(condition, deed, 0).1);
+        assert_eq!(plain.grid(), overflowing.grid(), "{name}");
+        let is_kept = overflowing.document().cels().any(|(_, cel)| !cel.pixel(BEYOND).is_empty());
+        let removes = ["Delete layer", "Delete frame", "Cut cels", "Clear cels"].contains(&name.as_str());
+        assert!(is_kept != removes, "{name}");
+    }
+}
+
+#[test]
+fn a_call_in_the_middle_of_a_gesture_is_refused_or_leaves_it_as_if_it_had_come_first() {
+    let (calls, mut counts) = (calls(), [0; 2]);
+    for (index, (tool, input)) in calls.iter().enumerate() {
+        // Each call meets three of the tools, and each tool hundreds of calls.
+        for held in
+            Vec::from_iter(Tool::all()).into_iter().cycle().skip(index * 3 % Tool::all().count()).take(3)
+        {
+            let begin =
+                |person: &mut Person| _ = person.choose(held.name).hold(Press::default(), &[[6, 7], [8, 7]]);
+            let finish = |person: &mut Person| {
+                person.desk.pointer_move(person.contact([9.5, 8.5]), false);
+                person.release().desk.perform(Desk::confirm);
+            };
+            let [mut meanwhile, mut first] = [(); 2].map(|()| scene(Condition::Plain, 0));
+            let (place, before) = (first.desk.session.place, first.document().clone());
+            begin(&mut meanwhile);
+            let result = meanwhile.agent(|studio| studio.call(tool, input.clone()));
+            // A gesture that lifts pixels has done so by then, and leaves what is painted on them.
+            let has_repainted = meanwhile.document().colors(place) != before.colors(place);
+            if result["ok"] == true {
+                first.agent(|studio| studio.ok(tool, input.clone()));
+            } else {
+                assert_eq!(result["error"]["code"], "busy", "{input}");
+            }
+            begin(&mut first);
+            finish(&mut meanwhile);
+            finish(&mut first);
+            let is_lifted = matches!(held.role, Role::Moves | Role::Selects) && has_repainted;
+            assert!(is_lifted || meanwhile.document() == first.document(), "{} and {input}", held.name);
+            counts[usize::from(result["ok"] == true)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|count| *count > 100), "{counts:?}");
+}
+
+#[test]
+fn whatever_the_agent_does_anywhere_is_reverted_whole() {
+    for ((tool, input), condition) in
+        calls().iter().flat_map(|call| SETTINGS.map(|condition| (call, condition)))
+    {
+        let (before, mut person, result) = called(condition, tool, input);
+        if result["ok"] == true && *person.document() != before && *tool != EDIT {
+            person.agent(|studio| studio.ok(EDIT, json!({"op": "revert", "revision": result["revision"]})));
+            assert!(*person.document() == before, "{input}, {condition:?}");
+        }
     }
 }
 

@@ -341,3 +341,14 @@ fn each_faulty_inspection_gets_its_code() {
         refused(Workspace::free().call(INSPECT, input), code, mention);
     }
 }
+
+#[test]
+fn pause_refuses_changes_and_lets_reads_through() {
+    use pixel_duet::agent::generator::{Generator, TOOLS, Turn};
+    let (mut generator, mut turn) =
+        (Generator::default(), Turn { lease: None, persons_until: 0, now: 1, fresh_token: "t".into() });
+    generator.is_paused = true;
+    let refused =
+        TOOLS.map(|(tool, _)| generator.call(&mut turn, tool.name, &json!({}))["error"]["code"] == "locked");
+    assert_eq!(refused, [false, false, true, true, true, true]);
+}

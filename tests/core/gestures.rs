@@ -50,7 +50,8 @@ proptest! {
         let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
         session.tiled = settings.tiled;
         session.kit.words = "Hi".into();
-        session.kit.ramp = [0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into();
+        session.arrange(pixel_duet::edit::Arrangement::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
+session.ramp = vec![0, 1, 2];
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();
         let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();

@@ -51,9 +51,9 @@ fn copied_frames_are_drawn_on_moved_and_reverted_as_one() {
     studio.ok(EDIT, json!({"op": "revert", "revision": 3, "expectedRevision": 0}));
     assert_eq!(tiles_in_memory(&studio), 1);
     assert_eq!(
-        studio.cel().matching([0, 0, 1023, 0].into(), &[color('r')]).count(),
+        studio.cel().matching([0, 0, 1023, 0].into(), &[color('k')]).count(),
         960,
-        "the move wrote these"
+        "the black was moved"
     );
 }
 

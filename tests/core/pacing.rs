@@ -103,7 +103,8 @@ fn a_step_starts_again_from_what_others_draw_and_ends_however_busy_they_are() {
         drawn += 1;
         person.desk.go_on();
     }
-    assert!((1..8).contains(&drawn));
+    // Ten frames take at most 2^26 pixels of work, and after each new start a slice has twice the 2^21 of the last.
+    assert_eq!(drawn, 5);
     let cel = person.document().cel(person.desk.session.place);
     for x in 0..drawn {
         assert_eq!(

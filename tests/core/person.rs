@@ -4,7 +4,9 @@ use crate::studio::{Studio, grid};
 use pixel_duet::document::{Cel, Document, tile_keys};
 use pixel_duet::geometry::{Mask, Point, Position, Rect, point};
 use pixel_duet::gesture::actions::ACTIONS;
-use pixel_duet::gesture::{Contact, Desk, Device, Errand, Focus, KeyPress, Preferences, Press, Settings};
+use pixel_duet::gesture::{
+    Contact, Desk, Device, Errand, Focus, KeyPress, Offer, Preferences, Press, Settings,
+};
 
 pub struct Person {
     pub desk: Desk,
@@ -120,12 +122,28 @@ impl Person {
     /// All that they have been told or asked since the last look.
     pub fn told(&mut self) -> String {
         let said = self.desk.errands.drain(..).filter_map(|errand| match errand {
-            Errand::Say(text) => Some(text),
+            Errand::Say(text) | Errand::Offer(text, _) => Some(text),
             Errand::Refuse(error) => Some(error.for_person.unwrap_or(error.message)),
             _ => None,
         });
         let said: Vec<String> = said.collect();
         said.into_iter().chain(self.desk.question().map(String::from)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The button beside the latest notice that has one.
+    pub fn offer(&self) -> Option<Offer> {
+        self.desk
+            .errands
+            .iter()
+            .rev()
+            .find_map(|errand| if let Errand::Offer(_, offer) = errand { Some(offer.clone()) } else { None })
+    }
+
+    /// Reverts the step that made a revision.
+    pub fn reverts(&mut self, revision: u64) -> &mut Self {
+        let step = self.desk.session.editor.history().step_of(revision).unwrap().change.id;
+        self.desk.perform(move |desk| desk.revert(step));
+        self
     }
 
     pub fn document(&self) -> &Document {

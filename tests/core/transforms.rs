@@ -23,8 +23,10 @@ fn picture() -> impl Strategy<Value = Image> {
 }
 
 fn placed(image: &Image, change: impl Fn(Placement) -> Placement) -> Image {
-    let clip =
-        Studio::first().session.placed(&Clip::from(image), change(Placement::of(image.bounds))).unwrap();
+    let clip = Studio::first()
+        .session
+        .sent(&Clip::from(image), pixel_duet::edit::Way::Placed(change(Placement::of(image.bounds))))
+        .unwrap();
     clip.cel.image(clip.mask.bounds().unwrap())
 }
 

@@ -27,7 +27,7 @@ fn the_document_becomes_what_the_file_has() {
         let mut theirs = reopened(edited(reopened(ours.document()), dice.below(12)).document());
         theirs.rename(&ours.document().name);
         let mut state = ours.state().clone();
-        state.apply(&state.ops_towards(&theirs.aligned_with(ours.document(), 1 << 40)));
+        state.apply(&state.ops_restoring(&theirs.aligned_with(ours.document(), 1 << 40), 1));
         assert_sound(state.document());
         assert!(saved(state.document()) == saved(&theirs));
     });
@@ -43,6 +43,6 @@ fn a_layer_that_the_file_has_gained_moves_no_art() {
     ours = editor.document().clone();
     let mut theirs = ours.clone();
     theirs.restructure(|structure| structure.layers.insert(0, Layer::new(LayerId(9), "Sky".into()))).unwrap();
-    let ops = editor.state().ops_towards(&reopened(&theirs).aligned_with(&ours, 1 << 40));
+    let ops = editor.state().ops_restoring(&reopened(&theirs).aligned_with(&ours, 1 << 40), 1);
     assert_eq!((ops.records.len(), ops.writes.len()), (1, 0));
 }

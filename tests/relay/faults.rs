@@ -33,7 +33,7 @@ fn each_undoes_their_own_and_may_revert_anyones() {
     agree(&mut [&mut owner, &mut guest]);
     guest.fills([1, 1], 'b');
     agree(&mut [&mut owner, &mut guest]);
-    let story = activity::story(owner.editor.history().changes().back().unwrap());
+    let story = activity::story(owner.editor.history().changes().back().unwrap(), Default::default());
     assert_eq!(story.text, format!("{}'s step", guest.editor.signature));
     owner.does(Command::Undo(1));
     agree(&mut [&mut owner, &mut guest]);

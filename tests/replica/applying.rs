@@ -38,10 +38,8 @@ fn a_field_that_would_break_an_invariant_is_skipped() {
         (frame, json!({"duration": 0})),
     ] {
         let mut state = tab.editor.state().clone();
-        let mishap = state.apply(&Ops {
-            records: vec![RecordOp::Set(id, fields.as_object().unwrap().clone())],
-            ..Ops::default()
-        });
+        let mishap =
+            state.apply(&Ops::of_records(vec![RecordOp::Set(id, fields.as_object().unwrap().clone())]));
         assert!(mishap.is_some() && state == *tab.editor.state(), "{fields}");
     }
 }

@@ -84,7 +84,7 @@ fn a_mangled_change_or_snapshot_from_a_peer_panics_nothing() {
             });
             let at = Progress { position: run, room: None };
             peer.receive(vec![Arrival { change, confirmed: Some(at) }], at);
-            peer.history().changes().back().map(|step| activity::story(step));
+            peer.history().changes().back().map(|step| activity::story(step, Default::default()));
             if dice.one_in(4) {
                 peer.apply(&dice.request(&peer, editor.document())).ok();
             }

@@ -6,11 +6,11 @@ use crate::tab::{ID, Tab, adding_layer};
 use pixel_duet::document::{Cel, Document, Image};
 use pixel_duet::edit::{Arrangement, Budget, Command};
 use pixel_duet::geometry::{Rect, point};
-use pixel_duet::replica::{Status, activity, library};
+use pixel_duet::replica::{Card, Sharing, Status, activity, library};
 
 fn listed_in_activity(tab: &Tab) -> Vec<(String, bool)> {
     activity::listed(tab.editor.history(), |_| false)
-        .map(|step| (activity::story(step).text, step.stands()))
+        .map(|step| (activity::story(step, Default::default()).text, step.stands()))
         .collect()
 }
 
@@ -134,4 +134,16 @@ fn the_first_document_is_the_last_one_or_the_latest_or_a_blank_beside_one_that_w
     assert_eq!([first(Some(ID)), first(Some("gone"))], [(); 2].map(|()| (ID.len(), "Art".into(), None)));
     world.alter(ID, |stored| stored.records.clear());
     assert_eq!(first(Some(ID)), (32, "Untitled".into(), Some(ID.into())));
+}
+
+#[test]
+fn of_documents_with_one_name_the_one_that_others_have_keeps_it() {
+    let entry = |id: &str, name: &str, is_handed_out| library::Listed {
+        id: id.into(),
+        card: Some(Card::plain(&Document::open_canvas(name), 0)),
+        sharing: Sharing { is_handed_out, ..Sharing::default() },
+    };
+    let entries = [entry("own", "Fox", false), entry("shared", "Fox", true), entry("other", "Fox 2", false)];
+    assert_eq!(library::renamings(&entries), [("own".into(), "Fox 3".into())]);
+    assert_eq!(library::renamings(&entries[1..]), []);
 }

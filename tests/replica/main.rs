@@ -1,6 +1,7 @@
 //! Replicas over a simulated host.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod authors_view;
 mod dice;
 #[path = "../support/facts.rs"]
 mod facts;
@@ -12,6 +13,7 @@ mod tab;
 mod applying;
 mod encoding;
 mod library;
+mod meaning;
 mod migration;
 mod races;
 mod saving;

@@ -124,10 +124,10 @@ fn damaged_or_newer_data_of_either_format_is_refused_and_left_as_it_is() {
         }
         for position in whole.log.keys() {
             refuses("damaged", &|stored| stored.log.get_mut(position).unwrap()[9] ^= 1);
-            refuses("newer", &|stored| stored.log.get_mut(position).unwrap()[0] = 3);
+            refuses("newer", &|stored| stored.log.get_mut(position).unwrap()[0] = 4);
         }
         for (json, words) in
-            [(r#"{"version":3}"#, "newer"), (r#"{"version":2}"#, "damaged"), ("{", "damaged")]
+            [(r#"{"version":4}"#, "newer"), (r#"{"version":2}"#, "damaged"), ("{", "damaged")]
         {
             refuses(words, &|stored| stored.head.as_mut().unwrap().json = Some(json.into()));
         }

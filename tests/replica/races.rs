@@ -72,7 +72,7 @@ fn a_stroke_that_races_the_removal_of_its_frame_is_in_that_frame_when_it_returns
     assert_eq!(converge(&mut first, &mut second), "....");
     assert!(first.told[0].contains("removed the frame that you drew on"));
     let removal = activity::listed(first.editor.history(), |_| false).next().unwrap().clone();
-    assert_eq!(activity::story(&removal).text, "Another tab's step");
+    assert_eq!(activity::story(&removal, Default::default()).text, "Another tab's step");
     first.does(Command::Revert(removal.change.id));
     assert_eq!(converge(&mut first, &mut second), "krr. ....");
 }

@@ -3,6 +3,7 @@
 use crate::dice::for_seeds;
 use crate::encoding::edited;
 use crate::facts::Facts;
+use crate::tab::Tab;
 use pixel_duet::document::exchange::Export;
 use pixel_duet::document::{Document, Place};
 use pixel_duet::format;
@@ -46,4 +47,18 @@ fn any_edited_document_reopens_with_the_same_art_links_and_marks() {
         );
         assert_eq!(Facts::of(&bytes).changes_in(&saved(&opened)), (Vec::new(), 0));
     });
+}
+
+#[test]
+fn a_snapshot_does_not_grow_with_each_opening_and_a_tab_whose_run_is_retired_still_saves() {
+    let (world, mut idle) = Tab::first();
+    idle.fills([0, 0], 'k').settle();
+    let early = idle.editor.confirmed().counts.clone();
+    for opening in 0..200 {
+        Tab::open(&world, 0).fills([1, 1], ['r', 'b'][opening % 2]).settle();
+    }
+    let counts = idle.sync().editor.confirmed().counts.clone();
+    assert!(counts.runs.len() == 64 && counts.holds_all(&early) && !early.holds_all(&counts));
+    idle.fills([3, 3], 'r').settle();
+    assert_eq!(Tab::open(&world, 1).shows(), "kb.r");
 }

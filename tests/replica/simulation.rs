@@ -6,7 +6,7 @@ use crate::host::{Fate, World};
 use crate::tab::{ID, Tab};
 use pixel_duet::document::Document;
 use pixel_duet::edit::Budget;
-use pixel_duet::edit::change::{ChangeId, State};
+use pixel_duet::edit::change::{Change, ChangeId, State};
 use pixel_duet::replica::encoding::{decode_change, tiles_named};
 use pixel_duet::replica::{Event, Status, load_version, versions};
 use std::collections::BTreeSet;
@@ -23,7 +23,7 @@ struct Seat {
     revision: u64,
 }
 
-struct Simulation {
+pub struct Simulation {
     world: Rc<World>,
     blank: Document,
     earlier: Document,
@@ -33,11 +33,8 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn new(dice: Dice) -> Self {
-        // A short history makes snapshots, forgetting and replicas that fall behind the log common.
-        let budget = Budget { steps: *dice.pick(&[4, 12, 30, 1000]), ..Budget::default() };
-        let (count, world, blank) =
-            (2 + dice.below(3), World::new(dice), Document::new("Art", [-3, -3, 3, 3].into()));
+    pub fn new(dice: Dice, blank: Document, budget: Budget) -> Self {
+        let (count, world) = (2 + dice.below(3), World::new(dice));
         let mut simulation = Self {
             world,
             earlier: blank.clone(),
@@ -55,19 +52,32 @@ impl Simulation {
         Seat { revision: tab.editor.revision(), tab, cut_off: 0, unacknowledged: Vec::new() }
     }
 
-    fn make_a_move(&mut self) {
+    /// Plays to the end, checks that the replicas agree, and returns the log and the document that it leads to. `act`
+    /// gives a tab its commands, and is told of a document that a tab once had.
+    pub fn run(mut self, mut act: impl FnMut(&mut Tab, &Dice, &Document)) -> (Vec<Change>, Document) {
+        for _ in 0..MOVES {
+            self.make_a_move(&mut act);
+        }
+        self.heal();
+        // A tab that is opened anew may know more of the past than the others, and repair what they could not.
+        for index in (0..self.seats.len()).take_while(|_| self.budget.steps < 1000) {
+            self.seat(index).tab.settle();
+        }
+        self.heal();
+        let (state, log) = self.audit();
+        self.check(&state, &log.iter().map(|change| change.id).collect());
+        (log, state.document().clone())
+    }
+
+    fn make_a_move(&mut self, act: &mut impl FnMut(&mut Tab, &Dice, &Document)) {
         let world = Rc::clone(&self.world);
         let (dice, index) = (&world.dice, world.dice.below(self.seats.len()));
         let Seat { tab, cut_off, unacknowledged, .. } = &mut self.seats[index];
         *cut_off = cut_off.saturating_sub(1);
         match dice.below(40) {
             0..14 => {
-                if tab
-                    .request(&dice.request(&tab.editor, &self.earlier))
-                    .is_ok_and(|outcome| outcome.is_change)
-                {
-                    unacknowledged.extend(tab.editor.unsaved().next_back().map(|change| change.id));
-                }
+                act(tab, dice, &self.earlier);
+                unacknowledged.extend(tab.editor.unsaved().next_back().map(|change| change.id));
             }
             14..30 => {
                 for _ in 0..1 + dice.below(12) {
@@ -123,7 +133,7 @@ impl Simulation {
     }
 
     fn heal(&mut self) {
-        for _ in 0..3 {
+        for _ in 0..4 {
             for index in 0..self.seats.len() {
                 let tab = &mut self.seats[index].tab;
                 tab.replica.gesture_at = None;
@@ -134,29 +144,29 @@ impl Simulation {
     }
 
     /// Every entry that was ever appended, each run's in their order and once, applied to the blank document.
-    fn audit(&self) -> (State, BTreeSet<ChangeId>) {
-        let (mut state, mut counted) = (State::of(self.blank.clone()), BTreeSet::new());
+    fn audit(&self) -> (State, Vec<Change>) {
+        let (mut state, mut counted, mut log) = (State::of(self.blank.clone()), BTreeSet::new(), Vec::new());
         for change in self.world.disk.borrow().audit.iter().map(|bytes| decode_change(bytes).unwrap()) {
             let ChangeId(run, number) = change.id;
             if (number == 1 || counted.contains(&ChangeId(run, number - 1))) && counted.insert(change.id) {
                 state.apply(&change.ops);
+                log.push(change);
             }
         }
-        (state, counted)
+        (state, log)
     }
 
-    fn check(&self) {
-        let (state, counted) = self.audit();
+    fn check(&self, state: &State, counted: &BTreeSet<ChangeId>) {
         assert!(
             self.acknowledged.iter().all(|id| counted.contains(id)),
             "an acknowledged change is not in the log"
         );
         for (index, Seat { tab, unacknowledged, .. }) in self.seats.iter().enumerate() {
             assert_eq!((tab.status(), unacknowledged.len()), (Status::Saved, 0));
-            assert!(*tab.editor.state() == state, "replica {index} differs from the log");
+            assert!(tab.editor.state() == state, "replica {index} differs from the log");
             let mut reopened = self.seat(index).tab;
             reopened.settle();
-            assert!(*reopened.editor.state() == state, "the stored form differs");
+            assert!(reopened.editor.state() == state, "the stored form differs");
             assert_eq!(reopened.editor.revision(), counted.len() as u64);
             let [live, stored] = [tab, &reopened]
                 .map(|tab| Vec::from_iter(tab.editor.history().undoable().iter().map(|step| step.change.id)));
@@ -186,11 +196,12 @@ impl Simulation {
 #[test]
 fn replicas_end_equal_and_lose_nothing_that_was_acknowledged() {
     for_seeds(300, |dice| {
-        let mut simulation = Simulation::new(dice);
-        for _ in 0..MOVES {
-            simulation.make_a_move();
-        }
-        simulation.heal();
-        simulation.check();
+        // A short history makes snapshots, forgetting and replicas that fall behind the log common.
+        let budget = Budget { steps: *dice.pick(&[4, 12, 30, 1000]), ..Budget::default() };
+        Simulation::new(dice, Document::new("Art", [-3, -3, 3, 3].into()), budget).run(
+            |tab, dice, earlier| {
+                tab.request(&dice.request(&tab.editor, earlier)).ok();
+            },
+        );
     });
 }

@@ -4,7 +4,7 @@ use crate::dice::{Dice, filling};
 use crate::host::{Connection, Fate, World};
 use pixel_duet::color::Color;
 use pixel_duet::document::{Document, Place};
-use pixel_duet::edit::{Actor, Arrangement, Budget, Command, Editor, Outcome, Request};
+use pixel_duet::edit::{Actor, Arrangement, Budget, Command, Editor, Outcome, Request, Session};
 use pixel_duet::replica::{Effect, Event, Host, Replica, Status, Task, carry_out, library, load};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
@@ -117,6 +117,16 @@ impl Tab {
         let outcome = self.editor.apply(request);
         self.handle(Event::Edited);
         outcome
+    }
+
+    /// For what takes a selection.
+    pub fn in_session<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
+        let spare = Editor::alone(self.document().clone(), 0, Budget::default());
+        let mut session = Session::new(std::mem::replace(&mut self.editor, spare));
+        let result = work(&mut session);
+        self.editor = session.editor;
+        self.handle(Event::Edited);
+        result
     }
 
     #[track_caller]

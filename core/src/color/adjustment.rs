@@ -65,10 +65,19 @@ impl Tone {
     }
 }
 
-/// Dark to light, with `base` in the middle. Each step turns this many degrees: shadows cooler, and lights warmer.
+/// Dark to light, with `base` as near to the middle as leaves room for all of them. Each step turns this many degrees:
+/// shadows cooler, and lights warmer.
 pub fn ramp(base: Color, length: i32, hue_shift: i32) -> Vec<Color> {
+    let mut counts = Vec::from_iter(0..length);
+    counts.sort_by_key(|darker| (darker - length / 2).abs());
+    let ramps = counts.into_iter().map(|darker| ramp_around(base, [darker, length - 1 - darker], hue_shift));
+    ramps.min_by_key(|ramp| std::cmp::Reverse(ramp.len())).unwrap_or_default()
+}
+
+fn ramp_around(base: Color, [darker, lighter]: [i32; 2], hue_shift: i32) -> Vec<Color> {
     let (middle, alpha) = (Hsv::from(base), base.alpha());
-    let (darker, lighter) = (length / 2, (length - 1) / 2);
+    // No step but the last reaches full brightness.
+    let pace = (f64::from(lighter + 1) / f64::from(lighter)).min(1.3);
     let shade = |step: i32| {
         let (goal, steps) = if step < 0 { (SHADOW, darker) } else { (SUNLIGHT, lighter) };
         let share = f64::from(step.abs()) / f64::from(steps + 1);
@@ -79,7 +88,7 @@ pub fn ramp(base: Color, length: i32, hue_shift: i32) -> Vec<Color> {
         } else {
             (
                 middle.saturation * (1.0 - share * 0.8),
-                middle.value + (1.0 - middle.value) * (share * 1.3).min(1.0),
+                middle.value + (1.0 - middle.value) * (share * pace).min(1.0),
             )
         };
         Hsv { hue, saturation: saturation.min(1.0), value }.color(alpha)

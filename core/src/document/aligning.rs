@@ -1,7 +1,8 @@
 //! A file has no ids. These give what was read from one the ids of the document that it was saved from.
 
-use super::{Document, FrameId, LayerId, LayerKind, Place, TilesetId};
+use super::{Document, FrameId, LayerId, LayerKind, Place, Tileset, TilesetId};
 use std::collections::BTreeMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 type Ids = BTreeMap<u64, u64>;
 
@@ -89,5 +90,23 @@ impl Document {
             aligned.hold(Place { frame: links.get(&home).copied().unwrap_or(new.frame), ..new }, cel.clone());
         }
         aligned
+    }
+
+    /// With the ids that `base` has for its swatches and tiles.
+    pub fn with_identities_of(&self, base: &Document) -> Document {
+        let looks = |document: &Document, tileset: &Tileset| {
+            let sheet = document.held(Place::of_sheet(tileset.id));
+            let look = |number| xxh3_128(sheet.image(Tileset::slot(tileset.size, number)).bytes());
+            // Tile 0 looks like a blank tile, and must not be taken for one.
+            Vec::from_iter((0..tileset.count).map(|number| (number > 0).then(|| look(number))))
+        };
+        let mut identified = self.clone();
+        let structure = identified.structure_mut();
+        structure.swatch_ids = base.swatch_ids.matched(&base.palette, &self.palette);
+        for tileset in &mut structure.tilesets {
+            let matched = |old: &Tileset| old.tile_ids.matched(&looks(base, old), &looks(self, tileset));
+            tileset.tile_ids = base.tileset(tileset.id).map(matched).unwrap_or_default();
+        }
+        identified
     }
 }

@@ -141,6 +141,13 @@ impl Cel {
         }
     }
 
+    /// Replaces the pixels where an image lies. Call [`Cel::tidy`] after the last write.
+    pub fn write_image(&mut self, image: &Image) {
+        for span in image.bounds.spans() {
+            self.write(span, image.span(span));
+        }
+    }
+
     /// Sets a mask to one colour.
     pub fn fill(&mut self, mask: &Mask, color: Color) {
         self.fill_footprint(&mask.into(), color);

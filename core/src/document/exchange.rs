@@ -12,8 +12,9 @@ const MAX_PICTURE_SIDE: i32 = 4096;
 const MAX_SHEET_SIDE: i32 = 8192;
 pub const MAX_EXTRUSION: i32 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileFormat {
+    #[default]
     Png,
     Gif,
     Apng,
@@ -86,6 +87,52 @@ pub struct Export {
     pub sheet: SheetOptions,
 }
 
+/// How large an exported picture is to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Sizing {
+    /// The format's scale, or the largest that fits.
+    #[default]
+    Usual,
+    Scale(i32),
+    /// One side is given; the other follows from the area's shape.
+    Side {
+        axis: usize,
+        length: i32,
+    },
+}
+
+impl Sizing {
+    pub fn apply(self, export: &mut Export) {
+        let from = [export.region.width(), export.region.height()];
+        match self {
+            Self::Usual => _ = export.scale(export.format.default_scale()),
+            Self::Scale(scale) => export.size = from.map(|side| side.saturating_mul(scale)),
+            Self::Side { axis, length } => {
+                let old = from[axis.min(1)];
+                export.size =
+                    from.map(|side| (side.saturating_mul(length).saturating_add(old / 2) / old).max(1))
+            }
+        }
+    }
+}
+
+/// What the person last chose in the Export dialog.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ExportChoices {
+    pub format: FileFormat,
+    /// If it is not the document's.
+    pub name: Option<String>,
+    /// The label of the area, if it is not the usual one.
+    pub area: Option<String>,
+    pub tag: Option<u64>,
+    pub layer: Option<LayerId>,
+    pub sizing: Sizing,
+    pub columns: Option<i32>,
+    pub padding: i32,
+    pub sheet: SheetOptions,
+}
+
 impl Export {
     /// Everything, unscaled: the document file.
     pub fn whole(document: &Document) -> Self {
@@ -143,6 +190,23 @@ impl Export {
             }
             _ => Playback { frames: (0..positions.len()).collect(), loops: true },
         }
+    }
+
+    /// How many frames the file has. An animation has those of a tag that goes back or repeats more than once.
+    pub fn frame_count(&self, document: &Document) -> usize {
+        match self.format {
+            FileFormat::Gif | FileFormat::Apng => self.playback(document).frames.len(),
+            _ => self.frames.len(),
+        }
+    }
+
+    /// As [`Export::picture_size`], and for a map too, which is of whole cells.
+    pub fn size_in(&self, document: &Document) -> Option<[i32; 2]> {
+        if self.format != FileFormat::Tiled {
+            return self.picture_size();
+        }
+        let area = self.chosen_layers(document).map_grid(*self.frames.first()?)?.snapped(self.region);
+        Some([area.width(), area.height()])
     }
 
     /// One frame of it, unscaled.
@@ -239,8 +303,9 @@ pub fn check_sheet([width, height]: [i32; 2]) -> Result<()> {
 pub fn file_stem(name: &str) -> String {
     let safe = plain(name)
         .replace(|character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character), "_");
-    let bare =
-        [".png", ".gif", ".apng", ".zip", ".aseprite"].iter().find_map(|ending| safe.strip_suffix(ending));
+    let is_ours =
+        |ending: &str| ["png", "gif", "apng", "zip", "aseprite"].contains(&ending.to_lowercase().as_str());
+    let bare = safe.rsplit_once('.').filter(|(_, ending)| is_ours(ending)).map(|(stem, _)| stem);
     Some(bare.unwrap_or(&safe).trim_matches(['.', ' ']))
         .filter(|stem| !stem.is_empty())
         .unwrap_or("art")
@@ -323,6 +388,8 @@ pub struct ImportReport {
     pub colors: usize,
     /// Whether the file is another editor's document rather than a picture.
     pub layered: bool,
+    /// Whether its colours were reduced, so that they are no longer those of its palette.
+    pub is_reduced: bool,
     /// What could not be kept.
     pub notices: Vec<String>,
     /// Those of the notices that keep the document from being saved in the file's place.

@@ -122,6 +122,11 @@ impl Structure {
     }
 
     /// Bottom first.
+    /// The next one down in its own group.
+    pub fn layer_below(&self, id: LayerId) -> Option<&Layer> {
+        self.children(self.layer(id).ok()?.parent).take_while(|layer| layer.id != id).last()
+    }
+
     pub fn children(&self, parent: Option<LayerId>) -> impl DoubleEndedIterator<Item = &Layer> {
         self.layers.iter().filter(move |layer| layer.parent == parent)
     }

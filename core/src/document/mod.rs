@@ -6,6 +6,7 @@ mod composite;
 pub mod exchange;
 pub mod footprint;
 mod homes;
+mod identities;
 mod image;
 mod inventory;
 mod kept;
@@ -24,6 +25,7 @@ mod tilemap;
 pub use cel::{Cel, Cropper};
 pub use composite::Stack;
 pub use homes::{CelSettings, Homes, Place};
+pub use identities::Identities;
 pub use image::Image;
 pub use inventory::{Inventory, MAX_DOCUMENT_BYTES};
 pub use kept::Kept;
@@ -199,9 +201,10 @@ impl Document {
         })
     }
 
-    /// With tile 0.
-    pub fn tile_count(&self, tileset: &Tileset) -> u32 {
-        tileset.count_in(&self.held(Place::of_sheet(tileset.id)))
+    /// The cells of the lowest tilemap that shows, which are those of an exported map.
+    pub fn map_grid(&self, frame: FrameId) -> Option<Grid> {
+        let mut shown = self.layers.iter().filter(|layer| self.hider(layer.id).is_none());
+        shown.find_map(|layer| self.tilemap(Place { frame, layer: layer.id })).map(|map| map.grid)
     }
 
     /// One tile as it would be placed, at (0,0).

@@ -2,12 +2,12 @@
 
 use super::homes::SHEETS;
 use super::{
-    CelSettings, Grid, Kept, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Note, Place,
-    Slice, Tag, Tileset, TilesetId,
+    CelSettings, Grid, Identities, Kept, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS,
+    Note, Place, Slice, Tag, Tileset, TilesetId,
 };
 use crate::color::Color;
 use crate::error::{Result, quoted};
-use crate::geometry::{COORDINATE_LIMIT, Rect};
+use crate::geometry::{COORDINATE_LIMIT, Point, Rect};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ pub const DEFAULT_DURATION: u16 = 100;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FrameId(pub u64);
 
-/// How what is painted is stored. What a cel already holds means the same in every mode.
+/// How pixels are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum ColorMode {
     #[default]
@@ -75,6 +75,8 @@ pub struct Structure {
     pub tags: Vec<Tag>,
     pub palette: Vec<Color>,
     #[serde(skip)]
+    pub swatch_ids: Identities,
+    #[serde(skip)]
     pub mode: ColorMode,
     #[serde(skip)]
     pub grid: Option<Grid>,
@@ -109,6 +111,7 @@ impl Structure {
             frames,
             tags,
             palette,
+            swatch_ids: Identities::default(),
             mode,
             grid: None,
             isometric: false,
@@ -119,6 +122,11 @@ impl Structure {
             cel_settings,
             kept,
         }
+    }
+
+    /// Where the person's coordinates count from: the corner of a sized canvas, or (0,0) on an open one.
+    pub fn corner(&self) -> Point {
+        if self.open { Point::default() } else { self.bounds.origin() }
     }
 
     /// How far beyond the canvas pixels are kept.
@@ -133,6 +141,13 @@ impl Structure {
     /// Whether the art that was painted in an earlier structure has other colours in this one.
     pub fn recolors(&self, before: &Structure) -> bool {
         before.mode.transparent().is_some() && !self.palette.starts_with(&before.palette)
+    }
+
+    /// Likewise, or whether a tile has another number.
+    pub fn renumbers(&self, before: &Structure) -> bool {
+        let is_renumbered =
+            |old: &Tileset| self.tileset(old.id).is_ok_and(|new| !new.tile_ids.starts_with(&old.tile_ids));
+        self.recolors(before) || before.tilesets.iter().any(is_renumbered)
     }
 
     pub fn tileset(&self, id: TilesetId) -> Result<&Tileset> {

@@ -1,11 +1,11 @@
 //! Tilesets, and the picture that a cel of tile numbers makes with one.
 
 use super::tile::content_id;
-use super::{Cel, ContentId, Kept, MAX_SIDE, check_name};
+use super::{Cel, ContentId, Identities, Kept, MAX_SIDE, check_name};
 use crate::color::Color;
 use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Span, point};
+use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, Span, point};
 use serde::{Deserialize, Serialize};
 
 pub const MAX_TILESETS: usize = 256;
@@ -22,8 +22,10 @@ pub struct Tileset {
     pub id: TilesetId,
     pub name: String,
     pub size: [i32; 2],
-    /// With tile 0. Once a step is taken back the sheet may hold more: see [`Tileset::count_in`].
+    /// With tile 0.
     pub count: u32,
+    #[serde(skip)]
+    pub tile_ids: Identities,
     pub kept: Kept,
     /// For the first tiles, or none.
     pub kept_for_tiles: Vec<Kept>,
@@ -43,6 +45,13 @@ impl Tileset {
     pub fn slot(size: [i32; 2], number: u32) -> Rect {
         let (number, columns) = (number.min(MAX_TILES as u32) as i32, Self::columns(size));
         Rect::sized(point(number % columns * size[0], number / columns * size[1]), size[0], size[1])
+    }
+
+    /// The tiles that a span of the sheet touches.
+    pub fn numbers_in(size: [i32; 2], span: Span) -> impl Iterator<Item = u32> {
+        let (columns, row) = (Self::columns(size), span.y.div_euclid(size[1]));
+        let touched = span.left.div_euclid(size[0]).max(0)..=span.right.div_euclid(size[0]).min(columns - 1);
+        touched.filter_map(move |column| u32::try_from(row * columns + column).ok())
     }
 
     /// As far as the last tile that is counted or painted.
@@ -133,6 +142,21 @@ impl Grid {
         let [width, height] = self.size();
         let corner = self.0.origin() + point(cells.left * width, cells.top * height);
         Rect::sized(corner, cells.width() * width, cells.height() * height)
+    }
+
+    /// The cells that a mask touches.
+    pub fn cells_under(self, pixels: &Mask) -> Mask {
+        pixels.spans().iter().flat_map(|span| self.cells_of(span.rect()).spans()).collect()
+    }
+
+    pub fn pixels_under(self, cells: &Mask) -> Mask {
+        cells.spans().iter().flat_map(|span| self.pixels_of(span.rect()).spans()).collect()
+    }
+
+    /// The whole number of cells that is nearest to an offset in pixels.
+    pub fn cells_in(self, offset: Point) -> Point {
+        let [width, height] = self.size();
+        point((offset.x + width / 2).div_euclid(width), (offset.y + height / 2).div_euclid(height))
     }
 
     /// The nearest corner of a cell, or of the diamonds that touch the middles of the cells' sides.

@@ -1,10 +1,11 @@
 //! The session's selection, and moving, turning and putting down its pixels.
 
+use super::replay::Fate;
 use super::{
-    Actor, Arrangement, Carried, CelEdit, Clip, Command, Motion, Outcome, Paint, Pass, Request, Selection,
-    Session, Stencil,
+    Actor, Arrangement, Carried, CelEdit, Clip, Clipboard, Command, Motion, Outcome, Paint, Pass, Request,
+    Selection, Session, Stencil, Transfer, Way,
 };
-use crate::document::{Place, TILE_PIXELS};
+use crate::document::Place;
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::{ensure, error};
@@ -74,6 +75,28 @@ impl Session {
         }
     }
 
+    /// What floats, and what lies under it, may have come from a step that has since been taken back or brought back.
+    pub(super) fn refresh_floating(&mut self) {
+        let replay = &self.editor.history().replay;
+        for selection in self.selection.iter_mut().chain(&mut self.drifting) {
+            let Some(old) = selection.floating.clone() else { continue };
+            let Some(index) = old.step.and_then(|step| replay.position(step)) else { continue };
+            let Some(new) = replay.refreshed(index, &old) else { continue };
+            let is_replayed = replay.steps[index].fate != Fate::AsMade;
+            let placement = old.shaped.as_ref().map(|(_, placement)| *placement);
+            let shaped = new.shaped.clone().map(|(original, _)| original).zip(placement);
+            let Carried { pivot, flipped_in, hides_art, step, .. } = *old;
+            *selection =
+                Selection::around(Carried { pivot, flipped_in, hides_art, step, shaped, is_replayed, ..new });
+        }
+    }
+
+    /// The size of the selection, in one piece where it lies across a seam.
+    pub fn size_of(&self, marquee: &Rc<Mask>) -> Option<[i32; 2]> {
+        let whole = self.in_one_piece(Clip { mask: Rc::clone(marquee), cel: Default::default() }).ok()?;
+        whole.mask.bounds().map(|bounds| [bounds.width(), bounds.height()])
+    }
+
     pub(super) fn floats_over_art(&self) -> bool {
         let drifting =
             self.drifting.as_ref().filter(|drifting| drifting.rests_at(self.document(), self.place));
@@ -84,10 +107,31 @@ impl Session {
             .is_some_and(|carried| carried.hides_art)
     }
 
+    /// Whether all of the canvas is selected, which stands for all of a cel, with what lies beyond the canvas.
+    pub fn has_selected_all(&self) -> bool {
+        let canvas = self.document().bounds;
+        self.selection
+            .as_ref()
+            .is_some_and(|selection| selection.mask.clip(canvas).count() as u64 == canvas.area())
+    }
+
+    /// The selection, as it bears on the person's cel.
+    fn own_selection(&self) -> Option<Selection> {
+        let selection = self.selection.clone()?;
+        let beyond = self.document().whole_picture(self.place).bounds();
+        match beyond.filter(|_| !self.tiled && !selection.floats_at(self.place) && self.has_selected_all()) {
+            Some(painted) => Selection::of(painted.union(self.document().bounds).into()),
+            None => Some(selection),
+        }
+    }
+
+    fn selected(&self) -> Result<Selection> {
+        self.own_selection().ok_or_else(|| error!(NotFound, "Nothing is selected."))
+    }
+
     /// The selected pixels where the person is.
     pub fn pick_up(&self) -> Result<Carried> {
-        let selection = self.selection.as_ref().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
-        Ok(selection.pick_up(self.document(), self.place))
+        Ok(self.selected()?.pick_up(self.document(), self.place))
     }
 
     /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
@@ -108,7 +152,7 @@ impl Session {
             InvalidInput,
             "That would change every tile. Select the pixels that you mean first."
         );
-        let selection = self.selection.clone().or_else(drifting).or_else(everything);
+        let selection = self.own_selection().or_else(drifting).or_else(everything);
         selection.ok_or_else(|| error!(NotFound, "There is nothing on this layer to move."))
     }
 
@@ -124,9 +168,13 @@ impl Session {
 
     /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
     pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
+        self.relocation_of(carried, clip, carried.is_some_and(|carried| carried.cells.is_some()))
+    }
+
+    fn relocation_of(&self, carried: Option<&Carried>, clip: &Clip, in_cells: bool) -> Command {
         let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
         passes.push(Pass::new(self.place, vec![clip.stamp()]).overflowing());
-        Command::Paint(Paint { passes, stencil: Stencil::default() })
+        Command::Paint(Paint { passes, stencil: Stencil { in_cells, ..Stencil::default() } })
     }
 
     /// Applies a request that puts `clip` down at `place`, and lets the marquee follow it.
@@ -137,19 +185,27 @@ impl Session {
         clip: Clip,
         place: Place,
     ) -> Result<Outcome> {
-        let request = self.as_meant(request);
-        let wraps = matches!(&request.command, Command::Paint(paint) if paint.stencil.wrap);
-        let clip = if wraps { clip.wrapped(self.document().bounds)? } else { clip };
-        let under = match carried.filter(|carried| carried.place == place) {
-            Some(carried) => carried.left_behind(self.document()),
-            None => super::selection::all_of(self.document(), place),
+        let mut request = self.as_meant(request);
+        request.floats = carried.is_none_or(|carried| carried.step.is_some());
+        let Command::Paint(Paint { stencil: Stencil { wrap: wraps, in_cells, .. }, .. }) = request.command
+        else {
+            return self.apply(request);
         };
+        let cells = self.document().tilemap(place).filter(|_| in_cells).map(|map| map.grid);
+        let canvas = cells.map_or(self.document().bounds, |grid| grid.cells_of(self.document().bounds));
+        let clip = if wraps { clip.wrapped(canvas)? } else { clip };
+        request.transfer.iter_mut().for_each(|transfer| transfer.wraps = wraps);
+        let under = carried.map_or_else(
+            || super::selection::all_of(self.document(), place, cells),
+            |carried| carried.under_landing(self.document(), place),
+        );
         let is_persons = request.actor == Actor::Person || carried.is_some_and(|carried| carried.hides_art);
         let revision = self.revision();
         let outcome = self.apply(request)?;
-        let mut landed = Carried::put_down(clip, under, self.document(), place);
+        let mut landed = Carried::put_down(clip, under, self.document(), place, cells);
         landed.hides_art = is_persons && landed.is_needed(self.document());
-        let left = self.selection.replace(Selection::around(landed));
+        landed.step = (self.revision() != revision).then(|| self.editor.latest());
+        let left = [self.selection.replace(Selection::around(landed)), self.drifting.take()];
         if self.revision() != revision {
             self.moves.push_back((self.revision(), left));
             self.moves.drain(..self.moves.len().saturating_sub(REMEMBERED_MOVES));
@@ -157,21 +213,37 @@ impl Session {
         Ok(outcome)
     }
 
-    /// The person moves, flips or turns carried pixels.
+    /// Whether a step has been taken back or brought back since a revision. What was picked up before may hold it.
+    pub fn has_taken_back_since(&self, revision: u64) -> bool {
+        self.editor.history().changes().iter().any(|step| step.id > revision && !step.is_plain())
+    }
+
+    /// The person moves, flips or turns what is carried. A shift is in the units of its clip.
     pub fn transform(&mut self, carried: &Carried, motion: Motion) -> Result<Outcome> {
-        let whole = match (self.lap(), motion) {
-            (None, _) | (_, Motion::Shift(_)) => carried.clip.clone(),
-            (Some(lap), _) => carried.clip.joined(lap)?,
+        let canvas = carried.canvas(self.document());
+        let lap = (self.tiled && !matches!(motion, Motion::Shift(_))).then_some(canvas);
+        let whole = lap.map_or_else(|| Ok(carried.clip.clone()), |lap| carried.clip.joined(lap))?;
+        let mut frame = whole.mask.bounds().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
+        let is_flip = matches!(motion, Motion::FlipLeftRight | Motion::FlipTopBottom);
+        // With no marquee to show what lies beyond the canvas, the art that is on it stays on it.
+        if is_flip && !self.tiled {
+            let is_shown_whole = carried.floats() && self.selection.is_some();
+            let seen = whole.painted().clip(canvas).bounds().filter(|_| self.selection.is_none());
+            let own = seen.or(frame.intersect(canvas)).filter(|_| !is_shown_whole);
+            frame = carried.flipped_in.or(own).unwrap_or(frame);
+        }
+        let (then, pivot) = match motion {
+            Motion::Rotate => self.turning(frame, canvas, carried.pivot),
+            _ => (Point::default(), None),
         };
-        let (clip, pivot) = match motion {
-            Motion::Rotate => self.turned(&whole, carried.pivot)?,
-            _ => (self.moved(&whole, motion)?, None),
-        };
-        let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, motion.what());
+        let way = Way::moved(carried, motion, frame, then);
+        let clip = self.sent(&whole, way)?;
+        let mut request = self.relocating(carried, way, &clip, motion.what());
+        request.transfer.iter_mut().for_each(|transfer| transfer.joins = lap.is_some());
         let unselected = self.selection.is_none();
         let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
         if let Some(landed) = self.landed() {
-            landed.pivot = pivot;
+            (landed.pivot, landed.flipped_in) = (pivot, is_flip.then_some(frame));
             if let Motion::Shift(by) = motion {
                 landed.shaped =
                     carried.shaped.clone().map(|(original, placement)| (original, placement.shifted(by)));
@@ -181,21 +253,25 @@ impl Session {
         Ok(outcome)
     }
 
-    /// [`Clip::moved`], which a long deed then does only once.
-    pub fn moved(&self, clip: &Clip, motion: Motion) -> Result<Clip> {
-        let clip = clip.clone();
-        self.editor.paced(async move |meter| {
-            let moved = clip.moved(motion);
-            meter.spend((moved.cel.tiles().len() * TILE_PIXELS) as u64, 0.0).await;
-            Ok(moved)
-        })
+    /// The person's request to take `carried` some way, which makes `clip` of it.
+    pub(super) fn relocating(&self, carried: &Carried, way: Way, clip: &Clip, what: &str) -> Request {
+        let mut transfer = Transfer::of(carried, vec![[carried.place, self.place]], Some((way, clip)));
+        transfer.overflows = true;
+        Request {
+            transfer: Some(if self.selection.is_none() { transfer.of_whole_cel() } else { transfer }),
+            ..Request::new(self.relocation(Some(carried), clip), Actor::Person, what)
+        }
     }
 
-    /// A quarter turn about the centre, and that centre. What was on the canvas is kept on it if it fits.
-    fn turned(&self, clip: &Clip, pivot: Option<Point>) -> Result<(Clip, Option<Point>)> {
-        let (Some(old), canvas) = (clip.mask.bounds(), self.document().bounds) else {
-            return Ok((clip.clone(), None));
-        };
+    /// [`Way::of`], which a long deed then does only once.
+    pub fn sent(&self, clip: &Clip, way: Way) -> Result<Clip> {
+        let (clip, palette) = (clip.clone(), self.document().palette.clone());
+        self.editor.paced(async move |meter| way.of(&clip, &palette, meter).await)
+    }
+
+    /// The shift that makes a quarter turn one about the centre, and that centre. What was on the canvas is kept on it
+    /// if it fits.
+    fn turning(&self, old: Rect, canvas: Rect, pivot: Option<Point>) -> (Point, Option<Point>) {
         let pivot = pivot.unwrap_or(point(old.left + old.right, old.top + old.bottom));
         let (width, height) = (old.height(), old.width());
         let mut corner = point((pivot.x - width + 1).div_euclid(2), (pivot.y - height + 1).div_euclid(2));
@@ -203,19 +279,23 @@ impl Session {
             corner.x = corner.x.clamp(canvas.left, canvas.right - width + 1);
             corner.y = corner.y.clamp(canvas.top, canvas.bottom - height + 1);
         }
-        let turned = self.moved(clip, Motion::Rotate)?;
-        Ok((self.moved(&turned, Motion::Shift(corner - old.origin()))?, Some(pivot)))
+        (corner - old.origin(), Some(pivot))
     }
 
-    /// The person puts pixels down, selected so that they can be moved on.
-    pub fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
-        let request = Request::new(self.relocation(None, &clip), Actor::Person, what);
+    /// The person puts pixels or cells down, selected so that they can be moved on.
+    pub fn put_down(&mut self, clip: Clip, in_cells: bool, what: &str) -> Result<Outcome> {
+        let request = Request::new(self.relocation_of(None, &clip, in_cells), Actor::Person, what);
         self.apply_and_follow(request, None, clip, self.place)
     }
 
     /// The colours of the selected pixels in one piece, also where they lie across a seam.
     pub fn selected_clip(&self) -> Result<Clip> {
-        self.in_one_piece(self.pick_up()?.clip.in_colors(&self.document().palette))
+        let carried = self.selected()?.pick_up_pixels(self.document(), self.place);
+        self.in_one_piece(carried.clip.in_colors(&self.document().palette))
+    }
+
+    pub fn copy_of_selection(&self) -> Result<Clipboard> {
+        Ok(Clipboard::from(self.selected_clip()?).with_cells(self, &self.selected()?, self.place))
     }
 
     pub(super) fn in_one_piece(&self, clip: Clip) -> Result<Clip> {
@@ -223,22 +303,24 @@ impl Session {
     }
 
     pub fn duplicate_selection(&mut self) -> Result<Outcome> {
-        let (clip, canvas) = (self.in_one_piece(self.pick_up()?.clip)?, self.document().bounds);
+        let carried = self.pick_up()?;
+        let canvas = carried.canvas(self.document());
+        let clip = if self.tiled { carried.clip.joined(canvas)? } else { carried.clip };
         let room = |bounds: &Rect| {
             if self.tiled { canvas.width() - bounds.width() } else { canvas.right - bounds.right }
         };
         let beside = clip.mask.bounds().filter(|bounds| bounds.width() <= room(bounds));
         let offset = beside.map_or(point(1, 1), |bounds| point(bounds.width(), 0));
-        self.put_down(clip.moved(Motion::Shift(offset)), "duplicate")
+        self.put_down(clip.moved(Motion::Shift(offset)), carried.cells.is_some(), "duplicate")
     }
 
     pub fn erase_selection(&mut self, what: &str) -> Result<Outcome> {
-        let passes = vec![self.pick_up()?.leave(self.document())];
-        let outcome = self.apply(Request::new(
-            Command::Paint(Paint { passes, ..Paint::default() }),
-            Actor::Person,
-            what,
-        ))?;
+        let carried = self.pick_up()?;
+        let stencil = Stencil { in_cells: carried.cells.is_some(), ..Stencil::default() };
+        let paint = Paint { passes: vec![carried.leave(self.document())], stencil };
+        let transfer = carried.floats().then(|| Transfer::of(&carried, vec![[self.place; 2]], None));
+        let outcome =
+            self.apply(Request { transfer, ..Request::new(Command::Paint(paint), Actor::Person, what) })?;
         self.settle_selection();
         Ok(outcome)
     }

@@ -3,13 +3,13 @@
 use super::resample::resample;
 use super::{Ink, Mark, Meter, Paint, Pass, Stencil, painting};
 use crate::color::{Color, vector};
-use crate::document::{Cel, Document, Image, MAX_SIDE, tile_keys, tile_rect};
+use crate::document::{Cel, Document, Image, MAX_SIDE, Placed, tile_keys, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, Span, point};
 use std::rc::Rc;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Motion {
     Shift(Point),
     FlipLeftRight,
@@ -24,6 +24,21 @@ impl Motion {
             Self::Shift(_) => "move",
             Self::FlipLeftRight | Self::FlipTopBottom => "flip",
             Self::Rotate => "rotation",
+        }
+    }
+
+    /// What it makes of a tile in a cell that it takes along.
+    pub(super) fn of_tile(self, tile: Placed) -> Placed {
+        match self {
+            Self::Shift(_) => tile,
+            Self::FlipLeftRight => Placed { flip_x: !tile.flip_x, ..tile },
+            Self::FlipTopBottom => Placed { flip_y: !tile.flip_y, ..tile },
+            Self::Rotate => Placed {
+                flip_diagonal: !tile.flip_diagonal,
+                flip_x: !tile.flip_y,
+                flip_y: tile.flip_x,
+                ..tile
+            },
         }
     }
 
@@ -104,6 +119,11 @@ impl Clip {
         }
         let cel = self.cel.mapped(&mut Default::default(), |value| value.looked_up(palette));
         Self { mask: Rc::clone(&self.mask), cel }
+    }
+
+    /// A turn finds the art's lines by their lightness, so it needs colours.
+    pub(super) fn for_placing(&self, placement: &Placement, palette: &[Color]) -> Self {
+        if placement.is_turned() { self.in_colors(palette) } else { self.clone() }
     }
 
     pub fn painted(&self) -> Mask {

@@ -78,7 +78,14 @@ impl Command {
 
     /// Whether whoever sends it expects the picture to look the same afterwards.
     pub(super) fn claims_to_keep_picture(&self) -> bool {
-        matches!(self, Self::Arrange(Arrangement::MergeLayer(_)))
+        matches!(
+            self,
+            Self::Arrange(
+                Arrangement::MergeLayer(_)
+                    | Arrangement::Ungroup(_)
+                    | Arrangement::AddLayer { content: super::NewLayer::Group(_), .. }
+            )
+        )
     }
 }
 

@@ -3,10 +3,11 @@
 
 use super::budget::{Usage, Weight};
 use super::change::{
-    Change, ChangeId, Ops, Progress, RecordId, RecordOp, Snapshot, Standing, State, Walk, device_of,
+    Change, ChangeId, Progress, Record, RecordId, RecordOp, Snapshot, Standing, State, Walk, device_of,
 };
+use super::replay::Replay;
 use super::{Actor, Entry, Journal, Patch};
-use crate::document::{FrameId, Place};
+use crate::document::FrameId;
 use crate::geometry::Rect;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -33,6 +34,8 @@ pub struct Step {
     /// Where in the log it was confirmed.
     pub(super) confirmed: Cell<Option<Progress>>,
     standing: RefCell<Standing>,
+    /// Whether it took back or repaired steps that this history never had. Its ops are then all that is known of that.
+    is_opaque: Cell<bool>,
     redone_at: Cell<Option<u64>>,
     weight: Weight,
 }
@@ -48,6 +51,7 @@ impl Step {
             frame: patch.cels.first().map(|change| change.place.frame),
             confirmed: Cell::new(None),
             standing: RefCell::new(Standing::of(true)),
+            is_opaque: Cell::new(false),
             redone_at: Cell::new(None),
             weight: Weight::of_ops(&change.ops),
             change,
@@ -79,17 +83,22 @@ impl Step {
         self.standing.borrow().stands
     }
 
-    pub(super) fn holds_for(&self, record: RecordId) -> bool {
-        self.standing.borrow().holds_for(record)
-    }
-
-    pub(super) fn holds_at(&self, home: Place) -> bool {
-        self.standing.borrow().holds_at(home)
+    pub(super) fn standing(&self) -> Standing {
+        self.standing.borrow().clone()
     }
 
     /// Whether its ops are its own, and not the effect of marks on other steps.
     pub fn is_plain(&self) -> bool {
-        self.change.marks.is_empty()
+        self.change.marks.is_empty() && !self.is_repair()
+    }
+
+    /// Whether a replay applies its ops.
+    pub(super) fn has_own_ops(&self) -> bool {
+        self.is_plain() || self.is_opaque.get()
+    }
+
+    pub fn is_repair(&self) -> bool {
+        matches!(self.change.walk, Walk::Repair(_))
     }
 
     pub fn is_walk(&self) -> bool {
@@ -110,11 +119,33 @@ impl Default for Budget {
     }
 }
 
+/// Where a replay of history starts.
+#[derive(Clone, Debug)]
+pub struct Floor {
+    /// The document before history's first change, as if no forgotten step that was taken back had ever written.
+    pub state: State,
+    /// The changes in history that took back or repaired forgotten steps, and whose effect `state` has already.
+    pub accounted_for: Vec<ChangeId>,
+}
+
+impl From<State> for Floor {
+    fn from(state: State) -> Self {
+        Self { state, accounted_for: Vec::new() }
+    }
+}
+
 pub struct History {
     /// The document before the first change here.
     start: Snapshot,
-    /// Likewise, but as if no forgotten step that was taken back had ever written.
-    floor: State,
+    pub(super) replay: Replay,
+    /// As in [`Floor`].
+    accounted_for: BTreeSet<ChangeId>,
+    /// Whether the replay ended in the real document when it was last brought up to date, and has only grown since.
+    is_exact: bool,
+    /// Whether it has done so since it last met a change that it could not fully account for.
+    is_trusted: bool,
+    /// This seat's changes that depend on what came before them, and got their place since then.
+    suspects: BTreeSet<ChangeId>,
     /// The confirmed ones, then the others.
     log: VecDeque<Rc<Step>>,
     by_id: HashMap<ChangeId, Rc<Step>>,
@@ -129,17 +160,84 @@ pub struct History {
 }
 
 impl History {
-    pub(super) fn new(start: Snapshot, floor: State, budget: Budget) -> Self {
+    pub(super) fn new(start: Snapshot, Floor { state: floor, accounted_for }: Floor, budget: Budget) -> Self {
         let (log, by_id, undo, redo, journal, usage) = Default::default();
-        Self { start, floor, log, by_id, walks: 0, undo, redo, journal, has_litter: false, budget, usage }
+        let is_exact = floor.is_same(&start.state);
+        Self {
+            start,
+            replay: Replay { floor, steps: VecDeque::new() },
+            accounted_for: accounted_for.into_iter().collect(),
+            is_exact,
+            is_trusted: is_exact,
+            suspects: BTreeSet::new(),
+            log,
+            by_id,
+            walks: 0,
+            undo,
+            redo,
+            journal,
+            has_litter: false,
+            budget,
+            usage,
+        }
     }
 
     pub fn start(&self) -> &Snapshot {
         &self.start
     }
 
-    pub fn floor(&self) -> &State {
-        &self.floor
+    pub fn floor(&self) -> Floor {
+        let is_accounted_for = |step: &&Rc<Step>| !step.has_own_ops() && self.concerns_unknown(&step.change);
+        let accounted_for = self.log.iter().filter(is_accounted_for).map(|step| step.change.id).collect();
+        Floor { state: self.replay.floor.clone(), accounted_for }
+    }
+
+    /// Whether a change takes back or repairs one that is not here, or of which only the effect is known.
+    fn concerns_unknown(&self, change: &Change) -> bool {
+        let repaired = if let Walk::Repair(ids) = &change.walk { &ids[..] } else { &[] };
+        change.marks.iter().any(|(id, _)| !self.by_id.contains_key(id))
+            || repaired.iter().any(|id| self.by_id.get(id).is_none_or(|other| other.is_opaque.get()))
+    }
+
+    /// The document just before a step, or just after it had it stood.
+    pub fn document_beside(&self, id: ChangeId, is_after: bool) -> Option<crate::document::Document> {
+        let mut state = self.replay.state_before(self.replay.position(id)?).clone();
+        if is_after {
+            state.apply(&self.step(id)?.change.ops);
+        }
+        Some(state.document().clone())
+    }
+
+    /// Replays the changes that are new or have another standing. `now` is the state that the log really leads to.
+    pub(super) fn keep_up(&mut self, now: &State) {
+        let fresh = self.log.range(self.replay.steps.len()..);
+        let known = (self.is_exact && fresh.len() == 1).then_some(now);
+        for step in fresh {
+            self.replay.push(step, &step.standing(), known);
+            self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past();
+        }
+        self.is_exact = self.replay.state().is_same(now);
+        self.is_trusted |= self.is_exact;
+        if self.is_exact {
+            self.replay.share(now);
+        }
+        // An unconfirmed change may cover a difference, which shows once another comes before it.
+        if self.is_exact && self.confirmed_count() == self.log.len() {
+            self.suspects.clear();
+        }
+    }
+
+    /// What the document should be, if changes of this seat's have left it otherwise, and which changes those are.
+    pub(super) fn repair(&self) -> Option<(&State, Vec<ChangeId>)> {
+        let is_due = self.is_trusted && !self.is_exact && !self.suspects.is_empty();
+        is_due.then(|| (self.replay.state(), self.suspects.iter().copied().collect()))
+    }
+
+    fn replay_from(&mut self, index: usize) {
+        if index < self.replay.steps.len() {
+            self.replay.steps.truncate(index);
+            self.is_exact = false;
+        }
     }
 
     /// Oldest first, undos and redos among them.
@@ -196,12 +294,27 @@ impl History {
     }
 
     /// The latest mark on a step says whether it stands.
-    fn apply_marks_from(&self, index: usize) {
-        for (id, standing) in self.log.range(index..).flat_map(|step| &step.change.marks) {
-            if let Some(marked) = self.by_id.get(id) {
-                marked.standing.replace(standing.clone());
+    fn apply_marks_from(&mut self, index: usize) {
+        let marks: HashMap<ChangeId, &Standing> = self
+            .log
+            .range(index..)
+            .flat_map(|step| &step.change.marks)
+            .map(|(id, standing)| (*id, standing))
+            .collect();
+        let mut first = index;
+        for (id, standing) in marks {
+            if self
+                .by_id
+                .get(&id)
+                .is_some_and(|marked| marked.standing.replace(standing.clone()) != *standing)
+            {
+                first = first.min(self.replay.position(id).unwrap_or(first));
             }
         }
+        self.replay_from(first);
+        let is_derived =
+            |step: &&Rc<Step>| step.is_own && (!step.is_plain() || step.change.ops.recipe.is_some());
+        self.suspects.extend(self.log.range(index..).filter(is_derived).map(|step| step.change.id));
     }
 
     pub(super) fn confirm(&mut self, id: ChangeId, at: Progress) {
@@ -219,13 +332,12 @@ impl History {
         let index = if step.confirmed.get().is_some() { self.confirmed_count() } else { self.log.len() };
         let change = &step.change;
         step.standing.replace(Standing::of(true));
+        step.is_opaque.set(!self.accounted_for.remove(&change.id) && self.concerns_unknown(change));
         self.usage.add(&step.weight);
         self.walks += usize::from(step.is_walk());
         self.by_id.insert(change.id, Rc::clone(&step));
         self.log.insert(index, Rc::clone(&step));
         self.apply_marks_from(index);
-        let forgetting = change.ops.records.iter().filter(|op| matches!(op, RecordOp::Forget(_)));
-        self.floor.apply(&Ops { records: forgetting.cloned().collect(), ..Ops::default() });
         if step.is_own && index + 1 == self.log.len() {
             self.stack(&step);
         } else if step.is_own {
@@ -243,6 +355,7 @@ impl History {
                 self.redo.clear();
                 return self.undo.push_back(Rc::clone(step));
             }
+            Walk::Repair(_) => return,
             Walk::Undo(ids) => (ids, &mut self.undo, &mut self.redo),
             Walk::Redo(ids) => (ids, &mut self.redo, &mut self.undo),
         };
@@ -262,7 +375,7 @@ impl History {
     }
 
     /// Puts the history that this one follows on from before it.
-    pub(super) fn prepend(&mut self, past: History) {
+    pub(super) fn prepend(&mut self, past: History, now: &State) {
         let recent = std::mem::replace(self, past);
         self.has_litter = true;
         for step in recent.log {
@@ -271,12 +384,12 @@ impl History {
         for entry in recent.journal.0 {
             self.note(entry);
         }
-        self.trim();
+        self.trim(now);
     }
 
     /// Starts again from a snapshot that the log no longer leads to. The journal goes on.
     pub(super) fn restart(&mut self, start: Snapshot, unconfirmed: Vec<Rc<Step>>) {
-        let old = std::mem::replace(self, Self::new(start.clone(), start.state, self.budget));
+        let old = std::mem::replace(self, Self::new(start.clone(), start.state.into(), self.budget));
         for step in unconfirmed {
             step.confirmed.set(None);
             self.add(step);
@@ -291,9 +404,10 @@ impl History {
         if !std::mem::take(&mut self.has_litter) {
             return Vec::new();
         }
-        let removed = self.floor.records().filter(|record| record.removed).map(|record| record.id());
-        let mut litter: BTreeSet<RecordId> =
-            removed.filter(|id| now.record(*id).is_some() && !now.has(*id)).collect();
+        let removed = self.replay.floor.records().filter(|record| record.removed).map(|record| record.id());
+        let mut litter: BTreeSet<RecordId> = removed
+            .filter(|id| now.record(*id).is_some() && !now.has(*id) && Record::implied(*id).is_none())
+            .collect();
         for op in self.log.iter().flat_map(|step| &step.change.ops.records) {
             litter.remove(&op.id());
         }
@@ -301,7 +415,8 @@ impl History {
     }
 
     /// Forgets the oldest things until the budget holds. The latest step always stays, and so does all that is unconfirmed.
-    pub(super) fn trim(&mut self) {
+    pub(super) fn trim(&mut self, now: &State) {
+        self.keep_up(now);
         let Budget { steps, bytes } = self.budget;
         while self.journal.0.len() > steps {
             self.forget_entry();
@@ -342,24 +457,12 @@ impl History {
         let Change { id, ops, .. } = &*step.change;
         self.start.follow(&step.change);
         self.start.at = step.confirmed.get().unwrap_or_default();
-        if step.is_plain() {
-            // A record that was never made is in the floor as removed, since later steps may set its fields.
-            let standing = |op: &RecordOp| match op.clone() {
-                RecordOp::Create(mut record) => {
-                    record.removed |= !step.holds_for(record.id());
-                    Some(RecordOp::Create(record))
-                }
-                op => step.holds_for(op.id()).then_some(op),
-            };
-            let records = ops.records.iter().filter_map(standing).collect();
-            let mut writes = ops.writes.clone();
-            writes.retain(|home, _| step.holds_at(*home));
-            self.floor.apply(&Ops { records, writes });
-        }
+        self.replay.forget_oldest();
         self.has_litter |= !ops.records.is_empty();
         self.usage.remove(&step.weight);
         self.walks -= usize::from(step.is_walk());
         self.by_id.remove(id);
+        self.suspects.remove(id);
         self.undo.pop_front_if(|other| other.change.id == *id);
         self.redo.retain(|other| other.change.id != *id);
     }

@@ -7,7 +7,7 @@ use crate::document::footprint::{ALL, Footprint};
 use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
-use crate::raster::{Pattern, connected};
+use crate::raster::{Edge, Pattern, connected};
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -93,6 +93,8 @@ pub(super) struct Painter<'a> {
     reach: Rect,
     protected: Mask,
     filter: Filter,
+    /// What the present mark's writes keep to.
+    selection: Option<&'a Mask>,
     pub budget: Budget,
     /// The keys of the tiles that have been written to.
     touched: BTreeSet<Point>,
@@ -178,6 +180,7 @@ impl<'a> Painter<'a> {
             reach,
             protected,
             filter,
+            selection: None,
             budget,
             touched,
             footprint,
@@ -249,6 +252,7 @@ impl<'a> Painter<'a> {
     /// Whether the mark wrote anything.
     pub async fn mark(&mut self, mark: &Mark) -> Result<bool> {
         self.charge(MARK_WORK)?;
+        self.selection = self.stencil.selection.as_deref();
         match mark {
             Mark::Draw(shape, ink) => {
                 self.charge(shape.cost() * SPAN_WORK)?;
@@ -302,7 +306,14 @@ impl<'a> Painter<'a> {
                 self.charge_search(&sampled, reach)?;
                 let painted = sampled.painted(reach).clip(self.canvas);
                 self.charge(painted.spans().len() as u64 * 3 * SPAN_WORK)?;
-                self.write(&edge.of(&painted.clip(region), &painted, lap), ink).await
+                let mut traced = painted.clip(region);
+                // An outline or a shadow is of the selected art, and lies beside it.
+                if let Some(selection) =
+                    self.selection.take_if(|_| matches!(edge, Edge::Outside { .. } | Edge::Shadow(_)))
+                {
+                    traced = traced.intersect(selection);
+                }
+                self.write(&edge.of(&traced, &painted, lap), ink).await
             }
             Mark::Clear => {
                 for key in std::mem::take(&mut self.cel).tiles().keys() {
@@ -367,7 +378,7 @@ impl<'a> Painter<'a> {
             }
         }
         let landed = !pieces.is_empty();
-        if let Some(selection) = &self.stencil.selection {
+        if let Some(selection) = self.selection {
             let inside =
                 |piece: Piece| selection.overlaps(piece.target).map(move |part| piece.narrowed(part));
             pieces = pieces.into_iter().flat_map(inside).collect();
@@ -375,6 +386,9 @@ impl<'a> Painter<'a> {
         let selected = !pieces.is_empty();
         let mut pieces =
             self.filtered(pieces, if let Ink::Screen(_, level) = ink { Some(*level) } else { None }).await?;
+        if matches!(ink, Ink::Gradient(gradient) if gradient.spares()) {
+            pieces = self.painting_parts(pieces, ink).await;
+        }
         let (passed, adjusted) = match ink {
             Ink::Adjusted(adjustment) => {
                 (!pieces.is_empty(), Some(self.adjusted(&mut pieces, adjustment).await?))
@@ -482,6 +496,18 @@ impl<'a> Painter<'a> {
         }
         *pieces = runs.into_iter().map(Piece::plain).collect();
         Ok(Ink::Cel(colors))
+    }
+
+    /// Narrows the pieces to the pixels that an ink has a colour for.
+    async fn painting_parts(&self, pieces: Vec<Piece>, ink: &Ink) -> Vec<Piece> {
+        let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, piece) in pieces.iter().enumerate() {
+            self.pace(piece, index, pieces.len()).await;
+            piece.colors(ink, self.stencil.mirror, &mut row);
+            Span::push_runs(&mut runs, piece.target.rect().origin(), &row, |color| !color.is_empty());
+            kept.extend(runs.drain(..).map(|run| piece.narrowed(run)));
+        }
+        kept
     }
 
     async fn filtered(&mut self, pieces: Vec<Piece>, screen: Option<i32>) -> Result<Vec<Piece>> {

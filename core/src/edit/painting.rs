@@ -9,9 +9,9 @@ use crate::color::Color;
 use crate::document::footprint::Footprint;
 use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
 use crate::error::{Result, quoted};
-use crate::geometry::{Mask, Rect, Span};
+use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -138,12 +138,15 @@ impl Painting<'_> {
             (true, _) => values,
             (false, true) => {
                 self.budget.spend_on_pixels(document.picture(place).bounds().map_or(0, Rect::area) / 4)?;
-                seen.colors(place)
+                if pass.overflows { seen.whole_picture(place).rendered() } else { seen.colors(place) }
             }
             (false, false) => Cel::default(),
         };
-        let canvas = cells.unwrap_or(document.bounds);
-        let reach = if pass.overflows && map.is_none() { document.reach() } else { canvas };
+        // Marks that look at the art see what is beyond the canvas too, if that is kept.
+        let beyond = cel.bounds().filter(|_| pass.overflows && looks && map.is_none() && !stencil.wrap);
+        let canvas = cells.or(beyond.map(|art| art.union(document.bounds))).unwrap_or(document.bounds);
+        let reach =
+            if pass.overflows && map.is_none() && beyond.is_none() { document.reach() } else { canvas };
         let mut painter =
             Painter::new(document, stencil, place, cel, [canvas, reach], protected, self.budget)?;
         if is_direct {
@@ -163,14 +166,15 @@ impl Painting<'_> {
         let Painter { mut cel, budget, footprint, clipped, obstacle, .. } = painter;
         (self.budget, self.report.obstacle) = (budget, obstacle);
         if let Some(tileset) = layer.tileset().filter(|_| stencil.in_cells) {
-            ensure_tiles(&cel, &footprint, document.tile_count(document.tileset(tileset)?))?;
+            ensure_tiles(&cel, &footprint, document.tileset(tileset)?)?;
         }
         if is_direct {
             cel.tidy();
             self.document.hold(home, cel);
             self.footprints.insert(home, Rc::new(footprint));
         } else if map.is_some() {
-            self.store_in_tiles(place, layer, &cel, &footprint)?;
+            let fills = pass.marks.iter().any(|mark| matches!(mark, Mark::Fill { .. }));
+            self.store_in_tiles(place, layer, &cel, &footprint, fills)?;
         } else {
             self.store(home, layer, &cel, &footprint);
         }
@@ -208,26 +212,38 @@ impl Painting<'_> {
         self.document.hold(home, values);
     }
 
-    /// Paint on a tile changes it wherever it is placed. Paint on an empty cell makes a new tile there.
+    /// Paint on a tile changes it wherever it is placed. Paint on an empty cell makes a new tile there. Empty
+    /// cells that get all one colour, or the same picture from a fill, share theirs.
     fn store_in_tiles(
         &mut self,
         place: Place,
         layer: &Layer,
         colors: &Cel,
         footprint: &Footprint,
+        fills: bool,
     ) -> Result<()> {
         let Some((mut map, id)) = self.document.tilemap(place).zip(layer.tileset()) else { return Ok(()) };
         let (home, of_sheet, before) = (self.document.home(place), Place::of_sheet(id), map.sheet.clone());
         let tileset = self.document.tileset(id)?.clone();
-        let known = tileset.count_in(&map.sheet);
+        let known = tileset.count;
         let mut count = known;
         let covered: Mask = footprint.spans().collect();
         self.budget.spend_on_pixels(covered.count() as u64 * 8)?;
+        let (mut made, grid, canvas) = (HashMap::new(), map.grid, map.canvas);
+        let shared_look = |cell: Point| {
+            let area = grid.pixels_of(Rect::between(cell, cell));
+            let seen = area.intersect(canvas)?;
+            seen.spans().all(|span| covered.overlaps(span).eq([span])).then_some(())?;
+            let pixels = colors.image(seen).pixels;
+            let is_shared = fills || pixels.iter().all(|color| *color == pixels[0]);
+            is_shared.then(|| (seen.shifted(Point::default() - area.origin()), pixels))
+        };
         for at in covered.points() {
             let (cell, color) = (map.grid.cell_at(at), colors.pixel(at));
             let mut placed = Placed::of(map.cells.pixel(cell));
             if placed.number == 0 && !color.is_empty() {
-                (placed, count) = (Placed::plain(count), count + 1);
+                let number = shared_look(cell).map_or(count, |look| *made.entry(look).or_insert(count));
+                (placed, count) = (Placed::plain(number), count.max(number + 1));
                 ensure!(
                     count <= Tileset::capacity(tileset.size),
                     LimitExceeded,
@@ -235,7 +251,6 @@ impl Painting<'_> {
                     count - 2
                 );
                 map.cells.write(Span::at(cell), &[placed.value()]);
-                self.covered(home).add(Span::at(cell));
             }
             let offset = at - map.grid.pixels_of(Rect::between(cell, cell)).origin();
             let Some(source) =
@@ -250,6 +265,10 @@ impl Painting<'_> {
                 map.sheet.write(Span::at(source), &[value]);
             }
             self.covered(of_sheet).add(Span::at(source));
+            // The stroke must stay in sight if the step that placed its tile is taken back.
+            if !color.is_empty() {
+                self.covered(home).add(Span::at(cell));
+            }
         }
         map.sheet.tidy();
         self.document.hold(home, map.cells);
@@ -265,7 +284,8 @@ impl Painting<'_> {
     }
 }
 
-fn ensure_tiles(cells: &Cel, covered: &Footprint, count: u32) -> Result<()> {
+fn ensure_tiles(cells: &Cel, covered: &Footprint, tileset: &Tileset) -> Result<()> {
+    let (count, [width, height]) = (tileset.count, tileset.size);
     for value in
         covered.spans().flat_map(|span| cells.image(span.rect()).pixels).filter(|value| !value.is_empty())
     {
@@ -274,7 +294,12 @@ fn ensure_tiles(cells: &Cel, covered: &Footprint, count: u32) -> Result<()> {
             InvalidInput,
             "Cells take tiles, not colours. In ops, set the pen to a key of tiles first, as in \"c g\"."
         );
-        let number = Placed::of(value).number;
+        let Placed { number, flip_diagonal, .. } = Placed::of(value);
+        ensure!(
+            width == height || !flip_diagonal,
+            InvalidInput,
+            "A {width}×{height} tile would not fit its cell if it were turned or flipped about its diagonal."
+        );
         if number >= count {
             return Err(error!(
                 NotFound,

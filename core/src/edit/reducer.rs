@@ -1,11 +1,12 @@
 //! The reducer. A command runs on a cheap copy of the document, and what it did there becomes ops.
 
-use super::change::{ChangeId, Mishap, Ops, RecordId, Standing, State, Walk};
+use super::change::{ChangeId, Mishap, Ops, Overwrite, RecordId, SHARING_SEAT, Standing, State, Walk};
 use super::journal::changed_pixels;
 use super::painter::conflict;
 use super::painting::{self, Painted};
+use super::recipe::Method;
 use super::take_back::Supposition;
-use super::{Actor, Arrangement, Command, Editor, Ids, MAX_WORK, Patch, Report, Step};
+use super::{Actor, Arrangement, Command, Editor, Ids, MAX_WORK, Patch, Report, Step, Transfer};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -25,11 +26,24 @@ pub struct Request {
     pub expected_revision: Option<u64>,
     /// The person has agreed to it: only a lock can still refuse it.
     pub approved: bool,
+    /// How its paint moves pixels, if it does.
+    pub transfer: Option<Transfer>,
+    /// Whether it puts down pixels that were not in the cel, or that floated over it. That is a step even if it changes
+    /// nothing, since the next move goes on from it.
+    pub floats: bool,
 }
 
 impl Request {
     pub fn new(command: Command, actor: Actor, what: &str) -> Self {
-        Self { command, actor, what: what.into(), expected_revision: None, approved: false }
+        Self {
+            command,
+            actor,
+            what: what.into(),
+            expected_revision: None,
+            approved: false,
+            transfer: None,
+            floats: false,
+        }
     }
 }
 
@@ -99,12 +113,14 @@ impl Editor {
                 let Painted { document, report, footprints, caveats } = self.paced(async move |meter| {
                     painting::paint(document, &paint, budget, &protected, meter).await
                 })?;
-                let mut outcome = Outcome {
-                    report,
-                    caveats,
-                    ..self.outcome_of(self.state().ops_covering(&document, &footprints))
-                };
+                let mut ops = self.state().ops_covering(&document, &footprints, self.fresh_id());
+                let method = request.transfer.clone().map(Box::new).map(Method::Transfer);
+                let method = method
+                    .or_else(|| request.floats.then(|| Method::Paste(ops.writes.keys().copied().collect())));
+                ops.recipe = method.map(|method| method.recipe(self.document()));
+                let mut outcome = Outcome { report, caveats, ..self.outcome_of(ops) };
                 outcome.is_change = outcome.is_change
+                    || request.floats
                     || (*actor == Actor::Person && self.covers_others(&outcome.effects.ops));
                 outcome
             }
@@ -114,16 +130,23 @@ impl Editor {
                 }
                 let (document, _, caveats) =
                     self.arranged(self.document(), Ids(self.fresh_id()), arrangement)?;
-                Outcome { caveats, ..self.outcome_of(self.state().ops_towards(&document)) }
+                let overwrite =
+                    if arrangement.converts_colors() { Overwrite::IfUnchanged } else { Overwrite::Always };
+                let mut ops = self.state().ops_towards(&document, self.fresh_id(), overwrite);
+                let method = Method::of(arrangement, self.document(), &document);
+                ops.recipe = method.map(|method| method.recipe(self.document()));
+                Outcome { caveats, ..self.outcome_of(ops) }
             }
-            Command::Restore(restored) => self.outcome_of(self.state().ops_towards(restored)),
+            Command::Restore(restored) => {
+                self.outcome_of(self.state().ops_restoring(restored, self.fresh_id()))
+            }
             Command::Undo(count) | Command::Redo(count) => {
                 self.ensure_nobody_else_edited(request)?;
                 let redoes = matches!(command, Command::Redo(_));
                 let stack = if redoes { self.history().redoable() } else { self.history().undoable() };
                 let steps: Vec<&Rc<Step>> = stack.iter().rev().take(*count).collect();
                 let ids = steps.iter().map(|step| step.change.id).collect();
-                let mut outcome = self.flipping(&steps, redoes);
+                let mut outcome = self.flipping(&steps, redoes)?;
                 outcome.effects.walk = if redoes { Walk::Redo(ids) } else { Walk::Undo(ids) };
                 outcome
             }
@@ -134,7 +157,7 @@ impl Editor {
                     .ok_or_else(|| error!(HistoryUnavailable, "History no longer has that step."))?;
                 let stands = matches!(command, Command::BringBack(_));
                 let is_needed = step.stands() != stands;
-                let mut outcome = self.flipping(&Vec::from_iter(is_needed.then_some(step)), stands);
+                let mut outcome = self.flipping(&Vec::from_iter(is_needed.then_some(step)), stands)?;
                 if !is_needed {
                     outcome.walked.push((Rc::clone(step), Rc::default()));
                 }
@@ -165,7 +188,7 @@ impl Editor {
         })
     }
 
-    fn outcome_of(&self, ops: Ops) -> Outcome {
+    pub(super) fn outcome_of(&self, ops: Ops) -> Outcome {
         let mut state = self.state().clone();
         let mishap = state.apply(&ops);
         let patch = Rc::new(Patch::between(self.document(), state.document()));
@@ -186,43 +209,28 @@ impl Editor {
     fn covers_others(&self, ops: &Ops) -> bool {
         let others =
             self.history().plain_steps().filter(|step| !step.is_own || step.change.actor == Actor::Agent);
-        let mut writes = others.filter(|step| step.stands()).flat_map(|step| &step.change.ops.writes);
-        writes.any(|(place, theirs)| {
-            let mut pairs = ops
-                .writes
-                .get(place)
-                .into_iter()
-                .flat_map(|own| &own.0)
-                .filter_map(|(key, own)| Some((own, theirs.0.get(key)?)));
-            pairs.any(|(own, theirs)| {
-                own.bits().iter().zip(theirs.bits()).any(|(own, theirs)| own & theirs != 0)
-            })
-        })
+        others.filter(|step| step.stands()).any(|step| ops.overlaps(&step.change.ops))
     }
 
-    fn flipping(&self, steps: &[&Rc<Step>], stands: bool) -> Outcome {
+    fn flipping(&self, steps: &[&Rc<Step>], stands: bool) -> Result<Outcome> {
         let (mut supposition, mut walked) = (Supposition::of(self.history()), Vec::new());
-        let mut outcome = if let [only] = steps {
-            let outcome = self.outcome_of(supposition.flip(self.state(), only, stands));
-            walked.push((Rc::clone(only), Rc::clone(&outcome.patch)));
-            outcome
-        } else {
-            let mut state = self.state().clone();
-            for step in steps {
-                let before = state.document().clone();
-                state.apply(&supposition.flip(&state, step, stands));
-                walked.push((Rc::clone(step), Rc::new(Patch::between(&before, state.document()))));
-            }
-            self.outcome_of(supposition.ops(self.state(), &Vec::from_iter(supposition.marks.keys().copied())))
-        };
-        let kept = supposition.marks.values().flat_map(|standing| &standing.except).next().copied();
-        if supposition.unerase(&outcome.state) {
-            let ids = Vec::from_iter(supposition.marks.keys().copied());
-            outcome = self.outcome_of(supposition.ops(self.state(), &ids));
+        let mut outcome = self.outcome_of(Ops::of_records(Vec::new()));
+        for step in steps {
+            supposition.flip(step, stands)?;
+            let earlier = std::mem::replace(&mut outcome, self.outcome_of(supposition.ops(self.state())));
+            let patch = match walked.is_empty() {
+                true => Rc::clone(&outcome.patch),
+                false => Rc::new(Patch::between(&earlier.document, &outcome.document)),
+            };
+            walked.push((Rc::clone(step), patch));
         }
-        outcome.caveats.extend(kept.map(|id| caveat(&outcome.document, id)));
+        let is_erasure =
+            |id: &ChangeId| self.history().step(*id).is_some_and(|step| step.change.seat == SHARING_SEAT);
+        let marks = supposition.marks.iter().filter(|(id, _)| !is_erasure(id));
+        let kept = marks.flat_map(|(_, standing)| &standing.except).next();
+        outcome.caveats.extend(kept.map(|id| caveat(&outcome.document, *id)));
         outcome.effects.marks = supposition.marks.into_iter().collect();
-        Outcome { is_change: !walked.is_empty(), walked, ..outcome }
+        Ok(Outcome { is_change: !walked.is_empty(), walked, ..outcome })
     }
 
     fn ensure_nobody_else_edited(&self, request: &Request) -> Result<()> {
@@ -239,12 +247,10 @@ fn caveat(document: &Document, kept: RecordId) -> String {
             document.layer(id).map(|layer| format!("Layer {}", error::quoted(&layer.name))).ok()
         }
         RecordId::Frame(id) => document.frame_index(id).map(|index| format!("Frame {}", index + 1)).ok(),
-        RecordId::Palette => {
-            return "Its colours stay in the palette, since they have been painted with.".into();
-        }
+        RecordId::Tile(..) => return "Its tiles stay in the tileset, since they have been placed.".into(),
         RecordId::Tileset(_) => Some("The tileset".into()),
         RecordId::Link(_) | RecordId::Cel(_) => Some("The cel".into()),
-        RecordId::Document | RecordId::Tag(_) | RecordId::Slice(_) | RecordId::Note(_) => None,
+        _ => None,
     };
     format!("{} stays, since it has been drawn on.", what.as_deref().unwrap_or("The whole canvas"))
 }

@@ -1,10 +1,11 @@
 //! Pause, locks, hidden layers and the person's ground. Every write passes here, and is judged by what it
 //! does and not by which command it is, so a new command is held to them all.
 
-use super::{Actor, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
+use super::{Actor, Arrangement, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
 use crate::color::{Blend, Color};
-use crate::document::{CelSettings, Document, FrameId, Layer, LayerId, Place, Structure};
+use crate::document::{CelSettings, Document, FrameId, Layer, LayerId, Place, Structure, tile_keys};
 use crate::error::{Error, Result, quoted};
+use crate::geometry::Rect;
 use crate::{ensure, error};
 use std::collections::{BTreeSet, HashSet};
 
@@ -66,14 +67,25 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
         session.allow(Intrusion::Ground)?;
     }
     let (before, after) = (session.document(), &outcome.document);
-    if request.command.claims_to_keep_picture()
-        && (is_rebased(before, after) || looks_different(before, after, &outcome.patch))
+    let has_clear_entry = |document: &Document| {
+        document.palette.get(document.mode.transparent()?).map(|color| color.is_empty())
+    };
+    if matches!(request.command, Command::Arrange(Arrangement::SetPalette(_)))
+        && (has_clear_entry(before), has_clear_entry(after)) == (Some(true), Some(false))
     {
-        let cause = if is_rebased(before, after) {
-            "a clipped layer then shows over other art"
-        } else {
-            "a blend mode works on all that is under its layer"
-        };
+        warnings.push(format!(
+            "Entry {} of an indexed palette is the transparent one, and the art takes the other colours by position.",
+            after.mode.transparent().unwrap_or_default()
+        ));
+    }
+    let cause = match request.command {
+        _ if request.command.claims_to_keep_picture() => cause_of_other_picture(before, after),
+        Command::Arrange(_) => flattens_other_groups(before, after).then_some(
+            "a file gives all groups their own opacity or none, and a blend mode then reaches no further than its group",
+        ),
+        _ => None,
+    };
+    if let Some(cause) = cause {
         ensure!(request.actor == Actor::Agent, NeedsConsent, "This will change the picture, since {cause}.");
         warnings.push(format!("The picture has changed, since {cause}."));
     }
@@ -127,6 +139,17 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
         (frames(before), frames(after), !after.bounds.encloses(before.bounds));
     // Art is written where it stays, or lost with its frame or its part of the canvas. A copy in a new frame is neither.
     let (mut written, mut lost) = (BTreeSet::new(), BTreeSet::new());
+    // The person is asked before a step that is for the whole document.
+    let is_for_all = matches!(request.command, Command::Restore(_) | Command::Arrange(Arrangement::Scale(_)));
+    if is_for_all && request.actor == Actor::Person {
+        let is_changed = |layer: &&Layer| {
+            after.layer(layer.id).is_err() || patch.cels.iter().any(|change| change.place.layer == layer.id)
+        };
+        let locker = before.layers.iter().filter(is_changed).find_map(|layer| before.locker(layer.id));
+        return locker.filter(|_| !request.approved).map_or(Ok(()), |layer| {
+            Err(error!(NeedsConsent, "This will change art on the locked layer {}.", quoted(&layer.name)))
+        });
+    }
     for place in
         patch.cels.iter().map(|change| change.place).filter(|place| old_frames.contains(&place.frame))
     {
@@ -148,6 +171,7 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
         };
         let is_changed = || {
             (Layer { name: layer.name.clone(), ..now.clone() }) != *layer
+                || looks_of_groups(before, layer.id) != looks_of_groups(after, layer.id)
                 || after.recolors(before)
                 || has_cels_changed()
         };
@@ -164,6 +188,13 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
         }
         _ => Ok(()),
     }
+}
+
+/// Of the groups around a layer that bear on how it looks.
+fn looks_of_groups(structure: &Structure, id: LayerId) -> Vec<(bool, u8, Blend, bool)> {
+    let looks =
+        structure.lineage(id).skip(1).map(|group| (group.visible, group.opacity, group.blend, group.clip));
+    looks.filter(|looks| *looks != (true, 255, Blend::Normal, false)).collect()
 }
 
 /// Whether a change cuts into the canvas, or scales it. More room alone moves no pixel.
@@ -194,19 +225,46 @@ fn is_rebased(before: &Structure, after: &Structure) -> bool {
     after.layers.iter().any(|layer| layer.clip && base(before, layer.id) != base(after, layer.id))
 }
 
-fn looks_different(before: &Document, after: &Document, patch: &Patch) -> bool {
-    if before.layers.iter().all(|layer| layer.blend == Blend::Normal) {
-        return false;
+/// Whether groups start or stop being flattened first, and one that nobody touched has a blend mode in it.
+fn flattens_other_groups(before: &Document, after: &Document) -> bool {
+    let is_untouched = |group: &Layer| before.layer(group.id).is_ok_and(|old| old == group);
+    let is_affected = |layer: &Layer| {
+        layer.blend != Blend::Normal && layer.parent.is_some() && after.lineage(layer.id).all(is_untouched)
+    };
+    before.flattens_groups() != after.flattens_groups() && after.layers.iter().any(is_affected)
+}
+
+fn cause_of_other_picture(before: &Document, after: &Document) -> Option<&'static str> {
+    if is_rebased(before, after) {
+        return Some("a clipped layer then shows over other art");
     }
+    let is_dissolved = |layer: &&Layer| layer.is_group() && after.layer(layer.id).is_err();
+    let cause = if before.layers.iter().filter(is_dissolved).any(|group| group.opacity < 255 || group.clip) {
+        "the group's own opacity or clipping goes with it"
+    } else if before.cel_settings.values().any(|settings| settings.z_index != 0) {
+        "a cel with a z-index is then drawn in another order"
+    } else if before.layers.iter().any(|layer| layer.blend != Blend::Normal) {
+        "a blend mode works on all that is under its layer"
+    } else {
+        return None;
+    };
+    looks_different(before, after).then_some(cause)
+}
+
+fn looks_different(before: &Document, after: &Document) -> bool {
     let differ = |(old, new): (&Color, &Color)| {
         let on_paper = |color: &Color| Blend::Normal.apply(Color::rgb(0x808080), *color, 255).channels();
         old != new
             && on_paper(old).into_iter().zip(on_paper(new)).any(|(old, new)| old.abs_diff(new) > ROUNDING)
     };
     let mut compared = HashSet::new();
-    patch.cels.iter().any(|change| {
-        let [old, new] = [before, after].map(|document| document.stack(change.place.frame));
-        change.before.differing_keys(&change.after).into_iter().any(|key| {
+    let mut frames = HashSet::new();
+    after.frame_ids().any(|frame| {
+        let [old, new] = [before, after].map(|document| document.stack(frame));
+        let is_new = old.id() != new.id() && frames.insert((old.id(), new.id()));
+        let painted =
+            Rect::around([&old, &new].into_iter().filter_map(|stack| stack.bounds())).filter(|_| is_new);
+        painted.into_iter().flat_map(tile_keys).any(|key| {
             compared.insert((old.signature(key), new.signature(key))) && {
                 let [old, new] = [&old, &new].map(|stack| stack.tile(key).unwrap_or_default());
                 old.pixels().iter().zip(new.pixels()).any(differ)

@@ -3,9 +3,10 @@
 //! Every move is committed and saved at once. The selection remembers what it covered, and the next
 //! move puts that back.
 
+use super::change::ChangeId;
 use super::{Clip, Ink, Mark, Pass};
-use crate::document::{Cel, ContentId, Document, Picture, Place};
-use crate::geometry::{Mask, Placement, Point};
+use crate::document::{Cel, ContentId, Document, Grid, Picture, Place};
+use crate::geometry::{Mask, Placement, Point, Rect};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -21,18 +22,26 @@ pub struct Selection {
 pub struct Carried {
     pub place: Place,
     pub clip: Clip,
+    /// Set if they are whole cells of a tilemap. The clip then counts cells, and holds placed tiles.
+    pub cells: Option<Grid>,
     /// The cel when the pixels were last seen in it.
-    seen: Cel,
+    pub(super) seen: Cel,
     /// Its id then, as it is stored.
-    seen_id: ContentId,
+    pub(super) seen_id: ContentId,
     /// What shows when they leave.
-    under: Cel,
+    pub(super) under: Cel,
     /// Twice the centre that they were last turned about, so that four turns bring them home.
     pub(super) pivot: Option<Point>,
+    /// The box that they were last flipped in, so that a second flip brings them home.
+    pub(super) flipped_in: Option<Rect>,
     /// The person has put them over other art or past the edge, which only this still remembers.
     pub(super) hides_art: bool,
     /// What they were before they were first transformed, and how they have been. Each transform starts from that.
     pub(super) shaped: Option<(Clip, Placement)>,
+    /// The step that put them down.
+    pub(super) step: Option<ChangeId>,
+    /// Whether they come from running that step again, since an earlier one was taken back.
+    pub(super) is_replayed: bool,
 }
 
 impl Selection {
@@ -52,27 +61,37 @@ impl Selection {
             .is_some_and(|floating| floating.place == place && floating.seen_id == document.cel(place).id())
     }
 
+    /// The cells of a tilemap that it is made of, if it has no part of one. Taking away their pixels would change those
+    /// tiles all over the map, so it is the cells that move.
+    pub fn whole_cells(&self, document: &Document, place: Place) -> Option<(Grid, Mask)> {
+        let (grid, seen) = (document.tilemap(place)?.grid, self.mask.clip(document.bounds));
+        let cells = grid.cells_under(&seen);
+        (grid.pixels_under(&cells).clip(document.bounds) == seen && !seen.is_empty()).then_some((grid, cells))
+    }
+
     pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
-        let (seen, seen_id) = (all_of(document, place), document.cel(place).id());
         let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {
-            return Carried {
-                place,
-                clip: Clip::of(&seen, Rc::clone(&self.mask)),
-                seen,
-                seen_id,
-                under: Cel::default(),
-                pivot: None,
-                hides_art: false,
-                shaped: None,
+            return match self.whole_cells(document, place) {
+                Some((grid, cells)) => Carried::lifted(document, place, cells.into(), Some(grid)),
+                None => self.pick_up_pixels(document, place),
             };
         };
         // What was drawn inside the marquee since the last move goes along with it.
+        let (seen, seen_id) = (all_of(document, place, floating.cells), document.cel(place).id());
         let mut clip = floating.clip.clone();
-        let drawn = seen.difference(&floating.seen).intersect(&self.mask);
+        let drawn = seen.difference(&floating.seen).intersect(&clip.mask);
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
         let shaped = floating.shaped.clone().filter(|_| floating.seen_id == seen_id);
         Carried { clip, seen, seen_id, shaped, ..Carried::clone(floating) }
+    }
+
+    /// As pixels, also where they are whole cells.
+    pub fn pick_up_pixels(&self, document: &Document, place: Place) -> Carried {
+        match self.floating.as_ref().filter(|floating| floating.place == place) {
+            Some(floating) if floating.cells.is_none() => self.pick_up(document, place),
+            _ => Carried::lifted(document, place, Rc::clone(&self.mask), None),
+        }
     }
 
     pub(super) fn follow_to(&mut self, document: &Document, place: Place) {
@@ -85,24 +104,71 @@ impl Selection {
     }
 
     pub(super) fn around(carried: Carried) -> Self {
-        Self { mask: Rc::clone(&carried.clip.mask), floating: Some(Rc::new(carried)) }
+        Self { mask: carried.marquee(&carried.clip), floating: Some(Rc::new(carried)) }
     }
 }
 
 /// The pixels of a place, with those beyond the canvas. In an indexed cel they are palette entries, so that a pixel that
-/// moves keeps its own of several equal swatches.
-pub(super) fn all_of(document: &Document, place: Place) -> Cel {
+/// moves keeps its own of several equal swatches. With `cells`, its placed tiles.
+pub(super) fn all_of(document: &Document, place: Place, cells: Option<Grid>) -> Cel {
     match document.whole_picture(place) {
+        _ if cells.is_some() => document.cel(place),
         Picture::Indexed(values, _) if document.mode.transparent().is_some() => values.rendered(),
         picture => picture.rendered(),
     }
 }
 
 impl Carried {
+    fn lifted(document: &Document, place: Place, mask: Rc<Mask>, cells: Option<Grid>) -> Self {
+        let mut carried =
+            Self::put_down(Clip { mask, cel: Cel::default() }, Cel::default(), document, place, cells);
+        carried.clip = Clip::of(&carried.seen, carried.clip.mask);
+        carried
+    }
+
     /// `clip`, just put down on `under` at `place` in `document`.
-    pub(super) fn put_down(clip: Clip, under: Cel, document: &Document, place: Place) -> Self {
-        let (seen, seen_id) = (all_of(document, place), document.cel(place).id());
-        Self { place, seen, seen_id, under, clip, pivot: None, hides_art: false, shaped: None }
+    pub(super) fn put_down(
+        clip: Clip,
+        under: Cel,
+        document: &Document,
+        place: Place,
+        cells: Option<Grid>,
+    ) -> Self {
+        Self {
+            place,
+            clip,
+            cells,
+            seen: all_of(document, place, cells),
+            seen_id: document.cel(place).id(),
+            under,
+            pivot: None,
+            flipped_in: None,
+            hides_art: false,
+            shaped: None,
+            step: None,
+            is_replayed: false,
+        }
+    }
+
+    /// In the units of its clip.
+    pub fn canvas(&self, document: &Document) -> Rect {
+        self.cells.map_or(document.bounds, |grid| grid.cells_of(document.bounds))
+    }
+
+    /// Around its clip, or around what has become of that, in pixels.
+    pub fn marquee(&self, clip: &Clip) -> Rc<Mask> {
+        self.cells.map_or_else(|| Rc::clone(&clip.mask), |grid| Rc::new(grid.pixels_under(&clip.mask)))
+    }
+
+    /// The canvas, and what the cel had beyond it.
+    fn kept(&self, document: &Document) -> Rect {
+        let canvas = self.canvas(document);
+        self.seen.bounds().map_or(canvas, |kept| kept.union(canvas))
+    }
+
+    /// Whether they were put down by a step, and leave what was there before when they go.
+    pub fn floats(&self) -> bool {
+        self.step.is_some()
     }
 
     /// Whether forgetting it would lose pixels: its own that were not kept past the edge, or those that it covers.
@@ -110,13 +176,13 @@ impl Carried {
         let Some(painted) = self.clip.cel.bounds() else { return false };
         let covered = self.under.bounds().and_then(|under| under.intersect(painted));
         let covered = covered.map(|area| self.under.painted(area));
-        !self.seen.bounds().map_or(document.bounds, |kept| kept.union(document.bounds)).encloses(painted)
+        !self.kept(document).encloses(painted)
             || covered.is_some_and(|covered| !covered.intersect(&self.clip.painted()).is_empty())
     }
     /// The carried pixels, less those that someone has painted since they were picked up.
     fn vacated(&self, document: &Document) -> Mask {
-        let kept = self.seen.bounds().map_or(document.bounds, |kept| kept.union(document.bounds));
-        self.clip.painted().clip(kept).subtract(&all_of(document, self.place).difference(&self.seen))
+        let painted_since = all_of(document, self.place, self.cells).difference(&self.seen);
+        self.clip.painted().clip(self.kept(document)).subtract(&painted_since)
     }
 
     /// Takes the pixels away.
@@ -125,10 +191,12 @@ impl Carried {
             .overflowing()
     }
 
-    /// The cel as it is once the pixels have left.
-    pub(super) fn left_behind(&self, document: &Document) -> Cel {
-        let mut cel = all_of(document, self.place);
-        cel.copy_from(&self.under, &self.vacated(document));
+    /// What they would lie on at a place: its cel, once they have left it.
+    pub(super) fn under_landing(&self, document: &Document, place: Place) -> Cel {
+        let mut cel = all_of(document, place, self.cells);
+        if place == self.place {
+            cel.copy_from(&self.under, &self.vacated(document));
+        }
         cel
     }
 }

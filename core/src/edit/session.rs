@@ -1,8 +1,8 @@
 //! The Studio's state that a person and an agent share. [`Session::apply`] is the one way to write to it.
 
 use super::{
-    Actor, Arrangement, Budget, Clip, Command, Editor, Holder, Ids, Intrusion, Opening, Outcome, Request,
-    Selection, Stencil, painting, rules,
+    Actor, Arrangement, Budget, Clip, Clipboard, Command, Editor, Holder, Ids, Intrusion, Opening, Outcome,
+    Request, Selection, Stencil, painting, rules,
 };
 use crate::color::Color;
 use crate::document::{Document, Grid, Place};
@@ -20,8 +20,6 @@ pub type SaveCheck = Rc<dyn Fn(&Document) -> Result<()>>;
 pub struct Kit {
     /// For the Text tool.
     pub words: String,
-    /// For the shading ink and for gradients.
-    pub ramp: Vec<Color>,
     /// A brush that was made from a selection, about (0,0).
     pub brush: Option<Clip>,
     /// The cels that a gesture is made on besides the person's own.
@@ -32,11 +30,15 @@ pub struct Session {
     /// Where the person is.
     pub place: Place,
     pub selection: Option<Selection>,
-    pub clipboard: Option<Clip>,
+    pub clipboard: Option<Clipboard>,
+    /// The ids of the swatches that the shading ink and gradients go through.
+    pub ramp: Vec<u64>,
     pub pen: Color,
     pub kit: Kit,
     /// Whether a shape of several presses waits to be confirmed.
     pub is_composing: bool,
+    /// Whether they are dragging a slider, a layer or another control.
+    pub is_dragging: bool,
     /// Whether the person is in tiled mode, where all that they paint, select and move wraps around.
     pub tiled: bool,
     /// Whether their shapes, selections and moves keep to the grid.
@@ -54,8 +56,8 @@ pub struct Session {
     pub warnings: Vec<String>,
     /// Never [`Holder::Floating`] or [`Holder::Composing`], which go on under a field or a dialog.
     holder: Holder,
-    /// For a step that moved the marquee: its id, and the selection on its far side.
-    pub(super) moves: VecDeque<(u64, Option<Selection>)>,
+    /// For a step that moved the marquee: its id, and the selection and what drifted on its far side.
+    pub(super) moves: VecDeque<(u64, [Option<Selection>; 2])>,
     /// Selections that were replaced, each with the step that was the latest then.
     pub(super) lost: VecDeque<(Option<u64>, Selection)>,
     /// A whole cel that was moved with nothing selected. It has no marquee, but keeps what left the canvas.
@@ -74,6 +76,8 @@ impl Session {
             editor,
             selection: None,
             clipboard: None,
+            ramp: Vec::new(),
+            is_dragging: false,
             pen: Color::BLACK,
             kit: Kit::default(),
             is_composing: false,
@@ -115,6 +119,14 @@ impl Session {
 
     pub fn revision(&self) -> u64 {
         self.editor.revision()
+    }
+
+    /// The colours that the ramp's swatches have now.
+    pub fn ramp_colors(&self) -> Vec<Color> {
+        let document = self.document();
+        let position =
+            |id: &u64| (0..document.palette.len()).find(|at| document.swatch_ids.get(*at) == Some(*id));
+        self.ramp.iter().filter_map(position).map(|position| document.palette[position]).collect()
     }
 
     /// The cells of the person's tilemap, or the document's grid, or for snapping the usual one.
@@ -172,6 +184,9 @@ impl Session {
 
     /// Whether an agent may do this now.
     pub fn allow(&self, intrusion: Intrusion) -> Result<()> {
+        if self.is_dragging {
+            Holder::Gesture.allow(intrusion)?;
+        }
         self.holder.allow(intrusion)?;
         self.unfinished().allow(intrusion)
     }
@@ -233,14 +248,17 @@ impl Session {
         let outcome = self.prepare(&request)?;
         let before = self.document().clone();
         if self.editor.commit(&request, &outcome)? {
-            self.keep_place(&before);
             if matches!(request.command, Command::Undo(_) | Command::Redo(_)) {
                 for (step, _) in &outcome.walked {
-                    if let Some((_, selection)) = self.moves.iter_mut().find(|(id, _)| *id == step.id) {
+                    if let Some((_, [selection, drifting])) =
+                        self.moves.iter_mut().find(|(id, _)| *id == step.id)
+                    {
                         std::mem::swap(selection, &mut self.selection);
+                        std::mem::swap(drifting, &mut self.drifting);
                     }
                 }
             }
+            self.keep_place(&before);
         }
         Ok(outcome)
     }
@@ -285,8 +303,9 @@ impl Session {
             let index = before.frame_index(self.place.frame).unwrap_or(0);
             self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
-        if rules::shifts_ground(before, after) || after.recolors(before) {
+        if rules::shifts_ground(before, after) || after.renumbers(before) {
             self.settle_selection();
         }
+        self.refresh_floating();
     }
 }

@@ -1,6 +1,6 @@
 //! The person's scaling, turning and skewing. Each is a step at once, and starts from the pixels as they first were.
 
-use super::{Actor, Carried, Clip, Meter, Request, Selection, Session};
+use super::{Carried, Clip, Meter, Selection, Session, Way};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -14,6 +14,8 @@ const FINE_PREVIEW: u64 = 1 << 16;
 pub struct Lifted {
     carried: Carried,
     original: Clip,
+    /// When it was lifted.
+    revision: u64,
     pub placement: Placement,
 }
 
@@ -39,41 +41,44 @@ impl Session {
 
     pub fn lift(&self) -> Result<Lifted> {
         let carried = self.pick_up_or_all()?;
+        let is_of_cells = carried.cells.is_some();
+        crate::ensure!(
+            !is_of_cells,
+            InvalidInput,
+            "Cells can be moved, flipped and rotated, but not scaled or skewed."
+        );
         let original = match &carried.shaped {
             Some((original, _)) => original.clone(),
             None => self.in_one_piece(carried.clip.clone())?,
         };
         let placement = self.placement().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
-        Ok(Lifted { carried, original, placement })
+        Ok(Lifted { carried, original, revision: self.revision(), placement })
     }
 
     pub fn sketch(&self, lifted: &Lifted, placement: &Placement) -> Option<Document> {
         let is_fine = placement.bounds_of(lifted.original.cel.bounds()?).area() <= FINE_PREVIEW;
-        let source =
-            if is_fine { self.source_for(&lifted.original, placement) } else { lifted.original.clone() };
+        let source = if is_fine {
+            lifted.original.for_placing(placement, &self.document().palette)
+        } else {
+            lifted.original.clone()
+        };
         let clip = Meter::at_once(async |meter| source.sketched(placement, is_fine, meter).await).ok()?;
         self.drafted(self.document(), self.relocation(Some(&lifted.carried), &clip))
     }
 
-    /// A turn finds the art's lines by their lightness, so it needs colours.
-    fn source_for(&self, clip: &Clip, placement: &Placement) -> Clip {
-        if placement.is_turned() { clip.in_colors(&self.document().palette) } else { clip.clone() }
-    }
-
-    pub fn placed(&self, clip: &Clip, placement: Placement) -> Result<Clip> {
-        let clip = self.source_for(clip, &placement);
-        self.editor.paced(async move |meter| clip.placed(&placement, meter).await)
-    }
-
     pub fn place_anew(&mut self, lifted: &Lifted, placement: Placement) -> Result<()> {
-        let Lifted { carried, original, .. } = lifted;
+        let anew = self.has_taken_back_since(lifted.revision).then(|| self.lift()).transpose()?;
+        let Lifted { carried, original, .. } = anew.as_ref().unwrap_or(lifted);
         let (mut unmoved, unselected) = (placement, self.selection.is_none());
         unmoved.pivot = lifted.placement.pivot;
         if unmoved == lifted.placement {
             self.selection = Some(Selection::around(carried.clone()));
         } else {
-            let clip = self.placed(original, placement)?;
-            let request = Request::new(self.relocation(Some(carried), &clip), Actor::Person, "transform");
+            let clip = self.sent(original, Way::Placed(placement))?;
+            let mut request = self.relocating(carried, Way::Placed(placement), &clip, "transform");
+            if let Some(transfer) = &mut request.transfer {
+                (transfer.reshapes, transfer.joins) = (carried.shaped.is_some(), self.tiled);
+            }
             self.apply_and_follow(request, Some(carried), clip, self.place)?;
         }
 

@@ -1,119 +1,167 @@
-//! Undo, redo, revert and bringing back are one operation: some steps change their standing, and each pixel
-//! and field that they wrote gets the value of the latest step that wrote it and still stands.
+//! Undo, redo, revert and bringing back are one operation: some steps change their standing, history is replayed, and
+//! whatever then comes out otherwise is written.
 
-use super::change::{
-    ChangeId, Cover, Fields, Ops, RecordId, RecordOp, SHARING_SEAT, Standing, State, TileWrite, Write,
-};
+use super::change::{ChangeId, Fields, Ops, Overwrite, RecordId, RecordOp, SHARING_SEAT, Standing, State};
+use super::replay::{Fate, Replay};
 use super::{History, Step};
-use crate::color::Color;
-use crate::document::footprint::{ALL, Bits, NONE, copy_pixels, is_all, is_none};
-use crate::document::{Cel, ContentId, Document, Place, Tile};
-use crate::geometry::Point;
-use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use crate::document::{Document, Place};
+use crate::error;
+use crate::error::{Error, Result, capitalised};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// A history, as it would be with some steps standing otherwise.
 pub struct Supposition<'a> {
     history: &'a History,
     pub marks: BTreeMap<ChangeId, Standing>,
+    replay: Replay,
 }
 
 impl<'a> Supposition<'a> {
     pub fn of(history: &'a History) -> Self {
-        Self { history, marks: BTreeMap::new() }
+        Self { history, marks: BTreeMap::new(), replay: history.replay.clone() }
     }
 
-    fn stands(&self, step: &Step) -> bool {
-        self.marks.get(&step.change.id).map_or_else(|| step.stands(), |standing| standing.stands)
+    fn standing(&self, step: &Step) -> Standing {
+        self.marks.get(&step.change.id).cloned().unwrap_or_else(|| step.standing())
     }
 
-    fn holds_for(&self, step: &Step, record: RecordId) -> bool {
-        self.marks
-            .get(&step.change.id)
-            .map_or_else(|| step.holds_for(record), |standing| standing.holds_for(record))
+    fn suppose(&mut self, marks: Vec<(ChangeId, Standing)>) {
+        let first = marks.iter().filter_map(|(id, _)| self.replay.position(*id)).min();
+        self.marks.extend(marks);
+        self.replay.steps.truncate(first.unwrap_or(usize::MAX));
+        for step in self.history.changes().range(self.replay.steps.len()..) {
+            self.replay.push(step, &self.standing(step), None);
+        }
     }
 
-    /// Gives a step another standing, and returns the ops for that. Taking back a revert brings back what it took.
-    pub fn flip(&mut self, state: &State, step: &Step, stands: bool) -> Ops {
+    /// Gives a step another standing. Taking back a revert brings back what it took.
+    pub fn flip(&mut self, step: &Step, stands: bool) -> Result<()> {
         let theirs = step.change.marks.iter().map(|(id, standing)| (*id, standing.stands == stands));
-        let flips: Vec<(ChangeId, bool)> = [(step.change.id, stands)]
-            .into_iter()
-            .chain(theirs)
-            .filter(|(id, _)| self.history.step(*id).is_some_and(|step| step.change.seat != SHARING_SEAT))
-            .collect();
-        self.marks.extend(flips.iter().map(|(id, stands)| (*id, Standing::of(*stands))));
-        let ids: Vec<ChangeId> = flips.into_iter().map(|(id, _)| id).collect();
-        let records = self.record_ops(state, &self.steps(&ids));
-        if !records.is_empty() {
-            let mut after = state.clone();
-            after.apply(&Ops { records, ..Ops::default() });
-            for step in self.steps(&ids) {
-                let except = self.needed_by_later_work(step, state, &after);
-                self.marks.entry(step.change.id).and_modify(|standing| standing.except = except);
+        let known = |(id, stands)| Some((self.history.step(id)?, stands));
+        let mut flips: Vec<_> =
+            [(step.change.id, stands)].into_iter().chain(theirs).filter_map(known).collect();
+        flips.retain(|(step, _)| step.change.seat != SHARING_SEAT);
+        let before = self.replay.clone();
+        self.suppose(flips.iter().map(|(step, stands)| (step.change.id, Standing::of(*stands))).collect());
+        let obstacle = flips.iter().find_map(|(flipped, _)| self.resting_on(flipped));
+        if let Some(later) = obstacle.or_else(|| self.newly_stale(&before)) {
+            return Err(refusal(step, stands, later));
+        }
+        let with_exceptions = |(step, stands): &(&Rc<Step>, bool)| {
+            let except = self.needed_by_later_work(step, before.state(), self.replay.state());
+            (!except.is_empty()).then_some((step.change.id, Standing { stands: *stands, except }))
+        };
+        self.suppose(flips.iter().filter_map(with_exceptions).collect());
+        self.unerase();
+        Ok(())
+    }
+
+    /// The ops that bring the real state into line. They leave alone whatever the marks do not bear on, even if the
+    /// replay has it otherwise.
+    pub fn ops(&self, real: &State) -> Ops {
+        let (old, mut wanted) = (self.history.replay.state(), self.replay.state().clone());
+        if !old.is_same(real) {
+            let difference = old.ops_reaching(&wanted, Overwrite::Always);
+            wanted = real.clone();
+            wanted.apply(&difference);
+        }
+        let mut ops = real.ops_reaching(&wanted, Overwrite::IfUnchanged);
+        ops.records.extend(self.comings_and_goings(real));
+        ops
+    }
+
+    /// For the layers and frames of the marked steps. A replay cannot say which of those are there: it holds a document
+    /// to its limits at every step, where only the end counts.
+    fn comings_and_goings(&self, real: &State) -> Vec<RecordOp> {
+        let removes = |op: &RecordOp| match op {
+            RecordOp::Create(record) => Some(record.removed),
+            RecordOp::Set(_, fields) => fields.get("removed")?.as_bool(),
+            RecordOp::Forget(_) => None,
+        };
+        let marked =
+            self.marks.keys().filter_map(|id| self.history.step(*id)).filter(|step| step.has_own_ops());
+        let ops = marked.flat_map(|step| &step.change.ops.records).filter(|op| removes(op).is_some());
+        let ids = ops.map(RecordOp::id).filter(|id| id.is_layer_or_frame() && real.record(*id).is_some());
+        let mut removed: BTreeMap<RecordId, bool> = ids.map(|id| (id, !self.replay.floor.has(id))).collect();
+        let is_needed = !removed.is_empty();
+        for step in self.history.changes().iter().take_while(|_| is_needed).filter(|step| step.has_own_ops())
+        {
+            let standing = self.standing(step);
+            for op in step.change.ops.records.iter().filter(|op| standing.holds_for(op.id())) {
+                if let Some((is_removed, wanted)) = removed.get_mut(&op.id()).zip(removes(op)) {
+                    *is_removed = wanted;
+                }
             }
         }
-        self.ops(state, &ids)
+        let op = |(id, removed): (RecordId, bool)| {
+            RecordOp::Set(id, Fields::from_iter([("removed".into(), removed.into())]))
+        };
+        removed.into_iter().filter(|(id, removed)| real.has(*id) == *removed).map(op).collect()
     }
 
-    /// Sharing erases the cels and records that are out of sight. This takes that back for those that `after` has in
-    /// sight again, and returns whether there are any.
-    pub fn unerase(&mut self, after: &State) -> bool {
-        let homes = after.document().homes();
+    /// The steps after this one that stand, latest first.
+    fn later(&self, step: &Step) -> impl Iterator<Item = &'a Rc<Step>> {
+        let later = self.history.changes().iter().rev().take_while(|other| other.change.id != step.change.id);
+        later.filter(|other| {
+            other.has_own_ops() && other.change.seat != SHARING_SEAT && self.standing(other).stands
+        })
+    }
+
+    /// The first later step that would end up in the wrong place, or out of sight.
+    fn resting_on(&self, step: &Step) -> Option<&'a Rc<Step>> {
+        let (own, method) = (&step.change.ops, &step.change.ops.recipe.as_ref()?.method);
+        self.later(step).filter(|later| method.underlies(own, &later.change.ops, !later.is_plain())).last()
+    }
+
+    /// The first step that took pixels which are now otherwise, and cannot be made again with those.
+    fn newly_stale(&self, before: &Replay) -> Option<&'a Rc<Step>> {
+        let mut pairs = before.steps.iter().zip(&self.replay.steps);
+        let (_, stale) =
+            pairs.find(|(old, new)| matches!(new.fate, Fate::Stale(_)) && new.fate != old.fate)?;
+        self.history.step(stale.change.id)
+    }
+
+    /// Sharing erases the cels and records that are out of sight. This takes that back for those that are in sight again.
+    fn unerase(&mut self) {
+        let after = self.replay.state();
+        let homes = std::cell::LazyCell::new(|| after.document().homes());
         let is_in_sight = |id: RecordId| match id {
             RecordId::Cel(place) => homes.holds(place) || homes.has_place(place),
             id => after.has(id),
         };
-        let count = self.marks.len();
-        for step in self.history.plain_steps().filter(|step| step.change.seat == SHARING_SEAT) {
-            let Ops { records, writes } = &step.change.ops;
+        let unerased = |step: &Rc<Step>| {
+            let (Ops { records, writes, .. }, standing) = (&step.change.ops, self.standing(step));
             let erased = || writes.keys().copied().map(RecordId::Cel).chain(records.iter().map(RecordOp::id));
-            if erased().any(|id| step.holds_for(id) && is_in_sight(id)) {
-                let except = erased().filter(|id| !step.holds_for(*id) || is_in_sight(*id)).collect();
-                self.marks.insert(step.change.id, Standing { stands: true, except });
-            }
-        }
-        self.marks.len() > count
-    }
-
-    /// The ops that bring `state` into line, wherever these steps wrote.
-    pub fn ops(&self, state: &State, ids: &[ChangeId]) -> Ops {
-        let steps = self.steps(ids);
-        Ops { records: self.record_ops(state, &steps), writes: self.writes(state, &steps) }
-    }
-
-    fn steps(&self, ids: &[ChangeId]) -> Vec<&'a Step> {
-        ids.iter()
-            .filter_map(|id| self.history.step(*id))
-            .filter(|step| step.is_plain())
-            .map(Rc::as_ref)
-            .collect()
+            erased().any(|id| standing.holds_for(id) && is_in_sight(id)).then(|| {
+                let except = erased().filter(|id| !standing.holds_for(*id) || is_in_sight(*id)).collect();
+                (step.change.id, Standing { stands: true, except })
+            })
+        };
+        let erasures = self.history.plain_steps().filter(|step| step.change.seat == SHARING_SEAT);
+        let marks = erasures.filter_map(unerased).collect();
+        drop(homes);
+        self.suppose(marks);
     }
 
     /// The step's records without which later painting would go out of sight.
     fn needed_by_later_work(&self, step: &Step, before: &State, after: &State) -> Vec<RecordId> {
+        if !step.is_plain() || step.change.ops.records.is_empty() {
+            return Vec::new();
+        }
         let own: BTreeSet<RecordId> = step.change.ops.records.iter().map(RecordOp::id).collect();
         let (old, new) = (before.document(), after.document());
         let (old_homes, new_homes) = (old.homes(), new.homes());
-        let later = self.history.plain_steps().rev().take_while(|other| other.change.id != step.change.id);
-        let lost_swatches: Vec<Color> = (0..old.palette.len())
-            .map(Color::entry)
-            .filter(|entry| {
-                entry.looked_up(&new.palette).is_empty() && !entry.looked_up(&old.palette).is_empty()
-            })
-            .collect();
-        let mut needed = BTreeSet::new();
-        for (home, write) in
-            later.filter(|other| self.stands(other)).flat_map(|other| &other.change.ops.writes)
-        {
+        let later = || self.later(step).filter(|later| later.is_plain()).map(|later| &later.change.ops);
+        let tiles = later().flat_map(|ops| &ops.legend).flat_map(|legend| legend.tiles());
+        let mut needed: BTreeSet<RecordId> =
+            tiles.filter(|tile| before.has(*tile) && !after.has(*tile)).collect();
+        for (home, write) in later().flat_map(|ops| &ops.writes) {
             if old.held(*home).is_empty() {
                 continue;
             }
             let (tileset, is_sheet) =
                 (old.layer(home.layer).ok().and_then(|layer| layer.tileset()), home.as_sheet().is_some());
-            if (is_sheet || tileset.is_none()) && write.paints_any(&lost_swatches) {
-                needed.insert(RecordId::Palette);
-            }
             let loses_tiles = tileset.is_some_and(|tileset| new.tileset(tileset).is_err());
             if new_homes.holds(*home) && new.bounds.encloses(old.bounds) && !loses_tiles {
                 continue;
@@ -135,157 +183,28 @@ impl<'a> Supposition<'a> {
         }
         needed.intersection(&own).copied().collect()
     }
-
-    fn record_ops(&self, state: &State, steps: &[&Step]) -> Vec<RecordOp> {
-        let mut wanted: BTreeMap<RecordId, Fields> = BTreeMap::new();
-        for op in steps.iter().flat_map(|step| &step.change.ops.records) {
-            let names = match op {
-                RecordOp::Create(_) => vec!["removed"],
-                RecordOp::Set(_, fields) => fields.keys().map(String::as_str).collect(),
-                RecordOp::Forget(_) => continue,
-            };
-            wanted.entry(op.id()).or_default().extend(names.into_iter().map(|name| (name.into(), ().into())));
-        }
-        if wanted.is_empty() {
-            return Vec::new();
-        }
-        let take = |wanted: &mut Fields, from: &Fields| {
-            for (name, value) in wanted {
-                *value = from.get(name).unwrap_or(value).clone();
-            }
-        };
-        for (id, fields) in &mut wanted {
-            take(fields, &self.history.floor().fields(*id).unwrap_or_default());
-        }
-        for step in self.history.plain_steps() {
-            for op in &step.change.ops.records {
-                let Some(fields) = wanted.get_mut(&op.id()) else { continue };
-                match (op, self.holds_for(step, op.id())) {
-                    (RecordOp::Create(record), holds) => {
-                        let mut record = record.clone();
-                        record.removed |= !holds;
-                        take(fields, &record.fields());
-                    }
-                    (RecordOp::Set(_, set), true) => take(fields, set),
-                    _ => {}
-                }
-            }
-        }
-        let differing = |(id, mut fields): (RecordId, Fields)| {
-            let now = state.fields(id)?;
-            fields.retain(|name, value| now.get(name).unwrap_or(&Value::Null) != value);
-            (!fields.is_empty()).then_some(RecordOp::Set(id, fields))
-        };
-        wanted.into_iter().filter_map(differing).collect()
-    }
-
-    fn writes(&self, state: &State, steps: &[&Step]) -> BTreeMap<Place, Rc<Write>> {
-        let mut places: BTreeMap<Place, Sources<Write>> = BTreeMap::new();
-        for (place, write) in steps.iter().flat_map(|step| &step.change.ops.writes) {
-            places.entry(*place).or_default().flipped.push(write);
-        }
-        for step in self.history.plain_steps().rev() {
-            let marked = self.marks.get(&step.change.id);
-            let holds_at =
-                |home| marked.map_or_else(|| step.holds_at(home), |standing| standing.holds_at(home));
-            for (place, write) in &step.change.ops.writes {
-                if let Some(sources) = places.get_mut(place).filter(|_| holds_at(*place)) {
-                    sources.standing.push(write);
-                }
-            }
-        }
-        let (mut of_cels, mut of_tiles, mut writes) = (HashMap::new(), HashMap::new(), BTreeMap::new());
-        for (place, sources) in places {
-            let (now, floor) = (state.cel(place), self.history.floor().cel(place));
-            let write = of_cels
-                .entry(sources.key([now.id(), floor.id()]))
-                .or_insert_with(|| Rc::new(restore_cel(&now, &floor, &sources, &mut of_tiles)));
-            if !write.0.is_empty() {
-                writes.insert(place, Rc::clone(write));
-            }
-        }
-        writes
-    }
 }
 
 fn is_relinked(old: &Document, new: &Document, place: Place) -> bool {
     old.home(place) != new.home(place)
 }
 
-/// The writes to one cel or tile.
-struct Sources<'a, T> {
-    /// They say which pixels are in question.
-    flipped: Vec<&'a T>,
-    /// Latest first.
-    standing: Vec<&'a T>,
-}
-
-impl<T> Default for Sources<'_, T> {
-    fn default() -> Self {
-        Self { flipped: Vec::new(), standing: Vec::new() }
+fn refusal(step: &Step, stands: bool, obstacle: &Step) -> Error {
+    let verb = if stands { "brought back" } else { "taken back" };
+    if step.change.id == obstacle.change.id {
+        let cause = "the art that it moved is no longer there";
+        return error!(Blocked, "That {} cannot be {verb}, since {cause}.", step.change.what)
+            .telling_person(format!("{} cannot be {verb}, since {cause}.", capitalised(&step.owned_name())));
     }
-}
-
-/// All that a result depends on, so that shared cels and tiles are worked out once and stay shared.
-type Key = ([ContentId; 2], [Vec<usize>; 2]);
-
-impl<T> Sources<'_, T> {
-    fn key(&self, contents: [ContentId; 2]) -> Key {
-        let addresses =
-            |writes: &Vec<&T>| writes.iter().map(|write| std::ptr::from_ref(*write).addr()).collect();
-        (contents, [&self.flipped, &self.standing].map(addresses))
-    }
-}
-
-fn restore_cel(
-    now: &Cel,
-    floor: &Cel,
-    sources: &Sources<Write>,
-    done: &mut HashMap<Key, Option<Rc<TileWrite>>>,
-) -> Write {
-    let mut tiles: BTreeMap<Point, Sources<TileWrite>> = BTreeMap::new();
-    for (key, write) in sources.flipped.iter().flat_map(|write| &write.0) {
-        tiles.entry(*key).or_default().flipped.push(write);
-    }
-    for (key, write) in sources.standing.iter().flat_map(|write| &write.0) {
-        if let Some(sources) = tiles.get_mut(key) {
-            sources.standing.push(write);
-        }
-    }
-    let blank = Rc::default();
-    let write = |(key, sources): (Point, Sources<TileWrite>)| {
-        let [now, floor] = [now, floor].map(|cel| cel.tile(key).unwrap_or(&blank));
-        let write = done.entry(sources.key([now.id(), floor.id()])).or_insert_with(|| {
-            let colors = restore_tile(now, floor, &sources);
-            (colors.id() != now.id())
-                .then(|| Rc::new(TileWrite { cover: Cover::Holding(Rc::clone(now)), colors }))
-        });
-        Some((key, write.clone()?))
-    };
-    Write(tiles.into_iter().filter_map(write).collect())
-}
-
-fn restore_tile(now: &Rc<Tile>, floor: &Rc<Tile>, sources: &Sources<TileWrite>) -> Rc<Tile> {
-    let mut open = NONE;
-    for write in &sources.flipped {
-        open = combine(open, write.bits(), |open, covered| open | covered);
-    }
-    let mut tile = Rc::clone(now);
-    let layers = sources.standing.iter().map(|write| (write.bits(), &write.colors));
-    for (covered, colors) in layers.chain([(ALL, floor)]) {
-        match combine(open, covered, |open, covered| open & covered) {
-            settled if is_all(&settled) => return Rc::clone(colors),
-            settled if is_none(&settled) => continue,
-            settled => copy_pixels(Rc::make_mut(&mut tile), colors, &settled),
-        }
-        open = combine(open, covered, |open, covered| open & !covered);
-        if is_none(&open) {
-            break;
-        }
-    }
-    tile
-}
-
-fn combine(left: Bits, right: Bits, with: impl Fn(u64, u64) -> u64) -> Bits {
-    std::array::from_fn(|row| with(left[row], right[row]))
+    let [what, later] = [step, obstacle].map(|step| error::quoted(&step.change.what));
+    error!(
+        Blocked,
+        "{what} cannot be {verb}: revision {} ({later}) came later and rests on the picture as it is. Revert that first.",
+        obstacle.id
+    )
+    .telling_person(format!(
+        "{} cannot be {verb}, since {} came later and rests on the picture as it is.",
+        capitalised(&step.owned_name()),
+        obstacle.owned_name()
+    ))
 }

@@ -6,21 +6,28 @@ use crate::error::Result;
 use crate::geometry::{Rect, point};
 
 const MAX_IMAGE_PIXELS: u64 = 32_000_000;
+/// Phones take photos of 50 and 64 million pixels.
+const MAX_PHOTO_PIXELS: u64 = 65_000_000;
 /// Far over a canvas's side, since a strip of frames is one image.
 const MAX_IMAGE_SIDE: u64 = 65_535;
 
 #[derive(Clone)]
 pub struct Budget {
     pub bytes: u64,
+    pub image_pixels: u64,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { bytes: 256 << 20 }
+        Self { bytes: 256 << 20, image_pixels: MAX_IMAGE_PIXELS }
     }
 }
 
 impl Budget {
+    pub fn for_photo() -> Self {
+        Self { image_pixels: MAX_PHOTO_PIXELS, ..Self::default() }
+    }
+
     /// Accounts for `count` images, and returns the bounds of one.
     pub fn spend(&mut self, width: u64, height: u64, count: u64) -> Result<Rect> {
         ensure!(
@@ -29,9 +36,10 @@ impl Budget {
             "The file declares an image of no size ({width}×{height})."
         );
         ensure!(
-            width.max(height) <= MAX_IMAGE_SIDE && width * height <= MAX_IMAGE_PIXELS,
+            width.max(height) <= MAX_IMAGE_SIDE && width * height <= self.image_pixels,
             LimitExceeded,
-            "The file declares a {width}×{height} image; the limit is 32 million pixels, and {MAX_IMAGE_SIDE} a side."
+            "The file declares a {width}×{height} image; the limit is {} million pixels, and {MAX_IMAGE_SIDE} a side.",
+            self.image_pixels / 1_000_000
         );
         // Pixels are kept in whole tiles, which a long thin image fills badly.
         let bytes = (width.max(16) * height.max(16) * 4).saturating_mul(count);

@@ -71,6 +71,7 @@ pub fn convert(
         ambiguous_gif,
         colors: colors.len(),
         layered,
+        is_reduced: options.reduction != Reduction::None,
         notices,
         losses,
     };

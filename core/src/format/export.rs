@@ -113,7 +113,11 @@ pub fn export(
             Ok(ExportedFile { size: sheet.size, ..file })
         }
         FileFormat::Tiled => {
-            tiled::encode(&document, &stem).and_then(|(entries, warnings)| zip(&entries, warnings))
+            let (entries, warnings) = tiled::encode(&document, &stem)?;
+            Ok(ExportedFile {
+                size: export.size_in(&document).unwrap_or(export.size),
+                ..zip(&entries, warnings)?
+            })
         }
         FileFormat::Aseprite => {
             let mut lost = Vec::new();

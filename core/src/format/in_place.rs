@@ -8,7 +8,9 @@ use super::png::Template;
 use super::{Kind, aseprite, import, png, recognise};
 use crate::color::Color;
 use crate::document::exchange::Imported;
-use crate::document::{DEFAULT_DURATION, Document, Frame, FrameId, Image, Layer, LayerId, LayerKind, Place};
+use crate::document::{
+    ColorMode, DEFAULT_DURATION, Document, Frame, FrameId, Image, Layer, LayerId, LayerKind, Place,
+};
 use crate::error::{Error, Result};
 use crate::geometry::{Mask, Point};
 use crate::{ensure, error};
@@ -176,7 +178,12 @@ fn painted_over(flat: &Document, base: &Document, first_id: u64) -> Document {
     if flat.mode.transparent().is_some() {
         structure.mode = flat.mode;
         structure.palette = flat.palette.clone();
+    } else if base.mode != ColorMode::Rgb {
+        // The file may now have any colour.
+        super::convert::look_up_entries(&mut painted);
+        painted.structure_mut().mode = ColorMode::Rgb;
     }
+    let structure = painted.structure_mut();
     let count = flat.frames.len();
     let mut fresh = first_id..;
     let new_frame = || Frame { id: FrameId(fresh.next().unwrap_or_default()), duration: DEFAULT_DURATION };

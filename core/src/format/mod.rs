@@ -172,6 +172,11 @@ impl Decoded {
     }
 }
 
+fn decode_json(json: &[u8], progress: Progress) -> Result<Decoded> {
+    serde_json::from_slice::<serde::de::IgnoredAny>(json).map_err(|cause| damaged("JSON", cause))?;
+    if generator_art::is_art(json) { generator_art::decode(json) } else { piskel::decode(json, progress) }
+}
+
 /// Decodes any picture or document but a [`Kind::Photo`].
 pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Result<Imported> {
     let kind = recognise(bytes)?;
@@ -180,8 +185,7 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
         Kind::Png => png::decode(bytes, &mut Budget::default(), &decoding)?,
         Kind::Gif => gif::decode(bytes, options.literal_gif, &decoding)?,
         Kind::Aseprite => aseprite::decode(bytes, &decoding)?,
-        Kind::Json if generator_art::is_art(without_bom(bytes)) => generator_art::decode(without_bom(bytes))?,
-        Kind::Json => piskel::decode(without_bom(bytes), &decoding)?,
+        Kind::Json => decode_json(without_bom(bytes), &decoding)?,
         Kind::Archive => return Err(error!(UnsupportedFile, "The file is a ZIP archive. Unpack it first.")),
         Kind::Photo => return Err(error!(UnsupportedFile, "JPEG and WebP need the browser's decoder.")),
         Kind::Palette => {
@@ -208,7 +212,7 @@ pub fn picture_as_png(image: &Image) -> Result<Vec<u8>> {
 /// Refuses a JPEG or WebP by its header, before the browser spends memory on it.
 pub fn check_photo(bytes: &[u8]) -> Result<()> {
     let size = imagesize::blob_size(bytes).map_err(|cause| damaged("JPEG or WebP", cause))?;
-    Budget::default().spend(size.width as u64, size.height as u64, 1).map(drop)
+    Budget::for_photo().spend(size.width as u64, size.height as u64, 1).map(drop)
 }
 
 /// Takes the pixels that the browser decoded from `bytes`.

@@ -59,12 +59,14 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<Color>> {
 
 /// Another editor's palette, or a picture's colours in reading order, which is how palette sites lay out a strip.
 pub fn of_import(Imported { document, report }: &Imported) -> Result<Vec<Color>> {
-    if report.layered {
+    if report.layered && !report.is_reduced {
         return within_limits(document.palette.clone());
     }
-    let mut seen = HashSet::new();
-    let pixels = document.stack(document.frames[0].id).image(document.bounds).pixels;
-    let colors = pixels.into_iter().filter(|color| !color.is_empty() && seen.insert(*color));
+    let (mut seen, mut frames) = (HashSet::new(), HashSet::new());
+    let stacks =
+        document.frame_ids().map(|frame| document.stack(frame)).filter(|stack| frames.insert(stack.id()));
+    let pixels = stacks.flat_map(|stack| stack.image(document.bounds).pixels);
+    let colors = pixels.filter(|color| !color.is_empty() && seen.insert(*color));
     within_limits(colors.take(MAX_SWATCHES + 1).collect())
 }
 

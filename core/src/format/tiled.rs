@@ -41,7 +41,7 @@ impl Map<'_> {
         if let Some((_, first, _)) = self.tilesets.iter().find(|(id, ..)| *id == tileset.id) {
             return Ok(*first);
         }
-        let ([width, height], count) = (tileset.size, (self.document.tile_count(tileset) as i32 - 1).max(1));
+        let ([width, height], count) = (tileset.size, (tileset.count as i32 - 1).max(1));
         let columns = (count - 1).isqrt() + 1;
         let size = [columns * width, (count + columns - 1) / columns * height];
         check_sheet(size)?;
@@ -77,11 +77,7 @@ pub fn encode(document: &Document, stem: &str) -> Result<(Vec<Entry>, Vec<String
     let (frame, canvas) = (document.frames[0].id, document.bounds);
     let shown =
         document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
-    let grid = shown
-        .clone()
-        .find_map(|layer| document.tilemap(Place { frame, layer: layer.id }))
-        .map(|map| map.grid);
-    let grid = grid.ok_or_else(|| {
+    let grid = document.map_grid(frame).ok_or_else(|| {
         error!(NotFound, "No tilemap layer is shown. document add-layer with kind \"tilemap\" makes one.")
             .telling_person("No tilemap layer is shown.")
     })?;
@@ -95,7 +91,7 @@ pub fn encode(document: &Document, stem: &str) -> Result<(Vec<Entry>, Vec<String
             .filter(|own| own.grid.size() == grid.size() && own.grid.snapped(area) == area);
         let mut entry = match on_grid.zip(layer.tileset().and_then(|id| document.tileset(id).ok())) {
             Some((own, tileset)) => {
-                let (first, count) = (map.add_tileset(tileset)?, document.tile_count(tileset));
+                let (first, count) = (map.add_tileset(tileset)?, tileset.count);
                 let data: Vec<u32> = own
                     .cells
                     .image(own.grid.cells_of(area))

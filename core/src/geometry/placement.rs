@@ -1,6 +1,6 @@
 //! Where a rectangle of pixels goes when it is scaled, skewed and turned, in that order.
 
-use super::{Point, Rect, point};
+use super::{COORDINATE_LIMIT, Point, Rect, point};
 
 /// Between pixels: pixel (0,0) reaches from 0 to 1 each way.
 pub type Position = [f64; 2];
@@ -12,7 +12,7 @@ pub fn distance(from: Position, to: Position) -> f64 {
     (to[0] - from[0]).hypot(to[1] - from[1])
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Placement {
     /// Where the pixels come from.
     pub frame: Rect,
@@ -40,6 +40,17 @@ impl Placement {
     pub fn of(frame: Rect) -> Self {
         let (centre, size) = (frame.centre(), [frame.width(), frame.height()]);
         Self { frame, centre, size, angle: 0.0, skew: [0.0; 2], pivot: centre }
+    }
+
+    /// For one that was read from bytes.
+    pub fn is_valid(&self) -> bool {
+        let is_within =
+            |numbers: [f64; 2], most: i32| numbers.iter().all(|number| number.abs() <= most.into());
+        self.frame.within_limit()
+            && is_within(self.centre, COORDINATE_LIMIT)
+            && is_within(self.size.map(f64::from), COORDINATE_LIMIT)
+            && is_within(self.skew, Self::MAX_SKEW)
+            && self.angle.is_finite()
     }
 
     pub fn is_turned(&self) -> bool {

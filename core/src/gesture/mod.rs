@@ -15,7 +15,7 @@ mod viewport;
 
 pub use crate::geometry::Position;
 pub use company::{Company, Identity, Presence};
-pub use desk::{Desk, Errand, Focus, Overlay, Scope, Sheet, Tuning};
+pub use desk::{Bookmark, Desk, Errand, Focus, Offer, Overlay, Scope, Sheet, Tuning};
 pub use echo::Echoes;
 pub use keys::{KeyPress, arrow};
 pub use pointers::{Contact, Device, Intent, Pointers};

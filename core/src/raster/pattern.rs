@@ -38,18 +38,25 @@ pub struct Gradient {
     pub radial: bool,
     /// On a canvas that repeats, the copy of it that the gradient lies across.
     pub lap: Option<Rect>,
+    /// Whether a transparent stop erases, or leaves what is there.
+    pub erases: bool,
 }
 
 impl Gradient {
     pub fn between(from: Point, to: Point, stops: Vec<Color>, radial: bool) -> Self {
-        Self { stops, doubled_ends: [from + from, to + to], radial, lap: None }
+        Self { stops, doubled_ends: [from + from, to + to], radial, lap: None, erases: true }
     }
 
     /// From the middle of a rectangle to the middles of its furthest sides.
     pub fn within(rect: Rect, stops: Vec<Color>) -> Self {
         let middle = point(rect.left + rect.right, rect.top + rect.bottom);
         let end = middle + point(rect.width().max(rect.height()) - 1, 0);
-        Self { stops, doubled_ends: [middle, end], radial: true, lap: None }
+        Self { stops, doubled_ends: [middle, end], radial: true, lap: None, erases: true }
+    }
+
+    /// Whether it leaves some pixels as they are.
+    pub fn spares(&self) -> bool {
+        !self.erases && self.stops.contains(&Color::EMPTY)
     }
 
     pub fn color(&self, at: Point) -> Color {

@@ -79,6 +79,19 @@ impl Lettering {
     pub const MAX_LENGTH: usize = 4096;
     pub const SPACINGS: RangeInclusive<i32> = -2..=32;
 
+    /// With the punctuation that keyboards and word processors put in, as the fonts have it.
+    pub fn plain(text: &str) -> String {
+        text.replace(['‘', '’', '‚', '′'], "'")
+            .replace(['“', '”', '„', '″'], "\"")
+            .replace(['‐', '‑', '–', '—', '−'], "-")
+            .replace('…', "...")
+    }
+
+    /// The first character that the fonts do not have. It shows as a question mark.
+    pub fn lacking(text: &str) -> Option<char> {
+        Self::plain(text).chars().find(|character| !matches!(character, '\n' | ' '..='~' | '\u{a0}'..='ÿ'))
+    }
+
     pub fn check(text: &str) -> Result<()> {
         ensure!(
             text.chars().count() <= Self::MAX_LENGTH,
@@ -86,7 +99,7 @@ impl Lettering {
             "a text is at most {} characters.",
             Self::MAX_LENGTH
         );
-        match text.chars().find(|character| !matches!(character, '\n' | ' '..='~' | '\u{a0}'..='ÿ')) {
+        match Self::lacking(text) {
             Some(lacking) => Err(error!(
                 InvalidInput,
                 "the font has no {lacking:?}. Use Latin-1 letters, digits and punctuation."
@@ -100,7 +113,7 @@ impl Lettering {
         let Self { font, scale, spacing, alignment } = self;
         let capital = Mask::of_points(font.dots('H')).bounds().unwrap_or(font.cell());
         let (advance, mut spans) = (font.cell().width() + spacing, Vec::new());
-        for (line, row) in text.lines().zip(0..) {
+        for (line, row) in Self::plain(text).lines().zip(0..) {
             let width = ((line.chars().count() as i32 - 1) * advance + capital.width()) * scale;
             let left = at.x - [0, width / 2, width - 1][alignment as usize];
             for (character, column) in line.chars().zip(0..) {

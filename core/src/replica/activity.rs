@@ -4,10 +4,11 @@ use crate::document::FrameId;
 use crate::edit::change::{ChangeId, SHARING_SEAT, Story};
 use crate::edit::{Actor, History, Opening, Session, Step};
 use crate::error::capitalised;
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
+/// Of steps, and apart from those of notes, so that reads never push a step out of the list.
 const MAX_ENTRIES: usize = 200;
 /// Each link keeps a whole file in memory.
 const MAX_FILES: usize = 10;
@@ -36,6 +37,14 @@ pub struct Entry {
     pub way_back: Option<(String, String)>,
 }
 
+impl Entry {
+    /// For a page that is loaded in a document to which the agent took the person.
+    pub fn of_way_back(way_back: (String, String)) -> Self {
+        let story = Story { text: "Opened this document".into(), detail: String::new() };
+        Self { kind: EntryKind::Action, story, way_back: Some(way_back), ..Self::default() }
+    }
+}
+
 struct Note {
     key: u64,
     entry: Entry,
@@ -52,6 +61,8 @@ pub struct Feed {
     notes: VecDeque<Note>,
     pub keys: Vec<u64>,
     pub taken_back: BTreeSet<u64>,
+    /// Those of them whose taking back changed nothing, so that there is nothing to bring back.
+    pub unseen: BTreeSet<u64>,
     steps: HashMap<u64, ChangeId>,
     /// The document, revision and length of history that the keys are of.
     shown: Option<(Opening, u64, usize)>,
@@ -75,8 +86,15 @@ impl Feed {
         let mut rows: Vec<_> =
             of_notes.chain(steps.iter().map(|step| ((step.change.time, step.id), key_of(step)))).collect();
         rows.sort_by_key(|(moment, _)| std::cmp::Reverse(*moment));
-        self.keys = rows.into_iter().take(MAX_ENTRIES).map(|(_, key)| key).collect();
+        self.keys = rows.into_iter().map(|(_, key)| key).collect();
         self.taken_back = steps.iter().filter(|step| !step.stands()).map(|step| key_of(step)).collect();
+        let marking = history.changes().iter().rev().filter(|step| !step.change.marks.is_empty());
+        let idle = marking.take_while(|step| step.change.ops.is_empty()).flat_map(|step| &step.change.marks);
+        self.unseen = idle
+            .filter_map(|(id, _)| history.step(*id))
+            .filter(|step| !step.stands())
+            .map(|step| key_of(step))
+            .collect();
         self.steps = steps.iter().map(|step| (key_of(step), step.change.id)).collect();
         true
     }
@@ -119,7 +137,7 @@ impl Feed {
         let is_here = step.change.ops.writes.keys().any(|place| place.frame == session.place.frame);
         let entry = Entry {
             kind: EntryKind::Action,
-            story: story(step),
+            story: story(step, session.document().corner()),
             area: step.area,
             frame: step.frame.filter(|_| !is_here),
             step: (!step.is_walk()).then_some(*id),
@@ -145,9 +163,10 @@ pub fn listed<'a>(
     })
 }
 
-pub fn story(step: &Step) -> Story {
-    let area =
-        step.area.map(|area| format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
+/// Places count from `corner`.
+pub fn story(step: &Step, corner: Point) -> Story {
+    let area = step.area.map(|area| area.shifted(Point::default() - corner));
+    let area = area.map(|area| format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
     match (step.change.story.get(), step.is_own) {
         (Some(told), true) => told.clone(),
         (Some(told), false) if step.is_from_afar => {

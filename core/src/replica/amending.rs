@@ -5,7 +5,8 @@ use super::loading::with_head;
 use super::manifest::{Head, Manifest, root_key, tile_key};
 use super::{Card, Host, Records, Sharing, StoredHead, Swap, Task, Version, version_one};
 use crate::document::{Document, check_name};
-use crate::edit::change::{Progress, Snapshot, State};
+use crate::edit::Floor;
+use crate::edit::change::{Progress, Snapshot};
 use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +22,7 @@ pub enum Amendment {
     Checkpoint {
         origin: u64,
         latest: Snapshot,
-        past: Option<(Snapshot, State)>,
+        past: Option<(Snapshot, Floor)>,
     },
     /// The log with this origin starts anew, from a room's snapshot and the changes that the room lacks. The entries
     /// after the snapshot's position stay.
@@ -125,6 +126,10 @@ async fn migrate(host: &dyn Host, id: &str, head: &Head, revision: u64) -> Resul
 }
 
 impl Amendment {
+    fn is_of_versions(&self) -> bool {
+        matches!(self, Self::AddVersion { .. } | Self::NameVersion(..) | Self::DeleteVersion(_))
+    }
+
     fn apply(&self, host: &dyn Host, manifest: &mut Manifest, roots: &mut Roots) -> Result<()> {
         match self {
             Self::Checkpoint { origin, .. } | Self::Restart { origin, .. } if *origin != manifest.origin => {}
@@ -135,7 +140,8 @@ impl Amendment {
                 if let Some((start, floor)) =
                     past.as_ref().filter(|(start, _)| start.at.position > manifest.start_position)
                 {
-                    manifest.floor = roots.add(&Snapshot { state: floor.clone(), ..start.clone() });
+                    manifest.floor = roots.add(&Snapshot { state: floor.state.clone(), ..start.clone() });
+                    manifest.accounted_for.clone_from(&floor.accounted_for);
                     (manifest.start, manifest.start_position) = (roots.add(start), start.at.position);
                 }
             }
@@ -144,7 +150,7 @@ impl Amendment {
                 let root = roots.add_root(Root::carrying(start, waiting));
                 [manifest.latest, manifest.start, manifest.floor] = [&root; 3].map(String::clone);
                 (manifest.position, manifest.start_position) = (start.at.position, start.at.position);
-                manifest.origin = host.random();
+                (manifest.origin, manifest.accounted_for) = (host.random(), Vec::new());
             }
             Self::Share { from, to } => {
                 if manifest.sharing.clone().unwrap_or_default() == *from {
@@ -231,5 +237,8 @@ pub async fn amend(host: &dyn Host, id: &str, amendment: &Amendment) -> Result<(
         .await?
         .ok_or_else(|| error!(NotFound, "The document is not in storage."))?
     {}
+    if amendment.is_of_versions() {
+        host.announce(id);
+    }
     Ok(())
 }

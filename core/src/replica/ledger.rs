@@ -48,7 +48,7 @@ impl Ledger {
         if self.at.room.is_none() {
             ordered.extend(self.waiting.drain(..));
         }
-        ordered.retain(|change| self.confirmed.admit(change.id));
+        ordered.retain(|change| self.confirmed.confirm(change.id, change.seat));
         for change in &ordered {
             if !self.saved.admit(change.id) {
                 self.waiting.retain(|waiting| waiting.id != change.id);

@@ -174,6 +174,22 @@ pub async fn shelve(host: &dyn Host, mut document: Document, others: &[Listed]) 
     Ok(entry)
 }
 
+/// New names for the documents that have another's, by id. A document that came by a link, or whose rename was undone,
+/// can. The name stays with one that cannot be renamed, then with one that others have, then with the first listed.
+pub fn renamings(entries: &[Listed]) -> Vec<(String, String)> {
+    let mut readable = Vec::from_iter(entries.iter().filter(|entry| entry.card.is_some()));
+    readable.sort_by_key(|entry| (entry.sharing.read_only().is_none(), !entry.sharing.is_handed_out));
+    let (mut taken, mut kept) =
+        (BTreeSet::from_iter(readable.iter().map(|entry| entry.name().to_owned())), BTreeSet::new());
+    readable.retain(|entry| !kept.insert(entry.name()) && entry.sharing.read_only().is_none());
+    let renaming = |entry: &Listed| {
+        let name = unused_name(entry.name(), |name| taken.contains(name));
+        taken.insert(name.clone());
+        (entry.id.clone(), name)
+    };
+    readable.into_iter().map(renaming).collect()
+}
+
 /// It is approved, since it may land when a stroke has begun that it must not end.
 pub fn renaming(name: String) -> Request {
     Request {

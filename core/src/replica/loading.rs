@@ -5,7 +5,7 @@ use super::manifest::{Head, Manifest, tile_key};
 use super::{Host, Ledger, Log, Sharing, Version, version_one};
 use crate::document::Document;
 use crate::edit::change::{Author, Change, Progress, Snapshot};
-use crate::edit::{Arrival, Budget, Editor};
+use crate::edit::{Arrival, Budget, Editor, Floor};
 use crate::error;
 use crate::error::{Code, Result};
 use std::ops::RangeInclusive;
@@ -234,6 +234,7 @@ pub(super) async fn recall(
         } else {
             read_snapshot(host, id, head, &manifest.floor, &mut tiles).await?.0.state
         };
+        let floor = Floor { state: floor, accounted_for: manifest.accounted_for.clone() };
         let mut editor = Editor::replicating(start, floor, author, budget);
         for batch in entries.chunks(CHANGES_AT_ONCE) {
             let arrival = |(change, at): (Encoded, _)| {

@@ -113,6 +113,9 @@ pub struct Manifest {
     pub start: String,
     pub floor: String,
     pub start_position: u64,
+    /// As in [`crate::edit::Floor`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accounted_for: Vec<crate::edit::change::ChangeId>,
     /// Oldest first.
     pub versions: Vec<Version>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -253,7 +253,7 @@ impl Catalogue {
         let Shelving { changed, binned, seen, folder } = &sharing.shelving;
         if own.shelving.binned.is_none()
             && binned.is_some()
-            && !Counts(Rc::new(seen.clone())).holds_all(&ledger.saved)
+            && !(Counts { runs: Rc::new(seen.clone()), ..Counts::default() }).holds_all(&ledger.saved)
         {
             sharing.shelving =
                 Shelving { changed: changed + 1, folder: folder.clone(), ..Shelving::default() };

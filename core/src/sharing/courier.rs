@@ -364,7 +364,7 @@ impl Courier {
             let parcel = visit.room.pack_entry(&change.bytes).await?;
             size += parcel.size();
             parcels.push(parcel);
-            Rc::make_mut(&mut visit.sent.0).insert(change.id.0, change.id.1);
+            Rc::make_mut(&mut visit.sent.runs).insert(change.id.0, change.id.1);
             if size >= BATCH_BYTES || parcels.len() == MAX_BATCH {
                 break;
             }

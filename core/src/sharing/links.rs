@@ -203,7 +203,7 @@ pub async fn put(host: &dyn Host, id: &str, shelf: Shelf) -> Result<()> {
     let shelved = |sharing: Sharing| {
         let changed = host.now().max(sharing.shelving.changed + 1);
         Sharing {
-            shelving: Shelving { changed, binned, seen: (*seen.0).clone(), ..sharing.shelving },
+            shelving: Shelving { changed, binned, seen: (*seen.runs).clone(), ..sharing.shelving },
             ..sharing
         }
     };

@@ -91,10 +91,12 @@ impl Room {
         } else {
             past_changes(host, id).await?
         };
-        changes.retain(|change| ledger.confirmed.holds(change.id));
+        let retired = theirs.counts.retired_since(&ledger.confirmed);
+        changes.retain(|change| ledger.confirmed.holds(change.id) && !retired.contains(&change.id.0));
         changes.extend(ledger.waiting.iter().cloned());
         let on_top = Ledger::new(theirs.at, theirs.counts.clone(), changes);
-        let is_whole = on_top.saved.holds_all(&ledger.saved);
+        let is_whole = on_top.saved.holds_all(&ledger.confirmed)
+            && ledger.waiting.iter().all(|change| on_top.saved.holds(change.id));
         if !is_whole && ledger.confirmed.holds_all(&contents.snapshot.counts) {
             // What the room lacks is older than this device's log, so the room's tail goes on top of ours.
             if self.keys.link.role == Role::Viewer {

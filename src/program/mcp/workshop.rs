@@ -143,9 +143,7 @@ impl Workshop {
     }
 
     async fn switch_to(&mut self, mut next: OpenDocument) {
-        let session = &mut self.current.desk.session;
-        next.desk.session.opening = session.opening + 1;
-        next.desk.session.clipboard = session.clipboard.take();
+        next.desk.session.opening = self.current.desk.session.opening + 1;
         next.follow_room(true);
         let left = std::mem::replace(&mut self.current, next);
         self.put_aside(left).await;

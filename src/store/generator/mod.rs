@@ -62,7 +62,7 @@ fn stored_art() -> Option<String> {
 
 impl State {
     fn art(&self) -> String {
-        let Generator { editor, snapshot } = &self.generator;
+        let Generator { editor, snapshot, .. } = &self.generator;
         Art { document: editor.document().clone(), revision: editor.revision(), snapshot: snapshot.clone() }
             .to_json()
     }
@@ -120,7 +120,11 @@ impl Workshop {
         spawn(async move {
             let handle = move |call: ToolCall| {
                 let run = move |generator: &mut Generator, turn: &mut Turn| match call.live_input() {
-                    Ok(input) => generator.call(turn, call.name, input),
+                    Ok(input) => {
+                        generator.is_paused = browser::recall(browser::Scope::Site, super::studio::PAUSE_KEY)
+                            .unwrap_or_default();
+                        generator.call(turn, call.name, input)
+                    }
                     Err(error) => generator.reply(call.name, Err(error)),
                 };
                 workshop.take_turn(run).map(|reply| workshop.with_warning(reply)).boxed_local()
@@ -331,16 +335,22 @@ impl Workshop {
     pub fn open_in_studio(&'static self) {
         self.leaving.set(true);
         spawn(async move {
-            let copy = async {
-                let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
-                document.rename("From the Generator");
-                let host = BrowserHost::named(NAME);
-                let copy = library::shelve(&host, document, &library::list(&host).await?).await?;
-                super::studio::remember_document(&copy.id);
+            let leave = || {
                 browser::window()
                     .location()
                     .assign("./")
                     .map_err(|cause| error!(NotFound, "{}", explain(&cause)))
+            };
+            let copy = async {
+                let mut document = self.take_turn(|generator, _| generator.editor.document().clone()).await;
+                if document.cels().next().is_none() {
+                    return leave();
+                }
+                document.rename("From the Generator");
+                let host = BrowserHost::named(NAME);
+                let copy = library::shelve(&host, document, &library::list(&host).await?).await?;
+                super::studio::remember_document(&copy.id);
+                leave()
             };
             if let Err(cause) = copy.await {
                 self.leaving.set(false);

@@ -24,13 +24,20 @@ pub struct Activity {
     /// Latest first.
     pub keys: RwSignal<Vec<u64>>,
     pub taken_back: RwSignal<BTreeSet<u64>>,
+    pub unseen: RwSignal<BTreeSet<u64>>,
 }
 
 impl Activity {
     pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
         let (feed, notes) = (Private::new(Feed::default()), Private::new(HashMap::new()));
-        let activity =
-            keep(Self { desk, feed, notes, keys: Default::default(), taken_back: Default::default() });
+        let activity = keep(Self {
+            desk,
+            feed,
+            notes,
+            keys: Default::default(),
+            taken_back: Default::default(),
+            unseen: Default::default(),
+        });
         desk.changed.listen(|()| activity.refresh());
         activity
     }
@@ -40,6 +47,7 @@ impl Activity {
         if feed.refresh(&self.desk.desk().session) {
             self.notes.borrow().retain(|key, _| feed.keys.contains(key));
             put(self.keys, feed.keys.clone());
+            put(self.unseen, feed.unseen.clone());
             put(self.taken_back, feed.taken_back.clone());
         }
     }

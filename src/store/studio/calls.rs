@@ -263,6 +263,7 @@ impl Calls {
 
     fn arrive(&self, call: &ToolCall, done: &mut Done, way_back: Option<(String, String)>) {
         self.view.paint();
+        self.documents.keep_way_back(way_back.clone());
         done.arrive(&mut self.agent.borrow(), &self.desk.desk().session, call.name, way_back);
     }
 }

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 const SETTINGS_KEY: &str = "pixel-duet:tools:v1";
-const PAUSE_KEY: &str = "pixel-duet:paused:v1";
+pub const PAUSE_KEY: &str = "pixel-duet:paused:v1";
 /// Thumbnails and remembered settings wait for this long a pause, so that they never slow a stroke.
 const SETTLE_MS: i32 = 150;
 
@@ -49,6 +49,7 @@ pub struct DeskStore {
     /// Changes with the brush that was made from a selection.
     pub brush: RwSignal<Option<ContentId>>,
     pub is_composing: RwSignal<bool>,
+    pub picks_ramp: RwSignal<bool>,
     pub grid: RwSignal<Option<Grid>>,
     pub marked: RwSignal<BTreeSet<FrameId>>,
     pub playing: RwSignal<bool>,
@@ -94,6 +95,7 @@ impl DeskStore {
             ramp: Default::default(),
             brush: Default::default(),
             is_composing: Default::default(),
+            picks_ramp: Default::default(),
             grid: Default::default(),
             marked: Default::default(),
             playing: Default::default(),
@@ -228,8 +230,9 @@ impl DeskStore {
         put(self.place, session.place);
         put(self.range, (desk.layers_in_range(), desk.frame_range()));
         put(self.grid, session.grid());
-        put(self.ramp, session.kit.ramp.clone());
+        put(self.ramp, session.ramp_colors());
         put(self.brush, session.kit.brush.as_ref().map(|brush| brush.cel.id()));
+        put(self.picks_ramp, desk.picks_ramp);
         put(self.is_composing, session.is_composing);
         put(self.recent_colors, desk.recent_colors.clone());
         put(self.is_blank, document.cels().next().is_none());

@@ -1,10 +1,10 @@
 //! Runs the replica of the open document, and of any that was left before it had been saved.
 
 use super::desk::DeskStore;
-use crate::document::{Document, Place};
+use crate::document::Document;
 use crate::edit::{Editor, Request};
 use crate::error::Result;
-use crate::gesture::Viewport;
+use crate::gesture::{Bookmark, Desk};
 use crate::platform::browser::{self, Scope, after_next_frame, now, recall, remember, spawn};
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
@@ -19,6 +19,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 const LAST_KEY: &str = "pixel-duet:last:v1";
+const LEFT_KEY: &str = "pixel-duet:left:v1";
+const MAX_LEFT: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum SaveState {
@@ -38,8 +40,11 @@ pub enum SaveState {
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Last {
     document: String,
-    place: Place,
-    viewport: Viewport,
+    #[serde(flatten)]
+    bookmark: Bookmark,
+    /// The id and name of the document from which the agent took them here.
+    #[serde(default)]
+    way_back: Option<(String, String)>,
 }
 
 impl Last {
@@ -52,10 +57,25 @@ impl Last {
             remember(scope, LAST_KEY, self);
         }
     }
+
+    /// Those of the documents that any tab has left, latest first.
+    fn of_left_documents() -> Vec<Self> {
+        recall(Scope::Site, LEFT_KEY).unwrap_or_default()
+    }
+
+    fn remember_as_left(&self) {
+        let others = Self::of_left_documents().into_iter().filter(|other| other.document != self.document);
+        remember(
+            Scope::Site,
+            LEFT_KEY,
+            &Vec::from_iter([self.clone()].into_iter().chain(others).take(MAX_LEFT)),
+        );
+    }
 }
 
 /// Makes a document the one that the Studio opens next.
 pub fn remember_document(id: &str) {
+    Last::recall().inspect(Last::remember_as_left);
     Last { document: id.into(), ..Last::default() }.remember();
 }
 
@@ -66,6 +86,7 @@ struct State {
     parked: BTreeMap<u64, (Replica, Editor)>,
     numbered: u64,
     visited: HashMap<String, Last>,
+    way_back: Option<(String, String)>,
     waiters: Vec<oneshot::Sender<()>>,
     /// What the person has been told, for the tool call that is under way.
     told: Vec<String>,
@@ -80,6 +101,8 @@ pub struct Documents {
     pub unreadable: RwSignal<Option<(String, String)>>,
     /// After the open document, or what storage says of it, may have changed.
     pub(super) heard: Listeners<()>,
+    /// When another tab says that it has written to the open document.
+    pub(super) announced: Listeners<()>,
 }
 
 impl Documents {
@@ -90,6 +113,7 @@ impl Documents {
         let newer = browser_host
             .is_newer()
             .then(|| (String::new(), "A document would not open. It is in a newer format.".into()));
+        let id = replica.id().to_owned();
         let documents = keep(Self {
             desk: DeskStore::new(editor),
             seat: seat.await,
@@ -98,6 +122,10 @@ impl Documents {
                 open: (0, replica),
                 parked: BTreeMap::new(),
                 numbered: 0,
+                way_back: last
+                    .as_ref()
+                    .filter(|last| last.document == id)
+                    .and_then(|last| last.way_back.clone()),
                 visited: last.into_iter().map(|last| (last.document.clone(), last)).collect(),
                 waiters: Vec::new(),
                 told: Vec::new(),
@@ -105,6 +133,7 @@ impl Documents {
             save_state: Default::default(),
             unreadable: RwSignal::new(newer),
             heard: Default::default(),
+            announced: Default::default(),
         });
         unreadable.inspect(|(id, error)| documents.report_unreadable(id, &error.message));
         documents.recall_place();
@@ -118,6 +147,7 @@ impl Documents {
         self.desk.rested.listen(|()| self.remember_place());
         host.channel().listen(move |id| {
             if id.is_none_or(|id| id == self.id()) {
+                self.announced.tell(&());
                 self.tell_open(Event::Poked);
             }
         });
@@ -349,6 +379,8 @@ impl Documents {
             let way_back =
                 (!old.is_untouched_blank()).then(|| (last.document.clone(), left.document().name.clone()));
             state.parked.insert(old_number, (old, left));
+            last.remember_as_left();
+            state.way_back = None;
             state.visited.insert(last.document.clone(), last);
             (old_number, way_back)
         };
@@ -360,9 +392,17 @@ impl Documents {
         way_back
     }
 
+    pub(super) fn way_back(&self) -> Option<(String, String)> {
+        self.state.borrow().way_back.clone()
+    }
+
+    pub(super) fn keep_way_back(&self, way_back: Option<(String, String)>) {
+        self.state.borrow().way_back = way_back;
+        self.remember_place();
+    }
+
     fn whereabouts(&self) -> Last {
-        let document = self.id();
-        self.desk.look(|desk| Last { document, place: desk.session.place, viewport: desk.viewport })
+        Last { document: self.id(), bookmark: self.desk.look(Desk::bookmark), way_back: self.way_back() }
     }
 
     fn remember_place(&self) {
@@ -376,13 +416,11 @@ impl Documents {
 
     fn recall_place(&self) {
         let id = self.id();
-        let Some(Last { place, viewport, .. }) = self.state.borrow().visited.remove(&id) else { return };
-        let desk = &mut *self.desk.desk();
-        if desk.document().layer(place.layer).is_ok() && desk.document().frame_index(place.frame).is_ok() {
-            desk.session.place = place;
-        }
-        if viewport.zoom > 0.0 {
-            (desk.viewport.centre, desk.viewport.zoom) = (viewport.centre, viewport.zoom);
+        let visited = self.state.borrow().visited.remove(&id);
+        if let Some(last) =
+            visited.or_else(|| Last::of_left_documents().into_iter().find(|left| left.document == id))
+        {
+            self.desk.desk().return_to(last.bookmark);
         }
     }
 }

@@ -29,6 +29,7 @@ pub enum Source {
     ChosenAsPalette,
     ChosenAsReference,
     Pasted,
+    OneOfSeveral,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,6 +120,32 @@ impl Importing {
         });
     }
 
+    /// One file goes to the Import dialog. Of several, each picture opens as a document, as it is.
+    pub fn receive_all(&'static self, mut files: Vec<File>) {
+        if files.len() < 2 {
+            return files.pop().map_or((), |file| self.receive(file, Source::Chosen));
+        }
+        let opening = self.desk.desk().session.opening;
+        spawn(async move {
+            let mut troubles = Vec::new();
+            for file in &files {
+                let result = self.read_file(file, Source::OneOfSeveral, opening).await;
+                troubles.extend(result.err().map(|error| error.within(&quoted(&file.name())).message));
+            }
+            match troubles.is_empty() {
+                true => {
+                    self.desk.notices.say(format!("Opened {} files. The Library lists them.", files.len()))
+                }
+                false => self.desk.notices.warn(format!(
+                    "Opened {} of {} files. {}",
+                    files.len() - troubles.len(),
+                    files.len(),
+                    troubles.join(" ")
+                )),
+            }
+        });
+    }
+
     async fn decode(&self, job: Job, bytes: &[u8], options: ImportOptions) -> Option<Result<Imported>> {
         let progress = |share| self.files.report_progress(share);
         self.files
@@ -149,6 +176,11 @@ impl Importing {
                     (flattened(&imported.document), name_from_file(&file.name(), "Reference"));
                 self.desk.perform_in(opening, move |desk| desk.add_reference(image.clone(), &name))
             }
+            Source::OneOfSeveral => {
+                let mut document = imported.document;
+                document.rename(&name_from_file(&file.name(), &document.name));
+                self.library.add_document(document);
+            }
             Source::Pasted if self.is_own_copy(&imported.document) => {
                 self.desk.perform_in(opening, Desk::paste)
             }
@@ -162,7 +194,10 @@ impl Importing {
                     ..ImportPreview::default()
                 });
                 self.show(Ok(imported));
-                self.desk.at_desk(|desk| desk.offer_dialog(Dialog::Import));
+                self.desk.at_desk(|desk| match desk.holder().dialog() {
+                    Some(Dialog::Library) => desk.open_dialog(Dialog::Import),
+                    _ => desk.offer_dialog(Dialog::Import),
+                });
                 if self.desk.holder.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import) {
                     self.desk.notices.say("The file will open when you close this.");
                 }
@@ -174,7 +209,9 @@ impl Importing {
     /// The system clipboard may round translucent pixels, so only the opaque ones are compared exactly.
     fn is_own_copy(&self, pasted: &Document) -> bool {
         let clip = self.desk.desk().session.clipboard.clone();
-        let own = clip.and_then(|clip| Some(clip.cel.image(clip.mask.bounds()?).placed(point(0, 0))));
+        let own = clip
+            .map(|copy| copy.clip)
+            .and_then(|clip| Some(clip.cel.image(clip.mask.bounds()?).placed(point(0, 0))));
         let alike = |(own, pasted): (&Color, Color)| {
             own.alpha() == pasted.alpha() && (own.alpha() != 255 || *own == pasted)
         };
@@ -194,7 +231,10 @@ impl Importing {
                         document.layers.len(),
                     ))
                 }
-                Err(error) => Err(error.clone()),
+                Err(error) => {
+                    preview.report.notices.clear();
+                    Err(error.clone())
+                }
             });
         });
         self.state.borrow().imported = result.ok().map(|imported| imported.document);

@@ -7,12 +7,13 @@ use crate::document::Document;
 use crate::document::exchange::Export;
 use crate::edit::{Actor, Dialog, Holder, Intrusion};
 use crate::error::{Code, Result, quoted};
+use crate::gesture::Desk;
 use crate::platform::browser::{now, spawn};
 use crate::platform::database::{Database, NAME, explain};
 use crate::replica::Card;
 use crate::replica::library::{self, Listed};
 use crate::sharing::links;
-use crate::store::{keep, put};
+use crate::store::{Private, keep, put};
 use crate::{ensure, error};
 use futures::lock::Mutex;
 use leptos::prelude::*;
@@ -26,6 +27,8 @@ pub struct Library {
     files: &'static Files,
     /// The person's actions run in the order in which they asked for them.
     pub(super) turn: Mutex<()>,
+    /// The folder that was shown when New was pressed.
+    folder_for_new: Private<String>,
     /// The open document is first.
     pub entries: RwSignal<Vec<Listed>>,
     pub bin: RwSignal<Vec<Listed>>,
@@ -37,14 +40,21 @@ impl Library {
         documents: &'static Documents,
         files: &'static Files,
     ) -> &'static Self {
-        keep(Self {
+        let library = keep(Self {
             desk,
             documents,
             files,
             turn: Mutex::new(()),
+            folder_for_new: Private::new(String::new()),
             entries: Default::default(),
             bin: Default::default(),
-        })
+        });
+        desk.dialog_closed.listen(|dialog| {
+            if *dialog == Dialog::NewDocument && desk.look(Desk::holder) != Holder::Switching {
+                library.folder_for_new.borrow().clear();
+            }
+        });
+        library
     }
 
     /// Lists what is stored, with the documents that this tab holds as they are in memory.
@@ -67,7 +77,30 @@ impl Library {
         entries.extend(rest);
         let binned = entries.extract_if(1.., |entry| entry.sharing.shelving.binned.is_some());
         put(self.bin, binned.filter(|entry| entry.sharing.shelving.binned != Some(0)).collect());
+        self.part_namesakes(&mut entries).await;
         put(self.entries, entries);
+    }
+
+    async fn part_namesakes(&self, entries: &mut [Listed]) {
+        let lasting = &entries[usize::from(self.documents.is_untouched_blank())..];
+        for (id, name) in library::renamings(lasting) {
+            let card = entries.iter_mut().find(|entry| entry.id == id).and_then(|entry| entry.card.as_mut());
+            if let (Some(card), Ok(())) = (card, self.rename(&id, name.clone()).await) {
+                self.desk.notices.say(format!(
+                    "Two documents were called {}, so one is now {}.",
+                    quoted(&card.name),
+                    quoted(&name)
+                ));
+                card.name = name;
+            }
+        }
+    }
+
+    async fn rename(&self, id: &str, name: String) -> Result<()> {
+        match self.documents.apply_to(id, library::renaming(name.clone())) {
+            Some(result) => result,
+            None => library::rename(&*self.documents.host(), id, name, self.documents.seat).await,
+        }
     }
 
     pub async fn make_missing_thumbnails(&self) {
@@ -160,7 +193,9 @@ impl Library {
     pub fn add_document(&'static self, mut document: Document) {
         self.leave_for(async move {
             document.rename(&library::free_name(&document.name, self.lasting_entries().iter()));
-            self.create(document, Actor::Person)
+            let folder = std::mem::take(&mut *self.folder_for_new.borrow());
+            self.create(document, Actor::Person)?;
+            self.put_in_folder(&self.documents.id(), &folder).await
         });
     }
 
@@ -188,6 +223,8 @@ impl Library {
                 &self.entries.get_untracked(),
             )
             .await?;
+            let original = self.entries.get_untracked().into_iter().find(|entry| entry.id == id);
+            self.put_in_folder(&copy.id, original.as_ref().map_or("", Listed::folder)).await?;
             self.desk.notices.say(format!("Made the copy {}.", quoted(copy.name())));
             Ok(())
         });
@@ -203,11 +240,24 @@ impl Library {
             if name != wanted {
                 self.desk.notices.say(format!("That name is taken, so this is {}.", quoted(&name)));
             }
-            match self.documents.apply_to(&id, library::renaming(name.clone())) {
-                Some(result) => result,
-                None => library::rename(&*self.documents.host(), &id, name, self.documents.seat).await,
-            }
+            self.rename(&id, name).await
         });
+    }
+
+    /// For a document that is in none yet.
+    async fn put_in_folder(&self, id: &str, folder: &str) -> Result<()> {
+        if !folder.is_empty() {
+            self.documents.until_saved().await;
+            links::file_in(&*self.documents.host(), id, folder).await?;
+            self.documents.retry_saving();
+        }
+        Ok(())
+    }
+
+    /// Opens the dialog for a document that goes into this folder.
+    pub fn begin_new_in(&self, folder: String) {
+        self.desk.open_dialog(Dialog::NewDocument);
+        *self.folder_for_new.borrow() = folder;
     }
 
     pub fn file_in(&'static self, id: String, folder: String) {

@@ -28,20 +28,26 @@ mod importing;
 mod calls;
 
 pub use activity::Live;
+pub use desk::PAUSE_KEY;
 pub use documents::{SaveState, remember_document};
 pub use files::Work;
 pub use importing::{Acceptance, ImportPreview, Source};
 pub use sharing::{Connection, KeptFile, Member};
 pub use view::Outline;
 
-use crate::edit::Dialog;
-use crate::gesture::Errand;
-use crate::platform::browser::{find, spawn};
+use super::Private;
+use crate::edit::{Dialog, Opening};
+use crate::gesture::{Errand, Offer};
+use crate::platform::browser::{call, find, spawn};
+use crate::replica::activity::Entry;
 use futures::channel::oneshot;
+use leptos::prelude::Set;
 
 /// It stands for the desk, which nearly every control needs.
 pub struct Studio {
     desk: &'static desk::DeskStore,
+    /// What the latest notice's button does, and in which document.
+    offer: Private<Option<(Opening, Offer)>>,
     pub view: &'static view::View,
     pub activity: &'static activity::Activity,
     pub files: &'static files::Files,
@@ -76,6 +82,7 @@ impl Studio {
         let backup = backup::Backup::new(documents, library, files);
         let relay = relay::Relay::new();
         let studio = super::keep(Self {
+            offer: Private::new(None),
             relay,
             sharing: sharing::SharingStore::new(desk, view, documents, relay),
             syncing: syncing::Syncing::new(desk, documents, library, relay),
@@ -96,6 +103,9 @@ impl Studio {
                 studio.importing.forget();
             }
         });
+        if let Some(way_back) = documents.way_back() {
+            activity.note(Entry::of_way_back(way_back), None);
+        }
         let _ = started.send(studio.calls);
         studio
     }
@@ -116,7 +126,26 @@ impl Studio {
             Errand::ChooseReference => self.importing.choose_file(Source::ChosenAsReference),
             Errand::GoOn => self.desk.go_on_soon(),
             Errand::FocusCanvas => desk::focus_canvas(),
-            Errand::FocusWords => _ = find(".words").map(|field| field.focus()),
+            Errand::FocusWords { selects } => {
+                if let Some(field) = find(".words").filter(|field| field.focus().is_ok() && selects) {
+                    let _ = call(&field, "select", &[]);
+                }
+            }
+            Errand::Offer(text, offer) => {
+                self.notices
+                    .propose(text, if matches!(offer, Offer::Undo(_)) { "Undo that" } else { "Open a copy" });
+                *self.offer.borrow() = Some((self.look(|desk| desk.session.opening), offer));
+            }
+        }
+    }
+
+    pub fn accept_offer(&self) {
+        let offer = self.offer.borrow().take();
+        self.notices.toast.set(None);
+        match offer {
+            Some((opening, Offer::Undo(step))) => self.perform_in(opening, move |desk| desk.take_back(step)),
+            Some((_, Offer::Copy(document))) => self.library.add_document(document),
+            None => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::desk::DeskStore;
 use super::documents::Documents;
 use crate::document::Document;
-use crate::edit::Opening;
+use crate::edit::{Dialog, Opening};
 use crate::error::quoted;
 use crate::platform::browser::spawn;
 use crate::replica::{Amendment, Version, amend, load_version, versions};
@@ -24,7 +24,13 @@ pub struct Versions {
 impl Versions {
     pub(super) fn new(desk: &'static DeskStore, documents: &'static Documents) -> &'static Self {
         let (list, chosen, loaded) = Default::default();
-        keep(Self { desk, documents, preview: Private::new(None), list, chosen, loaded })
+        let versions = keep(Self { desk, documents, preview: Private::new(None), list, chosen, loaded });
+        documents.announced.listen(|()| {
+            if desk.holder.get_untracked().dialog() == Some(Dialog::Versions) {
+                versions.change(None);
+            }
+        });
+        versions
     }
 
     /// For a dialog that has just opened.

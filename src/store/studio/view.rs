@@ -22,6 +22,8 @@ const MAX_OUTLINED_SPANS: usize = 20_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     pub bounds: Rect,
+    /// In one piece, where it lies across a seam.
+    pub size: [i32; 2],
     /// An SVG path in document coordinates.
     pub path: String,
 }
@@ -40,7 +42,7 @@ impl Outline {
             .chain(&level)
             .map(|(from, to)| format!("M{} {}L{} {}", from.x, from.y, to.x, to.y))
             .collect();
-        Some(Self { bounds, path })
+        Some(Self { bounds, size: [bounds.width(), bounds.height()], path })
     }
 }
 
@@ -148,7 +150,8 @@ impl View {
         put(self.overlay, desk.overlay());
         let marquee = desk.marquee();
         if marquee != state.outlined {
-            self.marquee.set(marquee.as_deref().and_then(Outline::of));
+            let outline = |mask| Some(Outline { size: desk.session.size_of(mask)?, ..Outline::of(mask)? });
+            self.marquee.set(marquee.as_ref().and_then(outline));
             state.outlined = marquee;
         }
     }

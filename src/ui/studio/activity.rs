@@ -42,12 +42,14 @@ fn entry(app: App, key: u64) -> AnyView {
         return ().into_any();
     };
     let is_taken_back = Memo::new(move |_| app.activity.taken_back.with(|keys| keys.contains(&key)));
+    let is_unseen = Memo::new(move |_| app.activity.unseen.with(|keys| keys.contains(&key)));
     // One button does both, so that neither the list nor the focus moves.
     let revert = step.map(|step| {
         view! {
             <button
                 type="button"
                 class="button captioned outlined revert"
+                disabled=move || is_unseen.get()
                 on:click=move |event| {
                     release_focus(&event);
                     let brings_back = is_taken_back.get_untracked();
@@ -57,7 +59,7 @@ fn entry(app: App, key: u64) -> AnyView {
                     }
                 }
             >
-                {move || if is_taken_back.get() { "Bring back" } else { "Revert" }}
+                {move || if is_unseen.get() { "No effect" } else if is_taken_back.get() { "Bring back" } else { "Revert" }}
             </button>
         }
     });

@@ -59,7 +59,16 @@ pub fn scale(app: App, opening: Opening) -> Vec<AnyView> {
     });
     let apply = move || {
         let size = size.get_untracked();
-        and_close(app, opening, move |desk| desk.arrange(Arrangement::Scale(size)));
+        and_close(app, opening, move |desk| {
+            // If the canvas has grown meanwhile, it is scaled by as much as was chosen.
+            let now = desk.document().bounds;
+            let [width, height] = size;
+            let scaled = |typed: i32, now: i32, old: i32| (typed * now + old / 2) / old;
+            desk.arrange(Arrangement::Scale([
+                scaled(width, now.width(), old.width()),
+                scaled(height, now.height(), old.height()),
+            ]))
+        });
     };
     vec![
         result,

@@ -3,8 +3,9 @@
 use super::App;
 use crate::document::{Document, MAX_SIDE};
 use crate::edit::{Arrangement, Opening};
+use crate::ensure;
 use crate::geometry::{Rect, point};
-use crate::ui::widgets::{Button, choice_for, group, name_for, names, note, number_for};
+use crate::ui::widgets::{Button, Following, choice_for, group, name_for, names, note, number_for};
 use leptos::prelude::*;
 
 const PRESET_SIZES: [(i32, i32); 6] = [(16, 16), (32, 32), (64, 64), (128, 128), (256, 256), (320, 180)];
@@ -48,14 +49,23 @@ pub fn new_document(app: App) -> Vec<AnyView> {
 }
 
 pub fn resize(app: App, opening: Opening) -> Vec<AnyView> {
-    let old = app.document().bounds;
-    let (width, height, anchor) =
-        (RwSignal::new(old.width()), RwSignal::new(old.height()), RwSignal::new(ANCHORS.len() / 2));
+    let [width, height] =
+        [Rect::width, Rect::height].map(|side| Following::new(move || side(app.structure.get().bounds)));
+    let anchor = RwSignal::new(ANCHORS.len() / 2);
+    let seen = app.document().bounds;
     let apply = move || {
-        let (width, height, anchor) =
-            (width.get_untracked(), height.get_untracked(), anchor.get_untracked() as i32);
+        let (width, height, anchor) = (width.value(), height.value(), anchor.get_untracked() as i32);
         app.perform_in(opening, move |desk| {
             let old = desk.document().bounds;
+            let was_no_crop = (seen.width()..old.width()).contains(&width)
+                || (seen.height()..old.height()).contains(&height);
+            ensure!(
+                !was_no_crop || desk.session.consented,
+                NeedsConsent,
+                "The canvas has grown to {}×{} meanwhile, so this will crop it.",
+                old.width(),
+                old.height()
+            );
             let shift =
                 point((old.width() - width) * (anchor % 3) / 2, (old.height() - height) * (anchor / 3) / 2);
             desk.arrange(Arrangement::Resize(Rect::sized(old.origin() + shift, width, height)))?;
@@ -64,8 +74,8 @@ pub fn resize(app: App, opening: Opening) -> Vec<AnyView> {
         });
     };
     let fields = vec![
-        number_for("Width", 1..=MAX_SIDE, width),
-        number_for("Height", 1..=MAX_SIDE, height),
+        width.field("Width", 1..=MAX_SIDE),
+        height.field("Height", 1..=MAX_SIDE),
         choice_for("Anchor", names(&ANCHORS), anchor),
     ];
     vec![

@@ -1,5 +1,7 @@
 use super::App;
-use crate::document::exchange::{Export, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, nothing_to_export};
+use crate::document::exchange::{
+    Export, ExportChoices, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, Sizing, nothing_to_export,
+};
 use crate::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
 use crate::edit::Opening;
 use crate::error::{Result, counted, plain};
@@ -21,32 +23,6 @@ const FORMATS: [&str; 7] = [
 ];
 const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
 const PREVIEW_SIDE: i32 = 256;
-
-/// How large the picture is to be.
-#[derive(Clone, Copy, PartialEq)]
-enum Sizing {
-    /// The format's scale, or the largest that fits.
-    Usual,
-    Scale(i32),
-    /// One side is given; the other follows from the area's shape.
-    Side {
-        axis: usize,
-        length: i32,
-    },
-}
-
-impl Sizing {
-    fn apply(self, export: &mut Export) {
-        let from = [export.region.width(), export.region.height()];
-        match self {
-            Self::Usual => _ = export.scale(export.format.default_scale()),
-            Self::Scale(scale) => export.size = from.map(|side| side * scale),
-            Self::Side { axis, length } => {
-                export.size = from.map(|side| ((side * length + from[axis] / 2) / from[axis]).max(1))
-            }
-        }
-    }
-}
 
 /// What can be exported, by name: a region, and its shape if that is no rectangle.
 fn areas(desk: &Desk) -> Vec<(&'static str, Rect, Option<Mask>)> {
@@ -106,20 +82,32 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let tags = document.tags.iter().map(|tag| format!("Tag: {}", plain(&tag.name)));
     let ranges: Vec<String> = ["All frames".to_owned()].into_iter().chain(tags).collect();
 
-    let (format, name) = (RwSignal::new(FileFormat::Png), RwSignal::new(plain(&document.name)));
-    let (area, range, sizing) =
-        (RwSignal::new(0_usize), RwSignal::new(0_usize), RwSignal::new(Sizing::Usual));
-    let (columns, padding) = (RwSignal::new(Export::whole(&document).grid()[0]), RwSignal::new(0));
-    let (layer, sheet) = (RwSignal::new(0_usize), RwSignal::new(SheetOptions::default()));
+    let (last, whole) = (app.look(|desk| desk.export_choices.clone()), Export::whole(&document));
+    let (own_name, usual_columns) = (plain(&document.name), whole.grid()[0]);
+    let (format, name) = (RwSignal::new(last.format), RwSignal::new(last.name.unwrap_or(own_name.clone())));
+    // A selection comes first, and says more about what is wanted now than the last export does.
+    let last_area = if app.has_selection.get_untracked() { None } else { last.area.as_deref() };
+    let area = RwSignal::new(labels.iter().position(|label| Some(*label) == last_area).unwrap_or(0));
+    let tag_ids = Vec::from_iter(document.tags.iter().map(|tag| tag.id));
+    let range =
+        RwSignal::new(tag_ids.iter().position(|id| Some(*id) == last.tag).map_or(0, |index| index + 1));
+    let (columns, padding) =
+        (RwSignal::new(last.columns.unwrap_or(usual_columns)), RwSignal::new(last.padding));
+    let (sizing, sheet) = (RwSignal::new(last.sizing), RwSignal::new(last.sheet));
     let (layer_ids, paths): (Vec<_>, Vec<_>) =
         document.listed(None).iter().map(|layer| (layer.id, plain(&document.path(layer.id)))).unzip();
+    let layer =
+        RwSignal::new(layer_ids.iter().position(|id| Some(*id) == last.layer).map_or(0, |index| index + 1));
     let (has_layers, layer_names) = (paths.len() > 1, [vec!["All visible".to_owned()], paths].concat());
     let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
     let request = Memo::new(move |_| {
         app.structure.track();
         let document = app.document();
         let whole = Export { name: name.get(), ..Export::whole(&document) };
-        let tag = range.get().checked_sub(1).and_then(|index| document.tags.get(index));
+        let tag = range
+            .get()
+            .checked_sub(1)
+            .and_then(|index| document.tags.iter().find(|tag| tag.id == tag_ids[index]));
         let frames = match (format.get(), tag) {
             (FileFormat::Aseprite, _) => return whole,
             (FileFormat::Tiled, _) => {
@@ -145,6 +133,18 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         sizing.get().apply(&mut export);
         export
     });
+    let area_labels = labels.clone();
+    let choices = move |export: &Export| ExportChoices {
+        format: export.format,
+        name: Some(export.name.clone()).filter(|name| *name != own_name),
+        area: Some(area.get_untracked()).filter(|index| *index > 0).map(|index| area_labels[index].into()),
+        tag: export.tag,
+        layer: export.layers.first().copied(),
+        sizing: sizing.get_untracked(),
+        columns: Some(columns.get_untracked()).filter(|columns| *columns != usual_columns),
+        padding: padding.get_untracked(),
+        sheet: sheet.get_untracked(),
+    };
     let verdict = Memo::new(move |_| -> Result<()> {
         if is_empty && format.get() != FileFormat::Aseprite {
             Err(nothing_to_export())
@@ -176,9 +176,10 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
             "The whole document. It opens again with nothing lost.".into()
         }
         (_, export) => {
-            let frames = counted(export.frames.len(), "frame");
+            let document = app.document();
+            let frames = counted(export.frame_count(&document), "frame");
             export
-                .picture_size()
+                .size_in(&document)
                 .map_or(frames.clone(), |[width, height]| format!("{width}×{height} pixels, {frames}"))
         }
     };
@@ -187,7 +188,9 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         .disabled(move || verdict.with(Result::is_err))
         .submits(move || {
             if app.notices.check(app.look(|desk| desk.session.ensure_still_open(opening))).is_some() {
-                app.files.export(app.document(), request.get_untracked());
+                let export = request.get_untracked();
+                app.at_desk(|desk| desk.export_choices = choices(&export));
+                app.files.export(app.document(), export);
             }
             app.at_desk(Desk::hand_back);
         });

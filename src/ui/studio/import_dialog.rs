@@ -74,11 +74,15 @@ pub fn import(app: App) -> Vec<AnyView> {
     let side = move |label: &'static str, axis: usize| {
         number(
             label,
-            1..=MAX_SIDE,
+            // A sheet that is cut into frames may be larger than a canvas.
+            1..=MAX_SIDE.max(source[axis]),
             move || size.get()[axis],
             move |length| {
                 if length != size.get_untracked()[axis] {
-                    size.set(source.map(|side| ((side * length + source[axis] / 2) / source[axis]).max(1)));
+                    size.set(source.map(|side| {
+                        (f64::from(side) * f64::from(length) / f64::from(source[axis])).round().max(1.0)
+                            as i32
+                    }));
                 }
             },
         )
@@ -124,7 +128,8 @@ pub fn import(app: App) -> Vec<AnyView> {
             }
             let [width, height] = size.get_untracked();
             cutting.update(|cutting| {
-                *cutting = cutting.xor(Some(Cutting { cell: [width.min(height); 2], ..Cutting::default() }))
+                *cutting = cutting
+                    .xor(Some(Cutting { cell: [width.min(height).min(MAX_SIDE); 2], ..Cutting::default() }))
             });
         });
     let measure = move |label: &'static str, least: i32, field: fn(&mut Cutting) -> &mut i32| {

@@ -46,10 +46,17 @@ pub fn layers(app: App) -> AnyView {
         whereabouts.with(|_| ());
         reveal_soon(".layer-list:not(:hover) [aria-current=true]");
     });
-    let rows = each(
-        || app.structure.get().listed(None).iter().map(|layer| layer.id.0).collect(),
-        move |id| row(app, LayerId(id)),
-    );
+    // A row that moved would take the focus from a name that is being typed.
+    let renamed = RwSignal::new(None);
+    let order = Memo::new(move |shown: Option<&Vec<u64>>| {
+        let structure = app.structure.get();
+        let is_held = renamed.get().is_some_and(|id| structure.layer(id).is_ok());
+        shown
+            .filter(|_| is_held)
+            .cloned()
+            .unwrap_or_else(|| structure.listed(None).iter().map(|layer| layer.id.0).collect())
+    });
+    let rows = each(move || order.get(), move |id| row(app, LayerId(id), renamed));
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".layer", || app.others_changed_last()));
     let list = view! { <div class="layer-list scrolls" node_ref=list><div>{rows}</div></div> };
@@ -91,9 +98,10 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
     })
 }
 
-fn row(app: App, id: LayerId) -> AnyView {
+fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
     let layer = Memo::new(move |_| layer_of(app, id));
-    let (is_current, renaming) = (Memo::new(move |_| app.place.get().layer == id), RwSignal::new(false));
+    let (is_current, renaming) =
+        (Memo::new(move |_| app.place.get().layer == id), Memo::new(move |_| renamed.get() == Some(id)));
     let set = move |settings: LayerSettings| app.arrange(Arrangement::SetLayer(id, settings));
     let select = view! {
         <button
@@ -109,7 +117,7 @@ fn row(app: App, id: LayerId) -> AnyView {
                 let extends = event.shift_key();
                 app.perform(move |desk| if extends { desk.extend_to(None, Some(id)) } else { desk.go_to(None, Some(id)) });
             }
-            on:dblclick=move |_| renaming.set(true)
+            on:dblclick=move |_| renamed.set(Some(id))
         >
             {thumbnail(app, id)}
             {text("", move || layer.get().name)}
@@ -127,7 +135,7 @@ fn row(app: App, id: LayerId) -> AnyView {
             if is_left_by_key.try_get_value() == Some(true) {
                 focus_soon(".layer [aria-current=true]".into());
             }
-            renaming.set(false);
+            renamed.set(None);
         };
         let rename = move |name| set(LayerSettings { name: Some(name), ..Default::default() });
         let field = name_in_place(app.notices, "Layer name", move || layer.get().name, rename);
@@ -159,7 +167,7 @@ fn row(app: App, id: LayerId) -> AnyView {
         when(move || renaming.get(), rename),
         when(
             move || is_current.get() && !renaming.get(),
-            move || Button::icon(LuTextCursorInput, "Rename layer").on(move || renaming.set(true)),
+            move || Button::icon(LuTextCursorInput, "Rename layer").on(move || renamed.set(Some(id))),
         ),
         Button::text("")
             .named(named(|layer| if layer.visible { "Hide" } else { "Show" }))

@@ -2,7 +2,6 @@
 
 use super::status::progress;
 use super::{App, sync_dialog};
-use crate::edit::Dialog;
 use crate::error::{counted, plain};
 use crate::platform::browser::{is_persistent, spawn};
 use crate::replica::Card;
@@ -83,7 +82,10 @@ pub fn library(app: App) -> Vec<AnyView> {
         link("grow", "./?mode=generator", "Generator"),
         Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.open_dialog()),
         Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.backup.back_up()),
-        Button::icon(LuPlus, "New").captioned().class("primary").on(|| app.open_dialog(Dialog::NewDocument)),
+        Button::icon(LuPlus, "New")
+            .captioned()
+            .class("primary")
+            .on(move || app.library.begin_new_in(folder.get_untracked().unwrap_or_default())),
     ];
     let keeping = move || match (app.syncing.key.get(), is_safe.get()) {
         (Some(_), _) => sync_dialog::status(app),

@@ -25,7 +25,7 @@ pub fn pins(app: App) -> AnyView {
             }
         };
         view! {
-            <div class="guides pin" style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3)>
+            <div class="guides pin" style=("--left", side(0)) style:left=side(0) style:top=side(1) style:width=side(2) style:height=side(3)>
                 <p><b>{number}</b><span>{plain(&note.text)}</span></p>
             </div>
         }

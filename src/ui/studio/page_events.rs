@@ -5,17 +5,22 @@ use crate::edit::{Dialog, Holder};
 use crate::gesture::actions::{self, KeyUse};
 use crate::gesture::{Desk, Focus, KeyPress};
 use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
+use crate::platform::transfer;
 use crate::store::studio::Source;
 use crate::ui::widgets::{closest, swallow_echoes};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
 
+/// A drag of one of these is a gesture, as a stroke is.
+const DRAGGED_CONTROLS: &str = "input[type=range], [role=slider], [data-index]";
+
 fn is_in(event: &Event, selector: &str) -> bool {
     event.target().and_then(|target| closest(target.dyn_ref::<Element>()?, selector)).is_some()
 }
 
-fn first_file(data: Option<DataTransfer>) -> Option<File> {
-    data?.files()?.get(0)
+fn files_in(data: Option<DataTransfer>) -> Vec<File> {
+    let Some(files) = data.and_then(|data| data.files()) else { return Vec::new() };
+    (0..files.length()).filter_map(|index| files.get(index)).collect()
 }
 
 pub fn listen_to_page(app: App) {
@@ -36,12 +41,19 @@ pub fn listen_to_page(app: App) {
             let _ = field.blur();
         }
     });
-    listen(&window, "pointerup", move |_: Event| {
-        // A slider that is dragged back to its start sends no change.
-        if app.look(|desk| desk.trial.is_some()) {
-            app.at_desk(|desk| desk.trial = None);
+    intercept("pointerdown", move |event: Event| {
+        if is_in(&event, DRAGGED_CONTROLS) {
+            app.at_desk(|desk| desk.session.is_dragging = true);
         }
     });
+    for name in ["pointerup", "pointercancel"] {
+        listen(&window, name, move |_: Event| {
+            // A slider that is dragged back to its start sends no change.
+            if app.look(|desk| desk.trial.is_some() || desk.session.is_dragging) {
+                app.at_desk(|desk| (desk.trial, desk.session.is_dragging) = (None, false));
+            }
+        });
+    }
     listen(&window, "focusin", move |_: Event| app.note_focus());
     listen(&window, "focusout", move |_: Event| after(0, move || app.note_focus()));
     listen(&window, "blur", move |_: Event| app.at_desk(Desk::let_go));
@@ -54,12 +66,15 @@ pub fn listen_to_page(app: App) {
     });
     listen(&window, "paste", move |event: ClipboardEvent| {
         app.note_focus();
-        match (app.look(Desk::holder), first_file(event.clipboard_data())) {
-            (holder, Some(file)) if holder.is_canvas() => app.importing.receive(file, Source::Pasted),
-            (holder, None) if holder.is_canvas() => app.perform(Desk::paste),
+        match (app.look(Desk::holder), files_in(event.clipboard_data()).into_iter().next()) {
+            (holder, Some(file)) if holder.is_canvas() && !transfer::is_copying() => {
+                app.importing.receive(file, Source::Pasted)
+            }
+            (holder, _) if holder.is_canvas() => app.perform(Desk::paste),
             (Holder::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
                 app.importing.receive(file, Source::Chosen)
             }
+            (Holder::Dialog(Dialog::Library, _), Some(file)) => app.importing.receive(file, Source::Chosen),
             _ => {}
         }
     });
@@ -71,12 +86,7 @@ pub fn listen_to_page(app: App) {
     listen(&window, "drop", move |event: DragEvent| {
         // Otherwise the browser leaves the page to show what was dropped.
         event.prevent_default();
-        if event.data_transfer().and_then(|data| data.files()).is_some_and(|files| files.length() > 1) {
-            app.notices.say("Files open one at a time. This is the first.");
-        }
-        if let Some(file) = first_file(event.data_transfer()) {
-            app.importing.receive(file, Source::Chosen);
-        }
+        app.importing.receive_all(files_in(event.data_transfer()));
     });
 }
 

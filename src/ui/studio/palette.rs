@@ -7,7 +7,7 @@ use crate::color::Color;
 use crate::edit::Menu;
 use crate::gesture::actions::Bar;
 use crate::gesture::arrow;
-use crate::ui::widgets::{each, group, release_focus, reorderable, reveal_soon, text};
+use crate::ui::widgets::{Button, each, group, release_focus, reorderable, reveal_soon, text, when};
 use icondata_lu::LuChevronDown;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -47,6 +47,16 @@ pub fn palette(app: App) -> AnyView {
     );
     let mut actions = vec![menu_button(app, Menu::Palette, "presets", LuChevronDown, true)];
     actions.extend(buttons(app, Bar::Palette));
+    let choosing = move || {
+        let done = Button::text("Done").class("primary");
+        group(
+            "row choosing",
+            vec![
+                text("grow", || "Choosing a ramp".into()),
+                done.on(|| app.at_desk(|desk| desk.picks_ramp = false)),
+            ],
+        )
+    };
     let key_down = move |event: KeyboardEvent| {
         // With Shift, the colour goes along.
         if let Some((from, to)) = step_focus(&event).filter(|_| event.shift_key()) {
@@ -56,6 +66,7 @@ pub fn palette(app: App) -> AnyView {
     view! {
         <div class="palette">
             {group("row", actions)}
+            {when(move || app.picks_ramp.get(), choosing)}
             <div class="swatches scrolls" role="group" aria-label="Palette colours" on:keydown=key_down>{swatches}</div>
             <div class="row recent">
                 {text("quiet", || "Recent".into())}

@@ -6,7 +6,7 @@ use crate::edit::{Arrangement, CelEdit, NewLayer, Opening};
 use crate::error::{Result, counted};
 use crate::geometry::{Rect, point};
 use crate::gesture::Desk;
-use crate::ui::widgets::{Button, choice_for, group, names, note, number_for};
+use crate::ui::widgets::{Button, Following, choice_for, group, names, note, number_for};
 use leptos::prelude::*;
 
 /// The dialog stays if the deed is refused, so that the person can mend what they typed.
@@ -16,11 +16,20 @@ pub fn and_close(app: App, opening: Opening, deed: impl Fn(&mut Desk) -> Result<
 
 pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
     let document = app.document();
-    let corner = if document.open { point(0, 0) } else { document.bounds.origin() };
-    let Grid(cell) = document.grid.unwrap_or(Grid(Grid::USUAL.0.shifted(corner)));
-    let offset =
-        [(cell.left - corner.x).rem_euclid(cell.width()), (cell.top - corner.y).rem_euclid(cell.height())];
-    let [width, height, left, top] = [cell.width(), cell.height(), offset[0], offset[1]].map(RwSignal::new);
+    let measure = move |index: usize| {
+        Following::new(move || {
+            let (grid, corner) = (app.structure.get().grid, app.document().corner());
+            let Grid(cell) = grid.unwrap_or(Grid(Grid::USUAL.0.shifted(corner)));
+            let offset = cell.origin() - corner;
+            [
+                cell.width(),
+                cell.height(),
+                offset.x.rem_euclid(cell.width()),
+                offset.y.rem_euclid(cell.height()),
+            ][index]
+        })
+    };
+    let [width, height, left, top] = [0, 1, 2, 3].map(measure);
     let isometric = RwSignal::new(document.isometric);
     let set = move |grid| {
         let isometric = isometric.get_untracked();
@@ -31,16 +40,16 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
     };
     let typed = move || {
         Grid(Rect::sized(
-            corner + point(left.get_untracked(), top.get_untracked()),
-            width.get_untracked(),
-            height.get_untracked(),
+            app.document().corner() + point(left.value(), top.value()),
+            width.value(),
+            height.value(),
         ))
     };
     let slant = move || {
         isometric.update(|isometric| *isometric ^= true);
         // Two to one is the slope that pixels draw cleanly.
-        if isometric.get_untracked() && width.get_untracked() == height.get_untracked() {
-            height.set((width.get_untracked() / 2).max(1));
+        if isometric.get_untracked() && width.value() == height.value() {
+            height.set((width.value() / 2).max(1));
         }
     };
     let has_none = document.grid.is_none();
@@ -48,10 +57,10 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
         group(
             "fields",
             vec![
-                number_for("Width", 1..=MAX_SIDE, width),
-                number_for("Height", 1..=MAX_SIDE, height),
-                number_for("Left", 0..=MAX_SIDE, left),
-                number_for("Top", 0..=MAX_SIDE, top),
+                width.field("Width", 1..=MAX_SIDE),
+                height.field("Height", 1..=MAX_SIDE),
+                left.field("Left", 0..=MAX_SIDE),
+                top.field("Top", 0..=MAX_SIDE),
                 Button::text("Isometric").class("chip").pressed(move || isometric.get()).on(slant),
             ],
         ),
@@ -89,9 +98,7 @@ pub fn tilemap(app: App, opening: Opening) -> Vec<AnyView> {
         and_close(app, opening, move |desk| {
             let document = desk.document();
             // A selection says where the tiles start. Art is cut on the cells that the map will have.
-            let corner = selected
-                .filter(|_| region == selected)
-                .map_or(if document.open { point(0, 0) } else { document.bounds.origin() }, Rect::origin);
+            let corner = selected.filter(|_| region == selected).map_or(document.corner(), Rect::origin);
             let art = region.map(|region| {
                 (
                     document.picture(desk.session.place).into(),
@@ -112,37 +119,37 @@ pub fn tilemap(app: App, opening: Opening) -> Vec<AnyView> {
             ],
         ),
         note(
-            "Place tiles with the Tile tool. Drawing on a tile changes it everywhere, and drawing on an empty cell makes a new one.",
+            "The map starts empty: place tiles with the Tile tool. Drawing on a tile changes it everywhere, and drawing on an empty cell makes a new one.",
         ),
         group("actions", vec![Button::text("Add tilemap").class("primary").submits(add)]),
     ]
 }
 
 pub fn cels(app: App, opening: Opening) -> Vec<AnyView> {
-    let (settings, count) = app.look(|desk| {
-        (
-            desk.document().settings(desk.session.place),
-            desk.layers_in_range().len() * desk.frames_in_range().len(),
-        )
-    });
-    let old = [percent_of(settings.opacity).into(), settings.z_index.into()];
-    let [opacity, z_index] = old.map(RwSignal::new);
+    let count = app.look(|desk| desk.layers_in_range().len() * desk.frames_in_range().len());
+    let settings = move || app.structure.get().settings(app.place.get());
+    let opacity = Following::new(move || percent_of(settings().opacity).into());
+    let z_index = Following::new(move || settings().z_index.into());
     let edit = move |edits: Vec<CelEdit>| {
         and_close(app, opening, move |desk| {
             desk.arrange(Arrangement::Batch(edits.iter().map(|edit| desk.of_cels(*edit)).collect()))
         })
     };
     let apply = move || {
-        let new = [opacity, z_index].map(|field| field.get_untracked());
-        let edits = [CelEdit::Opacity(Layer::opacity_of(new[0] as u8)), CelEdit::ZIndex(new[1] as i16)];
-        edit((0..2).filter(|index| new[*index] != old[*index]).map(|index| edits[index]).collect());
+        let opacity = opacity.typed().map(|percent| CelEdit::Opacity(Layer::opacity_of(percent as u8)));
+        edit(
+            opacity
+                .into_iter()
+                .chain(z_index.typed().map(|z_index| CelEdit::ZIndex(z_index as i16)))
+                .collect(),
+        );
     };
     vec![
         group(
             "fields",
             vec![
-                number_for("Opacity, %", 0..=100, opacity),
-                number_for("Z-index", i16::MIN.into()..=i16::MAX.into(), z_index),
+                opacity.field("Opacity, %", 0..=100),
+                z_index.field("Z-index", i16::MIN.into()..=i16::MAX.into()),
             ],
         ),
         note(

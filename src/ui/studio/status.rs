@@ -93,14 +93,15 @@ pub fn status_bar(app: App) -> AnyView {
         });
     });
     let selection = move || {
-        let bounds = app.view.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.bounds));
-        bounds.map(|bounds| format!("Selection {}×{}", bounds.width(), bounds.height())).unwrap_or_default()
+        let size = app.view.marquee.with(|marquee| marquee.as_ref().map(|marquee| marquee.size));
+        size.map(|[width, height]| format!("Selection {width}×{height}")).unwrap_or_default()
     };
     let mut items = buttons(app, Bar::Status);
     items.push(group("row status-modes", buttons(app, Bar::Canvas)));
     items.push(text("grow", selection));
     items.push(text("position", move || {
-        readout.get().map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()
+        let corner = app.structure.get().corner();
+        readout.get().map(|at| at - corner).map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()
     }));
     items.extend(buttons(app, Bar::ZoomOut));
     items.push(text("zoom", || format!("{}%", (app.viewport.get().css_scale() * 100.0).round() as i32)));

@@ -2,11 +2,11 @@
 
 use super::App;
 use crate::color::Color;
-use crate::document::{Direction, Tag, unused_name};
+use crate::document::{Direction, MAX_FRAMES, Tag, unused_name};
 use crate::edit::{Arrangement, Opening, TagSettings};
 use crate::error::plain;
 use crate::ui::widgets::{
-    Button, choice, each, group, name_for, name_in_place, names, note, number_for, number_in_place, text,
+    Button, Following, choice, each, group, name_for, name_in_place, names, note, number_in_place, text,
     value_of,
 };
 use icondata_lu::LuTrash2;
@@ -20,14 +20,21 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
     let id_of =
         move |name: &str| app.structure.get().tags.iter().find(|tag| tag.name == name).map(|tag| tag.id);
     let is_taken = move |name: &str| id_of(name).is_some();
-    let (count, (from, to)) = (app.document().frames.len() as i32, app.look(|desk| desk.frame_range()));
     let name = RwSignal::new(unused_name("Loop", is_taken));
-    let (first, last) =
-        (RwSignal::new(from as i32 + 1), RwSignal::new(if from == to { count } else { to as i32 + 1 }));
     let typed = move || name.get().trim().to_owned();
+    // A tag that is moved keeps the end that is not typed. A new one has the range, or goes on to the last frame.
+    let ends = move || {
+        let (structure, (_, (from, to))) = (app.structure.get(), app.range.get());
+        let known = structure
+            .tags
+            .iter()
+            .find(|tag| from == to && tag.name == typed())
+            .map(|tag| [tag.first, tag.last]);
+        known.unwrap_or([from, if from == to { structure.frames.len() - 1 } else { to }])
+    };
+    let [first, last] = [0, 1].map(|end| Following::new(move || ends()[end] as i32 + 1));
     let set = move || {
-        let ([first, last], typed) =
-            ([first, last].map(|end| end.get_untracked() as usize - 1), untrack(typed));
+        let ([first, last], typed) = ([first, last].map(|end| end.value() as usize - 1), untrack(typed));
         let settings = TagSettings {
             name: Some(typed.clone()),
             frames: Some((first.min(last), first.max(last))),
@@ -57,9 +64,9 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
             "fields",
             vec![
                 name_for("Tag name", name),
-                number_for("From", 1..=count, first),
-                number_for("To", 1..=count, last),
-                Button::text("").named(verb).class("primary").submits(set),
+                first.field("From", 1..=MAX_FRAMES as i32),
+                last.field("To", 1..=MAX_FRAMES as i32),
+                Button::text("").named(verb).class("primary").single().submits(set),
             ],
         ),
         group("tag-list", vec![rows]),

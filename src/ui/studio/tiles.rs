@@ -18,10 +18,7 @@ pub fn tiles(app: App) -> AnyView {
         app.structure.track();
         app.settled.track();
         app.place.track();
-        app.look(|desk| {
-            desk.tileset()
-                .map(|tileset| Tileset { count: desk.document().tile_count(tileset), ..tileset.clone() })
-        })
+        app.look(|desk| desk.tileset().cloned())
     });
     when(
         move || tileset.with(Option::is_some),

@@ -4,14 +4,14 @@ use super::bars::{buttons, menu_button, styled_buttons};
 use super::{App, show_sheet, status};
 use crate::edit::Menu;
 use crate::gesture::actions::Bar;
-use crate::gesture::tools::options::{Control, ToolOption};
+use crate::gesture::tools::options::{BRUSH, Control, ROUND, SIZE, ToolOption};
 use crate::gesture::tools::{FAMILIES, Role, TRANSFORM};
 use crate::gesture::{Desk, Sheet, Tool};
 use crate::raster::Lettering;
 use crate::ui::widgets::{
     Button, choice, group, live, names, number_in_place, offered_file, text, value_of, when,
 };
-use icondata_lu::{LuActivity, LuChevronDown, LuFilm, LuLayers, LuPalette};
+use icondata_lu::{LuActivity, LuChevronDown, LuFilm, LuLayers, LuPalette, LuX};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -70,9 +70,18 @@ pub fn options(app: App) -> AnyView {
         let tool = tool.get();
         untrack(|| {
             let mut items = vec![text("tool-name", move || tool.name.into())];
+            let has_own_brush = move || tool.has(BRUSH) && app.brush.get().is_some();
             let shown = |option: ToolOption| {
-                when(move || (option.applies)(&app.settings.get()), move || control(app, option))
+                let shapes_tip = [SIZE.label, ROUND.label].contains(&option.label);
+                let applies =
+                    move || (option.applies)(&app.settings.get()) && !(shapes_tip && has_own_brush());
+                when(applies, move || control(app, option))
             };
+            let plain_brush = move || {
+                let drop = Button::icon(LuX, "Custom brush").captioned().class("chip").pressed(|| true);
+                drop.on(move || app.at_desk(|desk| desk.session.kit.brush = None))
+            };
+            items.push(when(has_own_brush, plain_brush));
             items.extend(tool.options.iter().copied().map(shown));
             if matches!(tool.role, Role::Selects | Role::Moves) && tool != TRANSFORM {
                 items.push(menu_button(app, Menu::Select, "chip", LuChevronDown, true));
@@ -141,8 +150,10 @@ fn words(app: App, label: &'static str) -> AnyView {
             aria-label=label
             title="Shift+Enter starts a new line"
             placeholder="Click, then type"
-            prop:value=app.look(|desk| desk.session.kit.words.clone())
-            on:focus=|event| _ = crate::platform::browser::call(&event_target::<web_sys::Element>(&event), "select", &[])
+            prop:value=move || {
+                app.holder.track();
+                app.look(|desk| desk.session.kit.words.clone())
+            }
             on:input=move |event| app.at_desk(|desk| desk.session.kit.words = value_of(&event))
             on:keydown=key_down
         ></textarea>
@@ -198,10 +209,18 @@ pub fn canvas_bar(app: App) -> AnyView {
     let range = move || {
         group("row", styled_buttons(app, Bar::Range, |button, _| button.worded("All cels").class("chip")))
     };
+    let action = Memo::new(move |_| app.notices.toast.with(|toast| toast.as_ref()?.action));
+    let offer = move || {
+        action
+            .get()
+            .map(|name| Button::text(name).class("primary offered").on(|| app.accept_offer()))
+            .into_any()
+    };
     let start = move || group("row start", styled_buttons(app, Bar::Start, |button, _| button.class("chip")));
 
     vec![
         offered_file(app.notices),
+        live(offer),
         status::progress(app),
         when(move || has_range() && app.settings.get().tool.role == Role::Paints, range),
         when(move || app.is_composing.get(), confirming),

@@ -96,7 +96,13 @@ fn save_state(app: App) -> AnyView {
         }
         (_, None) => None,
     };
-    view! { <span class="save-state" data-state=state data-room=move || room.get() title=cause>{move || shown.get()}</span> }.into_any()
+    // A phone has room only for what comes before a comma.
+    let parts = move || {
+        let mut start = shown.get();
+        let rest = start.split_off(start.find(',').unwrap_or(start.len()));
+        (start, rest)
+    };
+    view! { <span class="save-state" data-state=state data-room=move || room.get() title=cause>{move || parts().0}<span class="detail">{move || parts().1}</span></span> }.into_any()
 }
 
 fn agent_status(app: App) -> AnyView {

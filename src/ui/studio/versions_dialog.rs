@@ -27,6 +27,7 @@ pub fn versions(app: App, opening: Opening) -> Vec<AnyView> {
     });
     let save = Button::text("Save a version")
         .class("primary")
+        .single()
         .disabled(|| app.is_blank.get())
         .submits(move || versions.save(name.get_untracked().trim().into()));
     let is_empty = move || versions.list.with(Vec::is_empty);

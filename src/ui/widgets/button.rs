@@ -16,6 +16,7 @@ pub struct Button {
     pressed: Option<Signal<bool>>,
     disabled: Signal<bool>,
     role: Role,
+    is_single: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,7 @@ impl Button {
             pressed: None,
             disabled: Signal::stored(false),
             role: Role::Button,
+            is_single: false,
         }
     }
 
@@ -84,6 +86,11 @@ impl Button {
         Self { disabled: Signal::derive(disabled), ..self }
     }
 
+    /// A double click does it once.
+    pub fn single(self) -> Self {
+        Self { is_single: true, ..self }
+    }
+
     pub fn in_menu(self) -> Self {
         Self { role: Role::InMenu, ..self.captioned() }
     }
@@ -107,7 +114,7 @@ impl Button {
     }
 
     fn build(self, action: Box<dyn Fn()>) -> AnyView {
-        let Self { name, icon, key, class, caption, pressed, disabled, role } = self;
+        let Self { name, icon, key, class, caption, pressed, disabled, role, is_single } = self;
         let state = move |wanted: bool| {
             move || {
                 pressed.filter(|_| (role != Role::Button) == wanted).map(|pressed| pressed.get().to_string())
@@ -131,7 +138,9 @@ impl Button {
                 disabled=move || disabled.get()
                 on:click=move |event| {
                     release_focus(&event);
-                    action();
+                    if !(is_single && event.detail() > 1) {
+                        action();
+                    }
                 }
             >
                 {icon}

@@ -6,6 +6,7 @@ use crate::error;
 use crate::error::plain;
 use crate::platform::browser::get;
 use crate::store::{Notices, put};
+use leptos::html::Input;
 use leptos::prelude::*;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -100,6 +101,52 @@ pub fn number_for(label: &'static str, range: RangeInclusive<i32>, signal: RwSig
     number(label, range, move || signal.get(), move |value| put(signal, value))
 }
 
+/// What a dialog's field holds once the person has typed in it. Until then it follows the document, which others may
+/// change, and the dialog leaves that value alone.
+#[derive(Clone, Copy)]
+pub struct Following {
+    typed: RwSignal<Option<i32>>,
+    current: Memo<i32>,
+}
+
+impl Following {
+    pub fn new(current: impl Fn() -> i32 + Send + Sync + 'static) -> Self {
+        Self { typed: RwSignal::new(None), current: Memo::new(move |_| current()) }
+    }
+
+    pub fn typed(self) -> Option<i32> {
+        self.typed.get_untracked()
+    }
+
+    pub fn value(self) -> i32 {
+        self.typed().unwrap_or_else(|| self.current.get_untracked())
+    }
+
+    pub fn set(self, value: i32) {
+        put(self.typed, Some(value));
+    }
+
+    pub fn field(self, label: &'static str, range: RangeInclusive<i32>) -> AnyView {
+        number(
+            label,
+            range,
+            move || self.typed.get().unwrap_or_else(|| self.current.get()),
+            move |value| self.set(value),
+        )
+    }
+}
+
+/// Keeps a field that is edited in place in step with the document, but never while the person is typing in it. They
+/// are while the returned value is set.
+fn follow_unless_typing(field: NodeRef<Input>, value: impl Fn() -> String + 'static) -> StoredValue<bool> {
+    let is_typing = StoredValue::new(false);
+    Effect::new(move |_| {
+        let value = value();
+        field.get().filter(|_| !is_typing.get_value()).inspect(|field| field.set_value(&value));
+    });
+    is_typing
+}
+
 /// A number beside the canvas, which applies when the person leaves it. One that is out of range is refused.
 pub fn number_in_place(
     notices: Notices,
@@ -119,6 +166,8 @@ pub fn number_in_place(
     ) -> AnyView {
         let (value, (least, most), by_pointer) =
             (Memo::new(move |_| get()), range.into_inner(), StoredValue::new(false));
+        let field = NodeRef::new();
+        let is_typing = follow_unless_typing(field, move || value.get().to_string());
         let key_down = move |event: KeyboardEvent| {
             by_pointer.set_value(false);
             let (input, key) = (input_of(&event), event.key());
@@ -128,6 +177,7 @@ pub fn number_in_place(
                 && !event.ctrl_key()
                 && !event.meta_key();
             if key == "Escape" {
+                is_typing.set_value(false);
                 input.set_value(&value.get_untracked().to_string());
             }
             if key == "Enter" || key == "Escape" {
@@ -137,8 +187,12 @@ pub fn number_in_place(
                 leave(&input);
             }
         };
+        // A number that is typed over its equal sends no change, and may still be news to the rest of a range.
         let change = move |event: Event| {
             let input = input_of(&event);
+            if is_typing.try_update_value(std::mem::take) != Some(true) {
+                return;
+            }
             match valid_number(&input) {
                 Some(number) => set(number),
                 None => notices.refuse(error!(
@@ -161,10 +215,13 @@ pub fn number_in_place(
                     min=least
                     max=most
                     data-of-document=of_document
-                    prop:value=move || value.get().to_string()
+                    node_ref=field
+                    prop:value=value.get_untracked().to_string()
                     on:pointerdown=move |_| by_pointer.set_value(true)
                     on:keydown=key_down
-                    on:change=change
+                    on:input=move |_| is_typing.set_value(true)
+                    on:change=change.clone()
+                    on:blur=move |event| change(event.into())
                 />
             </label>
         }
@@ -281,12 +338,19 @@ pub fn name_in_place(
 ) -> AnyView {
     fn build(notices: Notices, label: &'static str, get: Getter<String>, set: Rc<dyn Fn(String)>) -> AnyView {
         let name = Memo::new(move |_| plain(&get()));
+        let field = NodeRef::new();
+        let is_typing = follow_unless_typing(field, move || name.get());
+        let rest = move |event: &Event| {
+            is_typing.try_set_value(false);
+            name.try_get_untracked().inspect(|name| input_of(event).set_value(name));
+        };
         let change = move |event: Event| {
+            is_typing.set_value(false);
             match value_of(&event).trim() {
                 "" => notices.refuse(error!(InvalidInput, "A name cannot be blank.")),
                 typed => set(typed.into()),
             }
-            input_of(&event).set_value(&name.get_untracked());
+            rest(&event);
         };
         let key_down = move |event: KeyboardEvent| {
             let (input, key) = (input_of(&event), event.key());
@@ -295,7 +359,7 @@ pub fn name_in_place(
             }
             let is_edited = input.value() != name.get_untracked();
             if key == "Escape" {
-                input.set_value(&name.get_untracked());
+                rest(&event);
             }
             // In a dialog, an Escape with nothing to put back closes it.
             if leave(&input) || (key == "Escape" && is_edited) {
@@ -311,8 +375,11 @@ pub fn name_in_place(
                 data-of-document
                 aria-label=label
                 title=label
-                prop:value=move || name.get()
+                node_ref=field
+                prop:value=name.get_untracked()
+                on:input=move |_| is_typing.set_value(true)
                 on:change=change
+                on:blur=move |event| rest(&event)
                 on:keydown=key_down
             />
         }

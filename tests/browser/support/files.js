@@ -20,6 +20,14 @@ export async function pick(tab, buffer, name = "art.png") {
   await tab.page.setInputFiles("#file-picker", { name, mimeType: "application/octet-stream", buffer });
 }
 
+/** Drops files on the canvas. `files` maps each name to its bytes. */
+export const drop = (tab, files) =>
+  tab.page.evaluate((files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    document.querySelector(".stage").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, Object.entries(files).map(([name, bytes]) => [name, [...bytes]]));
+
 /** Accepts the import dialog as a new document, and waits until that is the open one. */
 export async function openAsDocument(tab) {
   const before = await tab.page.getByLabel("Document name").inputValue();

@@ -48,7 +48,10 @@ export function changesArt(base64) {
   // Its id, seat, time, revision and actor come before the length of its JSON.
   const length = Array.from({ length: 7 }, number).at(-1);
   const records = JSON.parse(bytes.subarray(at, (at += length))).at(-1);
-  return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag);
+  // Its legend and recipe come between that and its writes.
+  const skipped = number();
+  at += skipped;
+  return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag && !id.Swatch);
 }
 
 /** Chromium remembers for a while that there was room, so a quota must be set before any write. A known device starts with none. */

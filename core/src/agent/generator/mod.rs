@@ -40,6 +40,8 @@ pub struct Generator {
     pub editor: Editor,
     /// The canvas before the latest change. Unlike history, it is saved.
     pub snapshot: Option<Document>,
+    /// Pause is one switch for the Studio and the Generator.
+    pub is_paused: bool,
 }
 
 impl Default for Generator {
@@ -53,6 +55,7 @@ impl Generator {
         Self {
             editor: Editor::alone(document, revision, Budget { steps: JOURNAL_LENGTH, bytes: usize::MAX }),
             snapshot,
+            is_paused: false,
         }
     }
 
@@ -104,6 +107,14 @@ impl Generator {
 
     pub fn call(&mut self, turn: &mut Turn, name: &str, input: &Value) -> Value {
         let outcome = match TOOLS.iter().find(|(definition, _)| definition.name == name) {
+            Some((definition, _))
+                if self.is_paused && !definition.read_only && name != lease::DEFINITION.name =>
+            {
+                Err(error!(
+                    Locked,
+                    "The person has paused the agent. Reads still work; ask them to resume in the Studio."
+                ))
+            }
             Some((_, run)) => run(self, turn, input),
             None => Err(error!(InvalidInput, "There is no tool {}.", quoted(name))),
         };

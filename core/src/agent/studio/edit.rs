@@ -1,12 +1,12 @@
 //! `edit`
 
 use super::{Answer, Call, EXPECTED_REVISION, history, request, target};
-use crate::agent::definition::{Kind, Op as _, field, ops};
+use crate::agent::definition::{Kind, Op as _, field, ops, unlisted};
 use crate::agent::{Definition, Fields};
 use crate::edit::change::ChangeId;
 use crate::edit::{Actor, Command, Mark, Paint, Pass, Session, Step};
 use crate::error;
-use crate::error::{Result, counted};
+use crate::error::{Code, Result, counted};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ ops!(Op {
     Undo "undo" ["steps"],
     Redo "redo" ["steps"],
     ClearCanvas "clear-canvas" [],
-    Revert "revert" ["revision"],
+    Revert "revert" ["revision", "copy"],
 });
 
 pub const DEFINITION: Definition = Definition {
@@ -26,6 +26,7 @@ pub const DEFINITION: Definition = Definition {
         Op::FIELD,
         field("steps", Kind::Integer, ""),
         field("revision", Kind::Integer, ""),
+        unlisted("copy", Kind::Flag),
         EXPECTED_REVISION,
     ],
     required: &["op"],
@@ -47,12 +48,21 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         ),
         Op::ClearCanvas => clear_frame(call)?,
     };
+    if let (Command::Revert(step), true) = (&command, input.flag("copy")?) {
+        return open_copy_before(call, *step);
+    }
     let walks = matches!(op, Op::Undo | Op::Redo);
-    let outcome = call.session.apply(request(
-        input,
-        command,
-        if op == Op::ClearCanvas { "clear" } else { op.name() },
-    )?)?;
+    let request = request(input, command, if op == Op::ClearCanvas { "clear" } else { op.name() })?;
+    let outcome = call.session.apply(request).map_err(|mut error| {
+        if error.code == Code::Blocked && op != Op::Redo {
+            error.message += " Or use revert with copy:true, which opens the picture from before the step as a new document.";
+        }
+        error
+    })?;
+    let is_unseen = !outcome.walked.is_empty() && outcome.patch.is_empty();
+    if is_unseen && outcome.is_change && outcome.caveats.is_empty() {
+        call.warnings.push("Nothing changed: no part of that would show.".into());
+    }
     let applied = if walks { outcome.walked.len() } else { usize::from(outcome.is_change) };
     let area = outcome.patch.tally().bounds;
     let mut fields = Fields::default();
@@ -65,12 +75,22 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         several => counted(several.len(), "step"),
     };
     let summary = match op {
+        _ if is_unseen => format!("Found nothing to change of {steps}"),
         Op::Undo => format!("Undid {steps}"),
         Op::Redo => format!("Redid {steps}"),
         Op::Revert => format!("Reverted {steps}"),
         Op::ClearCanvas => "Cleared the frame".into(),
     };
     Ok(Answer { fields, summary, area, effect: None })
+}
+
+fn open_copy_before(call: &mut Call, step: ChangeId) -> Result<Answer> {
+    let copy = call.session.editor.history().document_beside(step, false);
+    super::document::open_copy(
+        call,
+        copy.ok_or_else(|| error!(HistoryUnavailable, "History no longer has that step."))?,
+        None,
+    )
 }
 
 /// Reverts and reverted steps are passed over, so that calling again goes further back.

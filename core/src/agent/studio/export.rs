@@ -92,8 +92,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let scale = export.scale(scale);
     export.validate()?;
     let mut fields = Fields::default();
-    fields.always("size", export.picture_size()).always("scale", scale);
-    fields.set("frames", (export.frames.len() > 1).then_some(export.frames.len()));
+    fields.always("size", export.size_in(call.document())).always("scale", scale);
+    fields.set("frames", Some(export.frame_count(call.document())).filter(|count| *count > 1));
     Ok(Answer {
         fields,
         summary: "Exported".into(),

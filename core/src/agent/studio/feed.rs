@@ -40,6 +40,7 @@ pub fn refusal_in_words(tool: &str, input: &Value, error: &Error) -> (String, St
         Code::NotFound => "What it asked for is not there.",
         Code::Locked => "The layers are locked.",
         Code::Conflict | Code::StaleCursor => "The document had changed since it last looked.",
+        Code::Blocked => "A later step is in the way.",
         Code::HistoryUnavailable => "History does not reach back that far.",
         Code::UnsupportedFile => "The file could not be read or written.",
         Code::Aborted => "It cancelled the request.",

@@ -30,7 +30,7 @@ use super::input::{Extension, Input};
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place, names_frames};
-use crate::edit::{Actor, Command, Opening, Request, Session};
+use crate::edit::{Actor, Clipboard, Command, Opening, Request, Session};
 use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
@@ -107,7 +107,9 @@ pub struct Needs {
 pub fn needs(tool: &str, input: &Value) -> Needs {
     let op = document::Op::named_in(input).filter(|_| tool == document::DEFINITION.name);
     Needs {
-        library: tool == import::DEFINITION.name || op.is_some_and(document::Op::needs_library),
+        library: tool == import::DEFINITION.name
+            || (tool == edit::DEFINITION.name && input["copy"] == true)
+            || op.is_some_and(document::Op::needs_library),
         history: op.is_none_or(document::Op::needs_history),
         latest: !input[EXPECTED_REVISION.name].is_null(),
     }
@@ -131,6 +133,8 @@ pub struct Agent {
     /// The document that its latest call was about.
     called_in: Option<Opening>,
     keys: keys::KeyMemory,
+    /// Until it copies something itself, it pastes what the person copied.
+    clipboard: Option<Clipboard>,
     cursors: read::Cursors,
     /// For the next read.
     pub foreseen: Option<Foresight>,

@@ -106,7 +106,7 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
     let count = document
         .layer(layer)?
         .tileset()
-        .map_or(Ok(1), |id| document.tileset(id).map(|tileset| document.tile_count(tileset)))?;
+        .map_or(Ok(1), |id| document.tileset(id).map(|tileset| tileset.count))?;
     let mut context = Fields::default();
     context.always("tileset", json!({"cell": map.grid.size(), "count": count - 1, "cells": all}));
     target::name_places(&mut context, document, [Place { frame, layer }]);

@@ -6,10 +6,10 @@ use super::{
 use crate::agent::definition::{Kind, Op as _, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::document::{Document, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
+use crate::document::{Document, Grid, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{
-    Actor, Carried, Clip, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass, Selection,
-    Session, Stencil,
+    Actor, Carried, Clip, Clipboard, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass,
+    Request, Selection, Session, Stencil, Transfer, Way,
 };
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, point};
@@ -118,48 +118,53 @@ fn destinations(call: &Call, input: Input, sources: &[Place]) -> Result<Vec<Vec<
 }
 
 fn paste(call: &mut Call, input: Input, to: Option<Point>) -> Result<Answer> {
-    let clip = call
-        .session
-        .clipboard
-        .clone()
-        .ok_or_else(|| error!(NotFound, "The clipboard is empty. Use copy or cut first."))?;
-    let from = clip.mask.bounds().map(Rect::origin).unwrap_or_default();
-    let clip = clip.moved(Motion::Shift(to.unwrap_or(from) - from));
+    let copy = call.agent.clipboard.clone().or_else(|| call.session.clipboard.clone());
+    let copy = copy.ok_or_else(|| error!(NotFound, "The clipboard is empty. Use copy or cut first."))?;
+    let from = copy.clip.mask.bounds().map(Rect::origin).unwrap_or_default();
+    let offset = to.unwrap_or(from) - from;
+    let clip = copy.clip.moved(Motion::Shift(offset));
     let places = destinations(call, input, &target::places(call.session, input)?)?.concat();
     let wrap = input.flag("wrap")?;
-    let command = Command::paint(&places, vec![clip.stamp()], Stencil { wrap, ..Stencil::default() });
+    let cells = copy.cells_for(call.session, places[0]).zip(common_grid(call.document(), &places));
+    let cells = cells
+        .map(|(cells, grid)| in_cells(grid, offset).map(|by| cells.moved(Motion::Shift(by))))
+        .transpose()?;
+    let stencil = Stencil { wrap, in_cells: cells.is_some(), ..Stencil::default() };
+    let command = Command::paint(&places, vec![cells.as_ref().unwrap_or(&clip).stamp()], stencil);
     let outcome = call.session.apply(request(input, command, "paste")?)?;
     let pixels = clip.count_painted() * places.len() as u64;
-    let bounds = landing_bounds(&[clip], wrap.then_some(call.document().bounds));
+    let bounds = landing_bounds(&[clip.mask], wrap.then_some(call.document().bounds));
     Ok(answer(call, "Pasted", pixels, bounds, outcome.report.clipped, places))
 }
 
-/// Around where the clips land, when they wrap around `lap` if there is one.
-fn landing_bounds(clips: &[Clip], lap: Option<Rect>) -> Option<Rect> {
-    let bounds = |clip: &Clip| lap.map_or_else(|| clip.mask.bounds(), |lap| clip.mask.wrapped(lap).bounds());
-    Rect::around(clips.iter().filter_map(bounds))
+/// The cells of these places, if they are all on one tilemap layer and line up.
+fn common_grid(document: &Document, places: &[Place]) -> Option<Grid> {
+    let (first, grid) = (places.first()?, |place: &Place| document.tilemap(*place).map(|map| map.grid));
+    grid(first)
+        .filter(|own| places.iter().all(|place| place.layer == first.layer && grid(place) == Some(*own)))
 }
 
-/// What becomes of the pixels on their way.
-#[derive(Clone, Copy)]
-enum Way {
-    Moved(Motion),
-    Placed(Placement),
+fn in_cells(grid: Grid, offset: Point) -> Result<Point> {
+    let [width, height] = grid.size();
+    let is_whole = offset.x % width == 0 && offset.y % height == 0;
+    ensure!(
+        is_whole,
+        InvalidInput,
+        "to: whole cells of a tilemap go to other cells, which are {width}×{height}."
+    );
+    Ok(grid.cells_in(offset))
 }
 
-impl Way {
-    fn of(self, clip: &Clip, session: &Session) -> Result<Clip> {
-        match self {
-            Self::Moved(motion) => session.moved(clip, motion),
-            Self::Placed(placement) => session.placed(clip, placement),
-        }
-    }
+/// Around where the masks land, when they wrap around `lap` if there is one.
+fn landing_bounds(masks: &[Rc<Mask>], lap: Option<Rect>) -> Option<Rect> {
+    let bounds = |mask: &Rc<Mask>| lap.map_or_else(|| mask.bounds(), |lap| mask.wrapped(lap).bounds());
+    Rect::around(masks.iter().filter_map(bounds))
+}
 
-    /// Resampling, in pixels of work.
-    fn work(self) -> Result<u64> {
-        let Self::Placed(placement) = self else { return Ok(0) };
-        Ok(Clip::check(&placement)?.area() * if placement.is_turned() { 8 } else { 2 })
-    }
+/// In pixels of work.
+fn resampling_work(way: Way) -> Result<u64> {
+    let Way::Placed(placement) = way else { return Ok(0) };
+    Ok(Clip::check(&placement)?.area() * if placement.is_turned() { 8 } else { 2 })
 }
 
 /// The pixels taken from one cel. Copied frames share it, so that they stay shared.
@@ -172,11 +177,10 @@ struct Lifted {
 }
 
 impl Lifted {
-    fn of(selection: &Selection, session: &Session, source: Place, motions: &[Way]) -> Result<Self> {
+    fn of(carried: Carried, session: &Session, motions: &[Way]) -> Result<Self> {
         let document = session.document();
-        let carried = selection.pick_up(document, source);
         let clips =
-            motions.iter().map(|motion| motion.of(&carried.clip, session)).collect::<Result<Vec<Clip>>>()?;
+            motions.iter().map(|way| session.sent(&carried.clip, *way)).collect::<Result<Vec<Clip>>>()?;
         Ok(Self {
             leaving: carried.leave(document).marks,
             landing: clips.iter().map(Clip::stamp).collect(),
@@ -194,7 +198,14 @@ impl Lifted {
     }
 }
 
-fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Way>> {
+/// With a grid, the ways of its cells.
+fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>, grid: Option<Grid>) -> Result<Vec<Way>> {
+    let way = |motion: Motion| {
+        let then = Point::default();
+        let Some(grid) = grid else { return Ok(Way::Moved { motion, frame, then }) };
+        let motion = if let Motion::Shift(by) = motion { Motion::Shift(in_cells(grid, by)?) } else { motion };
+        Ok(Way::Cells { motion, frame: grid.cells_of(frame), then })
+    };
     let (mut placement, pivot) = (Placement::of(frame), input.point("pivot")?);
     placement.pivot = pivot.map_or(placement.pivot, Point::centre);
     let placement = match (op, input.integer("angle", -360..=360)?.or(pivot.map(|_| 90))) {
@@ -203,7 +214,7 @@ fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Way>
             placement.sized(size).shifted(to.unwrap_or(frame.origin()) - frame.origin())
         }
         (_, Some(angle)) => placement.turned_to(angle as f64),
-        (_, None) => return Ok(motions(input, op, frame, to)?.into_iter().map(Way::Moved).collect()),
+        (_, None) => return motions(input, op, frame, to)?.into_iter().map(way).collect(),
     };
     Ok(vec![Way::Placed(placement)])
 }
@@ -267,11 +278,25 @@ fn transfer(
         "{} takes one layer and one frame.",
         op.name()
     );
-    let (motions, destinations) = (ways(input, op, frame, to)?, destinations(call, input, &sources)?);
-    let document = call.document().clone();
+    let (document, destinations) = (call.document().clone(), destinations(call, input, &sources)?);
+    let has_cells = sources.iter().any(|source| selection.whole_cells(&document, *source).is_some());
+    let resamples = op == Op::Scale || input.has("angle") || input.has("pivot");
+    let grid = common_grid(&document, &[sources.clone(), destinations.concat()].concat());
+    let grid = grid.filter(|_| has_cells && !resamples);
+    ensure!(
+        !(has_cells && takes_away) || grid.is_some(),
+        InvalidInput,
+        "region is whole cells of a tilemap. They move, flip and rotate within their own layer, named alone, with no angle \
+        or size. Use duplicate for their pixels."
+    );
+    let motions = ways(input, op, frame, to, grid)?;
+    let pick_up = |source: Place| match grid {
+        Some(_) => selection.pick_up(&document, source),
+        None => selection.pick_up_pixels(&document, source),
+    };
     let likeness = |source: &Place| (document.whole_picture(*source).id(), selection.floats_at(*source));
     let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
-    let resampling = motions.first().map_or(Ok(0), |way| way.work())?;
+    let resampling = motions.first().map_or(Ok(0), |way| resampling_work(*way))?;
     let work =
         distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame) + resampling);
     ensure!(
@@ -282,13 +307,13 @@ fn transfer(
 
     let lifted: BTreeMap<_, Lifted> = distinct
         .into_iter()
-        .map(|(likeness, source)| Ok((likeness, Lifted::of(&selection, call.session, source, &motions)?)))
+        .map(|(likeness, source)| Ok((likeness, Lifted::of(pick_up(source), call.session, &motions)?)))
         .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
     let (Lifted { carried, clips, .. }, place) = (&lifted[&likeness(&sources[own])], destinations[own][0]);
     let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
-    let overlaps = |clip: &Clip| !clip.mask.intersect(&selection.mask).is_empty();
+    let overlaps = |clip: &Clip| !clip.mask.intersect(&carried.clip.mask).is_empty();
     ensure!(
         !(op == Op::Duplicate && in_place && clips.iter().any(overlaps)),
         InvalidInput,
@@ -300,15 +325,26 @@ fn transfer(
     for (source, targets) in sources.iter().zip(&destinations) {
         call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
         let lifted = &lifted[&likeness(source)];
-        pixels += lifted.carried.clip.count_painted() * (motions.len() * targets.len()).max(1) as u64;
+        let count = match grid {
+            Some(_) => selection.pick_up_pixels(&document, *source).clip.count_painted(),
+            None => lifted.carried.clip.count_painted(),
+        };
+        pixels += count * (motions.len() * targets.len()).max(1) as u64;
         leaving.extend(takes_away.then(|| Pass::sharing(*source, &lifted.leaving).overflowing()));
         let land = |&place| Pass::sharing(place, &lifted.landing);
         landing.extend(targets.iter().filter(|_| !motions.is_empty()).map(land));
     }
+    let copy = to_clipboard.then(|| {
+        let colors = selection.pick_up_pixels(&document, sources[own]).clip.in_colors(&document.palette);
+        Clipboard::from(colors).with_cells(call.session, &selection, sources[own])
+    });
     let wrap = input.flag("wrap")?;
-    let bounds = landing_bounds(clips, wrap.then_some(document.bounds)).or(Some(frame));
-    let paint =
-        Paint { passes: [leaving, landing].concat(), stencil: Stencil { wrap, ..Stencil::default() } };
+    let marquees = Vec::from_iter(clips.iter().map(|clip| carried.marquee(clip)));
+    let bounds = landing_bounds(&marquees, wrap.then_some(document.bounds)).or(Some(frame));
+    let paint = Paint {
+        passes: [leaving, landing].concat(),
+        stencil: Stencil { wrap, in_cells: grid.is_some(), ..Stencil::default() },
+    };
     let (verb, what) = match op {
         Op::Erase => ("Erased", op.name()),
         Op::Move => ("Moved", op.name()),
@@ -319,20 +355,26 @@ fn transfer(
         Op::Scale => ("Scaled", "scaling"),
         _ => ("Flipped", "flip"),
     };
-    let request = request(input, Command::Paint(paint), what)?;
+    let mut routes = Vec::from_iter(
+        sources.iter().zip(&destinations).flat_map(|(from, targets)| targets.iter().map(|to| [*from, *to])),
+    );
+    // What floats afterwards is on the first route.
+    routes.sort_by_key(|[from, _]| *from != sources[own]);
+    let landing = motions.first().copied().zip(clips.first());
+    let is_transfer = takes_away && (landing.is_some() || carried.floats());
+    let mut transfer = is_transfer.then(|| Transfer::of(carried, routes, landing));
+    transfer.iter_mut().for_each(|transfer| transfer.wraps = wrap);
+    let request = Request { transfer, ..request(input, Command::Paint(paint), what)? };
     let outcome = match clips.first().filter(|_| follows) {
-        Some(clip) => call.session.apply_and_follow(
-            request,
-            Some(&selection.pick_up(&document, sources[own])),
-            clip.clone(),
-            place,
-        )?,
+        Some(clip) => {
+            call.session.apply_and_follow(request, Some(&pick_up(sources[own])), clip.clone(), place)?
+        }
         None => call.session.apply(request)?,
     };
     if follows && clips.is_empty() {
         call.session.settle_selection();
     }
-    if to_clipboard {
+    if let Some(copy) = copy {
         let picture = |place: Place| {
             if sources.contains(&place) { document.picture(place) } else { Default::default() }
         };
@@ -342,11 +384,7 @@ fn transfer(
                 Rc::clone(&selection.mask),
             )
         };
-        call.session.clipboard = Some(if merges && sources.len() > 1 {
-            merged()
-        } else {
-            carried.clip.in_colors(&document.palette)
-        });
+        call.agent.clipboard = Some(if merges && sources.len() > 1 { merged().into() } else { copy });
     }
     Ok(answer(call, verb, pixels, bounds, outcome.report.clipped, destinations.concat()))
 }

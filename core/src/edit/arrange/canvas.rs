@@ -142,8 +142,7 @@ pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &M
 
 fn scale_tiles(document: &mut Document, index: usize, Scaling { from, to }: Scaling) -> Result<()> {
     let tileset = document.tilesets[index].clone();
-    let (count, [width, height], home) =
-        (document.tile_count(&tileset), tileset.size, Place::of_sheet(tileset.id));
+    let (count, [width, height], home) = (tileset.count, tileset.size, Place::of_sheet(tileset.id));
     let is_whole = (width * to.width()) % from.width() == 0 && (height * to.height()) % from.height() == 0;
     let name = quoted(&tileset.name);
     ensure!(

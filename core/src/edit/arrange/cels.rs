@@ -1,7 +1,7 @@
 //! Linking, copying and the settings of cels.
 
 use super::Ids;
-use crate::document::{Cel, CelSettings, Document, FrameId, LayerId, Place};
+use crate::document::{Cel, CelSettings, Document, FrameId, LayerId, Place, Storing};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -49,6 +49,19 @@ pub fn copy_frame(document: &mut Document, ids: &mut Ids, source: FrameId, frame
             document.set_cel(target, cel);
         }
     }
+}
+
+/// A cel that was linked is so no longer, and leaves the others as they are. Returns the caveats.
+pub fn paste(document: &mut Document, ids: &mut Ids, pasted: &[(Place, Cel, CelSettings)]) -> Vec<String> {
+    let (mut storing, mut links) = (Storing::new(document, true), std::collections::BTreeMap::new());
+    for (place, colors, settings) in pasted {
+        let link =
+            settings.link.map(|old| *links.entry((place.layer, old)).or_insert_with(|| FrameId(ids.take())));
+        change(document, *place, |new| *new = CelSettings { link, ..settings.clone() });
+        let on_background = document.layer(place.layer).is_ok_and(|layer| layer.background);
+        document.set_cel(*place, storing.cel(colors, on_background));
+    }
+    storing.finish(document)
 }
 
 pub fn edit(

@@ -81,6 +81,7 @@ async fn renumber(
 pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &Meter) {
     let length = palette.len();
     if length < document.palette.len() {
+        document.structure_mut().swatch_ids = document.swatch_ids.rearranged((0..length).map(Some));
         renumber(document, palette, meter, |index| (index < length).then_some(index)).await;
     } else {
         document.structure_mut().palette = palette;
@@ -91,6 +92,7 @@ pub async fn reorder(document: &mut Document, order: &[usize], meter: &Meter) ->
     let palette = order.iter().map(|index| document.palette.get(*index).copied()).collect::<Option<Vec<_>>>();
     let palette = palette.ok_or_else(|| error!(NotFound, "That swatch was removed."))?;
     let moved = |index: usize| order.iter().position(|old| *old == index);
+    document.structure_mut().swatch_ids = document.swatch_ids.rearranged(order.iter().copied().map(Some));
     if let Some(transparent) = document.mode.transparent().filter(|index| *index < document.palette.len()) {
         let transparent = moved(transparent).and_then(|index| u8::try_from(index).ok());
         let transparent = transparent.ok_or_else(|| {
@@ -108,6 +110,8 @@ pub async fn take_from_art(document: &mut Document, meter: &Meter) -> Result<()>
         palette.insert(0, Color::EMPTY);
         document.structure_mut().mode = ColorMode::Indexed { transparent: 0 };
     }
+    let positions = palette.iter().map(|color| document.palette.iter().position(|old| old == color));
+    document.structure_mut().swatch_ids = document.swatch_ids.rearranged(positions);
     renumber(document, palette, meter, |_| None).await;
     Ok(())
 }
@@ -123,7 +127,10 @@ pub async fn set_mode(document: &mut Document, mode: ColorMode, meter: &Meter) -
         if old.first().is_none_or(|first| !first.is_empty()) {
             structure.palette.insert(0, Color::EMPTY);
         }
+        let added = structure.palette.len() - old.len();
         structure.palette.truncate(MAX_INDEXED);
+        let positions = (0..structure.palette.len()).map(|position| position.checked_sub(added));
+        structure.swatch_ids = structure.swatch_ids.rearranged(positions);
     }
     let mut storing = Storing::new(document, true);
     // If the palette fills up, it does so with the commonest colours.

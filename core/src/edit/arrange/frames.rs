@@ -57,13 +57,19 @@ pub fn add(
     Ok(pairs)
 }
 
-/// A tag goes with its frames if they all move. Otherwise it stays with the rest, and keeps those that land beside them.
 pub fn move_to(document: &mut Document, ids: &[FrameId], to: usize) {
     let (ids, structure) = (BTreeSet::from_iter(ids.iter().copied()), document.structure_mut());
     let (old, frames) = (structure.frames.clone(), &mut structure.frames);
     let moved: Vec<Frame> = frames.extract_if(.., |frame| ids.contains(&frame.id)).collect();
     let to = to.min(frames.len());
     frames.splice(to..to, moved);
+    carry_tags(structure, &old, &ids);
+    carry_slices(structure, &old);
+}
+
+/// A tag goes with its frames if they all move. Otherwise it stays with the rest, and keeps those that land beside them.
+fn carry_tags(structure: &mut Structure, old: &[Frame], ids: &BTreeSet<FrameId>) {
+    let frames = &structure.frames;
     let positions: BTreeMap<FrameId, usize> = frames.iter().map(|frame| frame.id).zip(0..).collect();
     for tag in &mut structure.tags {
         let members: BTreeSet<usize> = old[tag.frames()].iter().map(|frame| positions[&frame.id]).collect();
@@ -81,16 +87,15 @@ pub fn move_to(document: &mut Document, ids: &[FrameId], to: usize) {
             tag.last += 1;
         }
     }
-    carry_slices(structure, &old);
 }
 
-/// Tags keep their positions.
 pub fn reverse(document: &mut Document, ids: &[FrameId]) -> Result<()> {
     let positions = ids.iter().map(|id| document.frame_index(*id)).collect::<Result<BTreeSet<usize>>>()?;
     let (old, structure) = (document.frames.clone(), document.structure_mut());
     for (to, from) in positions.iter().zip(positions.iter().rev()) {
         structure.frames[*to] = old[*from];
     }
+    carry_tags(structure, &old, &ids.iter().copied().collect());
     carry_slices(structure, &old);
     Ok(())
 }

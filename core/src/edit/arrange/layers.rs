@@ -184,6 +184,26 @@ pub fn move_to(document: &mut Document, id: LayerId, position: Position) -> Resu
     insert(document, tree, position)
 }
 
+/// What was hidden or locked through the group stays so.
+pub fn ungroup(document: &mut Document, id: LayerId) -> Result<()> {
+    let group = document.layer(id)?.clone();
+    ensure!(group.is_group(), InvalidInput, "Layer {} is no group.", quoted(&group.name));
+    for layer in Vec::from_iter(document.children(Some(id)).cloned()) {
+        let position = (group.parent, document.rank(document.layer(id)?));
+        let is_taken =
+            |name: &str| document.children(group.parent).any(|other| other.name == name && other.id != id);
+        let settings = LayerSettings {
+            name: Some(crate::document::unused_name(&layer.name, is_taken)),
+            visible: Some(layer.visible && group.visible),
+            locked: Some(layer.locked || group.locked),
+            ..LayerSettings::default()
+        };
+        set(document, layer.id, &settings)?;
+        move_to(document, layer.id, position)?;
+    }
+    remove(document, id)
+}
+
 /// A tileset goes with the last layer that uses it.
 pub fn remove(document: &mut Document, id: LayerId) -> Result<()> {
     let subtree = document.subtree(id)?;
@@ -198,8 +218,7 @@ pub fn remove(document: &mut Document, id: LayerId) -> Result<()> {
 pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> Result<Vec<String>> {
     let original = document.clone();
     let upper = original.layer(id)?;
-    let lower = original.children(upper.parent).take_while(|layer| layer.id != id).last();
-    let Some(lower) = lower else {
+    let Some(lower) = original.layer_below(id) else {
         return Err(crate::error!(
             InvalidInput,
             "That is the bottom layer: there is nothing below to merge it into."

@@ -15,7 +15,9 @@ pub use marks::{SliceSettings, TagSettings};
 
 use super::Meter;
 use crate::color::Color;
-use crate::document::{ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId};
+use crate::document::{
+    Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId,
+};
 use crate::error::Result;
 use crate::geometry::Rect;
 
@@ -64,6 +66,8 @@ pub enum Arrangement {
     PlaceReference(LayerId, Rect),
     MergeLayer(LayerId),
     RemoveLayer(LayerId),
+    /// The layers of a group take its place.
+    Ungroup(LayerId),
     /// Inserts `count` rounds of copies of `like`, or of empty frames with their durations.
     AddFrames {
         like: Vec<FrameId>,
@@ -81,6 +85,8 @@ pub enum Arrangement {
     ReverseFrames(Vec<FrameId>),
     /// The cels of these layers in these frames.
     Cels(Vec<LayerId>, Vec<FrameId>, CelEdit),
+    /// Each place gets these colours and settings. Those that have the same link there are linked.
+    PasteCels(Vec<(Place, Cel, CelSettings)>),
     /// Without an id, a new one.
     SetTag(Option<u64>, TagSettings),
     RemoveTag(u64),
@@ -112,11 +118,14 @@ impl Arrangement {
             Self::ReverseFrames(_) => "reversal",
             Self::SetPalette(_) | Self::ReorderPalette(_) | Self::PaletteFromArt => "palette change",
             Self::SetMode(_) => "change of colour mode",
+            Self::AddLayer { content: NewLayer::Group(_), .. } => "new group",
             Self::AddLayer { .. } => "new layer",
             Self::SetLayer(..) => "layer change",
             Self::MoveLayer { .. } => "layer move",
             Self::MergeLayer(_) => "layer merge",
             Self::RemoveLayer(_) => "layer removal",
+            Self::Ungroup(_) => "ungrouping",
+            Self::PasteCels(_) => "pasted cels",
             Self::AddFrames { .. } => "new frame",
             Self::SetDuration(..) => "duration change",
             Self::MoveFrames(..) => "frame move",
@@ -130,6 +139,17 @@ impl Arrangement {
             Self::MarkNote(..) => "change to a note",
             Self::CopyTile(..) | Self::RemoveTile(..) => "tileset change",
             Self::Batch(_) => "changes",
+        }
+    }
+
+    /// Whether all that it does to pixels is to give them other colours.
+    pub(super) fn converts_colors(&self) -> bool {
+        match self {
+            Self::Batch(steps) => steps.iter().any(Self::converts_colors),
+            _ => matches!(
+                self,
+                Self::SetPalette(_) | Self::ReorderPalette(_) | Self::PaletteFromArt | Self::SetMode(_)
+            ),
         }
     }
 
@@ -183,6 +203,8 @@ impl Arrangement {
             Self::MoveLayer { layer, parent, to } => layers::move_to(document, *layer, (*parent, *to))?,
             Self::MergeLayer(id) => caveats = layers::merge_down(document, *id, meter).await?,
             Self::RemoveLayer(id) => layers::remove(document, *id)?,
+            Self::Ungroup(id) => layers::ungroup(document, *id)?,
+            Self::PasteCels(pasted) => caveats = cels::paste(document, ids, pasted),
             Self::AddFrames { like, copy, count, to, duration, joins_tags } => {
                 let added = frames::add(document, ids, (like, *count), *to, *duration, *joins_tags)?;
                 for (source, frame) in added.into_iter().filter(|_| *copy) {

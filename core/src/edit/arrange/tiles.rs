@@ -6,14 +6,11 @@ use crate::document::{
 };
 use crate::ensure;
 use crate::error::Result;
-use crate::geometry::{Mask, Rect, point};
+use crate::geometry::Rect;
 use std::collections::HashMap;
 
 fn put(sheet: &mut Cel, size: [i32; 2], number: u32, tile: Image) {
-    let tile = tile.placed(Tileset::slot(size, number).origin());
-    for span in Mask::from(tile.bounds).spans() {
-        sheet.write(*span, tile.span(*span));
-    }
+    sheet.write_image(&tile.placed(Tileset::slot(size, number).origin()));
 }
 
 /// The tiles are the cells of the region in reading order, blank and repeated ones too, so that a number can be counted.
@@ -44,19 +41,18 @@ pub fn add_tileset(
         }
     }
     // Cells line up with the corner of a sized canvas, and cell (0,0) is the first in it.
-    let origin = if document.open { point(0, 0) } else { document.bounds.origin() };
+    let origin = document.corner();
     let kind = LayerKind::Tilemap { tileset: tileset.id, origin };
     document.hold(Place::of_sheet(tileset.id), sheet);
     document.structure_mut().tilesets.push(tileset);
     Ok((kind, storing.finish(document)))
 }
 
-/// The tileset with its real count, and its sheet.
+/// The tileset and its sheet.
 fn open(document: &Document, id: TilesetId, number: u32) -> Result<(Tileset, Cel)> {
     let tileset = document.tileset(id)?;
-    let count = document.tile_count(tileset);
-    ensure!(number < count, NotFound, "There is no tile {number}.");
-    Ok((Tileset { count, ..tileset.clone() }, document.held(Place::of_sheet(id))))
+    ensure!(number < tileset.count, NotFound, "There is no tile {number}.");
+    Ok((tileset.clone(), document.held(Place::of_sheet(id))))
 }
 
 fn close(document: &mut Document, tileset: Tileset, mut sheet: Cel) {
@@ -84,6 +80,8 @@ pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()>
     for slot in number..tileset.count {
         put(&mut sheet, tileset.size, slot, old.image(Tileset::slot(tileset.size, slot + 1)));
     }
+    let staying = (0..tileset.count).filter(|other| *other != number);
+    tileset.tile_ids = tileset.tile_ids.rearranged(staying.map(|other| Some(other as usize)));
     tileset.count -= 1;
     if (number as usize) < tileset.kept_for_tiles.len() {
         tileset.kept_for_tiles.remove(number as usize);

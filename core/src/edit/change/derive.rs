@@ -9,11 +9,21 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Whether a write also replaces a pixel that is no longer what its author saw.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Overwrite {
+    #[default]
+    Always,
+    IfUnchanged,
+}
+
 /// Makes writes, and makes equal ones once.
 #[derive(Default)]
 struct Writes {
+    overwrite: Overwrite,
     tiles: HashMap<(ContentId, u128), Rc<TileWrite>>,
     differences: HashMap<[ContentId; 2], Rc<TileWrite>>,
+    cels: HashMap<[ContentId; 2], Rc<Write>>,
     blank: Rc<Tile>,
 }
 
@@ -32,15 +42,19 @@ impl Writes {
     }
 
     fn between(&mut self, before: &Cel, after: &Cel) -> Rc<Write> {
-        let tiles = before.differing_keys(after).map(|key| {
+        let of_tile = |key| {
             let [old, new] = [before, after].map(|cel| cel.tile(key).unwrap_or(&self.blank));
             let write = self.differences.entry([old.id(), new.id()]).or_insert_with(|| {
-                let cover = Cover::Pixels(Box::new(differing_bits(old, new)));
+                let cover = match self.overwrite {
+                    Overwrite::Always => Cover::Pixels(Box::new(differing_bits(old, new))),
+                    Overwrite::IfUnchanged => Cover::Holding(Rc::clone(old)),
+                };
                 Rc::new(TileWrite { cover, colors: Rc::clone(new) })
             });
             (key, Rc::clone(write))
-        });
-        Rc::new(Write(tiles.collect()))
+        };
+        let new = || Rc::new(Write(before.differing_keys(after).map(of_tile).collect()));
+        Rc::clone(self.cels.entry([before.id(), after.id()]).or_insert_with(new))
     }
 }
 
@@ -53,7 +67,11 @@ pub fn writes_between(before: &Document, after: &Document, most: usize) -> Optio
     })
 }
 
-fn changed_fields(before: &Record, after: &Record) -> Fields {
+pub(super) fn removal(id: RecordId) -> RecordOp {
+    RecordOp::Set(id, Fields::from_iter([("removed".into(), true.into())]))
+}
+
+pub(super) fn changed_fields(before: &Record, after: &Record) -> Fields {
     let (before, mut after) = (before.fields(), after.fields());
     for name in before.keys() {
         after.entry(name).or_insert(serde_json::Value::Null);
@@ -65,7 +83,9 @@ fn changed_fields(before: &Record, after: &Record) -> Fields {
 impl State {
     pub fn of(document: Document) -> Self {
         let mut records = Records::new();
-        for list in Body::lists(&document) {
+        let mut structure = Structure::clone(&document);
+        structure.swatch_ids = Default::default();
+        for list in Body::lists(&structure).into_iter().chain([vec![Body::of_palette(&document.palette)]]) {
             for (order, body) in Order::arrange(&vec![None; list.len()]).into_iter().zip(list) {
                 records.insert(body.id(), Rc::new(Record { removed: false, order, body }));
             }
@@ -76,46 +96,114 @@ impl State {
         Self::of_records(document, records)
     }
 
-    /// For painting: all that was covered at each home is written. It may have added colours or tiles too.
-    pub fn ops_covering(&self, after: &Document, footprints: &BTreeMap<Place, Rc<Footprint>>) -> Ops {
-        let (mut writes, mut made, mut ops) = (Writes::default(), HashMap::new(), Ops::default());
-        if !Arc::ptr_eq(self.document().structure(), after.structure()) {
-            ops.records = self.record_ops_towards(after);
-        }
+    /// This state with other records and no writes yet, whose positions those writes are in.
+    fn restructured(&self, records: &[RecordOp]) -> State {
+        let mut state = self.clone();
+        state.restructure(records, true);
+        state
+    }
+
+    fn ops_of(&self, records: Vec<RecordOp>, writes: CelWrites) -> Ops {
+        Ops { records, legend: Some(self.legend.used_by(&writes, &self.records)), writes, recipe: None }
+    }
+
+    /// For painting: all that was covered at each home is written. It may have added colours or tiles too, and `seed`
+    /// is a random number for their ids.
+    pub fn ops_covering(
+        &self,
+        after: &Document,
+        footprints: &BTreeMap<Place, Rc<Footprint>>,
+        seed: u64,
+    ) -> Ops {
+        let (mut writer, mut made, mut writes) = (Writes::default(), HashMap::new(), CelWrites::new());
+        let is_restructured = !Arc::ptr_eq(self.document().structure(), after.structure());
+        let records = if is_restructured { self.record_ops_towards(after, seed) } else { Vec::new() };
         for (place, footprint) in
             footprints.iter().filter(|(_, footprint)| footprint.tiles().next().is_some())
         {
             let cel = after.held(*place);
             let write = made
                 .entry((Rc::as_ptr(footprint), cel.id()))
-                .or_insert_with(|| writes.covering(footprint, &cel));
-            ops.writes.insert(*place, Rc::clone(write));
+                .or_insert_with(|| writer.covering(footprint, &cel));
+            writes.insert(*place, Rc::clone(write));
         }
-        ops
+        self.restructured(&records).ops_of(records, writes)
     }
 
-    /// For any other command: what differs is written, also from what comes back into sight.
-    pub fn ops_towards(&self, after: &Document) -> Ops {
-        let changed = self.document().changes_to(after).into_iter().map(|change| change.place);
-        let (mut ops, homes) =
-            (Ops { records: self.record_ops_towards(after), ..Ops::default() }, after.homes());
-        let (mut writes, mut made) = (Writes::default(), HashMap::new());
+    /// For any other command: what differs is written, also from what comes back into sight. A pixel that only has
+    /// another position in the palette or the tileset does not differ.
+    pub fn ops_towards(&self, after: &Document, seed: u64, overwrite: Overwrite) -> Ops {
+        let records = self.record_ops_towards(after, seed);
+        let (base, homes) = (self.restructured(&records), after.homes());
         // The cels of a removed layer or frame stay, for when it returns.
-        for home in changed.chain(self.hidden_cels().map(|(home, _)| home)).filter(|home| homes.holds(*home))
-        {
-            let (old, new) = (self.cel(home), after.held(home));
-            if old != new {
-                let write = made.entry([old.id(), new.id()]).or_insert_with(|| writes.between(&old, &new));
-                ops.writes.insert(home, Rc::clone(write));
+        let changed = base.document().changes_to(after).into_iter().map(|change| change.place);
+        let writes = base.writes_towards(
+            changed.filter(|home| homes.holds(*home)),
+            |home| after.held(home),
+            overwrite,
+        );
+        base.ops_of(records, writes)
+    }
+
+    /// For a document from elsewhere, such as a version or a file, whose swatches and tiles have no ids here.
+    pub fn ops_restoring(&self, after: &Document, seed: u64) -> Ops {
+        self.ops_towards(&after.with_identities_of(self.document()), seed, Overwrite::Always)
+    }
+
+    /// To another state of the same document, with what is out of sight. No layer or frame comes or goes.
+    pub fn ops_reaching(&self, after: &State, overwrite: Overwrite) -> Ops {
+        let op = |id: RecordId| {
+            let [old, new] =
+                [self, after].map(|state| state.record(id).cloned().or_else(|| Record::implied(id)));
+            let is_fixed = id.is_layer_or_frame();
+            match (old, new) {
+                (Some(old), Some(new)) => {
+                    let removed = if is_fixed { old.removed } else { new.removed };
+                    let fields = changed_fields(&old, &Record { removed, ..new });
+                    Vec::from_iter((!fields.is_empty()).then_some(RecordOp::Set(id, fields)))
+                }
+                _ if is_fixed => Vec::new(),
+                (Some(_), None) => vec![removal(id), RecordOp::Forget(id)],
+                (None, new) => Vec::from_iter(new.map(RecordOp::Create)),
             }
+        };
+        let records: Vec<RecordOp> = self.differing_records(after).into_iter().flat_map(op).collect();
+        let base = self.restructured(&records);
+        let changed = base.document().changes_to(after.document()).into_iter().map(|change| change.place);
+        let hidden = base.hidden_cels().chain(after.hidden_cels()).map(|(home, _)| home);
+        let writes = base.writes_towards(changed.chain(hidden), |home| after.cel(home), overwrite);
+        base.ops_of(records, writes)
+    }
+
+    pub(super) fn differing_records(&self, other: &State) -> BTreeSet<RecordId> {
+        let mut ids = BTreeSet::new();
+        for [own, other] in [[self, other], [other, self]].map(|pair| pair.map(|state| &state.records)) {
+            let differs = |(id, record): &(&RecordId, &Rc<Record>)| {
+                other.get(id).is_none_or(|other| !Rc::ptr_eq(record, other) && *record != other)
+            };
+            ids.extend(own.iter().take_while(|_| !Rc::ptr_eq(own, other)).filter(differs).map(|(id, _)| *id));
         }
-        ops
+        ids
+    }
+
+    fn writes_towards(
+        &self,
+        homes: impl Iterator<Item = Place>,
+        wanted: impl Fn(Place) -> Cel,
+        overwrite: Overwrite,
+    ) -> CelWrites {
+        let mut writer = Writes { overwrite, ..Writes::default() };
+        let write = |home| {
+            let (old, new) = (self.cel(home), wanted(home));
+            (old != new).then(|| (home, writer.between(&old, &new)))
+        };
+        homes.filter_map(write).collect()
     }
 
     /// Empties every cel that is out of sight, such as those of a removed layer, and blanks the removed records.
     pub fn ops_erasing_hidden(&self) -> Ops {
-        let mut writes = Writes::default();
-        let erasing = self.hidden_cels().map(|(home, cel)| (home, writes.between(cel, &Cel::default())));
+        let hidden = self.hidden_cels().map(|(home, _)| home);
+        let erasing = self.writes_towards(hidden, |_| Cel::default(), Overwrite::Always);
         let homes = self.document().homes();
         let is_hidden = |record: &&Record| match record.id() {
             RecordId::Cel(place) => !homes.has_place(place),
@@ -126,7 +214,7 @@ impl State {
             (!fields.is_empty()).then(|| RecordOp::Set(record.id(), fields))
         };
         let records = self.records().filter(is_hidden).filter_map(blanking).collect();
-        Ops { records, writes: erasing.collect() }
+        self.ops_of(records, erasing)
     }
 
     /// The settings of the cels that come back into sight are written too.
@@ -144,9 +232,24 @@ impl State {
         places.into_iter().filter(|place| homes.has_place(**place)).filter_map(op).collect()
     }
 
-    fn record_ops_towards(&self, after: &Structure) -> Vec<RecordOp> {
-        let mut ops = self.cel_ops_towards(after);
-        for (old, new) in Body::lists(self.document()).into_iter().zip(Body::lists(after)) {
+    /// A tileset's record keeps the count that it was made with. Its tiles have records of their own.
+    fn lists_as_recorded(&self, structure: &Structure) -> [Vec<Body>; 8] {
+        let mut lists = Body::lists(structure);
+        for body in lists.iter_mut().flatten() {
+            let held = self.record(body.id()).map(|record| &record.body);
+            if let (Body::Tileset(tileset), Some(Body::Tileset(held))) = (body, held) {
+                tileset.count = held.count;
+            }
+        }
+        lists
+    }
+
+    pub(super) fn record_ops_towards(&self, after: &Structure, seed: u64) -> Vec<RecordOp> {
+        let after = &self.identified(after, seed);
+        let mut ops = [self.cel_ops_towards(after), self.member_ops_towards(after)].concat();
+        for (old, new) in
+            self.lists_as_recorded(self.document()).into_iter().zip(self.lists_as_recorded(after))
+        {
             if old == new {
                 continue;
             }
@@ -166,10 +269,7 @@ impl State {
                     ops.push(RecordOp::Set(id, changed_fields(&was, &wanted)));
                 }
             }
-            ops.extend(
-                seen.into_keys()
-                    .map(|id| RecordOp::Set(id, Fields::from_iter([("removed".into(), true.into())]))),
-            );
+            ops.extend(seen.into_keys().map(removal));
         }
         ops
     }

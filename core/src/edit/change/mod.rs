@@ -1,19 +1,25 @@
 //! A change carries effects, not commands, so that every replica makes the same of it.
 
+mod counts;
 mod derive;
+mod legend;
+mod members;
 mod order;
 mod record;
 mod snapshot;
 mod state;
+mod translation;
 mod write;
 
-pub use derive::writes_between;
+pub use counts::{Counts, SeatRuns};
+pub use derive::{Overwrite, writes_between};
+pub use legend::Legend;
 pub use record::{Fields, Record, RecordId};
-pub use snapshot::{Counts, Progress, RoomMark, Snapshot};
+pub use snapshot::{Progress, RoomMark, Snapshot};
 pub use state::{Mishap, State};
 pub use write::{CelWrites, Cover, TileWrite, Write, overlay};
 
-use super::Actor;
+use super::{Actor, Recipe};
 use crate::document::{MAX_NAME, Place};
 use crate::error::{quoted, shortened};
 use serde::{Deserialize, Serialize};
@@ -63,13 +69,31 @@ impl RecordOp {
 }
 
 /// All that a change does to a document.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Ops {
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<RecordOp>,
     /// Frames that share a cel share its write.
-    #[serde(skip)]
     pub writes: CelWrites,
+    /// What the values in the writes stand for. Stored format 2 has none: its writes hold bare positions, and it
+    /// rewrites each cel itself when those change.
+    pub legend: Option<Legend>,
+    /// For a step that took pixels from one place to another.
+    pub recipe: Option<Recipe>,
+}
+
+impl Ops {
+    pub fn of_records(records: Vec<RecordOp>) -> Self {
+        Self { records, legend: Some(Legend::default()), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.writes.is_empty()
+    }
+
+    /// Whether both write a pixel.
+    pub fn overlaps(&self, other: &Ops) -> bool {
+        self.writes.iter().any(|(home, own)| other.writes.get(home).is_some_and(|other| own.overlaps(other)))
+    }
 }
 
 /// Whether a step is in effect.
@@ -90,11 +114,15 @@ impl Standing {
         self.stands != self.except.contains(&record)
     }
 
-    /// A link, a cel or a tileset that stays for later work keeps the pixels that it was made with.
+    /// A link, a cel, a tileset or a tile that stays for later work keeps the pixels that it was made with.
     pub fn holds_at(&self, home: Place) -> bool {
-        let owners =
-            [home.as_sheet().map_or(RecordId::Link(home.frame), RecordId::Tileset), RecordId::Cel(home)];
-        self.stands != owners.iter().any(|owner| self.except.contains(owner))
+        let owns = |record: &RecordId| match *record {
+            RecordId::Cel(place) => place == home,
+            RecordId::Link(link) => link == home.frame,
+            RecordId::Tileset(tileset) | RecordId::Tile(tileset, _) => home.as_sheet() == Some(tileset),
+            _ => false,
+        };
+        self.stands != self.except.iter().any(owns)
     }
 }
 
@@ -106,6 +134,8 @@ pub enum Walk {
     None,
     Undo(Vec<ChangeId>),
     Redo(Vec<ChangeId>),
+    /// It is on no stack. These changes were made without knowing of each other, and it puts right what came of that.
+    Repair(Vec<ChangeId>),
 }
 
 /// How a tool call reads in Activity.

@@ -15,6 +15,11 @@ impl Order {
         self.0.last().is_some_and(|digit| *digit != 0)
     }
 
+    /// For the items of a list that was made in one go, and numbered from 0 to 65,535.
+    pub fn numbered(number: u64) -> Self {
+        Self(vec![(BASE / 2 + (number << 8)) as u32])
+    }
+
     /// Rising keys after `low` and before `high`, which must be in order.
     fn between(low: Option<&Order>, mut high: Option<&Order>, count: usize) -> Vec<Order> {
         let (mut digits, count) = (Vec::new(), count as u64);
@@ -23,7 +28,9 @@ impl Order {
             let (from, to) = (low.map_or(0, digit), high.map_or(BASE, digit));
             if to > from + count {
                 let step = ((to - from) / (count + 1)).min(STRIDE);
-                let first = from + (to - from - step * (count - 1)) / 2;
+                // Halving what is left would make the keys of a list that only grows a digit longer every 31 items.
+                let is_appended = from > 0 && high.is_none();
+                let first = from + if is_appended { step } else { (to - from - step * (count - 1)) / 2 };
                 let key = |index: u64| Order([&digits[..], &[(first + index * step) as u32]].concat());
                 return (0..count).map(key).collect();
             }

@@ -1,6 +1,7 @@
 //! A document's structure as records. Their fields are whatever serde sees, so a new property of a layer or a
 //! frame is stored, sent and taken back with no more code. A field that is null is one that is not there.
 
+use super::Legend;
 use super::order::Order;
 use crate::color::Color;
 use crate::document::*;
@@ -28,6 +29,20 @@ pub enum RecordId {
     Link(FrameId),
     /// Every place has one without its being made, so two replicas never race to make it.
     Cel(Place),
+    Swatch(u64),
+    Tile(TilesetId, u64),
+}
+
+/// The swatches and tiles that a palette or a tileset was made with have their first positions as ids, and no record
+/// until they change. Those that are made later have ids from here on.
+pub(super) const FIRST_MADE_ID: u64 = 1 << 16;
+
+/// A [`ColorMode`] whose transparent swatch is named by its id.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum StoredMode {
+    Rgb,
+    Grey,
+    Indexed { transparent: u64 },
 }
 
 /// How many a document has of the same kind as each of these.
@@ -43,6 +58,10 @@ pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 8] = [
 ];
 
 impl RecordId {
+    pub fn is_layer_or_frame(self) -> bool {
+        matches!(self, Self::Layer(_) | Self::Frame(_))
+    }
+
     pub(super) fn is_like(self, other: Self) -> bool {
         std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
@@ -55,19 +74,20 @@ pub(super) enum Body {
         name: String,
         bounds: Rect,
         open: bool,
-        mode: ColorMode,
+        mode: StoredMode,
         grid: Option<Grid>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         isometric: bool,
         isolates_groups: bool,
         kept: Kept,
     },
-    /// A field for each position, so that edits to different swatches are apart.
+    /// The colours that the palette was made with, by id.
     Palette(BTreeMap<String, Color>),
     Layer(Layer),
     Frame(Frame),
     Tag(Tag<FrameId>),
     Slice(Slice),
+    /// Its count is that of the tiles that it was made with.
     Tileset(Tileset),
     Note(Note),
     Link {
@@ -77,6 +97,15 @@ pub(super) enum Body {
         place: Place,
         #[serde(flatten)]
         settings: CelSettings,
+    },
+    Swatch {
+        id: u64,
+        /// `None` while it has the colour that the palette was made with.
+        color: Option<Color>,
+    },
+    Tile {
+        tileset: TilesetId,
+        id: u64,
     },
 }
 
@@ -93,11 +122,17 @@ impl Body {
             Self::Note(note) => RecordId::Note(note.id),
             Self::Link { id } => RecordId::Link(*id),
             Self::Cel { place, .. } => RecordId::Cel(*place),
+            Self::Swatch { id, .. } => RecordId::Swatch(*id),
+            Self::Tile { tileset, id } => RecordId::Tile(*tileset, *id),
         }
     }
 
-    /// One list for each kind but cels, in order.
-    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 9] {
+    pub(super) fn of_palette(palette: &[Color]) -> Self {
+        Self::Palette(palette.iter().enumerate().map(|(index, color)| (index.to_string(), *color)).collect())
+    }
+
+    /// One list for each kind but cels, the palette, swatches and tiles, in order.
+    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 8] {
         let Structure {
             name,
             bounds,
@@ -105,7 +140,8 @@ impl Body {
             layers,
             frames,
             tags,
-            palette,
+            palette: _,
+            swatch_ids,
             mode,
             grid,
             isometric,
@@ -122,11 +158,15 @@ impl Body {
         };
         let tags = tags.into_iter().map(tag).collect();
         let links: BTreeSet<FrameId> = cel_settings.values().filter_map(|settings| settings.link).collect();
+        let mode = match mode {
+            ColorMode::Rgb => StoredMode::Rgb,
+            ColorMode::Grey => StoredMode::Grey,
+            ColorMode::Indexed { transparent } => StoredMode::Indexed {
+                transparent: swatch_ids.get(transparent.into()).unwrap_or(transparent.into()),
+            },
+        };
         [
             vec![Self::Document { name, bounds, open, mode, grid, isometric, isolates_groups, kept }],
-            vec![Self::Palette(
-                palette.into_iter().enumerate().map(|(index, color)| (index.to_string(), color)).collect(),
-            )],
             layers.into_iter().map(Self::Layer).collect(),
             frames.into_iter().map(Self::Frame).collect(),
             tags,
@@ -147,7 +187,7 @@ pub struct Record {
     pub(super) body: Body,
 }
 
-fn swatch_index(name: &str) -> Option<usize> {
+pub(super) fn swatch_index(name: &str) -> Option<usize> {
     name.parse().ok().filter(|index| *index < MAX_SWATCHES)
 }
 
@@ -156,9 +196,15 @@ impl Record {
         Self { removed: false, order: Order::default(), body: Body::Cel { place, settings } }
     }
 
-    /// What a record is until a field is set, for the kind that is never made.
-    pub(super) fn implied(id: RecordId) -> Option<Self> {
-        if let RecordId::Cel(place) = id { Some(Self::of_cel(place, CelSettings::default())) } else { None }
+    /// What a record is until a field is set, for those that are never made.
+    pub fn implied(id: RecordId) -> Option<Self> {
+        let (number, body) = match id {
+            RecordId::Cel(place) => return Some(Self::of_cel(place, CelSettings::default())),
+            RecordId::Swatch(id) => (id, Body::Swatch { id, color: None }),
+            RecordId::Tile(tileset, id) => (id, Body::Tile { tileset, id }),
+            _ => return None,
+        };
+        (number < FIRST_MADE_ID).then(|| Self { removed: false, order: Order::numbered(number), body })
     }
 
     pub fn id(&self) -> RecordId {
@@ -185,6 +231,7 @@ impl Record {
             Body::Tileset(tileset) => tileset.validate().is_ok(),
             Body::Note(note) => note.validate().is_ok(),
             Body::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
+            Body::Swatch { .. } | Body::Tile { .. } => true,
             Body::Cel { settings, .. } => return !self.removed && settings.within_limit(),
         };
         is_sound && self.order.is_valid()
@@ -210,7 +257,12 @@ impl Record {
             }
             Body::Note(Note { text, by, .. }) => (*text, *by) = ("Removed".into(), String::new()),
             Body::Cel { settings, .. } => settings.kept = Kept::default(),
-            Body::Document { .. } | Body::Palette(_) | Body::Frame(_) | Body::Link { .. } => {}
+            Body::Document { .. }
+            | Body::Palette(_)
+            | Body::Frame(_)
+            | Body::Link { .. }
+            | Body::Swatch { .. }
+            | Body::Tile { .. } => {}
         }
         record
     }
@@ -218,6 +270,9 @@ impl Record {
     /// The records that must not be forgotten while this one may need them.
     pub(super) fn needs(&self) -> Vec<RecordId> {
         match &self.body {
+            Body::Document { mode: StoredMode::Indexed { transparent }, .. } => {
+                vec![RecordId::Swatch(*transparent)]
+            }
             Body::Tag(tag) if !self.removed => vec![RecordId::Frame(tag.first), RecordId::Frame(tag.last)],
             Body::Layer(layer) => Vec::from_iter(layer.tileset().map(RecordId::Tileset)),
             Body::Cel { settings, .. } => Vec::from_iter(settings.link.map(RecordId::Link)),
@@ -227,14 +282,14 @@ impl Record {
 }
 
 /// What the records that are not removed make.
-pub(super) fn structure_of(records: &Records) -> Option<Structure> {
-    let Body::Document { name, bounds, open, mode, grid, isometric, isolates_groups, kept } =
+pub(super) fn structure_of(records: &Records, legend: &Legend) -> Option<Structure> {
+    let Body::Document { name, bounds, open, mode: _, grid, isometric, isolates_groups, kept } =
         records.get(&RecordId::Document)?.body.clone()
     else {
         return None;
     };
     let mut structure =
-        Structure { open, mode, grid, isometric, isolates_groups, kept, ..Structure::bare(name, bounds) };
+        Structure { open, grid, isometric, isolates_groups, kept, ..Structure::bare(name, bounds) };
     let mut present: Vec<&Record> =
         records.values().map(Rc::as_ref).filter(|record| !record.removed).collect();
     // The sort is stable, and the map is in order of id.
@@ -242,14 +297,6 @@ pub(super) fn structure_of(records: &Records) -> Option<Structure> {
     let (mut frame_orders, mut tags, mut cels) = (Vec::new(), Vec::new(), Vec::new());
     for record in present {
         match &record.body {
-            Body::Palette(swatches) => {
-                for (index, color) in
-                    swatches.iter().filter_map(|(name, color)| Some((swatch_index(name)?, *color)))
-                {
-                    structure.palette.resize(structure.palette.len().max(index + 1), Color::EMPTY);
-                    structure.palette[index] = color;
-                }
-            }
             Body::Layer(layer) => structure.layers.push(layer.clone()),
             Body::Frame(frame) => {
                 structure.frames.push(*frame);
@@ -260,9 +307,14 @@ pub(super) fn structure_of(records: &Records) -> Option<Structure> {
             Body::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
             Body::Note(note) => structure.notes.push(note.clone()),
             Body::Cel { place, settings } => cels.push((*place, settings)),
-            Body::Document { .. } | Body::Link { .. } => {}
+            Body::Document { .. }
+            | Body::Link { .. }
+            | Body::Palette(_)
+            | Body::Swatch { .. }
+            | Body::Tile { .. } => {}
         }
     }
+    legend.number(&mut structure);
     structure.layers = mend_tree(std::mem::take(&mut structure.layers));
     // A tag whose end was removed keeps the frames that lie between where its ends were.
     let tag = |tag: &Tag<FrameId>| {

@@ -1,10 +1,12 @@
 //! A document with what is out of sight in it, and the one function that alters it.
 
-use super::record::{COUNTS, Records, structure_of};
+use super::legend::{Content, TileLegend};
+use super::record::{Body, COUNTS, Records, structure_of};
+use super::translation::Translation;
 use super::write::Writer;
-use super::{Ops, Record, RecordId, RecordOp};
-use crate::document::{Cel, Document, Homes, Place};
-use std::collections::{BTreeMap, BTreeSet};
+use super::{CelWrites, Legend, Ops, Record, RecordId, RecordOp};
+use crate::document::{Cel, Document, Homes, Place, Storing, Tile, Tileset};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,6 +25,8 @@ pub enum Mishap {
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub(super) records: Rc<Records>,
+    /// What the values in all of its cels stand for. It follows from the records.
+    pub(super) legend: Rc<Legend>,
     document: Document,
     /// The cels whose home is not part of the document, such as those of a removed layer or frame.
     hidden: Rc<BTreeMap<Place, Cel>>,
@@ -33,14 +37,18 @@ impl State {
     pub fn from_parts(records: Vec<Record>, cels: BTreeMap<Place, Cel>) -> Option<Self> {
         records.iter().all(Record::is_valid).then_some(())?;
         let records: Records = records.into_iter().map(|record| (record.id(), Rc::new(record))).collect();
-        let structure = structure_of(&records).filter(|structure| structure.validate().is_ok())?;
+        let structure =
+            structure_of(&records, &Legend::of(&records)).filter(|structure| structure.validate().is_ok())?;
         let mut state = Self::of_records(structure.into(), records);
         state.put(cels);
+        state.count_painted_tiles();
         Some(state)
     }
 
-    pub(super) fn of_records(document: Document, records: Records) -> Self {
-        Self { records: Rc::new(records), document, hidden: Rc::default() }
+    pub(super) fn of_records(mut document: Document, records: Records) -> Self {
+        let legend = Rc::new(Legend::of(&records));
+        legend.number(document.structure_mut());
+        Self { records: Rc::new(records), legend, document, hidden: Rc::default() }
     }
 
     pub fn document(&self) -> &Document {
@@ -56,13 +64,15 @@ impl State {
         self.records.get(&id).map(Rc::as_ref)
     }
 
-    /// Those of an implied record too.
-    pub fn fields(&self, id: RecordId) -> Option<super::Fields> {
-        self.record(id).map(Record::fields).or_else(|| Some(Record::implied(id)?.fields()))
+    pub fn has(&self, id: RecordId) -> bool {
+        self.record(id).map_or_else(|| Record::implied(id).is_some(), |record| !record.removed)
     }
 
-    pub fn has(&self, id: RecordId) -> bool {
-        self.record(id).is_some_and(|record| !record.removed)
+    /// As `==`, and quick for states that share most of what they hold. All else in a state follows from these.
+    pub fn is_same(&self, other: &State) -> bool {
+        self.differing_records(other).is_empty()
+            && self.document.changes_to(&other.document).is_empty()
+            && (Rc::ptr_eq(&self.hidden, &other.hidden) || self.hidden == other.hidden)
     }
 
     /// By home, with what is out of sight.
@@ -85,35 +95,140 @@ impl State {
 
     /// Total and deterministic: any ops leave a valid document, and the same one on every replica.
     pub fn apply(&mut self, ops: &Ops) -> Option<Mishap> {
-        let (mut cels, mut writer) = (BTreeMap::new(), Writer::default());
-        for (home, write) in &ops.writes {
-            cels.insert(*home, writer.onto(&self.cel(*home), write));
+        if ops.is_empty() {
+            return None;
         }
-        let is_whole = self.apply_to_records(&ops.records);
-        if let Some(structure) = (!ops.records.is_empty()).then(|| structure_of(&self.records)).flatten() {
-            let homes = structure.homes();
-            for (home, cel) in
-                self.document.cels().filter(|(home, _)| !homes.holds(*home)).chain(self.hidden_cels())
-            {
-                cels.entry(home).or_insert_with(|| cel.clone());
+        let before = self.document.clone();
+        let is_whole = self.restructure(&ops.records, ops.legend.is_some());
+        let mishap = match &ops.legend {
+            Some(legend) => {
+                self.add_painted_tiles(&ops.writes, legend);
+                let mut translation = Translation::new(legend, &self.legend);
+                let translated =
+                    |(home, write)| (home, translation.write(Content::at(home, &self.records), write));
+                let writes = ops.writes.iter().map(|(home, write)| (*home, write)).map(translated).collect();
+                let mishap = self.write(&writes);
+                self.add_painted_colors(&before);
+                mishap
             }
-            if structure != *self.document {
-                *self.document.structure_mut() = structure;
+            None => {
+                let mishap = self.write(&ops.writes);
+                self.count_painted_tiles();
+                mishap
             }
-        }
-        self.put(cels);
-        if is_whole { self.unseen_paint(ops) } else { Some(Mishap::Skipped) }
+        };
+        if is_whole { mishap } else { Some(Mishap::Skipped) }
     }
 
-    fn unseen_paint(&self, ops: &Ops) -> Option<Mishap> {
+    /// Applies ops to records, and returns whether all of them could be. If `renumbers`, every cel goes on showing the
+    /// same swatches and tiles.
+    pub(super) fn restructure(&mut self, ops: &[RecordOp], renumbers: bool) -> bool {
+        let is_unseen = |op: &RecordOp| match op {
+            RecordOp::Create(record) => record.removed && self.record(record.id()).is_none(),
+            _ => false,
+        };
+        let changes_structure = !ops.iter().all(is_unseen);
+        let (is_whole, old) = (self.apply_to_records(ops), Rc::clone(&self.legend));
+        if ops.iter().any(|op| Legend::depends_on(op.id())) {
+            self.legend = Rc::new(Legend::of(&self.records));
+        }
+        let structure = changes_structure.then(|| structure_of(&self.records, &self.legend)).flatten();
+        let Some(structure) = structure else { return is_whole };
+        let mut translation = Translation::new(&old, &self.legend);
+        let (renumbers, homes) = (renumbers && !translation.keeps_cels(), structure.homes());
+        let moving = self.document.cels().filter(|(home, _)| renumbers || !homes.holds(*home));
+        let renumbered = |(home, cel): (Place, &Cel)| match renumbers {
+            true => (home, translation.cel(Content::at(home, &self.records), cel)),
+            false => (home, cel.clone()),
+        };
+        let cels = moving.chain(self.hidden_cels()).map(renumbered).collect();
+        // Equal structures may differ in the ids of their swatches and tiles.
+        if structure != *self.document || old != self.legend {
+            *self.document.structure_mut() = structure;
+        }
+        self.put(cels);
+        is_whole
+    }
+
+    fn write(&mut self, writes: &CelWrites) -> Option<Mishap> {
+        let mut writer = Writer::default();
+        self.put(writes.iter().map(|(home, write)| (*home, writer.onto(&self.cel(*home), write))).collect());
         let (document, homes) = (&self.document, self.document.homes());
-        ops.writes.iter().find_map(|(home, write)| {
+        writes.iter().find_map(|(home, write)| {
             self.fate_of(*home, &homes).filter(|fate| {
                 write
                     .painted_bounds()
                     .is_some_and(|painted| *fate != Mishap::OffCanvas || !document.bounds.encloses(painted))
             })
         })
+    }
+
+    /// Paint on a tile that has been removed, or whose making was taken back, brings that tile back.
+    fn add_painted_tiles(&mut self, writes: &CelWrites, legend: &Legend) {
+        for (tileset, TileLegend { size, ids }) in &legend.tilesets {
+            let Some(write) = writes.get(&Place::of_sheet(*tileset)) else { continue };
+            let painted = std::cell::LazyCell::new(|| write.painted());
+            let is_missing = |(number, id): &(&u32, &u64)| {
+                !self.has(RecordId::Tile(*tileset, **id))
+                    && painted.count_painted(Tileset::slot(*size, **number)) > 0
+            };
+            let missing = Vec::from_iter(ids.iter().filter(is_missing).map(|(_, id)| *id));
+            if !missing.is_empty() {
+                self.restructure(&self.tile_additions(*tileset, missing), true);
+            }
+        }
+    }
+
+    /// In an indexed document, gives a swatch to each plain colour that has come into sight since `before`.
+    fn add_painted_colors(&mut self, before: &Document) {
+        if self.document.mode.transparent().is_none() {
+            return;
+        }
+        let nothing = Document::from(crate::document::Structure::clone(before));
+        let checked = if before.mode.transparent().is_some() { before } else { &nothing };
+        let (mut stored, mut storing) = (self.document.clone(), Storing::new(&self.document, true));
+        let (mut seen, mut done, mut cels) =
+            (HashSet::new(), [HashMap::new(), HashMap::new()], BTreeMap::new());
+        for change in checked.changes_to(&self.document) {
+            let on_background = match Content::at(change.place, &self.records) {
+                Content::Pixels { on_background } => on_background,
+                Content::Sheet(_) => false,
+                Content::Reference | Content::Cells(_) => continue,
+            };
+            let has_colors = |tile: &Rc<Tile>| {
+                let has_colors =
+                    !seen.contains(&tile.id()) && tile.pixels().iter().any(|value| value.alpha() > 0);
+                seen.extend((!has_colors).then(|| tile.id()));
+                has_colors
+            };
+            let keys = change.before.differing_keys(&change.after);
+            if keys.filter_map(|key| change.after.tile(key)).any(has_colors) {
+                let value = |value: crate::color::Color| match value.as_entry() {
+                    Some(_) => value,
+                    None => storing.value(value, on_background),
+                };
+                cels.insert(change.place, change.after.mapped(&mut done[usize::from(on_background)], value));
+            }
+        }
+        if !cels.is_empty() {
+            storing.finish(&mut stored);
+            self.restructure(&self.member_ops_towards(&self.identified(&stored, 0)), true);
+            self.put(cels);
+        }
+    }
+
+    /// In stored format 2 a sheet may have paint beyond its tileset's count, and those tiles count too.
+    fn count_painted_tiles(&mut self) {
+        let recount = |record: &Record| {
+            let Body::Tileset(tileset) = &record.body else { return None };
+            let ids = &self.legend.tilesets.get(&tileset.id)?.ids;
+            ids.values().copied().eq(1..tileset.count.into()).then_some(())?;
+            let count = tileset.count_in(&self.cel(Place::of_sheet(tileset.id)));
+            let fields = super::Fields::from_iter([("count".into(), count.into())]);
+            (count > tileset.count).then(|| RecordOp::Set(record.id(), fields))
+        };
+        let tilesets = self.legend.tilesets.keys().filter_map(|id| self.record(RecordId::Tileset(*id)));
+        self.restructure(&Vec::from_iter(tilesets.filter_map(recount)), false);
     }
 
     /// What may keep paint at a home out of sight.
@@ -148,6 +263,9 @@ impl State {
     }
 
     fn put(&mut self, cels: BTreeMap<Place, Cel>) {
+        if cels.is_empty() {
+            return;
+        }
         let structure = Arc::clone(self.document.structure());
         let homes = structure.homes();
         for (home, cel) in cels {
@@ -170,6 +288,12 @@ impl State {
         let (records, mut is_whole) = (Rc::make_mut(&mut self.records), true);
         for op in ops {
             let new = match op {
+                // Two people may add the same colour, and one may have edited it since.
+                RecordOp::Create(record)
+                    if matches!(record.id(), RecordId::Swatch(_)) && before.has(record.id()) =>
+                {
+                    continue;
+                }
                 RecordOp::Create(record) => Some(record.clone()).filter(Record::is_valid),
                 RecordOp::Set(id, fields) => match records.get(id) {
                     Some(record) => record.with(fields),
@@ -204,7 +328,10 @@ impl State {
             ops.iter().filter(|op| matches!(op, RecordOp::Forget(_))).map(RecordOp::id).collect();
         if !forgotten.is_empty() {
             let needed: BTreeSet<RecordId> = records.values().flat_map(|record| record.needs()).collect();
-            let is_gone = |id: RecordId| forgotten.contains(&id) && !needed.contains(&id);
+            // Without its record, a removed swatch or tile of the first ones would be there again.
+            let is_gone = |id: RecordId| {
+                forgotten.contains(&id) && !needed.contains(&id) && Record::implied(id).is_none()
+            };
             let gone: BTreeSet<RecordId> = records
                 .iter()
                 .filter(|(id, record)| record.removed && is_gone(**id))
@@ -215,6 +342,7 @@ impl State {
                     !gone.contains(&RecordId::Layer(place.layer))
                         && !gone.contains(&RecordId::Frame(place.frame))
                 }
+                RecordId::Tile(tileset, _) if gone.contains(&RecordId::Tileset(*tileset)) => false,
                 id => !gone.contains(id),
             });
         }

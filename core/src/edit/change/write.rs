@@ -1,10 +1,10 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
 use crate::color::Color;
-use crate::document::footprint::{ALL, Bits, copy_pixels, differing_bits, is_all};
+use crate::document::footprint::{ALL, Bits, Footprint, copy_pixels, differing_bits, is_all};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, runs_of};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 const SIDE: usize = TILE_SIDE as usize;
@@ -13,7 +13,8 @@ const SIDE: usize = TILE_SIDE as usize;
 #[derive(Debug)]
 pub enum Cover {
     Pixels(Box<Bits>),
-    /// Those that still hold what this tile does: for taking a step back while someone else paints.
+    /// Those that still hold what this tile does: for taking a step back, or converting colours, while someone else
+    /// paints.
     Holding(Rc<Tile>),
 }
 
@@ -31,6 +32,22 @@ impl TileWrite {
             Cover::Pixels(bits) => **bits,
             Cover::Holding(expected) => differing_bits(expected, &self.colors),
         }
+    }
+
+    fn expected(&self) -> Option<&Rc<Tile>> {
+        if let Cover::Holding(expected) = &self.cover { Some(expected) } else { None }
+    }
+
+    /// The palette entries or placed tiles that it writes or expects.
+    pub(super) fn codes(&self) -> BTreeSet<Color> {
+        let mut codes = BTreeSet::new();
+        for tile in self.expected().into_iter().chain([&self.colors]).filter(|tile| tile.coverage().coded) {
+            for (row, word) in tile.pixels().chunks(SIDE).zip(self.bits()) {
+                let runs = runs_of(word).flat_map(|run| row[run].chunk_by(|left, right| left == right));
+                codes.extend(runs.map(|run| run[0]).filter(|value| value.as_code().is_some()));
+            }
+        }
+        codes
     }
 
     fn onto(&self, now: &Rc<Tile>) -> Rc<Tile> {
@@ -69,14 +86,58 @@ impl TileWrite {
 pub struct Write(pub BTreeMap<Point, Rc<TileWrite>>);
 
 impl Write {
-    pub fn paints_any(&self, values: &[Color]) -> bool {
-        let paints = |tile: &Rc<TileWrite>| {
-            let mut rows = tile.colors.pixels().chunks(SIDE).zip(tile.bits());
-            rows.any(|(row, word)| {
-                runs_of(word).flat_map(|run| &row[run]).any(|value| values.contains(value))
-            })
+    pub fn footprint(&self) -> Footprint {
+        let mut footprint = Footprint::default();
+        for (key, tile) in &self.0 {
+            footprint.add_tile(*key, &tile.bits());
+        }
+        footprint
+    }
+
+    pub fn overlaps(&self, other: &Write) -> bool {
+        let mut pairs = self.0.iter().filter_map(|(key, own)| Some((own.bits(), other.0.get(key)?.bits())));
+        pairs.any(|(own, other)| own.into_iter().zip(other).any(|(own, other)| own & other != 0))
+    }
+
+    /// What it writes, and nothing else.
+    pub(super) fn painted(&self) -> Cel {
+        let mut painted = Cel::default();
+        painted.copy_footprint(&self.cel_of(|tile| Some(&tile.colors)), &self.footprint());
+        painted
+    }
+
+    fn cel_of(&self, part: impl Fn(&TileWrite) -> Option<&Rc<Tile>>) -> Cel {
+        self.0.iter().filter_map(|(key, tile)| Some((*key, Rc::clone(part(tile)?)))).collect()
+    }
+
+    /// With other values in the same pixels.
+    pub(super) fn mapped(&self, mut change: impl FnMut(&Rc<Tile>) -> Rc<Tile>) -> Self {
+        let mapped = |(key, tile): (&Point, &Rc<TileWrite>)| {
+            let cover = match &tile.cover {
+                Cover::Pixels(bits) => Cover::Pixels(bits.clone()),
+                Cover::Holding(expected) => Cover::Holding(change(expected)),
+            };
+            (*key, Rc::new(TileWrite { cover, colors: change(&tile.colors) }))
         };
-        !values.is_empty() && self.0.values().any(paints)
+        Self(self.0.iter().map(mapped).collect())
+    }
+
+    /// With the same values in other pixels.
+    pub(super) fn relocated(&self, moved: impl Fn(&Cel) -> Cel, is_conditional: bool) -> Self {
+        let mut covered = Cel::default();
+        covered.fill_footprint(&self.footprint(), Color::BLACK);
+        let [colors, expected] = [self.painted(), self.cel_of(TileWrite::expected)].map(|cel| moved(&cel));
+        let relocated = |(key, covered): (&Point, &Rc<Tile>)| {
+            let bits = differing_bits(&Tile::default(), covered);
+            let [colors, expected] = [&colors, &expected].map(|cel| {
+                let mut part = Tile::default();
+                cel.tile(*key).inspect(|tile| copy_pixels(&mut part, tile, &bits));
+                Rc::new(part)
+            });
+            let cover = if is_conditional { Cover::Holding(expected) } else { Cover::Pixels(Box::new(bits)) };
+            (*key, Rc::new(TileWrite { cover, colors }))
+        };
+        Self(moved(&covered).tiles().iter().map(relocated).collect())
     }
 
     /// Around what it paints, as opposed to erases.

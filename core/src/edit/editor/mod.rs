@@ -7,7 +7,7 @@ pub use receiving::Arrival;
 use super::budget::Weight;
 use super::change::{Author, Change, ChangeId, Mishap, Progress, SHARING_SEAT, Snapshot, State};
 use super::reducer::Effects;
-use super::{Actor, Budget, Entry, History, Journal, Outcome, Pacing, Patch, Request, Step};
+use super::{Actor, Budget, Entry, Floor, History, Journal, Outcome, Pacing, Patch, Request, Step};
 use crate::document::{Document, Inventory, MAX_NAME};
 use crate::error::{Result, shortened};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -54,15 +54,14 @@ impl Editor {
         Self { author: None, ..Self::replicating(start.clone(), start.state, Author::default(), budget) }
     }
 
-    /// `floor` is as in [`History`].
-    pub fn replicating(start: Snapshot, floor: State, author: Author, budget: Budget) -> Self {
+    pub fn replicating(start: Snapshot, floor: impl Into<Floor>, author: Author, budget: Budget) -> Self {
         Self {
             author: Some(author),
             made: 0,
             pending: VecDeque::new(),
             revision: start.revision,
             inventory: Inventory::of(start.state.document()),
-            history: History::new(start.clone(), floor, budget),
+            history: History::new(start.clone(), floor.into(), budget),
             confirmed: start,
             pacing: None,
             now: 0,
@@ -152,9 +151,15 @@ impl Editor {
         self.inventory.admit(&outcome.patch.held)?;
         let (Effects { walk, marks, mut ops }, mut state) = (outcome.effects.clone(), outcome.state.clone());
         // These ride along, so that every replica drops a removed record at the same point of the log.
-        let litter = super::change::Ops { records: self.history.take_litter(&state), ..Default::default() };
+        let litter = super::change::Ops::of_records(self.history.take_litter(&state));
         state.apply(&litter);
         ops.records.extend(litter.records);
+        // Where tabs have to share a seat, the others' runs can have retired this one.
+        if let Some(author) =
+            self.author.filter(|_| self.pending.is_empty() && !self.confirmed.counts.holds(self.latest()))
+        {
+            self.begin_run(author);
+        }
         self.made += 1;
         self.pacing = None;
         let change = Rc::new(Change {
@@ -213,7 +218,11 @@ impl Editor {
             _ => Actor::Person,
         };
         self.note(patch, self.revision + 1, actor, std::slice::from_ref(change));
-        self.history.trim();
+        self.trim_history();
+    }
+
+    fn trim_history(&mut self) {
+        self.history.trim(&self.state().clone());
     }
 
     /// `changes` are those that made the patch. There are none if it came from a snapshot.

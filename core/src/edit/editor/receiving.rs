@@ -2,8 +2,8 @@
 
 use super::{Editor, Pending};
 use crate::document::{Document, Place};
-use crate::edit::change::{Author, Change, ChangeId, Mishap, Progress, Snapshot};
-use crate::edit::{Actor, Patch, Step, rules};
+use crate::edit::change::{Author, Change, ChangeId, Mishap, Overwrite, Progress, Snapshot, Walk};
+use crate::edit::{Actor, Command, Patch, Request, Step, rules};
 use std::rc::Rc;
 
 /// A change that is new to this device's log, or newly has its place in the order.
@@ -42,16 +42,28 @@ impl Editor {
         if let Some(before) = shown {
             news = news.or(self.reapply());
             self.jump(&before, revision, &underneath);
+            self.repair();
         }
-        self.history.trim();
+        self.trim_history();
         news
+    }
+
+    /// A move, or the taking back of a step, writes what its author saw. When such a change turns out to have crossed
+    /// another, the replica whose change came second writes what a replay gives.
+    fn repair(&mut self) {
+        let Some((wanted, causes)) = self.history.repair() else { return };
+        let mut outcome = self.outcome_of(self.state().ops_reaching(wanted, Overwrite::IfUnchanged));
+        outcome.is_change = !outcome.state.is_same(self.state());
+        outcome.effects.walk = Walk::Repair(causes);
+        // With no room for it the document stays as it is, which loses nothing.
+        self.commit(&Request::new(Command::Undo(0), Actor::Person, "repair"), &outcome).ok();
     }
 
     /// A pending change has been saved, or confirmed.
     fn advance(&mut self, index: usize, confirmed: Option<Progress>, is_stale: bool) -> Option<Mishap> {
         self.pending[index].is_saved = true;
         let (at, mut pending) = (confirmed?, self.pending.remove(index)?);
-        self.confirmed.count(pending.change.id);
+        self.confirmed.count(&pending.change);
         self.history.confirm(pending.change.id, at);
         if !is_stale {
             self.confirmed.state = pending.state;
@@ -68,7 +80,7 @@ impl Editor {
         let mishap = state.apply(&change.ops);
         let patch = Patch::between(before.document(), state.document());
         if confirmed.is_some() {
-            self.confirmed.count(change.id);
+            self.confirmed.count(change);
             self.confirmed.state = state;
         } else {
             self.pending.push_back(Pending { change: Rc::clone(change), state, mishap, is_saved: true });
@@ -126,7 +138,7 @@ impl Editor {
         mishap
     }
 
-    fn begin_run(&mut self, author: Author) {
+    pub(super) fn begin_run(&mut self, author: Author) {
         let run = self.fresh_id();
         (self.author, self.made) = (Some(Author { run, ..author }), 0);
         for pending in &mut self.pending {
@@ -151,17 +163,20 @@ impl Editor {
         if revision > self.revision {
             self.inventory.apply(&patch.held);
             self.note(patch, revision, Actor::Person, changes);
-            self.history.trim();
         }
+        self.trim_history();
     }
 
     /// Takes the history of an editor that has followed the log up to where this one's starts.
     pub fn prepend(&mut self, mut past: Editor) {
-        if past.confirmed.counts == self.history.start().counts {
+        // A snapshot of format 2 still counts runs that a replay of its log retires, so the counts need not be equal.
+        let start = self.history.start();
+        if start.at == past.confirmed.at && start.counts.holds_all(&past.confirmed.counts) {
             if self.journal().known_after(0).next().is_some_and(|entry| entry.from != past.revision) {
                 past.history.forget_journal();
             }
-            self.history.prepend(past.history);
+            self.history.prepend(past.history, &self.state().clone());
+            self.repair();
         }
     }
 }

@@ -137,8 +137,8 @@ fn brushes() -> Vec<Action> {
         setting(name, move |settings| *field(settings) ^= true).lit(move |desk| *field(&mut desk.settings()))
     };
     let ink = |name, ink| setting(name, move |settings| settings.ink = ink).lit(move |desk| desk.settings().ink == ink);
-    let of_ramp = |name, change: fn(&mut Vec<Color>)| {
-        plain(name, move |desk| change(&mut desk.session.kit.ramp)).on(Bar::Ramp).when(|desk| !desk.session.kit.ramp.is_empty(), "No ramp is chosen.")
+    let of_ramp = |name, change: fn(&mut Vec<u64>)| {
+        plain(name, move |desk| change(&mut desk.session.ramp)).on(Bar::Ramp).when(|desk| !desk.session.ramp.is_empty(), "No ramp is chosen.")
     };
     let choose_ramp = |desk: &mut Desk| {
         desk.picks_ramp ^= true;
@@ -237,6 +237,8 @@ fn layers() -> Vec<Action> {
         of_layer("Delete layer", Desk::removal_of_layers)
             .icon(LuTrash2).when(has_others, "That is the only layer."),
         Action::new("Put in a group", Desk::group_layers).keys(&["Ctrl+G"]).on(Bar::LayersMenu),
+        arranging("Ungroup", |desk| Arrangement::Ungroup(desk.group_here().unwrap_or_default())).keys(&["Ctrl+Shift+G"]).on(Bar::LayersMenu)
+            .when(|desk| desk.group_here().is_some(), "Choose a group, or a layer in one."),
         dialog("Add a tilemap…", Dialog::Tilemap).on(Bar::LayersMenu),
         errand("Add a reference…", || Errand::ChooseReference).also("picture image photo").on(Bar::LayersMenu),
         dialog("Place the reference…", Dialog::Reference).on(Bar::LayersMenu)
@@ -257,7 +259,7 @@ fn layers() -> Vec<Action> {
 #[rustfmt::skip]
 fn tiles() -> Vec<Action> {
     let of_tile = |name, arrangement: fn(_, u32) -> Arrangement| {
-        let has_tile = |desk: &Desk| desk.tileset().is_some_and(|tileset| (1..desk.document().tile_count(tileset)).contains(&desk.settings().tile.number));
+        let has_tile = |desk: &Desk| desk.tileset().is_some_and(|tileset| (1..tileset.count).contains(&desk.settings().tile.number));
         arranging(name, move |desk| arrangement(desk.layer().tileset().unwrap_or_default(), desk.settings().tile.number))
             .on(Bar::Tiles).when(has_tile, "No tile is chosen.")
     };
@@ -278,9 +280,9 @@ fn frames() -> Vec<Action> {
             .showing(|desk| if desk.playing { LuPause } else { LuPlay }),
         Action::new("Add frame", |desk| desk.add_frame(false)).icon(LuPlus).on(Bar::Frames),
         Action::new("Duplicate frame", |desk| desk.add_frame(true)).icon(LuCopy).on(Bar::Frames),
-        of_frame("Move frame earlier", |desk| Arrangement::MoveFrames(desk.frames_in_range(), desk.frame_range().0 - 1))
+        of_frame("Move frame earlier", |desk| desk.frames_step(false))
             .icon(LuChevronLeft).when(|desk| desk.frame_range().0 > 0, "That is the first frame."),
-        of_frame("Move frame later", |desk| Arrangement::MoveFrames(desk.frames_in_range(), desk.frame_range().0 + 1))
+        of_frame("Move frame later", |desk| desk.frames_step(true))
             .icon(LuChevronRight).when(|desk| desk.frame_range().1 + 1 < desk.document().frames.len(), "That is the last frame."),
         of_frame("Delete frame", |desk| Arrangement::RemoveFrames(desk.frames_in_range()))
             .icon(LuTrash2).when(|desk| desk.frames_in_range().len() < desk.document().frames.len(), "That is the only frame."),

@@ -1,16 +1,46 @@
 //! The person's place and range in the timeline, and their edits to layers and frames.
 
-use super::Desk;
+use super::{Desk, Errand, Offer};
+use crate::document::{Document, FrameId, Layer, LayerId, Place, Tileset};
+use crate::edit::{Actor, Arrangement, CelEdit, Command, LayerSettings, NewLayer, Outcome, Patch, Request};
+use crate::error::{Result, counted};
 
-use crate::document::{FrameId, Layer, LayerId, Place, Tileset};
-use crate::edit::{Actor, Arrangement, CelEdit, Command, LayerSettings, NewLayer, Request};
-use crate::error::Result;
+/// For an edit that is not about the art, and may yet take some away where the person does not look.
+fn loss_in_words(
+    arrangement: &Arrangement,
+    before: &Document,
+    after: &Document,
+    patch: &Patch,
+) -> Option<String> {
+    let changed = || Some(patch.tally().changed() as usize).filter(|count| *count > 0);
+    match arrangement {
+        Arrangement::RemoveTile(..) => {
+            let count = changed()?;
+            Some(format!("That tile was in use, so {} went from the map.", counted(count, "pixel")))
+        }
+        Arrangement::ReorderPalette(_) | Arrangement::SetPalette(_)
+            if after.palette.len() < before.palette.len() =>
+        {
+            let count = changed()?;
+            Some(format!("The art used colours that are gone, so {} changed.", counted(count, "pixel")))
+        }
+        Arrangement::Cels(.., CelEdit::Link) => {
+            let replaced = patch.cels.iter().filter(|change| !change.before.is_empty()).count();
+            (replaced > 0)
+                .then(|| format!("Linking replaced the art of {} that differed.", counted(replaced, "cel")))
+        }
+        _ => None,
+    }
+}
 
 impl Desk {
     /// The person is taken to any layer or frame that they add.
     pub fn arrange(&mut self, arrangement: Arrangement) -> Result<()> {
         let before = self.document().clone();
-        let document = self.edit(|session| session.arrange(arrangement.clone()))?.document;
+        let Outcome { document, patch, .. } = self.edit(|session| session.arrange(arrangement.clone()))?;
+        if let Some(loss) = loss_in_words(&arrangement, &before, &document, &patch) {
+            self.errands.push(Errand::Offer(loss, Offer::Undo(self.session.editor.latest())));
+        }
         match arrangement {
             Arrangement::AddLayer { .. } => {
                 let added = document
@@ -21,6 +51,11 @@ impl Desk {
             }
             Arrangement::Scale(_) => {
                 self.session.replace_selection(&Default::default());
+                Ok(())
+            }
+            // The next tile takes its number, and a second click must not delete that one too.
+            Arrangement::RemoveTile(..) => {
+                self.adjust(|settings| settings.tile.number = 0);
                 Ok(())
             }
             Arrangement::AddFrames { to, .. } => self.go_to(Some(document.frames[to].id), None),
@@ -133,6 +168,31 @@ impl Desk {
         let frame =
             self.frame_index().checked_add_signed(by).and_then(|index| self.document().frames.get(index));
         self.extend_to(frame.map(|frame| frame.id), None)
+    }
+
+    /// The range's frames go one place on. If they are a whole tag, they pass all of the next tag, which would otherwise
+    /// take them in.
+    pub fn frames_step(&self, later: bool) -> Arrangement {
+        let ((first, last), tags) = (self.frame_range(), &self.document().tags);
+        let has_tag = tags.iter().any(|tag| first <= tag.first && tag.last <= last);
+        let is_next =
+            |tag: &&crate::document::Tag| if later { tag.first == last + 1 } else { tag.last + 1 == first };
+        let passed = tags
+            .iter()
+            .filter(|tag| has_tag && is_next(tag))
+            .map(|tag| tag.frames().count())
+            .max()
+            .unwrap_or(1);
+        Arrangement::MoveFrames(
+            self.frames_in_range(),
+            if later { first + passed } else { first.saturating_sub(passed) },
+        )
+    }
+
+    /// The person's layer if it is a group, or else the group that it is in.
+    pub fn group_here(&self) -> Option<LayerId> {
+        let layer = self.layer();
+        if layer.is_group() { Some(layer.id) } else { layer.parent }
     }
 
     /// Just above the person's layer, or at the top of their group if that is open.

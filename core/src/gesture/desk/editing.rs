@@ -1,13 +1,13 @@
 //! The person's edits that are not gestures.
 
-use super::{Desk, Errand};
+use super::{Desk, Errand, Offer};
 use crate::document::{Document, Image, Layer};
 use crate::edit::change::ChangeId;
 use crate::edit::{
-    Actor, Arrangement, Clip, Command, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
+    Actor, Arrangement, Clip, Clipboard, Command, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
 };
 use crate::error;
-use crate::error::{Result, counted};
+use crate::error::{Code, Result, counted};
 use crate::geometry::{Mask, Placement, Point, Rect, point};
 use crate::gesture::tools::{MOVE, Role};
 
@@ -41,6 +41,14 @@ impl Desk {
         self.walk(Command::Revert(step), "revert", "Reverted")
     }
 
+    /// Undoes a step, or reverts it if others have followed.
+    pub fn take_back(&mut self, step: ChangeId) -> Result<()> {
+        match self.session.editor.history().undoable().back().is_some_and(|latest| latest.change.id == step) {
+            true => self.walk(Command::Undo(1), "undo", "Undid"),
+            false => self.revert(step),
+        }
+    }
+
     pub fn bring_back(&mut self, step: ChangeId) -> Result<()> {
         self.walk(Command::BringBack(step), "bringing back", "Brought back")
     }
@@ -56,8 +64,27 @@ impl Desk {
     }
 
     fn walk(&mut self, command: Command, what: &str, verb: &str) -> Result<()> {
-        let is_revert = matches!(command, Command::Revert(_) | Command::BringBack(_));
-        let outcome = self.edit(|session| session.apply(Request::new(command, Actor::Person, what)))?;
+        let history = self.session.editor.history();
+        let (is_revert, stands, id) = match command {
+            Command::Revert(id) => (true, false, Some(id)),
+            Command::BringBack(id) => (true, true, Some(id)),
+            Command::Redo(_) => (false, true, history.redoable().back().map(|step| step.change.id)),
+            _ => (false, false, history.undoable().back().map(|step| step.change.id)),
+        };
+        let outcome = match self.edit(|session| session.apply(Request::new(command, Actor::Person, what))) {
+            Err(error) if error.code == Code::Blocked => {
+                let copy = id.and_then(|id| self.session.editor.history().document_beside(id, stands));
+                let Some(copy) = copy else { return Err(error) };
+                let when = if stands { "with" } else { "from before" };
+                let cause = error.for_person.unwrap_or(error.message);
+                self.errands.push(Errand::Offer(
+                    format!("{cause} A copy can have the picture {when} it."),
+                    Offer::Copy(copy),
+                ));
+                return Ok(());
+            }
+            result => result?,
+        };
         // The person knows their own last stroke. Anything else, or anything out of sight, is named.
         for (step, patch) in &outcome.walked {
             let is_seen = patch.cels.iter().any(|change| {
@@ -67,7 +94,12 @@ impl Desk {
                     .is_ok_and(|layer| self.document().hider(layer.id).is_none());
                 is_visible && change.place.frame == self.session.place.frame
             });
-            if step.change.actor == Actor::Agent || is_revert || !is_seen {
+            if patch.is_empty() {
+                // Undo passes without a word over a step that only moved the marquee.
+                if outcome.caveats.is_empty() && (is_revert || !step.change.ops.is_empty()) {
+                    self.say(format!("Nothing changed: no part of {} would show.", step.owned_name()));
+                }
+            } else if step.change.actor == Actor::Agent || is_revert || !is_seen {
                 self.say(format!("{verb} {}", step.owned_name()));
             }
         }
@@ -80,10 +112,11 @@ impl Desk {
         Ok(())
     }
 
-    /// Ends the first of these that there is: a gesture, a sheet, a range, a selection.
+    /// Ends the first of these that there is: a gesture, the choosing of a ramp, a sheet, a range, a selection.
     pub fn escape(&mut self) -> Result<()> {
         if (self.drag.is_some() && self.withdraw_press())
             || self.cancel_gesture()
+            || std::mem::take(&mut self.picks_ramp)
             || self.sheet.take().is_some()
             || self.anchor.take().is_some()
         {
@@ -97,7 +130,16 @@ impl Desk {
         if let Some(shift) = if let Motion::Shift(by) = motion { self.session.map_shift(by) } else { None } {
             return self.arrange(shift);
         }
-        self.edit(|session| session.transform(&session.pick_up_or_all()?, motion)).map(|_| ())
+        self.edit(|session| {
+            let carried = session.pick_up_or_all()?;
+            let motion = match motion {
+                Motion::Shift(by) if carried.cells.is_some() => {
+                    Motion::Shift(point(by.x.signum(), by.y.signum()))
+                }
+                _ => motion,
+            };
+            session.transform(&carried, motion).map(drop)
+        })
     }
 
     /// For a typed size, angle or skew.
@@ -134,22 +176,22 @@ impl Desk {
     }
 
     pub fn copy(&mut self) -> Result<()> {
-        let clip = self.edit(|session| session.selected_clip())?;
+        let clip = self.edit(|session| session.copy_of_selection())?;
         self.keep_copy(clip);
         Ok(())
     }
 
     /// A cut that is refused leaves the clipboard alone.
     pub fn cut(&mut self) -> Result<()> {
-        let clip = self.edit(|session| session.selected_clip())?;
+        let clip = self.edit(|session| session.copy_of_selection())?;
         self.session.erase_selection("cut")?;
         self.keep_copy(clip);
         Ok(())
     }
 
-    fn keep_copy(&mut self, clip: Clip) {
-        self.session.clipboard = Some(clip.clone());
-        self.errands.push(Errand::Copy(clip));
+    fn keep_copy(&mut self, copy: Clipboard) {
+        self.errands.push(Errand::Copy(copy.clip.clone()));
+        self.session.clipboard = Some(copy);
     }
 
     /// The part of the canvas that is on screen.
@@ -168,21 +210,38 @@ impl Desk {
         point(x, y) - what.origin()
     }
 
-    /// Where it came from, unless that is out of sight.
+    /// Where it came from, unless that is out of sight, or off a canvas that it would fit on.
     pub fn paste(&mut self) -> Result<()> {
-        let clip = self.session.clipboard.clone();
-        let clip = clip.ok_or_else(|| {
+        let copy = self.session.clipboard.clone().ok_or_else(|| {
             error!(NotFound, "There is nothing to paste. Copy a selection or an image first.")
         })?;
-        let unseen = clip.mask.bounds().filter(|from| from.intersect(self.room()).is_none());
-        let offset = unseen.map(|from| self.centring(from)).unwrap_or_default();
-        self.put_down(clip.moved(Motion::Shift(offset)), "paste").map(|_| ())
+        let (canvas, place) = (self.document().bounds, self.session.place);
+        let offset = match copy.clip.mask.bounds() {
+            Some(from) if from.intersect(self.room()).is_none() => self.centring(from),
+            Some(from) if !self.settings.tiled => {
+                let onto = |start: i32, length: i32, first: i32, last: i32| {
+                    if length <= last - first + 1 { start.clamp(first, last - length + 1) - start } else { 0 }
+                };
+                point(
+                    onto(from.left, from.width(), canvas.left, canvas.right),
+                    onto(from.top, from.height(), canvas.top, canvas.bottom),
+                )
+            }
+            _ => Point::default(),
+        };
+        match copy.cells_for(&self.session, place).zip(self.document().tilemap(place)) {
+            Some((cells, map)) => {
+                self.put_down(cells.moved(Motion::Shift(map.grid.cells_in(offset))), true, "paste")
+            }
+            None => self.put_down(copy.clip.moved(Motion::Shift(offset)), false, "paste"),
+        }
+        .map(drop)
     }
 
     pub fn stamp(&mut self, image: Image) -> Result<()> {
         let origin = image.bounds.origin() + self.centring(image.bounds);
         let image = image.placed(origin);
-        self.put_down(Clip::from(&image), "image")?;
+        self.put_down(Clip::from(&image), false, "image")?;
         let (canvas, painted) = (self.document().bounds, image.painted());
         self.viewport = self.viewport.framing(image.bounds.intersect(canvas).unwrap_or(canvas));
         let outside = painted.count() - painted.clip(canvas).count();
@@ -193,8 +252,8 @@ impl Desk {
     }
 
     /// Leaves the person with a tool that can move it on.
-    fn put_down(&mut self, clip: Clip, what: &str) -> Result<Outcome> {
-        let outcome = self.edit(|session| session.put_down(clip, what))?;
+    fn put_down(&mut self, clip: Clip, in_cells: bool, what: &str) -> Result<Outcome> {
+        let outcome = self.edit(|session| session.put_down(clip, in_cells, what))?;
         if !matches!(self.settings.tool.role, Role::Selects | Role::Moves) {
             self.adjust(|settings| settings.tool = MOVE);
         }

@@ -3,7 +3,7 @@
 use super::Desk;
 use crate::color::{Adjustment, Color, Tone};
 use crate::document::{Document, Place};
-use crate::edit::{Actor, Basis, Command, Effect, Holder, Ink, Mark, Request, Stencil};
+use crate::edit::{Actor, Basis, Command, Effect, Holder, Ink, Mark, Paint, Pass, Request, Stencil};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 
@@ -93,11 +93,11 @@ impl Desk {
                 self.drawable(&Vec::from_iter(layers), &Vec::from_iter(document.frame_ids()))
             }
         };
-        Command::paint(
-            &places,
-            marks,
-            Stencil { selection: self.session.selection_mask(), ..Stencil::default() },
-        )
+        let selection = self.session.selection_mask().filter(|_| !self.session.has_selected_all());
+        let marks = marks.into();
+        let pass = |place: &Place| Pass { overflows: selection.is_none(), ..Pass::sharing(*place, &marks) };
+        let passes = places.iter().map(pass).collect();
+        Command::Paint(Paint { passes, stencil: Stencil { selection, ..Stencil::default() } })
     }
 
     pub fn preview_effect(&mut self, effect: Effect, tuning: Tuning, is_dragged: bool) {

@@ -4,7 +4,7 @@ use super::{Desk, Errand};
 use crate::edit::{Holder, Motion};
 use crate::geometry::{Point, point};
 use crate::gesture::actions::{self, KeyUse};
-use crate::gesture::tools::{Role, Sample};
+use crate::gesture::tools::{Role, Sample, TEXT};
 use crate::gesture::{KeyPress, Pointers, Press, arrow};
 
 /// Pixels that an arrow goes with Shift.
@@ -29,6 +29,13 @@ impl Desk {
     pub fn key_down(&mut self, press: KeyPress, focus: Focus, seed: u64) -> bool {
         let action = actions::for_key(&press);
         let holder = self.holder();
+        // A click on a swatch takes the focus from the text that is being typed.
+        let is_typed = !press.command && (press.key.chars().count() == 1 || press.key == "Backspace");
+        let has_text = holder == Holder::Composing && self.settings.tool == TEXT;
+        if has_text && is_typed && (press.key != " " || focus != Focus::Button) {
+            self.errands.push(Errand::FocusWords { selects: false });
+            return false;
+        }
         if let Some(action) = action {
             let is_heard =
                 holder.is_canvas() || holder == Holder::Switching || action.key_use == KeyUse::Anywhere;

@@ -1,6 +1,7 @@
 //! All that the person has in front of them. Every key, button and pointer acts through this.
 
 mod arranging;
+mod bookmark;
 mod deeds;
 mod editing;
 mod effects;
@@ -14,6 +15,7 @@ mod selections;
 mod together;
 mod view;
 
+pub use bookmark::Bookmark;
 pub use effects::{Scope, Tuning};
 pub use keyboard::Focus;
 pub use pointer::Overlay;
@@ -21,15 +23,14 @@ pub use pointer::Overlay;
 use super::tools::{Drag, Sample, Tool};
 use super::{Company, Pointers, Preferences, Scene, Settings, Viewport};
 use crate::color::Color;
-use crate::document::exchange::PaletteFormat;
-use crate::document::{Document, FrameId, Place};
+use crate::document::exchange::{ExportChoices, PaletteFormat};
+use crate::document::{Cel, CelSettings, Document, FrameId, Place};
 use crate::edit::change::ChangeId;
 use crate::edit::{Clip, Dialog, Editor, Holder, Request, Session};
 use crate::error::Error;
 use crate::geometry::{Mask, Point, Rect};
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// On a phone, the panel that is open over the canvas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,10 +58,22 @@ pub enum Errand {
     Sync,
     ChooseReference,
     FocusCanvas,
-    /// The Text tool's field.
-    FocusWords,
+    /// The Text tool's field, where what is typed next replaces the words or adds to them.
+    FocusWords {
+        selects: bool,
+    },
+    /// Say this, with a button beside it.
+    Offer(String, Offer),
     /// Call [`Desk::go_on`], once the page has had its turn.
     GoOn,
+}
+
+#[derive(Clone, Debug)]
+pub enum Offer {
+    /// Of a step that took art away.
+    Undo(ChangeId),
+    /// Opening this as a new document.
+    Copy(Document),
 }
 
 pub struct Desk {
@@ -80,7 +93,8 @@ pub struct Desk {
     pub picks_ramp: bool,
     swatch: usize,
     /// Rows of cels, top first, each with its frames in order.
-    copied_cels: Vec<Vec<Clip>>,
+    copied_cels: Vec<Vec<(Cel, CelSettings)>>,
+    pub export_choices: ExportChoices,
     preview: Option<effects::Preview>,
     /// The corner of the timeline's range that is across from the person's place.
     anchor: Option<Place>,
@@ -129,6 +143,7 @@ impl Desk {
             picks_ramp: false,
             swatch: 0,
             copied_cels: Vec::new(),
+            export_choices: ExportChoices::default(),
             preview: None,
             anchor: None,
             peek: Default::default(),
@@ -165,6 +180,9 @@ impl Desk {
     pub fn adjust(&mut self, change: impl FnOnce(&mut Settings)) {
         let mut settings = self.settings;
         change(&mut settings);
+        // Neither may go on unseen, once the bar shows other options.
+        self.picks_ramp &= (settings.tool, settings.ink) == (self.settings.tool, self.settings.ink);
+        self.session.kit.brush.take_if(|_| settings.brush != self.settings.brush);
         match &mut self.resting {
             Some(_) if settings.tool != self.settings.tool => self.finish_gesture(),
             Some(resting) => resting.restyle(&settings),
@@ -183,7 +201,7 @@ impl Desk {
         let left = self.session.open(editor);
         self.adjust(|settings| settings.doubled_axis = None);
         (self.peek, self.trial, self.question, self.anchor, self.edits_swatch) = Default::default();
-        (self.following, self.company) = Default::default();
+        (self.following, self.company, self.export_choices, self.picks_ramp) = Default::default();
         self.marked.clear();
         self.stroke_ends.clear();
         self.show_whole();
@@ -194,12 +212,11 @@ impl Desk {
 
     /// Lets other replicas' changes in. `receive` is told where a gesture is under way, which must not be disturbed.
     pub fn follow_log<T>(&mut self, receive: impl FnOnce(&mut Editor, Option<Place>) -> T) -> T {
-        let (before, place) = (self.document().clone(), self.session.place);
-        let result = receive(
-            &mut self.session.editor,
-            (self.drag.is_some() || self.resting.is_some()).then_some(place),
-        );
-        if !Arc::ptr_eq(before.structure(), self.document().structure()) {
+        let (before, place, revision) =
+            (self.document().clone(), self.session.place, self.session.revision());
+        let is_busy = self.drag.is_some() || self.resting.is_some() || self.session.is_dragging;
+        let result = receive(&mut self.session.editor, is_busy.then_some(place));
+        if self.session.revision() != revision {
             self.session.keep_place(&before);
         }
         if before.bounds != self.document().bounds

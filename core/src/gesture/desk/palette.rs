@@ -22,33 +22,43 @@ impl Desk {
 
     pub fn choose_swatch(&mut self, index: usize) {
         let Some(color) = self.document().palette.get(index).copied() else { return };
-        let ramp = &mut self.session.kit.ramp;
+        let id = self.document().swatch_ids.get(index).unwrap_or_default();
+        let ramp = &mut self.session.ramp;
         if !self.picks_ramp {
             self.swatch = index;
             self.adjust(|settings| settings.primary = color);
-        } else if ramp.contains(&color) {
-            ramp.retain(|other| *other != color);
+        } else if ramp.contains(&id) {
+            ramp.retain(|other| *other != id);
         } else {
-            ramp.push(color);
+            ramp.push(id);
         }
+    }
+
+    /// The ramp becomes the swatches at these positions.
+    pub fn set_ramp(&mut self, positions: impl IntoIterator<Item = usize>) {
+        let ids = self.document().swatch_ids.clone();
+        self.session.ramp = positions.into_iter().filter_map(|position| ids.get(position)).collect();
     }
 
     /// The ramp becomes the swatches from the person's own to this one.
     pub fn ramp_to(&mut self, to: usize) {
         let from = self.swatch_index().unwrap_or(to);
-        let mut ramp = self.document().palette.get(from.min(to)..=from.max(to)).unwrap_or_default().to_vec();
+        self.set_ramp(from.min(to)..=from.max(to));
         if to < from {
-            ramp.reverse();
+            self.session.ramp.reverse();
         }
-        self.session.kit.ramp = ramp;
     }
 
-    /// Adds to the palette those that it lacks.
+    /// The palette ends in it, in its order. A colour that the palette has already is there twice, so that no other
+    /// ramp loses it and no swatch moves.
     pub fn add_ramp(&mut self, ramp: Vec<Color>) -> Result<()> {
-        let mut palette = self.document().palette.clone();
-        palette.extend(ramp.iter().filter(|color| !self.document().palette.contains(color)));
-        self.arrange(Arrangement::SetPalette(palette))?;
-        self.session.kit.ramp = ramp;
+        let palette = self.document().palette.clone();
+        let known = palette.windows(ramp.len().max(1)).position(|run| run == ramp);
+        if known.is_none() {
+            self.arrange(Arrangement::SetPalette([&palette[..], &ramp].concat()))?;
+        }
+        let first = known.unwrap_or(palette.len());
+        self.set_ramp(first..first + ramp.len());
         Ok(())
     }
 

@@ -85,7 +85,7 @@ impl Desk {
 
     /// Focus has left the page, so no release may ever come.
     pub fn let_go(&mut self) {
-        (self.pointers, self.space_held) = (Pointers::Idle, false);
+        (self.pointers, self.space_held, self.session.is_dragging) = (Pointers::Idle, false, false);
         self.release();
     }
 
@@ -118,8 +118,16 @@ impl Desk {
         self.note_range();
         // Picking a colour leaves a resting shape as it is.
         let goes_on = tool.at(&self.session, press) == self.settings.tool;
+        if goes_on && self.resting.as_ref().is_some_and(|resting| !resting.takes(&self.session, press)) {
+            let kept = self.confirm();
+            if kept.is_err() {
+                return self.report(kept);
+            }
+            self.report(Ok(()));
+            self.session.kit.words.clear();
+        }
         let resumed = self.resting.take_if(|_| goes_on).map(|mut drag| {
-            drag.pressed(press);
+            drag.pressed(&self.session, press);
             Ok(drag)
         });
         match resumed.unwrap_or_else(|| tool.begin(&self.session, &self.settings, Press { last, ..press })) {
@@ -159,8 +167,8 @@ impl Desk {
 
     pub(super) fn release(&mut self) {
         let Some(mut drag) = self.drag.take() else { return };
-        if drag.released() == Released::Resting && self.pressed_with == self.settings.tool {
-            self.errands.extend((self.settings.tool == TEXT).then_some(Errand::FocusWords));
+        if drag.released(&self.session) == Released::Resting && self.pressed_with == self.settings.tool {
+            self.errands.extend((self.settings.tool == TEXT).then_some(Errand::FocusWords { selects: true }));
             self.rest(Some(drag));
         } else {
             self.rest(None);

@@ -1,10 +1,8 @@
 //! What the person does to all the cels and layers of the timeline's range.
 
 use super::Desk;
-use crate::document::{FrameId, LayerId, Place};
-use crate::edit::{
-    Actor, Arrangement, CelEdit, Clip, Command, LayerSettings, Mark, NewLayer, Paint, Pass, Request,
-};
+use crate::document::{CelSettings, FrameId, LayerId, Place};
+use crate::edit::{Arrangement, CelEdit, LayerSettings, NewLayer};
 use crate::error::{Result, counted};
 use crate::{ensure, error};
 
@@ -120,7 +118,11 @@ impl Desk {
         let (document, frames, chosen) = (self.document(), self.frames_in_range(), self.cel_layers());
         let layers: Vec<LayerId> = self.cel_rows().into_iter().filter(|id| chosen.contains(id)).collect();
         self.ensure_no_tilemap(&layers)?;
-        let clip = |place| Clip { mask: Default::default(), cel: document.whole_picture(place).rendered() };
+        let clip = |place: Place| {
+            let copied = document.linked(place).into_iter().filter(|other| frames.contains(&other.frame));
+            let link = document.settings(place).link.filter(|_| copied.count() > 1);
+            (document.whole_picture(place).rendered(), CelSettings { link, ..document.settings(place) })
+        };
         let copied = layers
             .iter()
             .map(|&layer| frames.iter().map(|&frame| clip(Place { frame, layer })).collect())
@@ -161,18 +163,17 @@ impl Desk {
                 },
             )?;
         self.ensure_no_tilemap(&layers)?;
-        let mut passes = Vec::new();
+        let mut pasted = Vec::new();
         for (&layer, row) in layers.iter().zip(&self.copied_cels) {
-            for (frame, clip) in frames.iter().zip(row) {
-                let place = Place { frame: frame.id, layer };
-                passes.extend([
-                    Pass::new(place, vec![Mark::Clear]),
-                    Pass::new(place, vec![clip.stamp()]).overflowing(),
-                ]);
+            for (frame, (cel, settings)) in frames.iter().zip(row) {
+                pasted.push((
+                    Place { frame: frame.id, layer },
+                    cel.cropped(document.reach()),
+                    settings.clone(),
+                ));
             }
         }
-        let request =
-            Request::new(Command::Paint(Paint { passes, ..Paint::default() }), Actor::Person, "pasted cels");
-        self.edit(|session| session.apply(request)).map(drop)
+        self.session.ensure_drawable_at(&Vec::from_iter(pasted.iter().map(|(place, ..)| *place)), false)?;
+        self.arrange(Arrangement::PasteCels(pasted))
     }
 }

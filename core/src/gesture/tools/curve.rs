@@ -18,6 +18,7 @@ pub const CURVE: Tool = Tool(&Descriptor {
 const FORM: Form = Form {
     what: "curve",
     most_pins: 3,
+    is_blank: |_, pins| pins.len() < 2,
     shape: |_, pins, settings| {
         Ok(match *pins {
             [start, end, through] => {

@@ -49,7 +49,7 @@ impl Spreading {
     fn mark(&self, session: &Session) -> Mark {
         let (settings, from, canvas) =
             (self.inking.settings, self.inking.press.at, session.document().bounds);
-        let stops = Some(session.kit.ramp.clone()).filter(|ramp| ramp.len() > 1);
+        let stops = Some(session.ramp_colors()).filter(|ramp| ramp.len() > 1);
         let stops = self.inking.ramp(stops.unwrap_or(vec![settings.primary, settings.secondary]));
         let middle = if settings.radial {
             from
@@ -59,7 +59,11 @@ impl Spreading {
         let lap = session
             .lap()
             .map(|lap| lap.shifted(middle - point(lap.width() / 2, lap.height() / 2) - lap.origin()));
-        let ink = Ink::Gradient(Gradient { lap, ..Gradient::between(from, self.to, stops, settings.radial) });
+        let ink = Ink::Gradient(Gradient {
+            lap,
+            erases: false,
+            ..Gradient::between(from, self.to, stops, settings.radial)
+        });
         // A gradient often starts just outside what it fills.
         let seed = lap.map_or(
             point(from.x.clamp(canvas.left, canvas.right), from.y.clamp(canvas.top, canvas.bottom)),

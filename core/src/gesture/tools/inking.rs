@@ -52,7 +52,7 @@ impl Inking {
         match self.settings.ink {
             InkKind::Dither => Ink::Screen(color, self.settings.dither),
             InkKind::Random if !color.is_empty() => Ink::Scattered(self.press.seed),
-            InkKind::Shade => Ink::Adjusted(Adjustment::along(&self.ramp(session.kit.ramp.clone())).into()),
+            InkKind::Shade => Ink::Adjusted(Adjustment::along(&self.ramp(session.ramp_colors())).into()),
             _ => Ink::Solid(color),
         }
     }
@@ -75,7 +75,9 @@ impl Inking {
         let cause = match outcome.report.obstacle.filter(|_| outcome.report.wrote.last() == Some(&false)) {
             Some(Obstacle::Edge) => Some("That is outside the canvas."),
             Some(Obstacle::Selection) => Some("That is outside the selection. Deselect to draw there."),
-            Some(Obstacle::Filter) => Some("Alpha lock paints only over pixels that are painted already."),
+            Some(Obstacle::Filter) => Some(
+                "Nothing is painted there. Alpha lock, and a gradient over the art, change only painted pixels.",
+            ),
             Some(Obstacle::Screen) => Some("Dither paints only some pixels, and none of those."),
             Some(Obstacle::Unchanged) => Some("No pixel there has a colour with a next one in the ramp."),
             None => (is_clear && !self.erases && !self.press.secondary && outcome.patch.is_empty())

@@ -133,12 +133,17 @@ pub trait Drag {
 
     fn moved(&mut self, _to: Point, _shift: bool) {}
 
-    fn released(&mut self) -> Released {
+    fn released(&mut self, _session: &Session) -> Released {
         Released::Finished
     }
 
+    /// Whether a press is for this gesture, which rests. Any other keeps it, and begins anew.
+    fn takes(&self, _session: &Session, _press: Press) -> bool {
+        true
+    }
+
     /// Another press, on a gesture that rests.
-    fn pressed(&mut self, _press: Press) {}
+    fn pressed(&mut self, _session: &Session, _press: Press) {}
 
     /// Takes back the latest press alone. Says whether anything is left.
     fn withdraw(&mut self) -> bool {
@@ -241,7 +246,7 @@ impl Tool {
             session.ensure_drawable(false)?;
         }
         let lacks_ramp =
-            tool.has(options::INK) && settings.ink == InkKind::Shade && session.kit.ramp.len() < 2;
+            tool.has(options::INK) && settings.ink == InkKind::Shade && session.ramp_colors().len() < 2;
         ensure!(
             !lacks_ramp,
             NotFound,

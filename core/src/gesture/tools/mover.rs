@@ -15,19 +15,35 @@ pub const MOVE: Tool = Tool(&Descriptor {
     begin: |session, _, press| {
         let carried =
             session.map_shift(Point::default()).is_none().then(|| session.pick_up_or_all()).transpose()?;
-        Ok(Box::new(Moving { carried, from: press.at, offset: Point::default() }))
+        Ok(Box::new(Moving {
+            carried,
+            revision: session.revision(),
+            from: press.at,
+            offset: Point::default(),
+        }))
     },
 });
 
 struct Moving {
     /// `None` for a whole tilemap or a reference.
     carried: Option<Carried>,
+    /// When it was picked up.
+    revision: u64,
     from: Point,
     offset: Point,
 }
 
 impl Moving {
+    fn carried(&self, session: &Session) -> Option<Carried> {
+        let is_stale = self.carried.is_some() && session.has_taken_back_since(self.revision);
+        if is_stale { session.pick_up_or_all().ok() } else { self.carried.clone() }
+    }
+
+    /// In the units of what is carried.
     fn offset(&self, session: &Session) -> Point {
+        if let Some(grid) = self.carried.as_ref().and_then(|carried| carried.cells) {
+            return grid.cells_in(self.offset);
+        }
         let corner = self
             .carried
             .as_ref()
@@ -45,7 +61,7 @@ impl Drag for Moving {
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
         let offset = Some(self.offset(session)).filter(|offset| *offset != Point::default())?;
-        let Some(carried) = &self.carried else {
+        let Some(carried) = &self.carried(session) else {
             let request = Request::new(Command::Arrange(session.map_shift(offset)?), Actor::Person, "");
             return Some(session.editor.prepare(&request).ok()?.document);
         };
@@ -56,13 +72,15 @@ impl Drag for Moving {
     }
 
     fn marquee(&self, session: &Session) -> Option<Mask> {
-        let mask = self.carried.as_ref()?.clip.mask.shifted(self.offset(session));
+        let carried = self.carried.as_ref()?;
+        let moved = carried.clip.mask.shifted(self.offset(session));
+        let mask = carried.cells.map(|grid| grid.pixels_under(&moved)).unwrap_or(moved);
         Some(session.lap().map(|lap| mask.wrapped(lap)).unwrap_or(mask))
     }
 
     fn finish(&self, session: &mut Session) -> Result<Trace> {
         let offset = self.offset(session);
-        match (&self.carried, session.map_shift(offset)) {
+        match (&self.carried(session), session.map_shift(offset)) {
             (Some(carried), _) if offset != Point::default() => {
                 _ = session.transform(carried, Motion::Shift(offset))?
             }

@@ -10,12 +10,14 @@ use crate::edit::{Mark, Session};
 use crate::error::Result;
 use crate::geometry::{Point, distance};
 use crate::gesture::Settings;
-use crate::raster::Shape;
+use crate::raster::{Lettering, Shape};
 
 pub struct Form {
     pub what: &'static str,
-    /// Once it has this many pins, a press moves the last.
+    /// Once it has this many pins, a press away from them keeps it and begins another.
     pub most_pins: usize,
+    /// Whether there is nothing to keep yet.
+    pub is_blank: fn(&Session, &[Point]) -> bool,
     pub shape: fn(&Session, &[Point], &Settings) -> Result<Shape>,
 }
 
@@ -39,6 +41,22 @@ impl Pinned {
         Box::new(Self { form, inking, pins, earlier: Vec::new(), held, is_click_on_pin: false })
     }
 
+    /// A text is held anywhere. Pins never take all of a short line, which could then not be bent.
+    fn pin_under(&self, session: &Session, press: Press) -> Option<usize> {
+        if let Ok(Mark::Draw(text @ Shape::Text { .. }, _)) = self.mark(session)
+            && text.mask().bounds().is_some_and(|bounds| bounds.contains(press.at))
+        {
+            return Some(0);
+        }
+        let gap = |index: &usize| distance(self.pins[*index].centre(), press.sample.exact);
+        let nearest = (0..self.pins.len()).min_by(|one, other| gap(one).total_cmp(&gap(other)));
+        let reach = match self.pins[..] {
+            [start, end] => press.reach.min(distance(start.centre(), end.centre()) / 4.0),
+            _ => press.reach,
+        };
+        nearest.filter(|index| self.pins[*index] == press.at || gap(index) <= reach)
+    }
+
     fn mark(&self, session: &Session) -> Result<Mark> {
         let shape = (self.form.shape)(session, &self.pins(session), &self.inking.settings)?;
         Ok(Mark::Draw(shape, self.inking.ink(session)))
@@ -46,11 +64,15 @@ impl Pinned {
 }
 
 impl Drag for Pinned {
-    fn pressed(&mut self, press: Press) {
+    fn takes(&self, session: &Session, press: Press) -> bool {
+        self.pins.len() < self.form.most_pins
+            || (self.form.is_blank)(session, &self.pins)
+            || self.pin_under(session, press).is_some()
+    }
+
+    fn pressed(&mut self, session: &Session, press: Press) {
         self.earlier.push(self.pins.clone());
-        let gap = |index: &usize| distance(self.pins[*index].centre(), press.sample.exact);
-        let nearest = (0..self.pins.len()).min_by(|one, other| gap(one).total_cmp(&gap(other)));
-        let under = nearest.filter(|index| self.pins[*index] == press.at || gap(index) <= press.reach);
+        let under = self.pin_under(session, press);
         if under.is_none() {
             self.pins.truncate(self.form.most_pins - 1);
             self.pins.push(press.at);
@@ -69,10 +91,11 @@ impl Drag for Pinned {
     }
 
     /// A click on the first pin or the last confirms, so a double click does too.
-    fn released(&mut self) -> Released {
+    fn released(&mut self, session: &Session) -> Released {
         let is_at_an_end = [0, self.pins.len() - 1].contains(&self.held.0);
         self.pins.dedup();
-        if self.is_click_on_pin && is_at_an_end && self.pins.len() > 1 {
+        let waits_for_words = self.form.most_pins == 1 && (self.form.is_blank)(session, &self.pins);
+        if self.is_click_on_pin && is_at_an_end && !waits_for_words {
             Released::Finished
         } else {
             Released::Resting
@@ -98,6 +121,14 @@ impl Drag for Pinned {
     }
 
     fn finish(&self, session: &mut Session) -> Result<Trace> {
-        self.inking.commit(session, self.mark(session)?, self.pins.last().copied())
+        if (self.form.is_blank)(session, &self.pins) {
+            return Ok(Trace::default());
+        }
+        let mark = self.mark(session)?;
+        if let Mark::Draw(Shape::Text { text, .. }, _) = &mark {
+            let warning = |lacking: char| format!("The font has no {lacking:?}, so that is a question mark.");
+            session.warnings.extend(Lettering::lacking(text).map(warning));
+        }
+        self.inking.commit(session, mark, self.pins.last().copied())
     }
 }

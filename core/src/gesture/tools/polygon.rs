@@ -17,6 +17,7 @@ pub const POLYGON: Tool = Tool(&Descriptor {
 const FORM: Form = Form {
     what: "polygon",
     most_pins: 1024,
+    is_blank: |_, _| false,
     shape: |_, pins, settings| {
         Ok(thickened(Shape::Polygon { points: pins.to_vec(), filled: settings.filled }, settings))
     },

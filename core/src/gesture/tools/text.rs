@@ -44,8 +44,9 @@ pub const TEXT: Tool = Tool(&Descriptor {
 const FORM: Form = Form {
     what: "text",
     most_pins: 1,
+    is_blank: |session, _| session.kit.words.trim().is_empty(),
     shape: |session, pins, settings| {
-        Lettering::check(&session.kit.words).map_err(|error| error.within("Text"))?;
-        Ok(Shape::Text { at: pins[0], text: session.kit.words.clone(), lettering: settings.lettering })
+        let text = session.kit.words.chars().take(Lettering::MAX_LENGTH).collect();
+        Ok(Shape::Text { at: pins[0], text, lettering: settings.lettering })
     },
 };

@@ -1,11 +1,11 @@
 use super::options::{Control, ToolOption, option, switch};
 use super::{Descriptor, Drag, Role, Tool, Trace};
 use crate::color::Color;
-use crate::document::{Document, Placed, Tilemap};
+use crate::document::{Document, Grid, Placed, Tilemap};
 use crate::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
 use crate::error;
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, point};
 use crate::gesture::{Laying, Settings};
 use crate::raster::{Brush, Shape};
 
@@ -38,9 +38,24 @@ pub const TILE: Tool = Tool(&Descriptor {
         session.ensure_drawable(true)?;
         let map = map.ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))?;
         let value = if press.secondary { Color::EMPTY } else { settings.tile.value() };
-        Ok(Box::new(Placing { trail: vec![map.grid.cell_at(press.at)], map, value, settings: *settings }))
+        Ok(Box::new(Placing {
+            trail: vec![cell_at(&map, press.at, settings.tiled)],
+            map,
+            value,
+            settings: *settings,
+        }))
     },
 });
+
+/// In tiled mode it is the canvas that repeats, which may end in the middle of a cell. Each copy of it counts as all the
+/// cells that it touches.
+fn cell_at(Tilemap { grid, canvas, .. }: &Tilemap, at: Point, is_tiled: bool) -> Point {
+    if !is_tiled {
+        return grid.cell_at(at);
+    }
+    let (copy, cells) = (Grid(*canvas).cell_at(at), grid.cells_of(*canvas));
+    grid.cell_at(canvas.wrap(at)) + point(copy.x * cells.width(), copy.y * cells.height())
+}
 
 struct Picking {
     map: Tilemap,
@@ -54,7 +69,8 @@ impl Drag for Picking {
     }
 
     fn adjust(&self, _session: &Session, settings: &mut Settings) {
-        settings.tile = Placed::of(self.map.cells.pixel(self.map.grid.cell_at(self.at)));
+        let at = if settings.tiled { self.map.canvas.wrap(self.at) } else { self.at };
+        settings.tile = Placed::of(self.map.cells.pixel(self.map.grid.cell_at(at)));
     }
 
     fn cancel(&self, settings: &mut Settings) {
@@ -83,11 +99,7 @@ impl Placing {
             }
             Laying::Fill => Mark::Fill { seed: first, contiguous: true, each_side: true, ink },
         };
-        let cell_of = |span: &crate::geometry::Span| self.map.grid.cells_of(span.rect());
-        let selection = session.selection_mask().map(|mask| {
-            crate::geometry::Mask::of_points(mask.spans().iter().flat_map(|span| cell_of(span).points()))
-                .into()
-        });
+        let selection = session.selection_mask().map(|mask| self.map.grid.cells_under(&mask).into());
         Command::paint(
             &[session.place],
             vec![mark],
@@ -98,7 +110,7 @@ impl Placing {
 
 impl Drag for Placing {
     fn moved(&mut self, to: Point, _shift: bool) {
-        let cell = self.map.grid.cell_at(to);
+        let cell = cell_at(&self.map, to, self.settings.tiled);
         self.trail.extend((self.trail.last() != Some(&cell)).then_some(cell));
     }
 

@@ -7,7 +7,9 @@ use crate::{ensure, error};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub const VERSION: u8 = 2;
+pub const VERSION: u8 = 3;
+/// It lacks a change's legend and recipe and a snapshot's runs by seat, and is otherwise the same.
+pub(super) const VERSION_TWO: u8 = 2;
 /// No tile of a canvas is further from the origin.
 const FURTHEST_KEY: i32 = 257;
 
@@ -88,7 +90,7 @@ impl<'a> Reader<'a> {
         let (sealed, sum) = bytes.split_last_chunk().ok_or_else(|| damaged("a record is cut short"))?;
         match sealed {
             [version, ..] if *version > VERSION => Err(newer((*version).into())),
-            [VERSION, rest @ ..] if checksum(sealed) == *sum => Ok(Self(rest)),
+            [VERSION | VERSION_TWO, rest @ ..] if checksum(sealed) == *sum => Ok(Self(rest)),
             _ => Err(damaged("a record has changed")),
         }
     }

@@ -1,11 +1,11 @@
 //! A change as bytes. Its size goes with what it wrote, and not with the document.
 
-use super::bytes::{Reader, Writer};
+use super::bytes::{Reader, VERSION_TWO, Writer, damaged};
 use super::snapshot::{Distinct, MAX_TILES, Tiles};
 use crate::document::footprint::Bits;
 use crate::document::{MAX_NAME, Tile};
 use crate::edit::Actor;
-use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Ops, Story, TileWrite, Write};
+use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Legend, Ops, Story, TileWrite, Write};
 use crate::error::{Result, shortened};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -105,6 +105,7 @@ pub fn encode_change(change: &Change) -> Vec<u8> {
         writer.number(number);
     }
     writer.json(&(what, story.get(), walk, marks, &ops.records));
+    writer.json(&(&ops.legend, &ops.recipe));
     writer.writes(&ops.writes);
     writer.0.extend(by.bytes());
     writer.sealed()
@@ -120,7 +121,12 @@ fn read_change(bytes: &[u8], held: &Tiles) -> Result<Change> {
     let (time, revision) = (reader.number()?, reader.number()?);
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
     let (what, story, walk, marks, records): (String, Option<Story>, _, _, _) = reader.json()?;
-    let ops = Ops { records, writes: reader.writes(MAX_TILES, held)? };
+    let (legend, recipe): (Option<Legend>, _) =
+        if bytes[0] == VERSION_TWO { (None, None) } else { reader.json()? };
+    if legend.as_ref().is_some_and(|legend| !legend.is_valid()) {
+        return Err(damaged("a change names tiles that cannot be"));
+    }
+    let ops = Ops { records, writes: reader.writes(MAX_TILES, held)?, legend, recipe };
     let story = story.map(|Story { text, detail }| Story {
         text: shortened(&text, MAX_TOLD),
         detail: shortened(&detail, MAX_TOLD),

@@ -1,4 +1,4 @@
-//! Stored format 2: changes and snapshots as bytes. Every reader is bounded by the bytes that it is given.
+//! Stored formats 2 and 3: changes and snapshots as bytes. Every reader is bounded by the bytes that it is given.
 
 mod bytes;
 mod change;

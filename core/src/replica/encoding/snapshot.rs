@@ -1,10 +1,10 @@
 //! A snapshot as a root, which names its tiles by their content, so that snapshots share them.
 
-use super::bytes::{Reader, Writer, damaged};
+use super::bytes::{Reader, VERSION_TWO, Writer, damaged};
 use super::{Encoded, encode_tile};
 use crate::document::footprint::ALL;
 use crate::document::{Cel, ContentId, Document, FrameId, LayerId, Place, Tile};
-use crate::edit::change::{Counts, Progress, Record, Snapshot, State};
+use crate::edit::change::{Counts, Progress, Record, SeatRuns, Snapshot, State};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::replica::Ledger;
@@ -88,10 +88,16 @@ impl Reader<'_> {
     }
 
     /// The position, the revision and the counts.
-    fn numbers(&mut self) -> Result<(u64, u64, Counts)> {
+    fn numbers(&mut self, version: u8) -> Result<(u64, u64, Counts)> {
         let (position, revision) = (self.number()?, self.number()?);
         let counts = self.list(MAX_PLACES, |reader| Ok((reader.number()?, reader.number()?)))?;
-        Ok((position, revision, Counts(Rc::new(counts.into_iter().collect()))))
+        let seat = |reader: &mut Self| {
+            let (seat, retired) = (reader.number()?, reader.number()?);
+            Ok((seat, SeatRuns { retired, recent: reader.list(MAX_PLACES, Self::number)?.into() }))
+        };
+        let seats = if version == VERSION_TWO { Vec::new() } else { self.list(MAX_PLACES, seat)? };
+        let (runs, seats) = (Rc::new(counts.into_iter().collect()), Rc::new(seats.into_iter().collect()));
+        Ok((position, revision, Counts { runs, seats }))
     }
 
     /// What follows the layout, in the root of a shared document.
@@ -105,8 +111,8 @@ impl Reader<'_> {
     }
 
     /// All of a root but the names of its tiles.
-    fn body(&mut self, tiles: &[Rc<Tile>]) -> Result<Snapshot> {
-        let (position, revision, counts) = self.numbers()?;
+    fn body(&mut self, tiles: &[Rc<Tile>], version: u8) -> Result<Snapshot> {
+        let (position, revision, counts) = self.numbers(version)?;
         let records: Vec<Record> = self.json()?;
         let state = State::from_parts(records, self.layout(tiles, Cel::from_iter)?)
             .ok_or_else(|| damaged("its structure is not valid"))?;
@@ -131,10 +137,17 @@ fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>
     let mut writer = Writer::default();
     writer.number(at.position);
     writer.number(*revision);
-    writer.count(counts.0.len());
-    for (run, count) in counts.0.iter() {
+    writer.count(counts.runs.len());
+    for (run, count) in counts.runs.iter() {
         writer.number(*run);
         writer.number(*count);
+    }
+    writer.count(counts.seats.len());
+    for (seat, SeatRuns { retired, recent }) in counts.seats.iter() {
+        writer.number(*seat);
+        writer.number(*retired);
+        writer.count(recent.len());
+        recent.iter().for_each(|run| writer.number(*run));
     }
     writer.json(&state.records().collect::<Vec<_>>());
     writer.layout(&cels, &places);
@@ -183,20 +196,20 @@ pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + us
 /// From all the pieces, joined.
 pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
     let (mut reader, mut tiles) = (Reader(bytes), Vec::new());
-    reader.take(1)?;
+    let version = reader.take(1)?[0];
     while reader.one_of(&[false, true])? {
         if tiles.len() == MAX_TILES {
             return Err(damaged("it has too many tiles"));
         }
         tiles.push(Rc::new(reader.colors(&ALL)?));
     }
-    Ok(Snapshot { at: Progress::default(), revision: 0, ..reader.body(&tiles)? })
+    Ok(Snapshot { at: Progress::default(), revision: 0, ..reader.body(&tiles, version)? })
 }
 
 /// Where a root stands in the log. That needs no tile.
 pub fn ledger_of(root: &[u8]) -> Result<Ledger> {
     let mut reader = Reader::unsealing(root)?;
-    let (tiles, (position, _, counts)) = (reader.tile_ids()?, reader.numbers()?);
+    let (tiles, (position, _, counts)) = (reader.tile_ids()?, reader.numbers(root[0])?);
     reader.bytes()?;
     reader.layout(&tiles, drop)?;
     reader.ledger(position, counts)
@@ -211,7 +224,7 @@ pub fn tiles_named(root: &[u8]) -> Result<Vec<ContentId>> {
 pub fn decode_root(root: &[u8], tiles: &Tiles) -> Result<Snapshot> {
     let mut reader = Reader::unsealing(root)?;
     let tiles: Option<Vec<_>> = reader.tile_ids()?.iter().map(|id| tiles.get(id).cloned()).collect();
-    reader.body(&tiles.ok_or_else(|| damaged("some of its pixels are missing or changed"))?)
+    reader.body(&tiles.ok_or_else(|| damaged("some of its pixels are missing or changed"))?, root[0])
 }
 
 /// A document in one buffer, to pass between the page and its worker.

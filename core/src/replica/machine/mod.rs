@@ -348,7 +348,7 @@ impl Replica {
         let unsent: Vec<_> = editor
             .unsaved()
             .rev()
-            .take_while(|change| self.sent.is_none_or(|sent| change.id > sent))
+            .take_while(|change| self.sent.is_none_or(|sent| change.id.0 != sent.0 || change.id > sent))
             .collect();
         if let Some(latest) = unsent.first() {
             (self.sent, self.card) = (Some(latest.id), Some(Card::plain(editor.document(), 0)));

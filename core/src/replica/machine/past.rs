@@ -64,8 +64,7 @@ impl Replica {
             && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
         {
             let history = editor.history();
-            let past =
-                (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor().clone()));
+            let past = (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor()));
             self.amend(Amendment::Checkpoint {
                 origin: self.outline.origin,
                 latest: editor.confirmed().clone(),

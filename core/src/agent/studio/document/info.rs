@@ -46,10 +46,7 @@ fn layer(document: &Document, layer: &Layer) -> Value {
     }
     fields.set("kind", layer.is_group().then_some("group"));
     if let Some(tileset) = layer.tileset().and_then(|id| document.tileset(id).ok()) {
-        fields
-            .always("kind", "tilemap")
-            .always("cell", tileset.size)
-            .always("tiles", document.tile_count(tileset) - 1);
+        fields.always("kind", "tilemap").always("cell", tileset.size).always("tiles", tileset.count - 1);
     }
     fields.set(
         "parent",

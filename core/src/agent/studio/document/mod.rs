@@ -162,17 +162,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             }));
         }
         Op::Open => answer = open(call, needed(input.text("name")?, "name", "a name from document list")?)?,
-        Op::Duplicate => {
-            let (mut copy, name) = (call.document().clone(), input.text("name")?);
-            copy.rename(&name.map_or_else(
-                || Ok(unused_name(&copy.name, |name| is_taken(call, name))),
-                |name| new_name(call, Some(name)),
-            )?);
-            call.session.allow(Intrusion::Leaving)?;
-            call.agent.keys.hand_on_to(&copy.name);
-            answer.summary = format!("Made the copy {}", quoted(&copy.name));
-            answer.effect = Some(Effect::Create(copy));
-        }
+        Op::Duplicate => answer = open_copy(call, call.document().clone(), input.text("name")?)?,
         Op::Versions => {
             answer.effect =
                 Some(Effect::Versions(VersionCall::List(input.text("cursor")?.map(String::from))));
@@ -194,6 +184,18 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         _ => answer = arranging::run(call, input, op)?,
     }
     Ok(answer)
+}
+
+/// Without a name, it gets a free one that is like its own.
+pub(super) fn open_copy(call: &mut Call, mut copy: Document, name: Option<&str>) -> Result<Answer> {
+    copy.rename(&name.map_or_else(
+        || Ok(unused_name(&copy.name, |name| is_taken(call, name))),
+        |name| new_name(call, Some(name)),
+    )?);
+    call.session.allow(Intrusion::Leaving)?;
+    call.agent.keys.hand_on_to(&copy.name);
+    let summary = format!("Made the copy {}", quoted(&copy.name));
+    Ok(Answer { summary, effect: Some(Effect::Create(copy)), ..Answer::default() })
 }
 
 /// What a call wants of the open document's versions, which are in storage.

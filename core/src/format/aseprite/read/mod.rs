@@ -74,7 +74,11 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     let origin =
         extras.as_ref().map_or(point(0, 0), |extras| point(extras.origin[0].into(), extras.origin[1].into()));
     let bounds = Budget::default().spend(header.width.into(), header.height.into(), 1)?.shifted(origin);
-    let mut budget = if extras.is_some() { Budget { bytes: OWN_FILE_BYTES } } else { Budget::default() };
+    let mut budget = if extras.is_some() {
+        Budget { bytes: OWN_FILE_BYTES, ..Budget::default() }
+    } else {
+        Budget::default()
+    };
     cels::spend(&frames, &mut budget)?;
     // What is left is for tilesets.
     budget.bytes = budget.bytes.min(Budget::default().bytes);

@@ -173,6 +173,7 @@ impl Reader {
             self.decoded.document.tilesets.len(),
         );
         let tileset = Tileset {
+            tile_ids: Default::default(),
             id,
             name,
             size,

@@ -75,7 +75,7 @@ impl<'a> Cels<'a> {
 
     pub fn tiles(&mut self, tileset: &Tileset) -> Vec<u8> {
         let sheet = self.document.held(Place::of_sheet(tileset.id));
-        let tiles = (0..self.document.tile_count(tileset))
+        let tiles = (0..tileset.count)
             .map(|number| self.pixels(&sheet.image(Tileset::slot(tileset.size, number)).pixels, false));
         compress(&tiles.collect::<Vec<_>>().concat())
     }

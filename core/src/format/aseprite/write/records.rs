@@ -132,8 +132,7 @@ pub fn slice(document: &Document, slice: &Slice) -> Chunks {
 /// `compressed` is its tiles, one under the other.
 pub fn tileset(document: &Document, index: usize, compressed: &[u8]) -> Chunks {
     let tileset = &document.tilesets[index];
-    let (count, kept) =
-        (document.tile_count(tileset) as usize, tileset.kept.get(kept::FLAGS).unwrap_or_default());
+    let (count, kept) = (tileset.count as usize, tileset.kept.get(kept::FLAGS).unwrap_or_default());
     let mut kept = Bytes(&kept);
     let (flags, base_index, link) =
         (kept.double_word().unwrap_or(0), kept.word().unwrap_or(1), kept.take(8).unwrap_or_default());
