@@ -121,16 +121,6 @@ pub fn pause(milliseconds: i32) -> impl Future<Output = ()> {
     receiver.map(drop)
 }
 
-/// `assets/boot.js` then turns to the rest of the program.
-pub fn tell_started() {
-    let _ = web_sys::Event::new("started").and_then(|event| window().dispatch_event(&event));
-}
-
-/// On a first visit most of the program arrives after the start. Running it sooner blocks the page until it has.
-pub async fn until_loaded_whole() {
-    let _ = settle(get(&window(), "loadedWhole")).await;
-}
-
 /// Lets the page answer and paint. Unlike a timer, a message is not held back in a hidden tab.
 pub async fn next_task() {
     if let Ok(channel) = web_sys::MessageChannel::new() {

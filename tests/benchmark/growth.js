@@ -1,5 +1,5 @@
 // Ten times the layers, and ten times the documents. The tools' table has the pixels, and the animation's the frames.
-import { hasControls } from "../browser/support/first-visit.js";
+import { hasControls } from "./first-visit.js";
 import { busyPicture, clickOn, heapSize, longestTask, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
 import { start } from "./starting.js";
 

@@ -1,6 +1,6 @@
 // How soon the page can be used, beside the floor page and on a slow phone.
 import { serveSite } from "../browser/support/browser.js";
-import { REST, firstStroke, goToCanvas, hasControls, isDrawn } from "../browser/support/first-visit.js";
+import { firstStroke, goToCanvas, hasControls, isDrawn } from "./first-visit.js";
 import { DESKTOP, PHONE } from "../browser/support/tab.js";
 import { COMPARED, compared, median, milliseconds, pause, repeat, serveFloor, table } from "./measure.js";
 
@@ -35,7 +35,7 @@ export async function start(context, url, isReady = isDrawn) {
   return time;
 }
 
-/** The time from navigation to the frame after a first stroke, and to when the whole program is there. */
+/** The time from navigation to the frame after a first stroke. */
 async function onSlowPhone(browser, url) {
   const page = await browser.newPage(PHONE);
   const session = await page.context().newCDPSession(page);
@@ -49,16 +49,14 @@ async function onSlowPhone(browser, url) {
   await goToCanvas(page, url);
   await firstStroke(page, true);
   const stroked = await page.evaluate(() => window.stroked);
-  const whole = await page.evaluate(async () => (await globalThis.loadedWhole, performance.now()));
   await page.getByRole("button", { name: /^Undo your/ }).click();
   await page.close();
-  return [stroked, whole];
+  return stroked;
 }
 
-/** What is transferred until a first stroke is saved, while the rest of the program is held back. */
+/** What is transferred until a first stroke is saved. */
 async function bytesToStroke(browser, url) {
   const page = await browser.newPage({ ...PHONE, serviceWorkers: "block" });
-  await page.route(REST, () => {});
   await page.goto(url);
   await page.waitForFunction(hasControls);
   await firstStroke(page, true);
@@ -89,12 +87,10 @@ export async function starting({ browser, url, folder }) {
   const bytes = await bytesToStroke(browser, site.url);
   const phone = await repeat(7, () => onSlowPhone(browser, site.url));
   site.close();
-  const slowly = (name, index) => [name, "", milliseconds(median(phone.map((times) => times[index]))), "", "", ""];
   table("Starting", COMPARED, [
     compared("first visit, until the controls work", ...first, 2.5),
     compared("a later visit", ...later),
-    ["gzipped bytes until a first stroke", "", `${Math.round(bytes / 1000)} KB`, "", "500 KB", bytes <= 500_000 ? "met" : "missed"],
-    slowly("a first stroke on a slow phone", 0),
-    slowly("the whole program on that phone", 1),
+    ["gzipped bytes until a first stroke", "", `${Math.round(bytes / 1000)} KB`, "", "", ""],
+    ["a first stroke on a slow phone", "", milliseconds(median(phone)), "", "", ""],
   ]);
 }

@@ -47,12 +47,9 @@ pub async fn register_tools(starting: oneshot::Receiver<&'static Calls>) {
     let started = starting.clone();
     let handle = move |call: ToolCall| {
         let started = started.clone();
-        async move {
-            browser::until_loaded_whole().await;
-            Some(started.await.ok()?.work_on(&call).boxed_local().await)
-        }
-        .map(Option::unwrap_or_default)
-        .boxed_local()
+        async move { Some(started.await.ok()?.work_on(&call).boxed_local().await) }
+            .map(Option::unwrap_or_default)
+            .boxed_local()
     };
     let registration = webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await;
     if let Ok(calls) = starting.await {

@@ -93,9 +93,7 @@ impl Syncing {
         store
     }
 
-    /// What can wait until the whole program has come.
     async fn tidy_up(&'static self) {
-        browser::until_loaded_whole().await;
         self.look_at_revocations();
         if self.key.get_untracked().is_none() {
             links::empty_bin(&*self.documents.host()).await.ok();

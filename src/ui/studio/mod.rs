@@ -37,7 +37,7 @@ use super::widgets::{Button, group, when};
 use crate::edit::{Dialog, Holder};
 use crate::gesture::Sheet;
 use crate::gesture::tools::SLICE;
-use crate::platform::browser::{Pace, after_next_frame, drop_fragment, pause, spawn, tell_started, window};
+use crate::platform::browser::{Pace, after_next_frame, drop_fragment, pause, spawn, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
@@ -116,7 +116,6 @@ impl Parts {
             self.built.set(built);
             leptos::task::tick().await;
         }
-        after_next_frame(tell_started);
     }
 }
 

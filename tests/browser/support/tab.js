@@ -23,7 +23,6 @@ export class Tab {
   async ready() {
     await this.page.waitForFunction(() => document.querySelector(".stage > canvas")?.style.width && document.querySelector("header button"));
     await this.page.evaluate(async () => {
-      await globalThis.loadedWhole;
       while (document.modelContext && (await document.modelContext.getTools()).length < 6) await new Promise(setTimeout);
     });
   }
