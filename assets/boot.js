@@ -1,7 +1,7 @@
 // Inlined in the page. A page load is one workspace, so it downloads only that one's code.
 const studio = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=studio]")).dataset;
 const isGenerator = new URLSearchParams(location.search).get("mode") === "generator";
-const [script, wasm] = isGenerator ? ["./generator.js", "./generator_bg.wasm"] : [studio.script, studio.wasm];
+const [script, wasm] = isGenerator ? ["./pixel-duet-generator.js", "./pixel-duet-generator_bg.wasm"] : [studio.script, studio.wasm];
 // Compiled while the bindings download.
 const compiled = WebAssembly.compileStreaming(fetch(String(wasm)));
 const showCrash = () => document.getElementById("crashed")?.removeAttribute("hidden");

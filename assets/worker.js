@@ -1,7 +1,7 @@
 /* global wasm_bindgen */
 // Loads the file codecs and runs one job for each message. See src/platform/codecs.rs.
-importScripts("codecs.js");
-const ready = wasm_bindgen({ module_or_path: "codecs_bg.wasm" });
+importScripts("pixel-duet-codecs.js");
+const ready = wasm_bindgen({ module_or_path: "pixel-duet-codecs_bg.wasm" });
 const PROGRESS_INTERVAL_MS = 50;
 
 self.onmessage = async ({ data }) => {

@@ -1,15 +1,9 @@
-//! Pixel Duet. A module imports only from lower levels; `docs/architecture.md` explains them.
+//! The web app: the Studio and the Generator, as Leptos components over the core.
+//!
+//! `platform` wraps the browser's APIs, `store` turns the core's state into signals, and `ui` renders those. Each uses
+//! only the ones before it. The crates in `crates/wasm` are the entry points.
+#![cfg(target_arch = "wasm32")]
 
-// Levels 0 to 4
-pub use pixel_duet_core::*;
-// Level 5
-#[cfg(target_arch = "wasm32")]
 pub mod platform;
-#[cfg(all(feature = "program", not(target_arch = "wasm32")))]
-pub mod program;
-// Level 6
-#[cfg(target_arch = "wasm32")]
 pub mod store;
-// Level 7
-#[cfg(target_arch = "wasm32")]
 pub mod ui;

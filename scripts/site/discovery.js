@@ -17,14 +17,14 @@ const WORKSPACES = /** @type {const} */ ([
 /** @param {unknown} value */
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
-/**
- * @param {Record<"studio" | "generator", Tool[]>} toolLists
- * @returns {Record<string, string>} each document's text, by its path
- */
-export function discoveryDocuments(toolLists) {
+/** A test holds this list equal to the page's. @param {string} workspace @returns {Tool[]} */
+const toolsOf = (workspace) => JSON.parse(readFileSync(`evals/${workspace}/tools.json`, "utf8")).tools;
+
+/** @returns {Record<string, string>} each document's text, by its path */
+export function discoveryDocuments() {
   const version = readFileSync("Cargo.toml", "utf8").match(/^version = "(.*)"/m)?.[1];
   const workspaces = WORKSPACES.map((workspace) => {
-    const [name, tools] = [`pixel-duet-${workspace.key}`, toolLists[workspace.key]];
+    const [name, tools] = [`pixel-duet-${workspace.key}`, toolsOf(workspace.key)];
     const reference = tools.map((tool) => `- \`${tool.name}\` (${Object.keys(tool.inputSchema.properties).join(", ")}): ${tool.description}`);
     const guide = [workspace.key, ...(workspace.key === "studio" ? ["terminal"] : [])].map((part) => readFileSync(`assets/skills/${part}.md`, "utf8")).join("\n");
     const skill = `---\nname: ${name}\ndescription: ${workspace.purpose}\n---\n\n${guide}\n## Tools\n\n${reference.join("\n")}\n`;

@@ -1,5 +1,5 @@
 // Completes a built site: discovery documents, the offline cache's list, and `_headers`.
-// Usage: node finish.js FOLDER < tool-lists.json
+// Usage: node finish.js FOLDER
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -41,7 +41,7 @@ const files = Object.fromEntries(hashes.map(([name, hash]) => (name === "index.h
 const release = { version: integrity(JSON.stringify(hashes)), files };
 write("service-worker.js", `const RELEASE = ${JSON.stringify(release)};\n${readFileSync("assets/service-worker.js", "utf8")}`);
 
-for (const [path, text] of Object.entries(discoveryDocuments(JSON.parse(readFileSync(0, "utf8"))))) write(path, text);
+for (const [path, text] of Object.entries(discoveryDocuments())) write(path, text);
 
 /** @param {string} tag */
 const inline = (tag) => [...page.matchAll(new RegExp(`<${tag}[^>]*>(.*?)</${tag}>`, "gs"))].map(([, text]) => `'${integrity(text)}'`).join(" ");
@@ -72,7 +72,7 @@ write("_headers", `/*
   Cache-Control: no-cache
 /service-worker.js
   Cache-Control: no-cache
-/pixel-duet-*
+/pixel-duet-studio-*
   Cache-Control: public, max-age=31536000, immutable
 /.well-known/*
   Access-Control-Allow-Origin: *

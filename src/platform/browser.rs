@@ -1,9 +1,9 @@
 //! Small conveniences over the browser's globals.
 
-use crate::gesture::Device;
 use futures::FutureExt;
 use futures::channel::oneshot;
 use js_sys::{Function, Object, Promise, Reflect};
+use pixel_duet_core::gesture::Device;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;

@@ -1,8 +1,8 @@
 //! Canvas elements, and putting pixels on them.
 
 use super::browser::{object, page};
-use crate::document::Image;
-use crate::geometry::{Point, point};
+use pixel_duet_core::document::Image;
+use pixel_duet_core::geometry::{Point, point};
 use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};

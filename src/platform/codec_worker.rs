@@ -3,12 +3,12 @@
 use super::browser::{log, object, settle};
 use super::codecs::Job;
 use super::transfer::blob;
-use crate::document::Image;
-use crate::error;
-use crate::error::Result;
-use crate::format::{self, Kind, Progress, archive};
-use crate::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
 use js_sys::{Function, Object, Uint8Array};
+use pixel_duet_core::document::Image;
+use pixel_duet_core::error;
+use pixel_duet_core::error::Result;
+use pixel_duet_core::format::{self, Kind, Progress, archive};
+use pixel_duet_core::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use web_sys::{ImageBitmap, OffscreenCanvas, OffscreenCanvasRenderingContext2d, WorkerGlobalScope};

@@ -3,15 +3,15 @@
 
 use super::browser::{Pace, after, get, log, object};
 use super::transfer::blob_in_slices;
-use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
-use crate::document::{Document, TILE_BYTES};
-use crate::error;
-use crate::error::{Error, Result};
-use crate::format::Progress;
-use crate::format::archive::Entry;
-use crate::replica::encoding::{pack_entries, pack_in_parts, unpack, unpack_entries};
 use futures::StreamExt;
 use js_sys::{Array, Uint8Array};
+use pixel_duet_core::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
+use pixel_duet_core::document::{Document, TILE_BYTES};
+use pixel_duet_core::error;
+use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::format::Progress;
+use pixel_duet_core::format::archive::Entry;
+use pixel_duet_core::replica::encoding::{pack_entries, pack_in_parts, unpack, unpack_entries};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;

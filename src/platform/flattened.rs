@@ -2,10 +2,10 @@
 
 use super::browser::now;
 use super::canvas::{Context, Painted, new_canvas, put};
-use crate::color::{Color, vector};
-use crate::document::{Coverage, TILE_PIXELS, TILE_SIDE, Tile, tile_keys, tile_rect};
-use crate::geometry::{Point, Rect, point};
-use crate::gesture::Scene;
+use pixel_duet_core::color::{Color, vector};
+use pixel_duet_core::document::{Coverage, TILE_PIXELS, TILE_SIDE, Tile, tile_keys, tile_rect};
+use pixel_duet_core::geometry::{Point, Rect, point};
+use pixel_duet_core::gesture::Scene;
 use std::collections::{BTreeMap, BTreeSet};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;

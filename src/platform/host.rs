@@ -5,10 +5,10 @@ use super::database::{
     BY_DOCUMENT, CARDS, Database, Fallible, HEADS, LOG, RECORDS, commit, explain, is_from_newer_version,
     is_full, result_of,
 };
-use crate::error;
-use crate::error::Result;
-use crate::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
 use futures::FutureExt;
+use pixel_duet_core::error;
+use pixel_duet_core::error::Result;
+use pixel_duet_core::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
 
 use js_sys::{Array, Uint8Array};
 use std::cell::{Cell, RefCell};

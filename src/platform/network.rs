@@ -1,11 +1,11 @@
 //! The browser's [`Network`]: WebSockets to the relay that the page names.
 
 use super::browser::{find, get, spawn, window};
-use crate::sharing::{Network, Wire};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{Either, select};
 use js_sys::Uint8Array;
+use pixel_duet_core::sharing::{Network, Wire};
 use wasm_bindgen::prelude::*;
 use web_sys::{BinaryType, Event, Url, WebSocket};
 

@@ -1,8 +1,8 @@
 //! Reference pictures, each on a hidden canvas of its own size.
 
 use super::canvas::{Context, Painted, new_canvas, show};
-use crate::document::Reference;
-use crate::gesture::Viewport;
+use pixel_duet_core::document::Reference;
+use pixel_duet_core::gesture::Viewport;
 use wasm_bindgen::JsValue;
 use web_sys::HtmlCanvasElement;
 

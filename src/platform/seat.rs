@@ -3,9 +3,9 @@
 
 use super::browser::{Scope, call, get, object, random, recall, remember, settle, spawn, window};
 use super::database::{Database, Fallible, NAME, VALUES, commit, result_of};
-use crate::edit::change::TAB_BITS;
 use futures::FutureExt;
 use js_sys::Promise;
+use pixel_duet_core::edit::change::TAB_BITS;
 use wasm_bindgen::prelude::*;
 
 const KEY: &str = "pixel-duet:seat:v1";

@@ -4,10 +4,10 @@ use super::browser::{client_position, listen, window};
 use super::canvas::{Context, Painted, context_of, new_canvas, show};
 use super::flattened::Flattened;
 use super::references::References;
-use crate::color::Color;
-use crate::document::{Image, tile_rect};
-use crate::geometry::{Rect, point};
-use crate::gesture::{Position, Scene, Viewport};
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::{Image, tile_rect};
+use pixel_duet_core::geometry::{Rect, point};
+use pixel_duet_core::gesture::{Position, Scene, Viewport};
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasPattern, HtmlCanvasElement};
 

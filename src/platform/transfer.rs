@@ -1,10 +1,10 @@
 //! Bytes into and out of the page: files, downloads and the system clipboard.
 
 use super::browser::{Pace, call, get, log, object, page, settle, spawn, window};
-use crate::error::{Error, Result};
-use crate::format::MAX_FILE_BYTES;
-use crate::{ensure, error};
 use js_sys::{Array, Uint8Array};
+use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::format::MAX_FILE_BYTES;
+use pixel_duet_core::{ensure, error};
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, ClipboardItem, File, HtmlAnchorElement, Url};

@@ -1,7 +1,7 @@
 //! The Generator's one shared record. IndexedDB runs writers one at a time, which localStorage does not.
 
 use super::database::{Database, Fallible, VALUES, commit, result_of};
-use crate::agent::generator::Lease;
+use pixel_duet_core::agent::generator::Lease;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use web_sys::IdbTransaction;

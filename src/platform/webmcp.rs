@@ -1,12 +1,12 @@
 //! Registers tools with `document.modelContext`, and runs their calls one at a time.
 
 use super::browser::{call, describe, get, object, page, settle};
-use crate::agent::Definition;
-use crate::ensure;
-use crate::error::{Code, Error, Result};
 use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
 use js_sys::{JSON, Object, Promise};
+use pixel_duet_core::agent::Definition;
+use pixel_duet_core::ensure;
+use pixel_duet_core::error::{Code, Error, Result};
 use serde_json::Value;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;

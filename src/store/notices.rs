@@ -1,9 +1,9 @@
 //! Brief messages to the person.
 
-use crate::error::{Error, Result};
 use crate::platform::browser::after;
 use crate::platform::transfer::Download;
 use leptos::prelude::*;
+use pixel_duet_core::error::{Error, Result};
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
 

@@ -1,9 +1,9 @@
 //! Keeps the person's preferences between visits.
 
 use super::put;
-use crate::gesture::Preferences;
 use crate::platform::browser::{Scope, listen, media, page, recall, remember};
 use leptos::prelude::*;
+use pixel_duet_core::gesture::Preferences;
 use serde_json::{Map, Value};
 
 /// `assets/boot.js` reads `dark` from here too, before the first paint.

@@ -1,13 +1,13 @@
 //! The Generator's page.
 
 use super::widgets::{Button, banner, group, link, live, offered_file, swallow_echoes, text, toast, when};
-use crate::gesture::{KeyPress, Preferences};
 use crate::platform::browser::{listen, page, window};
 use crate::platform::webmcp::Registration;
 use crate::store::generator::Workshop;
 use icondata_lu::{LuExternalLink, LuGrid3x3, LuMoon, LuSun, LuTrash2, LuUndo2};
 use leptos::html::Canvas;
 use leptos::prelude::*;
+use pixel_duet_core::gesture::{KeyPress, Preferences};
 use web_sys::{Event, KeyboardEvent};
 
 const UNDO_KEY: &str = "Ctrl+Z";

@@ -403,7 +403,7 @@ scenario("a Display P3 JPEG opens in the colours that the browser shows", async 
 
 scenario("a cut-off JPEG and codecs that will not download are explained in plain words", { serviceWorkers: "block" }, async (tab, { context }) => {
   const jpeg = await photo(tab, "image/jpeg");
-  await context.route("**/codecs_bg.wasm", (route) => route.abort());
+  await context.route("**/pixel-duet-codecs_bg.wasm", (route) => route.abort());
   const offline = await refusal(tab, pngOf(ART), "first.png");
   await context.unrouteAll();
   const cut = await refusal(tab, jpeg.subarray(0, 200), "cut.jpg");

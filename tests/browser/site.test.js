@@ -123,13 +123,11 @@ scenario("the site is installable", async (tab, { context, url }) => {
 
 /** Turns a copy of the site into a later release, whose page and codecs differ. */
 function release(folder) {
-  const { workspaces } = JSON.parse(readFileSync(join(folder, ".well-known/mcp/server-card.json")));
   for (const name of [".well-known", "_headers", "llms.txt", "service-worker.js"]) rmSync(join(folder, name), { recursive: true });
   const page = join(folder, "index.html");
   writeFileSync(page, readFileSync(page, "utf8").replace("<title>", '<meta name="later-release"><title>'));
   appendFileSync(join(folder, "worker.js"), "\n// A later release.\n");
-  const input = JSON.stringify(Object.fromEntries(workspaces.map(({ title, tools }) => [title.toLowerCase(), tools])));
-  execFileSync(process.execPath, ["scripts/site/finish.js", folder], { input });
+  execFileSync(process.execPath, ["scripts/site/finish.js", folder]);
 }
 
 scenario("a new release waits for the open tab, then takes over with the work intact", async (_, setting) => {
@@ -211,7 +209,7 @@ scenario("a tour of the site violates no part of its strict policy, and asks no 
   await tab.reload();
   await (await open("?mode=generator")).ok("inspect_pixels");
   assert.deepEqual(violations, []);
-  assert.ok(requests.includes(`${url}codecs_bg.wasm`));
+  assert.ok(requests.includes(`${url}pixel-duet-codecs_bg.wasm`));
   assert.deepEqual(requests.filter((address) => new URL(address).origin !== new URL(url).origin), []);
 
   // The policy is in force on the page that the service worker serves, too.

@@ -69,8 +69,7 @@ test("a static site that was built with RELAY_URL shares through that relay, und
   test.after(() => Promise.all([site.close(), browser.close(), relay.close(), rmSync(folder, { recursive: true })]));
   const built = process.env.SITE ?? "dist";
   cpSync(built, folder, { recursive: true, filter: (path) => !path.endsWith(".well-known") });
-  const input = execFileSync("cargo", ["run", "--quiet", "--locked", "--profile", "quick", "--package", "pixel-duet-core", "--example", "tool_lists"]);
-  execFileSync("node", ["scripts/site/finish.js", folder], { input, env: { ...process.env, RELAY_URL: relay.url } });
+  execFileSync("node", ["scripts/site/finish.js", folder], { env: { ...process.env, RELAY_URL: relay.url } });
   assert.match(readFileSync(join(folder, "_headers"), "utf8"), new RegExp(`connect-src 'self' ws://localhost:${relay.port};`));
   const owner = await withDocuments(await Tab.open(await browser.newContext(), site.url), "Hero");
   const guest = await Tab.open(await browser.newContext(), (await share(owner)).edit);

@@ -2,18 +2,18 @@
 #![cfg(target_arch = "wasm32")]
 
 use futures::FutureExt;
-use pixel_duet::agent::generator::{Holder, Lease};
-use pixel_duet::agent::studio::TOOLS;
-use pixel_duet::color::Color;
-use pixel_duet::document::{Cel, Document, Image};
-use pixel_duet::geometry::Rect;
-use pixel_duet::gesture::{Scene, Viewport};
-use pixel_duet::platform::browser::{call, get, page, settle, token};
-use pixel_duet::platform::database::Database;
-use pixel_duet::platform::host::BrowserHost;
-use pixel_duet::platform::surface::{Look, Surface};
-use pixel_duet::platform::{turns, webmcp};
-use pixel_duet::replica::{Host, Records, StoredHead, Swap};
+use pixel_duet_core::agent::generator::{Holder, Lease};
+use pixel_duet_core::agent::studio::TOOLS;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::{Cel, Document, Image};
+use pixel_duet_core::geometry::Rect;
+use pixel_duet_core::gesture::{Scene, Viewport};
+use pixel_duet_core::replica::{Host, Records, StoredHead, Swap};
+use pixel_duet_web::platform::browser::{call, get, page, settle, token};
+use pixel_duet_web::platform::database::Database;
+use pixel_duet_web::platform::host::BrowserHost;
+use pixel_duet_web::platform::surface::{Look, Surface};
+use pixel_duet_web::platform::{turns, webmcp};
 use serde_json::json;
 use std::future::poll_fn;
 use std::task::Poll;

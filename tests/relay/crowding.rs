@@ -3,8 +3,8 @@
 use crate::support::person::{Person, agree, until};
 use crate::support::postgres::Postgres;
 use crate::support::server::Server;
-use pixel_duet::replica::Role;
-use pixel_duet::sharing::protocol::{self, Refusal, Reply, Request, VERSION};
+use pixel_duet_core::replica::Role;
+use pixel_duet_protocol::{self as protocol, Refusal, Reply, Request, VERSION};
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;

@@ -3,12 +3,12 @@
 use crate::support::Folder;
 use crate::support::person::{Person, agree, until};
 use crate::support::server::Server;
-use pixel_duet::color::Color;
-use pixel_duet::document::{Cel, Document, Image, Layer, LayerId, Place};
-use pixel_duet::edit::Command;
-use pixel_duet::replica::{Role, activity};
-use pixel_duet::sharing::Trouble;
-use pixel_duet::sharing::protocol::Refusal;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::{Cel, Document, Image, Layer, LayerId, Place};
+use pixel_duet_core::edit::Command;
+use pixel_duet_core::replica::{Role, activity};
+use pixel_duet_core::sharing::Trouble;
+use pixel_duet_protocol::Refusal;
 
 pub fn pair(server: &Server) -> (Person, Person) {
     let mut owner = Person::owner(server);

@@ -4,11 +4,11 @@ use crate::support::Folder;
 use crate::support::person::{Person, agree, until};
 use crate::support::server::Server;
 use crate::support::tab::{ID, shown};
-use pixel_duet::document::Document;
-use pixel_duet::replica::{Link, Role, library};
-use pixel_duet::sharing::links::{self, Shelf};
-use pixel_duet::sharing::protocol::Refusal;
-use pixel_duet::sharing::{Trouble, catalogue, membership};
+use pixel_duet_core::document::Document;
+use pixel_duet_core::replica::{Link, Role, library};
+use pixel_duet_core::sharing::links::{self, Shelf};
+use pixel_duet_core::sharing::{Trouble, catalogue, membership};
+use pixel_duet_protocol::Refusal;
 
 /// Each document's name on its card, its picture, and whether it is in the bin.
 fn shelves(person: &Person) -> String {

@@ -4,11 +4,11 @@ use crate::faults::pair;
 use crate::support::person::{Person, agree, until};
 use crate::support::server::Server;
 use crate::support::tab::{ID, adding_layer};
-use pixel_duet::document::{Document, Note};
-use pixel_duet::edit::{Arrangement, Command};
-use pixel_duet::replica::{Amendment, Link, Role, Sharing, amend};
-use pixel_duet::sharing::protocol::{Refusal, Request};
-use pixel_duet::sharing::{Invitation, Keys, Room, Trouble, links, revocations};
+use pixel_duet_core::document::{Document, Note};
+use pixel_duet_core::edit::{Arrangement, Command};
+use pixel_duet_core::replica::{Amendment, Link, Role, Sharing, amend};
+use pixel_duet_core::sharing::{Invitation, Keys, Room, Trouble, links, revocations};
+use pixel_duet_protocol::{Refusal, Request};
 
 #[test]
 fn the_relay_itself_refuses_whatever_a_link_may_not_do() {
@@ -272,7 +272,7 @@ fn what_was_removed_before_sharing_is_not_in_the_room_and_undo_brings_it_back_fo
         let server = Server::with(&[]);
         let mut owner = Person::having(&server, Document::new("Art", [0, 0, 3, 0].into()));
         if syncs {
-            let key = owner.run(pixel_duet::sharing::catalogue::found).unwrap();
+            let key = owner.run(pixel_duet_core::sharing::catalogue::found).unwrap();
             owner.sync_with(key);
             agree(&mut [&mut owner]);
         }
@@ -289,7 +289,7 @@ fn what_was_removed_before_sharing_is_not_in_the_room_and_undo_brings_it_back_fo
         assert!(!has_art && guest.editor.history().changes().is_empty());
         let records = serde_json::to_string(&Vec::from_iter(guest.editor.state().records())).unwrap();
         assert!(records.contains("Kept") && !records.contains("Layer 1"));
-        assert_eq!(pixel_duet::replica::activity::listed(owner.editor.history(), |_| false).count(), 0);
+        assert_eq!(pixel_duet_core::replica::activity::listed(owner.editor.history(), |_| false).count(), 0);
         for (command, picture) in [
             (Command::Undo(1), "bb.."),
             (Command::Redo(1), "...."),

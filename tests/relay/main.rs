@@ -1,5 +1,4 @@
 //! Replicas and couriers over simulated storage, with the real program as their relay and real databases behind it.
-#![cfg(not(target_arch = "wasm32"))]
 
 #[path = "../support/data.rs"]
 mod data;

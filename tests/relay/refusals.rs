@@ -7,9 +7,9 @@ use crate::support::person::{Person, agree, until};
 use crate::support::server::{Server, program};
 use crate::support::tab::ID;
 use futures::StreamExt;
-use pixel_duet::replica::{Link, Role};
-use pixel_duet::sharing::protocol::{self, MAX_PRESENCE, Parcel, Refusal, Reply, Request, VERSION};
-use pixel_duet::sharing::{Invitation, Keys, Room, Trouble, links};
+use pixel_duet_core::replica::{Link, Role};
+use pixel_duet_core::sharing::{Invitation, Keys, Room, Trouble, links};
+use pixel_duet_protocol::{self as protocol, MAX_PRESENCE, Parcel, Refusal, Reply, Request, VERSION};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -60,8 +60,10 @@ fn a_message_that_is_malformed_too_large_or_too_frequent_is_refused_and_harms_no
     }
     let dice = Dice::new(3);
     for _ in 0..300 {
-        let far =
-            pixel_duet::edit::change::RoomMark { position: *dice.pick(&[0, 1, 1 << 52, u64::MAX]), ..mark };
+        let far = pixel_duet_core::edit::change::RoomMark {
+            position: *dice.pick(&[0, 1, 1 << 52, u64::MAX]),
+            ..mark
+        };
         let valid = [
             Request::Follow(far),
             Request::Keep(far, parcel(50)),
@@ -98,7 +100,7 @@ fn each_limit_on_the_whole_relay_has_its_own_refusal_and_the_art_stays() {
     }
     let server = Server::with(&["--max-total-bytes", "5000"]);
     let mut owner = Person::owner(&server);
-    owner.does(pixel_duet::edit::Command::Restore(noise(64, 1)));
+    owner.does(pixel_duet_core::edit::Command::Restore(noise(64, 1)));
     until(&mut [&mut owner], "it is refused", |people| {
         people[0].trouble() == Some(Trouble::Refused(Refusal::RelayFull))
     });
@@ -138,7 +140,7 @@ fn a_change_from_a_newer_version_is_never_passed_over() {
     owner.set_offline(true);
     guest.fills([0, 0], 'b');
     agree(&mut [&mut guest]);
-    append(&mut guest, Some(vec![pixel_duet::replica::encoding::VERSION + 1; 40]));
+    append(&mut guest, Some(vec![pixel_duet_core::replica::encoding::VERSION + 1; 40]));
     owner.set_offline(false);
     until(&mut [&mut owner], "the owner stops", |people| people[0].trouble() == Some(Trouble::Newer));
     assert_eq!((owner.shows(), owner.outline().ledger.at.room.unwrap().position), ("b...".into(), 1));
@@ -174,7 +176,7 @@ fn the_program_stays_read_only_once_a_newer_version_has_written_though_the_relay
     let mut call = agent(&data);
     let link = format!("http://localhost:{}/{fragment}", server.port.get().unwrap());
     assert_eq!(call("document", json!({"op": "open", "link": link}))["name"], "Art");
-    append(&mut owner, Some(vec![pixel_duet::replica::encoding::VERSION + 1; 40]));
+    append(&mut owner, Some(vec![pixel_duet_core::replica::encoding::VERSION + 1; 40]));
     let draw = json!({"ops": "px 0 0", "dryRun": true});
     until(&mut [], "it has heard", |_| call("draw_pixel_art", draw.clone())["error"]["code"] == "locked");
     server.kill();

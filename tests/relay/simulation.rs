@@ -5,9 +5,9 @@ use crate::support::dice::{Dice, assert_sound, for_seeds};
 use crate::support::person::{Person, agree};
 use crate::support::postgres::Postgres;
 use crate::support::server::Server;
-use pixel_duet::document::Document;
-use pixel_duet::edit::change::ChangeId;
-use pixel_duet::replica::Role;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::edit::change::ChangeId;
+use pixel_duet_core::replica::Role;
 use std::time::Duration;
 
 fn blank() -> Document {

@@ -5,7 +5,7 @@ use crate::faults::noise;
 use crate::support::person::{Person, agree};
 use crate::support::server::Server;
 use crate::support::sizes;
-use pixel_duet::replica::Role;
+use pixel_duet_core::replica::Role;
 
 #[test]
 fn a_stroke_and_a_fill_are_a_few_hundred_bytes() {

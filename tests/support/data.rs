@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// it is `None` and the test says that it was skipped, except in CI, where it fails.
 #[expect(clippy::explicit_write, reason = "the test runner hides `eprintln!`")]
 pub fn shared_files(folder: &str, endings: &[&str]) -> Option<Vec<PathBuf>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(folder);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(folder);
     if !root.is_dir() {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "../shared/data/{folder} is missing");
         writeln!(std::io::stderr(), "skipped: ../shared/data/{folder} is missing").unwrap();

@@ -3,21 +3,21 @@
 mod strokes;
 
 use super::{Notices, Private, preferences, put};
-use crate::agent::generator::{Generator, Holder, Lease, TOOLS, Turn};
-use crate::edit::{Actor, Mark, Request};
-use crate::error;
-use crate::error::Result;
-use crate::format::generator_art::Art;
-use crate::gesture::{Preferences, Scene, Viewport};
 use crate::platform::browser::{self, Channel, Scope, now, spawn};
 use crate::platform::database::{Database, NAME, explain};
 use crate::platform::host::BrowserHost;
 use crate::platform::surface::{Look, Surface};
 use crate::platform::turns::{self, Shared};
 use crate::platform::webmcp::{self, Registration, ToolCall};
-use crate::replica::library;
 use futures::FutureExt;
 use leptos::prelude::*;
+use pixel_duet_core::agent::generator::{Generator, Holder, Lease, TOOLS, Turn};
+use pixel_duet_core::edit::{Actor, Mark, Request};
+use pixel_duet_core::error;
+use pixel_duet_core::error::Result;
+use pixel_duet_core::format::generator_art::Art;
+use pixel_duet_core::gesture::{Preferences, Scene, Viewport};
+use pixel_duet_core::replica::library;
 use strokes::Stroke;
 use web_sys::HtmlCanvasElement;
 

@@ -1,11 +1,11 @@
 //! The person's strokes, each of which holds the lease until it is saved.
 
 use super::Workshop;
-use crate::agent::generator::{Generator, Holder, MAX_PIXELS, STROKE_LEASE_MS, Turn};
-use crate::edit::Actor;
-use crate::gesture::Scatter;
 use crate::platform::browser::{self, now, spawn};
 use leptos::prelude::*;
+use pixel_duet_core::agent::generator::{Generator, Holder, MAX_PIXELS, STROKE_LEASE_MS, Turn};
+use pixel_duet_core::edit::Actor;
+use pixel_duet_core::gesture::Scatter;
 use web_sys::PointerEvent;
 
 pub(super) struct Stroke {
@@ -17,7 +17,7 @@ pub(super) struct Stroke {
 }
 
 impl Workshop {
-    fn pixel_of(&self, event: &wasm_bindgen::JsValue) -> crate::geometry::Point {
+    fn pixel_of(&self, event: &wasm_bindgen::JsValue) -> pixel_duet_core::geometry::Point {
         let state = self.state.borrow();
         state
             .viewport

@@ -1,12 +1,12 @@
 //! Signals over the [`Feed`].
 
 use super::desk::DeskStore;
-use crate::geometry::Rect;
 use crate::platform::browser::now;
 use crate::platform::transfer::Download;
-use crate::replica::activity::{Entry, Feed};
 use crate::store::{Private, keep, put};
 use leptos::prelude::*;
+use pixel_duet_core::geometry::Rect;
+use pixel_duet_core::replica::activity::{Entry, Feed};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -71,6 +71,6 @@ impl Activity {
     /// Takes the person to an entry's frame, and returns its area.
     pub fn visit(&self, key: u64) -> Option<Rect> {
         let (entry, opening) = self.feed.borrow().entry(&self.desk.desk().session, key)?;
-        self.desk.at_desk(|desk| crate::calling::visit(desk, &entry, opening))
+        self.desk.at_desk(|desk| pixel_duet_core::calling::visit(desk, &entry, opening))
     }
 }

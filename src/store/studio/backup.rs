@@ -3,21 +3,21 @@
 use super::documents::{Documents, SaveState};
 use super::files::{Files, Job};
 use super::library::Library;
-use crate::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
-use crate::document::{Document, unused_name};
-use crate::edit::{Actor, Dialog};
-use crate::error;
-use crate::error::{Result, counted, quoted};
-use crate::format::UNNAMED;
-use crate::format::archive::{self, Entry};
 use crate::platform::browser::spawn;
 use crate::platform::codecs;
-use crate::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
-use crate::replica::library::{self, Listed};
-use crate::replica::{Amendment, amend, load_version, versions};
-use crate::sharing::links;
 use crate::store::keep;
 use leptos::prelude::*;
+use pixel_duet_core::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
+use pixel_duet_core::document::{Document, unused_name};
+use pixel_duet_core::edit::{Actor, Dialog};
+use pixel_duet_core::error;
+use pixel_duet_core::error::{Result, counted, quoted};
+use pixel_duet_core::format::UNNAMED;
+use pixel_duet_core::format::archive::{self, Entry};
+use pixel_duet_core::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
+use pixel_duet_core::replica::library::{self, Listed};
+use pixel_duet_core::replica::{Amendment, amend, load_version, versions};
+use pixel_duet_core::sharing::links;
 
 async fn file_of(document: &Document) -> Result<Vec<u8>> {
     Ok(codecs::export(document, Export::whole(document)).await?.bytes)

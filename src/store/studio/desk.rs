@@ -1,16 +1,16 @@
 //! Signals that mirror the [`Desk`], and the way in for all that the person does.
 
-use crate::color::Color;
-use crate::document::{ContentId, Document, FrameId, Grid, LayerId, Place, Structure};
-use crate::edit::{Actor, Arrangement, Dialog, Editor, Holder, Opening, Session};
-use crate::error::Result;
-use crate::geometry::Point;
-use crate::gesture::actions::{ACTIONS, Status};
-use crate::gesture::tools::Role;
-use crate::gesture::{Desk, Errand, Preferences, Settings, Sheet, Viewport};
 use crate::platform::browser::{self, Scope, find, focused_field, now, recall, remember};
 use crate::store::{Listeners, Notices, Private, keep, preferences, put};
 use leptos::prelude::*;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::{ContentId, Document, FrameId, Grid, LayerId, Place, Structure};
+use pixel_duet_core::edit::{Actor, Arrangement, Dialog, Editor, Holder, Opening, Session};
+use pixel_duet_core::error::Result;
+use pixel_duet_core::geometry::Point;
+use pixel_duet_core::gesture::actions::{ACTIONS, Status};
+use pixel_duet_core::gesture::tools::Role;
+use pixel_duet_core::gesture::{Desk, Errand, Preferences, Settings, Sheet, Viewport};
 use std::cell::RefMut;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};

@@ -1,19 +1,19 @@
 //! Runs the replica of the open document, and of any that was left before it had been saved.
 
 use super::desk::DeskStore;
-use crate::document::Document;
-use crate::edit::{Editor, Request};
-use crate::error::Result;
-use crate::gesture::{Bookmark, Desk};
 use crate::platform::browser::{self, Scope, after_next_frame, now, recall, remember, spawn};
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
 use crate::platform::seat;
-use crate::replica::{Effect, Event, Host, Outline, Replica, Status, carry_out, library};
 use crate::store::{Listeners, Private, keep, put};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::edit::{Editor, Request};
+use pixel_duet_core::error::Result;
+use pixel_duet_core::gesture::{Bookmark, Desk};
+use pixel_duet_core::replica::{Effect, Event, Host, Outline, Replica, Status, carry_out, library};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;

@@ -1,15 +1,15 @@
 //! The person's exports, the system clipboard, and the progress of work in the background.
 
 use super::desk::DeskStore;
-use crate::document::Document;
-use crate::document::exchange::{Export, FileFormat, PaletteFormat, file_stem};
-use crate::edit::{Clip, Dialog};
-use crate::format::palette;
 use crate::platform::browser::spawn;
 use crate::platform::{codecs, transfer};
 use crate::store::{Notices, Private, keep, put};
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::document::exchange::{Export, FileFormat, PaletteFormat, file_stem};
+use pixel_duet_core::edit::{Clip, Dialog};
+use pixel_duet_core::format::palette;
 
 /// A job that goes on while the person draws.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,20 +3,20 @@
 use super::desk::{DeskStore, focus_canvas};
 use super::documents::Documents;
 use super::files::Files;
-use crate::document::Document;
-use crate::document::exchange::Export;
-use crate::edit::{Actor, Dialog, Holder, Intrusion};
-use crate::error::{Code, Result, quoted};
-use crate::gesture::Desk;
 use crate::platform::browser::{now, spawn};
 use crate::platform::database::{Database, NAME, explain};
-use crate::replica::Card;
-use crate::replica::library::{self, Listed};
-use crate::sharing::links;
 use crate::store::{Private, keep, put};
-use crate::{ensure, error};
 use futures::lock::Mutex;
 use leptos::prelude::*;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::document::exchange::Export;
+use pixel_duet_core::edit::{Actor, Dialog, Holder, Intrusion};
+use pixel_duet_core::error::{Code, Result, quoted};
+use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::replica::Card;
+use pixel_duet_core::replica::library::{self, Listed};
+use pixel_duet_core::sharing::links;
+use pixel_duet_core::{ensure, error};
 
 /// The id and name of the document that was left, if there is anything to go back to.
 type WayBack = Option<(String, String)>;

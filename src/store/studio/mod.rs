@@ -36,12 +36,12 @@ pub use sharing::{Connection, KeptFile, Member};
 pub use view::Outline;
 
 use super::Private;
-use crate::edit::{Dialog, Opening};
-use crate::gesture::{Errand, Offer};
 use crate::platform::browser::{call, find, spawn};
-use crate::replica::activity::Entry;
 use futures::channel::oneshot;
 use leptos::prelude::Set;
+use pixel_duet_core::edit::{Dialog, Opening};
+use pixel_duet_core::gesture::{Errand, Offer};
+use pixel_duet_core::replica::activity::Entry;
 
 /// It stands for the desk, which nearly every control needs.
 pub struct Studio {

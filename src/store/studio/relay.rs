@@ -1,16 +1,16 @@
 //! The site's relay, if it has one, and what this device is known by there.
 
-use crate::error;
-use crate::error::Result;
-use crate::gesture::Identity;
 use crate::platform::browser::{self, Scope, random, recall, remember, window};
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
 use crate::platform::network::Sockets;
-use crate::sharing::protocol::Refusal;
-use crate::sharing::{Device, Network, Outcome, Trouble};
 use crate::store::{Listeners, Private, keep, put};
 use leptos::prelude::*;
+use pixel_duet_core::error;
+use pixel_duet_core::error::Result;
+use pixel_duet_core::gesture::Identity;
+use pixel_duet_core::sharing::{Device, Network, Outcome, Trouble};
+use pixel_duet_protocol::Refusal;
 use std::rc::Rc;
 
 const IDENTITY_KEY: &str = "pixel-duet:identity:v1";

@@ -2,13 +2,13 @@
 
 use super::desk::DeskStore;
 use super::documents::Documents;
-use crate::document::Document;
-use crate::edit::{Dialog, Opening};
-use crate::error::quoted;
 use crate::platform::browser::spawn;
-use crate::replica::{Amendment, Version, amend, load_version, versions};
 use crate::store::{Private, keep, put};
 use leptos::prelude::*;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::edit::{Dialog, Opening};
+use pixel_duet_core::error::quoted;
+use pixel_duet_core::replica::{Amendment, Version, amend, load_version, versions};
 
 pub struct Versions {
     desk: &'static DeskStore,

@@ -1,12 +1,12 @@
 //! The canvas: painting it, and turning its pointer and wheel events into calls on the desk.
 
 use super::desk::DeskStore;
-use crate::geometry::{Mask, Rect};
-use crate::gesture::{Contact, Device, Overlay, Position, Press};
 use crate::platform::browser::{self, before_next_frame, device_of, now, window};
 use crate::platform::surface::{Look, Surface};
 use crate::store::{Listeners, Private, keep, put};
 use leptos::prelude::*;
+use pixel_duet_core::geometry::{Mask, Rect};
+use pixel_duet_core::gesture::{Contact, Device, Overlay, Position, Press};
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};

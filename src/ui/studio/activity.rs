@@ -2,14 +2,14 @@
 
 use super::bars::styled_buttons;
 use super::{App, notes, section};
-use crate::edit::Dialog;
-use crate::error::plain;
-use crate::gesture::actions::Bar;
-use crate::replica::activity::{Entry, EntryKind};
 use crate::store::studio::Live;
 use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, when};
 use leptos::html::Div;
 use leptos::prelude::*;
+use pixel_duet_core::edit::Dialog;
+use pixel_duet_core::error::plain;
+use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::replica::activity::{Entry, EntryKind};
 
 pub fn activity(app: App) -> AnyView {
     let actions = styled_buttons(app, Bar::Agent, |button, action| {

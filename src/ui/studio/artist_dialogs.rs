@@ -3,15 +3,15 @@
 use super::App;
 use super::sprite_dialogs::and_close;
 use super::tools::strip_of;
-use crate::color::ramp as ramp_of;
-use crate::document::MAX_SIDE;
-use crate::edit::{Arrangement, Command, Opening};
-use crate::geometry::{COORDINATE_LIMIT, Rect, point};
-use crate::gesture::{Desk, Preferences};
 use crate::platform::browser::after;
 use crate::store::put;
 use crate::ui::widgets::{Button, color_among, group, live, note, number, number_for, picture};
 use leptos::prelude::*;
+use pixel_duet_core::color::ramp as ramp_of;
+use pixel_duet_core::document::MAX_SIDE;
+use pixel_duet_core::edit::{Arrangement, Command, Opening};
+use pixel_duet_core::geometry::{COORDINATE_LIMIT, Rect, point};
+use pixel_duet_core::gesture::{Desk, Preferences};
 
 const FACTORS: [(&str, f64); 5] = [("½", 0.5), ("2×", 2.0), ("3×", 3.0), ("4×", 4.0), ("8×", 8.0)];
 const PREVIEW_SIDE: i32 = 512;

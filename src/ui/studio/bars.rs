@@ -1,12 +1,12 @@
 //! Buttons and menus, made from the table of actions.
 
 use super::App;
-use crate::edit::{Holder, Menu};
-use crate::gesture::actions::{ACTIONS, Action, Bar};
 use crate::platform::browser::{find, page};
 use crate::ui::widgets::{Button, focus_soon, icon, live, release_focus};
 use icondata_core::Icon;
 use leptos::prelude::*;
+use pixel_duet_core::edit::{Holder, Menu};
+use pixel_duet_core::gesture::actions::{ACTIONS, Action, Bar};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 

@@ -2,15 +2,15 @@
 
 use super::bars::buttons;
 use super::{App, palette, section};
-use crate::color::{Color, Hsv};
-use crate::document::ColorMode;
-use crate::error;
-use crate::error::quoted;
-use crate::gesture::actions::Bar;
-use crate::gesture::{Settings, arrow};
 use crate::platform::browser::client_position;
 use crate::ui::widgets::{Button, group, leave, slider, text, value_of};
 use leptos::prelude::*;
+use pixel_duet_core::color::{Color, Hsv};
+use pixel_duet_core::document::ColorMode;
+use pixel_duet_core::error;
+use pixel_duet_core::error::quoted;
+use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::gesture::{Settings, arrow};
 use web_sys::{Element, Event, HtmlInputElement, KeyboardEvent, PointerEvent};
 
 pub fn color(app: App) -> AnyView {

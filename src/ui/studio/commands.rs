@@ -1,10 +1,10 @@
 //! The list of every command, searched by typing.
 
 use super::App;
-use crate::gesture::Desk;
-use crate::gesture::actions::{ACTIONS, search};
 use crate::ui::widgets::{each, icon, reveal_soon, text, when};
 use leptos::prelude::*;
+use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::actions::{ACTIONS, search};
 use web_sys::KeyboardEvent;
 
 const LABEL: &str = "Search commands";

@@ -1,12 +1,12 @@
 //! The others in a shared document: in the top bar, on the canvas, and on their layers and frames.
 
 use super::App;
-use crate::document::Place;
-use crate::geometry::Mask;
 use crate::platform::browser::window;
 use crate::store::studio::{Member, Outline};
 use crate::ui::widgets::{each, group, release_focus};
 use leptos::prelude::*;
+use pixel_duet_core::document::Place;
+use pixel_duet_core::geometry::Mask;
 
 /// The rest are in the Share dialog.
 const MAX_AVATARS: usize = 4;

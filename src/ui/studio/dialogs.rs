@@ -5,12 +5,12 @@ use super::{
     App, artist_dialogs, commands, document_dialogs, effect_dialog, export_dialog, help, import_dialog,
     library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog, versions_dialog,
 };
-use crate::edit::{Dialog, Holder};
-use crate::gesture::Desk;
 use crate::platform::browser::find;
 use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
 use icondata_lu::LuX;
 use leptos::prelude::*;
+use pixel_duet_core::edit::{Dialog, Holder};
+use pixel_duet_core::gesture::Desk;
 use web_sys::{Event, HtmlElement, KeyboardEvent};
 
 pub fn dialog(app: App) -> AnyView {

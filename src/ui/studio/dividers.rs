@@ -1,9 +1,9 @@
 //! The edges by which the side panel and the timeline are resized.
 
 use super::App;
-use crate::gesture::{Preferences, arrow};
 use crate::platform::browser::{client_position, window};
 use leptos::prelude::*;
+use pixel_duet_core::gesture::{Preferences, arrow};
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
 /// CSS pixels for each press of an arrow.

@@ -1,12 +1,12 @@
 //! The dialogs for a new document and the canvas size.
 
 use super::App;
-use crate::document::{Document, MAX_SIDE};
-use crate::edit::{Arrangement, Opening};
-use crate::ensure;
-use crate::geometry::{Rect, point};
 use crate::ui::widgets::{Button, Following, choice_for, group, name_for, names, note, number_for};
 use leptos::prelude::*;
+use pixel_duet_core::document::{Document, MAX_SIDE};
+use pixel_duet_core::edit::{Arrangement, Opening};
+use pixel_duet_core::ensure;
+use pixel_duet_core::geometry::{Rect, point};
 
 const PRESET_SIZES: [(i32, i32); 6] = [(16, 16), (32, 32), (64, 64), (128, 128), (256, 256), (320, 180)];
 const ANCHORS: [&str; 9] =

@@ -2,11 +2,11 @@
 
 use super::App;
 use super::sprite_dialogs::and_close;
-use crate::color::Color;
-use crate::edit::{Effect as Kind, Opening, art_colors};
-use crate::gesture::{Scope, Tuning};
 use crate::ui::widgets::{Button, choice, color_among, group, names, note, number, slider, text};
 use leptos::prelude::*;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::edit::{Effect as Kind, Opening, art_colors};
+use pixel_duet_core::gesture::{Scope, Tuning};
 
 const SCOPES: [Scope; 3] = [Scope::Cel, Scope::Range, Scope::Everything];
 const MAX_OFFSET: i32 = 256;

@@ -1,16 +1,16 @@
 use super::App;
-use crate::document::exchange::{
-    Export, ExportChoices, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, Sizing, nothing_to_export,
-};
-use crate::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
-use crate::edit::Opening;
-use crate::error::{Result, counted, plain};
-use crate::geometry::{Mask, Rect};
-use crate::gesture::Desk;
 use crate::ui::widgets::{
     Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, value_of, when,
 };
 use leptos::prelude::*;
+use pixel_duet_core::document::exchange::{
+    Export, ExportChoices, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, Sizing, nothing_to_export,
+};
+use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
+use pixel_duet_core::edit::Opening;
+use pixel_duet_core::error::{Result, counted, plain};
+use pixel_duet_core::geometry::{Mask, Rect};
+use pixel_duet_core::gesture::Desk;
 
 const FORMATS: [&str; 7] = [
     "PNG",
@@ -149,7 +149,7 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         if is_empty && format.get() != FileFormat::Aseprite {
             Err(nothing_to_export())
         } else if format.get() == FileFormat::Tiled && !has_map {
-            Err(crate::error!(NotFound, "A map needs a tilemap layer. Add one in Layers."))
+            Err(pixel_duet_core::error!(NotFound, "A map needs a tilemap layer. Add one in Layers."))
         } else {
             request.with(Export::validate)
         }

@@ -2,11 +2,11 @@
 //! They are elements, so moving the pointer repaints no pixel.
 
 use super::{App, company, handles, notes, slices};
-use crate::document::Grid;
-use crate::geometry::{Mask, Rect, point};
-use crate::gesture::arrow;
-use crate::gesture::tools::Role;
 use crate::platform::browser::window;
+use pixel_duet_core::document::Grid;
+use pixel_duet_core::geometry::{Mask, Rect, point};
+use pixel_duet_core::gesture::arrow;
+use pixel_duet_core::gesture::tools::Role;
 
 use crate::store::studio::Outline;
 use crate::ui::widgets::{each, when};

@@ -1,10 +1,10 @@
 //! The pins of a shape and the box of a transform. They are only drawn: the canvas takes the presses.
 
 use super::App;
-use crate::geometry::Position;
-use crate::gesture::tools::{HANDLES, knob};
 use crate::platform::browser::window;
 use leptos::prelude::*;
+use pixel_duet_core::geometry::Position;
+use pixel_duet_core::gesture::tools::{HANDLES, knob};
 
 /// SVG paths, in CSS pixels.
 #[derive(Clone, Default, PartialEq)]

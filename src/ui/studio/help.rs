@@ -2,16 +2,16 @@
 
 use super::App;
 use super::share_dialog::refusal;
-use crate::gesture::actions::ACTIONS;
 use crate::platform::browser::window;
 use crate::platform::network::Sockets;
 use crate::platform::webmcp::Registration;
-use crate::replica::Link;
-use crate::sharing::Invitation;
 use crate::store::studio::Connection;
 use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
+use pixel_duet_core::gesture::actions::ACTIONS;
+use pixel_duet_core::replica::Link;
+use pixel_duet_core::sharing::Invitation;
 
 const GESTURES: [(&str, &[&str]); 10] = [
     ("Pan the view", &["Space+drag"]),

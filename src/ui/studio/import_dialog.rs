@@ -1,14 +1,14 @@
 use super::App;
 use super::status::progress;
-use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Reduction};
-use crate::document::{Document, Image, MAX_SIDE};
-use crate::error::counted;
-use crate::geometry::{Rect, point};
 use crate::store::studio::Acceptance;
 use crate::ui::widgets::{
     Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
 };
 use leptos::prelude::*;
+use pixel_duet_core::document::exchange::{Cutting, ImportOptions, ImportReport, Reduction};
+use pixel_duet_core::document::{Document, Image, MAX_SIDE};
+use pixel_duet_core::error::counted;
+use pixel_duet_core::geometry::{Rect, point};
 
 const PREVIEW_SIDE: i32 = 256;
 const PREVIEW_FRAMES: usize = 8;
@@ -29,7 +29,7 @@ fn contact_sheet(document: &Document) -> Image {
     let mut sheet =
         Image::blank(Rect::around(placed.iter().map(|image| image.bounds)).unwrap_or(document.bounds));
     // The gaps are grey, so that the frames show as frames.
-    sheet.pixels.fill(crate::color::Color::rgb(0x808490));
+    sheet.pixels.fill(pixel_duet_core::color::Color::rgb(0x808490));
     for image in &placed {
         sheet.paste(image);
     }

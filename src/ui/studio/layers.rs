@@ -1,10 +1,5 @@
 use super::bars::{buttons, menu_button};
 use super::{App, company, section, tiles};
-use crate::color::Blend;
-use crate::document::{Layer, LayerId, Place, Stack};
-use crate::edit::{Arrangement, LayerSettings, Menu};
-use crate::error::plain;
-use crate::gesture::actions::Bar;
 use crate::ui::widgets::{
     Axis, Button, choice, each, focus_soon, group, hold_still, icon, live, name_in_place, picture,
     release_focus, reorderable, reveal_soon, slider, text, when,
@@ -15,6 +10,11 @@ use icondata_lu::{
 };
 use leptos::html::Div;
 use leptos::prelude::*;
+use pixel_duet_core::color::Blend;
+use pixel_duet_core::document::{Layer, LayerId, Place, Stack};
+use pixel_duet_core::edit::{Arrangement, LayerSettings, Menu};
+use pixel_duet_core::error::plain;
+use pixel_duet_core::gesture::actions::Bar;
 
 const THUMBNAIL_SIDE: i32 = 64;
 

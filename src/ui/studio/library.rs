@@ -2,10 +2,7 @@
 
 use super::status::progress;
 use super::{App, sync_dialog};
-use crate::error::{counted, plain};
 use crate::platform::browser::{is_persistent, spawn};
-use crate::replica::Card;
-use crate::replica::library::Listed;
 use crate::store::studio::SaveState;
 use crate::ui::widgets::{
     Button, each, focus_soon, gradually, group, link, live, name_in_place, picture, search_field, text,
@@ -13,6 +10,9 @@ use crate::ui::widgets::{
 };
 use icondata_lu::{LuArchive, LuCopy, LuFolder, LuFolderInput, LuPlus, LuRefreshCw, LuTrash2};
 use leptos::prelude::*;
+use pixel_duet_core::error::{counted, plain};
+use pixel_duet_core::replica::Card;
+use pixel_duet_core::replica::library::Listed;
 use std::collections::{BTreeSet, HashMap};
 use web_sys::KeyboardEvent;
 

@@ -34,13 +34,13 @@ mod top_bar;
 mod versions_dialog;
 
 use super::widgets::{Button, group, when};
-use crate::edit::{Dialog, Holder};
-use crate::gesture::Sheet;
-use crate::gesture::tools::SLICE;
 use crate::platform::browser::{Pace, after_next_frame, drop_fragment, pause, spawn, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
+use pixel_duet_core::edit::{Dialog, Holder};
+use pixel_duet_core::gesture::Sheet;
+use pixel_duet_core::gesture::tools::SLICE;
 
 type App = &'static Studio;
 

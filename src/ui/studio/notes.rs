@@ -1,13 +1,13 @@
 //! Notes: their pins on the canvas, their list, and the dialog in which one is written.
 
 use super::App;
-use crate::document::{MAX_NOTE, Note};
-use crate::edit::{Arrangement, Opening};
-use crate::error::plain;
-use crate::gesture::tools::NOTE;
 use crate::platform::browser::window;
 use crate::ui::widgets::{Button, each, group, note, release_focus};
 use leptos::prelude::*;
+use pixel_duet_core::document::{MAX_NOTE, Note};
+use pixel_duet_core::edit::{Arrangement, Opening};
+use pixel_duet_core::error::plain;
+use pixel_duet_core::gesture::tools::NOTE;
 
 /// The open ones, each with the number that its pin shows.
 fn open_notes(app: App) -> Memo<Vec<(usize, Note)>> {

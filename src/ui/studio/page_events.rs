@@ -1,13 +1,13 @@
 //! Keys, paste, drop and focus, wherever on the page they happen. Who gets them is the desk's to say.
 
 use super::App;
-use crate::edit::{Dialog, Holder};
-use crate::gesture::actions::{self, KeyUse};
-use crate::gesture::{Desk, Focus, KeyPress};
 use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
 use crate::platform::transfer;
 use crate::store::studio::Source;
 use crate::ui::widgets::{closest, swallow_echoes};
+use pixel_duet_core::edit::{Dialog, Holder};
+use pixel_duet_core::gesture::actions::{self, KeyUse};
+use pixel_duet_core::gesture::{Desk, Focus, KeyPress};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
 

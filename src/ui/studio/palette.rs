@@ -2,14 +2,14 @@
 
 use super::App;
 use super::bars::{buttons, menu_button};
-use crate::color::Color;
+use pixel_duet_core::color::Color;
 
-use crate::edit::Menu;
-use crate::gesture::actions::Bar;
-use crate::gesture::arrow;
 use crate::ui::widgets::{Button, each, group, release_focus, reorderable, reveal_soon, text, when};
 use icondata_lu::LuChevronDown;
 use leptos::prelude::*;
+use pixel_duet_core::edit::Menu;
+use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::gesture::arrow;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 

@@ -3,17 +3,17 @@
 use super::App;
 use super::company::avatar;
 
-use crate::gesture::company::{COLORS, FileState};
 use crate::platform::browser::window;
 use crate::platform::network::site_address;
-use crate::replica::{Link, Role};
-use crate::sharing::links::Shelf;
-use crate::sharing::{Invitation, Keys, Trouble};
 use crate::store::studio::{Connection, KeptFile};
 use crate::ui::widgets::{
     Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, text, when,
 };
 use leptos::prelude::*;
+use pixel_duet_core::gesture::company::{COLORS, FileState};
+use pixel_duet_core::replica::{Link, Role};
+use pixel_duet_core::sharing::links::Shelf;
+use pixel_duet_core::sharing::{Invitation, Keys, Trouble};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {

@@ -1,14 +1,14 @@
 //! Slices: their outlines on the canvas, their list, and the chosen one stretched.
 
 use super::{App, section};
-use crate::document::SliceShape;
-use crate::edit::{Arrangement, SliceSettings};
-use crate::error::plain;
-use crate::geometry::Rect;
-use crate::gesture::tools::SLICE;
 use crate::ui::widgets::{Button, each, group, name_in_place, note, picture, slider, text, when};
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
+use pixel_duet_core::document::SliceShape;
+use pixel_duet_core::edit::{Arrangement, SliceSettings};
+use pixel_duet_core::error::plain;
+use pixel_duet_core::geometry::Rect;
+use pixel_duet_core::gesture::tools::SLICE;
 
 /// No preview is longer, unless its slice is.
 const PREVIEW_SIDE: i32 = 512;
@@ -127,8 +127,8 @@ fn stretched(app: App, chosen: Memo<Option<SliceShape>>) -> AnyView {
         app.settled.track();
         let (shape, document) = (chosen.get()?, app.document());
         let art = document.stack(app.place.get().frame).image(shape.bounds.intersect(document.bounds)?);
-        let sides =
-            [shape.bounds.width(), shape.bounds.height()].map(|side| side.min(crate::document::MAX_SIDE));
+        let sides = [shape.bounds.width(), shape.bounds.height()]
+            .map(|side| side.min(pixel_duet_core::document::MAX_SIDE));
         Some(shape.stretched(
             &art,
             [0, 1].map(|axis| (sides[axis] * percents[axis].get() / 100).min(PREVIEW_SIDE.max(sides[axis]))),

@@ -1,13 +1,13 @@
 //! The dialogs for the grid, a new tilemap and the settings of cels.
 
 use super::App;
-use crate::document::{Grid, Layer, MAX_SIDE, percent_of};
-use crate::edit::{Arrangement, CelEdit, NewLayer, Opening};
-use crate::error::{Result, counted};
-use crate::geometry::{Rect, point};
-use crate::gesture::Desk;
 use crate::ui::widgets::{Button, Following, choice_for, group, names, note, number_for};
 use leptos::prelude::*;
+use pixel_duet_core::document::{Grid, Layer, MAX_SIDE, percent_of};
+use pixel_duet_core::edit::{Arrangement, CelEdit, NewLayer, Opening};
+use pixel_duet_core::error::{Result, counted};
+use pixel_duet_core::geometry::{Rect, point};
+use pixel_duet_core::gesture::Desk;
 
 /// The dialog stays if the deed is refused, so that the person can mend what they typed.
 pub fn and_close(app: App, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {

@@ -1,14 +1,14 @@
 //! The canvas. Nothing that is drawn over it takes a press, but for the handles at its edge.
 
 use super::{App, guides, later, show_sheet};
-use crate::edit::Holder;
-use crate::gesture::Desk;
-use crate::gesture::tools::Role;
 use crate::platform::browser::listen;
 use crate::store::put;
 use crate::ui::widgets::{live, toast, when};
 use leptos::html::Canvas;
 use leptos::prelude::*;
+use pixel_duet_core::edit::Holder;
+use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::tools::Role;
 use web_sys::{Element, PointerEvent};
 
 pub fn stage(app: App) -> AnyView {

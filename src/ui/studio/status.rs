@@ -2,14 +2,14 @@
 
 use super::App;
 use super::bars::buttons;
-use crate::edit::Holder;
-use crate::error::quoted;
-use crate::gesture::actions::Bar;
 use crate::platform::browser::after;
 use crate::store::put;
 use crate::store::studio::SaveState;
 use crate::ui::widgets::{Button, banner, group, live, text, when};
 use leptos::prelude::*;
+use pixel_duet_core::edit::Holder;
+use pixel_duet_core::error::quoted;
+use pixel_duet_core::gesture::actions::Bar;
 
 const READOUT_MS: i32 = 60;
 const NAMED_DOCUMENTS: usize = 3;

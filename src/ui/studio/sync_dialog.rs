@@ -2,15 +2,15 @@
 
 use super::App;
 use super::share_dialog::{no_relay, refusal};
-use crate::edit::Dialog;
-use crate::error::{counted, plain};
 use crate::platform::browser::{find, now, spawn};
 use crate::platform::transfer;
-use crate::replica::library::Listed;
-use crate::sharing::catalogue::Report;
-use crate::sharing::links::Shelf;
 use crate::ui::widgets::{Button, focus_soon, group, link_field, live, note, picture, qr_code, text, when};
 use leptos::prelude::*;
+use pixel_duet_core::edit::Dialog;
+use pixel_duet_core::error::{counted, plain};
+use pixel_duet_core::replica::library::Listed;
+use pixel_duet_core::sharing::catalogue::Report;
+use pixel_duet_core::sharing::links::Shelf;
 use web_sys::HtmlInputElement;
 
 pub const SHUT_OUT: &str = "The library's key was replaced on another device, so this one no longer syncs. To join again, \

@@ -1,16 +1,16 @@
 //! The dialog for tags.
 
 use super::App;
-use crate::color::Color;
-use crate::document::{Direction, MAX_FRAMES, Tag, unused_name};
-use crate::edit::{Arrangement, Opening, TagSettings};
-use crate::error::plain;
 use crate::ui::widgets::{
     Button, Following, choice, each, group, name_for, name_in_place, names, note, number_in_place, text,
     value_of,
 };
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::{Direction, MAX_FRAMES, Tag, unused_name};
+use pixel_duet_core::edit::{Arrangement, Opening, TagSettings};
+use pixel_duet_core::error::plain;
 
 const DIRECTIONS: [&str; 4] = ["Forward", "Reverse", "Ping-pong", "Ping-pong reverse"];
 /// What the colour field shows for a tag that has none.

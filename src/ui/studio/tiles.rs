@@ -2,13 +2,13 @@
 
 use super::App;
 use super::bars::buttons;
-use crate::document::{Placed, Stack, Tileset};
-use crate::error::counted;
-use crate::gesture::actions::Bar;
-use crate::gesture::tools::TILE;
 use crate::ui::widgets::{Button, each, group, note, picture, release_focus, text, when};
 use icondata_lu::{LuChevronLeft, LuChevronRight};
 use leptos::prelude::*;
+use pixel_duet_core::document::{Placed, Stack, Tileset};
+use pixel_duet_core::error::counted;
+use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::gesture::tools::TILE;
 
 const PAGE: u32 = 120;
 const THUMBNAIL_SIDE: i32 = 64;

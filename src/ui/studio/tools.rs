@@ -2,17 +2,17 @@
 
 use super::bars::{buttons, menu_button, styled_buttons};
 use super::{App, show_sheet, status};
-use crate::edit::Menu;
-use crate::gesture::actions::Bar;
-use crate::gesture::tools::options::{BRUSH, Control, ROUND, SIZE, ToolOption};
-use crate::gesture::tools::{FAMILIES, Role, TRANSFORM};
-use crate::gesture::{Desk, Sheet, Tool};
-use crate::raster::Lettering;
 use crate::ui::widgets::{
     Button, choice, group, live, names, number_in_place, offered_file, text, value_of, when,
 };
 use icondata_lu::{LuActivity, LuChevronDown, LuFilm, LuLayers, LuPalette, LuX};
 use leptos::prelude::*;
+use pixel_duet_core::edit::Menu;
+use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::gesture::tools::options::{BRUSH, Control, ROUND, SIZE, ToolOption};
+use pixel_duet_core::gesture::tools::{FAMILIES, Role, TRANSFORM};
+use pixel_duet_core::gesture::{Desk, Sheet, Tool};
+use pixel_duet_core::raster::Lettering;
 use web_sys::KeyboardEvent;
 
 /// The families after which the rail has a gap.
@@ -161,8 +161,8 @@ fn words(app: App, label: &'static str) -> AnyView {
     .into_any()
 }
 
-pub fn strip_of(colors: Vec<crate::color::Color>) -> AnyView {
-    let name = format!("Ramp of {}", crate::error::counted(colors.len(), "colour"));
+pub fn strip_of(colors: Vec<pixel_duet_core::color::Color>) -> AnyView {
+    let name = format!("Ramp of {}", pixel_duet_core::error::counted(colors.len(), "colour"));
     let stops = colors
         .into_iter()
         .map(|color| view! { <span class="swatch" style=("--color", color.to_string())></span> });
@@ -199,7 +199,7 @@ pub fn canvas_bar(app: App) -> AnyView {
         view! { <div class="row selection-actions" role="group" aria-label="Selection">{buttons(app, Bar::Selection)}</div> }.into_any()
     };
     let confirming = move || {
-        let style = |button: Button, action: &crate::gesture::actions::Action| match action.keys {
+        let style = |button: Button, action: &pixel_duet_core::gesture::actions::Action| match action.keys {
             [] => button,
             _ => button.captioned().class("primary"),
         };

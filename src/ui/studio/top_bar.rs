@@ -1,8 +1,5 @@
 use super::bars::{buttons, menu_button, styled_buttons};
 use super::{App, company};
-use crate::edit::{Dialog, Menu};
-use crate::error::counted;
-use crate::gesture::actions::Bar;
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
@@ -10,6 +7,9 @@ use crate::store::studio::{Connection, KeptFile, SaveState};
 use crate::ui::widgets::{group, icon, name_in_place, release_focus};
 use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
+use pixel_duet_core::edit::{Dialog, Menu};
+use pixel_duet_core::error::counted;
+use pixel_duet_core::gesture::actions::Bar;
 use web_sys::HtmlInputElement;
 
 const NOT_IN_FILE: &str = "Not in the file";

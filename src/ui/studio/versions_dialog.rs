@@ -1,15 +1,15 @@
 //! Lists, names, previews and restores the document's versions.
 
 use super::App;
-use crate::document::unused_name;
-use crate::edit::Opening;
-use crate::error::{counted, plain};
 use crate::platform::browser::date_in_words;
 use crate::ui::widgets::{
     Button, each, focus_soon, group, name_for, name_in_place, note, picture, text, when,
 };
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
+use pixel_duet_core::document::unused_name;
+use pixel_duet_core::edit::Opening;
+use pixel_duet_core::error::{counted, plain};
 
 const PREVIEW_SIDE: i32 = 256;
 

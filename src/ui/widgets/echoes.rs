@@ -1,8 +1,8 @@
 //! Keeps the second half of a double click, a double tap or a double Enter from whatever the first uncovered.
 
 use super::closest;
-use crate::gesture::{Device, Echoes};
 use crate::platform::browser::{client_position, device_of, intercept};
+use pixel_duet_core::gesture::{Device, Echoes};
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;

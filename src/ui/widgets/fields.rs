@@ -1,13 +1,13 @@
 //! Fields for numbers, choices and names. None changes a value without saying so.
 
 use super::{Getter, leave};
-use crate::color::Color;
-use crate::error;
-use crate::error::plain;
 use crate::platform::browser::get;
 use crate::store::{Notices, put};
 use leptos::html::Input;
 use leptos::prelude::*;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::error;
+use pixel_duet_core::error::plain;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;

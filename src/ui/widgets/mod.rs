@@ -16,8 +16,6 @@ pub use links::{link_field, qr_code};
 pub use reorder::reorderable;
 pub use steady::{Axis, hold_still};
 
-use crate::document::Image;
-use crate::error::plain;
 use crate::platform::browser::{after, after_next_frame, call, find, object, spawn};
 use crate::platform::canvas::show;
 use crate::store::{Notices, Toast};
@@ -27,6 +25,8 @@ use leptos::html::Canvas;
 use leptos::prelude::*;
 use leptos::tachys::reactive_graph::OwnedView;
 use leptos::tachys::view::keyed::keyed;
+use pixel_duet_core::document::Image;
+use pixel_duet_core::error::plain;
 use std::sync::Arc;
 use web_sys::{Element, HtmlElement};
 

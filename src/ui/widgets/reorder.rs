@@ -1,10 +1,10 @@
 //! Dragging an item onto another of its kind, by mouse, pen or finger.
 
 use super::{closest, reveal};
-use crate::gesture::{Device, Position};
 use crate::platform::browser::{client_position, device_of, listen, page};
 use leptos::ev;
 use leptos::prelude::*;
+use pixel_duet_core::gesture::{Device, Position};
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;

@@ -8,9 +8,9 @@ mod floors;
 mod folder;
 
 use folder::Folder;
-use pixel_duet::document::Document;
-use pixel_duet::document::exchange::Export;
-use pixel_duet::edit::Session;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::document::exchange::Export;
+use pixel_duet_core::edit::Session;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -115,7 +115,8 @@ fn exporting() {
         data::shared_files("", &[".aseprite", ".ase"]).unwrap_or_default().iter().enumerate()
     {
         let opens =
-            pixel_duet::format::import(&std::fs::read(path).unwrap(), &Default::default(), &|_| ()).is_ok();
+            pixel_duet_core::format::import(&std::fs::read(path).unwrap(), &Default::default(), &|_| ())
+                .is_ok();
         if opens && std::panic::catch_unwind(|| floors::export_frames(path, &Folder::new().0)).is_ok() {
             std::fs::copy(path, inputs.0.join(format!("{number}.aseprite"))).unwrap();
         }
@@ -164,7 +165,7 @@ fn peak_memory(frames: usize) -> (f64, f64) {
     let (folder, mut session, mut agent) = (
         Folder::new(),
         Session::alone(Document::new("Art", [0, 0, 255, 255].into())),
-        pixel_duet::agent::studio::Agent::default(),
+        pixel_duet_core::agent::studio::Agent::default(),
     );
     agent.call(&mut session, &[], "document", &json!({"op": "add-frame", "count": frames - 1})).unwrap();
     for frame in 1..=frames {
@@ -177,10 +178,14 @@ fn peak_memory(frames: usize) -> (f64, f64) {
             )
             .unwrap();
     }
-    let file =
-        pixel_duet::format::export(session.document(), &Export::whole(session.document()), false, &|_| ())
-            .unwrap()
-            .bytes;
+    let file = pixel_duet_core::format::export(
+        session.document(),
+        &Export::whole(session.document()),
+        false,
+        &|_| (),
+    )
+    .unwrap()
+    .bytes;
     std::fs::write(folder.0.join("art.aseprite"), &file).unwrap();
     let mut command = Command::new("taskset");
     command

@@ -1,9 +1,9 @@
 //! Many connections from one thread, and the database alone as their floor.
 
 use crate::support::server::Server;
-use pixel_duet::edit::change::RoomMark;
-use pixel_duet::program::relay::Database;
-use pixel_duet::sharing::protocol::{self, MAX_BATCH, Parcel, Reply, Request, VERSION};
+use pixel_duet_core::edit::change::RoomMark;
+use pixel_duet_protocol::{self as protocol, MAX_BATCH, Parcel, Reply, Request, VERSION};
+use pixel_duet_relay::Database;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 use tungstenite::protocol::WebSocketConfig;

@@ -7,7 +7,7 @@ mod load;
 mod support;
 
 use load::{Crowd, Rate};
-use pixel_duet::program::relay::Database;
+use pixel_duet_relay::Database;
 use support::postgres::Postgres;
 use support::server::Server;
 use support::{Folder, dice, host, sizes};

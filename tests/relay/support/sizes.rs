@@ -3,11 +3,11 @@
 use super::dice::filling;
 use super::person::{Person, agree};
 use super::server::Server;
-use pixel_duet::color::Color;
-use pixel_duet::document::Document;
-use pixel_duet::edit::{Actor, Command, Ink, Mark, Request, Stencil};
-use pixel_duet::geometry::{Mask, point};
-use pixel_duet::replica::Role;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::edit::{Actor, Command, Ink, Mark, Request, Stencil};
+use pixel_duet_core::geometry::{Mask, point};
+use pixel_duet_core::replica::Role;
 use std::path::Path;
 
 /// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256².
@@ -36,7 +36,7 @@ pub fn of_steps(server: &Server) -> [usize; 2] {
 /// A file's size, and what a guest receives to join it.
 pub fn of_joining(server: &Server, path: &Path) -> (usize, usize) {
     let file = std::fs::read(path).unwrap();
-    let document = pixel_duet::format::import(&file, &Default::default(), &|_| ()).unwrap().document;
+    let document = pixel_duet_core::format::import(&file, &Default::default(), &|_| ()).unwrap().document;
     let owner = Person::sharing(server, document.clone());
     let guest = Person::guest(server, owner.link(Role::Viewer));
     assert!(*guest.document() == document, "{path:?} arrives otherwise");

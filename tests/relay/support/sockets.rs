@@ -2,7 +2,7 @@
 
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{FutureExt, StreamExt};
-use pixel_duet::sharing::{Network, Wire};
+use pixel_duet_core::sharing::{Network, Wire};
 use std::cell::{Cell, RefCell};
 use std::io::ErrorKind;
 use std::net::TcpStream;

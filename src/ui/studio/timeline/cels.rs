@@ -2,14 +2,14 @@
 //! By keyboard, the Layers panel and the frames reach the same places.
 
 use super::{App, PITCH};
-use crate::document::{Document, LayerId, Place};
-use crate::edit::Dialog;
-use crate::error::plain;
-use crate::gesture::Device;
 use crate::platform::browser::{after, client_position, device_of};
 use crate::ui::widgets::each;
 use leptos::html::Div;
 use leptos::prelude::*;
+use pixel_duet_core::document::{Document, LayerId, Place};
+use pixel_duet_core::edit::Dialog;
+use pixel_duet_core::error::plain;
+use pixel_duet_core::gesture::Device;
 use std::fmt::Write;
 use std::ops::Range;
 use web_sys::{Element, MouseEvent, PointerEvent};

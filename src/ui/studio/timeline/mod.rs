@@ -7,11 +7,6 @@ use preview::preview;
 
 use super::bars::{buttons, menu_button};
 use super::{App, company};
-use crate::document::{FrameId, Tag};
-use crate::edit::{Arrangement, Dialog, Menu};
-use crate::error::plain;
-use crate::geometry::Rect;
-use crate::gesture::actions::Bar;
 use crate::platform::browser::{after, listen, watch_size};
 use crate::store::put;
 use crate::ui::widgets::{
@@ -19,6 +14,11 @@ use crate::ui::widgets::{
 };
 use leptos::html::Div;
 use leptos::prelude::*;
+use pixel_duet_core::document::{FrameId, Tag};
+use pixel_duet_core::edit::{Arrangement, Dialog, Menu};
+use pixel_duet_core::error::plain;
+use pixel_duet_core::geometry::Rect;
+use pixel_duet_core::gesture::actions::Bar;
 
 /// CSS pixels from one frame to the next.
 const PITCH: usize = 48;

@@ -1,12 +1,12 @@
 //! The small picture that plays.
 
 use super::App;
-use crate::document::Playback;
-use crate::geometry::Rect;
 use crate::platform::browser::{after, now};
 use crate::store::put;
 use crate::ui::widgets::picture;
 use leptos::prelude::*;
+use pixel_duet_core::document::Playback;
+use pixel_duet_core::geometry::Rect;
 
 const PREVIEW_SIDE: i32 = 128;
 /// No screen shows frames faster.

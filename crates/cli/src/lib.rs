@@ -1,0 +1,88 @@
+//! The native program, `pixel-duet`.
+
+mod atlas;
+mod atomic_write;
+mod export;
+mod files;
+mod info;
+mod mcp;
+mod outputs;
+mod serve;
+mod site;
+mod template;
+
+use clap::{Parser, Subcommand};
+use include_dir::Dir;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "Examples:
+  claude mcp add pixel-duet -- pixel-duet mcp       lets an agent work on the art in this folder
+  pixel-duet export art/hero.aseprite -o hero.gif --scale 4
+  pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
+  pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
+  pixel-duet info art/hero.aseprite --json
+  pixel-duet serve                                  the site and a relay at http://localhost:8080
+
+Exit codes: 0 done, 1 failed, 2 wrong arguments.";
+
+/// A pixel-art editor in which people and AI agents work on the same document
+#[derive(Parser)]
+#[command(name = "pixel-duet", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Gives an agent the editor's tools over stdio, on the files under one folder
+    Mcp(mcp::Options),
+    /// Converts pictures and sprites
+    #[command(after_help = EXAMPLES)]
+    Export(export::Options),
+    /// Prints a file's size, layers, frames, tags and slices
+    Info(info::Options),
+    /// Serves the site, and a relay through which its visitors share documents
+    Serve(serve::Options),
+}
+
+/// `site` is empty in a program that was built without it.
+pub fn main(site: &'static Dir) -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Mcp(options) => mcp::run(options, site),
+        Command::Export(options) => export::run(&options),
+        Command::Info(options) => info::run(&options),
+        Command::Serve(options) => serve::run(options, site),
+    };
+    result.map_or_else(
+        |cause| {
+            eprintln!("pixel-duet: {cause}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {
+    given
+        .or_else(|| Some(dirs::data_dir()?.join("pixel-duet")))
+        .ok_or("there is no data folder. Give one with --data.".into())
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
+}

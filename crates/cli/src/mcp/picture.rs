@@ -1,0 +1,116 @@
+//! What an agent is shown: frames enlarged on a neutral ground, with their numbers and a grid's coordinates.
+
+use pixel_duet_core::color::{Blend, Color};
+use pixel_duet_core::document::{Document, FrameId, Image};
+use pixel_duet_core::error::Result;
+use pixel_duet_core::geometry::{Point, Rect, point};
+use pixel_duet_core::raster::Lettering;
+
+pub const MAX_FRAMES: usize = 64;
+/// The longer side is enlarged to at least the first, and is at most about the second.
+const SIDES: [i32; 2] = [512, 1024];
+const SURROUND: Color = Color::rgb(0x303238);
+const GROUND: [Color; 2] = [Color::rgb(0x8e9096), Color::rgb(0x97999f)];
+const CHECK_SIDE: i32 = 4;
+const WORDS: Color = Color::rgb(0xffffff);
+const LINE: Color = Color::rgb(0x00e5ff);
+const GAP: i32 = 8;
+/// The room for a line of words, and for a coordinate.
+const LINE_HEIGHT: i32 = 20;
+const NUMBER_WIDTH: i32 = 52;
+
+#[derive(Default)]
+pub struct Marks {
+    pub grid: Option<i32>,
+    pub is_tiled: bool,
+}
+
+fn write(image: &mut Image, at: Point, text: &str) {
+    Lettering { scale: 2, ..Lettering::default() }
+        .mask(at, text)
+        .points()
+        .for_each(|dot| image.set(dot, WORDS));
+}
+
+/// A PNG, and how many of its pixels one of the document's takes.
+pub fn render(
+    document: &Document,
+    frames: &[FrameId],
+    region: Rect,
+    marks: &Marks,
+) -> Result<(Vec<u8>, f64)> {
+    let (count, repeats) = (frames.len() as i32, if marks.is_tiled { 3 } else { 1 });
+    let [width, height] = [region.width(), region.height()].map(|side| side * repeats);
+    let extent = |columns: i32| (columns * width).max((count + columns - 1) / columns * height);
+    // One row reads best, unless more rows are much larger.
+    let best = (1..=count).min_by_key(|columns| extent(*columns)).unwrap_or(1);
+    let columns = if extent(count) <= 2 * extent(best) { count.max(1) } else { best };
+    let least = if count > 1 { SIDES[1] * 3 / 4 } else { SIDES[0] };
+    let factor = ((least + extent(columns) - 1) / extent(columns)).min(SIDES[1] / extent(columns)).max(1);
+    let divisor = (extent(columns) + SIDES[1] - 1) / SIDES[1];
+    let on_screen = |length: i32| (length * factor + divisor - 1) / divisor;
+    let margin = point(
+        if marks.grid.is_some() { NUMBER_WIDTH } else { 0 },
+        LINE_HEIGHT * (i32::from(marks.grid.is_some()) + i32::from(count > 1)),
+    );
+    let pitch = margin + point(on_screen(width) + GAP, on_screen(height) + GAP);
+    let whole =
+        Rect::sized(point(0, 0), columns * pitch.x + GAP, (count + columns - 1) / columns * pitch.y + GAP);
+    let mut image = Image::from_fn(whole, |_| SURROUND);
+    for (frame, index) in frames.iter().zip(0..) {
+        let corner = point(GAP + index % columns * pitch.x, GAP + index / columns * pitch.y);
+        let (art, cell) = (
+            document.stack(*frame).image(region),
+            Rect::sized(corner + margin, on_screen(width), on_screen(height)),
+        );
+        for at in cell.points() {
+            let offset = at - cell.origin();
+            let color = art.pixel(
+                region
+                    .wrap(region.origin() + point(offset.x * divisor / factor, offset.y * divisor / factor)),
+            );
+            image.set(
+                at,
+                Blend::Normal.apply(
+                    GROUND[((offset.x / CHECK_SIDE + offset.y / CHECK_SIDE) % 2) as usize],
+                    color,
+                    255,
+                ),
+            );
+        }
+        if count > 1 {
+            write(&mut image, corner + point(margin.x, 2), &(document.frame_index(*frame)? + 1).to_string());
+        }
+        if let Some(spacing) = marks.grid {
+            draw_grid(&mut image, cell, region, spacing, &on_screen);
+        }
+    }
+    Ok((pixel_duet_core::format::picture_as_png(&image)?, f64::from(factor) / f64::from(divisor)))
+}
+
+/// A line lies before each pixel whose coordinate is a multiple. It has a number where there is room.
+fn draw_grid(image: &mut Image, cell: Rect, region: Rect, spacing: i32, on_screen: &dyn Fn(i32) -> i32) {
+    for (is_upright, coordinates) in [(true, region.columns()), (false, region.rows())] {
+        let (start, mut free_from) = (*coordinates.start(), 0);
+        for coordinate in coordinates.filter(|coordinate| coordinate % spacing == 0) {
+            let (along, text) = (on_screen(coordinate - start), coordinate.to_string());
+            let (line, words, room) = match is_upright {
+                true => (
+                    Rect { left: cell.left + along, right: cell.left + along, ..cell },
+                    point(along, 2 - LINE_HEIGHT),
+                    12 * text.len() as i32 + GAP,
+                ),
+                false => (
+                    Rect { top: cell.top + along, bottom: cell.top + along, ..cell },
+                    point(-4 - 12 * text.len() as i32, along),
+                    LINE_HEIGHT,
+                ),
+            };
+            line.points().for_each(|at| image.set(at, Blend::Normal.apply(image.pixel(at), LINE, 140)));
+            if along >= free_from {
+                write(image, cell.origin() + words, &text);
+                free_from = along + room;
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! `pixel-duet export` and `info`, run as a build script runs them.
+
+#[path = "../../../../tests/support/data.rs"]
+mod data;
+#[path = "../../../../tests/support/folder.rs"]
+mod folder;
+
+mod exporting;

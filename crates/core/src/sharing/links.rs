@@ -1,0 +1,244 @@
+//! What a person does with a document's room: sharing, stopping, resetting, joining, and the bin.
+
+use super::courier::Courier;
+use super::{Device, Keys, Outcome, Room, Trouble, revocations};
+use crate::document::check_name;
+use crate::error;
+use crate::error::Result;
+use crate::replica::encoding::LogEntry;
+use crate::replica::{Amendment, Host, Link, Role, Sharing, Shelving, amend, create, library, outline};
+use pixel_duet_protocol::Refusal;
+use std::rc::Rc;
+
+async fn sharing_of(host: &dyn Host, id: &str) -> Result<Sharing> {
+    Ok(outline(host, id).await?.ok_or_else(|| error!(NotFound, "The document is not in storage."))?.sharing)
+}
+
+/// Tries again for as long as another tab changes it first.
+pub(super) async fn update(
+    host: &dyn Host,
+    id: &str,
+    change: impl Fn(Sharing) -> Sharing,
+) -> Result<Sharing> {
+    let mut from = sharing_of(host, id).await?;
+    let mut to = change(from.clone());
+    while to != from {
+        amend(host, id, &Amendment::Share { from, to: to.clone() }).await?;
+        host.announce(id);
+        from = sharing_of(host, id).await?;
+        if from != to {
+            to = change(from.clone());
+        }
+    }
+    Ok(to)
+}
+
+/// As the person's latest word, even if this device's clock is behind.
+pub(super) fn decided(host: &dyn Host, sharing: Sharing) -> Sharing {
+    Sharing { changed: host.now().max(sharing.changed + 1), ..sharing }
+}
+
+pub(super) fn unshared(sharing: Sharing) -> Sharing {
+    Sharing { link: None, is_handed_out: false, ..sharing }
+}
+
+/// Barely later than its link, so that a new link from the owner's other device wins.
+async fn give_up(host: &dyn Host, id: &str, link: Link) -> Result<()> {
+    let alone = |sharing: Sharing| match sharing.link {
+        Some(held) if held == link => Sharing { changed: sharing.changed + 1, ..unshared(sharing) },
+        _ => sharing,
+    };
+    update(host, id, alone).await.map(drop)
+}
+
+pub(super) fn with_room(sharing: Sharing, keys: &Keys) -> Sharing {
+    let key = if sharing.key.is_empty() { keys.document_key() } else { sharing.key };
+    Sharing { key, link: Some(keys.link), ..sharing }
+}
+
+async fn new_room(device: &Device) -> Outcome<Keys> {
+    let room = Room { device: device.clone(), keys: Keys::random(&*device.host) };
+    room.create().await?;
+    Ok(room.keys)
+}
+
+/// A link shows the document as it is from now on. So the art that only undo could bring back is erased first, and the
+/// room is a new one, which has none of the earlier steps.
+async fn room_to_hand_out(device: &Device, id: &str) -> Outcome<Keys> {
+    let keys = new_room(device).await?;
+    library::erase_hidden(&*device.host, id).await?;
+    // The new room starts from what the old one has confirmed. One that cannot confirm anything is still worth leaving.
+    match Courier::new(device, id, Rc::new(|_| ())).exchange().await {
+        Err(trouble) if trouble.is_passing() => Err(trouble),
+        _ => Ok(keys),
+    }
+}
+
+/// Gives a document a room, if the relay will have it. Its courier then fills that.
+pub async fn share(device: &Device, id: &str) -> Outcome<()> {
+    let host = &*device.host;
+    let before = sharing_of(host, id).await?;
+    if before.link.is_some() && before.is_handed_out {
+        return Ok(());
+    }
+    let keys = room_to_hand_out(device, id).await?;
+    let shared = |sharing: Sharing| match sharing {
+        Sharing { link: Some(_), is_handed_out: true, .. } => sharing,
+        _ => decided(host, Sharing { is_handed_out: true, ..with_room(sharing, &keys) }),
+    };
+    update(host, id, shared).await?;
+    if let Some(private) = before.link {
+        Room::new(device, private).stop().await.ok();
+    }
+    Ok(())
+}
+
+/// Nothing changes unless the relay has deleted the room, so the person never thinks a link dead that works.
+pub async fn stop(device: &Device, id: &str) -> Outcome<()> {
+    move_to(device, id, None).await
+}
+
+pub async fn reset(device: &Device, id: &str) -> Outcome<()> {
+    move_to(device, id, Some(room_to_hand_out(device, id).await?.link)).await
+}
+
+async fn move_to(device: &Device, id: &str, link: Option<Link>) -> Outcome<()> {
+    let host = &*device.host;
+    if let Some(old) = sharing_of(host, id).await?.link {
+        revocations::stop(device, old).await?;
+        host.announce(revocations::ID);
+    }
+    Ok(update(host, id, |sharing| decided(host, Sharing { link, is_handed_out: link.is_some(), ..sharing }))
+        .await
+        .map(drop)?)
+}
+
+/// The document becomes this device's own.
+pub(super) async fn note_stopped(room: &Room, id: &str) -> Outcome<Option<&'static str>> {
+    let (host, link) = (&*room.device.host, room.keys.link);
+    if sharing_of(host, id).await?.is_handed_out {
+        revocations::add(host, &[link]).await?;
+    }
+    give_up(host, id, link).await?;
+    let words = "The owner has stopped sharing this document, or reset its links. You keep your copy.";
+    Ok((link.role != Role::Owner).then_some(words))
+}
+
+/// Of two links to one room, the one that may do more.
+pub(super) fn stronger(link: Option<Link>, other: Option<Link>) -> Option<Link> {
+    let is_same = link.zip(other).is_some_and(|(link, other)| Keys::open_the_same(link, other));
+    if is_same { link.max(other) } else { link }
+}
+
+/// Returns the id of the link's document, which is fetched unless this device has it already.
+pub async fn join(device: &Device, link: Link) -> Outcome<String> {
+    let (host, keys) = (&*device.host, Keys::of(link));
+    let is_same = |sharing: &Sharing| sharing.link.is_some_and(|held| Keys::open_the_same(held, link));
+    let Some(known) = library::list(host).await?.into_iter().find(|entry| is_same(&entry.sharing)) else {
+        return fetch(
+            device,
+            decided(host, with_room(Sharing { is_handed_out: true, ..Sharing::default() }, &keys)),
+        )
+        .await;
+    };
+    update(host, &known.id, |sharing| Sharing { link: stronger(sharing.link, Some(link)), ..sharing })
+        .await?;
+    if known.sharing.shelving.binned.is_some() {
+        put(host, &known.id, Shelf::Library).await?;
+    }
+    Ok(known.id)
+}
+
+/// Stores what a room holds as a new document, with the room's tail as its history.
+pub(super) async fn fetch(device: &Device, sharing: Sharing) -> Outcome<String> {
+    let host = &*device.host;
+    let link = sharing.link.ok_or(Trouble::Refused(Refusal::Stopped))?;
+    let contents = Room::new(device, link).contents().await?;
+    // Two tabs that fetch it at once try the same ids.
+    let mut id = sharing.key.clone();
+    while !create(host, &id, host.random(), &contents.snapshot, Some(sharing.clone())).await? {
+        if outline(host, &id).await?.is_some_and(|there| there.sharing.link == sharing.link) {
+            return Ok(id);
+        }
+        id = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(id.as_bytes()));
+    }
+    if !contents.tail.is_empty() {
+        host.append(&id, contents.tail.iter().map(LogEntry::encode).collect(), None).await?;
+        library::make_card(host, &id, host.now()).await;
+    }
+    host.announce(&id);
+    Ok(id)
+}
+
+/// Where a document is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shelf {
+    Library,
+    Bin,
+    /// Each device deletes it as soon as it hears of that.
+    Nowhere,
+}
+
+/// The link by which this person has shared the document with others.
+fn handed_out(sharing: &Sharing) -> Option<Link> {
+    sharing.link.filter(|link| sharing.is_handed_out && link.role == Role::Owner)
+}
+
+/// A document that leaves the library is no longer shared. Its links end as soon as the relay is in reach.
+pub async fn put(host: &dyn Host, id: &str, shelf: Shelf) -> Result<()> {
+    if let Some(link) = handed_out(&sharing_of(host, id).await?).filter(|_| shelf != Shelf::Library) {
+        revocations::add(host, &[link]).await?;
+        give_up(host, id, link).await?;
+    }
+    let binned = match shelf {
+        Shelf::Library => None,
+        Shelf::Bin => Some(host.now()),
+        Shelf::Nowhere => Some(0),
+    };
+    let seen = outline(host, id)
+        .await?
+        .filter(|_| binned.is_some())
+        .map(|outline| outline.ledger.saved)
+        .unwrap_or_default();
+    let shelved = |sharing: Sharing| {
+        let changed = host.now().max(sharing.shelving.changed + 1);
+        Sharing {
+            shelving: Shelving { changed, binned, seen: (*seen.runs).clone(), ..sharing.shelving },
+            ..sharing
+        }
+    };
+    update(host, id, shelved).await.map(drop)
+}
+
+/// From this device alone, for good.
+pub async fn delete(host: &dyn Host, id: &str) -> Result<()> {
+    let sharing = sharing_of(host, id).await.unwrap_or_default();
+    let links = Vec::from_iter(handed_out(&sharing));
+    let noted = revocations::add(host, &links).await;
+    library::delete(host, id).await?;
+    // Storage that was full may have room now.
+    if noted.is_err() && !links.is_empty() { revocations::add(host, &links).await } else { Ok(()) }
+}
+
+/// For a device that does not sync: deletes what has been in the bin for its time.
+pub async fn empty_bin(host: &dyn Host) -> Result<()> {
+    for entry in library::list(host).await? {
+        if entry.sharing.days_left(host.now()) == Some(0) {
+            delete(host, &entry.id).await?;
+        }
+    }
+    Ok(())
+}
+
+/// A folder is there for as long as a document is in it. An empty name is none.
+pub async fn file_in(host: &dyn Host, id: &str, folder: &str) -> Result<()> {
+    let folder = folder.trim();
+    if !folder.is_empty() {
+        check_name(folder)?;
+    }
+    let filed = |sharing: Sharing| {
+        let changed = host.now().max(sharing.shelving.changed + 1);
+        Sharing { shelving: Shelving { changed, folder: folder.into(), ..sharing.shelving }, ..sharing }
+    };
+    update(host, id, filed).await.map(drop)
+}

@@ -1,0 +1,72 @@
+//! What is on screen during a gesture is what releasing would commit.
+
+use crate::seeded::cases;
+use pixel_duet_core::color::Color;
+use pixel_duet_core::document::Document;
+use pixel_duet_core::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
+use pixel_duet_core::geometry::{Mask, Point, Rect, point};
+use pixel_duet_core::gesture::tools::{PENCIL, Role};
+use pixel_duet_core::gesture::{InkKind, Press, Settings, Tool};
+use pixel_duet_core::raster::Brush;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+fn agent_paints(session: &mut Session, region: [i32; 4], color: u32) {
+    let marks = vec![Mark::Draw(Mask::from(Rect::from(region)).into(), Ink::Solid(Color::rgb(color)))];
+    let command = Command::paint(&[session.place], marks, Stencil::default());
+    session.apply(Request::new(command, Actor::Agent, "drawing")).unwrap();
+}
+
+fn settings() -> impl Strategy<Value = Settings> {
+    let painters = Tool::all().filter(|tool| tool.role == Role::Paints);
+    let tools = select(painters.chain([PENCIL; 3]).collect::<Vec<_>>());
+    let inks =
+        select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock, InkKind::Shade][..]);
+    let colors = select(vec![Color::BLACK, Color::rgb(0xff).with_alpha(128), Color::EMPTY]);
+    (tools, inks, colors, select(&[1, 1, 3][..]), any::<[bool; 4]>()).prop_map(
+        |(tool, ink, primary, size, [pixel_perfect, mirror_left_right, tiled, round])| Settings {
+            tool,
+            ink,
+            primary,
+            brush: Brush { size, round },
+            pixel_perfect,
+            mirror_left_right,
+            tiled,
+            ..Settings::default()
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(cases(600))]
+
+    /// After each move comes nothing, a frame, an agent's edit, or a new selection.
+    #[test]
+    fn a_draft_equals_its_commit_however_the_frames_fall(
+        settings in settings(),
+        moves in vec((-3..=3, -3..=3, 0..12), 0..40),
+    ) {
+        let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
+        session.tiled = settings.tiled;
+        session.kit.words = "Hi".into();
+        session.arrange(pixel_duet_core::edit::Arrangement::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
+session.ramp = vec![0, 1, 2];
+        agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
+        let mut at = Point::default();
+        let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();
+        for (x, y, then) in moves {
+            at = at + point(x, y);
+            gesture.moved(at, false);
+            match then {
+                0 if x == 0 => agent_paints(&mut session, [at.x, at.y, at.x + 4, at.y + 2], 0x00ff00),
+                1 if x == 0 => session.select(&Rect::from([-5, -5, y, 6]).into()),
+                0..8 => prop_assert!(gesture.draft(&session).is_some()),
+                _ => {}
+            }
+        }
+        let shown = gesture.draft(&session).unwrap();
+        gesture.finish(&mut session).unwrap();
+        prop_assert_eq!(&shown, session.document());
+    }
+}

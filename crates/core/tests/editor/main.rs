@@ -1,0 +1,40 @@
+//! The pure core, driven as an agent and a person drive it.
+
+#[path = "../../../../tests/support/data.rs"]
+mod data;
+mod pacing;
+mod person;
+mod seeded;
+mod studio;
+
+mod artist_calls;
+mod artist_hands;
+mod artist_layers;
+mod carrying_through;
+mod cells;
+mod company;
+mod documents;
+mod drawing;
+mod every_command;
+mod files;
+mod generator;
+mod generator_properties;
+mod gestures;
+mod history;
+mod input;
+mod levels;
+mod limits;
+mod masks;
+mod pointing;
+mod properties;
+mod reading;
+mod refusals;
+mod results;
+mod selection;
+mod shapes;
+mod sharing;
+mod sprite_calls;
+mod sprite_hands;
+mod transforms;
+mod unasked;
+mod vectors;

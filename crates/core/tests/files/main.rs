@@ -1,0 +1,25 @@
+//! The file formats and stored forms, against public files and independent decoders.
+
+#[path = "../../../../tests/support/data.rs"]
+mod data;
+#[path = "../../../../tests/support/facts.rs"]
+mod facts;
+
+mod archive;
+mod aseprite;
+mod conversion;
+mod damage;
+mod export;
+mod generated;
+mod gif;
+mod in_place;
+mod memory;
+mod palette;
+mod piskel;
+mod png;
+mod round_trip;
+mod same_sprite;
+mod sheets;
+mod sprite_faults;
+mod stored;
+mod support;

@@ -1,0 +1,237 @@
+//! Seeded chance, and random commands of every kind.
+
+use pixel_duet_core::color::{Blend, Color};
+use pixel_duet_core::document::{
+    ColorMode, Direction, Document, Grid, Image, Note, Place, Placed, SliceShape,
+};
+use pixel_duet_core::edit::*;
+use pixel_duet_core::geometry::{Mask, Rect};
+use std::cell::Cell;
+
+pub struct Dice(Cell<u64>);
+
+pub const COLORS: [Color; 4] = [Color::EMPTY, Color::BLACK, Color::rgb(0xff0000), Color::rgb(0x0000ff)];
+
+/// The seeds to try: `SEED` alone, or `SEEDS` of them from `FIRST_SEED`.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let first = setting("SEED").or(setting("FIRST_SEED")).unwrap_or(0);
+    first..first + setting("SEED").map_or(setting("SEEDS").unwrap_or(usual), |_| 1)
+}
+
+/// Runs each seed, and names the one that fails.
+pub fn for_seeds(usual: u64, run: impl Fn(Dice) + std::panic::RefUnwindSafe) {
+    for seed in seeds(usual) {
+        assert!(std::panic::catch_unwind(|| run(Dice::new(seed))).is_ok(), "failed with SEED={seed}");
+    }
+}
+
+pub fn filling(place: Place, region: Rect, color: Color) -> Command {
+    Command::paint(
+        &[place],
+        vec![Mark::Draw(Mask::from(region).into(), Ink::Solid(color))],
+        Stencil::default(),
+    )
+}
+
+/// Every cel is at a home that the document has.
+pub fn assert_sound(document: &Document) {
+    document.validate().unwrap();
+    let homes = document.homes();
+    assert!(document.cels().all(|(home, cel)| homes.holds(home) && !cel.is_empty()));
+    assert!(document.cel_settings.keys().all(|place| homes.has_place(*place)));
+}
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(Cell::new(seed << 32))
+    }
+
+    pub fn next(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&self.0.replace(self.0.get() + 1).to_le_bytes())
+    }
+
+    pub fn below(&self, count: usize) -> usize {
+        (self.next() % count as u64) as usize
+    }
+
+    pub fn one_in(&self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<'a, T>(&self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+
+    /// Around the origin, and so across four tiles.
+    pub fn region(&self) -> Rect {
+        [(); 4].map(|()| self.below(9) as i32 - 4).into()
+    }
+
+    pub fn place(&self, document: &Document) -> Place {
+        Place { frame: self.pick(&document.frames).id, layer: self.pick(&document.layers).id }
+    }
+
+    fn arrangement(&self, document: &Document) -> Arrangement {
+        let (Place { frame, layer }, name) =
+            (self.place(document), (*self.pick(&["Ink", "Sky", "Ink 2"])).to_owned());
+        let (to, frames) = (self.below(4), document.frames.len());
+        let settings = LayerSettings {
+            name: self.one_in(2).then(|| name.clone()),
+            visible: self.one_in(4).then(|| self.one_in(2)),
+            locked: self.one_in(4).then(|| self.one_in(2)),
+            opacity: self.one_in(3).then(|| self.next() as u8),
+            blend: self.one_in(4).then(|| *self.pick(&Blend::ALL)),
+            folded: self.one_in(4).then(|| self.one_in(2)),
+            continuous: self.one_in(2).then(|| self.one_in(2)),
+            clip: self.one_in(4).then(|| self.one_in(2)),
+            color: self.one_in(4).then(|| *self.pick(&COLORS)),
+        };
+        let parent =
+            self.maybe(document.layers.iter().filter(|layer| layer.is_group()).map(|layer| layer.id));
+        let (tag, slice) = (
+            self.maybe(document.tags.iter().map(|tag| tag.id)),
+            self.maybe(document.slices.iter().map(|slice| slice.id)),
+        );
+        let tileset = self.maybe(document.tilesets.iter().map(|tileset| tileset.id)).unwrap_or_default();
+        let several = Vec::from_iter(document.frame_ids().filter(|other| *other == frame || self.one_in(2)));
+        let note = self.maybe(document.notes.iter().map(|note| note.id));
+        match self.below(31) {
+            27 => Arrangement::Scale([2 + self.below(8) as i32, 2 + self.below(8) as i32]),
+            28 => Arrangement::Trim,
+            29 => Arrangement::ReverseFrames(several),
+            30 => Arrangement::PlaceReference(layer, self.region()),
+            26 => note.map_or(
+                Arrangement::AddNote(Note {
+                    id: 0,
+                    text: name,
+                    region: self.region(),
+                    frame,
+                    by: String::new(),
+                    done: false,
+                }),
+                |note| Arrangement::MarkNote(note, self.one_in(2)),
+            ),
+            0 => Arrangement::Rename(name),
+            1 => Arrangement::Resize(self.region().union([0, 0, 1, 1].into())),
+            2 => Arrangement::SetPalette(COLORS[self.below(4)..].to_vec()),
+            3 | 4 => {
+                let art = self.one_in(2).then(|| (document.stack(frame), Rect::from([-2, -2, 1, 1])));
+                let kinds = [
+                    NewLayer::Blank,
+                    NewLayer::CopyOf(layer),
+                    NewLayer::Reference(
+                        Image::from_fn(self.region(), |_| *self.pick(&COLORS)).into(),
+                        self.region(),
+                    ),
+                    NewLayer::Group(vec![layer]),
+                    NewLayer::Tilemap { size: [2, 2], art },
+                ];
+                Arrangement::AddLayer { settings, content: self.pick(&kinds).clone(), parent, to }
+            }
+            5 => Arrangement::SetLayer(layer, settings),
+            6 => Arrangement::MoveLayer { layer, parent, to },
+            7 => Arrangement::MergeLayer(layer),
+            8 => Arrangement::RemoveLayer(layer),
+            9 | 10 => Arrangement::AddFrames {
+                like: vec![frame],
+                copy: self.one_in(2),
+                count: 1 + self.below(2),
+                to,
+                duration: None,
+                joins_tags: self.one_in(2),
+            },
+            11 => Arrangement::SetDuration(vec![frame], 1 + self.below(500) as u16),
+            12 => Arrangement::MoveFrames(several, to),
+            13 => Arrangement::RemoveFrames(vec![frame]),
+            14 => Arrangement::SetTag(
+                tag,
+                TagSettings {
+                    name: Some(name),
+                    frames: Some((to.min(frames - 1), frames - 1)),
+                    direction: Some(*self.pick(&Direction::ALL)),
+                    repeat: Some(self.below(3) as u16),
+                    color: settings.color,
+                },
+            ),
+            15 => tag.map_or(Arrangement::RemoveSlice(slice.unwrap_or(0)), Arrangement::RemoveTag),
+            16 => {
+                let shape = SliceShape {
+                    bounds: self.region(),
+                    center: self.one_in(2).then(|| self.region()),
+                    pivot: Some(self.region().origin()),
+                };
+                let shapes =
+                    several.into_iter().map(|frame| (frame, (!self.one_in(4)).then_some(shape))).collect();
+                Arrangement::SetSlice(slice, SliceSettings { name: Some(name), shapes })
+            }
+            17 => Arrangement::SetGrid(self.one_in(2).then(|| Grid(self.region())), self.one_in(2)),
+            18 => Arrangement::SetMode(*self.pick(&ColorMode::ALL)),
+            19 => Arrangement::ReorderPalette(
+                (0..document.palette.len()).rev().filter(|_| !self.one_in(8)).collect(),
+            ),
+            20 | 21 => Arrangement::Cels(vec![layer], several, CelEdit::Link),
+            22 => {
+                let shift = if document.tilemap(Place { frame, layer }).is_some() {
+                    CelEdit::Shift(self.region().origin())
+                } else {
+                    CelEdit::Unlink
+                };
+                let edits = [
+                    CelEdit::Unlink,
+                    CelEdit::Clear,
+                    CelEdit::Opacity(self.next() as u8),
+                    CelEdit::ZIndex(to as i16 - 2),
+                    shift,
+                ];
+                Arrangement::Cels(vec![layer], vec![frame], *self.pick(&edits))
+            }
+            23 => self.pick(&[Arrangement::CopyTile, Arrangement::RemoveTile])(tileset, to as u32),
+            24 => Arrangement::PaletteFromArt,
+            _ => Arrangement::Batch(vec![self.arrangement(document), self.arrangement(document)]),
+        }
+    }
+
+    fn maybe<T: Copy>(&self, items: impl Iterator<Item = T>) -> Option<T> {
+        let items = Vec::from_iter(items);
+        items.get(self.below(items.len() + 1)).copied()
+    }
+
+    /// Pixels, which may be kept past the edge, or on a tilemap tiles.
+    fn painting(&self, document: &Document) -> Command {
+        let place = self.place(document);
+        let in_cells = document.tilemap(place).is_some() && self.one_in(2);
+        let tile = Placed {
+            number: self.below(4) as u32,
+            flip_x: self.one_in(2),
+            flip_y: self.one_in(2),
+            flip_diagonal: self.one_in(2),
+        };
+        let ink = Ink::Solid(if in_cells { tile.value() } else { *self.pick(&COLORS) });
+        let pass = Pass {
+            overflows: self.one_in(3),
+            ..Pass::new(place, vec![Mark::Draw(Mask::from(self.region()).into(), ink)])
+        };
+        Command::Paint(Paint { passes: vec![pass], stencil: Stencil { in_cells, ..Stencil::default() } })
+    }
+
+    /// It may well be refused. `earlier` is a document to restore.
+    pub fn request(&self, editor: &Editor, earlier: &Document) -> Request {
+        let (document, changes) = (editor.document(), editor.history().changes());
+        let step = changes
+            .get(self.below(changes.len() + 1))
+            .filter(|step| !step.is_walk())
+            .map(|step| step.change.id);
+        let command = match (self.below(24), step) {
+            (0..6 | 20.., _) => Command::Arrange(self.arrangement(document)),
+            (6..8, _) => Command::Undo(1 + self.below(3)),
+            (8, _) => Command::Redo(1 + self.below(3)),
+            (9 | 10, Some(step)) => Command::Revert(step),
+            (11, Some(step)) => Command::BringBack(step),
+            (12, _) if self.one_in(2) => Command::Restore(earlier.clone()),
+            (12, _) => Command::paint(&[self.place(document)], vec![Mark::Clear], Stencil::default()),
+            _ => self.painting(document),
+        };
+        Request::new(command, *self.pick(&[Actor::Person, Actor::Agent]), "step")
+    }
+}

@@ -1,0 +1,7 @@
+//! Starts the Studio.
+#![cfg(target_arch = "wasm32")]
+
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+fn start() {
+    pixel_duet_web::ui::start_studio();
+}
