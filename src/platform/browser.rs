@@ -3,7 +3,7 @@
 use futures::FutureExt;
 use futures::channel::oneshot;
 use js_sys::{Function, Object, Promise, Reflect};
-use pixel_duet_core::gesture::Device;
+use pixel_duet_core::gesture::PointerKind;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -133,12 +133,12 @@ pub async fn next_task() {
 }
 
 /// Cuts long work into slices, between which the page answers.
-pub struct Pace {
+pub struct SliceTimer {
     slice_began: u64,
     slice_ms: u64,
 }
 
-impl Pace {
+impl SliceTimer {
     pub fn start() -> Self {
         Self::with_slices_of(12)
     }
@@ -190,11 +190,11 @@ pub fn client_position(event: &JsValue) -> [f64; 2] {
     ["clientX", "clientY"].map(|key| get(event, key).as_f64().unwrap_or(0.0))
 }
 
-pub fn device_of(event: &web_sys::PointerEvent) -> Device {
+pub fn device_of(event: &web_sys::PointerEvent) -> PointerKind {
     match event.pointer_type().as_str() {
-        "touch" => Device::Touch,
-        "pen" => Device::Pen,
-        _ => Device::Mouse,
+        "touch" => PointerKind::Touch,
+        "pen" => PointerKind::Pen,
+        _ => PointerKind::Mouse,
     }
 }
 
@@ -278,27 +278,27 @@ impl Channel {
 }
 
 #[derive(Clone, Copy)]
-pub enum Scope {
+pub enum StorageScope {
     Site,
     Tab,
 }
 
 /// `gloo_storage` throws where the person has blocked storage, so that is looked at first.
-pub fn storage(scope: Scope) -> Result<Storage, JsValue> {
+pub fn storage(scope: StorageScope) -> Result<Storage, JsValue> {
     use gloo_storage::{LocalStorage, SessionStorage, Storage as _};
     let missing = || JsValue::from("this browser has no web storage");
     match scope {
-        Scope::Site => window().local_storage()?.map(|_| LocalStorage::raw()).ok_or_else(missing),
-        Scope::Tab => window().session_storage()?.map(|_| SessionStorage::raw()).ok_or_else(missing),
+        StorageScope::Site => window().local_storage()?.map(|_| LocalStorage::raw()).ok_or_else(missing),
+        StorageScope::Tab => window().session_storage()?.map(|_| SessionStorage::raw()).ok_or_else(missing),
     }
 }
 
 /// A setting. Losing one is harmless, so failures are not reported.
-pub fn recall<T: DeserializeOwned>(scope: Scope, key: &str) -> Option<T> {
+pub fn recall<T: DeserializeOwned>(scope: StorageScope, key: &str) -> Option<T> {
     serde_json::from_str(&storage(scope).ok()?.get_item(key).ok()??).ok()
 }
 
-pub fn remember(scope: Scope, key: &str, value: &impl Serialize) {
+pub fn remember(scope: StorageScope, key: &str, value: &impl Serialize) {
     if let Ok(storage) = storage(scope) {
         let _ = storage.set_item(key, &serde_json::to_string(value).unwrap_or_default());
     }

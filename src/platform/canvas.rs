@@ -7,22 +7,22 @@ use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-pub(super) type Context = CanvasRenderingContext2d;
-pub(super) type Painted = Result<(), JsValue>;
+pub(super) type CanvasContext = CanvasRenderingContext2d;
+pub(super) type CanvasResult = Result<(), JsValue>;
 
-pub(super) fn new_canvas() -> Result<(HtmlCanvasElement, Context), JsValue> {
+pub(super) fn new_canvas() -> Result<(HtmlCanvasElement, CanvasContext), JsValue> {
     let canvas: HtmlCanvasElement = page().create_element("canvas")?.unchecked_into();
     Ok((canvas.clone(), context_of(&canvas, true)?))
 }
 
-pub(super) fn context_of(canvas: &HtmlCanvasElement, alpha: bool) -> Result<Context, JsValue> {
+pub(super) fn context_of(canvas: &HtmlCanvasElement, alpha: bool) -> Result<CanvasContext, JsValue> {
     Ok(canvas
         .get_context_with_context_options("2d", &object(&[("alpha", &alpha.into())]))?
         .ok_or("no 2d canvas")?
         .unchecked_into())
 }
 
-pub(super) fn put(context: &Context, bytes: &[u8], width: i32, at: Point) -> Painted {
+pub(super) fn put(context: &CanvasContext, bytes: &[u8], width: i32, at: Point) -> CanvasResult {
     context.put_image_data(
         &ImageData::new_with_u8_clamped_array(Clamped(bytes), width as u32)?,
         at.x.into(),

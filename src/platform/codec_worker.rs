@@ -1,13 +1,13 @@
 //! The worker's side of [`super::codecs`].
 
 use super::browser::{log, object, settle};
-use super::codecs::Job;
+use super::codecs::CodecJob;
 use super::transfer::blob;
 use js_sys::{Function, Object, Uint8Array};
 use pixel_duet_core::document::Image;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::format::{self, Kind, Progress, archive};
+use pixel_duet_core::format::{self, FileKind, Progress, archive};
 use pixel_duet_core::replica::encoding::{pack, pack_entries, unpack, unpack_entries};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -26,13 +26,13 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
     match serde_json::from_str(job).map_err(|_| {
         error!(UnsupportedFile, "Pixel Duet has been updated. Reload the page, then try again.")
     })? {
-        Job::Export(export, zipped) => {
+        CodecJob::Export(export, zipped) => {
             format::export(&unpack(bytes)?, &export, zipped, progress).map(|file| (json!(file), file.bytes))
         }
-        Job::Zip => Ok((Value::Null, archive::write(&unpack_entries(bytes)?)?)),
-        Job::Unzip => Ok((Value::Null, pack_entries(archive::backup(bytes)?))),
-        Job::Import(options) => {
-            let imported = if format::recognise(bytes)? == Kind::Photo {
+        CodecJob::Zip => Ok((Value::Null, archive::write(&unpack_entries(bytes)?)?)),
+        CodecJob::Unzip => Ok((Value::Null, pack_entries(archive::backup(bytes)?))),
+        CodecJob::Import(options) => {
+            let imported = if format::recognise(bytes)? == FileKind::Photo {
                 format::check_photo(bytes)?;
                 let image = decode_photo(bytes).await.map_err(|cause| {
                     log(&cause);

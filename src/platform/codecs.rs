@@ -1,7 +1,7 @@
 //! Decodes and encodes files in a worker. The page stays live, Cancel is immediate, and the codecs are
 //! not part of the first download.
 
-use super::browser::{Pace, after, get, log, object};
+use super::browser::{SliceTimer, after, get, log, object};
 use super::transfer::blob_in_slices;
 use futures::StreamExt;
 use js_sys::{Array, Uint8Array};
@@ -10,7 +10,7 @@ use pixel_duet_core::document::{Document, TILE_BYTES};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::format::Progress;
-use pixel_duet_core::format::archive::Entry;
+use pixel_duet_core::format::archive::ArchiveEntry;
 use pixel_duet_core::replica::encoding::{pack_entries, pack_in_parts, unpack, unpack_entries};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ const LARGE_JOB: usize = 4 << 20;
 const RESULT_MS: i32 = 500;
 
 #[derive(Serialize, Deserialize)]
-pub enum Job {
+pub enum CodecJob {
     Import(ImportOptions),
     /// With whether a sheet is zipped.
     Export(Export, bool),
@@ -57,7 +57,7 @@ fn stopped(cause: &JsValue) -> Error {
 
 /// A document can be hundreds of megabytes, so it is copied in slices, and straight out of wasm memory.
 async fn packed(document: &Document) -> Uint8Array {
-    let (mut pace, (start, tiles)) = (Pace::start(), pack_in_parts(document));
+    let (mut pace, (start, tiles)) = (SliceTimer::start(), pack_in_parts(document));
     let (payload, mut end) =
         (Uint8Array::new_with_length((start.len() + tiles.len() * TILE_BYTES) as u32), 0);
     for part in [&start[..]].into_iter().chain(tiles.iter().map(|tile| tile.bytes())) {
@@ -69,7 +69,7 @@ async fn packed(document: &Document) -> Uint8Array {
 }
 
 async fn run<T: DeserializeOwned>(
-    job: Job,
+    job: CodecJob,
     payload: Uint8Array,
     progress: Progress<'_>,
 ) -> Result<(T, Uint8Array)> {
@@ -117,7 +117,7 @@ async fn run<T: DeserializeOwned>(
 }
 
 pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>) -> Result<Imported> {
-    let (report, packed) = run(Job::Import(options), bytes.into(), progress).await?;
+    let (report, packed) = run(CodecJob::Import(options), bytes.into(), progress).await?;
     Ok(Imported { document: unpack(&packed.to_vec())?, report })
 }
 
@@ -148,16 +148,16 @@ async fn run_export(
     for (place, _) in document.cels().filter(|(place, _)| is_left_out(place.frame)) {
         wanted.set_cel(place, Default::default());
     }
-    run(Job::Export(export, zipped), packed(&wanted).await, progress).await
+    run(CodecJob::Export(export, zipped), packed(&wanted).await, progress).await
 }
 
-pub async fn zip(entries: Vec<Entry>) -> Result<Blob> {
-    let ((), bytes) = run(Job::Zip, pack_entries(entries)[..].into(), &|_| ()).await?;
+pub async fn zip(entries: Vec<ArchiveEntry>) -> Result<Blob> {
+    let ((), bytes) = run(CodecJob::Zip, pack_entries(entries)[..].into(), &|_| ()).await?;
     blob_in_slices(bytes).await
 }
 
 /// The files of a backup.
-pub async fn unzip(bytes: &[u8]) -> Result<Vec<Entry>> {
-    let ((), packed) = run(Job::Unzip, bytes.into(), &|_| ()).await?;
+pub async fn unzip(bytes: &[u8]) -> Result<Vec<ArchiveEntry>> {
+    let ((), packed) = run(CodecJob::Unzip, bytes.into(), &|_| ()).await?;
     unpack_entries(&packed.to_vec())
 }

@@ -77,9 +77,9 @@ pub fn explain(error: &JsValue) -> String {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Database(IdbDatabase);
+pub struct IndexedDb(IdbDatabase);
 
-impl Database {
+impl IndexedDb {
     pub async fn open(name: &str) -> Fallible<Self> {
         Self::open_as(name, VERSION).await
     }

@@ -1,7 +1,7 @@
 //! A scene flattened onto a hidden canvas, reduced as far as the zoom allows. Only its changed tiles are rewritten.
 
 use super::browser::now;
-use super::canvas::{Context, Painted, new_canvas, put};
+use super::canvas::{CanvasContext, CanvasResult, new_canvas, put};
 use pixel_duet_core::color::{Color, vector};
 use pixel_duet_core::document::{Coverage, TILE_PIXELS, TILE_SIDE, Tile, tile_keys, tile_rect};
 use pixel_duet_core::geometry::{Point, Rect, point};
@@ -19,7 +19,7 @@ const URGENT_TILES: usize = 32;
 const MOST_DETAILS: usize = 32;
 
 #[derive(Clone, Copy)]
-struct Held {
+struct CachedTile {
     signature: u64,
     /// The update that wrote it.
     written: u64,
@@ -27,7 +27,7 @@ struct Held {
     uniform: Option<Color>,
 }
 
-const EMPTY: Held = Held { signature: 0, written: 0, opaque: false, uniform: Some(Color::EMPTY) };
+const EMPTY: CachedTile = CachedTile { signature: 0, written: 0, opaque: false, uniform: Some(Color::EMPTY) };
 
 fn step_at(scale: f64) -> i32 {
     1 << ((1.0 / scale) as i32).clamp(1, BLENDED).ilog2()
@@ -35,11 +35,11 @@ fn step_at(scale: f64) -> i32 {
 
 pub struct Flattened {
     canvas: HtmlCanvasElement,
-    context: Context,
+    context: CanvasContext,
     bounds: Rect,
     /// The scene's pixels along the side of one of the canvas's: a power of two.
     step: i32,
-    tiles: BTreeMap<Point, Held>,
+    tiles: BTreeMap<Point, CachedTile>,
     updates: u64,
     /// Stale tiles that the latest update had no time for, each with the signature that it should have.
     waiting: BTreeSet<(u64, Point)>,
@@ -64,14 +64,14 @@ impl Flattened {
     }
 
     /// After a zoom, what was in view stands in, scaled, until each tile has its turn.
-    pub fn follow_zoom(&mut self, scale: f64, needed: Option<Rect>) -> Painted {
+    pub fn follow_zoom(&mut self, scale: f64, needed: Option<Rect>) -> CanvasResult {
         if step_at(scale) == self.step {
             return Ok(());
         }
         let old = std::mem::replace(self, Self::new(self.bounds, scale)?);
         let keys = needed.into_iter().flat_map(tile_keys).filter(|key| old.held(*key).signature != 0);
         self.tiles =
-            keys.map(|key| (key, Held { signature: u64::MAX, written: 0, ..old.held(key) })).collect();
+            keys.map(|key| (key, CachedTile { signature: u64::MAX, written: 0, ..old.held(key) })).collect();
         let kept = Rect::around(self.tiles.keys().map(|key| tile_rect(*key)));
         self.context.set_image_smoothing_enabled(false);
         if let Some(kept) = kept.and_then(|kept| kept.intersect(self.bounds)) {
@@ -99,7 +99,12 @@ impl Flattened {
     }
 
     /// Draws a region of the scene into a box of another canvas.
-    pub fn draw(&self, target: &Context, region: Rect, [left, top, width, height]: [f64; 4]) -> Painted {
+    pub fn draw(
+        &self,
+        target: &CanvasContext,
+        region: Rect,
+        [left, top, width, height]: [f64; 4],
+    ) -> CanvasResult {
         let [x, y, columns, rows] = self.box_of(region);
         target.draw_image_with_html_canvas_element_and_sw_and_sh_and_dx_and_dy_and_dw_and_dh(
             &self.canvas,
@@ -114,7 +119,7 @@ impl Flattened {
         )
     }
 
-    fn held(&self, key: Point) -> Held {
+    fn held(&self, key: Point) -> CachedTile {
         self.tiles.get(&key).copied().unwrap_or(EMPTY)
     }
 
@@ -174,7 +179,7 @@ impl Flattened {
             self.write(&tile, alike)?;
             let Coverage { opaque, uniform, .. } = tile.coverage();
             for (signature, key) in alike.iter().copied() {
-                self.tiles.insert(key, Held { signature, written: self.updates, opaque, uniform });
+                self.tiles.insert(key, CachedTile { signature, written: self.updates, opaque, uniform });
             }
             done.extend(alike);
             if now() >= deadline {
@@ -185,7 +190,7 @@ impl Flattened {
         Ok(done)
     }
 
-    fn put(&self, tile: &Tile, key: Point) -> Painted {
+    fn put(&self, tile: &Tile, key: Point) -> CanvasResult {
         let (whole, side) = (tile_rect(key), TILE_SIDE / self.step);
         let [left, top, ..] = self.box_of(whole);
         let corner = point(left as i32, top as i32);
@@ -199,13 +204,13 @@ impl Flattened {
         put(&self.context, bytemuck::cast_slice(&reduced), side, corner)
     }
 
-    fn write(&self, tile: &Tile, places: &[(u64, Point)]) -> Painted {
+    fn write(&self, tile: &Tile, places: &[(u64, Point)]) -> CanvasResult {
         let Some(color) = tile.coverage().uniform.filter(|color| matches!(color.alpha(), 0 | 255)) else {
             return places.iter().try_for_each(|(_, key)| self.put(tile, *key));
         };
         // A column of tiles of one colour is one rectangle.
         self.context.set_fill_style_str(&color.to_string());
-        let draw = if color.is_empty() { Context::clear_rect } else { Context::fill_rect };
+        let draw = if color.is_empty() { CanvasContext::clear_rect } else { CanvasContext::fill_rect };
         for column in places.chunk_by(|(_, above), (_, below)| *above + point(0, 1) == *below) {
             let [left, top, width, height] = self.box_of(tile_rect(column[0].1));
             draw(&self.context, left, top, width, height * column.len() as f64);

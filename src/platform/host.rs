@@ -2,13 +2,13 @@
 
 use super::browser::{self, Channel, get, object};
 use super::database::{
-    BY_DOCUMENT, CARDS, Database, Fallible, HEADS, LOG, RECORDS, commit, explain, is_from_newer_version,
+    BY_DOCUMENT, CARDS, Fallible, HEADS, IndexedDb, LOG, RECORDS, commit, explain, is_from_newer_version,
     is_full, result_of,
 };
 use futures::FutureExt;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
+use pixel_duet_core::replica::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
 
 use js_sys::{Array, Uint8Array};
 use std::cell::{Cell, RefCell};
@@ -23,11 +23,11 @@ const EVERY_STORE: [&str; 4] = [HEADS, RECORDS, LOG, CARDS];
 const REQUESTS_IN_A_TASK: usize = 128;
 
 #[derive(Clone)]
-pub struct BrowserHost(Rc<Shared>);
+pub struct BrowserHost(Rc<HostState>);
 
-struct Shared {
+struct HostState {
     name: String,
-    database: RefCell<Option<Database>>,
+    database: RefCell<Option<IndexedDb>>,
     channel: Channel,
     is_newer: Cell<bool>,
 }
@@ -35,7 +35,7 @@ struct Shared {
 impl BrowserHost {
     pub fn named(name: &str) -> Self {
         let channel = Channel::open(name);
-        Self(Rc::new(Shared {
+        Self(Rc::new(HostState {
             name: name.into(),
             database: RefCell::default(),
             channel,
@@ -53,14 +53,14 @@ impl BrowserHost {
     }
 
     /// On a connection that works, `work` runs up to its first wait before this returns.
-    fn run<T: 'static>(&self, work: impl AsyncFnOnce(Database) -> Fallible<T> + 'static) -> Task<Result<T>> {
+    fn run<T: 'static>(&self, work: impl AsyncFnOnce(IndexedDb) -> Fallible<T> + 'static) -> Task<Result<T>> {
         let shared = Rc::clone(&self.0);
         let mut task = Box::pin(async move {
             let connected = async {
-                let existing = shared.database.borrow().clone().filter(Database::works);
+                let existing = shared.database.borrow().clone().filter(IndexedDb::works);
                 let database = match existing {
                     Some(database) => database,
-                    None => Database::open(&shared.name).await?,
+                    None => IndexedDb::open(&shared.name).await?,
                 };
                 shared.database.replace(Some(database.clone()));
                 work(database).await
@@ -154,9 +154,9 @@ async fn read_entries(
 }
 
 /// Aborts when it is dropped: left alone, a transaction commits whatever has been issued so far.
-struct Unfinished(Option<IdbTransaction>);
+struct AbortOnDrop(Option<IdbTransaction>);
 
-impl Drop for Unfinished {
+impl Drop for AbortOnDrop {
     fn drop(&mut self) {
         if let Some(transaction) = &self.0 {
             let _ = transaction.abort();
@@ -169,7 +169,7 @@ async fn all_or_none(
     transaction: IdbTransaction,
     issue: impl AsyncFnOnce(&IdbTransaction) -> Fallible<()>,
 ) -> Fallible<()> {
-    let mut unfinished = Unfinished(Some(transaction.clone()));
+    let mut unfinished = AbortOnDrop(Some(transaction.clone()));
     // When one request fails, the later ones say only that they were aborted.
     issue(&transaction).await.map_err(|error| transaction.error().map_or(error, Into::into))?;
     unfinished.0 = None;
@@ -177,8 +177,8 @@ async fn all_or_none(
 }
 
 async fn swap(
-    database: Database,
-    Swap { previous, head, card, puts, deletes, forget_until }: Swap,
+    database: IndexedDb,
+    Swap { previous, head, summary, puts, deletes, forget_until }: Swap,
 ) -> Fallible<bool> {
     let transaction = database.write_strictly(&EVERY_STORE)?;
     if previous.is_some()
@@ -204,8 +204,8 @@ async fn swap(
                 result_of(request).await?;
             }
         }
-        if let Some(card) = card {
-            transaction.object_store(CARDS)?.put_with_key(&card.into(), &(&head.document).into())?;
+        if let Some(summary) = summary {
+            transaction.object_store(CARDS)?.put_with_key(&summary.into(), &(&head.document).into())?;
         }
         if forget_until > 0 {
             forget_entries(transaction, &head.document, forget_until).await?;
@@ -218,7 +218,7 @@ async fn swap(
     }
 }
 
-async fn erase(database: &Database, document: &str, leaves_head: bool) -> Fallible<()> {
+async fn erase(database: &IndexedDb, document: &str, leaves_head: bool) -> Fallible<()> {
     let stores: Vec<&str> = EVERY_STORE.into_iter().filter(|store| database.has(store)).collect();
     all_or_none(database.write_strictly(&stores)?, async |transaction| {
         if let Some(head) = read_head(transaction, document)?.await? {
@@ -261,7 +261,7 @@ impl Host for BrowserHost {
         self.0.channel.post(document);
     }
 
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>> {
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, summary: Option<String>) -> Task<Result<()>> {
         let document = JsValue::from(document);
         self.run(async move |database| {
             all_or_none(database.write(&[LOG, CARDS])?, async |transaction| {
@@ -269,8 +269,8 @@ impl Host for BrowserHost {
                 for entry in entries {
                     log.add(&object(&[(BY_DOCUMENT, &document), ("bytes", &Uint8Array::from(&entry[..]))]))?;
                 }
-                if let Some(card) = card {
-                    transaction.object_store(CARDS)?.put_with_key(&card.into(), &document)?;
+                if let Some(summary) = summary {
+                    transaction.object_store(CARDS)?.put_with_key(&summary.into(), &document)?;
                 }
                 Ok(())
             })
@@ -321,7 +321,7 @@ impl Host for BrowserHost {
         })
     }
 
-    fn list(&self) -> Task<Result<Vec<Shelf>>> {
+    fn list(&self) -> Task<Result<Vec<HeadAndSummary>>> {
         self.run(async |database| {
             let heads = result_of(database.read(&[HEADS])?.object_store(HEADS)?.get_all()?);
             let mut cards = HashMap::new();
@@ -335,11 +335,15 @@ impl Host for BrowserHost {
                         .filter_map(|(id, text)| id.as_string().zip(text.as_string())),
                 );
             }
-            let with_card = |head: StoredHead| {
-                let card = cards.remove(&head.document);
-                (head, card)
+            let with_summary = |head: StoredHead| {
+                let summary = cards.remove(&head.document);
+                (head, summary)
             };
-            Ok(Array::from(&heads.await?).iter().filter_map(|head| head_of(&head)).map(with_card).collect())
+            Ok(Array::from(&heads.await?)
+                .iter()
+                .filter_map(|head| head_of(&head))
+                .map(with_summary)
+                .collect())
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub mod browser;
 pub mod canvas;
+pub mod client_id;
 pub mod codec_worker;
 pub mod codecs;
 pub mod database;
@@ -9,7 +10,6 @@ mod flattened;
 pub mod host;
 pub mod network;
 mod references;
-pub mod seat;
 pub mod surface;
 pub mod transfer;
 pub mod turns;

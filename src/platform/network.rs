@@ -5,13 +5,13 @@ use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{Either, select};
 use js_sys::Uint8Array;
-use pixel_duet_core::sharing::{Network, Wire};
+use pixel_duet_core::sharing::{Network, Socket};
 use wasm_bindgen::prelude::*;
 use web_sys::{BinaryType, Event, Url, WebSocket};
 
-pub struct Sockets(String);
+pub struct BrowserNetwork(String);
 
-impl Sockets {
+impl BrowserNetwork {
     /// `None` on a site that has no relay.
     pub fn of_page() -> Option<Self> {
         let address = find("meta[name=relay]")?.get_attribute("content")?;
@@ -31,13 +31,13 @@ pub fn site_address() -> String {
     [location.origin(), location.pathname()].map(Result::unwrap_or_default).concat()
 }
 
-impl Network for Sockets {
-    fn connect(&self) -> Wire {
+impl Network for BrowserNetwork {
+    fn connect(&self) -> Socket {
         let ((outgoing, to_send), (received, incoming)) = (unbounded(), unbounded());
         if let Ok(socket) = WebSocket::new(&self.0) {
             spawn(pump(socket, to_send, received));
         }
-        Wire { outgoing, incoming }
+        Socket { outgoing, incoming }
     }
 }
 

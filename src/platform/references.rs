@@ -1,6 +1,6 @@
 //! Reference pictures, each on a hidden canvas of its own size.
 
-use super::canvas::{Context, Painted, new_canvas, show};
+use super::canvas::{CanvasContext, CanvasResult, new_canvas, show};
 use pixel_duet_core::document::Reference;
 use pixel_duet_core::gesture::Viewport;
 use wasm_bindgen::JsValue;
@@ -30,7 +30,7 @@ impl References {
     }
 
     /// Those that are over the art, or those under it.
-    pub fn draw(&self, context: &Context, viewport: &Viewport, over: bool) -> Painted {
+    pub fn draw(&self, context: &CanvasContext, viewport: &Viewport, over: bool) -> CanvasResult {
         for (reference, canvas) in self.0.iter().filter(|(reference, _)| reference.is_over == over) {
             let (Reference { source, painted, .. }, [left, top, width, height]) =
                 (reference, viewport.box_of(reference.target));

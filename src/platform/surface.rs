@@ -1,7 +1,7 @@
 //! Paints a scene on the canvas element. Pixels only ever go to it, and never come back.
 
 use super::browser::{client_position, listen, window};
-use super::canvas::{Context, Painted, context_of, new_canvas, show};
+use super::canvas::{CanvasContext, CanvasResult, context_of, new_canvas, show};
 use super::flattened::Flattened;
 use super::references::References;
 use pixel_duet_core::color::Color;
@@ -17,7 +17,7 @@ const GRID_FROM: f64 = 6.0;
 const CHECKER_SIDE: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Look {
+pub struct CanvasStyle {
     pub dark: bool,
     pub grid: bool,
     pub tiled: bool,
@@ -25,7 +25,7 @@ pub struct Look {
     pub checkered: bool,
 }
 
-impl Look {
+impl CanvasStyle {
     /// The surround, the paper, the checkerboard's other squares, and the canvas edge.
     fn colors(self) -> [Color; 4] {
         if self.dark {
@@ -51,14 +51,14 @@ fn within_reach(viewport: &Viewport) -> Rect {
 
 pub struct Surface {
     canvas: HtmlCanvasElement,
-    context: Context,
+    context: CanvasContext,
     flattened: Flattened,
     references: References,
     /// How long one paint may spend on flattening. What is left waits for the next.
     pub slice_ms: u64,
     /// With the side of its squares.
     checkerboard: Option<(CanvasPattern, i32)>,
-    shown: Option<(Rect, Viewport, Look)>,
+    shown: Option<(Rect, Viewport, CanvasStyle)>,
 }
 
 impl Surface {
@@ -118,7 +118,7 @@ impl Surface {
     }
 
     /// Returns how many tiles it had to flatten.
-    pub fn paint(&mut self, scene: &Scene, viewport: &Viewport, look: Look) -> Result<usize, JsValue> {
+    pub fn paint(&mut self, scene: &Scene, viewport: &Viewport, look: CanvasStyle) -> Result<usize, JsValue> {
         let bounds = scene.bounds;
         let previous = self.shown.replace((bounds, *viewport, look));
         if previous.is_none_or(|(old, ..)| old != bounds) {
@@ -151,7 +151,7 @@ impl Surface {
         Ok(stale.len())
     }
 
-    fn pattern(&self, look: Look, side: i32) -> Result<Option<CanvasPattern>, JsValue> {
+    fn pattern(&self, look: CanvasStyle, side: i32) -> Result<Option<CanvasPattern>, JsValue> {
         let [_, paper, other, _] = look.colors();
         let squares = Image::from_fn(Rect::sized(point(0, 0), side * 2, side * 2), |at| {
             if (at.x < side) == (at.y < side) { paper } else { other }
@@ -165,9 +165,9 @@ impl Surface {
         &self,
         bounds: Rect,
         viewport: &Viewport,
-        look: Look,
+        look: CanvasStyle,
         [left, top, width, height]: [f64; 4],
-    ) -> Painted {
+    ) -> CanvasResult {
         let (context, [surround, paper, _, edge]) = (&self.context, look.colors());
         let fill = |[left, top, width, height]: [f64; 4]| context.fill_rect(left, top, width, height);
         context.save();

@@ -1,6 +1,6 @@
 //! Bytes into and out of the page: files, downloads and the system clipboard.
 
-use super::browser::{Pace, call, get, log, object, page, settle, spawn, window};
+use super::browser::{SliceTimer, call, get, log, object, page, settle, spawn, window};
 use js_sys::{Array, Uint8Array};
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::format::MAX_FILE_BYTES;
@@ -24,7 +24,7 @@ fn no_room(cause: JsValue) -> Error {
 /// Bytes are copied into a blob, which for a large file takes too long for one task. Blobs are joined without copying.
 pub async fn blob_in_slices(bytes: Uint8Array) -> Result<Blob> {
     const SLICE: u32 = 2 << 20;
-    let (mut pace, parts) = (Pace::start(), Array::new());
+    let (mut pace, parts) = (SliceTimer::start(), Array::new());
     for start in (0..bytes.length()).step_by(SLICE as usize) {
         pace.give_way().await;
         let part = blob(&bytes.subarray(start, start + SLICE), "").map_err(no_room)?;

@@ -1,7 +1,7 @@
 //! Keeps the person's preferences between visits.
 
 use super::put;
-use crate::platform::browser::{Scope, listen, media, page, recall, remember};
+use crate::platform::browser::{StorageScope, listen, media, page, recall, remember};
 use leptos::prelude::*;
 use pixel_duet_core::gesture::Preferences;
 use serde_json::{Map, Value};
@@ -12,7 +12,7 @@ const DARK_DEVICE: &str = "(prefers-color-scheme: dark)";
 
 pub fn load() -> Preferences {
     let device_is_dark = media(DARK_DEVICE).is_some_and(|query| query.matches());
-    Preferences { device_is_dark, ..recall(Scope::Site, KEY).unwrap_or_default() }
+    Preferences { device_is_dark, ..recall(StorageScope::Site, KEY).unwrap_or_default() }
 }
 
 /// Calls back with whether the device is dark, each time that changes.
@@ -29,10 +29,10 @@ pub fn publish(signal: RwSignal<Preferences>, new: Preferences) {
         return;
     }
     let [before, after] = [old, new].map(|preferences| serde_json::to_value(preferences).unwrap_or_default());
-    let mut stored: Map<String, Value> = recall(Scope::Site, KEY).unwrap_or_default();
+    let mut stored: Map<String, Value> = recall(StorageScope::Site, KEY).unwrap_or_default();
     let changed = after.as_object().into_iter().flatten().filter(|(name, value)| before[name] != **value);
     stored.extend(changed.map(|(name, value)| (name.clone(), value.clone())));
-    remember(Scope::Site, KEY, &stored);
+    remember(StorageScope::Site, KEY, &stored);
     if let Some(root) = page().document_element() {
         let _ = root.set_attribute("data-theme", if new.is_dark() { "dark" } else { "light" });
     }

@@ -5,7 +5,7 @@ mod studio;
 mod widgets;
 
 use crate::platform::browser::{page, spawn};
-use crate::store::generator::Workshop;
+use crate::store::generator::GeneratorStore;
 use crate::store::studio::Studio;
 use leptos::prelude::*;
 
@@ -34,7 +34,7 @@ pub fn start_generator() {
     show_crashes();
     page().set_title("Pixel Duet Generator");
     spawn(async {
-        let workshop = Workshop::start().await;
-        mount_to_body(move || generator::workspace(workshop));
+        let store = GeneratorStore::start().await;
+        mount_to_body(move || generator::workspace(store));
     });
 }

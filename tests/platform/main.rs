@@ -2,7 +2,7 @@
 #![cfg(target_arch = "wasm32")]
 
 use futures::FutureExt;
-use pixel_duet_core::agent::generator::{Holder, Lease};
+use pixel_duet_core::agent::generator::{Lease, LeaseHolder};
 use pixel_duet_core::agent::studio::TOOLS;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Cel, Document, Image};
@@ -10,9 +10,9 @@ use pixel_duet_core::geometry::Rect;
 use pixel_duet_core::gesture::{Scene, Viewport};
 use pixel_duet_core::replica::{Host, Records, StoredHead, Swap};
 use pixel_duet_web::platform::browser::{call, get, page, settle, token};
-use pixel_duet_web::platform::database::Database;
+use pixel_duet_web::platform::database::IndexedDb;
 use pixel_duet_web::platform::host::BrowserHost;
-use pixel_duet_web::platform::surface::{Look, Surface};
+use pixel_duet_web::platform::surface::{CanvasStyle, Surface};
 use pixel_duet_web::platform::{turns, webmcp};
 use serde_json::json;
 use std::future::poll_fn;
@@ -36,7 +36,7 @@ fn swap(previous: Option<&str>, token: &str, key: &str) -> Swap {
     Swap {
         previous: previous.map(String::from),
         head: StoredHead { document: "art".into(), token: token.into(), json: Some("{}".into()) },
-        card: Some(token.into()),
+        summary: Some(token.into()),
         puts: Records::from([(key.into(), vec![1])]),
         deletes: vec!["first".into()],
         forget_until: 0,
@@ -128,20 +128,20 @@ async fn a_deleted_document_keeps_only_an_empty_head() {
     host.append("art", vec![[1].into()], Some("card".into())).await.unwrap();
     host.delete("art").await.unwrap();
     assert!(!host.swap(swap(None, "2", "again")).await.unwrap());
-    let (head, card) = host.list().await.unwrap().remove(0);
+    let (head, summary) = host.list().await.unwrap().remove(0);
     assert_eq!(
-        (head.json, card, host.read("art", None).await.unwrap().len(), log(&host, "art", 0).await.len()),
+        (head.json, summary, host.read("art", None).await.unwrap().len(), log(&host, "art", 0).await.len()),
         (None, None, 0, 0)
     );
 }
 
 #[wasm_bindgen_test]
 async fn turns_taken_at_once_each_see_the_one_before() {
-    let database = Database::open(&token()).await.unwrap();
+    let database = IndexedDb::open(&token()).await.unwrap();
     let take = |name: &'static str| async {
         let (held, mut shared) = turns::hold(&database).await.unwrap();
         shared.revision += 1;
-        shared.lease.get_or_insert(Lease { holder: Holder::Agent, token: name.into(), expires_at: 1 });
+        shared.lease.get_or_insert(Lease { holder: LeaseHolder::Agent, token: name.into(), expires_at: 1 });
         held.write(&shared).await.unwrap();
     };
     futures::future::join_all(["first", "second", "third"].map(take)).await;
@@ -173,7 +173,9 @@ fn every_pixel_shows_on_empty_plain_and_mixed_grounds() {
     ] {
         cel.fill(&region.into(), color);
         document.set_cel(document.first_place(), cel.clone());
-        surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, Look::default()).unwrap();
+        surface
+            .paint(&Scene::new(&document, document.frames[0].id), &viewport, CanvasStyle::default())
+            .unwrap();
         let on_paper = |at| Some(cel.pixel(at)).filter(|color| !color.is_empty()).unwrap_or(white);
         let shown = context.get_image_data(0.0, 0.0, 256.0, 256.0).unwrap().data();
         assert!(*shown == Image::from_fn(whole, on_paper).bytes(), "after {color} over {region:?}");
@@ -191,7 +193,7 @@ fn a_tiled_picture_has_no_seam_at_any_zoom() {
         cel.fill(&Rect::from([60, 60, 70, 70]).into(), Color::rgb(0xfe0000));
         document.set_cel(document.first_place(), cel);
         let viewport = Viewport { centre: [50.0, 50.0], zoom, size: [256.0, 256.0], ratio: 1.0 };
-        let look = Look { tiled: true, ..Look::default() };
+        let look = CanvasStyle { tiled: true, ..CanvasStyle::default() };
         surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, look).unwrap();
         // A row of the copies above the canvas, which no outline crosses.
         let [left, top, width, height] = viewport.box_of(whole);
@@ -211,7 +213,9 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
     let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0], ratio: 1.0 };
     let mut paint = |region| {
         let document = painted(region);
-        surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, Look::default()).unwrap()
+        surface
+            .paint(&Scene::new(&document, document.frames[0].id), &viewport, CanvasStyle::default())
+            .unwrap()
     };
     let shown = |x: f64| context.get_image_data(x, 21.0, 1.0, 1.0).unwrap().data().to_vec();
     assert_eq!([paint([10, 10, 69, 10]), paint([10, 10, 69, 10]), paint([10, 10, 70, 10])], [2, 0, 1]);
@@ -236,6 +240,6 @@ async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registrati
 async fn the_next_upgrade_of_the_database_keeps_what_it_has() {
     let name = token();
     assert_eq!(BrowserHost::named(&name).swap(swap(None, "one", "first")).await, Ok(true));
-    assert!(Database::open_as(&name, 3).await.unwrap().works());
-    assert!(Database::dump(&name).await.unwrap().contains("art/first"));
+    assert!(IndexedDb::open_as(&name, 3).await.unwrap().works());
+    assert!(IndexedDb::dump(&name).await.unwrap().contains("art/first"));
 }

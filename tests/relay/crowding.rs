@@ -3,8 +3,8 @@
 use crate::support::person::{Person, agree, until};
 use crate::support::postgres::Postgres;
 use crate::support::server::Server;
-use pixel_duet_core::replica::Role;
-use pixel_duet_protocol::{self as protocol, Refusal, Reply, Request, VERSION};
+use pixel_duet_core::replica::LinkRole;
+use pixel_duet_protocol::{self as protocol, ClientMessage, Refusal, RelayMessage, VERSION};
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
@@ -27,8 +27,10 @@ fn socket(server: &Server, headers: &[(&'static str, &str)]) -> Option<WebSocket
     tungstenite::client(request, connect(server)).ok().map(|(socket, _)| socket)
 }
 
-fn reply_to_ping(socket: &mut WebSocket<TcpStream>) -> Reply {
-    for request in [Request::Hello { version: VERSION, room: [0; 16], proof: None }, Request::Ping] {
+fn reply_to_ping(socket: &mut WebSocket<TcpStream>) -> RelayMessage {
+    for request in
+        [ClientMessage::Hello { version: VERSION, room: [0; 16], proof: None }, ClientMessage::Ping]
+    {
         socket.send(Message::binary(protocol::encode(&request))).unwrap();
     }
     protocol::decode(&socket.read().unwrap().into_data()).unwrap()
@@ -64,11 +66,11 @@ fn one_address_holds_only_so_many_connections_behind_a_proxy_too() {
     // The proxy adds the last address. The client has made up the first.
     let mut held =
         Vec::from_iter((0..256).map(|number| from(&format!("192.0.2.{number}, 2001:db8::{number}"))));
-    assert!(held.iter().all(|(reply, _)| *reply == Reply::Done));
-    assert_eq!(from("2001:db8::ffff").0, Reply::Refused(Refusal::TooManyConnections));
-    assert_eq!(from("2001:db8:0:1::1").0, Reply::Done);
+    assert!(held.iter().all(|(reply, _)| *reply == RelayMessage::Done));
+    assert_eq!(from("2001:db8::ffff").0, RelayMessage::Refused(Refusal::TooManyConnections));
+    assert_eq!(from("2001:db8:0:1::1").0, RelayMessage::Done);
     held.pop();
-    until(&mut [], "a place is free", |_| from("2001:db8::ffff").0 == Reply::Done);
+    until(&mut [], "a place is free", |_| from("2001:db8::ffff").0 == RelayMessage::Done);
 }
 
 #[test]
@@ -118,7 +120,7 @@ fn a_relay_whose_database_connections_die_silently_hears_and_commits_again() {
     let proxied = postgres.url().replace(&postgres.port.to_string(), &port.to_string());
     let servers = [postgres.url(), proxied].map(|url| Server::with(&["--database", &url]));
     let mut owner = Person::owner(&servers[0]);
-    let mut guest = Person::guest(&servers[1], owner.link(Role::Editor));
+    let mut guest = Person::guest(&servers[1], owner.link(LinkRole::Editor));
     guest.fills([3, 3], 'b');
     agree(&mut [&mut owner, &mut guest]);
     era.fetch_add(1, Relaxed);
@@ -137,7 +139,7 @@ fn a_commit_that_hangs_holds_up_no_other_room() {
     let mut locker = postgres.hold("SELECT 'locked' FROM rooms FOR UPDATE");
     let mut other = Person::owner(&server);
     stuck.fills([0, 0], 'r');
-    until(&mut [&mut stuck], "it is refused", |people| people[0].trouble().is_some());
+    until(&mut [&mut stuck], "it is refused", |people| people[0].failure().is_some());
     stuck.set_offline(true);
     other.fills([0, 0], 'b');
     agree(&mut [&mut other]);

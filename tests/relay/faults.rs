@@ -6,13 +6,13 @@ use crate::support::server::Server;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Cel, Document, Image, Layer, LayerId, Place};
 use pixel_duet_core::edit::Command;
-use pixel_duet_core::replica::{Role, activity};
-use pixel_duet_core::sharing::Trouble;
+use pixel_duet_core::replica::{LinkRole, activity};
+use pixel_duet_core::sharing::SyncError;
 use pixel_duet_protocol::Refusal;
 
 pub fn pair(server: &Server) -> (Person, Person) {
     let mut owner = Person::owner(server);
-    let mut guest = Person::guest(server, owner.link(Role::Editor));
+    let mut guest = Person::guest(server, owner.link(LinkRole::Editor));
     agree(&mut [&mut owner, &mut guest]);
     (owner, guest)
 }
@@ -33,8 +33,9 @@ fn each_undoes_their_own_and_may_revert_anyones() {
     agree(&mut [&mut owner, &mut guest]);
     guest.fills([1, 1], 'b');
     agree(&mut [&mut owner, &mut guest]);
-    let story = activity::story(owner.editor.history().changes().back().unwrap(), Default::default());
-    assert_eq!(story.text, format!("{}'s step", guest.editor.signature));
+    let description =
+        activity::description(owner.editor.history().changes().back().unwrap(), Default::default());
+    assert_eq!(description.text, format!("{}'s step", guest.editor.signature));
     owner.does(Command::Undo(1));
     agree(&mut [&mut owner, &mut guest]);
     assert_eq!(guest.shows(), ".b..");
@@ -102,19 +103,19 @@ fn a_lost_room_waits_for_its_owner_and_then_has_everyones_work() {
     server.restore(&Folder::new());
     guest.fills([1, 1], 'b');
     until(&mut [&mut guest], "the guest notices", |people| {
-        people[0].trouble() == Some(Trouble::Refused(Refusal::Missing))
+        people[0].failure() == Some(SyncError::Refused(Refusal::Missing))
     });
     owner.fills([3, 3], 'r');
     owner.set_offline(false);
     agree(&mut [&mut owner, &mut guest]);
-    assert_eq!(Person::guest(&server, owner.link(Role::Viewer)).shows(), "bb.r");
+    assert_eq!(Person::guest(&server, owner.link(LinkRole::Viewer)).shows(), "bb.r");
 }
 
 #[test]
 fn a_backup_that_is_older_than_a_replicas_whole_log_is_made_good_from_its_snapshot() {
     let mut server = Server::with(&[]);
     let (mut owner, mut early) = pair(&server);
-    let (backup, link) = (server.backup(), owner.link(Role::Editor));
+    let (backup, link) = (server.backup(), owner.link(LinkRole::Editor));
     early.set_offline(true);
     owner.fills([0, 0], 'r');
     for step in 0..300 {
@@ -142,7 +143,7 @@ fn on_a_full_disk_nothing_is_acknowledged_that_is_not_kept() {
     for seed in 1.. {
         assert!(seed < 1000, "the disk never fills");
         owner.does(Command::Restore(noise(32, seed))).settle();
-        let is_full = |person: &Person| person.trouble() == Some(Trouble::Refused(Refusal::Failed));
+        let is_full = |person: &Person| person.failure() == Some(SyncError::Refused(Refusal::Failed));
         until(&mut [&mut owner], "it is kept or refused", |people| {
             is_full(people[0]) || people[0].outline().ledger.waiting.is_empty()
         });
@@ -154,7 +155,7 @@ fn on_a_full_disk_nothing_is_acknowledged_that_is_not_kept() {
     owner.set_offline(true);
     server.most_blocks = None;
     server.start();
-    let mut guest = Person::guest(&server, owner.link(Role::Editor));
+    let mut guest = Person::guest(&server, owner.link(LinkRole::Editor));
     assert!(*guest.document() == acknowledged && acknowledged != noise(32, 0));
     owner.set_offline(false);
     agree(&mut [&mut owner, &mut guest]);
@@ -172,7 +173,7 @@ fn a_full_room_makes_space_by_a_snapshot() {
     assert!(
         server.metric("refusals_total{cause=\"RoomFull\"}") > 0 && server.metric("stored_bytes") <= 100_000
     );
-    assert!(*Person::guest(&server, owner.link(Role::Viewer)).document() == noise(48, 39));
+    assert!(*Person::guest(&server, owner.link(LinkRole::Viewer)).document() == noise(48, 39));
 }
 
 /// `SIDE=4096` with four such layers is the largest document.
@@ -192,7 +193,7 @@ fn a_document_and_a_change_of_many_messages_arrive_whole() {
     };
     let server = Server::with(&[]);
     let mut owner = Person::sharing(&server, layered(1));
-    let mut guest = Person::guest(&server, owner.link(Role::Editor));
+    let mut guest = Person::guest(&server, owner.link(LinkRole::Editor));
     guest.does(Command::Restore(layered(2)));
     agree(&mut [&mut owner, &mut guest]);
     assert!(*owner.document() == layered(2));

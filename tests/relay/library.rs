@@ -5,9 +5,9 @@ use crate::support::person::{Person, agree, until};
 use crate::support::server::Server;
 use crate::support::tab::{ID, shown};
 use pixel_duet_core::document::Document;
-use pixel_duet_core::replica::{Link, Role, library};
-use pixel_duet_core::sharing::links::{self, Shelf};
-use pixel_duet_core::sharing::{Trouble, catalogue, membership};
+use pixel_duet_core::replica::{Link, LinkRole, library};
+use pixel_duet_core::sharing::links::{self, Destination};
+use pixel_duet_core::sharing::{SyncError, library_sync, membership};
 use pixel_duet_protocol::Refusal;
 
 /// Each document's name on its card, its picture, and whether it is in the bin.
@@ -19,7 +19,7 @@ fn shelves(person: &Person) -> String {
             lines.push(format!(
                 "{} {picture}{}",
                 entry.name(),
-                if entry.sharing.shelving.binned.is_some() { " binned" } else { "" }
+                if entry.sharing.location.binned.is_some() { " binned" } else { "" }
             ));
         }
         lines
@@ -43,9 +43,9 @@ fn id_of(person: &Person, name: &str) -> String {
         .id
 }
 
-fn put(person: &mut Person, name: &str, shelf: Shelf) {
+fn put(person: &mut Person, name: &str, destination: Destination) {
     let id = id_of(person, name);
-    person.run(async |device| links::put(&*device.host, &id, shelf).await).unwrap();
+    person.run(async |device| links::put(&*device.host, &id, destination).await).unwrap();
 }
 
 /// Each has a document of its own under the same id, as two first visits do.
@@ -54,8 +54,8 @@ fn two_devices(server: &Server) -> (Person, Person, Link) {
         ["Hero", "Tree"].map(|name| Person::having(server, Document::new(name, [0, 0, 3, 0].into())));
     desktop.fills([0, 0], 'r');
     phone.fills([3, 3], 'b');
-    let key = desktop.run(catalogue::found).unwrap();
-    phone.run(async |device| catalogue::find(device, key).await).unwrap();
+    let key = desktop.run(library_sync::found).unwrap();
+    phone.run(async |device| library_sync::find(device, key).await).unwrap();
     desktop.sync_with(key);
     phone.sync_with(key);
     all_have(&mut [&mut desktop, &mut phone], "Hero r..., Tree ...b");
@@ -70,19 +70,19 @@ fn two_libraries_become_one_and_a_rename_an_edit_and_a_deletion_each_arrive() {
     desktop.run(async |device| library::rename(&*device.host, &tree, "Oak".into(), 0).await).unwrap();
     desktop.fills([1, 1], 'k');
     all_have(&mut [&mut desktop, &mut phone], "Hero rk.., Oak ...b");
-    put(&mut phone, "Hero", Shelf::Bin);
+    put(&mut phone, "Hero", Destination::Bin);
     all_have(&mut [&mut desktop, &mut phone], "Hero rk.. binned, Oak ...b");
-    put(&mut desktop, "Hero", Shelf::Library);
-    let oak = phone.link(Role::Viewer);
-    put(&mut desktop, "Oak", Shelf::Nowhere);
+    put(&mut desktop, "Hero", Destination::Library);
+    let oak = phone.link(LinkRole::Viewer);
+    put(&mut desktop, "Oak", Destination::Nowhere);
     let mut third = Person::at(&server);
     third.sync_with(key);
     all_have(&mut [&mut desktop, &mut phone, &mut third], "Hero rk..");
-    assert_eq!(third.join(oak), Err(Trouble::Refused(Refusal::Stopped)));
+    assert_eq!(third.join(oak), Err(SyncError::Refused(Refusal::Stopped)));
     let wrong = Link { secret: [1; 32], ..key };
     assert_eq!(
-        third.run(async |device| catalogue::find(device, wrong).await),
-        Err(Trouble::Refused(Refusal::Missing))
+        third.run(async |device| library_sync::find(device, wrong).await),
+        Err(SyncError::Refused(Refusal::Missing))
     );
 }
 
@@ -96,14 +96,14 @@ fn the_bin_is_emptied_after_thirty_days_but_unseen_work_outlives_a_deletion() {
     desktop.open(&id_of(&desktop, "Tree"));
     desktop.fills([1, 1], 'r').fills([1, 1], '.').settle();
     desktop.open(ID);
-    put(&mut desktop, "Tree", Shelf::Nowhere);
-    put(&mut desktop, "Hero", Shelf::Bin);
+    put(&mut desktop, "Tree", Destination::Nowhere);
+    put(&mut desktop, "Hero", Destination::Bin);
     for (days, wanted) in [(29, "Hero r... binned"), (2, "")] {
         desktop.world.now.update(|now| now + days * 24 * 3_600_000);
         desktop.sync_with(key);
         desktop.reports.take();
         until(&mut [&mut desktop], "it has looked", |people| {
-            people[0].reports.borrow().last() == Some(&catalogue::Report::Synced)
+            people[0].reports.borrow().last() == Some(&library_sync::LibrarySyncEvent::Synced)
         });
         assert_eq!(shelves(&desktop), wanted);
     }
@@ -124,11 +124,11 @@ fn a_reset_on_one_device_reaches_the_other_with_its_offline_work() {
     phone.set_offline(true);
     phone.fills([2, 2], 'b').settle();
     desktop.run(async |device| links::reset(device, ID).await).unwrap();
-    let link = desktop.link(Role::Editor);
+    let link = desktop.link(LinkRole::Editor);
     phone.set_offline(false);
     all_have(&mut [&mut desktop, &mut phone], "Hero r.b., Tree ...b");
     agree(&mut [&mut desktop, &mut phone]);
-    assert_eq!((desktop.link(Role::Editor), Person::guest(&server, link).shows()), (link, "r.b.".into()));
+    assert_eq!((desktop.link(LinkRole::Editor), Person::guest(&server, link).shows()), (link, "r.b.".into()));
 }
 
 #[test]
@@ -168,25 +168,25 @@ fn a_deletion_made_offline_undoes_neither_later_work_nor_a_reset() {
     let (mut desktop, mut phone, _) = two_devices(&server);
     phone.set_offline(true);
     desktop.run(async |device| links::share(device, ID).await.and(links::reset(device, ID).await)).unwrap();
-    let link = desktop.link(Role::Editor);
+    let link = desktop.link(LinkRole::Editor);
     desktop.fills([1, 1], 'k');
     agree(&mut [&mut desktop]);
     phone.world.now.update(|now| now + 3_600_000);
-    put(&mut phone, "Hero", Shelf::Bin);
+    put(&mut phone, "Hero", Destination::Bin);
     phone.set_offline(false);
     all_have(&mut [&mut desktop, &mut phone], "Hero rk.., Tree ...b");
-    assert_eq!((desktop.link(Role::Editor), desktop.outline().sharing.is_handed_out), (link, true));
+    assert_eq!((desktop.link(LinkRole::Editor), desktop.outline().sharing.is_handed_out), (link, true));
 }
 
 #[test]
 fn a_guests_copy_of_a_stopped_room_goes_on_syncing_as_their_own() {
     let server = Server::with(&[]);
     let ((mut desktop, mut phone, _), mut owner) = (two_devices(&server), Person::owner(&server));
-    desktop.join(owner.link(Role::Viewer)).unwrap();
+    desktop.join(owner.link(LinkRole::Viewer)).unwrap();
     all_have(&mut [&mut desktop, &mut phone], "Art ...., Hero r..., Tree ...b");
     owner.run(async |device| links::stop(device, ID).await).unwrap();
     until(&mut [&mut desktop, &mut phone], "it is theirs", |people| {
-        people[0].outline().sharing.role() == Some(Role::Owner)
+        people[0].outline().sharing.role() == Some(LinkRole::Owner)
     });
     desktop.fills([0, 0], 'k');
     all_have(&mut [&mut desktop, &mut phone], "Art k..., Hero r..., Tree ...b");

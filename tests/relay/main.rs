@@ -1,4 +1,4 @@
-//! Replicas and couriers over simulated storage, with the real program as their relay and real databases behind it.
+//! Replicas and sync clients over simulated storage, with the real program as their relay and real databases behind it.
 
 #[path = "../support/data.rs"]
 mod data;

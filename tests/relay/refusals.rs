@@ -7,16 +7,18 @@ use crate::support::person::{Person, agree, until};
 use crate::support::server::{Server, program};
 use crate::support::tab::ID;
 use futures::StreamExt;
-use pixel_duet_core::replica::{Link, Role};
-use pixel_duet_core::sharing::{Invitation, Keys, Room, Trouble, links};
-use pixel_duet_protocol::{self as protocol, MAX_PRESENCE, Parcel, Refusal, Reply, Request, VERSION};
+use pixel_duet_core::replica::{Link, LinkRole};
+use pixel_duet_core::sharing::{Invitation, Room, RoomKeys, SyncError, links};
+use pixel_duet_protocol::{
+    self as protocol, ClientMessage, Envelope, MAX_PRESENCE, Refusal, RelayMessage, VERSION,
+};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 fn hello(link: Link, version: u8) -> Vec<u8> {
-    let keys = Keys::of(link);
-    protocol::encode(&Request::Hello { version, room: keys.room, proof: keys.proof(Role::Editor) })
+    let keys = RoomKeys::of(link);
+    protocol::encode(&ClientMessage::Hello { version, room: keys.room, proof: keys.proof(LinkRole::Editor) })
 }
 
 /// The refusal with which the relay closes a connection that sends these.
@@ -25,7 +27,7 @@ fn refusal_of(person: &mut Person, messages: Vec<Vec<u8>>) -> Option<Refusal> {
         let wire = device.network.connect();
         messages.into_iter().for_each(|message| wire.outgoing.unbounded_send(message).unwrap());
         match protocol::decode(&wire.incoming.collect::<Vec<_>>().await.pop()?) {
-            Some(Reply::Refused(refusal)) => Some(refusal),
+            Some(RelayMessage::Refused(refusal)) => Some(refusal),
             _ => None,
         }
     })
@@ -35,40 +37,40 @@ fn refusal_of(person: &mut Person, messages: Vec<Vec<u8>>) -> Option<Refusal> {
 fn a_message_that_is_malformed_too_large_or_too_frequent_is_refused_and_harms_no_room() {
     let server = Server::with(&["--max-message-bytes", "20000", "--max-rate", "100"]);
     let ((mut owner, mut guest), mut other) = (pair(&server), Person::owner(&server));
-    let (link, mark) = (other.link(Role::Editor), other.outline().ledger.at.room.unwrap());
-    let parcel = |size| Parcel { blobs: Vec::new(), sealed: vec![1; size] };
-    let greeted = |requests: Vec<Request>| {
+    let (link, mark) = (other.link(LinkRole::Editor), other.outline().ledger.at.room.unwrap());
+    let envelope = |size| Envelope { blobs: Vec::new(), sealed: vec![1; size] };
+    let greeted = |requests: Vec<ClientMessage>| {
         [hello(link, VERSION)].into_iter().chain(requests.iter().map(protocol::encode)).collect()
     };
     for (messages, refusal) in [
         (vec![vec![0xff; 9]], Refusal::Malformed),
         (vec![Vec::new()], Refusal::Malformed),
-        (vec![protocol::encode(&Request::Ping)], Refusal::Malformed),
+        (vec![protocol::encode(&ClientMessage::Ping)], Refusal::Malformed),
         (vec![hello(link, VERSION + 1)], Refusal::Version),
         (vec![hello(link, VERSION), vec![2, 0xff, 0xff, 0xff, 0xff, 0x0f]], Refusal::Malformed),
-        (greeted(vec![Request::Append(Vec::new())]), Refusal::Malformed),
-        (greeted(vec![Request::Presence(vec![1])]), Refusal::Malformed),
-        (greeted(vec![Request::Append(vec![parcel(20_001)])]), Refusal::TooLarge),
-        (greeted(vec![Request::Append(vec![parcel(1); 101])]), Refusal::TooLarge),
+        (greeted(vec![ClientMessage::Append(Vec::new())]), Refusal::Malformed),
+        (greeted(vec![ClientMessage::Presence(vec![1])]), Refusal::Malformed),
+        (greeted(vec![ClientMessage::Append(vec![envelope(20_001)])]), Refusal::TooLarge),
+        (greeted(vec![ClientMessage::Append(vec![envelope(1); 101])]), Refusal::TooLarge),
         (
-            greeted(vec![Request::Follow(mark), Request::Presence(vec![1; MAX_PRESENCE + 1])]),
+            greeted(vec![ClientMessage::Follow(mark), ClientMessage::Presence(vec![1; MAX_PRESENCE + 1])]),
             Refusal::TooLarge,
         ),
-        (greeted(vec![Request::Ping; 20_000]), Refusal::TooFast),
+        (greeted(vec![ClientMessage::Ping; 20_000]), Refusal::TooFast),
     ] {
         assert_eq!(refusal_of(&mut other, messages), Some(refusal));
     }
     let dice = Dice::new(3);
     for _ in 0..300 {
-        let far = pixel_duet_core::edit::change::RoomMark {
+        let far = pixel_duet_core::edit::change::LogCursor {
             position: *dice.pick(&[0, 1, 1 << 52, u64::MAX]),
             ..mark
         };
         let valid = [
-            Request::Follow(far),
-            Request::Keep(far, parcel(50)),
-            Request::Replace { head: Some(mark), mark: far, snapshot: parcel(50) },
-            Request::Get(vec![[1; 16]]),
+            ClientMessage::Follow(far),
+            ClientMessage::Keep(far, envelope(50)),
+            ClientMessage::Replace { head: Some(mark), mark: far, snapshot: envelope(50) },
+            ClientMessage::Get(vec![[1; 16]]),
         ];
         let mut bytes = protocol::encode(dice.pick(&valid));
         let index = dice.below(bytes.len());
@@ -95,27 +97,30 @@ fn each_limit_on_the_whole_relay_has_its_own_refusal_and_the_art_stays() {
         first.pages.extend([first.page(1), first.page(2)]);
         until(&mut [&mut first], "its tabs connect", |_| server.metric("connections") == 3);
         second.token = "guess".into();
-        assert_eq!(second.run(async |device| links::share(device, ID).await), Err(Trouble::Refused(refusal)));
+        assert_eq!(
+            second.run(async |device| links::share(device, ID).await),
+            Err(SyncError::Refused(refusal))
+        );
         assert!(*second.document() == noise(8, 1) && second.outline().sharing.link.is_none());
     }
     let server = Server::with(&["--max-total-bytes", "5000"]);
     let mut owner = Person::owner(&server);
     owner.does(pixel_duet_core::edit::Command::Restore(noise(64, 1)));
     until(&mut [&mut owner], "it is refused", |people| {
-        people[0].trouble() == Some(Trouble::Refused(Refusal::RelayFull))
+        people[0].failure() == Some(SyncError::Refused(Refusal::RelayFull))
     });
     assert!(*owner.page(0).tab.document() == noise(64, 1));
 }
 
 fn append(person: &mut Person, content: Option<Vec<u8>>) {
-    let link = person.link(Role::Editor);
+    let link = person.link(LinkRole::Editor);
     let appended = person.run(async |device| {
         let room = Room::new(device, link);
-        let parcel = match content {
+        let envelope = match content {
             Some(content) => room.pack_entry(&content).await?,
-            None => Parcel { blobs: Vec::new(), sealed: vec![9; 80] },
+            None => Envelope { blobs: Vec::new(), sealed: vec![9; 80] },
         };
-        room.line().ask(&Request::Append(vec![parcel])).await
+        room.connection().ask(&ClientMessage::Append(vec![envelope])).await
     });
     appended.unwrap();
 }
@@ -128,7 +133,7 @@ fn an_entry_that_is_no_change_is_passed_over_by_all_alike() {
         append(&mut guest, content);
     }
     guest.fills([0, 0], 'b');
-    let mut late = Person::guest(&server, owner.link(Role::Viewer));
+    let mut late = Person::guest(&server, owner.link(LinkRole::Viewer));
     agree(&mut [&mut owner, &mut guest, &mut late]);
     assert_eq!((late.shows(), late.outline().ledger.at.room.unwrap().position), ("b...".into(), 5));
 }
@@ -142,9 +147,9 @@ fn a_change_from_a_newer_version_is_never_passed_over() {
     agree(&mut [&mut guest]);
     append(&mut guest, Some(vec![pixel_duet_core::replica::encoding::VERSION + 1; 40]));
     owner.set_offline(false);
-    until(&mut [&mut owner], "the owner stops", |people| people[0].trouble() == Some(Trouble::Newer));
+    until(&mut [&mut owner], "the owner stops", |people| people[0].failure() == Some(SyncError::Newer));
     assert_eq!((owner.shows(), owner.outline().ledger.at.room.unwrap().position), ("b...".into(), 1));
-    assert_eq!(Person::at(&server).join(owner.link(Role::Viewer)), Err(Trouble::Newer));
+    assert_eq!(Person::at(&server).join(owner.link(LinkRole::Viewer)), Err(SyncError::Newer));
 }
 
 /// Starts `pixel-duet mcp`, and returns a way to call its tools. It ends when that is dropped.
@@ -172,7 +177,7 @@ fn agent(data: &Folder) -> impl FnMut(&str, Value) -> Value + use<> {
 fn the_program_stays_read_only_once_a_newer_version_has_written_though_the_relay_goes() {
     let (mut server, data) = (Server::with(&[]), Folder::new());
     let mut owner = Person::owner(&server);
-    let fragment = Invitation::Document(owner.link(Role::Editor)).fragment();
+    let fragment = Invitation::Document(owner.link(LinkRole::Editor)).fragment();
     let mut call = agent(&data);
     let link = format!("http://localhost:{}/{fragment}", server.port.get().unwrap());
     assert_eq!(call("document", json!({"op": "open", "link": link}))["name"], "Art");

@@ -7,7 +7,7 @@ use crate::support::postgres::Postgres;
 use crate::support::server::Server;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::edit::change::ChangeId;
-use pixel_duet_core::replica::Role;
+use pixel_duet_core::replica::LinkRole;
 use std::time::Duration;
 
 fn blank() -> Document {
@@ -46,7 +46,7 @@ fn make_a_move(dice: &Dice, person: &mut Person) -> Option<ChangeId> {
 
 fn simulate(dice: &Dice, servers: &mut [Server], moves: usize, mut disturb: impl FnMut(&mut [Server])) {
     let mut people = vec![Person::sharing(&servers[0], blank())];
-    let link = people[0].link(Role::Editor);
+    let link = people[0].link(LinkRole::Editor);
     people.extend((1..3).map(|index| Person::guest(&servers[index % servers.len()], link)));
     let mut saved = Vec::new();
     for _ in 0..moves {
@@ -55,7 +55,7 @@ fn simulate(dice: &Dice, servers: &mut [Server], moves: usize, mut disturb: impl
     }
     people.iter_mut().for_each(|person| person.set_offline(false));
     agree(&mut Vec::from_iter(&mut people));
-    people.push(Person::guest(&servers[0], people[0].link(Role::Viewer)));
+    people.push(Person::guest(&servers[0], people[0].link(LinkRole::Viewer)));
     agree(&mut Vec::from_iter(&mut people));
     assert!(saved.len() > moves / 10, "the mix is too tame");
     for person in &people {

@@ -5,7 +5,7 @@ use crate::faults::noise;
 use crate::support::person::{Person, agree};
 use crate::support::server::Server;
 use crate::support::sizes;
-use pixel_duet_core::replica::Role;
+use pixel_duet_core::replica::LinkRole;
 
 #[test]
 fn a_stroke_and_a_fill_are_a_few_hundred_bytes() {
@@ -31,7 +31,7 @@ fn a_later_snapshot_sends_only_the_tiles_that_are_new() {
         owner.fills([0, 0], ['r', 'b'][step % 2]);
         agree(&mut [&mut owner]);
     }
-    let guest = Person::guest(&server, owner.link(Role::Viewer));
+    let guest = Person::guest(&server, owner.link(LinkRole::Viewer));
     assert!(guest.editor.history().changes().len() < 300 && guest.document() == owner.document());
     assert!(owner.sockets.sent.get() < first / 6, "{} after {first}", owner.sockets.sent.get());
 }

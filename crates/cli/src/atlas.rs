@@ -10,14 +10,14 @@ use serde_json::{Map, Value, json};
 use std::path::Path;
 
 /// One sprite's sheet, whose frames' names start with its own.
-pub struct Part {
+pub struct AtlasPart {
     pub name: String,
     pub image: Image,
     pub atlas: Value,
 }
 
 /// In rows, tallest first.
-fn corners(parts: &[Part], padding: i32) -> Vec<Point> {
+fn corners(parts: &[AtlasPart], padding: i32) -> Vec<Point> {
     let size = |index: usize| {
         [parts[index].image.bounds.width() + padding, parts[index].image.bounds.height() + padding]
     };
@@ -45,7 +45,7 @@ fn taken(value: &mut Value) -> impl Iterator<Item = Value> + use<> {
 }
 
 /// Animations, tags and slices are named `sprite/name`.
-pub fn join(parts: Vec<Part>, padding: i32, path: &Path) -> Result<Vec<Output>> {
+pub fn join(parts: Vec<AtlasPart>, padding: i32, path: &Path) -> Result<Vec<Output>> {
     let corners = corners(&parts, padding);
     let bounds =
         Rect::around(parts.iter().zip(&corners).map(|(part, corner)| part.image.bounds.shifted(*corner)))
@@ -54,7 +54,7 @@ pub fn join(parts: Vec<Part>, padding: i32, path: &Path) -> Result<Vec<Output>> 
     let (mut image, mut meta) =
         (Image::blank(bounds), parts.first().map(|part| part.atlas["meta"].clone()).unwrap_or_default());
     let (mut frames, mut animations, mut tags, mut slices) = (Map::new(), Map::new(), Vec::new(), Vec::new());
-    for (Part { name, image: own, mut atlas }, corner) in parts.into_iter().zip(corners) {
+    for (AtlasPart { name, image: own, mut atlas }, corner) in parts.into_iter().zip(corners) {
         image.paste(&own.placed(corner));
         let (first, named) = (frames.len(), |own: &str| format!("{name}/{own}"));
         for (key, mut frame) in atlas["frames"].as_object_mut().map(std::mem::take).unwrap_or_default() {

@@ -4,7 +4,7 @@
 //! creates it, and fails if the name has come back in between. So where the system can, the two files trade names,
 //! which never creates the target, and they trade back if the target turns out to be someone else's by then.
 
-use super::files::{Stamp, stamp};
+use super::files::{FileStamp, stamp};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub enum Expected {
     Anything,
     /// No file, or the one that had this stamp.
-    Seen(Stamp),
+    Seen(FileStamp),
 }
 
 /// One name for each file, so that a kill leaves at most one behind.
@@ -38,7 +38,7 @@ pub fn replace(
     bytes: &[u8],
     is_durable: bool,
     expected: Expected,
-) -> io::Result<Stamp> {
+) -> io::Result<FileStamp> {
     let old = folder.metadata(name).ok();
     match &old {
         Some(old) if !old.is_file() => return Err(io::Error::other("it is no file")),
@@ -101,7 +101,7 @@ fn create(folder: &Dir, name: &Path, fill: impl Fn(&mut File) -> io::Result<()>)
 }
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, seen: Stamp) -> io::Result<()> {
+fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, seen: FileStamp) -> io::Result<()> {
     use rustix::fs::{RenameFlags, renameat_with};
     use rustix::io::Errno;
     let flags = if seen.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
@@ -116,6 +116,6 @@ fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, seen: Stamp) -> io:
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, _: Stamp) -> io::Result<()> {
+fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, _: FileStamp) -> io::Result<()> {
     folder.rename(from, folder, to)
 }

@@ -1,15 +1,15 @@
 //! `pixel-duet export`. Its options go through the agent's export tool, so both mean the same.
 
-use super::atlas::{self, Part};
+use super::atlas::{self, AtlasPart};
 use super::files::{self, Output};
 use super::outputs::Claims;
 use super::template::Template;
-use pixel_duet_core::agent::studio::{Agent, Effect};
+use pixel_duet_core::agent::studio::{Agent, ToolEffect};
 use pixel_duet_core::document::exchange::{Export, FileFormat, Layout, file_stem};
 use pixel_duet_core::document::{Document, FrameId, Tag};
 use pixel_duet_core::edit::Session;
 use pixel_duet_core::error::{Error, Result};
-use pixel_duet_core::format::{self, Kind, palette};
+use pixel_duet_core::format::{self, FileKind, palette};
 use pixel_duet_core::{ensure, error};
 use serde::Serialize;
 use serde_json::json;
@@ -21,7 +21,7 @@ use std::time::Duration;
 const WATCH_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ExportOptions {
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// Its extension picks the format. {name}, {tag}, {layer} and {frame} in it split the output
@@ -71,7 +71,7 @@ struct ToolInput {
     prefix: Option<String>,
 }
 
-pub fn run(options: &Options) -> std::result::Result<(), String> {
+pub fn run(options: &ExportOptions) -> std::result::Result<(), String> {
     let stamps = || {
         Vec::from_iter(
             options
@@ -81,7 +81,7 @@ pub fn run(options: &Options) -> std::result::Result<(), String> {
         )
     };
     loop {
-        let (seen, errors) = (stamps(), Run::of(options).export_all());
+        let (seen, errors) = (stamps(), ExportRun::of(options).export_all());
         let causes = Vec::from_iter(errors.into_iter().map(|error| error.message)).join("\npixel-duet: ");
         match (options.watch, causes.is_empty()) {
             (false, true) => return Ok(()),
@@ -95,8 +95,8 @@ pub fn run(options: &Options) -> std::result::Result<(), String> {
     }
 }
 
-struct Run<'a> {
-    options: &'a Options,
+struct ExportRun<'a> {
+    options: &'a ExportOptions,
     claims: Claims,
 }
 
@@ -131,8 +131,8 @@ fn name_of(input: &Path) -> String {
     input.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-impl<'a> Run<'a> {
-    fn of(options: &'a Options) -> Self {
+impl<'a> ExportRun<'a> {
+    fn of(options: &'a ExportOptions) -> Self {
         Self { options, claims: Claims::of_inputs(&options.inputs) }
     }
 
@@ -141,7 +141,7 @@ impl<'a> Run<'a> {
     }
 
     fn export_all(&self) -> Vec<Error> {
-        let Options { inputs, output, tool, .. } = self.options;
+        let ExportOptions { inputs, output, tool, .. } = self.options;
         let output = output.to_string();
         let (cores, is_split) = (
             std::thread::available_parallelism().map_or(1, usize::from),
@@ -157,7 +157,7 @@ impl<'a> Run<'a> {
                     "{output}: several inputs need {{name}} in the path, or --format sheet and one .png for an atlas."
                 )];
             }
-            let parts: Result<Vec<Part>> =
+            let parts: Result<Vec<AtlasPart>> =
                 in_parallel(inputs.len(), cores, |index| self.part(index)).into_iter().collect();
             let outputs =
                 parts.and_then(|parts| atlas::join(parts, tool.padding.unwrap_or(0), output.as_ref()));
@@ -184,7 +184,7 @@ impl<'a> Run<'a> {
         }
         let answer =
             Agent::default().call(&mut Session::alone(document.clone()), &[], "export_pixel_art", &input)?;
-        let Some(Effect::Export { export, .. }) = answer.effect else {
+        let Some(ToolEffect::Export { export, .. }) = answer.effect else {
             return Err(error!(NotFound, "There is nothing to export."));
         };
         Ok(Export { format, ..export })
@@ -201,7 +201,7 @@ impl<'a> Run<'a> {
         Ok(imported.document)
     }
 
-    fn part(&self, index: usize) -> Result<Part> {
+    fn part(&self, index: usize) -> Result<AtlasPart> {
         let (inputs, input) = (&self.options.inputs, &self.options.inputs[index]);
         let (document, name) = (self.load(input, &files::read(input)?, true)?, name_of(input));
         ensure!(
@@ -215,7 +215,7 @@ impl<'a> Run<'a> {
         let sheet = format::export(&document, &export, false, &|_| ()).map_err(files::at(input))?;
         let picture = files::decode(&sheet.bytes, &Default::default()).map_err(files::at(input))?.document;
         let atlas = serde_json::from_str(&sheet.atlas.unwrap_or_default()).unwrap_or_default();
-        Ok(Part { name, image: picture.stack(picture.frames[0].id).image(picture.bounds), atlas })
+        Ok(AtlasPart { name, image: picture.stack(picture.frames[0].id).image(picture.bounds), atlas })
     }
 
     /// Of the input's outputs, every so many from the first.
@@ -332,7 +332,7 @@ impl<'a> Run<'a> {
 /// `None` unless the path is that of a palette file.
 fn as_palette(bytes: &[u8], name: &str, path: &Path) -> Result<Option<String>> {
     let colors = || match format::recognise(bytes)? {
-        Kind::Palette => palette::decode(bytes),
+        FileKind::Palette => palette::decode(bytes),
         _ => palette::of_import(&files::decode(bytes, &Default::default())?),
     };
     Ok(match files::extension(path).as_str() {

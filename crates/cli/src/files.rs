@@ -5,7 +5,7 @@ use image::{DynamicImage, ImageDecoder, ImageReader};
 use pixel_duet_core::document::exchange::{Export, FileFormat, ImportOptions, Imported, file_stem};
 use pixel_duet_core::document::{Document, Image};
 use pixel_duet_core::error::{Error, Result};
-use pixel_duet_core::format::{self, Kind, MAX_FILE_BYTES, archive, side_files};
+use pixel_duet_core::format::{self, FileKind, MAX_FILE_BYTES, archive, side_files};
 use pixel_duet_core::{ensure, error};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -45,9 +45,9 @@ impl Output {
 }
 
 /// When a file was written, its size, and its number where files have one. Clocks tick too slowly for the first alone.
-pub type Stamp = Option<(cap_std::time::SystemTime, u64, u64)>;
+pub type FileStamp = Option<(cap_std::time::SystemTime, u64, u64)>;
 
-pub fn stamp(metadata: io::Result<Metadata>) -> Stamp {
+pub fn stamp(metadata: io::Result<Metadata>) -> FileStamp {
     let metadata = metadata.ok()?;
     #[cfg(unix)]
     let number = cap_std::fs::MetadataExt::ino(&metadata);
@@ -122,7 +122,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Any picture or document.
 pub fn decode(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
-    if format::recognise(bytes)? != Kind::Photo {
+    if format::recognise(bytes)? != FileKind::Photo {
         return format::import(bytes, options, &|_| ());
     }
     format::check_photo(bytes)?;
@@ -163,7 +163,7 @@ pub fn encode(
         path.display()
     );
     let file = format::export(document, &Export { name, ..export }, is_zip, &|_| ()).map_err(at(path))?;
-    let beside = |(name, bytes): archive::Entry| {
+    let beside = |(name, bytes): archive::ArchiveEntry| {
         let own = path.with_file_name(name);
         if own == path && (file.atlas.is_some() || extension(path) != "png") {
             return Ok(Output::named(path, bytes));

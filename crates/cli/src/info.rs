@@ -8,14 +8,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct InfoOptions {
     input: PathBuf,
     /// Frames count from 1, and a region is [left, top, right, bottom], inclusive
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Options { input, json }: &Options) -> Result<(), String> {
+pub fn run(InfoOptions { input, json }: &InfoOptions) -> Result<(), String> {
     let read = files::read(input)
         .and_then(|bytes| files::decode(&bytes, &Default::default()).map_err(files::at(input)));
     let document = read.map_err(|error| error.message)?.document;

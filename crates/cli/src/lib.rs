@@ -31,29 +31,29 @@ Exit codes: 0 done, 1 failed, 2 wrong arguments.";
 #[command(name = "pixel-duet", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Gives an agent the editor's tools over stdio, on the files under one folder
-    Mcp(mcp::Options),
+    Mcp(mcp::McpOptions),
     /// Converts pictures and sprites
     #[command(after_help = EXAMPLES)]
-    Export(export::Options),
+    Export(export::ExportOptions),
     /// Prints a file's size, layers, frames, tags and slices
-    Info(info::Options),
+    Info(info::InfoOptions),
     /// Serves the site, and a relay through which its visitors share documents
-    Serve(serve::Options),
+    Serve(serve::ServeOptions),
 }
 
 /// `site` is empty in a program that was built without it.
 pub fn main(site: &'static Dir) -> ExitCode {
     let result = match Arguments::parse().command {
-        Command::Mcp(options) => mcp::run(options, site),
-        Command::Export(options) => export::run(&options),
-        Command::Info(options) => info::run(&options),
-        Command::Serve(options) => serve::run(options, site),
+        CliCommand::Mcp(options) => mcp::run(options, site),
+        CliCommand::Export(options) => export::run(&options),
+        CliCommand::Info(options) => info::run(&options),
+        CliCommand::Serve(options) => serve::run(options, site),
     };
     result.map_or_else(
         |cause| {

@@ -10,7 +10,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ServeOptions {
     /// 0 takes a free one
     #[arg(long, default_value_t = 8080)]
     port: u16,
@@ -38,7 +38,7 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     Ok(authority.host().into())
 }
 
-pub fn run(options: Options, inside: &'static Dir) -> Result<(), String> {
+pub fn run(options: ServeOptions, inside: &'static Dir) -> Result<(), String> {
     // Other crates' logs could hold a statement's values.
     let own = Targets::new().with_target("pixel_duet", LevelFilter::INFO);
     tracing_subscriber::registry()
@@ -56,7 +56,7 @@ pub fn run(options: Options, inside: &'static Dir) -> Result<(), String> {
 }
 
 async fn serve(
-    Options { port, host, allow_host, data, database, limits, .. }: Options,
+    ServeOptions { port, host, allow_host, data, database, limits, .. }: ServeOptions,
     site: Site,
 ) -> Result<(), String> {
     let listener = tokio::net::TcpListener::bind((host, port)).await;

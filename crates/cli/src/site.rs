@@ -19,14 +19,14 @@ use tokio::sync::OnceCell;
 const RELAY_TAG: &str = r#"<meta name="relay" content="relay"><title>"#;
 const NO_SITE: &str = "This pixel-duet was built without its site, and is only a relay. Install it with scripts/install, or give --site DIR.\n";
 
-struct File {
+struct SiteFile {
     bytes: Bytes,
     headers: HeaderMap,
     gzipped: OnceCell<Bytes>,
 }
 
 /// By path, from "/".
-pub struct Site(HashMap<String, File>);
+pub struct Site(HashMap<String, SiteFile>);
 
 fn matches(pattern: &str, path: &str) -> bool {
     match pattern.split_once('*') {
@@ -102,7 +102,7 @@ impl Site {
             {
                 headers.insert(name, value);
             }
-            (path, File { bytes, headers, gzipped: OnceCell::new() })
+            (path, SiteFile { bytes, headers, gzipped: OnceCell::new() })
         };
         Self(files.into_iter().map(file).collect())
     }

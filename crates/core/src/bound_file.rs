@@ -7,11 +7,11 @@
 //! - A file that is gone is never written again.
 
 use crate::document::Document;
-use crate::edit::change::{Change, ChangeId, FILE_SEAT};
+use crate::edit::change::{Change, ChangeId, FILE_CLIENT_ID};
 use crate::edit::{Editor, SaveCheck};
 use crate::error::Result;
-use crate::format::Kind;
-use crate::format::in_place::{Original, Saved};
+use crate::format::FileKind;
+use crate::format::in_place::{Original, SavedFile};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 use xxhash_rust::xxh3::xxh3_128;
@@ -40,7 +40,7 @@ impl FileRecord {
 
 pub struct BoundFile {
     pub record: FileRecord,
-    kind: Kind,
+    kind: FileKind,
     /// `None` until the file has been read.
     original: Option<Rc<Original>>,
     /// See [`BoundFile::recall`].
@@ -49,9 +49,9 @@ pub struct BoundFile {
     opened_at: Option<u64>,
 }
 
-pub enum Action {
+pub enum FileAction {
     Nothing,
-    Write(Saved),
+    Write(SavedFile),
     TakeIn(Box<Incoming>),
 }
 
@@ -68,7 +68,7 @@ pub struct Incoming {
 }
 
 impl BoundFile {
-    pub fn new(record: FileRecord, kind: Kind, editor: &Editor) -> Self {
+    pub fn new(record: FileRecord, kind: FileKind, editor: &Editor) -> Self {
         Self { record, kind, original: None, replaced: None, opened_at: Some(editor.revision()) }
     }
 
@@ -112,10 +112,10 @@ impl BoundFile {
         bytes: Vec<u8>,
         now: u64,
         random: impl Fn() -> u64,
-    ) -> Result<Action> {
+    ) -> Result<FileAction> {
         let hash = xxh3_128(&bytes);
         if hash != self.record.hash || self.has_late_step(editor) {
-            return Ok(Action::TakeIn(Box::new(self.incoming(editor, bytes, now, random)?)));
+            return Ok(FileAction::TakeIn(Box::new(self.incoming(editor, bytes, now, random)?)));
         }
         let original = match self.original.clone() {
             Some(original) => original,
@@ -125,14 +125,14 @@ impl BoundFile {
             }
         };
         if !self.wants_saving(editor) {
-            return Ok(Action::Nothing);
+            return Ok(FileAction::Nothing);
         }
         let saved = original.save(editor.document())?;
         if xxh3_128(&saved.bytes) == hash {
             self.record.revision = editor.revision();
-            return Ok(Action::Nothing);
+            return Ok(FileAction::Nothing);
         }
-        Ok(Action::Write(saved))
+        Ok(FileAction::Write(saved))
     }
 
     /// What saves start from, for a file that is as the library last knew it.
@@ -202,7 +202,7 @@ impl BoundFile {
                     .into(),
             );
         }
-        if self.kind == Kind::Png && state.document().layers != document.layers {
+        if self.kind == FileKind::Png && state.document().layers != document.layers {
             versions.push(("Before the layers were flattened", document.clone()));
             warnings.push(
                 "It changed in a way that the layers cannot show, so the document is now its flat picture. The \
@@ -213,7 +213,7 @@ impl BoundFile {
         let revision = editor.revision() + u64::from(differs);
         let change = differs.then(|| Change {
             by: "another program".into(),
-            ..Change::outside(ChangeId(random(), 1), FILE_SEAT, "change to the file", now, revision, ops)
+            ..Change::outside(ChangeId(random(), 1), FILE_CLIENT_ID, "change to the file", now, revision, ops)
         });
         Ok(Incoming {
             change,

@@ -1,105 +1,126 @@
-//! A tool call at the person's desk: what it does to their view, and how it reads in Activity. Whoever runs the
+//! A tool call at the person's editor UI: what it does to their view, and how it reads in Activity. Whoever runs the
 //! call supplies storage and codecs.
 
 use crate::agent::Fields;
 use crate::agent::pages::Pages;
-use crate::agent::studio::{self, Agent, Answer, Effect, Stamp, VersionCall};
+use crate::agent::studio::{self, Agent, Answer, PendingImport, ToolEffect, VersionCall};
 use crate::document::exchange::{ExportedFile, Imported};
 use crate::document::{Document, FrameId};
-use crate::edit::change::Story;
-use crate::edit::{Opening, Session};
+use crate::edit::change::StepDescription;
+use crate::edit::{DocumentEpoch, Session};
 use crate::error;
 use crate::error::{Error, Result, quoted};
-use crate::format::{self, Kind, palette};
+use crate::format::{self, FileKind, palette};
 use crate::geometry::Rect;
-use crate::gesture::Desk;
-use crate::replica::activity::{Entry, EntryKind};
-use crate::replica::{Amendment, Host, Version, amend, load_version, versions};
+use crate::gesture::EditorUi;
+use crate::replica::activity::{ActivityEntry, EntryKind};
+use crate::replica::{HeadUpdate, Host, Version, load_version, update_head, versions};
 use serde_json::{Value, json};
 
 /// A call whose tool has run.
 #[derive(Default)]
-pub struct Done {
+pub struct ToolOutcome {
     pub fields: Fields,
     /// For Activity, unless the call made a change, which is listed from history.
-    pub note: Option<Entry>,
+    pub note: Option<ActivityEntry>,
     /// The revision that it made, which the person may have passed by the time it is saved.
     pub revision: Option<u64>,
     /// What it changed in the person's own frame.
     pub highlight: Option<Rect>,
     /// What is left to do, which needs storage or a codec.
-    pub effect: Option<Effect>,
+    pub effect: Option<ToolEffect>,
 }
 
 pub fn kind_of(tool: &str, input: &Value) -> EntryKind {
     if studio::is_reading(tool, input) { EntryKind::Read } else { EntryKind::Action }
 }
 
-pub fn refusal(tool: &str, input: &Value, error: &Error) -> Entry {
+pub fn refusal(tool: &str, input: &Value, error: &Error) -> ActivityEntry {
     let (text, detail) = studio::refusal_in_words(tool, input, error);
-    Entry { kind: EntryKind::Refusal, story: Story { text, detail }, ..Entry::default() }
+    ActivityEntry {
+        kind: EntryKind::Refusal,
+        description: StepDescription { text, detail },
+        ..ActivityEntry::default()
+    }
 }
 
 /// A palette file, as a document that holds only that. Any other file is for a codec.
-pub fn palette_file(bytes: &[u8], stamp: &Stamp) -> Result<Option<Imported>> {
-    if !stamp.wants_palette() || format::recognise(bytes)? != Kind::Palette {
+pub fn palette_file(bytes: &[u8], stamp: &PendingImport) -> Result<Option<Imported>> {
+    if !stamp.wants_palette() || format::recognise(bytes)? != FileKind::Palette {
         return Ok(None);
     }
     Ok(Some(Imported::of(palette::to_strip(format::UNNAMED, &palette::decode(bytes)?))))
 }
 
 pub fn run(
-    desk: &mut Desk,
+    ui: &mut EditorUi,
     now: u64,
     kind: EntryKind,
     tool: impl FnOnce(&mut Session) -> Result<Answer>,
-) -> Result<Done> {
-    let (before, canvas) = (desk.session.revision(), desk.document().bounds);
-    desk.session.editor.now = now;
-    let Answer { mut fields, summary, area, effect } = tool(&mut desk.session)?;
+) -> Result<ToolOutcome> {
+    let (before, canvas) = (ui.session.revision(), ui.document().bounds);
+    ui.session.editor.now = now;
+    let Answer { mut fields, summary, area, effect } = tool(&mut ui.session)?;
     let detail = area
         .map(|area| {
             studio::place_in_words(
-                area.shifted(crate::geometry::Point::default() - desk.document().corner()),
+                area.shifted(crate::geometry::Point::default() - ui.document().corner()),
                 &fields,
             )
         })
         .unwrap_or_default();
-    let mut note = Entry { kind, story: Story { text: summary, detail }, area, ..Entry::default() };
-    let is_here = desk.note_agents_change(before, canvas, now).contains(&desk.session.place.frame);
+    let mut note = ActivityEntry {
+        kind,
+        description: StepDescription { text: summary, detail },
+        area,
+        ..ActivityEntry::default()
+    };
+    let is_here = ui.note_agents_change(before, canvas, now).contains(&ui.session.place.frame);
     let effect = match effect {
-        Some(Effect::View { region, frames }) => show(desk, region, frames, &mut fields, &mut note),
-        Some(Effect::Play(playing)) => play(desk, playing, &mut fields, &mut note),
+        Some(ToolEffect::View { region, frames }) => show(ui, region, frames, &mut fields, &mut note),
+        Some(ToolEffect::Play(playing)) => play(ui, playing, &mut fields, &mut note),
         other => other,
     };
-    let revision = Some(desk.session.revision()).filter(|revision| *revision != before);
-    let note = match desk.session.editor.unsaved().next_back().filter(|_| revision.is_some()) {
-        Some(change) => change.story.set(note.story).ok().and(None),
+    let revision = Some(ui.session.revision()).filter(|revision| *revision != before);
+    let note = match ui.session.editor.unsaved().next_back().filter(|_| revision.is_some()) {
+        Some(change) => change.description.set(note.description).ok().and(None),
         None => Some(note),
     };
-    Ok(Done { fields, note, revision, highlight: area.filter(|_| is_here && !desk.shows_strip()), effect })
+    Ok(ToolOutcome {
+        fields,
+        note,
+        revision,
+        highlight: area.filter(|_| is_here && !ui.shows_strip()),
+        effect,
+    })
 }
 
 /// If the agent may not lead, it is warned, and the person gets an offer in Activity.
-fn may_lead(desk: &Desk, what_stays: &str, offer: &str, fields: &mut Fields, note: &mut Entry) -> bool {
-    let Some(reason) = desk.reason_to_stay() else { return true };
+fn may_lead(
+    ui: &EditorUi,
+    what_stays: &str,
+    offer: &str,
+    fields: &mut Fields,
+    note: &mut ActivityEntry,
+) -> bool {
+    let Some(reason) = ui.reason_to_stay() else { return true };
     fields.warn([format!("The {what_stays} stays as it was: {reason}. They have an offer in Activity.")]);
-    note.story.text = offer.into();
+    note.description.text = offer.into();
     false
 }
 
 fn show(
-    desk: &mut Desk,
+    ui: &mut EditorUi,
     region: Option<Rect>,
     frames: Vec<FrameId>,
     fields: &mut Fields,
-    note: &mut Entry,
-) -> Option<Effect> {
+    note: &mut ActivityEntry,
+) -> Option<ToolEffect> {
     note.frame = frames.first().copied();
-    if may_lead(desk, "view", "Asks you to look here", fields, note) {
-        fields.warn(desk.lead_to(region, frames));
+    if may_lead(ui, "view", "Asks you to look here", fields, note) {
+        fields.warn(ui.lead_to(region, frames));
     }
-    let view = desk.viewport;
+    let view = ui.viewport;
     fields.always(
         "view",
         json!({"region": view.visible(), "zoom": (view.css_scale() * 100.0).round() / 100.0}),
@@ -107,16 +128,21 @@ fn show(
     None
 }
 
-fn play(desk: &mut Desk, playing: bool, fields: &mut Fields, note: &mut Entry) -> Option<Effect> {
+fn play(
+    ui: &mut EditorUi,
+    playing: bool,
+    fields: &mut Fields,
+    note: &mut ActivityEntry,
+) -> Option<ToolEffect> {
     let offer = if playing { "Asks you to play the preview" } else { "Asks you to stop the preview" };
-    if may_lead(desk, "preview", offer, fields, note) {
-        desk.playing = playing;
+    if may_lead(ui, "preview", offer, fields, note) {
+        ui.playing = playing;
     }
     note.plays = Some(playing);
     None
 }
 
-impl Done {
+impl ToolOutcome {
     /// The call has opened the session's document.
     pub fn arrive(
         &mut self,
@@ -159,10 +185,10 @@ impl Done {
                 self.fields.always("versions", json!([])).0.extend(page.0);
             }
             VersionCall::Save(name, document) => {
-                amend(
+                update_head(
                     host,
                     id,
-                    &Amendment::AddVersion {
+                    &HeadUpdate::AddVersion {
                         name: name.clone(),
                         document: document.clone(),
                         is_automatic: false,
@@ -189,23 +215,23 @@ impl Done {
     /// The call has made a file.
     pub fn deliver(&mut self, file: &ExportedFile, as_data: bool) -> Result<()> {
         if let Some(note) = &mut self.note {
-            (note.story.text, note.offers_file) = (format!("Exported {}", file.name), !as_data);
+            (note.description.text, note.offers_file) = (format!("Exported {}", file.name), !as_data);
         }
         studio::deliver(&mut self.fields, file, as_data)
     }
 }
 
 /// The person goes to an entry's frame. Returns its area.
-pub fn visit(desk: &mut Desk, entry: &Entry, opening: Opening) -> Option<Rect> {
-    let Entry { area, frame, plays, .. } = *entry;
-    if opening != desk.session.opening {
-        desk.say("That was in a document that is no longer open.");
+pub fn visit(ui: &mut EditorUi, entry: &ActivityEntry, epoch: DocumentEpoch) -> Option<Rect> {
+    let ActivityEntry { area, frame, plays, .. } = *entry;
+    if epoch != ui.session.epoch {
+        ui.say("That was in a document that is no longer open.");
         return None;
     }
-    desk.perform(move |desk| {
-        desk.sheet = None;
-        desk.playing = plays.unwrap_or(desk.playing);
-        desk.go_to(frame.filter(|frame| desk.document().frame_index(*frame).is_ok()), None)
+    ui.perform(move |ui| {
+        ui.sheet = None;
+        ui.playing = plays.unwrap_or(ui.playing);
+        ui.go_to(frame.filter(|frame| ui.document().frame_index(*frame).is_ok()), None)
     });
     area
 }

@@ -27,7 +27,7 @@ pub enum Code {
     NothingToUndo,
     /// Only for the person: the message is a question, and the step is made if they agree.
     NeedsConsent,
-    /// For whoever paces a deed: its slice is spent, and it goes on when it is run again.
+    /// For whoever paces an operation: its slice is spent, and it goes on when it is run again.
     NeedsTime,
 }
 

@@ -19,7 +19,7 @@ pub type BlobName = [u8; 16];
 
 /// A point in a room's log. The tag is random, and tells apart two logs after a relay has gone back to a backup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RoomMark {
+pub struct LogCursor {
     pub position: u64,
     pub tag: u64,
 }
@@ -42,16 +42,16 @@ pub fn may_create(room: RoomId, owner_hash: blake3::Hash, edit_hash: blake3::Has
 
 /// A sealed change or snapshot. Its content is that of its blobs, and then its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct Envelope {
     pub blobs: Vec<BlobName>,
     pub sealed: Vec<u8>,
 }
 
-impl Parcel {
-    /// Its mark as the next entry of a log. The tag is the start of its nonce.
-    pub fn mark_after(&self, previous: RoomMark) -> RoomMark {
+impl Envelope {
+    /// Its cursor as the next entry of a log. The tag is the start of its nonce.
+    pub fn mark_after(&self, previous: LogCursor) -> LogCursor {
         let tag = self.sealed.first_chunk().copied().map_or(0, u64::from_le_bytes);
-        RoomMark { position: previous.position.saturating_add(1), tag }
+        LogCursor { position: previous.position.saturating_add(1), tag }
     }
 
     pub fn size(&self) -> usize {
@@ -60,17 +60,17 @@ impl Parcel {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Request {
+pub enum ClientMessage {
     /// The first message, which has no answer. `proof` is that of the edit secret.
     Hello {
         version: u8,
         room: RoomId,
         proof: Option<Proof>,
     },
-    /// Asks for the entries after a mark, and from then on for new ones and for presence.
-    Follow(RoomMark),
+    /// Asks for the entries after a cursor, and from then on for new ones and for presence.
+    Follow(LogCursor),
     /// All or none are appended.
-    Append(Vec<Parcel>),
+    Append(Vec<Envelope>),
     Presence(Vec<u8>),
     Ping,
     /// Asks for the latest snapshot.
@@ -80,8 +80,8 @@ pub enum Request {
     /// Asks which of these the room lacks.
     Offer(Vec<BlobName>),
     Put(Vec<(BlobName, Vec<u8>)>),
-    /// A snapshot of the log at this mark.
-    Keep(RoomMark, Parcel),
+    /// A snapshot of the log at this cursor.
+    Keep(LogCursor, Envelope),
     /// The room counts as missing until its first `Replace`.
     Create {
         owner: Proof,
@@ -89,21 +89,21 @@ pub enum Request {
     },
     /// The log starts anew from a snapshot, if it still ends at `head`.
     Replace {
-        head: Option<RoomMark>,
-        mark: RoomMark,
-        snapshot: Parcel,
+        head: Option<LogCursor>,
+        mark: LogCursor,
+        snapshot: Envelope,
     },
     /// Deletes all that the room holds. It takes the owner's proof.
     Stop(Proof),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
+pub enum RelayMessage {
     /// The relay then closes the connection.
     Refused(Refusal),
     Entries {
-        after: RoomMark,
-        entries: Vec<Parcel>,
+        after: LogCursor,
+        entries: Vec<Envelope>,
         is_latest: bool,
     },
     /// They are durable.
@@ -117,7 +117,7 @@ pub enum Reply {
     },
     Left(u64),
     Done,
-    Snapshot(RoomMark, Parcel),
+    Snapshot(LogCursor, Envelope),
     Blobs(Vec<Vec<u8>>),
     Lacking(Vec<BlobName>),
 }
@@ -128,7 +128,7 @@ pub enum Refusal {
     Malformed,
     Missing,
     Stopped,
-    /// The room's log does not go on from that mark.
+    /// The room's log does not go on from that cursor.
     Astray,
     NotAllowed,
     NeedsToken,

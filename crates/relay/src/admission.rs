@@ -11,12 +11,12 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 /// So many connections at a time are upgraded only to be told that there is no room. Any more get a plain 503.
 const MAX_REFUSED: usize = 16;
 
-type Counts = Arc<Mutex<HashMap<IpAddr, usize>>>;
+type ConnectionCounts = Arc<Mutex<HashMap<IpAddr, usize>>>;
 
 pub struct Admission {
     admitted: Arc<Semaphore>,
     refused: Arc<Semaphore>,
-    by_address: Counts,
+    by_address: ConnectionCounts,
     most_per_address: usize,
     trusted_proxies: Vec<IpAddr>,
 }
@@ -24,10 +24,10 @@ pub struct Admission {
 pub struct Ticket {
     _permit: OwnedSemaphorePermit,
     /// `None` if the connection is to be refused.
-    counted: Option<(IpAddr, Counts)>,
+    counted: Option<(IpAddr, ConnectionCounts)>,
 }
 
-fn lock(counts: &Counts) -> MutexGuard<'_, HashMap<IpAddr, usize>> {
+fn lock(counts: &ConnectionCounts) -> MutexGuard<'_, HashMap<IpAddr, usize>> {
     counts.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -45,7 +45,7 @@ impl Admission {
                 limits.max_connections.min(capacity).min(Semaphore::MAX_PERMITS),
             )),
             refused: Arc::new(Semaphore::new(MAX_REFUSED)),
-            by_address: Counts::default(),
+            by_address: ConnectionCounts::default(),
             most_per_address: limits.max_connections_per_address.min(capacity / 2),
             trusted_proxies: limits.trusted_proxy.clone(),
         }

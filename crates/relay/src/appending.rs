@@ -1,11 +1,11 @@
 //! Appends. All that have come in during one commit go into the next, in a few statements for all their rooms.
 
 use super::database::placeholders;
-use super::hub::News;
-use super::rooms::{Room, Visitor, live, select_rooms, use_blobs};
+use super::hub::RoomEvent;
+use super::rooms::{RoomMember, StoredRoom, live, select_rooms, use_blobs};
 use super::{Failure, QUERY_PATIENCE, Relay, require, within};
-use pixel_duet_protocol::RoomMark;
-use pixel_duet_protocol::{self as protocol, MAX_BATCH, MAX_BLOBS, Parcel, Refusal, Reply, RoomId};
+use pixel_duet_protocol::LogCursor;
+use pixel_duet_protocol::{self as protocol, Envelope, MAX_BATCH, MAX_BLOBS, Refusal, RelayMessage, RoomId};
 use sqlx::{AnyConnection, AssertSqlSafe, query};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,38 +21,43 @@ const SNAPSHOT_WEIGHT: i64 = 256;
 const BYTES_PER_WEIGHT: usize = 8 << 10;
 const WEIGHT_OF_BLOB: usize = 16;
 
-pub struct Job {
-    visitor: Visitor,
-    parcels: Vec<Parcel>,
-    answer: oneshot::Sender<Result<Reply, Refusal>>,
+pub struct AppendJob {
+    visitor: RoomMember,
+    envelopes: Vec<Envelope>,
+    answer: oneshot::Sender<Result<RelayMessage, Refusal>>,
 }
 
 /// Where a job's entries have gone.
-struct Placed {
-    after: RoomMark,
-    head: RoomMark,
+struct AppendedEntries {
+    after: LogCursor,
+    head: LogCursor,
     bytes: i64,
     wants_snapshot: bool,
 }
 
-/// A room, a position, the tag before it, and a parcel.
+/// A room, a position, the tag before it, and an envelope.
 type Row = (RoomId, i64, i64, Vec<u8>);
 
 impl Relay {
     /// Returns once the entries are durable.
-    pub(crate) async fn append(&self, visitor: Visitor, parcels: Vec<Parcel>) -> Result<Reply, Refusal> {
-        require(!parcels.is_empty(), Refusal::Malformed)?;
+    pub(crate) async fn append(
+        &self,
+        visitor: RoomMember,
+        envelopes: Vec<Envelope>,
+    ) -> Result<RelayMessage, Refusal> {
+        require(!envelopes.is_empty(), Refusal::Malformed)?;
         require(
-            parcels.len() <= MAX_BATCH && parcels.iter().all(|parcel| parcel.blobs.len() <= MAX_BLOBS),
+            envelopes.len() <= MAX_BATCH
+                && envelopes.iter().all(|envelope| envelope.blobs.len() <= MAX_BLOBS),
             Refusal::TooLarge,
         )?;
         require(visitor.edit_hash.is_some(), Refusal::NotAllowed)?;
         let (answer, answered) = oneshot::channel();
-        self.appends.send(Job { visitor, parcels, answer }).map_err(|_| Refusal::Failed)?;
+        self.appends.send(AppendJob { visitor, envelopes, answer }).map_err(|_| Refusal::Failed)?;
         answered.await.unwrap_or(Err(Refusal::Failed))
     }
 
-    pub(crate) async fn commit_in_groups(self: Arc<Self>, mut jobs: mpsc::UnboundedReceiver<Job>) {
+    pub(crate) async fn commit_in_groups(self: Arc<Self>, mut jobs: mpsc::UnboundedReceiver<AppendJob>) {
         let mut group = Vec::new();
         while jobs.recv_many(&mut group, MAX_GROUP).await > 0 {
             let outcomes = within(QUERY_PATIENCE, self.commit(&group)).await.unwrap_or_else(|error| {
@@ -61,21 +66,25 @@ impl Relay {
                 let refusal = Failure::from(error).refusal();
                 group.iter().map(|_| Err(refusal)).collect()
             });
-            for (Job { visitor, parcels, answer }, outcome) in group.drain(..).zip(outcomes) {
-                let passed_on = |Placed { after, head, bytes, wants_snapshot }| {
-                    self.metrics.entries.fetch_add(parcels.len() as i64, Relaxed);
+            for (AppendJob { visitor, envelopes, answer }, outcome) in group.drain(..).zip(outcomes) {
+                let passed_on = |AppendedEntries { after, head, bytes, wants_snapshot }| {
+                    self.metrics.entries.fetch_add(envelopes.len() as i64, Relaxed);
                     self.metrics.stored_bytes.fetch_add(bytes, Relaxed);
-                    let frame =
-                        protocol::encode(&Reply::Entries { after, entries: parcels, is_latest: true }).into();
-                    self.hub.tell(visitor.room, News::Entries { after, head, frame });
-                    Reply::Appended { wants_snapshot }
+                    let frame = protocol::encode(&RelayMessage::Entries {
+                        after,
+                        entries: envelopes,
+                        is_latest: true,
+                    })
+                    .into();
+                    self.hub.tell(visitor.room, RoomEvent::Entries { after, head, frame });
+                    RelayMessage::Appended { wants_snapshot }
                 };
                 answer.send(outcome.map(passed_on)).ok();
             }
         }
     }
 
-    async fn commit(&self, group: &[Job]) -> sqlx::Result<Vec<Result<Placed, Refusal>>> {
+    async fn commit(&self, group: &[AppendJob]) -> sqlx::Result<Vec<Result<AppendedEntries, Refusal>>> {
         let mut transaction = self.database.begin().await?;
         let ids: BTreeSet<RoomId> = group.iter().map(|job| job.visitor.room).collect();
         let mut rooms = select_rooms(&mut transaction, &ids, self.database.locking()).await?;
@@ -85,7 +94,7 @@ impl Relay {
             let mut outcome = self.place(job, rooms.get(&id[..]));
             if let Ok((placed, ..)) = &outcome {
                 let names: Vec<_> =
-                    job.parcels.iter().flat_map(|parcel| parcel.blobs.iter().copied()).collect();
+                    job.envelopes.iter().flat_map(|envelope| envelope.blobs.iter().copied()).collect();
                 if !use_blobs(&mut transaction, id, &names, placed.head.position).await? {
                     outcome = Err(Refusal::Failed);
                 }
@@ -99,7 +108,7 @@ impl Relay {
         }
         if !rows.is_empty() {
             write(&mut transaction, rows, &grown).await?;
-            self.tell_neighbours(&mut transaction, grown.into_keys().collect()).await?;
+            self.tell_peer_relays(&mut transaction, grown.into_keys().collect()).await?;
             transaction.commit().await?;
             self.metrics.commits.fetch_add(1, Relaxed);
         }
@@ -109,18 +118,19 @@ impl Relay {
     /// With the room as it then is.
     fn place(
         &self,
-        Job { visitor, parcels, .. }: &Job,
-        room: Option<&Room>,
-    ) -> Result<(Placed, Room, Vec<Row>), Refusal> {
+        AppendJob { visitor, envelopes, .. }: &AppendJob,
+        room: Option<&StoredRoom>,
+    ) -> Result<(AppendedEntries, StoredRoom, Vec<Row>), Refusal> {
         let before = live(room)?;
         require(before.may_edit(visitor), Refusal::NotAllowed)?;
         let after = before.ready_head()?;
         let (mut room, mut head, mut rows) = (before.clone(), after, Vec::new());
-        for parcel in parcels {
-            let (previous, bytes) = (head, protocol::encode(parcel));
-            head = parcel.mark_after(previous);
+        for envelope in envelopes {
+            let (previous, bytes) = (head, protocol::encode(envelope));
+            head = envelope.mark_after(previous);
             room.bytes += bytes.len() as i64;
-            room.weight += (1 + bytes.len() / BYTES_PER_WEIGHT + parcel.blobs.len() * WEIGHT_OF_BLOB) as i64;
+            room.weight +=
+                (1 + bytes.len() / BYTES_PER_WEIGHT + envelope.blobs.len() * WEIGHT_OF_BLOB) as i64;
             rows.push((visitor.room, head.position as i64, previous.tag as i64, bytes));
         }
         room.head = Some(head);
@@ -128,7 +138,7 @@ impl Relay {
         let bytes = room.bytes - before.bytes;
         self.ensure_space(bytes)?;
         Ok((
-            Placed {
+            AppendedEntries {
                 after,
                 head,
                 bytes,
@@ -143,14 +153,14 @@ impl Relay {
 async fn write(
     connection: &mut AnyConnection,
     mut rows: Vec<Row>,
-    rooms: &BTreeMap<RoomId, (RoomMark, Room)>,
+    rooms: &BTreeMap<RoomId, (LogCursor, StoredRoom)>,
 ) -> sqlx::Result<()> {
     while !rows.is_empty() {
         let some: Vec<Row> = rows.drain(..rows.len().min(ROWS_AT_ONCE)).collect();
         let insert =
             query(AssertSqlSafe(format!("INSERT INTO entries VALUES {}", placeholders(1, some.len(), 4))));
-        let insert = some.into_iter().fold(insert, |insert, (room, place, tag, parcel)| {
-            insert.bind(room.to_vec()).bind(place).bind(tag).bind(parcel)
+        let insert = some.into_iter().fold(insert, |insert, (room, place, tag, envelope)| {
+            insert.bind(room.to_vec()).bind(place).bind(tag).bind(envelope)
         });
         insert.execute(&mut *connection).await?;
     }

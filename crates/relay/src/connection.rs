@@ -1,14 +1,14 @@
 //! One replica's WebSocket. Its requests are answered one at a time, and a refusal ends it.
 
 use super::admission::Ticket;
-use super::hub::{News, Subscription};
-use super::neighbours::unique_number;
-use super::rooms::Visitor;
-use super::{Answer, Failure, REQUEST_PATIENCE, Relay, require, within};
+use super::hub::{RoomEvent, Subscription};
+use super::peer_relays::unique_number;
+use super::rooms::RoomMember;
+use super::{Failure, REQUEST_PATIENCE, Relay, RelayResult, require, within};
 use axum::body::Bytes;
 use axum::extract::ws::{Message, WebSocket};
-use pixel_duet_protocol::RoomMark;
-use pixel_duet_protocol::{self as protocol, MAX_PRESENCE, Refusal, Reply, Request, VERSION};
+use pixel_duet_protocol::LogCursor;
+use pixel_duet_protocol::{self as protocol, ClientMessage, MAX_PRESENCE, Refusal, RelayMessage, VERSION};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -33,12 +33,12 @@ impl<Cause: Into<Failure>> From<Cause> for End {
     }
 }
 
-struct Following {
+struct RoomFollow {
     news: Subscription,
-    cursor: RoomMark,
+    cursor: LogCursor,
 }
 
-struct Connection {
+struct ClientConnection {
     relay: Arc<Relay>,
     socket: WebSocket,
     number: u64,
@@ -51,7 +51,7 @@ pub async fn serve(relay: Arc<Relay>, socket: WebSocket, ticket: Ticket) {
     relay.metrics.connections.fetch_add(1, Relaxed);
     let mut is_stopping = relay.is_stopping.subscribe();
     let allowance = (f64::INFINITY, Instant::now());
-    let mut connection = Connection {
+    let mut connection = ClientConnection {
         relay: Arc::clone(&relay),
         socket,
         number: unique_number(),
@@ -65,7 +65,7 @@ pub async fn serve(relay: Arc<Relay>, socket: WebSocket, ticket: Ticket) {
                 relay.pass_on(
                     visitor.room,
                     connection.number,
-                    protocol::encode(&Reply::Left(connection.number)),
+                    protocol::encode(&RelayMessage::Left(connection.number)),
                 );
             }
             end
@@ -76,7 +76,7 @@ pub async fn serve(relay: Arc<Relay>, socket: WebSocket, ticket: Ticket) {
     let goodbye = async {
         if let End::Refused(refusal) = end {
             relay.metrics.count(refusal);
-            connection.reply(&Reply::Refused(refusal)).await.ok();
+            connection.reply(&RelayMessage::Refused(refusal)).await.ok();
         }
         connection.socket.send(Message::Close(None)).await.ok();
         while let Some(Ok(_)) = connection.socket.recv().await {}
@@ -84,7 +84,7 @@ pub async fn serve(relay: Arc<Relay>, socket: WebSocket, ticket: Ticket) {
     timeout(LINGER, goodbye).await.ok();
 }
 
-impl Connection {
+impl ClientConnection {
     async fn send(&mut self, message: Message) -> Result<(), End> {
         timeout(SEND_PATIENCE, self.socket.send(message)).await.ok().and_then(Result::ok).ok_or(End::Closed)
     }
@@ -94,12 +94,12 @@ impl Connection {
         self.send(Message::Binary(frame)).await
     }
 
-    async fn reply(&mut self, reply: &Reply) -> Result<(), End> {
+    async fn reply(&mut self, reply: &RelayMessage) -> Result<(), End> {
         self.send_frame(protocol::encode(reply).into()).await
     }
 
     /// `None` for a ping or a pong.
-    async fn receive(&mut self) -> Result<Option<Request>, End> {
+    async fn receive(&mut self) -> Result<Option<ClientMessage>, End> {
         let message = match self.socket.recv().await {
             None | Some(Ok(Message::Close(_))) => return Err(End::Closed),
             Some(Err(error)) if is_too_large(&error) => return Err(Refusal::TooLarge.into()),
@@ -120,24 +120,24 @@ impl Connection {
         }
     }
 
-    async fn greet(&mut self, has_room: bool) -> Result<Visitor, End> {
+    async fn greet(&mut self, has_room: bool) -> Result<RoomMember, End> {
         require(has_room, Refusal::TooManyConnections)?;
         match timeout(HELLO_PATIENCE, self.receive()).await.map_err(|_| End::Closed)?? {
-            Some(Request::Hello { version: VERSION, room, proof }) => {
-                Ok(Visitor { room, edit_hash: proof.map(|proof| blake3::hash(&proof)) })
+            Some(ClientMessage::Hello { version: VERSION, room, proof }) => {
+                Ok(RoomMember { room, edit_hash: proof.map(|proof| blake3::hash(&proof)) })
             }
-            Some(Request::Hello { .. }) => Err(Refusal::Version.into()),
+            Some(ClientMessage::Hello { .. }) => Err(Refusal::Version.into()),
             _ => Err(Refusal::Malformed.into()),
         }
     }
 
     async fn converse(
         &mut self,
-        visitor: &Visitor,
+        visitor: &RoomMember,
         is_stopping: &mut tokio::sync::watch::Receiver<bool>,
     ) -> Result<std::convert::Infallible, End> {
         let (mut following, mut pings) =
-            (None::<Following>, interval_at(Instant::now() + PING_EVERY, PING_EVERY));
+            (None::<RoomFollow>, interval_at(Instant::now() + PING_EVERY, PING_EVERY));
         pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut unanswered = 0;
         loop {
@@ -168,19 +168,19 @@ impl Connection {
 
     async fn answer(
         &mut self,
-        visitor: &Visitor,
-        following: &mut Option<Following>,
-        request: Request,
+        visitor: &RoomMember,
+        following: &mut Option<RoomFollow>,
+        request: ClientMessage,
     ) -> Result<(), End> {
         let relay = Arc::clone(&self.relay);
         let reply = match request {
-            Request::Follow(cursor) => {
+            ClientMessage::Follow(cursor) => {
                 // Before the read, so that nothing falls between the two.
                 let following =
-                    following.insert(Following { news: relay.hub.subscribe(visitor.room), cursor });
+                    following.insert(RoomFollow { news: relay.hub.subscribe(visitor.room), cursor });
                 return self.catch_up(visitor, following, true).await;
             }
-            Request::Presence(sealed) => {
+            ClientMessage::Presence(sealed) => {
                 require(sealed.len() <= MAX_PRESENCE, Refusal::TooLarge)?;
                 require(following.is_some(), Refusal::Malformed)?;
                 let (from, may_edit) = (self.number, visitor.edit_hash.is_some());
@@ -188,7 +188,7 @@ impl Connection {
                 relay.pass_on(
                     visitor.room,
                     from,
-                    protocol::encode(&Reply::Presence { from, may_edit, sealed }),
+                    protocol::encode(&RelayMessage::Presence { from, may_edit, sealed }),
                 );
                 return Ok(());
             }
@@ -197,24 +197,29 @@ impl Connection {
         self.reply(&reply).await
     }
 
-    async fn pass_on(&mut self, visitor: &Visitor, following: &mut Following, news: News) -> Result<(), End> {
+    async fn pass_on(
+        &mut self,
+        visitor: &RoomMember,
+        following: &mut RoomFollow,
+        news: RoomEvent,
+    ) -> Result<(), End> {
         match news {
-            News::Entries { after, head, frame } if after == following.cursor => {
+            RoomEvent::Entries { after, head, frame } if after == following.cursor => {
                 following.cursor = head;
                 self.send_frame(frame).await
             }
-            News::Entries { head, .. } if head == following.cursor => Ok(()),
-            News::Entries { .. } | News::Changed => self.catch_up(visitor, following, false).await,
-            News::Passing { from, .. } if from == self.number => Ok(()),
-            News::Passing { frame, .. } => self.send_frame(frame).await,
+            RoomEvent::Entries { head, .. } if head == following.cursor => Ok(()),
+            RoomEvent::Entries { .. } | RoomEvent::Changed => self.catch_up(visitor, following, false).await,
+            RoomEvent::Passing { from, .. } if from == self.number => Ok(()),
+            RoomEvent::Passing { frame, .. } => self.send_frame(frame).await,
         }
     }
 
     /// A message at a time, so that memory does not grow with the room.
     async fn catch_up(
         &mut self,
-        visitor: &Visitor,
-        following: &mut Following,
+        visitor: &RoomMember,
+        following: &mut RoomFollow,
         is_asked: bool,
     ) -> Result<(), End> {
         loop {
@@ -222,12 +227,12 @@ impl Connection {
                 following.cursor,
                 within(REQUEST_PATIENCE, self.relay.entries(visitor, following.cursor)).await?,
             );
-            following.cursor = entries.iter().fold(after, |mark, parcel| parcel.mark_after(mark));
+            following.cursor = entries.iter().fold(after, |mark, envelope| envelope.mark_after(mark));
             // A viewer of a format 2 link knows enough to make its lost room anew, which is then not its editors'.
             require(may_edit || visitor.edit_hash.is_none(), Refusal::NotAllowed)?;
             let is_latest = following.cursor.position >= head.position;
             if is_asked || !entries.is_empty() {
-                self.reply(&Reply::Entries { after, entries, is_latest }).await?;
+                self.reply(&RelayMessage::Entries { after, entries, is_latest }).await?;
             }
             if is_latest {
                 return Ok(());
@@ -237,22 +242,24 @@ impl Connection {
 }
 
 /// The requests that have one reply.
-async fn ask(relay: &Relay, visitor: &Visitor, request: Request) -> Answer<Reply> {
-    let done = |()| Reply::Done;
+async fn ask(relay: &Relay, visitor: &RoomMember, request: ClientMessage) -> RelayResult<RelayMessage> {
+    let done = |()| RelayMessage::Done;
     match request {
-        Request::Append(parcels) => Ok(relay.append(*visitor, parcels).await?),
-        Request::Ping => Ok(Reply::Done),
-        Request::Fetch => relay.snapshot(visitor.room).await,
-        Request::Get(names) => relay.blobs(visitor.room, &names).await,
-        Request::Offer(names) => relay.lacking(visitor.room, names).await,
-        Request::Put(blobs) => relay.put(visitor, blobs).await.map(done),
-        Request::Keep(mark, snapshot) => relay.keep(visitor, mark, &snapshot).await.map(done),
-        Request::Create { owner, token } => relay.create(visitor, &owner, &token).await.map(done),
-        Request::Replace { head, mark, snapshot } => {
+        ClientMessage::Append(envelopes) => Ok(relay.append(*visitor, envelopes).await?),
+        ClientMessage::Ping => Ok(RelayMessage::Done),
+        ClientMessage::Fetch => relay.snapshot(visitor.room).await,
+        ClientMessage::Get(names) => relay.blobs(visitor.room, &names).await,
+        ClientMessage::Offer(names) => relay.lacking(visitor.room, names).await,
+        ClientMessage::Put(blobs) => relay.put(visitor, blobs).await.map(done),
+        ClientMessage::Keep(mark, snapshot) => relay.keep(visitor, mark, &snapshot).await.map(done),
+        ClientMessage::Create { owner, token } => relay.create(visitor, &owner, &token).await.map(done),
+        ClientMessage::Replace { head, mark, snapshot } => {
             relay.replace(visitor, head, mark, &snapshot).await.map(done)
         }
-        Request::Stop(owner) => relay.stop_room(visitor, &owner).await.map(done),
-        Request::Hello { .. } | Request::Follow(_) | Request::Presence(_) => Err(Refusal::Malformed.into()),
+        ClientMessage::Stop(owner) => relay.stop_room(visitor, &owner).await.map(done),
+        ClientMessage::Hello { .. } | ClientMessage::Follow(_) | ClientMessage::Presence(_) => {
+            Err(Refusal::Malformed.into())
+        }
     }
 }
 

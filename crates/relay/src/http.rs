@@ -33,7 +33,7 @@ const RESERVED_FILES: usize = 64;
 
 /// The address at the other end of a request's connection.
 #[derive(Clone, Copy)]
-pub struct Peer(pub IpAddr);
+pub struct ClientAddress(pub IpAddr);
 
 /// How many connections the system's limit on open files leaves room for.
 #[derive(Clone, Copy)]
@@ -136,7 +136,7 @@ pub async fn serve(listener: TcpListener, routes: Router) -> Infallible {
         let routes = TowerToHyperService::new(routes.clone());
         let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
             activity.store(now(), Relaxed);
-            request.extensions_mut().insert(Peer(peer.ip()));
+            request.extensions_mut().insert(ClientAddress(peer.ip()));
             routes.call(request)
         });
         let serving = http1::Builder::new()

@@ -1,8 +1,8 @@
 //! Passes news to a room's connections on this relay. It holds nothing of a room that has none.
 
 use axum::body::Bytes;
+use pixel_duet_protocol::LogCursor;
 use pixel_duet_protocol::RoomId;
-use pixel_duet_protocol::RoomMark;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::broadcast;
@@ -11,10 +11,10 @@ use tokio::sync::broadcast;
 const BACKLOG: usize = 32;
 
 #[derive(Clone)]
-pub enum News {
+pub enum RoomEvent {
     Entries {
-        after: RoomMark,
-        head: RoomMark,
+        after: LogCursor,
+        head: LogCursor,
         frame: Bytes,
     },
     /// The database may have more.
@@ -27,16 +27,16 @@ pub enum News {
 }
 
 #[derive(Clone, Default)]
-pub struct Hub(Arc<Mutex<HashMap<RoomId, broadcast::Sender<News>>>>);
+pub struct Hub(Arc<Mutex<HashMap<RoomId, broadcast::Sender<RoomEvent>>>>);
 
 pub struct Subscription {
     hub: Hub,
     room: RoomId,
-    receiver: broadcast::Receiver<News>,
+    receiver: broadcast::Receiver<RoomEvent>,
 }
 
 impl Hub {
-    fn rooms(&self) -> MutexGuard<'_, HashMap<RoomId, broadcast::Sender<News>>> {
+    fn rooms(&self) -> MutexGuard<'_, HashMap<RoomId, broadcast::Sender<RoomEvent>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -46,26 +46,26 @@ impl Hub {
         Subscription { hub: self.clone(), room, receiver }
     }
 
-    pub fn tell(&self, room: RoomId, news: News) {
+    pub fn tell(&self, room: RoomId, news: RoomEvent) {
         if let Some(sender) = self.rooms().get(&room) {
             sender.send(news).ok();
         }
     }
 
     pub fn wake(&self, room: RoomId) {
-        self.tell(room, News::Changed);
+        self.tell(room, RoomEvent::Changed);
     }
 
     pub fn wake_all(&self) {
         for sender in self.rooms().values() {
-            sender.send(News::Changed).ok();
+            sender.send(RoomEvent::Changed).ok();
         }
     }
 }
 
 impl Subscription {
-    pub async fn next(&mut self) -> News {
-        self.receiver.recv().await.unwrap_or(News::Changed)
+    pub async fn next(&mut self) -> RoomEvent {
+        self.receiver.recv().await.unwrap_or(RoomEvent::Changed)
     }
 }
 

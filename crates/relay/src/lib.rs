@@ -7,7 +7,7 @@ mod database;
 pub mod http;
 mod hub;
 mod metrics;
-mod neighbours;
+mod peer_relays;
 mod rooms;
 
 pub use database::Database;
@@ -18,7 +18,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
-use http::Peer;
+use http::ClientAddress;
 use pixel_duet_protocol::Refusal;
 use std::net::IpAddr;
 use std::path::Path;
@@ -71,11 +71,11 @@ impl Default for Limits {
     /// As when no flag is given.
     fn default() -> Self {
         #[derive(clap::Parser)]
-        struct Bare {
+        struct DefaultFlags {
             #[command(flatten)]
             limits: Limits,
         }
-        Self { room_token: None, ..<Bare as clap::Parser>::parse_from(["relay"]).limits }
+        Self { room_token: None, ..<DefaultFlags as clap::Parser>::parse_from(["relay"]).limits }
     }
 }
 
@@ -86,7 +86,7 @@ enum Failure {
     Storage(sqlx::Error),
 }
 
-type Answer<T> = Result<T, Failure>;
+type RelayResult<T> = Result<T, Failure>;
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
@@ -130,8 +130,8 @@ pub struct Relay {
     database: Database,
     hub: hub::Hub,
     metrics: metrics::Metrics,
-    appends: mpsc::UnboundedSender<appending::Job>,
-    neighbours: Option<neighbours::Neighbours>,
+    appends: mpsc::UnboundedSender<appending::AppendJob>,
+    peer_relays: Option<peer_relays::PeerRelays>,
     /// Each connection holds a receiver.
     is_stopping: watch::Sender<bool>,
 }
@@ -142,18 +142,18 @@ impl Relay {
     }
 
     pub async fn on_postgres(url: &str, limits: Limits) -> sqlx::Result<Arc<Self>> {
-        Self::start(Database::postgres(url).await?, Some(neighbours::Neighbours::at(url)?), limits).await
+        Self::start(Database::postgres(url).await?, Some(peer_relays::PeerRelays::at(url)?), limits).await
     }
 
     async fn start(
         database: Database,
-        neighbours: Option<neighbours::Neighbours>,
+        peer_relays: Option<peer_relays::PeerRelays>,
         limits: Limits,
     ) -> sqlx::Result<Arc<Self>> {
         let ((appends, jobs), (hub, metrics, is_stopping)) = (mpsc::unbounded_channel(), Default::default());
         let admission = admission::Admission::new(&limits);
         let relay =
-            Arc::new(Self { limits, admission, database, hub, metrics, appends, neighbours, is_stopping });
+            Arc::new(Self { limits, admission, database, hub, metrics, appends, peer_relays, is_stopping });
         relay.take_census().await?;
         tokio::spawn(Arc::clone(&relay).commit_in_groups(jobs));
         tokio::spawn(Arc::clone(&relay).keep_in_touch());
@@ -216,7 +216,7 @@ async fn health(State(relay): State<Arc<Relay>>) -> (StatusCode, &'static str) {
 
 async fn upgrade(
     State(relay): State<Arc<Relay>>,
-    Extension(Peer(peer)): Extension<Peer>,
+    Extension(ClientAddress(peer)): Extension<ClientAddress>,
     headers: HeaderMap,
     socket: WebSocketUpgrade,
 ) -> Response {

@@ -1,11 +1,11 @@
 //! A room in the database: reading it, and every write but an append.
 
 use super::database::placeholders;
-use super::{Answer, Relay, require};
+use super::{Relay, RelayResult, require};
 use futures::TryStreamExt;
-use pixel_duet_protocol::RoomMark;
+use pixel_duet_protocol::LogCursor;
 use pixel_duet_protocol::{
-    self as protocol, BATCH_BYTES, BlobName, MAX_BLOBS, Parcel, Proof, Refusal, Reply, RoomId,
+    self as protocol, BATCH_BYTES, BlobName, Envelope, MAX_BLOBS, Proof, Refusal, RelayMessage, RoomId,
 };
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Transaction, query, query_as};
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,35 +16,35 @@ const MAX_POSITION: u64 = 1 << 53;
 
 /// Who is asking.
 #[derive(Clone, Copy)]
-pub struct Visitor {
+pub struct RoomMember {
     pub room: RoomId,
     pub edit_hash: Option<blake3::Hash>,
 }
 
 #[derive(Clone)]
-pub struct Room {
+pub struct StoredRoom {
     edit_hash: Vec<u8>,
     owner_hash: Vec<u8>,
     is_stopped: bool,
     /// `None` until it has a snapshot.
-    pub head: Option<RoomMark>,
+    pub head: Option<LogCursor>,
     pub bytes: i64,
     /// Rises with each entry, by more for a large one.
     pub weight: i64,
 }
 
-impl Room {
-    pub fn may_edit(&self, visitor: &Visitor) -> bool {
+impl StoredRoom {
+    pub fn may_edit(&self, visitor: &RoomMember) -> bool {
         // This comparison takes constant time.
         visitor.edit_hash.is_some_and(|hash| hash == self.edit_hash[..])
     }
 
-    pub fn ready_head(&self) -> Result<RoomMark, Refusal> {
+    pub fn ready_head(&self) -> Result<LogCursor, Refusal> {
         self.head.ok_or(Refusal::Missing)
     }
 }
 
-pub fn live(room: Option<&Room>) -> Result<&Room, Refusal> {
+pub fn live(room: Option<&StoredRoom>) -> Result<&StoredRoom, Refusal> {
     let room = room.ok_or(Refusal::Missing)?;
     require(!room.is_stopped, Refusal::Stopped).map(|()| room)
 }
@@ -54,7 +54,7 @@ pub async fn select_rooms(
     connection: &mut AnyConnection,
     ids: &BTreeSet<RoomId>,
     locking: &str,
-) -> sqlx::Result<BTreeMap<Vec<u8>, Room>> {
+) -> sqlx::Result<BTreeMap<Vec<u8>, StoredRoom>> {
     let columns = "id, edit_hash, owner_hash, stopped, head, tag, bytes, weight";
     let sql = format!(
         "SELECT {columns} FROM rooms WHERE id IN {} ORDER BY id{locking}",
@@ -67,13 +67,13 @@ pub async fn select_rooms(
         .await?;
     let room =
         |(id, edit_hash, owner_hash, stopped, head, tag, bytes, weight): (_, _, _, i64, i64, i64, _, _)| {
-            let head = u64::try_from(head).ok().map(|position| RoomMark { position, tag: tag as u64 });
-            (id, Room { edit_hash, owner_hash, is_stopped: stopped != 0, head, bytes, weight })
+            let head = u64::try_from(head).ok().map(|position| LogCursor { position, tag: tag as u64 });
+            (id, StoredRoom { edit_hash, owner_hash, is_stopped: stopped != 0, head, bytes, weight })
         };
     Ok(rows.into_iter().map(room).collect())
 }
 
-async fn select_room(connection: &mut AnyConnection, id: RoomId, locking: &str) -> Answer<Room> {
+async fn select_room(connection: &mut AnyConnection, id: RoomId, locking: &str) -> RelayResult<StoredRoom> {
     Ok(live(select_rooms(connection, &[id].into(), locking).await?.get(&id[..]))?.clone())
 }
 
@@ -101,14 +101,14 @@ pub async fn use_blobs(
     Ok(found == names.len() as u64)
 }
 
-/// The entries after a mark, as many as make a message. It fails if the log does not go on from there.
+/// The entries after a cursor, as many as make a message. It fails if the log does not go on from there.
 async fn select_entries(
     connection: &mut AnyConnection,
     id: RoomId,
-    head: RoomMark,
-    after: RoomMark,
+    head: LogCursor,
+    after: LogCursor,
     most: i64,
-) -> Answer<Vec<Parcel>> {
+) -> RelayResult<Vec<Envelope>> {
     if after == head {
         return Ok(Vec::new());
     }
@@ -133,9 +133,9 @@ impl Relay {
     /// With where the log ends, and whether the visitor may add to it.
     pub(crate) async fn entries(
         &self,
-        visitor: &Visitor,
-        after: RoomMark,
-    ) -> Answer<(Vec<Parcel>, RoomMark, bool)> {
+        visitor: &RoomMember,
+        after: LogCursor,
+    ) -> RelayResult<(Vec<Envelope>, LogCursor, bool)> {
         let mut connection = self.database.reading.acquire().await?;
         let room = select_room(&mut connection, visitor.room, "").await?;
         let head = room.ready_head()?;
@@ -146,20 +146,20 @@ impl Relay {
         ))
     }
 
-    pub(crate) async fn snapshot(&self, id: RoomId) -> Answer<Reply> {
+    pub(crate) async fn snapshot(&self, id: RoomId) -> RelayResult<RelayMessage> {
         let mut connection = self.database.reading.acquire().await?;
         select_room(&mut connection, id, "").await?;
         let sql = "SELECT place, tag, parcel FROM snapshots WHERE room = $1 ORDER BY place DESC LIMIT 1";
         let row: Option<(i64, i64, Vec<u8>)> =
             query_as(sql).bind(id.to_vec()).fetch_optional(&mut *connection).await?;
         let (position, tag, bytes) = row.ok_or(Refusal::Missing)?;
-        Ok(Reply::Snapshot(
-            RoomMark { position: position as u64, tag: tag as u64 },
+        Ok(RelayMessage::Snapshot(
+            LogCursor { position: position as u64, tag: tag as u64 },
             protocol::decode(&bytes).ok_or(Refusal::Failed)?,
         ))
     }
 
-    pub(crate) async fn blobs(&self, id: RoomId, names: &[BlobName]) -> Answer<Reply> {
+    pub(crate) async fn blobs(&self, id: RoomId, names: &[BlobName]) -> RelayResult<RelayMessage> {
         let (mut connection, mut blobs, mut size) = (self.database.reading.acquire().await?, Vec::new(), 0);
         for name in names.iter().take(NAMES_AT_ONCE) {
             let select = query_as("SELECT sealed FROM blobs WHERE room = $1 AND name = $2")
@@ -173,10 +173,10 @@ impl Relay {
                 break;
             }
         }
-        Ok(Reply::Blobs(blobs))
+        Ok(RelayMessage::Blobs(blobs))
     }
 
-    pub(crate) async fn lacking(&self, id: RoomId, mut names: Vec<BlobName>) -> Answer<Reply> {
+    pub(crate) async fn lacking(&self, id: RoomId, mut names: Vec<BlobName>) -> RelayResult<RelayMessage> {
         require(names.len() <= MAX_BLOBS, Refusal::TooLarge)?;
         let mut held = BTreeSet::<(Vec<u8>,)>::new();
         for names in names.chunks(NAMES_AT_ONCE) {
@@ -190,17 +190,17 @@ impl Relay {
             held.extend(select.fetch_all(&self.database.reading).await?);
         }
         names.retain(|name| !held.contains(&(name.to_vec(),)));
-        Ok(Reply::Lacking(names))
+        Ok(RelayMessage::Lacking(names))
     }
 
-    async fn edit(&self, visitor: &Visitor) -> Answer<(Transaction<'static, Any>, Room)> {
+    async fn edit(&self, visitor: &RoomMember) -> RelayResult<(Transaction<'static, Any>, StoredRoom)> {
         let mut transaction = self.database.begin().await?;
         let room = select_room(&mut transaction, visitor.room, self.database.locking()).await?;
         require(room.may_edit(visitor), Refusal::NotAllowed)?;
         Ok((transaction, room))
     }
 
-    pub(crate) async fn create(&self, visitor: &Visitor, owner: &Proof, token: &str) -> Answer<()> {
+    pub(crate) async fn create(&self, visitor: &RoomMember, owner: &Proof, token: &str) -> RelayResult<()> {
         let edit_hash = visitor.edit_hash.ok_or(Refusal::NotAllowed)?;
         require(protocol::may_create(visitor.room, blake3::hash(owner), edit_hash), Refusal::NotAllowed)?;
         let mut transaction = self.database.begin().await?;
@@ -226,7 +226,7 @@ impl Relay {
         Ok(())
     }
 
-    pub(crate) async fn put(&self, visitor: &Visitor, blobs: Vec<(BlobName, Vec<u8>)>) -> Answer<()> {
+    pub(crate) async fn put(&self, visitor: &RoomMember, blobs: Vec<(BlobName, Vec<u8>)>) -> RelayResult<()> {
         require(blobs.len() <= NAMES_AT_ONCE, Refusal::TooLarge)?;
         let ((mut transaction, room), mut added) = (self.edit(visitor).await?, 0);
         let used = room.head.map_or(-1, |head| head.position as i64);
@@ -246,9 +246,9 @@ impl Relay {
         &self,
         mut transaction: Transaction<'static, Any>,
         id: RoomId,
-        room: &Room,
+        room: &StoredRoom,
         bytes: i64,
-    ) -> Answer<()> {
+    ) -> RelayResult<()> {
         if bytes > room.bytes {
             require(bytes <= self.limits.max_room_bytes, Refusal::RoomFull)?;
             self.ensure_space(bytes - room.bytes)?;
@@ -268,9 +268,9 @@ impl Relay {
         &self,
         mut transaction: Transaction<'static, Any>,
         id: RoomId,
-        room: &Room,
+        room: &StoredRoom,
         start: i64,
-    ) -> Answer<()> {
+    ) -> RelayResult<()> {
         for sql in [
             "DELETE FROM snapshots WHERE room = $1 AND place < $2",
             "DELETE FROM entries WHERE room = $1 AND place <= $2",
@@ -286,7 +286,12 @@ impl Relay {
     }
 
     /// The room then has this snapshot, the one before it and the log since that. If it is short of space, only this.
-    pub(crate) async fn keep(&self, visitor: &Visitor, mark: RoomMark, snapshot: &Parcel) -> Answer<()> {
+    pub(crate) async fn keep(
+        &self,
+        visitor: &RoomMember,
+        mark: LogCursor,
+        snapshot: &Envelope,
+    ) -> RelayResult<()> {
         let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
         select_entries(&mut transaction, id, room.ready_head()?, mark, 1).await?;
         let (latest,): (i64,) = query_as("SELECT MAX(place) FROM snapshots WHERE room = $1")
@@ -304,11 +309,11 @@ impl Relay {
 
     pub(crate) async fn replace(
         &self,
-        visitor: &Visitor,
-        head: Option<RoomMark>,
-        mark: RoomMark,
-        snapshot: &Parcel,
-    ) -> Answer<()> {
+        visitor: &RoomMember,
+        head: Option<LogCursor>,
+        mark: LogCursor,
+        snapshot: &Envelope,
+    ) -> RelayResult<()> {
         let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
         require(room.head == head, Refusal::Astray)?;
         require(
@@ -318,21 +323,21 @@ impl Relay {
         insert_snapshot(&mut transaction, id, mark, snapshot).await?;
         let update = query("UPDATE rooms SET head = $2, tag = $3 WHERE id = $1").bind(id.to_vec());
         update.bind(mark.position as i64).bind(mark.tag as i64).execute(&mut *transaction).await?;
-        self.tell_neighbours(&mut transaction, vec![id]).await?;
+        self.tell_peer_relays(&mut transaction, vec![id]).await?;
         self.start_at(transaction, id, &room, mark.position as i64).await?;
         self.hub.wake(id);
         Ok(())
     }
 
     /// An empty row stays, so that replicas can tell a stopped room from a lost one.
-    pub(crate) async fn stop_room(&self, visitor: &Visitor, owner: &Proof) -> Answer<()> {
+    pub(crate) async fn stop_room(&self, visitor: &RoomMember, owner: &Proof) -> RelayResult<()> {
         let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
         require(blake3::hash(owner) == room.owner_hash[..], Refusal::NotAllowed)?;
         query("UPDATE rooms SET stopped = 1 WHERE id = $1")
             .bind(id.to_vec())
             .execute(&mut *transaction)
             .await?;
-        self.tell_neighbours(&mut transaction, vec![id]).await?;
+        self.tell_peer_relays(&mut transaction, vec![id]).await?;
         self.start_at(transaction, id, &room, i64::MAX).await?;
         self.metrics.rooms.fetch_sub(1, Relaxed);
         self.hub.wake(id);
@@ -343,9 +348,9 @@ impl Relay {
 async fn insert_snapshot(
     connection: &mut AnyConnection,
     id: RoomId,
-    mark: RoomMark,
-    snapshot: &Parcel,
-) -> Answer<()> {
+    mark: LogCursor,
+    snapshot: &Envelope,
+) -> RelayResult<()> {
     require(snapshot.blobs.len() <= MAX_BLOBS, Refusal::TooLarge)?;
     require(use_blobs(connection, id, &snapshot.blobs, mark.position).await?, Refusal::Failed)?;
     let insert =

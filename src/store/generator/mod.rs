@@ -3,16 +3,16 @@
 mod strokes;
 
 use super::{Notices, Private, preferences, put};
-use crate::platform::browser::{self, Channel, Scope, now, spawn};
-use crate::platform::database::{Database, NAME, explain};
+use crate::platform::browser::{self, Channel, StorageScope, now, spawn};
+use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::platform::host::BrowserHost;
-use crate::platform::surface::{Look, Surface};
-use crate::platform::turns::{self, Shared};
+use crate::platform::surface::{CanvasStyle, Surface};
+use crate::platform::turns::{self, TurnRecord};
 use crate::platform::webmcp::{self, Registration, ToolCall};
 use futures::FutureExt;
 use leptos::prelude::*;
-use pixel_duet_core::agent::generator::{Generator, Holder, Lease, TOOLS, Turn};
-use pixel_duet_core::edit::{Actor, Mark, Request};
+use pixel_duet_core::agent::generator::{Generator, Lease, LeaseHolder, TOOLS, Turn};
+use pixel_duet_core::edit::{Actor, PaintOp, Request};
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::format::generator_art::Art;
@@ -23,11 +23,11 @@ use web_sys::HtmlCanvasElement;
 
 const ART_KEY: &str = "pixel-generator:v1";
 
-struct State {
+struct StoreState {
     generator: Generator,
-    database: Option<Database>,
+    database: Option<IndexedDb>,
     /// The shared record as last seen. Without IndexedDB it is the only one.
-    shared: Shared,
+    shared: TurnRecord,
     /// The last write of the record failed, so `shared` is newer than it.
     record_is_behind: bool,
     channel: Channel,
@@ -37,8 +37,8 @@ struct State {
     paint_requested: bool,
 }
 
-pub struct Workshop {
-    state: Private<State>,
+pub struct GeneratorStore {
+    state: Private<StoreState>,
     pub notices: Notices,
     pub preferences: RwSignal<Preferences>,
     pub registration: RwSignal<Registration>,
@@ -57,10 +57,10 @@ pub struct Workshop {
 }
 
 fn stored_art() -> Option<String> {
-    browser::storage(Scope::Site).ok()?.get_item(ART_KEY).ok()?
+    browser::storage(StorageScope::Site).ok()?.get_item(ART_KEY).ok()?
 }
 
-impl State {
+impl StoreState {
     fn art(&self) -> String {
         let Generator { editor, snapshot, .. } = &self.generator;
         Art { document: editor.document().clone(), revision: editor.revision(), snapshot: snapshot.clone() }
@@ -74,7 +74,7 @@ impl State {
     }
 }
 
-impl Workshop {
+impl GeneratorStore {
     pub async fn start() -> &'static Self {
         let art = stored_art().map(|json| Art::parse(&json)).transpose();
         let generator = art
@@ -83,11 +83,11 @@ impl Workshop {
             .flatten()
             .map(|art| Generator::new(art.document, art.revision, art.snapshot))
             .unwrap_or_default();
-        let workshop: &'static Self = Box::leak(Box::new(Self {
-            state: Private::new(State {
+        let store: &'static Self = Box::leak(Box::new(Self {
+            state: Private::new(StoreState {
                 generator,
                 database: None,
-                shared: Shared::default(),
+                shared: TurnRecord::default(),
                 record_is_behind: false,
                 channel: Channel::open("pixel-generator"),
                 surface: None,
@@ -107,33 +107,30 @@ impl Workshop {
             save_failure: Default::default(),
             ticking: Default::default(),
         }));
-        workshop.take_turn(|_, _| ()).await;
-        workshop.state.borrow().channel.listen(move |_| spawn(workshop.take_turn(|_, _| ())));
-        preferences::watch_device(|is_dark| {
-            workshop.prefer(|preferences| preferences.device_is_dark = is_dark)
-        });
+        store.take_turn(|_, _| ()).await;
+        store.state.borrow().channel.listen(move |_| spawn(store.take_turn(|_, _| ())));
+        preferences::watch_device(|is_dark| store.prefer(|preferences| preferences.device_is_dark = is_dark));
         // The Back button can bring the page back as it was left.
-        browser::listen(&browser::window(), "pageshow", |_: web_sys::Event| put(workshop.leaving, false));
+        browser::listen(&browser::window(), "pageshow", |_: web_sys::Event| put(store.leaving, false));
         browser::guard_unload(move || {
-            workshop.save_failure.get_untracked().is_some() || !workshop.state.borrow().strokes.is_empty()
+            store.save_failure.get_untracked().is_some() || !store.state.borrow().strokes.is_empty()
         });
         spawn(async move {
             let handle = move |call: ToolCall| {
                 let run = move |generator: &mut Generator, turn: &mut Turn| match call.live_input() {
                     Ok(input) => {
-                        generator.is_paused = browser::recall(browser::Scope::Site, super::studio::PAUSE_KEY)
-                            .unwrap_or_default();
+                        generator.is_paused =
+                            browser::recall(browser::StorageScope::Site, super::studio::PAUSE_KEY)
+                                .unwrap_or_default();
                         generator.call(turn, call.name, input)
                     }
                     Err(error) => generator.reply(call.name, Err(error)),
                 };
-                workshop.take_turn(run).map(|reply| workshop.with_warning(reply)).boxed_local()
+                store.take_turn(run).map(|reply| store.with_warning(reply)).boxed_local()
             };
-            workshop
-                .registration
-                .set(webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await);
+            store.registration.set(webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await);
         });
-        workshop
+        store
     }
 
     fn with_warning(&self, mut reply: serde_json::Value) -> serde_json::Value {
@@ -146,7 +143,7 @@ impl Workshop {
     /// Catches up with other tabs, runs `action` against the shared lease, then saves and paints.
     async fn take_turn<T>(&'static self, action: impl FnOnce(&mut Generator, &mut Turn) -> T) -> T {
         let existing = self.state.borrow().database.clone();
-        let database = Database::reuse(existing).await.ok();
+        let database = IndexedDb::reuse(existing).await.ok();
         let held = async { turns::hold(database.as_ref()?).await.ok() }.await;
         let (result, changed) = {
             let state = &mut *self.state.borrow();
@@ -177,7 +174,8 @@ impl Workshop {
             if state.generator.editor.revision() != revision {
                 self.save(&state.art());
             }
-            state.shared = Shared { lease: turn.lease, persons_until: turn.persons_until, ..before.clone() };
+            state.shared =
+                TurnRecord { lease: turn.lease, persons_until: turn.persons_until, ..before.clone() };
             if state.generator.editor.revision() != before.revision
                 && self.unreadable.get_untracked().is_none()
             {
@@ -203,7 +201,7 @@ impl Workshop {
         );
         let failure = match self.unreadable.get_untracked() {
             Some(_) => Some("The unreadable art is in its place.".into()),
-            None => browser::storage(Scope::Site)
+            None => browser::storage(StorageScope::Site)
                 .and_then(|storage| storage.set_item(ART_KEY, art))
                 .err()
                 .map(|error| explain(&error)),
@@ -219,12 +217,12 @@ impl Workshop {
     }
 
     fn count_down(&'static self) {
-        let Shared { lease, persons_until, .. } = &self.state.borrow().shared;
+        let TurnRecord { lease, persons_until, .. } = &self.state.borrow().shared;
         let seconds_until =
             |end: u64| Some(end.saturating_sub(now()).div_ceil(1000)).filter(|seconds| *seconds > 0);
         let agents = lease
             .as_ref()
-            .filter(|lease| lease.holder == Holder::Agent)
+            .filter(|lease| lease.holder == LeaseHolder::Agent)
             .and_then(|lease| seconds_until(lease.expires_at));
         let persons = seconds_until(*persons_until);
         put(self.agent_seconds, agents);
@@ -265,7 +263,8 @@ impl Workshop {
             return;
         };
         state.viewport = state.viewport.fitted(generator.bounds());
-        let look = Look { dark: preferences.is_dark(), grid: preferences.grid, ..Look::default() };
+        let look =
+            CanvasStyle { dark: preferences.is_dark(), grid: preferences.grid, ..CanvasStyle::default() };
         if let Some(surface) = &mut state.surface {
             let _ =
                 surface.paint(&Scene::new(&drafted.document, generator.place().frame), &state.viewport, look);
@@ -283,7 +282,7 @@ impl Workshop {
 
     fn ensure_persons_turn(turn: &Turn, token: &str) -> Result<()> {
         turn.ensure_free_for(token).map_err(|_| match turn.held() {
-            Some(Lease { holder: Holder::Agent, .. }) => {
+            Some(Lease { holder: LeaseHolder::Agent, .. }) => {
                 error!(Locked, "An agent has the canvas. Wait for it, or take over.")
             }
             _ => error!(Locked, "A stroke is under way, here or in another tab."),
@@ -302,7 +301,9 @@ impl Workshop {
     }
 
     pub fn clear(&'static self) {
-        self.persons_change(|generator| generator.change(generator.marks(vec![Mark::Clear]), Actor::Person));
+        self.persons_change(|generator| {
+            generator.change(generator.marks(vec![PaintOp::Clear]), Actor::Person)
+        });
     }
 
     pub fn undo(&'static self) {
@@ -326,7 +327,7 @@ impl Workshop {
     }
 
     pub fn give_up_unreadable(&self) {
-        if let Ok(storage) = browser::storage(Scope::Site) {
+        if let Ok(storage) = browser::storage(StorageScope::Site) {
             let _ = storage.remove_item(ART_KEY);
         }
         self.save(&self.state.borrow().art());
@@ -348,7 +349,7 @@ impl Workshop {
                 }
                 document.rename("From the Generator");
                 let host = BrowserHost::named(NAME);
-                let copy = library::shelve(&host, document, &library::list(&host).await?).await?;
+                let copy = library::store_new(&host, document, &library::list(&host).await?).await?;
                 super::studio::remember_document(&copy.id);
                 leave()
             };

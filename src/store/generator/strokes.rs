@@ -1,22 +1,22 @@
 //! The person's strokes, each of which holds the lease until it is saved.
 
-use super::Workshop;
+use super::GeneratorStore;
 use crate::platform::browser::{self, now, spawn};
 use leptos::prelude::*;
-use pixel_duet_core::agent::generator::{Generator, Holder, MAX_PIXELS, STROKE_LEASE_MS, Turn};
+use pixel_duet_core::agent::generator::{Generator, LeaseHolder, MAX_PIXELS, STROKE_LEASE_MS, Turn};
 use pixel_duet_core::edit::Actor;
-use pixel_duet_core::gesture::Scatter;
+use pixel_duet_core::gesture::SprayPattern;
 use web_sys::PointerEvent;
 
 pub(super) struct Stroke {
-    pub scatter: Scatter,
+    pub scatter: SprayPattern,
     pointer: i32,
     token: String,
     /// Released, and waiting for its turn to be saved.
     ended: bool,
 }
 
-impl Workshop {
+impl GeneratorStore {
     fn pixel_of(&self, event: &wasm_bindgen::JsValue) -> pixel_duet_core::geometry::Point {
         let state = self.state.borrow();
         state
@@ -30,7 +30,7 @@ impl Workshop {
         if event.button() != 0 || state.strokes.iter().any(|stroke| !stroke.ended) {
             return;
         }
-        let scatter = Scatter::begin(at, state.generator.bounds(), MAX_PIXELS, browser::random());
+        let scatter = SprayPattern::begin(at, state.generator.bounds(), MAX_PIXELS, browser::random());
         let token = browser::token();
         state.strokes.push(Stroke {
             scatter,
@@ -53,7 +53,8 @@ impl Workshop {
         spawn(async move {
             let held = self
                 .take_turn(|_, turn| {
-                    Self::ensure_persons_turn(turn, &token).and_then(|()| turn.hold(Holder::Person, &token))
+                    Self::ensure_persons_turn(turn, &token)
+                        .and_then(|()| turn.hold(LeaseHolder::Person, &token))
                 })
                 .await;
             if self.notices.check(held).is_some() {

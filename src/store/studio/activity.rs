@@ -1,12 +1,12 @@
 //! Signals over the [`Feed`].
 
-use super::desk::DeskStore;
+use super::ui::DeskStore;
 use crate::platform::browser::now;
 use crate::platform::transfer::Download;
 use crate::store::{Private, keep, put};
 use leptos::prelude::*;
 use pixel_duet_core::geometry::Rect;
-use pixel_duet_core::replica::activity::{Entry, Feed};
+use pixel_duet_core::replica::activity::{ActivityEntry, Feed};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct Live {
 }
 
 pub struct Activity {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     feed: Private<Feed>,
     notes: Private<HashMap<u64, Live>>,
     /// Latest first.
@@ -28,23 +28,23 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
+    pub(super) fn new(ui: &'static DeskStore) -> &'static Self {
         let (feed, notes) = (Private::new(Feed::default()), Private::new(HashMap::new()));
         let activity = keep(Self {
-            desk,
+            ui,
             feed,
             notes,
             keys: Default::default(),
             taken_back: Default::default(),
             unseen: Default::default(),
         });
-        desk.changed.listen(|()| activity.refresh());
+        ui.changed.listen(|()| activity.refresh());
         activity
     }
 
     fn refresh(&self) {
         let feed = &mut *self.feed.borrow();
-        if feed.refresh(&self.desk.desk().session) {
+        if feed.refresh(&self.ui.ui().session) {
             self.notes.borrow().retain(|key, _| feed.keys.contains(key));
             put(self.keys, feed.keys.clone());
             put(self.unseen, feed.unseen.clone());
@@ -52,25 +52,25 @@ impl Activity {
         }
     }
 
-    pub(super) fn note(&self, entry: Entry, download: Option<Download>) {
-        let key = self.feed.borrow().note(&self.desk.desk().session, now(), entry);
+    pub(super) fn note(&self, entry: ActivityEntry, download: Option<Download>) {
+        let key = self.feed.borrow().note(&self.ui.ui().session, now(), entry);
         self.notes.borrow().entry(key).or_default().download = download.map(Arc::new);
         if let Some((entry, live)) = self.entry(key) {
-            live.line.set(entry.story.text);
+            live.line.set(entry.description.text);
         }
         self.refresh();
     }
 
-    pub fn entry(&self, key: u64) -> Option<(Entry, Live)> {
-        let (entry, _) = self.feed.borrow().entry(&self.desk.desk().session, key)?;
-        let of_step = || Live { line: ArcRwSignal::new(entry.story.text.clone()), download: None };
+    pub fn entry(&self, key: u64) -> Option<(ActivityEntry, Live)> {
+        let (entry, _) = self.feed.borrow().entry(&self.ui.ui().session, key)?;
+        let of_step = || Live { line: ArcRwSignal::new(entry.description.text.clone()), download: None };
         let live = self.notes.borrow().get(&key).cloned().unwrap_or_else(of_step);
         Some((entry, live))
     }
 
     /// Takes the person to an entry's frame, and returns its area.
     pub fn visit(&self, key: u64) -> Option<Rect> {
-        let (entry, opening) = self.feed.borrow().entry(&self.desk.desk().session, key)?;
-        self.desk.at_desk(|desk| pixel_duet_core::calling::visit(desk, &entry, opening))
+        let (entry, epoch) = self.feed.borrow().entry(&self.ui.ui().session, key)?;
+        self.ui.update_ui(|ui| pixel_duet_core::calling::visit(ui, &entry, epoch))
     }
 }

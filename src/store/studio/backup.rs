@@ -13,10 +13,10 @@ use pixel_duet_core::edit::{Actor, Dialog};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, counted, quoted};
 use pixel_duet_core::format::UNNAMED;
-use pixel_duet_core::format::archive::{self, Entry};
+use pixel_duet_core::format::archive::{self, ArchiveEntry};
 use pixel_duet_core::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
-use pixel_duet_core::replica::library::{self, Listed};
-use pixel_duet_core::replica::{Amendment, amend, load_version, versions};
+use pixel_duet_core::replica::library::{self, StoredDocument};
+use pixel_duet_core::replica::{HeadUpdate, load_version, update_head, versions};
 use pixel_duet_core::sharing::links;
 
 async fn file_of(document: &Document) -> Result<Vec<u8>> {
@@ -64,7 +64,7 @@ impl Backup {
         let mut warnings = Vec::new();
         let write = async {
             let (mut entries, mut of_versions, mut index) =
-                (Vec::<Entry>::new(), Vec::new(), Index::default());
+                (Vec::<ArchiveEntry>::new(), Vec::new(), Index::default());
             for (position, id) in ids.iter().enumerate() {
                 self.files.report_progress(position as f64 / ids.len() as f64);
                 let (wanted, ending, bytes) = match self.library.document(id).await {
@@ -115,12 +115,13 @@ impl Backup {
     async fn details_of(
         &self,
         id: &str,
-        files: &mut Vec<Entry>,
+        files: &mut Vec<ArchiveEntry>,
         warnings: &mut Vec<String>,
     ) -> Result<Details> {
         let host = self.documents.host();
-        let folder =
-            |entries: &Vec<Listed>| Some(entries.iter().find(|entry| entry.id == id)?.folder().to_owned());
+        let folder = |entries: &Vec<StoredDocument>| {
+            Some(entries.iter().find(|entry| entry.id == id)?.folder().to_owned())
+        };
         let folder = self.library.entries.with_untracked(folder).unwrap_or_default();
         let mut details = Details { folder, versions: Vec::new() };
         let all = versions(&*host, id).await.unwrap_or_default();
@@ -162,7 +163,8 @@ impl Backup {
                             unmatched.remove(position)
                         }
                         None => {
-                            let entry = library::shelve(&*self.documents.host(), document, &entries).await?;
+                            let entry =
+                                library::store_new(&*self.documents.host(), document, &entries).await?;
                             entries.push(entry.clone());
                             entry
                         }
@@ -181,7 +183,7 @@ impl Backup {
             self.library.open(&first.id, Actor::Person).await?;
         }
         self.library.refresh().await;
-        self.documents.desk.at_desk(|desk| desk.offer_dialog(Dialog::Library));
+        self.documents.ui.update_ui(|ui| ui.offer_dialog(Dialog::Library));
         let mut summary = format!("Restored {}.", counted(entries.len() - earlier, "document"));
         if present > 0 {
             summary += &format!(" The library had {present} already.");
@@ -201,9 +203,9 @@ impl Backup {
         &self,
         document: &Document,
         file: &[u8],
-        entries: &[Listed],
+        entries: &[StoredDocument],
     ) -> Result<Option<usize>> {
-        let mut candidates: Vec<(usize, &Listed)> = entries
+        let mut candidates: Vec<(usize, &StoredDocument)> = entries
             .iter()
             .enumerate()
             .filter(|(_, entry)| may_be_restored_as(entry, &document.name))
@@ -221,7 +223,12 @@ impl Backup {
     }
 
     /// A document that is in a folder already stays there.
-    async fn restore_details(&self, entry: &Listed, details: &Details, files: &[Entry]) -> Result<()> {
+    async fn restore_details(
+        &self,
+        entry: &StoredDocument,
+        details: &Details,
+        files: &[ArchiveEntry],
+    ) -> Result<()> {
         let host = self.documents.host();
         if entry.folder().is_empty() && !details.folder.is_empty() {
             links::file_in(&*host, &entry.id, &details.folder).await?;
@@ -230,12 +237,12 @@ impl Backup {
             let (_, bytes) = files.iter().find(|(own, _)| own == file).ok_or_else(|| {
                 error!(UnsupportedFile, "The backup lacks the file of the version {}.", quoted(name))
             })?;
-            let version = Amendment::ImportVersion {
+            let version = HeadUpdate::ImportVersion {
                 name: name.clone(),
                 time: *time,
                 document: document_of(bytes).await?,
             };
-            amend(&*host, &entry.id, &version).await?;
+            update_head(&*host, &entry.id, &version).await?;
         }
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! Runs the agent's tool calls: the pure tool first, then whatever it leaves for the page to do.
 
 use super::activity::Activity;
-use super::desk::DeskStore;
 use super::documents::Documents;
 use super::files::{Files, Job};
 use super::library::Library;
+use super::ui::DeskStore;
 use super::view::View;
-use crate::platform::browser::{self, Pace, now};
+use crate::platform::browser::{self, SliceTimer, now};
 use crate::platform::codecs;
 use crate::platform::transfer::Download;
 use crate::platform::webmcp::{self, Registration, ToolCall};
@@ -15,10 +15,10 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use pixel_duet_core::agent::Fields;
-use pixel_duet_core::agent::studio::{self, Agent, Answer, Effect, Shelved, TOOLS};
-use pixel_duet_core::calling::{self, Done};
+use pixel_duet_core::agent::studio::{self, Agent, Answer, LibraryEntry, TOOLS, ToolEffect};
+use pixel_duet_core::calling::{self, ToolOutcome};
 use pixel_duet_core::document::exchange::Imported;
-use pixel_duet_core::edit::{Actor, Pacing, Session};
+use pixel_duet_core::edit::{Actor, Session, TimeSlicer};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Code, Result};
 use pixel_duet_core::replica::library::tell_apart;
@@ -29,7 +29,7 @@ use std::rc::Rc;
 const WORKING_MS: i32 = 900;
 
 pub struct Calls {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     view: &'static View,
     activity: &'static Activity,
     documents: &'static Documents,
@@ -59,7 +59,7 @@ pub async fn register_tools(starting: oneshot::Receiver<&'static Calls>) {
 
 impl Calls {
     pub(super) fn new(
-        desk: &'static DeskStore,
+        ui: &'static DeskStore,
         view: &'static View,
         activity: &'static Activity,
         documents: &'static Documents,
@@ -69,7 +69,7 @@ impl Calls {
         let (agent, registration) =
             (Private::new(Agent::default()), RwSignal::new(Registration::Unsupported));
         keep(Self {
-            desk,
+            ui,
             view,
             activity,
             documents,
@@ -108,7 +108,7 @@ impl Calls {
         if revision.is_some() {
             self.documents.until_saved().await;
         }
-        let mut reply = self.desk.look(|desk| self.agent.borrow().reply(&desk.session, fields));
+        let mut reply = self.ui.look(|ui| self.agent.borrow().reply(&ui.session, fields));
         if let Some(revision) = revision {
             let unsaved = self
                 .documents
@@ -119,14 +119,18 @@ impl Calls {
         reply.into()
     }
 
-    fn shelved(&self) -> Vec<Shelved> {
+    fn library_entries(&self) -> Vec<LibraryEntry> {
         let open = self.documents.id();
         let mut entries = self.library.entries.get_untracked();
         tell_apart(&mut entries);
         let others = entries.into_iter().filter(|entry| entry.id != open);
         others
             .filter_map(|entry| {
-                entry.card.map(|card| Shelved { id: entry.id, name: card.name, size: card.size })
+                entry.summary.map(|summary| LibraryEntry {
+                    id: entry.id,
+                    name: summary.name,
+                    size: summary.size,
+                })
             })
             .collect()
     }
@@ -144,23 +148,23 @@ impl Calls {
             self.documents.until_history_is_known().await;
         }
         let input = call.live_input()?;
-        if let Some(subject) = self.desk.look(|desk| studio::large_read(&desk.session, call.name, input)) {
-            let mut pace = Pace::start();
-            let foreseen = subject.foresee(async || {
+        if let Some(subject) = self.ui.look(|ui| studio::large_read(&ui.session, call.name, input)) {
+            let mut pace = SliceTimer::start();
+            let precomputed = subject.precompute(async || {
                 pace.give_way().await;
                 call.live_input().map(drop)
             });
-            let foreseen = foreseen.await?;
-            self.agent.borrow().foreseen = Some(foreseen);
+            let precomputed = precomputed.await?;
+            self.agent.borrow().precomputed = Some(precomputed);
         }
-        let library = self.shelved();
+        let library = self.library_entries();
         let mut done = self
             .commit_in_slices(call, |agent, session| agent.call(session, &library, call.name, input))
             .await?;
         let mut download = None;
         while let Some(effect) = done.effect.take() {
             match effect {
-                Effect::Import { bytes, options, stamp } => {
+                ToolEffect::Import { bytes, options, stamp } => {
                     let imported = match calling::palette_file(&bytes, &stamp)? {
                         Some(palette) => palette,
                         None => codecs::import(&bytes, options, &|_| ()).await?,
@@ -168,34 +172,36 @@ impl Calls {
                     done =
                         self.commit(call, |agent, session| agent.stamp(session, &library, &stamp, imported))?;
                 }
-                Effect::Borrow(id, stamp) => {
+                ToolEffect::Borrow(id, stamp) => {
                     let source = Imported::of(self.library.document(&id).await?);
                     done =
                         self.commit(call, |agent, session| agent.stamp(session, &library, &stamp, source))?;
                 }
-                Effect::Versions(asked) => {
+                ToolEffect::Versions(asked) => {
                     let (host, id) = (self.documents.host(), self.documents.id());
                     self.documents.until_saved().await;
                     if let Some(version) = done.versions(&*host, &id, &asked).await? {
                         done = self.commit(call, |agent, session| agent.restore(session, &asked, version))?;
                     }
                 }
-                Effect::Export { export, as_data: true } => {
-                    let file = codecs::export(&self.desk.document(), export).await?;
+                ToolEffect::Export { export, as_data: true } => {
+                    let file = codecs::export(&self.ui.document(), export).await?;
                     call.live_input()?;
                     done.deliver(&file, true)?;
                 }
-                Effect::Export { export, as_data: false } => {
-                    let (file, bytes) = codecs::export_apart(&self.desk.document(), export, &|_| ()).await?;
+                ToolEffect::Export { export, as_data: false } => {
+                    let (file, bytes) = codecs::export_apart(&self.ui.document(), export, &|_| ()).await?;
                     call.live_input()?;
                     done.deliver(&file, false)?;
                     download = Some(Download::start(&file.name, &file.media_type, &bytes)?);
                 }
-                Effect::Open(id) => self.arrive(call, &mut done, self.library.open(&id, Actor::Agent).await?),
-                Effect::Create(document) => {
+                ToolEffect::Open(id) => {
+                    self.arrive(call, &mut done, self.library.open(&id, Actor::Agent).await?)
+                }
+                ToolEffect::Create(document) => {
                     self.arrive(call, &mut done, self.library.create(document, Actor::Agent)?)
                 }
-                Effect::View { .. } | Effect::Play(_) => {}
+                ToolEffect::View { .. } | ToolEffect::Play(_) => {}
             }
         }
         if let Some(note) = done.note {
@@ -209,13 +215,13 @@ impl Calls {
         &self,
         call: &ToolCall,
         tool: impl Fn(&mut Agent, &mut Session) -> Result<Answer>,
-    ) -> Result<Done> {
-        let pacing = Rc::new(Pacing::default());
+    ) -> Result<ToolOutcome> {
+        let slicer = Rc::new(TimeSlicer::default());
         let slice = || {
             let result = self.commit(call, |agent, session| {
-                session.start_slice(&pacing);
+                session.start_slice(&slicer);
                 let answer = tool(agent, session);
-                session.stop_pacing();
+                session.stop_slicer();
                 answer
             });
             Some(result).filter(|result| !result.as_ref().is_err_and(|error| error.code == Code::NeedsTime))
@@ -225,7 +231,7 @@ impl Calls {
         }
         let rest = async {
             loop {
-                self.files.report_progress(pacing.share());
+                self.files.report_progress(slicer.share());
                 browser::next_task().await;
                 if let Some(result) = slice() {
                     return result;
@@ -244,23 +250,22 @@ impl Calls {
         &self,
         call: &ToolCall,
         tool: impl FnOnce(&mut Agent, &mut Session) -> Result<Answer>,
-    ) -> Result<Done> {
-        self.desk.note_focus();
+    ) -> Result<ToolOutcome> {
+        self.ui.note_focus();
         let kind = calling::kind_of(call.name, call.live_input()?);
-        let done = calling::run(&mut self.desk.desk(), now(), kind, |session| {
-            tool(&mut self.agent.borrow(), session)
-        })?;
-        self.desk.publish();
+        let done =
+            calling::run(&mut self.ui.ui(), now(), kind, |session| tool(&mut self.agent.borrow(), session))?;
+        self.ui.publish();
         self.view.paint();
         if let Some(area) = done.highlight {
-            self.view.point_out(area, self.desk.look(|desk| desk.should_follow(area, now())));
+            self.view.point_out(area, self.ui.look(|ui| ui.should_follow(area, now())));
         }
         Ok(done)
     }
 
-    fn arrive(&self, call: &ToolCall, done: &mut Done, way_back: Option<(String, String)>) {
+    fn arrive(&self, call: &ToolCall, done: &mut ToolOutcome, way_back: Option<(String, String)>) {
         self.view.paint();
         self.documents.keep_way_back(way_back.clone());
-        done.arrive(&mut self.agent.borrow(), &self.desk.desk().session, call.name, way_back);
+        done.arrive(&mut self.agent.borrow(), &self.ui.ui().session, call.name, way_back);
     }
 }

@@ -1,10 +1,10 @@
 //! Runs the replica of the open document, and of any that was left before it had been saved.
 
-use super::desk::DeskStore;
-use crate::platform::browser::{self, Scope, after_next_frame, now, recall, remember, spawn};
+use super::ui::DeskStore;
+use crate::platform::browser::{self, StorageScope, after_next_frame, now, recall, remember, spawn};
+use crate::platform::client_id;
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
-use crate::platform::seat;
 use crate::store::{Listeners, Private, keep, put};
 use futures::FutureExt;
 use futures::channel::oneshot;
@@ -12,8 +12,10 @@ use leptos::prelude::*;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::edit::{Editor, Request};
 use pixel_duet_core::error::Result;
-use pixel_duet_core::gesture::{Bookmark, Desk};
-use pixel_duet_core::replica::{Effect, Event, Host, Outline, Replica, Status, carry_out, library};
+use pixel_duet_core::gesture::{Bookmark, EditorUi};
+use pixel_duet_core::replica::{
+    Host, LogState, Replica, ReplicaEffect, ReplicaEvent, SaveStatus, carry_out, library,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -49,24 +51,24 @@ struct Last {
 
 impl Last {
     fn recall() -> Option<Self> {
-        recall(Scope::Tab, LAST_KEY).or_else(|| recall(Scope::Site, LAST_KEY))
+        recall(StorageScope::Tab, LAST_KEY).or_else(|| recall(StorageScope::Site, LAST_KEY))
     }
 
     fn remember(&self) {
-        for scope in [Scope::Tab, Scope::Site] {
+        for scope in [StorageScope::Tab, StorageScope::Site] {
             remember(scope, LAST_KEY, self);
         }
     }
 
     /// Those of the documents that any tab has left, latest first.
     fn of_left_documents() -> Vec<Self> {
-        recall(Scope::Site, LEFT_KEY).unwrap_or_default()
+        recall(StorageScope::Site, LEFT_KEY).unwrap_or_default()
     }
 
     fn remember_as_left(&self) {
         let others = Self::of_left_documents().into_iter().filter(|other| other.document != self.document);
         remember(
-            Scope::Site,
+            StorageScope::Site,
             LEFT_KEY,
             &Vec::from_iter([self.clone()].into_iter().chain(others).take(MAX_LEFT)),
         );
@@ -93,8 +95,8 @@ struct State {
 }
 
 pub struct Documents {
-    pub(super) desk: &'static DeskStore,
-    pub(super) seat: u64,
+    pub(super) ui: &'static DeskStore,
+    pub(super) client_id: u64,
     state: Private<State>,
     pub save_state: RwSignal<SaveState>,
     /// The id of a stored document that would not open, or none for the whole database, and why.
@@ -107,16 +109,17 @@ pub struct Documents {
 
 impl Documents {
     pub(super) async fn start() -> &'static Self {
-        let (browser_host, last, seat) = (BrowserHost::named(NAME), Last::recall(), seat::take().shared());
+        let (browser_host, last, client_id) =
+            (BrowserHost::named(NAME), Last::recall(), client_id::take().shared());
         let last_id = last.as_ref().map(|last| last.document.as_str());
-        let ((replica, editor), unreadable) = library::first(&browser_host, last_id, seat.clone()).await;
+        let ((replica, editor), unreadable) = library::first(&browser_host, last_id, client_id.clone()).await;
         let newer = browser_host
             .is_newer()
             .then(|| (String::new(), "A document would not open. It is in a newer format.".into()));
         let id = replica.id().to_owned();
         let documents = keep(Self {
-            desk: DeskStore::new(editor),
-            seat: seat.await,
+            ui: DeskStore::new(editor),
+            client_id: client_id.await,
             state: Private::new(State {
                 host: Rc::new(browser_host.clone()),
                 open: (0, replica),
@@ -137,26 +140,26 @@ impl Documents {
         });
         unreadable.inspect(|(id, error)| documents.report_unreadable(id, &error.message));
         documents.recall_place();
-        documents.desk.publish();
+        documents.ui.publish();
         documents.watch(&browser_host);
         documents
     }
 
     fn watch(&'static self, host: &BrowserHost) {
-        self.desk.changed.listen(|()| self.tell_open(Event::Edited));
-        self.desk.rested.listen(|()| self.remember_place());
+        self.ui.changed.listen(|()| self.tell_open(ReplicaEvent::Edited));
+        self.ui.rested.listen(|()| self.remember_place());
         host.channel().listen(move |id| {
             if id.is_none_or(|id| id == self.id()) {
                 self.announced.tell(&());
-                self.tell_open(Event::Poked);
+                self.tell_open(ReplicaEvent::Poked);
             }
         });
         browser::guard_unload(move || {
             let state = self.state.borrow();
-            state.open.1.has_unsaved(&self.desk.desk().session.editor)
+            state.open.1.has_unsaved(&self.ui.ui().session.editor)
                 || state.parked.values().any(|(replica, editor)| replica.has_unsaved(editor))
         });
-        after_next_frame(|| self.tell_open(Event::Opened));
+        after_next_frame(|| self.tell_open(ReplicaEvent::Opened));
     }
 
     pub(super) fn host(&self) -> Rc<dyn Host> {
@@ -168,7 +171,7 @@ impl Documents {
         self.state.borrow().open.1.id().into()
     }
 
-    pub(super) fn outline<T>(&self, look: impl FnOnce(&Outline) -> T) -> T {
+    pub(super) fn outline<T>(&self, look: impl FnOnce(&LogState) -> T) -> T {
         look(self.state.borrow().open.1.outline())
     }
 
@@ -176,7 +179,7 @@ impl Documents {
         self.unreadable.set(Some((id.into(), format!("A document would not open. {cause}"))));
     }
 
-    fn tell_open(&'static self, event: Event) {
+    fn tell_open(&'static self, event: ReplicaEvent) {
         let number = self.state.borrow().open.0;
         self.dispatch(number, event);
     }
@@ -185,19 +188,19 @@ impl Documents {
     pub fn retry_saving(&'static self) {
         let parked: Vec<u64> = self.state.borrow().parked.keys().copied().collect();
         for number in parked {
-            self.dispatch(number, Event::Poked);
+            self.dispatch(number, ReplicaEvent::Poked);
         }
-        self.tell_open(Event::Poked);
+        self.tell_open(ReplicaEvent::Poked);
     }
 
     /// Stores the open document, though it is blank or another tab has deleted it.
     pub fn keep(&'static self) {
-        self.tell_open(Event::Kept);
+        self.tell_open(ReplicaEvent::Kept);
     }
 
-    fn dispatch(&'static self, number: u64, event: Event) {
-        let brings_history = matches!(event, Event::Recalled(_) | Event::Reloaded(_));
-        let (revision, had_failed) = (self.desk.look(|desk| desk.session.revision()), self.has_failed());
+    fn dispatch(&'static self, number: u64, event: ReplicaEvent) {
+        let brings_history = matches!(event, ReplicaEvent::Recalled(_) | ReplicaEvent::Reloaded(_));
+        let (revision, had_failed) = (self.ui.look(|ui| ui.session.revision()), self.has_failed());
         let (id, effects, was_stored, is_stored) = {
             let State { open, parked, .. } = &mut *self.state.borrow();
             let handle = |replica: &mut Replica, editor: &mut Editor, gesture_at| {
@@ -208,13 +211,13 @@ impl Documents {
             match parked.get_mut(&number) {
                 Some((replica, editor)) => handle(replica, editor, None),
                 None if open.0 == number => {
-                    self.desk.desk().follow_log(|editor, at| handle(&mut open.1, editor, at))
+                    self.ui.ui().follow_log(|editor, at| handle(&mut open.1, editor, at))
                 }
                 None => return,
             }
         };
-        if brings_history || self.desk.desk().session.revision() != revision {
-            self.desk.at_desk(|_| ());
+        if brings_history || self.ui.ui().session.revision() != revision {
+            self.ui.update_ui(|_| ());
         }
         for effect in effects {
             self.run(number, &id, effect);
@@ -231,13 +234,13 @@ impl Documents {
         }
     }
 
-    fn run(&'static self, number: u64, id: &str, effect: Effect) {
+    fn run(&'static self, number: u64, id: &str, effect: ReplicaEffect) {
         match effect {
-            Effect::Tell(text) => {
+            ReplicaEffect::Tell(text) => {
                 self.state.borrow().told.push(text.clone());
-                self.desk.notices.warn(text);
+                self.ui.notices.warn(text);
             }
-            Effect::CannotRecall(error) => self
+            ReplicaEffect::CannotRecall(error) => self
                 .unreadable
                 .set(Some((id.into(), format!("This document's history would not open. {}", error.message)))),
             effect => {
@@ -252,27 +255,27 @@ impl Documents {
     }
 
     pub(super) fn has_failed(&self) -> bool {
-        matches!(self.state.borrow().open.1.status(&self.desk.desk().session.editor), Status::Failed(_))
+        matches!(self.state.borrow().open.1.status(&self.ui.ui().session.editor), SaveStatus::Failed(_))
     }
 
     fn show_save_state(&self) {
-        let (state, desk) = (&mut *self.state.borrow(), self.desk.desk());
+        let (state, ui) = (&mut *self.state.borrow(), self.ui.ui());
         state.parked.retain(|_, (replica, editor)| !replica.is_finished(editor));
         state.waiters.clear();
-        let open = (&state.open.1, &desk.session.editor);
+        let open = (&state.open.1, &ui.session.editor);
         let (mut cause, mut documents, mut is_saving) = (None, Vec::new(), false);
         for (replica, editor) in
             [open].into_iter().chain(state.parked.values().map(|(replica, editor)| (replica, editor)))
         {
             is_saving |= replica.has_unsaved(editor);
-            if let Status::Failed(failure) = replica.status(editor) {
+            if let SaveStatus::Failed(failure) = replica.status(editor) {
                 cause.get_or_insert(failure);
                 documents.push((replica.id().to_owned(), editor.document().name.clone()));
             }
         }
         let save_state = match (cause, open.0.status(open.1)) {
             (Some(cause), _) => SaveState::Failed { cause, documents },
-            (_, Status::Gone) => SaveState::Deleted,
+            (_, SaveStatus::Gone) => SaveState::Deleted,
             _ if is_saving => SaveState::Saving,
             _ => SaveState::Saved,
         };
@@ -280,7 +283,7 @@ impl Documents {
     }
 
     async fn until(&self, holds: impl Fn(&Replica, &Editor) -> bool) {
-        while !self.desk.look(|desk| holds(&self.state.borrow().open.1, &desk.session.editor)) {
+        while !self.ui.look(|ui| holds(&self.state.borrow().open.1, &ui.session.editor)) {
             let (sender, receiver) = oneshot::channel();
             self.state.borrow().waiters.push(sender);
             let _ = receiver.await;
@@ -295,14 +298,14 @@ impl Documents {
     pub(super) async fn until_history_is_known(&'static self) {
         // A hidden tab has no first frame to wait for.
         if !self.state.borrow().open.1.knows_history() {
-            self.tell_open(Event::Opened);
+            self.tell_open(ReplicaEvent::Opened);
         }
         self.until(|replica, _| replica.knows_history()).await;
     }
 
     /// A frozen tab misses announcements.
     pub(super) async fn catch_up(&'static self) {
-        self.tell_open(Event::Poked);
+        self.tell_open(ReplicaEvent::Poked);
         // The first answer may be to a read that was already under way.
         let enough = self.state.borrow().open.1.reads_answered() + 2;
         self.until(|replica, _| !replica.is_busy() || replica.reads_answered() >= enough).await;
@@ -313,7 +316,7 @@ impl Documents {
     }
 
     pub(super) fn is_untouched_blank(&self) -> bool {
-        self.state.borrow().open.1.is_untouched_blank() && !self.desk.desk().is_pressed()
+        self.state.borrow().open.1.is_untouched_blank() && !self.ui.ui().is_pressed()
     }
 
     /// The documents that this tab holds, the open one first, each with its id.
@@ -323,7 +326,7 @@ impl Documents {
             .parked
             .values()
             .map(|(replica, editor)| (replica.id().to_owned(), editor.document().clone()));
-        [(state.open.1.id().to_owned(), self.desk.document())].into_iter().chain(parked).collect()
+        [(state.open.1.id().to_owned(), self.ui.document())].into_iter().chain(parked).collect()
     }
 
     fn number_of_parked(&self, id: &str) -> Option<u64> {
@@ -338,11 +341,11 @@ impl Documents {
     /// `None` if this tab does not hold that document.
     pub(super) fn apply_to(&'static self, id: &str, request: Request) -> Option<Result<()>> {
         if self.id() == id {
-            return Some(self.desk.at_desk(|desk| desk.session.apply(request)).map(|_| ()));
+            return Some(self.ui.update_ui(|ui| ui.session.apply(request)).map(|_| ()));
         }
         let number = self.number_of_parked(id)?;
         let applied = self.state.borrow().parked.get_mut(&number)?.1.apply(&request);
-        self.dispatch(number, Event::Edited);
+        self.dispatch(number, ReplicaEvent::Edited);
         Some(applied.map(|_| ()))
     }
 
@@ -372,7 +375,7 @@ impl Documents {
 
     fn switch(&'static self, number: u64, (replica, editor): (Replica, Editor)) -> Option<(String, String)> {
         let last = self.whereabouts();
-        let left = self.desk.desk().open(editor);
+        let left = self.ui.ui().open(editor);
         let (old_number, way_back) = {
             let state = &mut *self.state.borrow();
             let (old_number, old) = std::mem::replace(&mut state.open, (number, replica));
@@ -385,10 +388,10 @@ impl Documents {
             (old_number, way_back)
         };
         self.recall_place();
-        self.dispatch(old_number, Event::Left);
-        self.desk.publish();
+        self.dispatch(old_number, ReplicaEvent::Left);
+        self.ui.publish();
         self.remember_place();
-        self.tell_open(Event::Opened);
+        self.tell_open(ReplicaEvent::Opened);
         way_back
     }
 
@@ -402,7 +405,7 @@ impl Documents {
     }
 
     fn whereabouts(&self) -> Last {
-        Last { document: self.id(), bookmark: self.desk.look(Desk::bookmark), way_back: self.way_back() }
+        Last { document: self.id(), bookmark: self.ui.look(EditorUi::bookmark), way_back: self.way_back() }
     }
 
     fn remember_place(&self) {
@@ -420,7 +423,7 @@ impl Documents {
         if let Some(last) =
             visited.or_else(|| Last::of_left_documents().into_iter().find(|left| left.document == id))
         {
-            self.desk.desk().return_to(last.bookmark);
+            self.ui.ui().return_to(last.bookmark);
         }
     }
 }

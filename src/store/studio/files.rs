@@ -1,6 +1,6 @@
 //! The person's exports, the system clipboard, and the progress of work in the background.
 
-use super::desk::DeskStore;
+use super::ui::DeskStore;
 use crate::platform::browser::spawn;
 use crate::platform::{codecs, transfer};
 use crate::store::{Notices, Private, keep, put};
@@ -47,20 +47,15 @@ pub fn copy_to_system(clip: Clip) {
 }
 
 pub struct Files {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     pub(super) notices: Notices,
     jobs: Private<Jobs>,
     pub work: RwSignal<Option<Work>>,
 }
 
 impl Files {
-    pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
-        keep(Self {
-            desk,
-            notices: desk.notices,
-            jobs: Private::new(Jobs::default()),
-            work: Default::default(),
-        })
+    pub(super) fn new(ui: &'static DeskStore) -> &'static Self {
+        keep(Self { ui, notices: ui.notices, jobs: Private::new(Jobs::default()), work: Default::default() })
     }
     /// `None` if it was cancelled.
     pub(super) async fn with_progress<T>(&self, job: Job, work: impl Future<Output = T>) -> Option<T> {
@@ -103,8 +98,8 @@ impl Files {
     pub fn cancel_work(&'static self) {
         self.abort(|_| true);
         // A cancelled conversion leaves the dialog with nothing to accept.
-        if self.desk.holder.get_untracked().dialog() == Some(Dialog::Import) {
-            self.desk.at_desk(|desk| desk.hand_back());
+        if self.ui.input_owner.get_untracked().dialog() == Some(Dialog::Import) {
+            self.ui.update_ui(|ui| ui.hand_back());
         }
     }
 
@@ -121,7 +116,7 @@ impl Files {
     }
 
     pub(super) fn export_palette(&'static self, format: PaletteFormat) {
-        let document = self.desk.document();
+        let document = self.ui.document();
         let (extension, text) = match format {
             PaletteFormat::Gpl => ("gpl", palette::to_gpl(&document.name, &document.palette)),
             PaletteFormat::Hex => ("hex", palette::to_hex(&document.palette)),

@@ -1,9 +1,9 @@
 //! A file that the person has picked, dropped or pasted, until it is accepted or dismissed.
 
 use super::backup::Backup;
-use super::desk::DeskStore;
 use super::files::{Files, Job};
 use super::library::Library;
+use super::ui::DeskStore;
 use crate::platform::browser::{self, find, spawn};
 use crate::platform::{codecs, transfer};
 use crate::store::{Private, keep};
@@ -12,18 +12,18 @@ use pixel_duet_core::agent::studio::Agent;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
 use pixel_duet_core::document::{Document, Image};
-use pixel_duet_core::edit::{Arrangement, Dialog, Holder, Opening, Session};
+use pixel_duet_core::edit::{Dialog, DocumentEpoch, InputOwner, Session, StructureEdit};
 use pixel_duet_core::error::{Code, Error, Result, counted, plain, quoted};
-use pixel_duet_core::format::{self, Kind, palette};
+use pixel_duet_core::format::{self, FileKind, palette};
 use pixel_duet_core::geometry::point;
-use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::EditorUi;
 use std::rc::Rc;
 use web_sys::File;
 
 const SAMPLE: &str = include_str!("../../../assets/sample.json");
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Source {
+pub enum ImportSource {
     #[default]
     Chosen,
     ChosenAsPalette,
@@ -54,7 +54,7 @@ pub struct ImportPreview {
 #[derive(Default)]
 struct State {
     /// What the file picker was last opened for.
-    picking: Source,
+    picking: ImportSource,
     bytes: Rc<Vec<u8>>,
     imported: Option<Document>,
     /// What the person chose while the file was still being converted.
@@ -66,14 +66,14 @@ fn flattened(document: &Document) -> Image {
     document.stack(first).image(document.stage([first]).unwrap_or(document.bounds))
 }
 
-fn take_palette(desk: &mut Desk, colors: &[Color]) -> Result<()> {
-    desk.arrange(Arrangement::SetPalette(colors.to_vec()))?;
-    desk.say(format!("The palette now has {}.", counted(colors.len(), "colour")));
+fn take_palette(ui: &mut EditorUi, colors: &[Color]) -> Result<()> {
+    ui.arrange(StructureEdit::SetPalette(colors.to_vec()))?;
+    ui.say(format!("The palette now has {}.", counted(colors.len(), "colour")));
     Ok(())
 }
 
 pub struct Importing {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     library: &'static Library,
     backup: &'static Backup,
     files: &'static Files,
@@ -83,13 +83,13 @@ pub struct Importing {
 
 impl Importing {
     pub(super) fn new(
-        desk: &'static DeskStore,
+        ui: &'static DeskStore,
         library: &'static Library,
         backup: &'static Backup,
         files: &'static Files,
     ) -> &'static Self {
         keep(Self {
-            desk,
+            ui,
             library,
             backup,
             files,
@@ -97,7 +97,7 @@ impl Importing {
             preview: Default::default(),
         })
     }
-    pub fn choose_file(&self, source: Source) {
+    pub fn choose_file(&self, source: ImportSource) {
         self.state.borrow().picking = source;
         if let Some(picker) = find("#file-picker") {
             picker.click();
@@ -112,31 +112,29 @@ impl Importing {
         }
     }
 
-    pub fn receive(&'static self, file: File, source: Source) {
-        let opening = self.desk.desk().session.opening;
+    pub fn receive(&'static self, file: File, source: ImportSource) {
+        let epoch = self.ui.ui().session.epoch;
         spawn(async move {
-            let result = self.read_file(&file, source, opening).await;
-            self.desk.notices.check(result.map_err(|error| error.within(&quoted(&file.name()))));
+            let result = self.read_file(&file, source, epoch).await;
+            self.ui.notices.check(result.map_err(|error| error.within(&quoted(&file.name()))));
         });
     }
 
     /// One file goes to the Import dialog. Of several, each picture opens as a document, as it is.
     pub fn receive_all(&'static self, mut files: Vec<File>) {
         if files.len() < 2 {
-            return files.pop().map_or((), |file| self.receive(file, Source::Chosen));
+            return files.pop().map_or((), |file| self.receive(file, ImportSource::Chosen));
         }
-        let opening = self.desk.desk().session.opening;
+        let epoch = self.ui.ui().session.epoch;
         spawn(async move {
             let mut troubles = Vec::new();
             for file in &files {
-                let result = self.read_file(file, Source::OneOfSeveral, opening).await;
+                let result = self.read_file(file, ImportSource::OneOfSeveral, epoch).await;
                 troubles.extend(result.err().map(|error| error.within(&quoted(&file.name())).message));
             }
             match troubles.is_empty() {
-                true => {
-                    self.desk.notices.say(format!("Opened {} files. The Library lists them.", files.len()))
-                }
-                false => self.desk.notices.warn(format!(
+                true => self.ui.notices.say(format!("Opened {} files. The Library lists them.", files.len())),
+                false => self.ui.notices.warn(format!(
                     "Opened {} of {} files. {}",
                     files.len() - troubles.len(),
                     files.len(),
@@ -156,13 +154,12 @@ impl Importing {
             .await
     }
 
-    async fn read_file(&'static self, file: &File, source: Source, opening: Opening) -> Result<()> {
+    async fn read_file(&'static self, file: &File, source: ImportSource, epoch: DocumentEpoch) -> Result<()> {
         let bytes = Rc::new(transfer::read(file).await?);
-        let set_palette =
-            |colors: Vec<Color>| self.desk.perform_in(opening, move |desk| take_palette(desk, &colors));
+        let set_palette = |colors: Vec<Color>| self.ui.perform_in(epoch, move |ui| take_palette(ui, &colors));
         match format::recognise(&bytes)? {
-            Kind::Palette => return palette::decode(&bytes).map(set_palette),
-            Kind::Archive => return self.backup.restore(&bytes).await,
+            FileKind::Palette => return palette::decode(&bytes).map(set_palette),
+            FileKind::Archive => return self.backup.restore(&bytes).await,
             _ => {}
         }
         let Some(imported) = self.decode(Job::Reading, &bytes, ImportOptions::default()).await.transpose()?
@@ -170,19 +167,19 @@ impl Importing {
             return Ok(());
         };
         match source {
-            Source::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
-            Source::ChosenAsReference => {
+            ImportSource::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
+            ImportSource::ChosenAsReference => {
                 let (image, name) =
                     (flattened(&imported.document), name_from_file(&file.name(), "Reference"));
-                self.desk.perform_in(opening, move |desk| desk.add_reference(image.clone(), &name))
+                self.ui.perform_in(epoch, move |ui| ui.add_reference(image.clone(), &name))
             }
-            Source::OneOfSeveral => {
+            ImportSource::OneOfSeveral => {
                 let mut document = imported.document;
                 document.rename(&name_from_file(&file.name(), &document.name));
                 self.library.add_document(document);
             }
-            Source::Pasted if self.is_own_copy(&imported.document) => {
-                self.desk.perform_in(opening, Desk::paste)
+            ImportSource::Pasted if self.is_own_copy(&imported.document) => {
+                self.ui.perform_in(epoch, EditorUi::paste)
             }
             _ => {
                 self.forget();
@@ -194,12 +191,13 @@ impl Importing {
                     ..ImportPreview::default()
                 });
                 self.show(Ok(imported));
-                self.desk.at_desk(|desk| match desk.holder().dialog() {
-                    Some(Dialog::Library) => desk.open_dialog(Dialog::Import),
-                    _ => desk.offer_dialog(Dialog::Import),
+                self.ui.update_ui(|ui| match ui.input_owner().dialog() {
+                    Some(Dialog::Library) => ui.open_dialog(Dialog::Import),
+                    _ => ui.offer_dialog(Dialog::Import),
                 });
-                if self.desk.holder.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import) {
-                    self.desk.notices.say("The file will open when you close this.");
+                if self.ui.input_owner.get_untracked().dialog().is_some_and(|dialog| dialog != Dialog::Import)
+                {
+                    self.ui.notices.say("The file will open when you close this.");
                 }
             }
         }
@@ -208,7 +206,7 @@ impl Importing {
 
     /// The system clipboard may round translucent pixels, so only the opaque ones are compared exactly.
     fn is_own_copy(&self, pasted: &Document) -> bool {
-        let clip = self.desk.desk().session.clipboard.clone();
+        let clip = self.ui.ui().session.clipboard.clone();
         let own = clip
             .map(|copy| copy.clip)
             .and_then(|clip| Some(clip.cel.image(clip.mask.bounds()?).placed(point(0, 0))));
@@ -267,7 +265,7 @@ impl Importing {
 
     /// If that is refused, the dialog stays, so that the person can choose again.
     pub fn accept_import(&'static self, acceptance: Acceptance) {
-        let Holder::Dialog(Dialog::Import, opening) = self.desk.holder.get_untracked() else { return };
+        let InputOwner::Dialog(Dialog::Import, epoch) = self.ui.input_owner.get_untracked() else { return };
         let ImportPreview { result, report, file_name, .. } = self.preview.get_untracked();
         if result.is_none() {
             self.state.borrow().accepted = Some(acceptance);
@@ -279,14 +277,15 @@ impl Importing {
             return self.library.add_document(document);
         }
         let imported = Imported { document, report };
-        self.desk.perform_in(opening, move |desk| {
+        self.ui.perform_in(epoch, move |ui| {
             match acceptance {
-                Acceptance::Palette => take_palette(desk, &palette::of_import(&imported)?)?,
-                Acceptance::Reference => desk
-                    .add_reference(flattened(&imported.document), &name_from_file(&file_name, "Reference"))?,
-                _ => desk.stamp(flattened(&imported.document))?,
+                Acceptance::Palette => take_palette(ui, &palette::of_import(&imported)?)?,
+                Acceptance::Reference => {
+                    ui.add_reference(flattened(&imported.document), &name_from_file(&file_name, "Reference"))?
+                }
+                _ => ui.stamp(flattened(&imported.document))?,
             }
-            desk.hand_back();
+            ui.hand_back();
             Ok(())
         });
     }
@@ -303,8 +302,8 @@ impl Importing {
             }
             Ok(session.document().clone())
         };
-        if let Some(document) = self.desk.notices.check(play()) {
-            self.desk.desk().playing = !browser::prefers_reduced_motion();
+        if let Some(document) = self.ui.notices.check(play()) {
+            self.ui.ui().playing = !browser::prefers_reduced_motion();
             self.library.add_document(document);
         }
     }

@@ -1,20 +1,20 @@
 //! The library's listing, and the person's and the agent's moves from one document to another.
 
-use super::desk::{DeskStore, focus_canvas};
 use super::documents::Documents;
 use super::files::Files;
+use super::ui::{DeskStore, focus_canvas};
 use crate::platform::browser::{now, spawn};
-use crate::platform::database::{Database, NAME, explain};
+use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::store::{Private, keep, put};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::document::exchange::Export;
-use pixel_duet_core::edit::{Actor, Dialog, Holder, Intrusion};
+use pixel_duet_core::edit::{Actor, Dialog, InputOwner, Interruption};
 use pixel_duet_core::error::{Code, Result, quoted};
-use pixel_duet_core::gesture::Desk;
-use pixel_duet_core::replica::Card;
-use pixel_duet_core::replica::library::{self, Listed};
+use pixel_duet_core::gesture::EditorUi;
+use pixel_duet_core::replica::DocumentSummary;
+use pixel_duet_core::replica::library::{self, StoredDocument};
 use pixel_duet_core::sharing::links;
 use pixel_duet_core::{ensure, error};
 
@@ -22,7 +22,7 @@ use pixel_duet_core::{ensure, error};
 type WayBack = Option<(String, String)>;
 
 pub struct Library {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     documents: &'static Documents,
     files: &'static Files,
     /// The person's actions run in the order in which they asked for them.
@@ -30,18 +30,18 @@ pub struct Library {
     /// The folder that was shown when New was pressed.
     folder_for_new: Private<String>,
     /// The open document is first.
-    pub entries: RwSignal<Vec<Listed>>,
-    pub bin: RwSignal<Vec<Listed>>,
+    pub entries: RwSignal<Vec<StoredDocument>>,
+    pub bin: RwSignal<Vec<StoredDocument>>,
 }
 
 impl Library {
     pub(super) fn new(
-        desk: &'static DeskStore,
+        ui: &'static DeskStore,
         documents: &'static Documents,
         files: &'static Files,
     ) -> &'static Self {
         let library = keep(Self {
-            desk,
+            ui,
             documents,
             files,
             turn: Mutex::new(()),
@@ -49,8 +49,8 @@ impl Library {
             entries: Default::default(),
             bin: Default::default(),
         });
-        desk.dialog_closed.listen(|dialog| {
-            if *dialog == Dialog::NewDocument && desk.look(Desk::holder) != Holder::Switching {
+        ui.dialog_closed.listen(|dialog| {
+            if *dialog == Dialog::NewDocument && ui.look(EditorUi::input_owner) != InputOwner::Switching {
                 library.folder_for_new.borrow().clear();
             }
         });
@@ -61,37 +61,38 @@ impl Library {
     pub async fn refresh(&self) {
         let stored = library::list(&*self.documents.host()).await.unwrap_or_default();
         let held = self.documents.in_memory().into_iter();
-        let is_shown = self.desk.holder.get_untracked().dialog() == Some(Dialog::Library);
-        let card_of = if is_shown { Card::illustrated } else { Card::plain };
+        let is_shown = self.ui.input_owner.get_untracked().dialog() == Some(Dialog::Library);
+        let summary_of = if is_shown { DocumentSummary::illustrated } else { DocumentSummary::plain };
         let listed = |(id, document): (String, Document)| {
             let sharing = stored
                 .iter()
                 .find(|entry| entry.id == id)
                 .map(|entry| entry.sharing.clone())
                 .unwrap_or_default();
-            Listed { id, card: Some(card_of(&document, now())), sharing }
+            StoredDocument { id, summary: Some(summary_of(&document, now())), sharing }
         };
-        let mut entries: Vec<Listed> = held.map(listed).collect();
-        let rest: Vec<Listed> =
+        let mut entries: Vec<StoredDocument> = held.map(listed).collect();
+        let rest: Vec<StoredDocument> =
             stored.into_iter().filter(|entry| entries.iter().all(|held| held.id != entry.id)).collect();
         entries.extend(rest);
-        let binned = entries.extract_if(1.., |entry| entry.sharing.shelving.binned.is_some());
-        put(self.bin, binned.filter(|entry| entry.sharing.shelving.binned != Some(0)).collect());
+        let binned = entries.extract_if(1.., |entry| entry.sharing.location.binned.is_some());
+        put(self.bin, binned.filter(|entry| entry.sharing.location.binned != Some(0)).collect());
         self.part_namesakes(&mut entries).await;
         put(self.entries, entries);
     }
 
-    async fn part_namesakes(&self, entries: &mut [Listed]) {
+    async fn part_namesakes(&self, entries: &mut [StoredDocument]) {
         let lasting = &entries[usize::from(self.documents.is_untouched_blank())..];
         for (id, name) in library::renamings(lasting) {
-            let card = entries.iter_mut().find(|entry| entry.id == id).and_then(|entry| entry.card.as_mut());
-            if let (Some(card), Ok(())) = (card, self.rename(&id, name.clone()).await) {
-                self.desk.notices.say(format!(
+            let summary =
+                entries.iter_mut().find(|entry| entry.id == id).and_then(|entry| entry.summary.as_mut());
+            if let (Some(summary), Ok(())) = (summary, self.rename(&id, name.clone()).await) {
+                self.ui.notices.say(format!(
                     "Two documents were called {}, so one is now {}.",
-                    quoted(&card.name),
+                    quoted(&summary.name),
                     quoted(&name)
                 ));
-                card.name = name;
+                summary.name = name;
             }
         }
     }
@@ -99,16 +100,16 @@ impl Library {
     async fn rename(&self, id: &str, name: String) -> Result<()> {
         match self.documents.apply_to(id, library::renaming(name.clone())) {
             Some(result) => result,
-            None => library::rename(&*self.documents.host(), id, name, self.documents.seat).await,
+            None => library::rename(&*self.documents.host(), id, name, self.documents.client_id).await,
         }
     }
 
     pub async fn make_missing_thumbnails(&self) {
         for entry in self.entries.get_untracked() {
-            if let Some(card) = library::illustrate(&*self.documents.host(), &entry).await {
+            if let Some(summary) = library::illustrate(&*self.documents.host(), &entry).await {
                 self.entries.update(|entries| {
                     for listed in entries.iter_mut().filter(|listed| listed.id == entry.id) {
-                        listed.card = Some(card.clone());
+                        listed.summary = Some(summary.clone());
                     }
                 });
             }
@@ -116,7 +117,7 @@ impl Library {
     }
 
     /// The entries whose names are taken. A blank document that was never drawn on goes away when another opens.
-    pub(super) fn lasting_entries(&self) -> Vec<Listed> {
+    pub(super) fn lasting_entries(&self) -> Vec<StoredDocument> {
         let gives_way = self.documents.is_untouched_blank().then(|| self.documents.id());
         self.entries
             .get_untracked()
@@ -130,14 +131,17 @@ impl Library {
         if actor == Actor::Person {
             return Ok(());
         }
-        self.desk.note_focus();
-        self.desk
-            .look(|desk| desk.session.ensure_unpaused().and_then(|()| desk.session.allow(Intrusion::Leaving)))
+        self.ui.note_focus();
+        self.ui.look(|ui| ui.session.ensure_unpaused().and_then(|()| ui.session.allow(Interruption::Leaving)))
     }
 
     pub(super) fn create(&self, document: Document, actor: Actor) -> Result<WayBack> {
         self.ensure_may_leave(actor)?;
-        Ok(self.documents.switch_to(library::begin(&*self.documents.host(), document, self.documents.seat)))
+        Ok(self.documents.switch_to(library::begin(
+            &*self.documents.host(),
+            document,
+            self.documents.client_id,
+        )))
     }
 
     pub(super) async fn open(&self, id: &str, actor: Actor) -> Result<WayBack> {
@@ -147,12 +151,13 @@ impl Library {
         if self.documents.is_parked(id) {
             return self.ensure_may_leave(actor).map(|()| self.documents.switch_back_to(id));
         }
-        let opened =
-            library::open(&*self.documents.host(), id, self.documents.seat).await.inspect_err(|error| {
+        let opened = library::open(&*self.documents.host(), id, self.documents.client_id).await.inspect_err(
+            |error| {
                 if error.code == Code::UnsupportedFile {
                     self.documents.report_unreadable(id, &error.message);
                 }
-            })?;
+            },
+        )?;
         self.ensure_may_leave(actor).map(|()| self.documents.switch_to(opened))
     }
 
@@ -161,7 +166,7 @@ impl Library {
         spawn(async move {
             let _turn = self.turn.lock().await;
             self.refresh().await;
-            self.desk.notices.check(action.await);
+            self.ui.notices.check(action.await);
             self.refresh().await;
         });
     }
@@ -169,21 +174,21 @@ impl Library {
     /// Until the person's choice has opened, nothing that they do can land in the document that they are leaving.
     pub(super) fn switching<T>(
         &'static self,
-        opening: impl Future<Output = Result<T>> + 'static,
+        epoch: impl Future<Output = Result<T>> + 'static,
         then: impl FnOnce() + 'static,
     ) {
-        self.desk.at_desk(|desk| desk.hand_to(Holder::Switching));
+        self.ui.update_ui(|ui| ui.hand_to(InputOwner::Switching));
         self.in_turn(async move {
-            let result = opening.await;
-            self.desk.at_desk(|desk| desk.hand_back());
+            let result = epoch.await;
+            self.ui.update_ui(|ui| ui.hand_back());
             then();
             result
         });
     }
 
-    fn leave_for<T>(&'static self, opening: impl Future<Output = Result<T>> + 'static) {
-        self.switching(opening, || {
-            if self.desk.holder.get_untracked().is_canvas() {
+    fn leave_for<T>(&'static self, epoch: impl Future<Output = Result<T>> + 'static) {
+        self.switching(epoch, || {
+            if self.ui.input_owner.get_untracked().is_canvas() {
                 focus_canvas();
             }
         });
@@ -212,20 +217,20 @@ impl Library {
 
     /// Opens a copy of the open document, which is the person's own.
     pub fn copy_open_document(&'static self) {
-        self.add_document(self.desk.document());
+        self.add_document(self.ui.document());
     }
 
     pub fn duplicate_document(&'static self, id: String) {
         self.in_turn(async move {
-            let copy = library::shelve(
+            let copy = library::store_new(
                 &*self.documents.host(),
                 self.document(&id).await?,
                 &self.entries.get_untracked(),
             )
             .await?;
             let original = self.entries.get_untracked().into_iter().find(|entry| entry.id == id);
-            self.put_in_folder(&copy.id, original.as_ref().map_or("", Listed::folder)).await?;
-            self.desk.notices.say(format!("Made the copy {}.", quoted(copy.name())));
+            self.put_in_folder(&copy.id, original.as_ref().map_or("", StoredDocument::folder)).await?;
+            self.ui.notices.say(format!("Made the copy {}.", quoted(copy.name())));
             Ok(())
         });
     }
@@ -238,7 +243,7 @@ impl Library {
                 self.entries.get_untracked().iter().filter(|entry| entry.id != id),
             );
             if name != wanted {
-                self.desk.notices.say(format!("That name is taken, so this is {}.", quoted(&name)));
+                self.ui.notices.say(format!("That name is taken, so this is {}.", quoted(&name)));
             }
             self.rename(&id, name).await
         });
@@ -256,7 +261,7 @@ impl Library {
 
     /// Opens the dialog for a document that goes into this folder.
     pub fn begin_new_in(&self, folder: String) {
-        self.desk.open_dialog(Dialog::NewDocument);
+        self.ui.open_dialog(Dialog::NewDocument);
         *self.folder_for_new.borrow() = folder;
     }
 
@@ -283,12 +288,12 @@ impl Library {
         }
         self.documents.until_saved().await;
         let is_stored = !self.documents.is_untouched_blank();
-        match others.iter().find(|entry| entry.card.is_some()) {
+        match others.iter().find(|entry| entry.summary.is_some()) {
             Some(next) => self.open(&next.id, Actor::Person).await?,
             None => self.documents.switch_to(library::blank(
                 &*self.documents.host(),
                 &others,
-                self.documents.seat,
+                self.documents.client_id,
             )),
         };
         Ok(is_stored)
@@ -299,7 +304,7 @@ impl Library {
         let id = self.documents.id();
         spawn(async move {
             drop(self.turn.lock().await);
-            if let Some(document) = self.desk.notices.check(self.document(&id).await) {
+            if let Some(document) = self.ui.notices.check(self.document(&id).await) {
                 self.files.export(document.clone(), Export::whole(&document));
             }
         });
@@ -309,11 +314,11 @@ impl Library {
     pub fn download_stored(&'static self, id: String) {
         self.in_turn(async move {
             let json = if id.is_empty() {
-                Database::dump(NAME).await.map_err(|error| error!(StorageFailed, "{}", explain(&error)))?
+                IndexedDb::dump(NAME).await.map_err(|error| error!(StorageFailed, "{}", explain(&error)))?
             } else {
                 library::dump(&*self.documents.host(), &id).await?
             };
-            self.desk.notices.offer("pixel-duet-stored-data.json", "application/json", json, &[]);
+            self.ui.notices.offer("pixel-duet-stored-data.json", "application/json", json, &[]);
             Ok(())
         });
     }

@@ -1,7 +1,7 @@
 //! The Studio's stores. Each owns its signals, and knows only those that are listed before it here. A lower one
 //! reaches a higher one only through a listener.
 
-mod desk;
+mod ui;
 
 mod view;
 
@@ -28,26 +28,26 @@ mod importing;
 mod calls;
 
 pub use activity::Live;
-pub use desk::PAUSE_KEY;
 pub use documents::{SaveState, remember_document};
 pub use files::Work;
-pub use importing::{Acceptance, ImportPreview, Source};
+pub use importing::{Acceptance, ImportPreview, ImportSource};
 pub use sharing::{Connection, KeptFile, Member};
-pub use view::Outline;
+pub use ui::PAUSE_KEY;
+pub use view::MaskOutline;
 
 use super::Private;
 use crate::platform::browser::{call, find, spawn};
 use futures::channel::oneshot;
 use leptos::prelude::Set;
-use pixel_duet_core::edit::{Dialog, Opening};
-use pixel_duet_core::gesture::{Errand, Offer};
-use pixel_duet_core::replica::activity::Entry;
+use pixel_duet_core::edit::{Dialog, DocumentEpoch};
+use pixel_duet_core::gesture::{Offer, UiRequest};
+use pixel_duet_core::replica::activity::ActivityEntry;
 
-/// It stands for the desk, which nearly every control needs.
+/// It stands for the editor UI, which nearly every control needs.
 pub struct Studio {
-    desk: &'static desk::DeskStore,
+    ui: &'static ui::DeskStore,
     /// What the latest notice's button does, and in which document.
-    offer: Private<Option<(Opening, Offer)>>,
+    offer: Private<Option<(DocumentEpoch, Offer)>>,
     pub view: &'static view::View,
     pub activity: &'static activity::Activity,
     pub files: &'static files::Files,
@@ -63,9 +63,9 @@ pub struct Studio {
 }
 
 impl std::ops::Deref for Studio {
-    type Target = &'static desk::DeskStore;
+    type Target = &'static ui::DeskStore;
     fn deref(&self) -> &Self::Target {
-        &self.desk
+        &self.ui
     }
 }
 
@@ -75,21 +75,21 @@ impl Studio {
         let (started, starting) = oneshot::channel();
         spawn(calls::register_tools(starting));
         let documents = documents::Documents::start().await;
-        let desk = documents.desk;
+        let ui = documents.ui;
         let (view, activity, files) =
-            (view::View::new(desk), activity::Activity::new(desk), files::Files::new(desk));
-        let library = library::Library::new(desk, documents, files);
+            (view::View::new(ui), activity::Activity::new(ui), files::Files::new(ui));
+        let library = library::Library::new(ui, documents, files);
         let backup = backup::Backup::new(documents, library, files);
         let relay = relay::Relay::new();
         let studio = super::keep(Self {
             offer: Private::new(None),
             relay,
-            sharing: sharing::SharingStore::new(desk, view, documents, relay),
-            syncing: syncing::Syncing::new(desk, documents, library, relay),
-            versions: versions::Versions::new(desk, documents),
-            importing: importing::Importing::new(desk, library, backup, files),
-            calls: calls::Calls::new(desk, view, activity, documents, library, files),
-            desk,
+            sharing: sharing::SharingStore::new(ui, view, documents, relay),
+            syncing: syncing::Syncing::new(ui, documents, library, relay),
+            versions: versions::Versions::new(ui, documents),
+            importing: importing::Importing::new(ui, library, backup, files),
+            calls: calls::Calls::new(ui, view, activity, documents, library, files),
+            ui,
             view,
             activity,
             files,
@@ -97,44 +97,44 @@ impl Studio {
             library,
             backup,
         });
-        desk.errands.listen(|errand| studio.run_errand(errand));
-        desk.dialog_closed.listen(|dialog| {
+        ui.ui_requests.listen(|ui_request| studio.run_ui_request(ui_request));
+        ui.dialog_closed.listen(|dialog| {
             if *dialog == Dialog::Import {
                 studio.importing.forget();
             }
         });
         if let Some(way_back) = documents.way_back() {
-            activity.note(Entry::of_way_back(way_back), None);
+            activity.note(ActivityEntry::of_way_back(way_back), None);
         }
         let _ = started.send(studio.calls);
         studio
     }
 
-    fn run_errand(&self, errand: &Errand) {
-        match errand.clone() {
-            Errand::Say(text) => self.notices.say(text),
-            Errand::Refuse(error) => self.notices.refuse(error),
-            Errand::SaveFile => self.library.save_file(),
-            Errand::ChooseFile => self.importing.choose_file(Source::Chosen),
-            Errand::ChoosePalette => self.importing.choose_file(Source::ChosenAsPalette),
-            Errand::SavePalette(format) => self.files.export_palette(format),
-            Errand::Copy(clip) => files::copy_to_system(clip),
-            Errand::OpenSample => self.importing.open_sample(),
-            Errand::Share => self.sharing.share(),
-            Errand::BackUp => self.backup.back_up(),
-            Errand::Sync => self.syncing.open_dialog(),
-            Errand::ChooseReference => self.importing.choose_file(Source::ChosenAsReference),
-            Errand::GoOn => self.desk.go_on_soon(),
-            Errand::FocusCanvas => desk::focus_canvas(),
-            Errand::FocusWords { selects } => {
+    fn run_ui_request(&self, ui_request: &UiRequest) {
+        match ui_request.clone() {
+            UiRequest::Say(text) => self.notices.say(text),
+            UiRequest::Refuse(error) => self.notices.refuse(error),
+            UiRequest::SaveFile => self.library.save_file(),
+            UiRequest::ChooseFile => self.importing.choose_file(ImportSource::Chosen),
+            UiRequest::ChoosePalette => self.importing.choose_file(ImportSource::ChosenAsPalette),
+            UiRequest::SavePalette(format) => self.files.export_palette(format),
+            UiRequest::Copy(clip) => files::copy_to_system(clip),
+            UiRequest::OpenSample => self.importing.open_sample(),
+            UiRequest::Share => self.sharing.share(),
+            UiRequest::BackUp => self.backup.back_up(),
+            UiRequest::Sync => self.syncing.open_dialog(),
+            UiRequest::ChooseReference => self.importing.choose_file(ImportSource::ChosenAsReference),
+            UiRequest::GoOn => self.ui.go_on_soon(),
+            UiRequest::FocusCanvas => ui::focus_canvas(),
+            UiRequest::FocusWords { selects } => {
                 if let Some(field) = find(".words").filter(|field| field.focus().is_ok() && selects) {
                     let _ = call(&field, "select", &[]);
                 }
             }
-            Errand::Offer(text, offer) => {
+            UiRequest::Offer(text, offer) => {
                 self.notices
                     .propose(text, if matches!(offer, Offer::Undo(_)) { "Undo that" } else { "Open a copy" });
-                *self.offer.borrow() = Some((self.look(|desk| desk.session.opening), offer));
+                *self.offer.borrow() = Some((self.look(|ui| ui.session.epoch), offer));
             }
         }
     }
@@ -143,7 +143,7 @@ impl Studio {
         let offer = self.offer.borrow().take();
         self.notices.toast.set(None);
         match offer {
-            Some((opening, Offer::Undo(step))) => self.perform_in(opening, move |desk| desk.take_back(step)),
+            Some((epoch, Offer::Undo(step))) => self.perform_in(epoch, move |ui| ui.take_back(step)),
             Some((_, Offer::Copy(document))) => self.library.add_document(document),
             None => {}
         }

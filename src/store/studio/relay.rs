@@ -1,15 +1,15 @@
 //! The site's relay, if it has one, and what this device is known by there.
 
-use crate::platform::browser::{self, Scope, random, recall, remember, window};
+use crate::platform::browser::{self, StorageScope, random, recall, remember, window};
 use crate::platform::database::NAME;
 use crate::platform::host::BrowserHost;
-use crate::platform::network::Sockets;
+use crate::platform::network::BrowserNetwork;
 use crate::store::{Listeners, Private, keep, put};
 use leptos::prelude::*;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::gesture::Identity;
-use pixel_duet_core::sharing::{Device, Network, Outcome, Trouble};
+use pixel_duet_core::sharing::{Device, Network, SyncError, SyncResult};
 use pixel_duet_protocol::Refusal;
 use std::rc::Rc;
 
@@ -27,9 +27,9 @@ pub struct Relay {
 
 impl Relay {
     pub(super) fn new() -> &'static Self {
-        let way =
-            Sockets::of_page().map(|sockets| (BrowserHost::named(NAME), Rc::new(sockets) as Rc<dyn Network>));
-        let identity = recall(Scope::Site, IDENTITY_KEY).unwrap_or_else(|| Identity::random(random()));
+        let way = BrowserNetwork::of_page()
+            .map(|sockets| (BrowserHost::named(NAME), Rc::new(sockets) as Rc<dyn Network>));
+        let identity = recall(StorageScope::Site, IDENTITY_KEY).unwrap_or_else(|| Identity::random(random()));
         let relay = keep(Self {
             way: Private::new(way),
             identity: RwSignal::new(identity),
@@ -40,7 +40,9 @@ impl Relay {
             browser::listen(&window(), name, |_: web_sys::Event| relay.changed.tell(&()));
         }
         browser::watch_setting(IDENTITY_KEY, || {
-            recall(Scope::Site, IDENTITY_KEY).into_iter().for_each(|identity| put(relay.identity, identity));
+            recall(StorageScope::Site, IDENTITY_KEY)
+                .into_iter()
+                .for_each(|identity| put(relay.identity, identity));
         });
         relay
     }
@@ -52,7 +54,7 @@ impl Relay {
     pub(super) fn device(&self) -> Result<Device> {
         let device = self.unnamed_device()?;
         // It is kept from the moment that others may see it.
-        remember(Scope::Site, IDENTITY_KEY, &self.identity.get_untracked());
+        remember(StorageScope::Site, IDENTITY_KEY, &self.identity.get_untracked());
         Ok(device)
     }
 
@@ -61,23 +63,27 @@ impl Relay {
         let way = self.way.borrow().clone();
         let (host, network) =
             way.ok_or_else(|| error!(NotFound, "This site has no relay, which sharing needs."))?;
-        Ok(Device { host: Rc::new(host), network, token: recall(Scope::Site, TOKEN_KEY).unwrap_or_default() })
+        Ok(Device {
+            host: Rc::new(host),
+            network,
+            token: recall(StorageScope::Site, TOKEN_KEY).unwrap_or_default(),
+        })
     }
 
     pub fn change_identity(&self, change: impl FnOnce(&mut Identity)) {
         self.identity.update(change);
-        remember(Scope::Site, IDENTITY_KEY, &self.identity.get_untracked());
+        remember(StorageScope::Site, IDENTITY_KEY, &self.identity.get_untracked());
     }
 
     pub fn set_token(&self, token: &str) {
-        remember(Scope::Site, TOKEN_KEY, &token.trim());
+        remember(StorageScope::Site, TOKEN_KEY, &token.trim());
         self.changed.tell(&());
     }
 
     /// Does something at the relay for the person, and notes whether it wants a token for that.
-    pub(super) async fn ask<T>(&self, request: impl AsyncFnOnce(&Device) -> Outcome<T>) -> Result<T> {
+    pub(super) async fn ask<T>(&self, request: impl AsyncFnOnce(&Device) -> SyncResult<T>) -> Result<T> {
         let outcome = request(&self.device()?).await;
-        put(self.wants_token, matches!(outcome, Err(Trouble::Refused(Refusal::NeedsToken))));
+        put(self.wants_token, matches!(outcome, Err(SyncError::Refused(Refusal::NeedsToken))));
         Ok(outcome?)
     }
 }

@@ -1,23 +1,23 @@
-//! Runs the courier of the open document, shows who else is in it, and shares it or stops.
+//! Runs the sync client of the open document, shows who else is in it, and shares it or stops.
 
-use super::desk::DeskStore;
 use super::documents::Documents;
 use super::relay::Relay;
+use super::ui::DeskStore;
 use super::view::View;
-use crate::platform::browser::{Channel, Scope, after, now, page, recall, remember, spawn};
+use crate::platform::browser::{Channel, StorageScope, after, now, page, recall, remember, spawn};
 use crate::platform::database::NAME;
 use crate::store::{Private, keep, put};
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use leptos::prelude::*;
 use pixel_duet_core::document::Place;
-use pixel_duet_core::edit::{Dialog, Opening};
+use pixel_duet_core::edit::{Dialog, DocumentEpoch};
 use pixel_duet_core::error::Result;
 use pixel_duet_core::geometry::{Point, Rect};
-use pixel_duet_core::gesture::company::FileState;
-use pixel_duet_core::gesture::{Company, Identity};
+use pixel_duet_core::gesture::peers::FileState;
+use pixel_duet_core::gesture::{Identity, Peers};
 use pixel_duet_core::replica::{Link, Sharing};
-use pixel_duet_core::sharing::courier::{Courier, News, Nudge};
-use pixel_duet_core::sharing::{Device, Outcome, Trouble, links, presence};
+use pixel_duet_core::sharing::sync_client::{SyncClient, SyncCommand, SyncEvent};
+use pixel_duet_core::sharing::{Device, SyncError, SyncResult, links, presence};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ pub enum Connection {
     #[default]
     Connecting,
     Connected,
-    Troubled(Trouble),
+    Failed(SyncError),
 }
 
 /// The file that a program keeps the open document in.
@@ -50,10 +50,10 @@ pub struct Member {
 
 #[derive(Default)]
 struct State {
-    /// The opening, id and link that the courier is for, and whether the log says that it is shared.
-    subject: Option<(Opening, String, Option<Link>, bool)>,
-    nudges: Option<UnboundedSender<Nudge>>,
-    /// A courier that was left goes on for a while, and is no longer listened to.
+    /// The opening, id and link that the sync client is for, and whether the log says that it is shared.
+    subject: Option<(DocumentEpoch, String, Option<Link>, bool)>,
+    commands: Option<UnboundedSender<SyncCommand>>,
+    /// A sync client that was left goes on for a while, and is no longer listened to.
     number: u64,
     shown: Vec<u8>,
     has_met_newer: bool,
@@ -62,7 +62,7 @@ struct State {
 }
 
 pub struct SharingStore {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     view: &'static View,
     documents: &'static Documents,
     relay: &'static Relay,
@@ -72,7 +72,7 @@ pub struct SharingStore {
     /// The changes that this device has saved and the room lacks.
     pub waiting: RwSignal<usize>,
     pub file: RwSignal<Option<KeptFile>>,
-    /// By seat.
+    /// By client.
     pub members: RwSignal<BTreeMap<u64, Member>>,
     pub cursors: RwSignal<BTreeMap<u64, Point>>,
     pub followed: RwSignal<Option<u64>>,
@@ -83,7 +83,7 @@ pub struct SharingStore {
 
 impl SharingStore {
     pub(super) fn new(
-        desk: &'static DeskStore,
+        ui: &'static DeskStore,
         view: &'static View,
         documents: &'static Documents,
         relay: &'static Relay,
@@ -92,7 +92,7 @@ impl SharingStore {
             Default::default();
         let state = Private::new(State::default());
         let store = keep(Self {
-            desk,
+            ui,
             view,
             documents,
             relay,
@@ -109,25 +109,25 @@ impl SharingStore {
         });
         documents.heard.listen(|()| store.follow_document());
         view.painted.listen(|()| store.show_presence(false));
-        desk.changed.listen(|()| {
+        ui.changed.listen(|()| {
             // A hidden tab paints nothing, and Pause can change there too.
             if page().hidden() {
                 store.show_presence(false);
             }
         });
-        relay.changed.listen(|()| store.nudge(Nudge::Reconnect));
+        relay.changed.listen(|()| store.command(SyncCommand::Reconnect));
         Channel::open(NAME).listen(move |id| {
             if id.is_none_or(|id| id == documents.id()) {
-                store.nudge(Nudge::Stored);
+                store.command(SyncCommand::Stored);
             }
         });
         store.follow_document();
         store
     }
 
-    fn nudge(&self, nudge: Nudge) {
-        if let Some(nudges) = &self.state.borrow().nudges {
-            nudges.unbounded_send(nudge).ok();
+    fn command(&self, command: SyncCommand) {
+        if let Some(commands) = &self.state.borrow().commands {
+            commands.unbounded_send(command).ok();
         }
     }
 
@@ -137,40 +137,40 @@ impl SharingStore {
         });
         let is_shared = is_in_room || sharing.link.is_some();
         let subject =
-            Some((self.desk.look(|desk| desk.session.opening), self.documents.id(), sharing.link, is_shared));
+            Some((self.ui.look(|ui| ui.session.epoch), self.documents.id(), sharing.link, is_shared));
         if self.state.borrow().subject != subject {
             let number = self.state.borrow().number + 1;
             *self.state.borrow() = State { subject, number, ..State::default() };
             if is_shared {
-                self.state.borrow().file_path = recall(Scope::Site, &self.file_key());
+                self.state.borrow().file_path = recall(StorageScope::Site, &self.file_key());
             }
-            self.change_company(|company| *company = Company::default());
+            self.change_peers(|peers| *peers = Peers::default());
             put(self.connection, Connection::Connecting);
             if is_shared {
-                self.start_courier(number);
+                self.start_sync_client(number);
             }
         }
-        let session = &mut self.desk.desk().session;
+        let session = &mut self.ui.ui().session;
         session.read_only =
-            sharing.read_only().or(self.state.borrow().has_met_newer.then_some(Trouble::NEWER));
+            sharing.read_only().or(self.state.borrow().has_met_newer.then_some(SyncError::NEWER));
         session.editor.signature =
             if sharing.is_handed_out { self.relay.identity.get_untracked().name } else { String::new() };
         put(self.sharing, sharing);
         put(self.waiting, waiting);
     }
 
-    fn start_courier(&'static self, number: u64) {
+    fn start_sync_client(&'static self, number: u64) {
         let Ok(device) = self.relay.device() else {
-            return put(self.connection, Connection::Troubled(Trouble::Unreachable));
+            return put(self.connection, Connection::Failed(SyncError::Unreachable));
         };
-        let (sender, nudges) = unbounded();
+        let (sender, commands) = unbounded();
         let report = Rc::new(move |news| match news {
-            News::Tell(words) => self.desk.notices.warn(words),
+            SyncEvent::Tell(words) => self.ui.notices.warn(words),
             news if self.state.borrow().number == number => self.hear(news),
             _ => {}
         });
-        spawn(Courier::new(&device, &self.documents.id(), report).run(self.documents.seat, nudges));
-        self.state.borrow().nudges = Some(sender);
+        spawn(SyncClient::new(&device, &self.documents.id(), report).run(self.documents.client_id, commands));
+        self.state.borrow().commands = Some(sender);
         self.show_presence(true);
         self.call_roll(number);
     }
@@ -178,54 +178,56 @@ impl SharingStore {
     fn call_roll(&'static self, number: u64) {
         after(ROLL_CALL_MS, move || {
             if self.state.borrow().number == number {
-                self.change_company(|company| company.forget_silent(now()));
+                self.change_peers(|peers| peers.forget_silent(now()));
                 self.call_roll(number);
             }
         });
     }
 
-    fn hear(&'static self, news: News) {
+    fn hear(&'static self, news: SyncEvent) {
         match news {
-            News::Connected => {
+            SyncEvent::Connected => {
                 // Whoever is there answers a newcomer.
-                self.change_company(|company| company.peers.clear());
+                self.change_peers(|peers| peers.by_client.clear());
                 self.show_presence(true);
                 put(self.connection, Connection::Connected);
             }
-            News::Trouble(trouble) => {
-                self.state.borrow().has_met_newer |= trouble == Trouble::Newer;
-                self.change_company(|company| company.peers.clear());
-                put(self.connection, Connection::Troubled(trouble));
+            SyncEvent::Failed(failure) => {
+                self.state.borrow().has_met_newer |= failure == SyncError::Newer;
+                self.change_peers(|peers| peers.by_client.clear());
+                put(self.connection, Connection::Failed(failure));
                 self.follow_document();
             }
-            News::Peer { connection, may_edit, presence } => {
-                let place = self.desk.look(|desk| desk.session.place);
-                let is_new = self.desk.desk().hear(connection, may_edit, *presence, now());
+            SyncEvent::Peer { connection, may_edit, presence } => {
+                let place = self.ui.look(|ui| ui.session.place);
+                let is_new = self.ui.ui().hear(connection, may_edit, *presence, now());
                 if is_new {
                     self.show_presence(true);
                 }
-                if self.desk.look(|desk| desk.session.place != place) {
-                    self.desk.publish();
+                if self.ui.look(|ui| ui.session.place != place) {
+                    self.ui.publish();
                 }
                 self.publish();
             }
-            News::Left(connection) => self.change_company(|company| company.part_with(connection)),
-            News::Tell(_) => {}
+            SyncEvent::Left(connection) => self.change_peers(|peers| peers.part_with(connection)),
+            SyncEvent::Tell(_) => {}
         }
     }
 
-    fn change_company(&self, change: impl FnOnce(&mut Company)) {
-        self.desk.desk().change_company(change);
+    fn change_peers(&self, change: impl FnOnce(&mut Peers)) {
+        self.ui.ui().change_peers(change);
         self.publish();
     }
 
     fn publish(&self) {
-        self.desk.publish_view();
-        let desk = self.desk.desk();
-        let peers = || desk.company().peers.iter().map(|(seat, peer)| (*seat, &peer.presence, peer.may_edit));
-        let members = peers().map(|(seat, presence, may_edit)| {
+        self.ui.publish_view();
+        let ui = self.ui.ui();
+        let peers = || {
+            ui.peers().by_client.iter().map(|(client_id, peer)| (*client_id, &peer.presence, peer.may_edit))
+        };
+        let members = peers().map(|(client_id, presence, may_edit)| {
             (
-                seat,
+                client_id,
                 Member {
                     identity: presence.identity.clone(),
                     place: presence.place,
@@ -235,10 +237,13 @@ impl SharingStore {
             )
         });
         put(self.members, members.collect());
-        put(self.cursors, peers().filter_map(|(seat, presence, _)| Some((seat, presence.cursor?))).collect());
-        put(self.followed, desk.company().followed);
-        let attended = desk.company().file().cloned();
-        drop(desk);
+        put(
+            self.cursors,
+            peers().filter_map(|(client_id, presence, _)| Some((client_id, presence.cursor?))).collect(),
+        );
+        put(self.followed, ui.peers().followed);
+        let attended = ui.peers().file().cloned();
+        drop(ui);
         self.publish_file(attended);
     }
 
@@ -252,7 +257,7 @@ impl SharingStore {
         if let Some(FileState { path, .. }) =
             attended.as_ref().filter(|file| Some(&file.path) != known.as_ref())
         {
-            remember(Scope::Site, &self.file_key(), path);
+            remember(StorageScope::Site, &self.file_key(), path);
             self.state.borrow().file_path = Some(path.clone());
         }
         put(self.file, attended.map(KeptFile::Attended).or(known.map(KeptFile::Unattended)));
@@ -260,15 +265,15 @@ impl SharingStore {
 
     /// Without `insists`, only what is new, and only in company.
     fn show_presence(&self, insists: bool) {
-        put(self.followed, self.desk.look(|desk| desk.company().followed));
-        if self.state.borrow().nudges.is_none()
+        put(self.followed, self.ui.look(|ui| ui.peers().followed));
+        if self.state.borrow().commands.is_none()
             || (!insists && self.members.with_untracked(BTreeMap::is_empty))
         {
             return;
         }
-        let bytes = presence::encode(&self.desk.desk().presence(self.relay.identity.get_untracked()));
+        let bytes = presence::encode(&self.ui.ui().presence(self.relay.identity.get_untracked()));
         if std::mem::replace(&mut self.state.borrow().shown, bytes.clone()) != bytes || insists {
-            self.nudge(Nudge::Presence(bytes));
+            self.command(SyncCommand::Presence(bytes));
         }
     }
 
@@ -278,14 +283,14 @@ impl SharingStore {
         self.view.request_paint();
     }
 
-    pub fn follow(&'static self, seat: u64) {
-        self.desk.at_desk(|desk| desk.follow_peer(seat));
+    pub fn follow(&'static self, client_id: u64) {
+        self.ui.update_ui(|ui| ui.follow_peer(client_id));
         self.publish();
     }
 
     /// Opens the dialog, and shares the document if it is not yet.
     pub fn share(&'static self) {
-        self.desk.open_dialog(Dialog::Share);
+        self.ui.open_dialog(Dialog::Share);
         self.make_links();
     }
 
@@ -305,7 +310,7 @@ impl SharingStore {
         self.ask(links::reset);
     }
 
-    fn ask(&'static self, request: impl AsyncFnOnce(&Device, &str) -> Outcome<()> + 'static) {
+    fn ask(&'static self, request: impl AsyncFnOnce(&Device, &str) -> SyncResult<()> + 'static) {
         if self.is_asking.try_update(|is_asking| std::mem::replace(is_asking, true)) != Some(false) {
             return;
         }

@@ -1,10 +1,12 @@
 //! Keeps the library the same on the person's devices, and takes in the links that they open.
 
-use super::desk::DeskStore;
 use super::documents::Documents;
 use super::library::Library;
 use super::relay::Relay;
-use crate::platform::browser::{self, Channel, Scope, after, drop_fragment, recall, remember, spawn, window};
+use super::ui::DeskStore;
+use crate::platform::browser::{
+    self, Channel, StorageScope, after, drop_fragment, recall, remember, spawn, window,
+};
 use crate::platform::database::NAME;
 use crate::platform::network::site_address;
 use crate::store::{Private, keep, put};
@@ -16,20 +18,20 @@ use pixel_duet_core::edit::{Actor, Dialog};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, quoted};
 use pixel_duet_core::replica::Link;
-use pixel_duet_core::sharing::catalogue::{self, Report};
-use pixel_duet_core::sharing::links::{self, Shelf};
-use pixel_duet_core::sharing::{Invitation, Trouble, membership, revocations};
+use pixel_duet_core::sharing::library_sync::{self, LibrarySyncEvent};
+use pixel_duet_core::sharing::links::{self, Destination};
+use pixel_duet_core::sharing::{Invitation, SyncError, membership, revocations};
 use pixel_duet_protocol::Refusal;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 const KEY: &str = "pixel-duet:library:v1";
-/// Changed documents are gathered for this long. The open one's strokes travel at once, by its courier.
+/// Changed documents are gathered for this long. The open one's strokes travel at once, by its sync client.
 const GATHER_MS: i32 = 1000;
 
 #[derive(Default)]
 struct State {
-    nudges: Option<UnboundedSender<String>>,
+    commands: Option<UnboundedSender<String>>,
     /// Dropping it ends the work wherever that is.
     running: Option<RemoteHandle<()>>,
     changed: BTreeSet<String>,
@@ -38,7 +40,7 @@ struct State {
 }
 
 pub struct Syncing {
-    desk: &'static DeskStore,
+    ui: &'static DeskStore,
     documents: &'static Documents,
     library: &'static Library,
     relay: &'static Relay,
@@ -47,24 +49,24 @@ pub struct Syncing {
     pub key: RwSignal<Option<Link>>,
     /// That of a device link which the person has opened, and not yet agreed to.
     pub offered: RwSignal<Option<Link>>,
-    pub report: RwSignal<Report>,
+    pub report: RwSignal<LibrarySyncEvent>,
     pub is_asking: RwSignal<bool>,
     pub refusal: RwSignal<Option<String>>,
     /// Why the link in the address bar did not open.
-    pub link_trouble: RwSignal<Option<String>>,
+    pub link_failure: RwSignal<Option<String>>,
 }
 
 impl Syncing {
     pub(super) fn new(
-        desk: &'static DeskStore,
+        ui: &'static DeskStore,
         documents: &'static Documents,
         library: &'static Library,
         relay: &'static Relay,
     ) -> &'static Self {
-        let (key, offered, is_asking, refusal, link_trouble) = Default::default();
-        let (state, report) = (Private::new(State::default()), RwSignal::new(Report::Working));
+        let (key, offered, is_asking, refusal, link_failure) = Default::default();
+        let (state, report) = (Private::new(State::default()), RwSignal::new(LibrarySyncEvent::Working));
         let store = keep(Self {
-            desk,
+            ui,
             documents,
             library,
             relay,
@@ -74,7 +76,7 @@ impl Syncing {
             report,
             is_asking,
             refusal,
-            link_trouble,
+            link_failure,
         });
         browser::watch_setting(KEY, || store.start());
         relay.changed.listen(|()| {
@@ -103,11 +105,11 @@ impl Syncing {
     fn look_at_revocations(&'static self) {
         let state = &mut *self.state.borrow();
         match (&state.revoking, self.relay.unnamed_device()) {
-            (Some(nudges), _) => nudges.unbounded_send(()).unwrap_or(()),
+            (Some(commands), _) => commands.unbounded_send(()).unwrap_or(()),
             (None, Ok(device)) => {
-                let (sender, nudges) = unbounded();
+                let (sender, commands) = unbounded();
                 state.revoking = Some(sender);
-                spawn(async move { revocations::run(&device, nudges).await });
+                spawn(async move { revocations::run(&device, commands).await });
             }
             (None, Err(_)) => {}
         }
@@ -115,55 +117,60 @@ impl Syncing {
 
     /// Or stops, as the stored key says.
     fn start(&'static self) {
-        let key: Option<Link> = recall(Scope::Site, KEY).flatten().filter(|_| self.relay.exists());
+        let key: Option<Link> = recall(StorageScope::Site, KEY).flatten().filter(|_| self.relay.exists());
         put(self.key, key);
-        put(self.report, Report::Working);
+        put(self.report, LibrarySyncEvent::Working);
         let running = key.and_then(|key| {
-            let (device, (sender, nudges)) = (self.relay.device().ok()?, unbounded());
+            let (device, (sender, commands)) = (self.relay.device().ok()?, unbounded());
             let (work, handle) = async move {
-                catalogue::run(&device, key, nudges, Rc::new(|report| self.hear(report))).await
+                library_sync::run(&device, key, commands, Rc::new(|report| self.hear(report))).await
             }
             .remote_handle();
             spawn(work);
             Some((sender, handle))
         });
         let state = &mut *self.state.borrow();
-        (state.nudges, state.running) = running.unzip();
+        (state.commands, state.running) = running.unzip();
     }
 
     fn gather(&'static self, id: String) {
         let state = &mut *self.state.borrow();
-        if state.nudges.is_some() && state.changed.insert(id) && state.changed.len() == 1 {
+        if state.commands.is_some() && state.changed.insert(id) && state.changed.len() == 1 {
             after(GATHER_MS, || {
                 let state = &mut *self.state.borrow();
                 for id in std::mem::take(&mut state.changed) {
-                    if let Some(nudges) = &state.nudges {
-                        nudges.unbounded_send(id).ok();
+                    if let Some(commands) = &state.commands {
+                        commands.unbounded_send(id).ok();
                     }
                 }
             });
         }
     }
 
-    fn hear(&'static self, report: Report) {
+    fn hear(&'static self, report: LibrarySyncEvent) {
         match report {
-            Report::Tell(words) => self.desk.notices.warn(words),
-            Report::Changed if self.desk.holder.get_untracked().dialog() == Some(Dialog::Library) => {
+            LibrarySyncEvent::Tell(words) => self.ui.notices.warn(words),
+            LibrarySyncEvent::Changed
+                if self.ui.input_owner.get_untracked().dialog() == Some(Dialog::Library) =>
+            {
                 spawn(async {
                     self.library.refresh().await;
                     self.library.make_missing_thumbnails().await;
                 })
             }
-            Report::Changed => {}
+            LibrarySyncEvent::Changed => {}
             report => {
-                put(self.relay.wants_token, report == Report::Trouble(Trouble::Refused(Refusal::NeedsToken)));
+                put(
+                    self.relay.wants_token,
+                    report == LibrarySyncEvent::Failed(SyncError::Refused(Refusal::NeedsToken)),
+                );
                 put(self.report, report);
             }
         }
     }
 
     fn set_key(&'static self, key: Option<Link>) {
-        remember(Scope::Site, KEY, &key);
+        remember(StorageScope::Site, KEY, &key);
         put(self.offered, None);
         self.start();
     }
@@ -183,17 +190,17 @@ impl Syncing {
     pub fn open_dialog(&'static self) {
         put(self.offered, None);
         put(self.refusal, None);
-        self.desk.open_dialog(Dialog::Sync);
+        self.ui.open_dialog(Dialog::Sync);
     }
 
     /// Whether the key has been replaced on another device.
     pub fn is_shut_out(&self) -> bool {
-        self.report.get() == Report::ShutOut && !self.is_asking.get()
+        self.report.get() == LibrarySyncEvent::ShutOut && !self.is_asking.get()
     }
 
     /// Starts a new library.
     pub fn turn_on(&'static self) {
-        self.ask(self.relay.ask(catalogue::found));
+        self.ask(self.relay.ask(library_sync::found));
     }
 
     /// The documents stay, here and on the other devices.
@@ -203,14 +210,14 @@ impl Syncing {
         if let Some((key, device)) = key.zip(self.relay.device().ok()) {
             self.library.in_turn(async move { membership::leave(&*device.host, key).await });
         }
-        self.desk.open_dialog(Dialog::Library);
+        self.ui.open_dialog(Dialog::Library);
     }
 
     pub fn replace_key(&'static self) {
         let Some(old) = self.key.get_untracked() else { return };
         self.ask(async move {
             let new = self.relay.ask(async |device| membership::replace_key(device, old).await).await?;
-            self.desk
+            self.ui
                 .notices
                 .say("The key is new. Add your other devices again, and save a new recovery file.");
             Ok(new)
@@ -218,12 +225,12 @@ impl Syncing {
     }
 
     async fn check(&self, key: Link) -> Result<Link> {
-        match self.relay.ask(async |device| Ok(catalogue::find(device, key).await)).await? {
-            Err(Trouble::Refused(Refusal::Missing)) => Err(error!(
+        match self.relay.ask(async |device| Ok(library_sync::find(device, key).await)).await? {
+            Err(SyncError::Refused(Refusal::Missing)) => Err(error!(
                 NotFound,
                 "The relay has no library for that link. Copy it again from a device that syncs."
             )),
-            Err(Trouble::Refused(Refusal::Stopped)) => Err(error!(
+            Err(SyncError::Refused(Refusal::Stopped)) => Err(error!(
                 NotFound,
                 "That library's key has been replaced. Get a new link from the device that replaced it."
             )),
@@ -234,9 +241,7 @@ impl Syncing {
     /// Joins the library that was offered.
     pub fn accept(&'static self) {
         if let Some(key) = self.offered.get_untracked() {
-            self.ask(
-                async move { self.check(key).await.inspect(|_| self.desk.open_dialog(Dialog::Library)) },
-            );
+            self.ask(async move { self.check(key).await.inspect(|_| self.ui.open_dialog(Dialog::Library)) });
         }
     }
 
@@ -261,7 +266,7 @@ impl Syncing {
             let text = format!(
                 "Pixel Duet recovery file\n\nOpen this link on any device to get your library. Whoever has it can read and change all of it.\n\n{link}\n"
             );
-            self.desk.notices.offer("pixel-duet-recovery.txt", "text/plain", text, &[]);
+            self.ui.notices.offer("pixel-duet-recovery.txt", "text/plain", text, &[]);
         }
     }
 
@@ -270,18 +275,18 @@ impl Syncing {
         let Some(invitation) = Invitation::find_in(&window().location().hash().unwrap_or_default()) else {
             return;
         };
-        put(self.link_trouble, None);
-        let opening = async move {
+        put(self.link_failure, None);
+        let epoch = async move {
             let opened = async { self.take_up(invitation?).await }.await;
-            put(self.link_trouble, opened.map(|()| drop_fragment()).err().map(|error| error.message));
+            put(self.link_failure, opened.map(|()| drop_fragment()).err().map(|error| error.message));
             Ok(())
         };
-        self.library.switching(opening, || ());
+        self.library.switching(epoch, || ());
     }
 
     pub fn dismiss_link(&self) {
         drop_fragment();
-        put(self.link_trouble, None);
+        put(self.link_failure, None);
     }
 
     async fn take_up(&'static self, invitation: Invitation) -> Result<()> {
@@ -295,10 +300,10 @@ impl Syncing {
                 self.check(key).await?;
                 // Whoever made the link gets all that is ever drawn here, so even an empty device asks first.
                 if self.key.get_untracked() == Some(key) {
-                    self.desk.open_dialog(Dialog::Library);
+                    self.ui.open_dialog(Dialog::Library);
                 } else {
                     put(self.offered, Some(key));
-                    self.desk.open_dialog(Dialog::Sync);
+                    self.ui.open_dialog(Dialog::Sync);
                 }
             }
         }
@@ -322,8 +327,8 @@ impl Syncing {
     pub fn put_in_bin(&'static self, id: String, name: String, otherwise: impl FnOnce() + 'static) {
         self.library.in_turn(async move {
             let devices = if self.key.get_untracked().is_some() { ", on all your devices" } else { "" };
-            match self.shelve(&id, Shelf::Bin).await {
-                Ok(true) => self.desk.notices.say(format!("{} is in the bin{devices}.", quoted(&name))),
+            match self.shelve(&id, Destination::Bin).await {
+                Ok(true) => self.ui.notices.say(format!("{} is in the bin{devices}.", quoted(&name))),
                 Ok(false) => {}
                 Err(_) => otherwise(),
             }
@@ -331,19 +336,19 @@ impl Syncing {
         });
     }
 
-    pub fn put_on(&'static self, id: String, shelf: Shelf) {
-        if shelf == Shelf::Nowhere && self.key.get_untracked().is_none() {
+    pub fn put_on(&'static self, id: String, destination: Destination) {
+        if destination == Destination::Nowhere && self.key.get_untracked().is_none() {
             return self.delete(id);
         }
-        self.library.in_turn(async move { self.shelve(&id, shelf).await });
+        self.library.in_turn(async move { self.shelve(&id, destination).await });
     }
 
     /// `false` for a blank document that was never stored, which simply goes.
-    async fn shelve(&'static self, id: &str, shelf: Shelf) -> Result<bool> {
-        if shelf != Shelf::Library && !self.library.leave(id).await? {
+    async fn shelve(&'static self, id: &str, destination: Destination) -> Result<bool> {
+        if destination != Destination::Library && !self.library.leave(id).await? {
             return Ok(false);
         }
-        links::put(&*self.documents.host(), id, shelf).await?;
+        links::put(&*self.documents.host(), id, destination).await?;
         self.look_at_revocations();
         self.documents.retry_saving();
         Ok(true)

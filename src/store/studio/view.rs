@@ -1,12 +1,12 @@
-//! The canvas: painting it, and turning its pointer and wheel events into calls on the desk.
+//! The canvas: painting it, and turning its pointer and wheel events into calls on the editor UI.
 
-use super::desk::DeskStore;
+use super::ui::DeskStore;
 use crate::platform::browser::{self, before_next_frame, device_of, now, window};
-use crate::platform::surface::{Look, Surface};
+use crate::platform::surface::{CanvasStyle, Surface};
 use crate::store::{Listeners, Private, keep, put};
 use leptos::prelude::*;
 use pixel_duet_core::geometry::{Mask, Rect};
-use pixel_duet_core::gesture::{Contact, Device, Overlay, Position, Press};
+use pixel_duet_core::gesture::{Contact, Overlay, PointerKind, Position, Press};
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};
@@ -20,7 +20,7 @@ const MAX_OUTLINED_SPANS: usize = 20_000;
 
 /// A mask's boundary, for drawing over the canvas.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outline {
+pub struct MaskOutline {
     pub bounds: Rect,
     /// In one piece, where it lies across a seam.
     pub size: [i32; 2],
@@ -28,7 +28,7 @@ pub struct Outline {
     pub path: String,
 }
 
-impl Outline {
+impl MaskOutline {
     pub fn of(mask: &Mask) -> Option<Self> {
         let bounds = mask.bounds()?;
         let edges =
@@ -47,7 +47,7 @@ impl Outline {
 }
 
 #[derive(Default)]
-struct State {
+struct ViewState {
     surface: Option<Surface>,
     /// Where the stage starts in the window.
     corner: Position,
@@ -56,9 +56,9 @@ struct State {
 }
 
 pub struct View {
-    desk: &'static DeskStore,
-    state: Private<State>,
-    pub marquee: RwSignal<Option<Outline>>,
+    ui: &'static DeskStore,
+    state: Private<ViewState>,
+    pub marquee: RwSignal<Option<MaskOutline>>,
     pub overlay: RwSignal<Overlay>,
     /// An area to highlight, under a number of its own.
     pub flash: RwSignal<Option<(u64, Rect)>>,
@@ -67,16 +67,16 @@ pub struct View {
 }
 
 impl View {
-    pub(super) fn new(desk: &'static DeskStore) -> &'static Self {
+    pub(super) fn new(ui: &'static DeskStore) -> &'static Self {
         let view = keep(Self {
-            desk,
-            state: Private::new(State::default()),
+            ui,
+            state: Private::new(ViewState::default()),
             marquee: Default::default(),
             overlay: Default::default(),
             flash: Default::default(),
             painted: Default::default(),
         });
-        desk.moved.listen(|()| view.request_paint());
+        ui.moved.listen(|()| view.request_paint());
         view
     }
 
@@ -94,7 +94,7 @@ impl View {
         let Some(stage) = canvas.parent_element() else { return };
         browser::watch_size(&stage, move || {
             self.measure();
-            self.desk.publish_view();
+            self.ui.publish_view();
             self.paint();
         });
     }
@@ -104,7 +104,7 @@ impl View {
         let Some(surface) = &mut state.surface else { return };
         let (size, corner) = (surface.fit(), surface.corner());
         let old = std::mem::replace(&mut state.corner, corner);
-        self.desk.desk().resize_view(
+        self.ui.ui().resize_view(
             size,
             window().device_pixel_ratio(),
             [0, 1].map(|axis| corner[axis] - old[axis]),
@@ -114,15 +114,15 @@ impl View {
     pub(super) fn request_paint(&'static self) {
         if !std::mem::replace(&mut self.state.borrow().is_paint_requested, true) {
             before_next_frame(|| {
-                if self.desk.desk().is_easing() {
-                    self.desk.desk().ease(now());
-                    self.desk.publish_view();
-                    self.desk.settle_soon();
+                if self.ui.ui().is_easing() {
+                    self.ui.ui().ease(now());
+                    self.ui.publish_view();
+                    self.ui.settle_soon();
                 }
                 self.state.borrow().is_paint_requested = false;
                 self.paint();
                 self.painted.tell(&());
-                if self.desk.desk().is_easing() {
+                if self.ui.ui().is_easing() {
                     self.request_paint();
                 }
             });
@@ -137,20 +137,21 @@ impl View {
     }
 
     fn paint_slice(&self) {
-        let (state, desk) = (&mut *self.state.borrow(), &mut *self.desk.desk());
-        let look = Look {
-            dark: desk.preferences.is_dark(),
-            grid: desk.preferences.grid,
-            tiled: desk.settings().tiled,
+        let (state, ui) = (&mut *self.state.borrow(), &mut *self.ui.ui());
+        let look = CanvasStyle {
+            dark: ui.preferences.is_dark(),
+            grid: ui.preferences.grid,
+            tiled: ui.settings().tiled,
             checkered: true,
         };
         if let Some(surface) = &mut state.surface {
-            let _ = surface.paint(&desk.scene(), &desk.viewport, look);
+            let _ = surface.paint(&ui.scene(), &ui.viewport, look);
         }
-        put(self.overlay, desk.overlay());
-        let marquee = desk.marquee();
+        put(self.overlay, ui.overlay());
+        let marquee = ui.marquee();
         if marquee != state.outlined {
-            let outline = |mask| Some(Outline { size: desk.session.size_of(mask)?, ..Outline::of(mask)? });
+            let outline =
+                |mask| Some(MaskOutline { size: ui.session.size_of(mask)?, ..MaskOutline::of(mask)? });
             self.marquee.set(marquee.as_ref().and_then(outline));
             state.outlined = marquee;
         }
@@ -160,11 +161,11 @@ impl View {
     pub fn point_out(&'static self, area: Rect, goes_there: bool) {
         self.flash.set(Some((browser::random(), area)));
         if goes_there {
-            self.desk.desk().ease_to(area, now());
+            self.ui.ui().ease_to(area, now());
             if browser::prefers_reduced_motion() || browser::page().hidden() {
-                self.desk.desk().ease(u64::MAX);
+                self.ui.ui().ease(u64::MAX);
             }
-            self.desk.publish_view();
+            self.ui.publish_view();
         }
     }
 
@@ -174,12 +175,13 @@ impl View {
 
     fn contact(&self, event: &PointerEvent, sample: &JsValue) -> Contact {
         let (device, at) = (device_of(event), self.position_of(sample));
-        let pressure = (device == Device::Pen).then(|| browser::get(sample, "pressure").as_f64()).flatten();
+        let pressure =
+            (device == PointerKind::Pen).then(|| browser::get(sample, "pressure").as_f64()).flatten();
         Contact { id: event.pointer_id(), device, at, pressure: pressure.unwrap_or(1.0) }
     }
 
     pub fn pointer_down(&self, event: &PointerEvent) {
-        self.desk.notices.dismiss();
+        self.ui.notices.dismiss();
         let contact = self.contact(event, event);
         let press = Press {
             shift: event.shift_key(),
@@ -187,37 +189,37 @@ impl View {
             seed: browser::random(),
             ..Press::default()
         };
-        self.desk.at_desk(|desk| desk.pointer_down(contact, event.button(), press));
+        self.ui.update_ui(|ui| ui.pointer_down(contact, event.button(), press));
     }
 
     pub fn pointer_move(&self, event: &PointerEvent) {
         for sample in &browser::samples_of(event) {
             let contact = self.contact(event, sample);
-            self.desk.desk().minding_view(now(), |desk| desk.pointer_move(contact, event.shift_key()));
+            self.ui.ui().minding_view(now(), |ui| ui.pointer_move(contact, event.shift_key()));
         }
-        self.desk.publish_view();
+        self.ui.publish_view();
     }
 
     pub fn pointer_up(&self, event: &PointerEvent) {
         let at = (event.type_() == "pointerup").then(|| self.position_of(event));
-        self.desk.at_desk(|desk| {
-            desk.pointer_up(event.pointer_id(), at, event.shift_key());
-            desk.cursor.take_if(|_| device_of(event) == Device::Touch);
+        self.ui.update_ui(|ui| {
+            ui.pointer_up(event.pointer_id(), at, event.shift_key());
+            ui.cursor.take_if(|_| device_of(event) == PointerKind::Touch);
         });
     }
 
     pub fn pointer_leave(&self) {
-        if !self.desk.desk().is_pressed() {
-            self.desk.desk().cursor = None;
-            self.desk.publish_view();
+        if !self.ui.ui().is_pressed() {
+            self.ui.ui().cursor = None;
+            self.ui.publish_view();
         }
     }
 
     pub fn wheel(&self, event: &WheelEvent) {
         let about = self.position_of(event);
         let notched = event.delta_mode() != 0 || (event.delta_x() == 0.0 && event.delta_y().abs() >= NOTCH);
-        self.desk.desk().minding_view(now(), |desk| {
-            desk.steer(|view| match (notched, event.ctrl_key()) {
+        self.ui.ui().minding_view(now(), |ui| {
+            ui.steer(|view| match (notched, event.ctrl_key()) {
                 (true, _) if event.delta_y() != 0.0 && !event.shift_key() => {
                     view.step(about, event.delta_y() < 0.0)
                 }
@@ -226,7 +228,7 @@ impl View {
                 _ => view.pan([-event.delta_x() * view.ratio, -event.delta_y() * view.ratio]),
             })
         });
-        self.desk.publish_view();
-        self.desk.settle_soon();
+        self.ui.publish_view();
+        self.ui.settle_soon();
     }
 }

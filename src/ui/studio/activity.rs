@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::error::plain;
 use pixel_duet_core::gesture::actions::Bar;
-use pixel_duet_core::replica::activity::{Entry, EntryKind};
+use pixel_duet_core::replica::activity::{ActivityEntry, EntryKind};
 
 pub fn activity(app: App) -> AnyView {
     let actions = styled_buttons(app, Bar::Agent, |button, action| {
@@ -36,7 +36,7 @@ pub fn activity(app: App) -> AnyView {
 }
 
 fn entry(app: App, key: u64) -> AnyView {
-    let Some((Entry { kind, story, step, way_back, is_persons, .. }, Live { line, download })) =
+    let Some((ActivityEntry { kind, description, step, way_back, is_persons, .. }, Live { line, download })) =
         app.activity.entry(key)
     else {
         return ().into_any();
@@ -55,7 +55,7 @@ fn entry(app: App, key: u64) -> AnyView {
                     let brings_back = is_taken_back.get_untracked();
                     // The second half of a double click would undo the first.
                     if event.detail() < 2 {
-                        app.perform(move |desk| if brings_back { desk.bring_back(step) } else { desk.revert(step) });
+                        app.perform(move |ui| if brings_back { ui.bring_back(step) } else { ui.revert(step) });
                     }
                 }
             >
@@ -87,7 +87,7 @@ fn entry(app: App, key: u64) -> AnyView {
                 }
             >
                 <span>{move || plain(&line.get())}</span>
-                <small>{story.detail}</small>
+                <small>{description.detail}</small>
             </button>
             {revert}
             {back}

@@ -9,9 +9,9 @@ use crate::ui::widgets::{Button, color_among, group, live, note, number, number_
 use leptos::prelude::*;
 use pixel_duet_core::color::ramp as ramp_of;
 use pixel_duet_core::document::MAX_SIDE;
-use pixel_duet_core::edit::{Arrangement, Command, Opening};
+use pixel_duet_core::edit::{Command, DocumentEpoch, StructureEdit};
 use pixel_duet_core::geometry::{COORDINATE_LIMIT, Rect, point};
-use pixel_duet_core::gesture::{Desk, Preferences};
+use pixel_duet_core::gesture::{EditorUi, Preferences};
 
 const FACTORS: [(&str, f64); 5] = [("½", 0.5), ("2×", 2.0), ("3×", 3.0), ("4×", 4.0), ("8×", 8.0)];
 const PREVIEW_SIDE: i32 = 512;
@@ -35,7 +35,7 @@ fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
     vec![side("Width", 0), side("Height", 1), tie.on(move || is_tied.update(|is_tied| *is_tied ^= true))]
 }
 
-pub fn scale(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (document, frame) = (app.document(), app.place.get_untracked().frame);
     let old = document.bounds;
     let size = RwSignal::new([old.width(), old.height()]);
@@ -59,12 +59,12 @@ pub fn scale(app: App, opening: Opening) -> Vec<AnyView> {
     });
     let apply = move || {
         let size = size.get_untracked();
-        and_close(app, opening, move |desk| {
+        and_close(app, epoch, move |ui| {
             // If the canvas has grown meanwhile, it is scaled by as much as was chosen.
-            let now = desk.document().bounds;
+            let now = ui.document().bounds;
             let [width, height] = size;
             let scaled = |typed: i32, now: i32, old: i32| (typed * now + old / 2) / old;
-            desk.arrange(Arrangement::Scale([
+            ui.arrange(StructureEdit::Scale([
                 scaled(width, now.width(), old.width()),
                 scaled(height, now.height(), old.height()),
             ]))
@@ -79,7 +79,7 @@ pub fn scale(app: App, opening: Opening) -> Vec<AnyView> {
     ]
 }
 
-pub fn ramp(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn ramp(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (base, length, shift) =
         (RwSignal::new(app.settings.get_untracked().primary), RwSignal::new(5), RwSignal::new(12));
     let colors = Memo::new(move |_| ramp_of(base.get(), length.get(), shift.get()));
@@ -88,7 +88,7 @@ pub fn ramp(app: App, opening: Opening) -> Vec<AnyView> {
     choices.insert(0, base.get_untracked());
     let add = move || {
         let colors = colors.get_untracked();
-        and_close(app, opening, move |desk| desk.add_ramp(colors.clone()));
+        and_close(app, epoch, move |ui| ui.add_ramp(colors.clone()));
     };
     vec![
         live(move || strip_of(colors.get())),
@@ -106,9 +106,9 @@ pub fn ramp(app: App, opening: Opening) -> Vec<AnyView> {
 
 pub fn onion(app: App) -> Vec<AnyView> {
     let change = move |change: &dyn Fn(&mut Preferences)| {
-        app.at_desk(|desk| {
-            desk.preferences.onion_skin = true;
-            change(&mut desk.preferences);
+        app.update_ui(|ui| {
+            ui.preferences.onion_skin = true;
+            change(&mut ui.preferences);
         })
     };
     after(0, move || change(&|_| ()));
@@ -131,35 +131,35 @@ pub fn onion(app: App) -> Vec<AnyView> {
         group("previewing", body),
         group(
             "actions",
-            vec![Button::text("Done").class("primary").submits(move || app.at_desk(Desk::hand_back))],
+            vec![Button::text("Done").class("primary").submits(move || app.update_ui(EditorUi::hand_back))],
         ),
     ]
 }
 
-pub fn reference(app: App, opening: Opening) -> Vec<AnyView> {
-    let Some(shown) = app.look(|desk| desk.document().reference(desk.session.place)) else {
+pub fn reference(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
+    let Some(shown) = app.look(|ui| ui.document().reference(ui.session.place)) else {
         return Vec::new();
     };
     let (layer, old, was_over) = (shown.place.layer, shown.target, shown.is_over);
     let (left, top, size) =
         (RwSignal::new(old.left), RwSignal::new(old.top), RwSignal::new([old.width(), old.height()]));
     let is_over = RwSignal::new(was_over);
-    let arrangement = move || {
+    let structure_edit = move || {
         let ([width, height], to) = (size.get(), if is_over.get() { usize::MAX } else { 0 });
-        let mut steps = vec![Arrangement::PlaceReference(
+        let mut steps = vec![StructureEdit::PlaceReference(
             layer,
             Rect::sized(point(left.get(), top.get()), width, height),
         )];
-        steps.extend((is_over.get() != was_over).then_some(Arrangement::MoveLayer {
+        steps.extend((is_over.get() != was_over).then_some(StructureEdit::MoveLayer {
             layer,
             parent: None,
             to,
         }));
-        Arrangement::all(steps)
+        StructureEdit::all(steps)
     };
     Effect::new(move |_| {
-        let command = Command::Arrange(arrangement());
-        untrack(|| app.at_desk(|desk| desk.preview(command)));
+        let command = Command::Arrange(structure_edit());
+        untrack(|| app.update_ui(|ui| ui.preview(command)));
     });
     let anywhere = -COORDINATE_LIMIT..=COORDINATE_LIMIT;
     let level = move |label: &'static str, over: bool| {
@@ -171,8 +171,8 @@ pub fn reference(app: App, opening: Opening) -> Vec<AnyView> {
         group("row wrap", vec![level("Over the art", true), level("Under the art", false)]),
     ];
     let apply = move || {
-        let arrangement = untrack(arrangement);
-        and_close(app, opening, move |desk| desk.arrange(arrangement.clone()));
+        let structure_edit = untrack(structure_edit);
+        and_close(app, epoch, move |ui| ui.arrange(structure_edit.clone()));
     };
     vec![
         group("previewing", body),

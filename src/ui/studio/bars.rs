@@ -5,7 +5,7 @@ use crate::platform::browser::{find, page};
 use crate::ui::widgets::{Button, focus_soon, icon, live, release_focus};
 use icondata_core::Icon;
 use leptos::prelude::*;
-use pixel_duet_core::edit::{Holder, Menu};
+use pixel_duet_core::edit::{InputOwner, Menu};
 use pixel_duet_core::gesture::actions::{ACTIONS, Action, Bar};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
@@ -30,7 +30,7 @@ fn buttons_on(app: App, bar: Bar) -> impl Iterator<Item = (Button, &'static Acti
 
 pub fn styled_buttons(app: App, bar: Bar, style: impl Fn(Button, &'static Action) -> Button) -> Vec<AnyView> {
     buttons_on(app, bar)
-        .map(|(button, action)| style(button, action).on(move || app.at_desk(|desk| action.perform(desk))))
+        .map(|(button, action)| style(button, action).on(move || app.update_ui(|ui| action.perform(ui))))
         .collect()
 }
 
@@ -55,7 +55,7 @@ fn opener_of(menu: Menu) -> Option<HtmlElement> {
 }
 
 pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, captioned: bool) -> AnyView {
-    let (name, open) = (describe(menu).0, move || app.at_desk(|desk| desk.hand_to(Holder::Menu(menu))));
+    let (name, open) = (describe(menu).0, move || app.update_ui(|ui| ui.hand_to(InputOwner::Menu(menu))));
     view! {
         <button
             type="button"
@@ -64,7 +64,7 @@ pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, cap
             data-menu=format!("{menu:?}")
             aria-label=name
             aria-haspopup="menu"
-            aria-expanded=move || (app.holder.get() == Holder::Menu(menu)).to_string()
+            aria-expanded=move || (app.input_owner.get() == InputOwner::Menu(menu)).to_string()
             on:click=move |event| {
                 release_focus(&event);
                 open();
@@ -85,7 +85,9 @@ pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, cap
 
 /// The menu that has the input, over a cover that takes any press beside it.
 pub fn open_menu(app: App) -> AnyView {
-    let open = Memo::new(move |_| if let Holder::Menu(menu) = app.holder.get() { Some(menu) } else { None });
+    let open = Memo::new(
+        move |_| if let InputOwner::Menu(menu) = app.input_owner.get() { Some(menu) } else { None },
+    );
     live(move || open.get().map_or_else(|| ().into_any(), |menu| untrack(|| popup(app, menu))))
 }
 
@@ -97,13 +99,13 @@ fn popup(app: App, menu: Menu) -> AnyView {
         if let Some(opener) = opener_of(menu).filter(|_| by_keys) {
             let _ = opener.focus();
         }
-        app.at_desk(|desk| desk.hand_back());
+        app.update_ui(|ui| ui.hand_back());
     };
     let items: Vec<AnyView> = buttons_on(app, bar)
         .map(|(button, action)| {
             button.in_menu().on(move || {
                 close();
-                app.at_desk(|desk| action.perform(desk));
+                app.update_ui(|ui| action.perform(ui));
             })
         })
         .collect();

@@ -26,7 +26,7 @@ pub fn color(app: App) -> AnyView {
         chosen.set(new);
         let alpha =
             alpha.unwrap_or(Some(primary.get_untracked().alpha()).filter(|alpha| *alpha > 0).unwrap_or(255));
-        app.at_desk(|desk| desk.mix(new.color(alpha), is_final));
+        app.update_ui(|ui| ui.mix(new.color(alpha), is_final));
     };
     let shade = move |saturation: f64, value: f64, is_final: bool| {
         choose(
@@ -117,7 +117,7 @@ fn hex_field(app: App, primary: Memo<Color>) -> AnyView {
     let change = move |event: Event| {
         let typed = value_of(&event);
         match Color::parse(&format!("#{}", typed.trim().trim_start_matches('#'))) {
-            Some(color) => app.at_desk(|desk| desk.mix(color, true)),
+            Some(color) => app.update_ui(|ui| ui.mix(color, true)),
             None => app.notices.refuse(error!(
                 InvalidInput,
                 "{} is not a colour. Type #rgb, #rrggbb or #rrggbbaa.",

@@ -3,7 +3,7 @@
 use super::App;
 use crate::ui::widgets::{each, icon, reveal_soon, text, when};
 use leptos::prelude::*;
-use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::EditorUi;
 use pixel_duet_core::gesture::actions::{ACTIONS, search};
 use web_sys::KeyboardEvent;
 
@@ -11,11 +11,11 @@ const LABEL: &str = "Search commands";
 
 pub fn commands(app: App) -> Vec<AnyView> {
     let (query, position) = (RwSignal::new(String::new()), RwSignal::new(0));
-    let found = Memo::new(move |_| app.look(|desk| search(&query.get(), desk)));
+    let found = Memo::new(move |_| app.look(|ui| search(&query.get(), ui)));
     let chosen = Memo::new(move |_| found.with(|found| found.get(position.get()).copied()));
     let run = move |index: usize| {
-        app.at_desk(Desk::hand_back);
-        app.at_desk(|desk| ACTIONS[index].perform(desk));
+        app.update_ui(EditorUi::hand_back);
+        app.update_ui(|ui| ACTIONS[index].perform(ui));
     };
     let key_down = move |event: KeyboardEvent| {
         let count = found.with_untracked(Vec::len).max(1);
@@ -30,7 +30,7 @@ pub fn commands(app: App) -> Vec<AnyView> {
     };
     let row = move |index: u64| {
         let (index, action) = (index as usize, &ACTIONS[index as usize]);
-        let status = app.look(|desk| action.status(desk));
+        let status = app.look(|ui| action.status(ui));
         view! {
             <div role="option" id=format!("command-{index}") aria-disabled=(!status.applies).to_string()
                 aria-selected=move || (chosen.get() == Some(index)).to_string() on:click=move |_| run(index)>

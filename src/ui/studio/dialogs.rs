@@ -9,19 +9,19 @@ use crate::platform::browser::find;
 use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
 use icondata_lu::LuX;
 use leptos::prelude::*;
-use pixel_duet_core::edit::{Dialog, Holder};
-use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::edit::{Dialog, InputOwner};
+use pixel_duet_core::gesture::EditorUi;
 use web_sys::{Event, HtmlElement, KeyboardEvent};
 
 pub fn dialog(app: App) -> AnyView {
     let element = NodeRef::<leptos::html::Dialog>::new();
-    let shown = Memo::new(move |_| match app.holder.get() {
+    let shown = Memo::new(move |_| match app.input_owner.get() {
         // Another file starts the import dialog afresh.
-        Holder::Dialog(Dialog::Import, opening) => {
-            Some((Dialog::Import, opening, app.importing.preview.with(|import| import.number)))
+        InputOwner::Dialog(Dialog::Import, epoch) => {
+            Some((Dialog::Import, epoch, app.importing.preview.with(|import| import.number)))
         }
-        holder @ Holder::Dialog(dialog, opening) => {
-            Some((dialog, if holder.belongs_to_document() { opening } else { 0 }, 0))
+        input_owner @ InputOwner::Dialog(dialog, epoch) => {
+            Some((dialog, if input_owner.belongs_to_document() { epoch } else { 0 }, 0))
         }
         _ => None,
     });
@@ -46,8 +46,8 @@ pub fn dialog(app: App) -> AnyView {
     });
     let content = each(move || Vec::from_iter(shown.get().map(|_| showings.get())), move |_| content(app));
     let close = move || {
-        if app.holder.get_untracked().dialog().is_some() {
-            app.at_desk(Desk::hand_back);
+        if app.input_owner.get_untracked().dialog().is_some() {
+            app.update_ui(EditorUi::hand_back);
         }
     };
     // `close` comes a frame after Escape, and a key pressed in between would be lost.
@@ -64,27 +64,27 @@ pub fn dialog(app: App) -> AnyView {
 }
 
 fn content(app: App) -> AnyView {
-    let Holder::Dialog(dialog, opening) = app.holder.get() else { return ().into_any() };
+    let InputOwner::Dialog(dialog, epoch) = app.input_owner.get() else { return ().into_any() };
     let (title, body, first) = match dialog {
         Dialog::Library => ("Library", library::library(app), ".heading button"),
         Dialog::NewDocument => ("New document", document_dialogs::new_document(app), "input"),
         Dialog::Import => ("Import", import_dialog::import(app), ".primary:enabled"),
-        Dialog::Export => ("Export", export_dialog::export(app, opening), ".primary:enabled"),
-        Dialog::Resize => ("Canvas size", document_dialogs::resize(app, opening), "input"),
-        Dialog::Tags => ("Tags", tags_dialog::tags(app, opening), "input"),
-        Dialog::Grid => ("Grid spacing", sprite_dialogs::grid(app, opening), "input"),
-        Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, opening), "input"),
-        Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, opening), "input"),
+        Dialog::Export => ("Export", export_dialog::export(app, epoch), ".primary:enabled"),
+        Dialog::Resize => ("Canvas size", document_dialogs::resize(app, epoch), "input"),
+        Dialog::Tags => ("Tags", tags_dialog::tags(app, epoch), "input"),
+        Dialog::Grid => ("Grid spacing", sprite_dialogs::grid(app, epoch), "input"),
+        Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, epoch), "input"),
+        Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, epoch), "input"),
         Dialog::Commands => ("Commands", commands::commands(app), "input"),
-        Dialog::Effect(effect) => (effect.name(), effect_dialog::effect(app, opening, effect), ".primary"),
-        Dialog::Scale => ("Scale the sprite", artist_dialogs::scale(app, opening), "input"),
-        Dialog::Ramp => ("Make a ramp", artist_dialogs::ramp(app, opening), ".fields input"),
+        Dialog::Effect(effect) => (effect.name(), effect_dialog::effect(app, epoch, effect), ".primary"),
+        Dialog::Scale => ("Scale the sprite", artist_dialogs::scale(app, epoch), "input"),
+        Dialog::Ramp => ("Make a ramp", artist_dialogs::ramp(app, epoch), ".fields input"),
         Dialog::Onion => ("Onion skin", artist_dialogs::onion(app), "input"),
-        Dialog::Reference => ("Place the reference", artist_dialogs::reference(app, opening), "input"),
-        Dialog::Versions => ("Versions", versions_dialog::versions(app, opening), "input"),
+        Dialog::Reference => ("Place the reference", artist_dialogs::reference(app, epoch), "input"),
+        Dialog::Versions => ("Versions", versions_dialog::versions(app, epoch), "input"),
         Dialog::Share => ("Share", share_dialog::share(app), ".heading button"),
         Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
-        Dialog::Note => ("Pin a note", notes::writing(app, opening), "input"),
+        Dialog::Note => ("Pin a note", notes::writing(app, epoch), "input"),
         Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
         // Not Cancel, which a second press of Enter would hit.
         Dialog::Working => ("Working", working(app), "progress"),
@@ -96,7 +96,7 @@ fn content(app: App) -> AnyView {
         <div class="heading">
             <h2 id="dialog-title">{title}</h2>
             {offered_file(app.notices)}
-            {Button::icon(LuX, "Close").key("Escape").on(|| app.at_desk(Desk::hand_back))}
+            {Button::icon(LuX, "Close").key("Escape").on(|| app.update_ui(EditorUi::hand_back))}
         </div>
         <div class="body" role="group" aria-labelledby="dialog-title" tabindex="0" on:keydown=submit_on_enter>{body}</div>
         {toast(app.notices)}
@@ -120,15 +120,15 @@ fn working(app: App) -> Vec<AnyView> {
         view! { <progress aria-labelledby="dialog-title" tabindex="-1" value=move || app.progress.get()></progress> }
             .into_any(),
         note("Nothing changes until it is done."),
-        group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.at_desk(Desk::hand_back))]),
+        group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.update_ui(EditorUi::hand_back))]),
     ]
 }
 
 fn question(app: App) -> Vec<AnyView> {
-    let question = app.look(|desk| desk.question().unwrap_or_default().to_owned());
+    let question = app.look(|ui| ui.question().unwrap_or_default().to_owned());
     let actions = vec![
-        Button::text("Cancel").class("outlined").on(|| app.at_desk(Desk::hand_back)),
-        Button::text("Go ahead").class("primary").on(|| app.at_desk(Desk::consent)),
+        Button::text("Cancel").class("outlined").on(|| app.update_ui(EditorUi::hand_back)),
+        Button::text("Go ahead").class("primary").on(|| app.update_ui(EditorUi::consent)),
     ];
     vec![view! { <p>{question}</p> }.into_any(), note("Undo brings it back."), group("actions", actions)]
 }

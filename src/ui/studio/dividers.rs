@@ -46,8 +46,8 @@ impl Divider {
     pub fn view(&'static self, app: App) -> AnyView {
         let size = move || (self.size)(&mut app.preferences.get()).unwrap_or(self.usual);
         let set = move |size: Option<i32>| {
-            app.at_desk(|desk| {
-                *(self.size)(&mut desk.preferences) = size.map(|size| size.clamp(self.least, self.most))
+            app.update_ui(|ui| {
+                *(self.size)(&mut ui.preferences) = size.map(|size| size.clamp(self.least, self.most))
             })
         };
         let drag = move |event: PointerEvent| {

@@ -1,10 +1,10 @@
 //! The dialogs for a new document and the canvas size.
 
 use super::App;
-use crate::ui::widgets::{Button, Following, choice_for, group, name_for, names, note, number_for};
+use crate::ui::widgets::{Button, LiveNumber, choice_for, group, name_for, names, note, number_for};
 use leptos::prelude::*;
 use pixel_duet_core::document::{Document, MAX_SIDE};
-use pixel_duet_core::edit::{Arrangement, Opening};
+use pixel_duet_core::edit::{DocumentEpoch, StructureEdit};
 use pixel_duet_core::ensure;
 use pixel_duet_core::geometry::{Rect, point};
 
@@ -48,19 +48,19 @@ pub fn new_document(app: App) -> Vec<AnyView> {
     ]
 }
 
-pub fn resize(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn resize(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let [width, height] =
-        [Rect::width, Rect::height].map(|side| Following::new(move || side(app.structure.get().bounds)));
+        [Rect::width, Rect::height].map(|side| LiveNumber::new(move || side(app.structure.get().bounds)));
     let anchor = RwSignal::new(ANCHORS.len() / 2);
     let seen = app.document().bounds;
     let apply = move || {
         let (width, height, anchor) = (width.value(), height.value(), anchor.get_untracked() as i32);
-        app.perform_in(opening, move |desk| {
-            let old = desk.document().bounds;
+        app.perform_in(epoch, move |ui| {
+            let old = ui.document().bounds;
             let was_no_crop = (seen.width()..old.width()).contains(&width)
                 || (seen.height()..old.height()).contains(&height);
             ensure!(
-                !was_no_crop || desk.session.consented,
+                !was_no_crop || ui.session.consented,
                 NeedsConsent,
                 "The canvas has grown to {}×{} meanwhile, so this will crop it.",
                 old.width(),
@@ -68,8 +68,8 @@ pub fn resize(app: App, opening: Opening) -> Vec<AnyView> {
             );
             let shift =
                 point((old.width() - width) * (anchor % 3) / 2, (old.height() - height) * (anchor / 3) / 2);
-            desk.arrange(Arrangement::Resize(Rect::sized(old.origin() + shift, width, height)))?;
-            desk.hand_back();
+            ui.arrange(StructureEdit::Resize(Rect::sized(old.origin() + shift, width, height)))?;
+            ui.hand_back();
             Ok(())
         });
     };

@@ -5,10 +5,10 @@ use super::sprite_dialogs::and_close;
 use crate::ui::widgets::{Button, choice, color_among, group, names, note, number, slider, text};
 use leptos::prelude::*;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::edit::{Effect as Kind, Opening, art_colors};
-use pixel_duet_core::gesture::{Scope, Tuning};
+use pixel_duet_core::edit::{DocumentEpoch, ImageEffect as Kind, art_colors};
+use pixel_duet_core::gesture::{EffectScope, EffectSettings};
 
-const SCOPES: [Scope; 3] = [Scope::Cel, Scope::Range, Scope::Everything];
+const SCOPES: [EffectScope; 3] = [EffectScope::Cel, EffectScope::Range, EffectScope::Everything];
 const MAX_OFFSET: i32 = 256;
 const MAX_CHOICES: usize = 256;
 
@@ -21,25 +21,25 @@ fn choices(own: [Color; 2], others: &[Color]) -> Vec<Color> {
     colors
 }
 
-pub fn effect(app: App, opening: Opening, kind: Kind) -> Vec<AnyView> {
-    let (start, document) = (app.look(|desk| desk.tuning(kind)), app.document());
+pub fn effect(app: App, epoch: DocumentEpoch, kind: Kind) -> Vec<AnyView> {
+    let (start, document) = (app.look(|ui| ui.tuning(kind)), app.document());
     let tuning = RwSignal::new(start);
-    let change = move |is_final: bool, change: &dyn Fn(&mut Tuning)| {
+    let change = move |is_final: bool, change: &dyn Fn(&mut EffectSettings)| {
         tuning.update(change);
-        app.at_desk(|desk| desk.preview_effect(kind, tuning.get_untracked(), !is_final));
+        app.update_ui(|ui| ui.preview_effect(kind, tuning.get_untracked(), !is_final));
     };
     crate::platform::browser::after(0, move || _ = tuning.try_get_untracked().map(|_| change(true, &|_| ())));
     let color = move |label, index: usize, others: &[Color]| {
         let set = move |color| change(true, &|tuning| tuning.colors[index] = color);
         color_among(label, &choices(start.colors, others), move || tuning.get().colors[index], set)
     };
-    let switch = move |label: &'static str, field: fn(&mut Tuning) -> &mut bool| {
+    let switch = move |label: &'static str, field: fn(&mut EffectSettings) -> &mut bool| {
         Button::text(label)
             .class("chip")
             .pressed(move || *field(&mut tuning.get()))
             .on(move || change(true, &|tuning| *field(tuning) ^= true))
     };
-    let offset = move |label, field: fn(&mut Tuning) -> &mut i32| {
+    let offset = move |label, field: fn(&mut EffectSettings) -> &mut i32| {
         number(
             label,
             -MAX_OFFSET..=MAX_OFFSET,
@@ -47,7 +47,7 @@ pub fn effect(app: App, opening: Opening, kind: Kind) -> Vec<AnyView> {
             move |value| change(true, &|tuning| *field(tuning) = value),
         )
     };
-    let level = move |label, most: i32, field: fn(&mut Tuning) -> &mut i32| {
+    let level = move |label, most: i32, field: fn(&mut EffectSettings) -> &mut i32| {
         let get = move || *field(&mut tuning.get());
         let set = move |value, is_final| change(is_final, &|tuning| *field(tuning) = value);
         group(
@@ -98,7 +98,7 @@ pub fn effect(app: App, opening: Opening, kind: Kind) -> Vec<AnyView> {
     );
     let apply = move || {
         let tuning = tuning.get_untracked();
-        and_close(app, opening, move |desk| desk.apply_effect(kind, tuning));
+        and_close(app, epoch, move |ui| ui.apply_effect(kind, tuning));
     };
     vec![
         group("previewing", body),

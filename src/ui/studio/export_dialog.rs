@@ -7,10 +7,10 @@ use pixel_duet_core::document::exchange::{
     Export, ExportChoices, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, Sizing, nothing_to_export,
 };
 use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
-use pixel_duet_core::edit::Opening;
+use pixel_duet_core::edit::DocumentEpoch;
 use pixel_duet_core::error::{Result, counted, plain};
 use pixel_duet_core::geometry::{Mask, Rect};
-use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::EditorUi;
 
 const FORMATS: [&str; 7] = [
     "PNG",
@@ -25,9 +25,9 @@ const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
 const PREVIEW_SIDE: i32 = 256;
 
 /// What can be exported, by name: a region, and its shape if that is no rectangle.
-fn areas(desk: &Desk) -> Vec<(&'static str, Rect, Option<Mask>)> {
-    let document = desk.document();
-    let selection = desk.session.selection_mask().map(|mask| mask.clip(document.bounds));
+fn areas(ui: &EditorUi) -> Vec<(&'static str, Rect, Option<Mask>)> {
+    let document = ui.document();
+    let selection = ui.session.selection_mask().map(|mask| mask.clip(document.bounds));
     let selection = selection.and_then(|mask| Some(("Selection", mask.bounds()?, Some(mask))));
     let art = Rect::around(document.frame_ids().filter_map(|frame| document.stack(frame).bounds()));
     let (canvas, art) =
@@ -74,7 +74,7 @@ fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: 
     group("fields", fields)
 }
 
-pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let document = app.document();
     let areas = app.look(areas);
     let labels: Vec<&str> = areas.iter().map(|(label, ..)| *label).collect();
@@ -82,7 +82,7 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
     let tags = document.tags.iter().map(|tag| format!("Tag: {}", plain(&tag.name)));
     let ranges: Vec<String> = ["All frames".to_owned()].into_iter().chain(tags).collect();
 
-    let (last, whole) = (app.look(|desk| desk.export_choices.clone()), Export::whole(&document));
+    let (last, whole) = (app.look(|ui| ui.export_choices.clone()), Export::whole(&document));
     let (own_name, usual_columns) = (plain(&document.name), whole.grid()[0]);
     let (format, name) = (RwSignal::new(last.format), RwSignal::new(last.name.unwrap_or(own_name.clone())));
     // A selection comes first, and says more about what is wanted now than the last export does.
@@ -187,12 +187,12 @@ pub fn export(app: App, opening: Opening) -> Vec<AnyView> {
         .class("primary")
         .disabled(move || verdict.with(Result::is_err))
         .submits(move || {
-            if app.notices.check(app.look(|desk| desk.session.ensure_still_open(opening))).is_some() {
+            if app.notices.check(app.look(|ui| ui.session.ensure_still_open(epoch))).is_some() {
                 let export = request.get_untracked();
-                app.at_desk(|desk| desk.export_choices = choices(&export));
+                app.update_ui(|ui| ui.export_choices = choices(&export));
                 app.files.export(app.document(), export);
             }
-            app.at_desk(Desk::hand_back);
+            app.update_ui(EditorUi::hand_back);
         });
     let shown = Memo::new(move |_| {
         request.with(|export| (export.frames[0], export.region, export.shape.clone(), export.layers.clone()))

@@ -1,14 +1,14 @@
 //! Lines over the canvas: the grid, slices, the brush outline, the marquee, mirror axes and the agent's flash.
 //! They are elements, so moving the pointer repaints no pixel.
 
-use super::{App, company, handles, notes, slices};
+use super::{App, handles, notes, peers, slices};
 use crate::platform::browser::window;
 use pixel_duet_core::document::Grid;
 use pixel_duet_core::geometry::{Mask, Rect, point};
 use pixel_duet_core::gesture::arrow;
-use pixel_duet_core::gesture::tools::Role;
+use pixel_duet_core::gesture::tools::ToolRole;
 
-use crate::store::studio::Outline;
+use crate::store::studio::MaskOutline;
 use crate::ui::widgets::{each, when};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
@@ -25,7 +25,7 @@ fn grid_lines(app: App) -> Option<String> {
         .intersect(app.structure.get().bounds)
         .filter(|_| view.css_scale() * f64::from(width.min(height)) >= LEAST_CELL)?;
     let cells = grid.snapped(area);
-    if app.look(|desk| desk.session.is_isometric()) {
+    if app.look(|ui| ui.session.is_isometric()) {
         return Some(diamonds(area, cells, grid));
     }
     let upright = (cells.left..=area.right)
@@ -65,18 +65,18 @@ fn placed(app: App) -> String {
 pub fn guides(app: App) -> AnyView {
     let brush = Memo::new(move |_| {
         let (settings, _) = (app.settings.get(), app.brush.get());
-        app.look(|desk| settings.tool.tip(&desk.session, &settings))
+        app.look(|ui| settings.tool.tip(&ui.session, &settings))
     });
-    let cells = Memo::new(move |_| app.grid.get().filter(|_| app.role.get() == Role::Tiles));
+    let cells = Memo::new(move |_| app.grid.get().filter(|_| app.role.get() == ToolRole::Tiles));
     let tip = move || {
         let cell = |grid: Grid| Mask::from(Rect::sized(point(0, 0), grid.0.width(), grid.0.height()));
-        Outline::of(&cells.get().map_or_else(|| brush.get(), cell)).map(|outline| outline.path)
+        MaskOutline::of(&cells.get().map_or_else(|| brush.get(), cell)).map(|outline| outline.path)
     };
     let corner_of = move |at| cells.get().map_or(at, |grid| grid.snapped(Rect::between(at, at)).origin());
     let aimed = move || {
         app.cursor
             .get()
-            .filter(|_| app.role.get() != Role::Pans && app.settings.get().tool.role != Role::Moves)
+            .filter(|_| app.role.get() != ToolRole::Pans && app.settings.get().tool.role != ToolRole::Moves)
     };
     let position = move || {
         let [left, top] = aimed()
@@ -91,7 +91,7 @@ pub fn guides(app: App) -> AnyView {
             <g transform=move || placed(app)>
                 <path class="grid" class:slanted=move || app.structure.get().isometric d=move || grid_lines(app) />
                 {slices::outlines(app)}
-                {company::selections(app)}
+                {peers::selections(app)}
                 <path class="light" d=marquee /><path class="dark dashed" d=marquee />
             </g>
         </svg>
@@ -102,7 +102,7 @@ pub fn guides(app: App) -> AnyView {
         </svg>
         {handles::handles(app)}
         {notes::pins(app)}
-        {company::cursors(app)}
+        {peers::cursors(app)}
         {flash(app)}
         {when(|| app.settings.get().mirror_left_right, move || axis(app, 0))}
         {when(|| app.settings.get().mirror_top_bottom, move || axis(app, 1))}

@@ -3,7 +3,7 @@
 use super::App;
 use super::share_dialog::refusal;
 use crate::platform::browser::window;
-use crate::platform::network::Sockets;
+use crate::platform::network::BrowserNetwork;
 use crate::platform::webmcp::Registration;
 use crate::store::studio::Connection;
 use crate::ui::widgets::{Button, group, link, link_field, live, note};
@@ -43,7 +43,7 @@ pub fn keys() -> Vec<AnyView> {
 
 /// The link names the relay and not this site, since that is where the agent connects.
 fn invitation(app: App) -> AnyView {
-    let Some(site) = Sockets::of_page().map(|sockets| sockets.site()) else {
+    let Some(site) = BrowserNetwork::of_page().map(|sockets| sockets.site()) else {
         return note(
             "Then ask the agent for a link, and open that. This site has no relay through which it could join you here.",
         );

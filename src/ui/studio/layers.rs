@@ -1,5 +1,5 @@
 use super::bars::{buttons, menu_button};
-use super::{App, company, section, tiles};
+use super::{App, peers, section, tiles};
 use crate::ui::widgets::{
     Axis, Button, choice, each, focus_soon, group, hold_still, icon, live, name_in_place, picture,
     release_focus, reorderable, reveal_soon, slider, text, when,
@@ -12,7 +12,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use pixel_duet_core::color::Blend;
 use pixel_duet_core::document::{Layer, LayerId, Place, Stack};
-use pixel_duet_core::edit::{Arrangement, LayerSettings, Menu};
+use pixel_duet_core::edit::{LayerSettings, Menu, StructureEdit};
 use pixel_duet_core::error::plain;
 use pixel_duet_core::gesture::actions::Bar;
 
@@ -24,7 +24,7 @@ fn layer_of(app: App, id: LayerId) -> Layer {
 
 pub fn layers(app: App) -> AnyView {
     let current = move || app.place.get().layer;
-    let setting = move |settings: LayerSettings| Arrangement::SetLayer(untrack(current), settings);
+    let setting = move |settings: LayerSettings| StructureEdit::SetLayer(untrack(current), settings);
     let blend = choice(
         "Blend",
         Blend::NAMES.map(|name| name.replace('-', " ")).into(),
@@ -34,9 +34,9 @@ pub fn layers(app: App) -> AnyView {
         },
     );
     let set_opacity = move |percent: i32, is_final: bool| {
-        let arrangement =
+        let structure_edit =
             setting(LayerSettings { opacity: Some(Layer::opacity_of(percent as u8)), ..Default::default() });
-        app.at_desk(|desk| desk.try_out(arrangement, is_final))
+        app.update_ui(|ui| ui.try_out(structure_edit, is_final))
     };
     let opacity = slider("Opacity", 0..=100, move || layer_of(app, current()).percent().into(), set_opacity);
     let whereabouts =
@@ -102,7 +102,7 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
     let layer = Memo::new(move |_| layer_of(app, id));
     let (is_current, renaming) =
         (Memo::new(move |_| app.place.get().layer == id), Memo::new(move |_| renamed.get() == Some(id)));
-    let set = move |settings: LayerSettings| app.arrange(Arrangement::SetLayer(id, settings));
+    let set = move |settings: LayerSettings| app.arrange(StructureEdit::SetLayer(id, settings));
     let select = view! {
         <button
             type="button"
@@ -115,7 +115,7 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
             on:click=move |event| {
                 release_focus(&event);
                 let extends = event.shift_key();
-                app.perform(move |desk| if extends { desk.extend_to(None, Some(id)) } else { desk.go_to(None, Some(id)) });
+                app.perform(move |ui| if extends { ui.extend_to(None, Some(id)) } else { ui.go_to(None, Some(id)) });
             }
             on:dblclick=move |_| renamed.set(Some(id))
         >
@@ -160,7 +160,7 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
         indent.into_any(),
         when(move || layer.get().is_group(), fold),
         select.into_any(),
-        company::marks(app, move |place| place.layer == id),
+        peers::marks(app, move |place| place.layer == id),
         live(move || {
             layer.with(badge).map(|(badge, meaning)| view! { <span class="badge" role="img" aria-label=meaning title=meaning>{icon(badge)}</span> }).into_any()
         }),
@@ -184,5 +184,5 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
             }),
     ];
     let index = move || app.structure.get().layer_index(id).unwrap_or(0);
-    reorderable("layer", index, move |to| app.perform(move |desk| desk.drop_layer(id, to)), content)
+    reorderable("layer", index, move |to| app.perform(move |ui| ui.drop_layer(id, to)), content)
 }

@@ -11,8 +11,8 @@ use crate::ui::widgets::{
 use icondata_lu::{LuArchive, LuCopy, LuFolder, LuFolderInput, LuPlus, LuRefreshCw, LuTrash2};
 use leptos::prelude::*;
 use pixel_duet_core::error::{counted, plain};
-use pixel_duet_core::replica::Card;
-use pixel_duet_core::replica::library::Listed;
+use pixel_duet_core::replica::DocumentSummary;
+use pixel_duet_core::replica::library::StoredDocument;
 use std::collections::{BTreeSet, HashMap};
 use web_sys::KeyboardEvent;
 
@@ -21,7 +21,7 @@ const KEPT: &str =
 const AT_RISK: &str = "This browser may delete your documents when its disk fills, and Safari does after seven days \
     without a visit. Back up saves them all as one ZIP, which Import restores.";
 
-pub fn key_of(entry: &Listed) -> u64 {
+pub fn key_of(entry: &StoredDocument) -> u64 {
     xxhash_rust::xxh3::xxh3_64(entry.id.as_bytes())
 }
 
@@ -33,7 +33,7 @@ pub fn library(app: App) -> Vec<AnyView> {
         is_listed.try_set(true);
         app.library.make_missing_thumbnails().await;
     });
-    let entries = Memo::new(move |_| -> HashMap<u64, Listed> {
+    let entries = Memo::new(move |_| -> HashMap<u64, StoredDocument> {
         app.library.entries.get().into_iter().map(|entry| (key_of(&entry), entry)).collect()
     });
     // Cards keep their places while the dialog is open, and a copy comes after its original.
@@ -64,7 +64,7 @@ pub fn library(app: App) -> Vec<AnyView> {
         Memo::new(move |_| Some(chosen.get()).filter(|name| folders.with(|folders| folders.contains(name))));
     let found = Memo::new(move |_| -> Vec<u64> {
         let (query, folder) = (query.get(), folder.get());
-        let is_wanted = |entry: &Listed| {
+        let is_wanted = |entry: &StoredDocument| {
             entry.matches(&query) && folder.as_ref().is_none_or(|name| name == entry.folder())
         };
         entries.with(|entries| {
@@ -151,13 +151,18 @@ fn folder_field(app: App, id: String, folder: String, close: impl Fn() + Copy + 
         .into_any()
 }
 
-fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Option<u64>>) -> AnyView {
+fn card(
+    app: App,
+    key: u64,
+    entry: Memo<Option<StoredDocument>>,
+    copied: StoredValue<Option<u64>>,
+) -> AnyView {
     let id = StoredValue::new(entry.get_untracked().map(|entry| entry.id).unwrap_or_default());
     let name =
         move || entry.with(|entry| entry.as_ref().map(|entry| plain(entry.name())).unwrap_or_default());
     let facts = move || {
-        let words = |Listed { card, sharing, .. }| {
-            let card: Card = card?;
+        let words = |StoredDocument { summary, sharing, .. }| {
+            let card: DocumentSummary = summary?;
             let more = if sharing.is_handed_out { "shared".into() } else { counted(card.frames, "frame") };
             Some(format!("{}×{} · {more}", card.size[0], card.size[1]))
         };
@@ -185,7 +190,7 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
             });
         let delete = Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || {
             // The bin is its own way back, so only what cannot go there needs a question.
-            let is_unreadable = entry.get_untracked().is_some_and(|entry| entry.card.is_none());
+            let is_unreadable = entry.get_untracked().is_some_and(|entry| entry.summary.is_none());
             if is_unreadable || matches!(app.documents.save_state.get_untracked(), SaveState::Failed { .. }) {
                 return confirm(true);
             }
@@ -210,7 +215,7 @@ fn card(app: App, key: u64, entry: Memo<Option<Listed>>, copied: StoredValue<Opt
                 aria-current=move || app.library.entries.with(|entries| entries.first().is_some_and(|open| key_of(open) == key).to_string())
                 on:click=move |_| app.library.open_document(id.get_value())
             >
-                {picture("", move || entry.get()?.card?.thumbnail())}
+                {picture("", move || entry.get()?.summary?.thumbnail())}
             </button>
             <div class="titled">
                 {name_in_place(app.notices, "Rename", name, move |name| app.library.rename_document(id.get_value(), name))}

@@ -5,7 +5,6 @@ mod artist_dialogs;
 mod bars;
 mod color;
 mod commands;
-mod company;
 mod dialogs;
 mod dividers;
 mod document_dialogs;
@@ -20,6 +19,7 @@ mod library;
 mod notes;
 mod page_events;
 mod palette;
+mod peers;
 mod share_dialog;
 mod slices;
 mod sprite_dialogs;
@@ -34,12 +34,12 @@ mod top_bar;
 mod versions_dialog;
 
 use super::widgets::{Button, group, when};
-use crate::platform::browser::{Pace, after_next_frame, drop_fragment, pause, spawn, window};
+use crate::platform::browser::{SliceTimer, after_next_frame, drop_fragment, pause, spawn, window};
 use crate::store::studio::Studio;
 use icondata_lu::LuX;
 use leptos::prelude::*;
-use pixel_duet_core::edit::{Dialog, Holder};
-use pixel_duet_core::gesture::Sheet;
+use pixel_duet_core::edit::{Dialog, InputOwner};
+use pixel_duet_core::gesture::PhoneSheet;
 use pixel_duet_core::gesture::tools::SLICE;
 
 type App = &'static Studio;
@@ -107,10 +107,10 @@ struct Parts {
 impl Parts {
     /// A stroke that has begun goes first. Each pause costs a frame, so there are few.
     async fn build(self, app: App) {
-        let mut pace = Pace::with_slices_of(80);
+        let mut pace = SliceTimer::with_slices_of(80);
         for built in 1..=self.count.get_value() {
             pace.give_way().await;
-            while app.holder.get_untracked() == Holder::Gesture {
+            while app.input_owner.get_untracked() == InputOwner::Gesture {
                 pause(50).await;
             }
             self.built.set(built);
@@ -126,8 +126,8 @@ fn later(app: App, build: fn(App) -> AnyView) -> AnyView {
     when(move || parts.built.get() > number, move || build(app))
 }
 
-fn show_sheet(app: App, sheet: Option<Sheet>) {
-    app.at_desk(|desk| desk.sheet = sheet);
+fn show_sheet(app: App, sheet: Option<PhoneSheet>) {
+    app.update_ui(|ui| ui.sheet = sheet);
 }
 
 /// A part of the side panel, which on a phone is a sheet.

@@ -5,7 +5,7 @@ use crate::platform::browser::window;
 use crate::ui::widgets::{Button, each, group, note, release_focus};
 use leptos::prelude::*;
 use pixel_duet_core::document::{MAX_NOTE, Note};
-use pixel_duet_core::edit::{Arrangement, Opening};
+use pixel_duet_core::edit::{DocumentEpoch, StructureEdit};
 use pixel_duet_core::error::plain;
 use pixel_duet_core::gesture::tools::NOTE;
 
@@ -44,9 +44,9 @@ pub fn list(app: App) -> AnyView {
         let visit = move |event: web_sys::MouseEvent| {
             release_focus(&event);
             if let Some((_, Note { frame, region, .. })) = own.get_untracked() {
-                app.perform(move |desk| {
-                    desk.sheet = None;
-                    desk.go_to(Some(frame), None)
+                app.perform(move |ui| {
+                    ui.sheet = None;
+                    ui.go_to(Some(frame), None)
                 });
                 app.view.point_out(region, true);
             }
@@ -69,7 +69,7 @@ pub fn list(app: App) -> AnyView {
                     <span>{move || own.get().map(|(_, note)| plain(&note.text))}</span>
                     <small>{detail}</small>
                 </button>
-                {Button::text("Done").class("outlined").on(move || app.arrange(Arrangement::MarkNote(id, true)))}
+                {Button::text("Done").class("outlined").on(move || app.arrange(StructureEdit::MarkNote(id, true)))}
             </div>
         }
         .into_any()
@@ -80,7 +80,7 @@ pub fn list(app: App) -> AnyView {
     )
 }
 
-pub fn writing(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn writing(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let typed = RwSignal::new(String::new());
     let field = view! {
         <label class="field wide">
@@ -93,7 +93,7 @@ pub fn writing(app: App, opening: Opening) -> Vec<AnyView> {
         .disabled(move || typed.with(|typed| typed.trim().is_empty()))
         .on(move || {
             let text = typed.get_untracked().replace(char::is_control, " ");
-            app.perform_in(opening, move |desk| desk.pin_note(&text).map(|()| desk.hand_back()));
+            app.perform_in(epoch, move |ui| ui.pin_note(&text).map(|()| ui.hand_back()));
         });
     vec![
         group("fields", vec![field.into_any(), pin]),

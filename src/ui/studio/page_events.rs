@@ -1,13 +1,13 @@
-//! Keys, paste, drop and focus, wherever on the page they happen. Who gets them is the desk's to say.
+//! Keys, paste, drop and focus, wherever on the page they happen. Who gets them is the editor UI's to say.
 
 use super::App;
 use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
 use crate::platform::transfer;
-use crate::store::studio::Source;
+use crate::store::studio::ImportSource;
 use crate::ui::widgets::{closest, swallow_echoes};
-use pixel_duet_core::edit::{Dialog, Holder};
+use pixel_duet_core::edit::{Dialog, InputOwner};
 use pixel_duet_core::gesture::actions::{self, KeyUse};
-use pixel_duet_core::gesture::{Desk, Focus, KeyPress};
+use pixel_duet_core::gesture::{EditorUi, Focus, KeyPress};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
 
@@ -26,13 +26,13 @@ fn files_in(data: Option<DataTransfer>) -> Vec<File> {
 pub fn listen_to_page(app: App) {
     let window = window();
     swallow_echoes(move || {
-        app.at_desk(Desk::cancel_gesture);
+        app.update_ui(EditorUi::cancel_gesture);
     });
     listen(&window, "keydown", move |event: KeyboardEvent| key_down(app, &event));
     listen(&window, "keyup", move |event: KeyboardEvent| {
         let key = event.key();
         if matches!(key.as_str(), " " | "Enter" | "Shift") {
-            app.at_desk(|desk| desk.key_up(&key));
+            app.update_ui(|ui| ui.key_up(&key));
         }
     });
     // Not every browser takes the focus from a field when a button is pressed, and what was typed must apply first.
@@ -43,38 +43,40 @@ pub fn listen_to_page(app: App) {
     });
     intercept("pointerdown", move |event: Event| {
         if is_in(&event, DRAGGED_CONTROLS) {
-            app.at_desk(|desk| desk.session.is_dragging = true);
+            app.update_ui(|ui| ui.session.is_dragging = true);
         }
     });
     for name in ["pointerup", "pointercancel"] {
         listen(&window, name, move |_: Event| {
             // A slider that is dragged back to its start sends no change.
-            if app.look(|desk| desk.trial.is_some() || desk.session.is_dragging) {
-                app.at_desk(|desk| (desk.trial, desk.session.is_dragging) = (None, false));
+            if app.look(|ui| ui.trial.is_some() || ui.session.is_dragging) {
+                app.update_ui(|ui| (ui.trial, ui.session.is_dragging) = (None, false));
             }
         });
     }
     listen(&window, "focusin", move |_: Event| app.note_focus());
     listen(&window, "focusout", move |_: Event| after(0, move || app.note_focus()));
-    listen(&window, "blur", move |_: Event| app.at_desk(Desk::let_go));
+    listen(&window, "blur", move |_: Event| app.update_ui(EditorUi::let_go));
     // A hidden page may never run again, so a shape that waits is kept now.
     listen(&page(), "visibilitychange", move |_: Event| {
-        app.at_desk(|desk| {
-            desk.let_go();
-            desk.finish_gesture();
+        app.update_ui(|ui| {
+            ui.let_go();
+            ui.finish_gesture();
         })
     });
     listen(&window, "paste", move |event: ClipboardEvent| {
         app.note_focus();
-        match (app.look(Desk::holder), files_in(event.clipboard_data()).into_iter().next()) {
-            (holder, Some(file)) if holder.is_canvas() && !transfer::is_copying() => {
-                app.importing.receive(file, Source::Pasted)
+        match (app.look(EditorUi::input_owner), files_in(event.clipboard_data()).into_iter().next()) {
+            (input_owner, Some(file)) if input_owner.is_canvas() && !transfer::is_copying() => {
+                app.importing.receive(file, ImportSource::Pasted)
             }
-            (holder, _) if holder.is_canvas() => app.perform(Desk::paste),
-            (Holder::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
-                app.importing.receive(file, Source::Chosen)
+            (input_owner, _) if input_owner.is_canvas() => app.perform(EditorUi::paste),
+            (InputOwner::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
+                app.importing.receive(file, ImportSource::Chosen)
             }
-            (Holder::Dialog(Dialog::Library, _), Some(file)) => app.importing.receive(file, Source::Chosen),
+            (InputOwner::Dialog(Dialog::Library, _), Some(file)) => {
+                app.importing.receive(file, ImportSource::Chosen)
+            }
             _ => {}
         }
     });
@@ -119,7 +121,7 @@ fn key_down(app: App, event: &KeyboardEvent) {
         () if is_in(event, "button, a, select, input") => Focus::Button,
         () => Focus::Page,
     };
-    if app.at_desk(|desk| desk.key_down(press, focus, random())) {
+    if app.update_ui(|ui| ui.key_down(press, focus, random())) {
         event.prevent_default();
     }
 }

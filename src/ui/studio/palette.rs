@@ -24,7 +24,7 @@ pub fn palette(app: App) -> AnyView {
             reveal_soon(".swatches.scrolls [aria-pressed=true]");
         }
     });
-    let move_swatch = move |from: usize, to: usize| app.perform(move |desk| desk.move_swatch(from, Some(to)));
+    let move_swatch = move |from: usize, to: usize| app.perform(move |ui| ui.move_swatch(from, Some(to)));
     let swatches = each(
         move || (0..colors.with(Vec::len) as u64).collect(),
         move |index| {
@@ -53,7 +53,7 @@ pub fn palette(app: App) -> AnyView {
             "row choosing",
             vec![
                 text("grow", || "Choosing a ramp".into()),
-                done.on(|| app.at_desk(|desk| desk.picks_ramp = false)),
+                done.on(|| app.update_ui(|ui| ui.picks_ramp = false)),
             ],
         )
     };
@@ -111,8 +111,8 @@ fn swatch(app: App, color: Signal<Color>, index: Option<usize>, tabbable: Signal
             on:click=move |event| {
                 release_focus(&event);
                 match index {
-                    Some(index) if event.shift_key() => app.at_desk(|desk| desk.ramp_to(index)),
-                    Some(index) => app.at_desk(|desk| desk.choose_swatch(index)),
+                    Some(index) if event.shift_key() => app.update_ui(|ui| ui.ramp_to(index)),
+                    Some(index) => app.update_ui(|ui| ui.choose_swatch(index)),
                     None => app.adjust(|settings| settings.primary = color.get_untracked()),
                 }
             }

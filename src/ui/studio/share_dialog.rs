@@ -1,7 +1,7 @@
 //! Sharing the open document, and what the page says of that above the canvas.
 
 use super::App;
-use super::company::avatar;
+use super::peers::avatar;
 
 use crate::platform::browser::window;
 use crate::platform::network::site_address;
@@ -10,10 +10,10 @@ use crate::ui::widgets::{
     Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, text, when,
 };
 use leptos::prelude::*;
-use pixel_duet_core::gesture::company::{COLORS, FileState};
-use pixel_duet_core::replica::{Link, Role};
-use pixel_duet_core::sharing::links::Shelf;
-use pixel_duet_core::sharing::{Invitation, Keys, Trouble};
+use pixel_duet_core::gesture::peers::{COLORS, FileState};
+use pixel_duet_core::replica::{Link, LinkRole};
+use pixel_duet_core::sharing::links::Destination;
+use pixel_duet_core::sharing::{Invitation, RoomKeys, SyncError};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -90,29 +90,30 @@ pub fn share(app: App) -> Vec<AnyView> {
 
 fn shared(app: App, link: Link) -> AnyView {
     let address = move |role| {
-        Keys::of(link).link_for(role).map(|link| site_address() + &Invitation::Document(link).fragment())
+        RoomKeys::of(link).link_for(role).map(|link| site_address() + &Invitation::Document(link).fragment())
     };
-    let kinds = [(Role::Editor, "Edit link", "Scan to edit"), (Role::Viewer, "View link", "Scan to view")];
-    let chosen = RwSignal::new(usize::from(link.role == Role::Viewer));
-    let field = |(index, (role, label, _)): (usize, (Role, &'static str, _))| {
+    let kinds =
+        [(LinkRole::Editor, "Edit link", "Scan to edit"), (LinkRole::Viewer, "View link", "Scan to view")];
+    let chosen = RwSignal::new(usize::from(link.role == LinkRole::Viewer));
+    let field = |(index, (role, label, _)): (usize, (LinkRole, &'static str, _))| {
         Some(link_field(app.notices, label, address(role)?, move || chosen.set(index)))
     };
     let mut fields: Vec<AnyView> = kinds.into_iter().enumerate().filter_map(field).collect();
     fields.push(note("Anyone with a link gets in, with no sign-up. The relay cannot read the art."));
     let code =
         live(move || qr_code(kinds[chosen.get()].2, &address(kinds[chosen.get()].0).unwrap_or_default()));
-    let trouble = live(move || match app.sharing.connection.get() {
-        Connection::Troubled(trouble) => {
-            view! { <p class="trouble">{trouble.words().to_owned()}</p> }.into_any()
+    let failure = live(move || match app.sharing.connection.get() {
+        Connection::Failed(failure) => {
+            view! { <p class="trouble">{failure.words().to_owned()}</p> }.into_any()
         }
         _ => ().into_any(),
     });
-    let last = if link.role == Role::Owner {
+    let last = if link.role == LinkRole::Owner {
         owners_actions(app)
     } else {
         note("The owner can stop sharing or reset the links. You would keep your copy.")
     };
-    vec![trouble, group("handing", vec![group("links", fields), code]), identity(app), members(app), last]
+    vec![failure, group("handing", vec![group("links", fields), code]), identity(app), members(app), last]
         .into_any()
 }
 
@@ -148,15 +149,15 @@ fn identity(app: App) -> AnyView {
 
 fn members(app: App) -> AnyView {
     let members = app.sharing.members;
-    let row = move |seat: u64| {
+    let row = move |client_id: u64| {
         let words = move || {
             members.with(|members| {
-                members.get(&seat).map(|member| {
+                members.get(&client_id).map(|member| {
                     format!("{}{}", member.identity.name, if member.may_edit { "" } else { " (viewing)" })
                 })
             })
         };
-        group("row member", vec![avatar(app, seat), text("", move || words().unwrap_or_default())])
+        group("row member", vec![avatar(app, client_id), text("", move || words().unwrap_or_default())])
     };
     let rows = each(move || members.with(|members| members.keys().copied().collect()), row);
     group(
@@ -216,7 +217,7 @@ pub fn banners(app: App) -> AnyView {
             ]
         };
         app.syncing
-            .link_trouble
+            .link_failure
             .get()
             .map(|cause| {
                 banner(format!("The link did not open. {cause} Your own documents are untouched."), actions())
@@ -224,19 +225,19 @@ pub fn banners(app: App) -> AnyView {
             .into_any()
     });
     let lasting = Memo::new(move |_| match app.sharing.connection.get() {
-        Connection::Troubled(trouble) if !trouble.is_passing() => Some(trouble),
+        Connection::Failed(failure) if !failure.is_passing() => Some(failure),
         _ => None,
     });
     let of_room = live(move || match lasting.get() {
-        Some(Trouble::Newer) => banner(
-            Trouble::NEWER.into(),
+        Some(SyncError::Newer) => banner(
+            SyncError::NEWER.into(),
             vec![Button::text("Reload").class("outlined").on(|| window().location().reload().unwrap_or(()))],
         ),
-        Some(trouble) => banner(format!("{} Your work is saved here.", trouble.words()), Vec::new()),
+        Some(failure) => banner(format!("{} Your work is saved here.", failure.words()), Vec::new()),
         None => ().into_any(),
     });
     let of_file = live(move || match app.sharing.file.get() {
-        Some(KeptFile::Attended(FileState { trouble: Some(cause), .. })) => {
+        Some(KeptFile::Attended(FileState { failure: Some(cause), .. })) => {
             banner(format!("Not saved to {cause} Your work is saved here."), Vec::new())
         }
         _ => ().into_any(),
@@ -248,7 +249,7 @@ pub fn banners(app: App) -> AnyView {
     let binned = move || {
         let restore = Button::text("Restore")
             .class("outlined")
-            .on(|| app.syncing.put_on(app.documents.id(), Shelf::Library));
+            .on(|| app.syncing.put_on(app.documents.id(), Destination::Library));
         banner("This document has been moved to the bin.".into(), vec![restore])
     };
     let viewing = move || {
@@ -261,8 +262,8 @@ pub fn banners(app: App) -> AnyView {
         of_room,
         of_file,
         when(move || app.syncing.is_shut_out(), shut_out),
-        when(move || sharing.with(|sharing| sharing.shelving.binned.is_some()), binned),
-        when(move || sharing.with(|sharing| sharing.role() == Some(Role::Viewer)), viewing),
+        when(move || sharing.with(|sharing| sharing.location.binned.is_some()), binned),
+        when(move || sharing.with(|sharing| sharing.role() == Some(LinkRole::Viewer)), viewing),
     ]
     .into_any()
 }

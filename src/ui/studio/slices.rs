@@ -5,7 +5,7 @@ use crate::ui::widgets::{Button, each, group, name_in_place, note, picture, slid
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
 use pixel_duet_core::document::SliceShape;
-use pixel_duet_core::edit::{Arrangement, SliceSettings};
+use pixel_duet_core::edit::{SliceSettings, StructureEdit};
 use pixel_duet_core::error::plain;
 use pixel_duet_core::geometry::Rect;
 use pixel_duet_core::gesture::tools::SLICE;
@@ -106,12 +106,12 @@ fn row(app: App, id: u64) -> AnyView {
         })
     };
     let rename = move |name| {
-        app.arrange(Arrangement::SetSlice(Some(id), SliceSettings { name: Some(name), shapes: Vec::new() }))
+        app.arrange(StructureEdit::SetSlice(Some(id), SliceSettings { name: Some(name), shapes: Vec::new() }))
     };
     let remove = Button::text("")
         .named(move || format!("Remove {}", plain(&name.get())))
         .showing(|| LuTrash2)
-        .on(move || app.arrange(Arrangement::RemoveSlice(id)));
+        .on(move || app.arrange(StructureEdit::RemoveSlice(id)));
     let choose = move || app.adjust(|settings| settings.slice = Some(id));
     view! {
         <div class="row slice-row" class:chosen=move || app.settings.get().slice == Some(id) on:focusin=move |_| choose() on:pointerdown=move |_| choose()>

@@ -1,23 +1,23 @@
 //! The dialogs for the grid, a new tilemap and the settings of cels.
 
 use super::App;
-use crate::ui::widgets::{Button, Following, choice_for, group, names, note, number_for};
+use crate::ui::widgets::{Button, LiveNumber, choice_for, group, names, note, number_for};
 use leptos::prelude::*;
 use pixel_duet_core::document::{Grid, Layer, MAX_SIDE, percent_of};
-use pixel_duet_core::edit::{Arrangement, CelEdit, NewLayer, Opening};
+use pixel_duet_core::edit::{CelEdit, DocumentEpoch, NewLayer, StructureEdit};
 use pixel_duet_core::error::{Result, counted};
 use pixel_duet_core::geometry::{Rect, point};
-use pixel_duet_core::gesture::Desk;
+use pixel_duet_core::gesture::EditorUi;
 
-/// The dialog stays if the deed is refused, so that the person can mend what they typed.
-pub fn and_close(app: App, opening: Opening, deed: impl Fn(&mut Desk) -> Result<()> + 'static) {
-    app.perform_in(opening, move |desk| deed(desk).map(|()| desk.hand_back()));
+/// The dialog stays if the operation is refused, so that the person can mend what they typed.
+pub fn and_close(app: App, epoch: DocumentEpoch, operation: impl Fn(&mut EditorUi) -> Result<()> + 'static) {
+    app.perform_in(epoch, move |ui| operation(ui).map(|()| ui.hand_back()));
 }
 
-pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn grid(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let document = app.document();
     let measure = move |index: usize| {
-        Following::new(move || {
+        LiveNumber::new(move || {
             let (grid, corner) = (app.structure.get().grid, app.document().corner());
             let Grid(cell) = grid.unwrap_or(Grid(Grid::USUAL.0.shifted(corner)));
             let offset = cell.origin() - corner;
@@ -33,9 +33,9 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
     let isometric = RwSignal::new(document.isometric);
     let set = move |grid| {
         let isometric = isometric.get_untracked();
-        and_close(app, opening, move |desk| {
-            desk.preferences.grid = true;
-            desk.arrange(Arrangement::SetGrid(grid, isometric))
+        and_close(app, epoch, move |ui| {
+            ui.preferences.grid = true;
+            ui.arrange(StructureEdit::SetGrid(grid, isometric))
         })
     };
     let typed = move || {
@@ -78,10 +78,10 @@ pub fn grid(app: App, opening: Opening) -> Vec<AnyView> {
     ]
 }
 
-pub fn tilemap(app: App, opening: Opening) -> Vec<AnyView> {
-    let (size, selected, art) = app.look(|desk| {
-        let (document, place) = (desk.document(), desk.session.place);
-        let selected = desk.session.selection_mask().and_then(|mask| mask.clip(document.bounds).bounds());
+pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
+    let (size, selected, art) = app.look(|ui| {
+        let (document, place) = (ui.document(), ui.session.place);
+        let selected = ui.session.selection_mask().and_then(|mask| mask.clip(document.bounds).bounds());
         (document.grid.unwrap_or(Grid::USUAL).size(), selected, document.picture(place).bounds())
     });
     let sources: Vec<_> = [("The selection", selected), ("This layer's art", art)]
@@ -95,18 +95,18 @@ pub fn tilemap(app: App, opening: Opening) -> Vec<AnyView> {
     let add = move || {
         let (size, (_, region)) =
             ([width, height].map(|side| side.get_untracked()), sources[source.get_untracked()]);
-        and_close(app, opening, move |desk| {
-            let document = desk.document();
+        and_close(app, epoch, move |ui| {
+            let document = ui.document();
             // A selection says where the tiles start. Art is cut on the cells that the map will have.
             let corner = selected.filter(|_| region == selected).map_or(document.corner(), Rect::origin);
             let art = region.map(|region| {
                 (
-                    document.picture(desk.session.place).into(),
+                    document.picture(ui.session.place).into(),
                     Grid(Rect::sized(corner, size[0], size[1])).snapped(region),
                 )
             });
-            desk.add_layer(NewLayer::Tilemap { size, art })?;
-            desk.select(&Default::default())
+            ui.add_layer(NewLayer::Tilemap { size, art })?;
+            ui.select(&Default::default())
         });
     };
     vec![
@@ -125,14 +125,14 @@ pub fn tilemap(app: App, opening: Opening) -> Vec<AnyView> {
     ]
 }
 
-pub fn cels(app: App, opening: Opening) -> Vec<AnyView> {
-    let count = app.look(|desk| desk.layers_in_range().len() * desk.frames_in_range().len());
+pub fn cels(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
+    let count = app.look(|ui| ui.layers_in_range().len() * ui.frames_in_range().len());
     let settings = move || app.structure.get().settings(app.place.get());
-    let opacity = Following::new(move || percent_of(settings().opacity).into());
-    let z_index = Following::new(move || settings().z_index.into());
+    let opacity = LiveNumber::new(move || percent_of(settings().opacity).into());
+    let z_index = LiveNumber::new(move || settings().z_index.into());
     let edit = move |edits: Vec<CelEdit>| {
-        and_close(app, opening, move |desk| {
-            desk.arrange(Arrangement::Batch(edits.iter().map(|edit| desk.of_cels(*edit)).collect()))
+        and_close(app, epoch, move |ui| {
+            ui.arrange(StructureEdit::Batch(edits.iter().map(|edit| ui.of_cels(*edit)).collect()))
         })
     };
     let apply = move || {
@@ -160,7 +160,7 @@ pub fn cels(app: App, opening: Opening) -> Vec<AnyView> {
             vec![
                 Button::text(format!("Clear {}", counted(count, "cel")))
                     .class("outlined")
-                    .on(move || and_close(app, opening, Desk::clear_cels)),
+                    .on(move || and_close(app, epoch, EditorUi::clear_cels)),
                 Button::text("Apply").class("primary").submits(apply),
             ],
         ),

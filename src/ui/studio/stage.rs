@@ -6,9 +6,9 @@ use crate::store::put;
 use crate::ui::widgets::{live, toast, when};
 use leptos::html::Canvas;
 use leptos::prelude::*;
-use pixel_duet_core::edit::Holder;
-use pixel_duet_core::gesture::Desk;
-use pixel_duet_core::gesture::tools::Role;
+use pixel_duet_core::edit::InputOwner;
+use pixel_duet_core::gesture::EditorUi;
+use pixel_duet_core::gesture::tools::ToolRole;
 use web_sys::{Element, PointerEvent};
 
 pub fn stage(app: App) -> AnyView {
@@ -23,9 +23,11 @@ pub fn stage(app: App) -> AnyView {
         Some(())
     });
     let cursor = move || match app.role.get() {
-        Role::Pans => "grab",
-        Role::Moves => "move",
-        Role::Paints | Role::Tiles | Role::Marks | Role::Picks | Role::Selects => "crosshair",
+        ToolRole::Pans => "grab",
+        ToolRole::Moves => "move",
+        ToolRole::Paints | ToolRole::Tiles | ToolRole::Marks | ToolRole::Picks | ToolRole::Selects => {
+            "crosshair"
+        }
     };
     let clicked = RwSignal::new(false);
     let press = move |event: PointerEvent| {
@@ -49,7 +51,7 @@ pub fn stage(app: App) -> AnyView {
                 class:clicked=move || clicked.get()
                 on:focus=move |event| {
                     if !clicked.get_untracked() && event_target::<Element>(&event).matches(":focus-visible").unwrap_or(false) {
-                        app.at_desk(Desk::show_cursor);
+                        app.update_ui(EditorUi::show_cursor);
                     }
                 }
                 on:blur=move |_| put(clicked, false)
@@ -89,7 +91,7 @@ fn overlays(app: App) -> AnyView {
     };
     vec![
         guides::guides(app),
-        when(move || app.is_blank.get() && app.holder.get() != Holder::Gesture, hint),
+        when(move || app.is_blank.get() && app.input_owner.get() != InputOwner::Gesture, hint),
         live(peek),
         when(move || app.sheet.get().is_some(), cover),
     ]

@@ -7,7 +7,7 @@ use crate::store::put;
 use crate::store::studio::SaveState;
 use crate::ui::widgets::{Button, banner, group, live, text, when};
 use leptos::prelude::*;
-use pixel_duet_core::edit::Holder;
+use pixel_duet_core::edit::InputOwner;
 use pixel_duet_core::error::quoted;
 use pixel_duet_core::gesture::actions::Bar;
 
@@ -15,22 +15,22 @@ const READOUT_MS: i32 = 60;
 const NAMED_DOCUMENTS: usize = 3;
 
 pub fn banners(app: App) -> AnyView {
-    let trouble = Memo::new(move |_| {
+    let failure = Memo::new(move |_| {
         Some(app.documents.save_state.get())
             .filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
     });
     group(
         "banners",
         vec![
-            live(move || save_trouble(app, trouble.get())),
+            live(move || save_failure(app, failure.get())),
             live(move || unreadable(app)),
             super::share_dialog::banners(app),
         ],
     )
 }
 
-fn save_trouble(app: App, trouble: Option<SaveState>) -> AnyView {
-    match trouble {
+fn save_failure(app: App, failure: Option<SaveState>) -> AnyView {
+    match failure {
         Some(SaveState::Failed { cause, documents }) => {
             let mut names: Vec<String> =
                 documents.iter().take(NAMED_DOCUMENTS).map(|(_, name)| quoted(name)).collect();
@@ -83,7 +83,7 @@ pub fn status_bar(app: App) -> AnyView {
     let readout = RwSignal::new(None);
     Effect::new(move |_| {
         let at = app.cursor.get();
-        if app.holder.get_untracked() != Holder::Gesture {
+        if app.input_owner.get_untracked() != InputOwner::Gesture {
             return put(readout, at);
         }
         after(READOUT_MS, move || {

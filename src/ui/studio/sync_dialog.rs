@@ -8,9 +8,9 @@ use crate::ui::widgets::{Button, focus_soon, group, link_field, live, note, pict
 use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::error::{counted, plain};
-use pixel_duet_core::replica::library::Listed;
-use pixel_duet_core::sharing::catalogue::Report;
-use pixel_duet_core::sharing::links::Shelf;
+use pixel_duet_core::replica::library::StoredDocument;
+use pixel_duet_core::sharing::library_sync::LibrarySyncEvent;
+use pixel_duet_core::sharing::links::Destination;
 use web_sys::HtmlInputElement;
 
 pub const SHUT_OUT: &str = "The library's key was replaced on another device, so this one no longer syncs. To join again, \
@@ -18,9 +18,9 @@ pub const SHUT_OUT: &str = "The library's key was replaced on another device, so
 
 pub fn status(app: App) -> String {
     match app.syncing.report.get() {
-        Report::Synced => "Your library is synced.".into(),
-        Report::ShutOut if app.syncing.is_shut_out() => SHUT_OUT.into(),
-        Report::Trouble(trouble) => format!("Not synced. {}", trouble.words()),
+        LibrarySyncEvent::Synced => "Your library is synced.".into(),
+        LibrarySyncEvent::ShutOut if app.syncing.is_shut_out() => SHUT_OUT.into(),
+        LibrarySyncEvent::Failed(failure) => format!("Not synced. {}", failure.words()),
         _ => "Syncing…".into(),
     }
 }
@@ -157,12 +157,12 @@ pub fn bin(app: App) -> AnyView {
     )
 }
 
-fn binned(app: App, entry: Listed) -> AnyView {
+fn binned(app: App, entry: StoredDocument) -> AnyView {
     let (name, days) = (plain(entry.name()), entry.sharing.days_left(now()).unwrap_or(0));
     let key = super::library::key_of(&entry);
     let (id, is_asking) = (StoredValue::new(entry.id), RwSignal::new(false));
-    let put_on = move |shelf| {
-        app.syncing.put_on(id.get_value(), shelf);
+    let put_on = move |destination| {
+        app.syncing.put_on(id.get_value(), destination);
         focus_soon("dialog .body".into());
     };
     let ask = move |asking: bool| {
@@ -170,17 +170,17 @@ fn binned(app: App, entry: Listed) -> AnyView {
         focus_soon(format!("[data-binned='{key}'] button:last-child"));
     };
     let actions = move || {
-        let restore = Button::text("Restore").class("outlined").on(move || put_on(Shelf::Library));
+        let restore = Button::text("Restore").class("outlined").on(move || put_on(Destination::Library));
         vec![restore, Button::text("Delete").on(move || ask(true))].into_any()
     };
     let question = move || {
-        let delete = Button::text("Delete for good").class("danger").on(move || put_on(Shelf::Nowhere));
+        let delete = Button::text("Delete for good").class("danger").on(move || put_on(Destination::Nowhere));
         vec![delete, Button::text("Keep").on(move || ask(false))].into_any()
     };
     let words = format!("{name} · {} left", counted(days as usize, "day"));
     view! {
         <div class="row" data-binned=key.to_string()>
-            {picture("small", move || entry.card.as_ref()?.thumbnail())}
+            {picture("small", move || entry.summary.as_ref()?.thumbnail())}
             {text("grow", move || words.clone())}
             {when(move || !is_asking.get(), actions)}
             {when(move || is_asking.get(), question)}

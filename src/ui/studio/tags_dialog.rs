@@ -2,21 +2,21 @@
 
 use super::App;
 use crate::ui::widgets::{
-    Button, Following, choice, each, group, name_for, name_in_place, names, note, number_in_place, text,
+    Button, LiveNumber, choice, each, group, name_for, name_in_place, names, note, number_in_place, text,
     value_of,
 };
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Direction, MAX_FRAMES, Tag, unused_name};
-use pixel_duet_core::edit::{Arrangement, Opening, TagSettings};
+use pixel_duet_core::edit::{DocumentEpoch, StructureEdit, TagSettings};
 use pixel_duet_core::error::plain;
 
 const DIRECTIONS: [&str; 4] = ["Forward", "Reverse", "Ping-pong", "Ping-pong reverse"];
 /// What the colour field shows for a tag that has none.
 const UNCOLORED: Color = Color::rgb(0xb7bbc6);
 
-pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn tags(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let id_of =
         move |name: &str| app.structure.get().tags.iter().find(|tag| tag.name == name).map(|tag| tag.id);
     let is_taken = move |name: &str| id_of(name).is_some();
@@ -32,7 +32,7 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
             .map(|tag| [tag.first, tag.last]);
         known.unwrap_or([from, if from == to { structure.frames.len() - 1 } else { to }])
     };
-    let [first, last] = [0, 1].map(|end| Following::new(move || ends()[end] as i32 + 1));
+    let [first, last] = [0, 1].map(|end| LiveNumber::new(move || ends()[end] as i32 + 1));
     let set = move || {
         let ([first, last], typed) = ([first, last].map(|end| end.value() as usize - 1), untrack(typed));
         let settings = TagSettings {
@@ -40,7 +40,7 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
             frames: Some((first.min(last), first.max(last))),
             ..TagSettings::default()
         };
-        arrange(app, opening, Arrangement::SetTag(untrack(|| id_of(&typed)), settings));
+        arrange(app, epoch, StructureEdit::SetTag(untrack(|| id_of(&typed)), settings));
         // So that the next tag does not replace this one.
         let stem = typed
             .rsplit_once(' ')
@@ -53,7 +53,7 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
     let verb = move || if is_taken(&typed()) { "Move tag" } else { "Set tag" }.into();
     let rows = each(
         move || app.structure.get().tags.iter().map(|tag| tag.id).collect(),
-        move |id| row(app, opening, id),
+        move |id| row(app, epoch, id),
     );
     // The list is last, so that the fields and the button stay where they are as it grows.
     vec![
@@ -73,15 +73,15 @@ pub fn tags(app: App, opening: Opening) -> Vec<AnyView> {
     ]
 }
 
-fn arrange(app: App, opening: Opening, arrangement: Arrangement) {
-    app.perform_in(opening, move |desk| desk.arrange(arrangement.clone()));
+fn arrange(app: App, epoch: DocumentEpoch, structure_edit: StructureEdit) {
+    app.perform_in(epoch, move |ui| ui.arrange(structure_edit.clone()));
 }
 
-fn row(app: App, opening: Opening, id: u64) -> AnyView {
+fn row(app: App, epoch: DocumentEpoch, id: u64) -> AnyView {
     let tag: Memo<Tag> = Memo::new(move |_| {
         app.structure.get().tags.iter().find(|tag| tag.id == id).cloned().unwrap_or_default()
     });
-    let set = move |settings| arrange(app, opening, Arrangement::SetTag(Some(id), settings));
+    let set = move |settings| arrange(app, epoch, StructureEdit::SetTag(Some(id), settings));
     let color = view! {
         <input
             type="color"
@@ -120,7 +120,7 @@ fn row(app: App, opening: Opening, id: u64) -> AnyView {
             Button::text("")
                 .named(move || format!("Remove {}", plain(&tag.get().name)))
                 .showing(|| LuTrash2)
-                .on(move || arrange(app, opening, Arrangement::RemoveTag(id))),
+                .on(move || arrange(app, epoch, StructureEdit::RemoveTag(id))),
         ],
     )
 }

@@ -5,7 +5,7 @@ use super::bars::buttons;
 use crate::ui::widgets::{Button, each, group, note, picture, release_focus, text, when};
 use icondata_lu::{LuChevronLeft, LuChevronRight};
 use leptos::prelude::*;
-use pixel_duet_core::document::{Placed, Stack, Tileset};
+use pixel_duet_core::document::{PlacedTile, Stack, Tileset};
 use pixel_duet_core::error::counted;
 use pixel_duet_core::gesture::actions::Bar;
 use pixel_duet_core::gesture::tools::TILE;
@@ -18,7 +18,7 @@ pub fn tiles(app: App) -> AnyView {
         app.structure.track();
         app.settled.track();
         app.place.track();
-        app.look(|desk| desk.tileset().cloned())
+        app.look(|ui| ui.tileset().cloned())
     });
     when(
         move || tileset.with(Option::is_some),
@@ -73,7 +73,7 @@ fn tile(app: App, tileset: Memo<Tileset>, chosen: Memo<u32>, number: u32) -> Any
     let thumbnail = picture("", move || {
         app.settled.track();
         let tileset = Some(tileset.get()).filter(|tileset| number < tileset.count)?;
-        let picture = app.document().tile_picture(&tileset, Placed::plain(number));
+        let picture = app.document().tile_picture(&tileset, PlacedTile::plain(number));
         (drawn.try_update_value(|drawn| drawn.replace(picture.id()))? != Some(picture.id()))
             .then(|| Stack::from(picture).thumbnail(Tileset::slot(tileset.size, 0), THUMBNAIL_SIDE))
     });

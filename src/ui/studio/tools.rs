@@ -10,8 +10,8 @@ use leptos::prelude::*;
 use pixel_duet_core::edit::Menu;
 use pixel_duet_core::gesture::actions::Bar;
 use pixel_duet_core::gesture::tools::options::{BRUSH, Control, ROUND, SIZE, ToolOption};
-use pixel_duet_core::gesture::tools::{FAMILIES, Role, TRANSFORM};
-use pixel_duet_core::gesture::{Desk, Sheet, Tool};
+use pixel_duet_core::gesture::tools::{FAMILIES, TRANSFORM, ToolRole};
+use pixel_duet_core::gesture::{EditorUi, PhoneSheet, Tool};
 use pixel_duet_core::raster::Lettering;
 use web_sys::KeyboardEvent;
 
@@ -20,10 +20,10 @@ const GROUP_ENDS: [usize; 3] = [3, 6, 9];
 
 pub fn rail(app: App) -> AnyView {
     let sheets = [
-        (Sheet::Color, LuPalette, "Colour", "pen"),
-        (Sheet::Layers, LuLayers, "Layers", ""),
-        (Sheet::Frames, LuFilm, "Frames", "frames"),
-        (Sheet::Activity, LuActivity, "Activity", ""),
+        (PhoneSheet::Color, LuPalette, "Colour", "pen"),
+        (PhoneSheet::Layers, LuLayers, "Layers", ""),
+        (PhoneSheet::Frames, LuFilm, "Frames", "frames"),
+        (PhoneSheet::Activity, LuActivity, "Activity", ""),
     ];
     let sheets = sheets.map(|(sheet, icon, name, class)| {
         let is_open = move || app.sheet.get() == Some(sheet);
@@ -79,11 +79,11 @@ pub fn options(app: App) -> AnyView {
             };
             let plain_brush = move || {
                 let drop = Button::icon(LuX, "Custom brush").captioned().class("chip").pressed(|| true);
-                drop.on(move || app.at_desk(|desk| desk.session.kit.brush = None))
+                drop.on(move || app.update_ui(|ui| ui.session.tool_state.brush = None))
             };
             items.push(when(has_own_brush, plain_brush));
             items.extend(tool.options.iter().copied().map(shown));
-            if matches!(tool.role, Role::Selects | Role::Moves) && tool != TRANSFORM {
+            if matches!(tool.role, ToolRole::Selects | ToolRole::Moves) && tool != TRANSFORM {
                 items.push(menu_button(app, Menu::Select, "chip", LuChevronDown, true));
                 items.extend(styled_buttons(app, Bar::Clipboard, |button, _| button.class("chip")));
             }
@@ -122,7 +122,7 @@ fn control(app: App, ToolOption { label, control, .. }: ToolOption) -> AnyView {
             move || {
                 app.view.overlay.with(|overlay| overlay.placement.as_ref().map_or(0.0, get).round() as i32)
             },
-            move |number| app.perform(move |desk| desk.place_anew(|old| set(old, number))),
+            move |number| app.perform(move |ui| ui.place_anew(|old| set(old, number))),
         ),
         Control::Words => words(app, label),
         Control::Ramp => ramp(app),
@@ -134,8 +134,8 @@ fn words(app: App, label: &'static str) -> AnyView {
     let key_down = move |event: KeyboardEvent| {
         match event.key().as_str() {
             _ if event.is_composing() => return,
-            "Enter" if !event.shift_key() => app.perform(Desk::confirm),
-            "Escape" => app.at_desk(Desk::discard),
+            "Enter" if !event.shift_key() => app.perform(EditorUi::confirm),
+            "Escape" => app.update_ui(EditorUi::discard),
             _ => return,
         }
         event.prevent_default();
@@ -151,10 +151,10 @@ fn words(app: App, label: &'static str) -> AnyView {
             title="Shift+Enter starts a new line"
             placeholder="Click, then type"
             prop:value=move || {
-                app.holder.track();
-                app.look(|desk| desk.session.kit.words.clone())
+                app.input_owner.track();
+                app.look(|ui| ui.session.tool_state.words.clone())
             }
-            on:input=move |event| app.at_desk(|desk| desk.session.kit.words = value_of(&event))
+            on:input=move |event| app.update_ui(|ui| ui.session.tool_state.words = value_of(&event))
             on:keydown=key_down
         ></textarea>
     }
@@ -191,8 +191,8 @@ fn ramp(app: App) -> AnyView {
 /// Everything that comes and goes, and can be pressed, is here and not over the canvas, where it would take a stroke.
 pub fn canvas_bar(app: App) -> AnyView {
     let carries = move || {
-        let is_wanted =
-            app.has_selection.get() || (app.settings.get().tool.role == Role::Moves && !app.is_blank.get());
+        let is_wanted = app.has_selection.get()
+            || (app.settings.get().tool.role == ToolRole::Moves && !app.is_blank.get());
         is_wanted && !app.is_composing.get()
     };
     let selection = move || {
@@ -222,7 +222,7 @@ pub fn canvas_bar(app: App) -> AnyView {
         offered_file(app.notices),
         live(offer),
         status::progress(app),
-        when(move || has_range() && app.settings.get().tool.role == Role::Paints, range),
+        when(move || has_range() && app.settings.get().tool.role == ToolRole::Paints, range),
         when(move || app.is_composing.get(), confirming),
         when(carries, selection),
         when(move || app.is_blank.get() && !carries() && !app.is_composing.get(), start),

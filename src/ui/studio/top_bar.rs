@@ -1,5 +1,5 @@
 use super::bars::{buttons, menu_button, styled_buttons};
-use super::{App, company};
+use super::{App, peers};
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
@@ -25,7 +25,7 @@ pub fn top_bar(app: App) -> AnyView {
         {buttons(app, Bar::Library)}
         {name_in_place(app.notices, "Document name", || app.structure.get().name.clone(), rename)}
         {save_state(app)}
-        {company::avatars(app)}
+        {peers::avatars(app)}
         {group("row history", buttons(app, Bar::History))}
         {menu_button(app, Menu::Effects, "effects", LuSparkles, true)}
         {agent_status(app)}
@@ -55,7 +55,7 @@ fn save_state(app: App) -> AnyView {
     };
     let sharing = app.sharing;
     let misses_file = move || match sharing.file.get() {
-        Some(KeptFile::Attended(file)) => file.trouble.is_some(),
+        Some(KeptFile::Attended(file)) => file.failure.is_some(),
         Some(KeptFile::Unattended(_)) => true,
         None => false,
     };
@@ -64,8 +64,8 @@ fn save_state(app: App) -> AnyView {
         Some(match sharing.sharing.with(|sharing| sharing.link).map(|_| sharing.connection.get())? {
             Connection::Connected if misses_file() => NOT_IN_FILE.into(),
             Connection::Connected if waiting == 0 => "Synced".into(),
-            Connection::Troubled(_) if waiting == 0 => "Offline".into(),
-            Connection::Troubled(_) => format!("Offline, {} waiting", counted(waiting, "change")),
+            Connection::Failed(_) if waiting == 0 => "Offline".into(),
+            Connection::Failed(_) => format!("Offline, {} waiting", counted(waiting, "change")),
             _ => String::from("Saved here"),
         })
     });
@@ -89,8 +89,8 @@ fn save_state(app: App) -> AnyView {
         });
     });
     let cause = move || match (sharing.connection.get(), sharing.file.get()) {
-        (Connection::Troubled(trouble), _) => Some(trouble.words().to_owned()),
-        (_, Some(KeptFile::Attended(file))) => file.trouble.or(Some(format!("Saved to {}", file.path))),
+        (Connection::Failed(failure), _) => Some(failure.words().to_owned()),
+        (_, Some(KeptFile::Attended(file))) => file.failure.or(Some(format!("Saved to {}", file.path))),
         (_, Some(KeptFile::Unattended(path))) => {
             Some(format!("Your work is saved here. It reaches {path} when an agent opens that file."))
         }

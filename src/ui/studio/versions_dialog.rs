@@ -8,12 +8,12 @@ use crate::ui::widgets::{
 use icondata_lu::LuTrash2;
 use leptos::prelude::*;
 use pixel_duet_core::document::unused_name;
-use pixel_duet_core::edit::Opening;
+use pixel_duet_core::edit::DocumentEpoch;
 use pixel_duet_core::error::{counted, plain};
 
 const PREVIEW_SIDE: i32 = 256;
 
-pub fn versions(app: App, opening: Opening) -> Vec<AnyView> {
+pub fn versions(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let versions = app.versions;
     versions.show();
     let name = RwSignal::new(String::new());
@@ -39,11 +39,11 @@ pub fn versions(app: App, opening: Opening) -> Vec<AnyView> {
     vec![
         group("fields", vec![name_for("Name", name), save]),
         when(is_empty, empty),
-        when(move || !is_empty(), move || browser(app, opening)),
+        when(move || !is_empty(), move || browser(app, epoch)),
     ]
 }
 
-fn browser(app: App, opening: Opening) -> AnyView {
+fn browser(app: App, epoch: DocumentEpoch) -> AnyView {
     let versions = app.versions;
     let rows = each(
         move || versions.list.with(|list| list.iter().map(|version| version.id).collect()),
@@ -79,7 +79,7 @@ fn browser(app: App, opening: Opening) -> AnyView {
         let restore = Button::text("Restore")
             .class("outlined")
             .disabled(is_loading)
-            .on(move || versions.restore(opening));
+            .on(move || versions.restore(epoch));
         group("row version-actions", vec![text("quiet grow", facts), delete, restore])
     };
     let asking = move || {

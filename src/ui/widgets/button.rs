@@ -15,12 +15,12 @@ pub struct Button {
     caption: Option<Signal<String>>,
     pressed: Option<Signal<bool>>,
     disabled: Signal<bool>,
-    role: Role,
+    role: ButtonRole,
     is_single: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ButtonRole {
     Button,
     InMenu,
     /// One of a few, of which one is on.
@@ -38,7 +38,7 @@ impl Button {
             caption: Some(name),
             pressed: None,
             disabled: Signal::stored(false),
-            role: Role::Button,
+            role: ButtonRole::Button,
             is_single: false,
         }
     }
@@ -92,11 +92,11 @@ impl Button {
     }
 
     pub fn in_menu(self) -> Self {
-        Self { role: Role::InMenu, ..self.captioned() }
+        Self { role: ButtonRole::InMenu, ..self.captioned() }
     }
 
     pub fn among_others(self) -> Self {
-        Self { role: Role::Option, ..self }
+        Self { role: ButtonRole::Option, ..self }
     }
 
     /// For a button that acts on its dialog's fields: it goes to the first that is wrong, if one is.
@@ -117,13 +117,15 @@ impl Button {
         let Self { name, icon, key, class, caption, pressed, disabled, role, is_single } = self;
         let state = move |wanted: bool| {
             move || {
-                pressed.filter(|_| (role != Role::Button) == wanted).map(|pressed| pressed.get().to_string())
+                pressed
+                    .filter(|_| (role != ButtonRole::Button) == wanted)
+                    .map(|pressed| pressed.get().to_string())
             }
         };
         let announced = match role {
-            Role::Button => None,
-            Role::InMenu => Some(if pressed.is_some() { "menuitemcheckbox" } else { "menuitem" }),
-            Role::Option => Some("radio"),
+            ButtonRole::Button => None,
+            ButtonRole::InMenu => Some(if pressed.is_some() { "menuitemcheckbox" } else { "menuitem" }),
+            ButtonRole::Option => Some("radio"),
         };
         let icon = icon.map(|icon| view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=move || icon.get().data></svg> });
         view! {

@@ -2,16 +2,16 @@
 
 use super::closest;
 use crate::platform::browser::{client_position, device_of, intercept};
-use pixel_duet_core::gesture::{Device, Echoes};
+use pixel_duet_core::gesture::{DoublePressFilter, PointerKind};
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent};
 
 #[derive(Default)]
-struct Watch {
-    presses: Echoes<Option<Element>>,
-    keys: Echoes<Option<Element>>,
+struct PressHistory {
+    presses: DoublePressFilter<Option<Element>>,
+    keys: DoublePressFilter<Option<Element>>,
     /// What the press before the latest was on, and the latest.
     targets: [Option<Element>; 2],
     /// Whether the rest of the latest press's events are to be dropped.
@@ -30,7 +30,7 @@ fn swallow(event: &Event) {
 
 /// `abandon` takes back a press that is known for an echo only after it has begun.
 pub fn swallow_echoes(abandon: impl Fn() + 'static) {
-    let shared = Rc::new(RefCell::new(Watch::default()));
+    let shared = Rc::new(RefCell::new(PressHistory::default()));
     let watch = Rc::clone(&shared);
     intercept("pointerdown", move |event: PointerEvent| {
         let (watch, target) = (&mut *watch.borrow_mut(), control_of(&event));
@@ -68,7 +68,7 @@ pub fn swallow_echoes(abandon: impl Fn() + 'static) {
         if event.key() != "Enter" {
             watch.keys.forget();
         } else if event.repeat()
-            || (watch.keys.press(control_of(&event), Device::Mouse, [0.0; 2], event.time_stamp())
+            || (watch.keys.press(control_of(&event), PointerKind::Mouse, [0.0; 2], event.time_stamp())
                 && is_on_canvas)
         {
             swallow(&event);

@@ -104,12 +104,12 @@ pub fn number_for(label: &'static str, range: RangeInclusive<i32>, signal: RwSig
 /// What a dialog's field holds once the person has typed in it. Until then it follows the document, which others may
 /// change, and the dialog leaves that value alone.
 #[derive(Clone, Copy)]
-pub struct Following {
+pub struct LiveNumber {
     typed: RwSignal<Option<i32>>,
     current: Memo<i32>,
 }
 
-impl Following {
+impl LiveNumber {
     pub fn new(current: impl Fn() -> i32 + Send + Sync + 'static) -> Self {
         Self { typed: RwSignal::new(None), current: Memo::new(move |_| current()) }
     }

@@ -4,7 +4,7 @@ use super::{closest, reveal};
 use crate::platform::browser::{client_position, device_of, listen, page};
 use leptos::ev;
 use leptos::prelude::*;
-use pixel_duet_core::gesture::{Device, Position};
+use pixel_duet_core::gesture::{PointerKind, Position};
 use std::cell::RefCell;
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
@@ -15,7 +15,7 @@ const SLOP: f64 = 6.0;
 /// In a list that scrolls, a finger has to rest this long before it drags.
 const HOLD_MS: f64 = 300.0;
 
-struct Drag {
+struct ReorderDrag {
     class: &'static str,
     item: Element,
     from: Position,
@@ -27,7 +27,7 @@ struct Drag {
 }
 
 thread_local! {
-    static DRAG: RefCell<Option<Drag>> = const { RefCell::new(None) };
+    static DRAG: RefCell<Option<ReorderDrag>> = const { RefCell::new(None) };
 }
 
 /// `moved` gets the `index` of the item that this one was dropped on. The list is the nearest `.scrolls`.
@@ -77,8 +77,8 @@ fn begin(class: &'static str, item: Element, event: &PointerEvent, moved: Rc<dyn
         }),
     ];
     let armed_at =
-        event.time_stamp() + if device_of(event) != Device::Mouse && scrolls { HOLD_MS } else { 0.0 };
-    DRAG.set(Some(Drag {
+        event.time_stamp() + if device_of(event) != PointerKind::Mouse && scrolls { HOLD_MS } else { 0.0 };
+    DRAG.set(Some(ReorderDrag {
         class,
         item,
         from: client_position(event),

@@ -14,7 +14,7 @@ pub enum Axis {
     Down,
 }
 
-struct Steady {
+struct ScrollAnchor {
     list: HtmlElement,
     axis: Axis,
     /// The row under the pointer, and where it is on screen.
@@ -25,7 +25,7 @@ struct Steady {
     scrolled_from: Option<i32>,
 }
 
-impl Steady {
+impl ScrollAnchor {
     fn place_of(&self, row: &Element) -> f64 {
         let rect = row.get_bounding_client_rect();
         if self.axis == Axis::Down { rect.top() } else { rect.left() }
@@ -86,7 +86,7 @@ pub fn hold_still(
     rows: &'static str,
     holds: impl Fn() -> bool + 'static,
 ) -> Option<()> {
-    let shared = Rc::new(RefCell::new(Steady {
+    let shared = Rc::new(RefCell::new(ScrollAnchor {
         list: list.clone(),
         axis,
         anchor: None,

@@ -1,4 +1,4 @@
-//! A device with its tabs, each with a replica and a courier, as the page runs them.
+//! A device with its tabs, each with a replica and a sync client, as the page runs them.
 
 use super::dice::Dice;
 use super::host::{Connection, Fate, World};
@@ -8,12 +8,14 @@ use super::tab::{ID, Tab};
 use futures::FutureExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::Budget;
+use pixel_duet_core::edit::HistoryBudget;
 use pixel_duet_core::edit::change::{Snapshot, TAB_BITS};
-use pixel_duet_core::replica::{self, Event, Link, Outline, Replica, Role, Status, Task, library};
-use pixel_duet_core::sharing::catalogue::{self, Report};
-use pixel_duet_core::sharing::courier::{Courier, News, Nudge};
-use pixel_duet_core::sharing::{Device, Keys, Outcome, Trouble, links};
+use pixel_duet_core::replica::{
+    self, Link, LinkRole, LogState, Replica, ReplicaEvent, SaveStatus, Task, library,
+};
+use pixel_duet_core::sharing::library_sync::{self, LibrarySyncEvent};
+use pixel_duet_core::sharing::sync_client::{SyncClient, SyncCommand, SyncEvent};
+use pixel_duet_core::sharing::{Device, RoomKeys, SyncError, SyncResult, links};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -26,7 +28,7 @@ type Subject = (Option<Link>, bool);
 
 pub struct Page {
     pub tab: Tab,
-    courier: Option<(Subject, UnboundedSender<Nudge>, Task<()>)>,
+    sync_client: Option<(Subject, UnboundedSender<SyncCommand>, Task<()>)>,
 }
 
 pub struct Person {
@@ -34,11 +36,11 @@ pub struct Person {
     pub sockets: Rc<Sockets>,
     connection: Rc<Connection>,
     pub token: String,
-    pub budget: Budget,
+    pub budget: HistoryBudget,
     pub id: String,
     pub pages: Vec<Page>,
-    pub news: Rc<RefCell<Vec<News>>>,
-    pub reports: Rc<RefCell<Vec<Report>>>,
+    pub news: Rc<RefCell<Vec<SyncEvent>>>,
+    pub reports: Rc<RefCell<Vec<LibrarySyncEvent>>>,
     pub syncing: Option<(UnboundedSender<String>, Task<()>)>,
     number: u64,
     heard: usize,
@@ -104,11 +106,11 @@ impl Person {
         Self::sharing(server, Document::new("Art", [0, 0, 3, 0].into()))
     }
 
-    pub fn link(&self, role: Role) -> Link {
-        Keys::of(self.outline().sharing.link.unwrap()).link_for(role).unwrap()
+    pub fn link(&self, role: LinkRole) -> Link {
+        RoomKeys::of(self.outline().sharing.link.unwrap()).link_for(role).unwrap()
     }
 
-    pub fn join(&mut self, link: Link) -> Outcome<()> {
+    pub fn join(&mut self, link: Link) -> SyncResult<()> {
         let id = self.run(async |device| links::join(device, link).await)?;
         self.open(&id);
         Ok(())
@@ -137,7 +139,7 @@ impl Person {
         let mut tab = Tab::running(&self.world, opened);
         tab.editor.signature = format!("Person {}", self.number);
         tab.settle();
-        Page { tab, courier: None }
+        Page { tab, sync_client: None }
     }
 
     /// Also a reload.
@@ -146,7 +148,7 @@ impl Person {
         self.pages = vec![self.page(0)];
     }
 
-    pub fn outline(&self) -> &Outline {
+    pub fn outline(&self) -> &LogState {
         self.replica.outline()
     }
 
@@ -159,24 +161,24 @@ impl Person {
         let ((sender, changed), device, reports) = (unbounded(), self.device(), Rc::clone(&self.reports));
         let report = Rc::new(move |report| reports.borrow_mut().push(report));
         self.syncing =
-            Some((sender, Box::pin(async move { catalogue::run(&device, key, changed, report).await })));
+            Some((sender, Box::pin(async move { library_sync::run(&device, key, changed, report).await })));
     }
 
-    pub fn trouble(&self) -> Option<Trouble> {
-        let state = |news: &News| match news {
-            News::Trouble(trouble) => Some(Some(trouble.clone())),
-            News::Connected => Some(None),
+    pub fn failure(&self) -> Option<SyncError> {
+        let state = |news: &SyncEvent| match news {
+            SyncEvent::Failed(failure) => Some(Some(failure.clone())),
+            SyncEvent::Connected => Some(None),
             _ => None,
         };
         self.news.borrow().iter().rev().find_map(state).flatten()
     }
 
     pub fn is_connected(&self) -> bool {
-        self.trouble().is_none() && self.news.borrow().iter().any(|news| matches!(news, News::Connected))
+        self.failure().is_none() && self.news.borrow().iter().any(|news| matches!(news, SyncEvent::Connected))
     }
 
     pub fn was_told(&self, words: &str) -> bool {
-        self.news.borrow().iter().any(|news| matches!(news, News::Tell(told) if told.contains(words)))
+        self.news.borrow().iter().any(|news| matches!(news, SyncEvent::Tell(told) if told.contains(words)))
     }
 
     /// Does all that can be done without waiting.
@@ -186,15 +188,15 @@ impl Person {
         self.pumped_at += Duration::from_millis(elapsed);
         self.world.now.update(|now| now + elapsed.min(100));
         let now = self.world.now.get();
-        let hurries =
-            self.trouble().is_some() || matches!(self.reports.borrow().last(), Some(Report::Trouble(_)));
+        let hurries = self.failure().is_some()
+            || matches!(self.reports.borrow().last(), Some(LibrarySyncEvent::Failed(_)));
         self.connection.timers.borrow_mut().retain_mut(|(due, _)| {
             *due -= if hurries { 3 * elapsed.min(100) } else { 0 };
             *due > now
         });
         loop {
             self.sockets.pump();
-            self.tend_couriers();
+            self.tend_sync_clients();
             self.syncing.take_if(|(_, task)| task.now_or_never().is_some());
             let is_served = self.connection.serve(0, Fate::Done);
             self.pages.iter_mut().for_each(|page| _ = page.tab.settle());
@@ -208,28 +210,28 @@ impl Person {
 
     fn announce(&mut self) {
         for page in &mut self.pages {
-            page.tab.handle(Event::Poked);
-            page.courier.as_ref().map(|(_, nudges, _)| nudges.unbounded_send(Nudge::Stored));
+            page.tab.handle(ReplicaEvent::Poked);
+            page.sync_client.as_ref().map(|(_, commands, _)| commands.unbounded_send(SyncCommand::Stored));
         }
         for id in self.world.disk.borrow().documents.keys() {
             self.syncing.as_ref().map(|(changed, _)| changed.unbounded_send(id.clone()));
         }
     }
 
-    fn tend_couriers(&mut self) {
+    fn tend_sync_clients(&mut self) {
         let device = self.device();
-        for Page { tab, courier } in &mut self.pages {
-            let Outline { sharing, ledger, .. } = tab.replica.outline();
+        for Page { tab, sync_client } in &mut self.pages {
+            let LogState { sharing, ledger, .. } = tab.replica.outline();
             let subject = (sharing.link, sharing.link.is_some() || ledger.at.room.is_some());
-            if courier.as_ref().is_none_or(|(known, ..)| *known != subject) {
-                let ((sender, nudges), news) = (unbounded(), Rc::clone(&self.news));
+            if sync_client.as_ref().is_none_or(|(known, ..)| *known != subject) {
+                let ((sender, commands), news) = (unbounded(), Rc::clone(&self.news));
                 let running =
-                    Courier::new(&device, &self.id, Rc::new(move |new| news.borrow_mut().push(new)))
-                        .run(tab.editor.author().seat, nudges);
+                    SyncClient::new(&device, &self.id, Rc::new(move |new| news.borrow_mut().push(new)))
+                        .run(tab.editor.author().client_id, commands);
                 // One that was left is dropped here, as if its tab had closed.
-                *courier = Some((subject, sender, Box::pin(running.then(|()| std::future::pending()))));
+                *sync_client = Some((subject, sender, Box::pin(running.then(|()| std::future::pending()))));
             }
-            courier.as_mut().and_then(|(_, _, task)| task.now_or_never());
+            sync_client.as_mut().and_then(|(_, _, task)| task.now_or_never());
         }
     }
 
@@ -271,7 +273,7 @@ pub fn until(people: &mut [&mut Person], what: &str, mut holds: impl FnMut(&[&mu
                     .map(|page| &page.tab.replica.outline().ledger)
                     .map(|ledger| (ledger.at.room, ledger.waiting.len())),
             );
-            format!("{:?} {:?} {ledgers:?}", person.trouble(), person.reports.borrow().last())
+            format!("{:?} {:?} {ledgers:?}", person.failure(), person.reports.borrow().last())
         };
         assert!(
             began.elapsed() < PATIENCE,
@@ -293,7 +295,7 @@ pub fn agree(people: &mut [&mut Person]) {
             people.iter().flat_map(|person| &person.pages).map(|page| &page.tab),
         );
         let is_done = |tab: &Tab| {
-            tab.status() == Status::Saved
+            tab.status() == SaveStatus::Saved
                 && tab.replica.outline().ledger.waiting.is_empty()
                 && tab.replica.outline().ledger.at.room == first
         };

@@ -5,9 +5,9 @@ use super::person::{Person, agree};
 use super::server::Server;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::{Actor, Command, Ink, Mark, Request, Stencil};
+use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Stencil};
 use pixel_duet_core::geometry::{Mask, point};
-use pixel_duet_core::replica::Role;
+use pixel_duet_core::replica::LinkRole;
 use std::path::Path;
 
 /// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256².
@@ -20,7 +20,7 @@ pub fn of_steps(server: &Server) -> [usize; 2] {
     );
     let stroke = Command::paint(
         &[place],
-        vec![Mark::Draw(Mask::of_points(wave).into(), Ink::Solid(Color::rgb(0xe43b44)))],
+        vec![PaintOp::Draw(Mask::of_points(wave).into(), Ink::Solid(Color::rgb(0xe43b44)))],
         Stencil::default(),
     );
     [(stroke, "pencil stroke"), (filling(place, [0, 0, 255, 255].into(), Color::rgb(0x3e8948)), "fill")].map(
@@ -38,7 +38,7 @@ pub fn of_joining(server: &Server, path: &Path) -> (usize, usize) {
     let file = std::fs::read(path).unwrap();
     let document = pixel_duet_core::format::import(&file, &Default::default(), &|_| ()).unwrap().document;
     let owner = Person::sharing(server, document.clone());
-    let guest = Person::guest(server, owner.link(Role::Viewer));
+    let guest = Person::guest(server, owner.link(LinkRole::Viewer));
     assert!(*guest.document() == document, "{path:?} arrives otherwise");
     (file.len(), guest.sockets.received.get())
 }

@@ -2,7 +2,7 @@
 
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{FutureExt, StreamExt};
-use pixel_duet_core::sharing::{Network, Wire};
+use pixel_duet_core::sharing::{Network, Socket};
 use std::cell::{Cell, RefCell};
 use std::io::ErrorKind;
 use std::net::TcpStream;
@@ -25,7 +25,7 @@ fn is_waiting(error: &Error) -> bool {
 }
 
 impl Network for Sockets {
-    fn connect(&self) -> Wire {
+    fn connect(&self) -> Socket {
         let ((outgoing, to_send), (received, incoming)) = (unbounded(), unbounded());
         let connect = |port| {
             tungstenite::client(
@@ -38,7 +38,7 @@ impl Network for Sockets {
             socket.get_ref().set_nonblocking(true).and(socket.get_ref().set_nodelay(true)).unwrap();
             self.open.borrow_mut().push((socket, to_send, received));
         }
-        Wire { outgoing, incoming }
+        Socket { outgoing, incoming }
     }
 }
 

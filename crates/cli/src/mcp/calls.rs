@@ -1,21 +1,21 @@
 //! A tool call in the program: the page's own tool, with paths, pictures and links around it.
 
 use super::binding::kind_at;
-use super::picture::{self, Marks};
+use super::picture::{self, PictureGuides};
 use super::workshop::Workshop;
 use super::{Job, tools};
 use crate::files::{self, at};
 use pixel_duet_core::agent::Fields;
 use pixel_duet_core::agent::input::Input;
-use pixel_duet_core::agent::studio::{self, Agent, Answer, Effect, MAX_RESULT, Shelved};
-use pixel_duet_core::calling::{self, Done};
+use pixel_duet_core::agent::studio::{self, Agent, Answer, LibraryEntry, MAX_RESULT, ToolEffect};
+use pixel_duet_core::calling::{self, ToolOutcome};
 use pixel_duet_core::document::exchange::{Imported, name_from_file};
 use pixel_duet_core::document::{FrameId, MAX_SIDE, unused_name};
 use pixel_duet_core::edit::Session;
 use pixel_duet_core::error::{Result, quoted};
 use pixel_duet_core::geometry::Rect;
 use pixel_duet_core::replica::activity::EntryKind;
-use pixel_duet_core::replica::{Card, Event, Host, library};
+use pixel_duet_core::replica::{DocumentSummary, Host, ReplicaEvent, library};
 use pixel_duet_core::{ensure, error, format};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -54,8 +54,8 @@ impl Workshop {
         self.current.retry_file();
         self.attend().await;
         self.answer_waiters(Some(Instant::now()));
-        let moment = |session: &Session| (session.opening, session.revision());
-        let before = moment(&self.current.desk.session);
+        let moment = |session: &Session| (session.epoch, session.revision());
+        let before = moment(&self.current.ui.session);
         let (fields, picture) = match self.attempt(&tool, &input).await {
             Ok(Outcome::Waits(seconds)) => return self.wait(seconds, reply),
             Ok(Outcome::Done(fields, picture)) => (Ok(fields), picture),
@@ -63,7 +63,7 @@ impl Workshop {
         };
         // What a cancelled call would have told is kept for the next.
         if !reply.is_closed() {
-            let has_changed = before != moment(&self.current.desk.session);
+            let has_changed = before != moment(&self.current.ui.session);
             reply.send((self.result(fields, has_changed), picture)).ok();
         }
     }
@@ -74,7 +74,7 @@ impl Workshop {
             let of_saving = self.saving_warnings(has_changed);
             fields.warn(of_saving.into_iter().chain(std::mem::take(&mut self.current.warnings)));
         }
-        let mut result = self.agent.reply(&self.current.desk.session, fields);
+        let mut result = self.agent.reply(&self.current.ui.session, fields);
         // In an export's result, `file` is what it wrote.
         let name = if result.0.contains_key("file") { "source" } else { "file" };
         result.set(name, self.current.path());
@@ -83,12 +83,12 @@ impl Workshop {
 
     fn saving_warnings(&self, has_changed: bool) -> Vec<String> {
         let current = &self.current;
-        let mut warnings = Vec::from_iter(current.file_trouble());
+        let mut warnings = Vec::from_iter(current.file_failure());
         warnings.extend(current.storage_failure().map(|cause| format!("Not in the library. {cause}")));
         if has_changed {
             let of_room = current.connection.as_ref().and_then(|state| state.as_ref().err());
             warnings
-                .extend(of_room.map(|trouble| format!("Others do not have this yet. {}", trouble.words())));
+                .extend(of_room.map(|failure| format!("Others do not have this yet. {}", failure.words())));
             warnings.extend(current.shortfall());
         }
         warnings.extend(self.background.iter().filter_map(|document| document.unsaved_file()));
@@ -168,17 +168,21 @@ impl Workshop {
         Ok(fields)
     }
 
-    async fn shelved(&self, tool: &str, input: &Value) -> Result<Vec<Shelved>> {
+    async fn library_entries(&self, tool: &str, input: &Value) -> Result<Vec<LibraryEntry>> {
         if !studio::needs(tool, input).library {
             return Ok(Vec::new());
         }
         let mut entries = library::list(&*self.context.library).await?;
         entries.sort_by_key(|entry| entry.id != self.current.replica.id());
         if !self.current.replica.is_stored() {
-            let card = Some(Card::plain(self.current.desk.document(), 0));
+            let summary = Some(DocumentSummary::plain(self.current.ui.document(), 0));
             entries.insert(
                 0,
-                library::Listed { id: self.current.replica.id().into(), card, sharing: Default::default() },
+                library::StoredDocument {
+                    id: self.current.replica.id().into(),
+                    summary,
+                    sharing: Default::default(),
+                },
             );
         }
         library::tell_apart(&mut entries);
@@ -186,13 +190,17 @@ impl Workshop {
             .into_iter()
             .skip(1)
             .filter_map(|entry| {
-                entry.card.map(|card| Shelved { id: entry.id, name: card.name, size: card.size })
+                entry.summary.map(|summary| LibraryEntry {
+                    id: entry.id,
+                    name: summary.name,
+                    size: summary.size,
+                })
             })
             .collect())
     }
 
     /// Gives the page's tool what a path stands for.
-    fn prepare(&mut self, call: &mut Call, op: &str, shelved: &[Shelved]) -> Result<()> {
+    fn prepare(&mut self, call: &mut Call, op: &str, library_entries: &[LibraryEntry]) -> Result<()> {
         let (input, Some(path)) = (&mut call.input, &call.path) else {
             let is_offered = call.tool == "export_pixel_art" && call.input["deliver"] != "data";
             ensure!(!is_offered, InvalidInput, "path: give the file to write, such as \"art/hero.png\".");
@@ -232,8 +240,8 @@ impl Workshop {
                     String::from,
                 );
                 let is_taken = |name: &str| {
-                    name == self.current.desk.document().name
-                        || shelved.iter().any(|other| other.name == name)
+                    name == self.current.ui.document().name
+                        || library_entries.iter().any(|other| other.name == name)
                 };
                 input["name"] = unused_name(&wanted, is_taken).into();
             }
@@ -247,17 +255,17 @@ impl Workshop {
         &mut self,
         call: &Call<'_>,
         tool: impl FnOnce(&mut Agent, &mut Session) -> Result<Answer>,
-    ) -> Result<Done> {
+    ) -> Result<ToolOutcome> {
         let kind = calling::kind_of(call.tool, &call.input);
         // No other copy of this program saves between this look at the file and the step's own save.
         let changed_file = self.current.path().filter(|_| kind != EntryKind::Read);
         let _lock = changed_file.and_then(|path| self.context.root.lock(path));
         self.current.follow_file().await;
-        let done = calling::run(&mut self.current.desk, self.context.library.now(), kind, |session| {
+        let done = calling::run(&mut self.current.ui, self.context.library.now(), kind, |session| {
             tool(&mut self.agent, session)
         })?;
         if done.revision.is_some() {
-            self.current.tell(Event::Edited).await;
+            self.current.tell(ReplicaEvent::Edited).await;
             self.current.follow_file().await;
             self.current.follow_room(true);
         }
@@ -265,80 +273,84 @@ impl Workshop {
     }
 
     async fn run(&mut self, call: &mut Call<'_>, op: &str) -> Result<Fields> {
-        let shelved = self.shelved(call.tool, &call.input).await?;
+        let library_entries = self.library_entries(call.tool, &call.input).await?;
         let host = self.context.library.clone();
-        let revision = self.current.desk.session.revision();
+        let revision = self.current.ui.session.revision();
         self.agent.attachment = None;
-        self.prepare(call, op, &shelved)?;
+        self.prepare(call, op, &library_entries)?;
         let (looks, marks) = (
             call.given.flag("look")?,
-            Marks {
+            PictureGuides {
                 grid: call.given.integer("grid", 1..=MAX_SIDE.into())?.map(|grid| grid as i32),
                 is_tiled: call.given.flag("tiled")?,
             },
         );
         let mut seen = None;
         let tool = |agent: &mut Agent, session: &mut Session| {
-            let mut answer = agent.call(session, &shelved, call.tool, &call.input)?;
-            seen = answer.effect.take_if(|effect| matches!(effect, Effect::View { .. }));
+            let mut answer = agent.call(session, &library_entries, call.tool, &call.input)?;
+            seen = answer.effect.take_if(|effect| matches!(effect, ToolEffect::View { .. }));
             Ok(answer)
         };
         let (mut done, source) =
             (self.commit(call, tool).await?, call.path.clone().unwrap_or("dataUrl".into()));
         while let Some(effect) = done.effect.take().or(seen.take()) {
             match effect {
-                Effect::Import { bytes, options, stamp } => {
+                ToolEffect::Import { bytes, options, stamp } => {
                     let decoded = calling::palette_file(&bytes, &stamp)
                         .transpose()
                         .unwrap_or_else(|| files::decode(&bytes, &options));
                     let imported = decoded
                         .map_err(|error| if call.path.is_some() { at(&source)(error) } else { error })?;
                     done = self
-                        .commit(call, |agent, session| agent.stamp(session, &shelved, &stamp, imported))
+                        .commit(call, |agent, session| {
+                            agent.stamp(session, &library_entries, &stamp, imported)
+                        })
                         .await?;
                 }
-                Effect::Borrow(id, stamp) => {
+                ToolEffect::Borrow(id, stamp) => {
                     let borrowed = Imported::of(library::document(&*host, &id).await?);
                     done = self
-                        .commit(call, |agent, session| agent.stamp(session, &shelved, &stamp, borrowed))
+                        .commit(call, |agent, session| {
+                            agent.stamp(session, &library_entries, &stamp, borrowed)
+                        })
                         .await?;
                 }
-                Effect::Versions(asked) => {
+                ToolEffect::Versions(asked) => {
                     if let Some(version) = done.versions(&*host, self.current.replica.id(), &asked).await? {
                         done = self
                             .commit(call, |agent, session| agent.restore(session, &asked, version))
                             .await?;
                     }
                 }
-                Effect::Export { export, as_data } => match &call.path {
+                ToolEffect::Export { export, as_data } => match &call.path {
                     Some(path) => {
                         self.export(export, path, call.given.flag("overwrite")?, &mut done.fields)?
                     }
                     None => done.deliver(
-                        &format::export(self.current.desk.document(), &export, false, &|_| ())?,
+                        &format::export(self.current.ui.document(), &export, false, &|_| ())?,
                         as_data,
                     )?,
                 },
-                Effect::Open(id) => {
+                ToolEffect::Open(id) => {
                     self.ensure_may_leave().await?;
                     self.open_stored(&id).await?;
-                    done.arrive(&mut self.agent, &self.current.desk.session, call.tool, None);
+                    done.arrive(&mut self.agent, &self.current.ui.session, call.tool, None);
                 }
-                Effect::Create(document) => {
+                ToolEffect::Create(document) => {
                     self.ensure_may_leave().await?;
                     match call.path.as_deref().and_then(|path| Some((path, kind_at(path)?))) {
                         Some((path, kind)) if op == "new" => self.create_at(document, path, kind).await?,
                         _ => self.open_new(document).await,
                     }
-                    done.arrive(&mut self.agent, &self.current.desk.session, call.tool, None);
+                    done.arrive(&mut self.agent, &self.current.ui.session, call.tool, None);
                 }
-                Effect::View { region, frames } => {
-                    let whole = Some(self.current.desk.document())
+                ToolEffect::View { region, frames } => {
+                    let whole = Some(self.current.ui.document())
                         .filter(|document| !document.open && call.input["region"].is_null())
                         .map(|document| document.bounds);
                     call.picture = Some(self.show(whole.or(region), &frames, &marks, &mut done.fields)?);
                 }
-                Effect::Play(_) => {}
+                ToolEffect::Play(_) => {}
             }
         }
         if looks {
@@ -351,10 +363,10 @@ impl Workshop {
         &self,
         region: Option<Rect>,
         frames: &[FrameId],
-        marks: &Marks,
+        marks: &PictureGuides,
         fields: &mut Fields,
     ) -> Result<Vec<u8>> {
-        let canvas = self.current.desk.document().bounds;
+        let canvas = self.current.ui.document().bounds;
         let region = region.map_or(Some(canvas), |region| region.intersect(canvas));
         let region =
             region.ok_or_else(|| error!(InvalidInput, "region: it lies outside the canvas, {canvas}."))?;
@@ -363,7 +375,7 @@ impl Workshop {
                 .then(|| format!("The picture has only the first {} frames.", picture::MAX_FRAMES)),
         );
         let (bytes, zoom) = picture::render(
-            self.current.desk.document(),
+            self.current.ui.document(),
             &frames[..frames.len().min(picture::MAX_FRAMES)],
             region,
             marks,
@@ -373,7 +385,7 @@ impl Workshop {
     }
 
     fn show_change(&self, since: u64, fields: &mut Fields) -> Result<Vec<u8>> {
-        let (session, document) = (&self.current.desk.session, self.current.desk.document());
+        let (session, document) = (&self.current.ui.session, self.current.ui.document());
         let patches = || session.editor.journal().known_after(since).map(|entry| &entry.patch);
         let changed: BTreeSet<FrameId> =
             patches().flat_map(|patch| &patch.cels).map(|change| change.place.frame).collect();
@@ -385,7 +397,7 @@ impl Workshop {
         let is_large = document.bounds.width().max(document.bounds.height()) > SMALL_CANVAS;
         let region =
             area.filter(|_| is_large).and_then(|area| area.grown(CONTEXT).intersect(document.bounds));
-        self.show(region, &frames, &Marks::default(), fields)
+        self.show(region, &frames, &PictureGuides::default(), fields)
     }
 
     async fn open(&mut self, call: &Call<'_>) -> Result<Fields> {
@@ -400,7 +412,7 @@ impl Workshop {
             (Some(path), _) => self.open_path(path).await?,
             (None, link) => self.join(link.unwrap_or_default()).await?,
         }
-        self.agent.arrive(&self.current.desk.session);
-        Ok(studio::describe(self.current.desk.document()))
+        self.agent.arrive(&self.current.ui.session);
+        Ok(studio::describe(self.current.ui.document()))
     }
 }

@@ -31,7 +31,7 @@ impl Workshop {
             "{}: this tool fills in no placeholders. Give the name itself.",
             path.display()
         );
-        let (outputs, size, warnings) = files::encode(self.current.desk.document(), export, path)?;
+        let (outputs, size, warnings) = files::encode(self.current.ui.document(), export, path)?;
         let key = |path: &Path| format!("export {}", root.path.join(path).display());
         let _lock = root.lock(path);
         let stamps = Vec::from_iter(outputs.iter().map(|output| root.stamp(&output.path)));

@@ -8,7 +8,7 @@ use super::root::Root;
 use pixel_duet_core::edit::change::TAB_BITS;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
+use pixel_duet_core::replica::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -32,11 +32,11 @@ const SCHEMA: &str = "
     INSERT OR IGNORE INTO facts VALUES ('device', random() >> 24 & 1099511627775);
     PRAGMA user_version = 1;";
 
-pub struct Library {
+pub struct SqliteHost {
     connection: RefCell<Connection>,
     root: PathBuf,
     reaches_files: bool,
-    /// Wakes the workshop.
+    /// Wakes the workspace.
     pub announced: Notify,
 }
 
@@ -56,11 +56,12 @@ fn read_head(connection: &Connection, document: &str) -> rusqlite::Result<Option
         .optional()
 }
 
-fn put_card(connection: &Connection, document: &str, card: Option<String>) -> rusqlite::Result<()> {
-    card.map_or(Ok(0), |card| {
-        connection.prepare_cached("REPLACE INTO cards VALUES (?, ?)")?.execute([document, &card])
-    })
-    .map(drop)
+fn put_summary(connection: &Connection, document: &str, summary: Option<String>) -> rusqlite::Result<()> {
+    summary
+        .map_or(Ok(0), |summary| {
+            connection.prepare_cached("REPLACE INTO cards VALUES (?, ?)")?.execute([document, &summary])
+        })
+        .map(drop)
 }
 
 fn read_fact<T: DeserializeOwned>(connection: &Connection, key: &str) -> rusqlite::Result<Option<T>> {
@@ -111,7 +112,7 @@ fn clamped(position: u64) -> i64 {
     position.try_into().unwrap_or(i64::MAX)
 }
 
-impl Library {
+impl SqliteHost {
     pub fn open(folder: &Path, root: &Root) -> std::result::Result<Self, String> {
         let path = folder.join("library.sqlite");
         let open = || -> std::result::Result<Connection, Box<dyn std::error::Error>> {
@@ -137,7 +138,7 @@ impl Library {
     }
 
     /// The first that no running program holds. It owns an undo stack.
-    pub fn take_seat(&self, folder: &Path) -> (u64, Option<File>) {
+    pub fn take_client_id(&self, folder: &Path) -> (u64, Option<File>) {
         let (tab, lock) = (0..1 << TAB_BITS)
             .find_map(|tab| Some((tab, try_to_hold(&folder.join(format!("seat-{tab}.lock")))?)))
             .unzip();
@@ -200,7 +201,7 @@ impl Library {
     }
 }
 
-impl Host for Library {
+impl Host for SqliteHost {
     fn now(&self) -> u64 {
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
     }
@@ -221,18 +222,21 @@ impl Host for Library {
         self.announced.notify_one();
     }
 
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>> {
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, summary: Option<String>) -> Task<Result<()>> {
         self.writing(|connection| {
             for entry in entries {
                 connection
                     .prepare_cached("INSERT INTO log (document, bytes) VALUES (?, ?)")?
                     .execute(params![document, &entry[..]])?;
             }
-            put_card(connection, document, card)
+            put_summary(connection, document, summary)
         })
     }
 
-    fn swap(&self, Swap { previous, head, card, puts, deletes, forget_until }: Swap) -> Task<Result<bool>> {
+    fn swap(
+        &self,
+        Swap { previous, head, summary, puts, deletes, forget_until }: Swap,
+    ) -> Task<Result<bool>> {
         self.writing(|connection| {
             let document = &head.document;
             if read_head(connection, document)?.map(|head| head.token) != previous {
@@ -257,7 +261,7 @@ impl Host for Library {
                 "DELETE FROM log WHERE document = ? AND position <= ?",
                 params![document, clamped(forget_until)],
             )?;
-            put_card(connection, document, card).map(|()| true)
+            put_summary(connection, document, summary).map(|()| true)
         })
     }
 
@@ -287,8 +291,8 @@ impl Host for Library {
         })
     }
 
-    fn list(&self) -> Task<Result<Vec<Shelf>>> {
-        // Nothing here shows a thumbnail, and they are nearly all of a card.
+    fn list(&self) -> Task<Result<Vec<HeadAndSummary>>> {
+        // Nothing here shows a thumbnail, and they are nearly all of a summary.
         let sql = "SELECT document, token, heads.json, json_remove(cards.json, '$.thumbnail'), roots.json, paths.json
             FROM heads LEFT JOIN cards USING (document)
             LEFT JOIN facts AS roots ON roots.key = 'roots ' || document

@@ -1,12 +1,12 @@
 //! The way to a person: a relay and the site on loopback, and WebSockets to that or to a relay that is allowed.
 
-use super::library::{Library, try_to_hold};
+use super::library::{SqliteHost, try_to_hold};
 use crate::site::Site;
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
 use include_dir::Dir;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::sharing::{Network, Wire};
+use pixel_duet_core::sharing::{Network, Socket};
 use pixel_duet_core::{ensure, error};
 use pixel_duet_relay::http;
 use pixel_duet_relay::{Limits, Relay};
@@ -22,7 +22,7 @@ const PORT_KEY: &str = "port";
 
 /// One program on each data folder serves, and the others use it. When it ends, the next that needs it takes over.
 pub struct Loopback {
-    pub library: Rc<Library>,
+    pub library: Rc<SqliteHost>,
     pub data: PathBuf,
     pub port: Option<u16>,
     pub site: &'static Dir<'static>,
@@ -100,14 +100,14 @@ pub fn allowed_site(link: &str, relays: &[Url]) -> Result<Url> {
     Ok(site)
 }
 
-pub enum Sockets {
+pub enum NativeNetwork {
     Own(Rc<Loopback>),
     /// The address of a site that has a relay.
     At(Url),
 }
 
-impl Network for Sockets {
-    fn connect(&self) -> Wire {
+impl Network for NativeNetwork {
+    fn connect(&self) -> Socket {
         let ((outgoing, to_send), (received, incoming)) = (unbounded::<Vec<u8>>(), unbounded());
         let site = match self {
             Self::Own(loopback) => loopback.address().ok(),
@@ -130,6 +130,6 @@ impl Network for Sockets {
             }
             Some(())
         });
-        Wire { outgoing, incoming }
+        Socket { outgoing, incoming }
     }
 }

@@ -28,7 +28,7 @@ use tokio::sync::oneshot;
 use workshop::Workshop;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct McpOptions {
     /// No path can leave this folder [default: the working directory, unless that is or holds your home folder]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub struct Job {
     reply: oneshot::Sender<Reply>,
 }
 
-/// Hands each call to the workshop, whose documents stay on one thread.
+/// Hands each call to the workspace, whose documents stay on one thread.
 struct Server;
 
 impl ServerHandler for Server {
@@ -81,7 +81,7 @@ impl ServerHandler for Server {
         let (reply, replied) = oneshot::channel();
         let job =
             Job { tool: request.name.into(), input: request.arguments.unwrap_or_default().into(), reply };
-        let place = context.extensions.get::<transport::Place>();
+        let place = context.extensions.get::<transport::QueueSlot>();
         place.and_then(|place| place.0.try_send(job).ok());
         let replied = context.ct.run_until_cancelled(replied).await.and_then(Result::ok);
         let (result, picture) =
@@ -97,7 +97,7 @@ impl ServerHandler for Server {
     }
 }
 
-pub fn run(options: Options, site: &'static Dir) -> Result<(), String> {
+pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
     // The protocol and the relay have a thread of their own, so that long work here holds neither up.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)

@@ -1,16 +1,16 @@
-//! One open document, with all that keeps it in step: its replica, its courier and its file.
+//! One open document, with all that keeps it in step: its replica, its sync client and its file.
 
 use super::binding::Binding;
-use super::links::{Sockets, allowed_site};
+use super::links::{NativeNetwork, allowed_site};
 use super::workshop::Context;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use pixel_duet_core::edit::{Editor, Session};
 use pixel_duet_core::error::Result;
-use pixel_duet_core::gesture::company::FileState;
-use pixel_duet_core::gesture::{Company, Desk, Identity, Preferences, Presence, Settings};
-use pixel_duet_core::replica::{Effect, Event, Host, Link, Replica, Status, carry_out};
-use pixel_duet_core::sharing::courier::{Courier, News, Nudge};
-use pixel_duet_core::sharing::{Trouble, presence};
+use pixel_duet_core::gesture::peers::FileState;
+use pixel_duet_core::gesture::{EditorUi, Identity, Peers, Preferences, Presence, Settings};
+use pixel_duet_core::replica::{Host, Link, Replica, ReplicaEffect, ReplicaEvent, SaveStatus, carry_out};
+use pixel_duet_core::sharing::sync_client::{SyncClient, SyncCommand, SyncEvent};
+use pixel_duet_core::sharing::{SyncError, presence};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -25,80 +25,80 @@ const NEWER: &str =
 
 struct RunningCourier {
     link: Option<Link>,
-    nudges: UnboundedSender<Nudge>,
+    commands: UnboundedSender<SyncCommand>,
     task: JoinHandle<()>,
-    news: Rc<RefCell<Vec<News>>>,
+    news: Rc<RefCell<Vec<SyncEvent>>>,
     /// What the room was last told of the file.
     shown_file: Option<FileState>,
 }
 
 pub struct OpenDocument {
     pub context: Rc<Context>,
-    pub desk: Desk,
+    pub ui: EditorUi,
     pub replica: Replica,
     pub binding: Option<Binding>,
     /// For the next result.
     pub warnings: Vec<String>,
     /// `None` until the room has answered.
-    pub connection: Option<std::result::Result<(), Trouble>>,
-    courier: Option<RunningCourier>,
+    pub connection: Option<std::result::Result<(), SyncError>>,
+    sync_client: Option<RunningCourier>,
     wake_at: Option<Instant>,
 }
 
 impl OpenDocument {
     pub async fn start(context: &Rc<Context>, (replica, editor): (Replica, Editor)) -> Self {
-        let mut desk = Desk::new(Session::new(editor), Settings::default(), Preferences::default());
-        desk.resize_view([1024.0; 2], 1.0, [0.0; 2]);
+        let mut ui = EditorUi::new(Session::new(editor), Settings::default(), Preferences::default());
+        ui.resize_view([1024.0; 2], 1.0, [0.0; 2]);
         let mut open = Self {
             context: Rc::clone(context),
-            desk,
+            ui,
             replica,
             binding: None,
             warnings: Vec::new(),
             connection: None,
-            courier: None,
+            sync_client: None,
             wake_at: None,
         };
-        open.tell(Event::Opened).await;
+        open.tell(ReplicaEvent::Opened).await;
         open
     }
 
     /// Runs the replica until it has nothing more to ask.
-    pub async fn tell(&mut self, event: Event) {
+    pub async fn tell(&mut self, event: ReplicaEvent) {
         let host: Rc<dyn Host> = self.context.library.clone();
         let mut events = VecDeque::from([event]);
         while let Some(event) = events.pop_front() {
-            self.desk.session.editor.now = host.now();
-            for effect in self.desk.follow_log(|editor, _| self.replica.handle(editor, event)) {
+            self.ui.session.editor.now = host.now();
+            for effect in self.ui.follow_log(|editor, _| self.replica.handle(editor, event)) {
                 match effect {
-                    Effect::Tell(words) => self.warnings.push(words),
-                    Effect::CannotRecall(error) => self.warnings.push(error.message),
-                    Effect::Wake(milliseconds) => {
+                    ReplicaEffect::Tell(words) => self.warnings.push(words),
+                    ReplicaEffect::CannotRecall(error) => self.warnings.push(error.message),
+                    ReplicaEffect::Wake(milliseconds) => {
                         self.wake_at = Some(Instant::now() + Duration::from_millis(milliseconds.into()))
                     }
                     effect => events.extend(carry_out(&host, self.replica.id(), effect).await),
                 }
             }
         }
-        self.desk.errands.clear();
+        self.ui.ui_requests.clear();
     }
 
     /// Takes in whatever has happened elsewhere, and passes on what has happened here.
     pub async fn attend(&mut self) {
         if self.wake_at.take_if(|due| *due <= Instant::now()).is_some() {
-            self.tell(Event::Woke).await;
+            self.tell(ReplicaEvent::Woke).await;
         }
         let position = self.replica.outline().ledger.at.position;
         if self.storage_failure().is_none() {
-            self.tell(Event::Poked).await;
+            self.tell(ReplicaEvent::Poked).await;
         }
         self.follow_file().await;
         self.follow_room(position != self.replica.outline().ledger.at.position);
     }
 
     pub fn storage_failure(&self) -> Option<String> {
-        match self.replica.status(&self.desk.session.editor) {
-            Status::Failed(cause) => Some(cause),
+        match self.replica.status(&self.ui.session.editor) {
+            SaveStatus::Failed(cause) => Some(cause),
             _ => None,
         }
     }
@@ -106,7 +106,7 @@ impl OpenDocument {
     /// Why some of its work is in memory alone, if it is.
     pub fn risk_of_loss(&self) -> Option<String> {
         let is_in_file =
-            self.binding.as_ref().is_some_and(|binding| binding.holds_all(&self.desk.session.editor));
+            self.binding.as_ref().is_some_and(|binding| binding.holds_all(&self.ui.session.editor));
         self.storage_failure().filter(|_| !is_in_file)
     }
 
@@ -121,53 +121,54 @@ impl OpenDocument {
         self.context.library.fact(&format!("site {}", self.replica.id()))
     }
 
-    fn start_courier(&mut self, link: Option<Link>) -> Result<RunningCourier> {
+    fn start_sync_client(&mut self, link: Option<Link>) -> Result<RunningCourier> {
         let network = match self.foreign_site() {
-            Some(site) if link.is_some() => Sockets::At(allowed_site(&site, &self.context.relays)?),
-            _ => Sockets::Own(Rc::clone(&self.context.loopback)),
+            Some(site) if link.is_some() => NativeNetwork::At(allowed_site(&site, &self.context.relays)?),
+            _ => NativeNetwork::Own(Rc::clone(&self.context.loopback)),
         };
-        let (nudges, nudged) = unbounded();
-        let news = Rc::<RefCell<Vec<News>>>::default();
+        let (commands, nudged) = unbounded();
+        let news = Rc::<RefCell<Vec<SyncEvent>>>::default();
         let inbox = Rc::clone(&news);
         let library = Rc::clone(&self.context.library);
         let report = Rc::new(move |news| {
             // A moving cursor is no reason to wake.
-            if !matches!(news, News::Peer { .. }) {
+            if !matches!(news, SyncEvent::Peer { .. }) {
                 library.announced.notify_one();
             }
             inbox.borrow_mut().push(news);
         });
-        let courier = Courier::new(&self.context.device(network), self.replica.id(), report);
-        let task = spawn_local(courier.run(self.context.seat, nudged));
-        Ok(RunningCourier { link, nudges, task, news, shown_file: None })
+        let sync_client = SyncClient::new(&self.context.device(network), self.replica.id(), report);
+        let task = spawn_local(sync_client.run(self.context.client_id, nudged));
+        Ok(RunningCourier { link, commands, task, news, shown_file: None })
     }
 
     pub fn follow_room(&mut self, has_grown: bool) {
         let outline = self.replica.outline();
         let sharing = outline.sharing.clone();
         let is_shared = sharing.link.is_some() || outline.ledger.at.room.is_some();
-        if self.courier.as_ref().map(|courier| courier.link) != is_shared.then_some(sharing.link) {
-            self.desk.change_company(|company| *company = Company::default());
+        if self.sync_client.as_ref().map(|sync_client| sync_client.link) != is_shared.then_some(sharing.link)
+        {
+            self.ui.change_peers(|peers| *peers = Peers::default());
             self.connection = None;
-            self.courier =
-                is_shared.then(|| self.start_courier(sharing.link)).transpose().unwrap_or_else(|error| {
-                    self.connection = Some(Err(Trouble::Storage(error)));
+            self.sync_client =
+                is_shared.then(|| self.start_sync_client(sharing.link)).transpose().unwrap_or_else(|error| {
+                    self.connection = Some(Err(SyncError::Storage(error)));
                     None
                 });
         }
         let must_introduce = self.hear_news();
         let has_met_newer = is_shared && self.remember_newer();
-        self.desk.session.read_only = sharing.read_only().or(has_met_newer.then_some(NEWER));
-        self.desk.session.editor.signature = NAME.into();
+        self.ui.session.read_only = sharing.read_only().or(has_met_newer.then_some(NEWER));
+        self.ui.session.editor.signature = NAME.into();
         let file = self.binding.as_ref().map(Binding::state);
-        if let Some(courier) = &mut self.courier
-            && (has_grown || must_introduce || courier.shown_file != file)
+        if let Some(sync_client) = &mut self.sync_client
+            && (has_grown || must_introduce || sync_client.shown_file != file)
         {
-            courier.shown_file = file.clone();
+            sync_client.shown_file = file.clone();
             let shown =
-                Presence { file, ..self.desk.presence(Identity { name: format!("{NAME} agent"), color: 7 }) };
-            courier.nudges.unbounded_send(Nudge::Stored).ok();
-            courier.nudges.unbounded_send(Nudge::Presence(presence::encode(&shown))).ok();
+                Presence { file, ..self.ui.presence(Identity { name: format!("{NAME} agent"), color: 7 }) };
+            sync_client.commands.unbounded_send(SyncCommand::Stored).ok();
+            sync_client.commands.unbounded_send(SyncCommand::Presence(presence::encode(&shown))).ok();
         }
     }
 
@@ -177,7 +178,7 @@ impl OpenDocument {
         let key = format!("newer {}", self.replica.id());
         let remembered = self.context.library.fact(&key).unwrap_or(false);
         let is_newer = match &self.connection {
-            Some(Err(Trouble::Newer)) => true,
+            Some(Err(SyncError::Newer)) => true,
             Some(Ok(())) => false,
             _ => remembered,
         };
@@ -191,41 +192,41 @@ impl OpenDocument {
     fn hear_news(&mut self) -> bool {
         let now = self.context.library.now();
         let mut must_introduce = false;
-        for news in self.courier.as_ref().map(|courier| courier.news.take()).unwrap_or_default() {
+        for news in self.sync_client.as_ref().map(|sync_client| sync_client.news.take()).unwrap_or_default() {
             match news {
-                News::Peer { connection, may_edit, presence } => {
-                    must_introduce |= self.desk.hear(connection, may_edit, *presence, now)
+                SyncEvent::Peer { connection, may_edit, presence } => {
+                    must_introduce |= self.ui.hear(connection, may_edit, *presence, now)
                 }
-                News::Left(connection) => self.desk.change_company(|company| company.part_with(connection)),
-                News::Tell(words) => self.warnings.push(words),
-                News::Connected => {
+                SyncEvent::Left(connection) => self.ui.change_peers(|peers| peers.part_with(connection)),
+                SyncEvent::Tell(words) => self.warnings.push(words),
+                SyncEvent::Connected => {
                     self.connection = Some(Ok(()));
                     must_introduce = true;
                 }
-                News::Trouble(trouble) => {
-                    self.desk.change_company(|company| company.peers.clear());
-                    self.connection = Some(Err(trouble));
+                SyncEvent::Failed(failure) => {
+                    self.ui.change_peers(|peers| peers.by_client.clear());
+                    self.connection = Some(Err(failure));
                 }
             }
         }
-        self.desk.change_company(|company| company.forget_silent(now));
+        self.ui.change_peers(|peers| peers.forget_silent(now));
         must_introduce
     }
 
     /// At the program's end: tries once more to save, and gives the room until `deadline` to take the last changes.
     /// Returns what is still not saved.
     pub async fn close(mut self, deadline: Instant) -> Vec<String> {
-        self.tell(Event::Poked).await;
+        self.tell(ReplicaEvent::Poked).await;
         self.retry_file();
         self.attend().await;
-        if let Some(RunningCourier { task, nudges, .. }) = self.courier.take()
+        if let Some(RunningCourier { task, commands, .. }) = self.sync_client.take()
             && !self.replica.outline().ledger.waiting.is_empty()
         {
-            drop(nudges);
+            drop(commands);
             timeout_at(deadline, task).await.ok();
         }
-        self.tell(Event::Left).await;
-        let name = &self.desk.document().name;
+        self.tell(ReplicaEvent::Left).await;
+        let name = &self.ui.document().name;
         let lost = self.risk_of_loss().map(|cause| format!("The latest steps of {name} are lost. {cause}"));
         self.unsaved_file().into_iter().chain(lost).collect()
     }

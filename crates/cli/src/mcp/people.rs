@@ -1,12 +1,12 @@
 //! The ops by which an agent and a person meet: `link`, `open` with a link, and `wait`.
 
 use super::Reply;
-use super::links::{Sockets, allowed_site};
+use super::links::{NativeNetwork, allowed_site};
 use super::workshop::Workshop;
 use pixel_duet_core::agent::Fields;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::replica::{Event, Role, library};
-use pixel_duet_core::sharing::{Invitation, Keys, links};
+use pixel_duet_core::replica::{LinkRole, ReplicaEvent, library};
+use pixel_duet_core::sharing::{Invitation, RoomKeys, links};
 use pixel_duet_core::{ensure, error};
 use serde_json::Value;
 use std::time::Duration;
@@ -32,7 +32,7 @@ impl Workshop {
         let context = self.context.clone();
         let site = allowed_site(text, &context.relays)?;
         let known = library::list(&*context.library).await?;
-        let id = links::join(&context.device(Sockets::At(site.clone())), link).await?;
+        let id = links::join(&context.device(NativeNetwork::At(site.clone())), link).await?;
         context.library.add_to_root(&id)?;
         let key = format!("site {id}");
         if known.iter().all(|entry| entry.id != id) || context.library.fact::<String>(&key).is_some() {
@@ -64,10 +64,10 @@ impl Workshop {
                     "This pixel-duet was built without its site, so it has no page to link to. scripts/install builds it with one."
                 );
                 let site = context.loopback.address()?;
-                self.current.tell(Event::Kept).await;
+                self.current.tell(ReplicaEvent::Kept).await;
                 let id = self.current.replica.id();
                 context.library.note(&format!("site {id}"), &Value::Null);
-                links::share(&context.device(Sockets::Own(context.loopback.clone())), id).await?;
+                links::share(&context.device(NativeNetwork::Own(context.loopback.clone())), id).await?;
                 self.attend().await;
                 self.until_connected().await?;
                 site.into()
@@ -75,14 +75,14 @@ impl Workshop {
         };
         let link = self.current.replica.outline().sharing.link;
         let link = link.ok_or_else(|| error!(NotFound, "The document is no longer shared. Call again."))?;
-        let invitation = Invitation::Document(Keys::of(link).link_for(Role::Editor).unwrap_or(link));
+        let invitation = Invitation::Document(RoomKeys::of(link).link_for(LinkRole::Editor).unwrap_or(link));
         let mut fields = Fields::default();
         fields.always("link", site + &invitation.fragment());
         Ok(fields)
     }
 
     pub fn wait(&mut self, seconds: u64, reply: oneshot::Sender<Reply>) {
-        self.agent.start_listening(&self.current.desk.session);
+        self.agent.start_listening(&self.current.ui.session);
         self.waiters.push(Waiter { deadline: Instant::now() + Duration::from_secs(seconds), reply });
     }
 
@@ -94,7 +94,7 @@ impl Workshop {
         if self.waiters.is_empty() {
             return;
         }
-        let has_news = self.agent.has_news(&self.current.desk.session);
+        let has_news = self.agent.has_news(&self.current.ui.session);
         let is_due = |waiter: &mut Waiter| has_news || now.is_none_or(|now| waiter.deadline <= now);
         let due: Vec<Waiter> = self.waiters.extract_if(.., is_due).collect();
         if !due.is_empty() {

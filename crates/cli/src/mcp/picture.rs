@@ -20,7 +20,7 @@ const LINE_HEIGHT: i32 = 20;
 const NUMBER_WIDTH: i32 = 52;
 
 #[derive(Default)]
-pub struct Marks {
+pub struct PictureGuides {
     pub grid: Option<i32>,
     pub is_tiled: bool,
 }
@@ -37,7 +37,7 @@ pub fn render(
     document: &Document,
     frames: &[FrameId],
     region: Rect,
-    marks: &Marks,
+    marks: &PictureGuides,
 ) -> Result<(Vec<u8>, f64)> {
     let (count, repeats) = (frames.len() as i32, if marks.is_tiled { 3 } else { 1 });
     let [width, height] = [region.width(), region.height()].map(|side| side * repeats);

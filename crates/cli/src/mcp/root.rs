@@ -1,7 +1,7 @@
 //! The one folder that an agent's paths can reach.
 
 use crate::atomic_write::{self, Expected};
-use crate::files::{self, Stamp, failure};
+use crate::files::{self, FileStamp, failure};
 use cap_std::fs::Dir;
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::{ensure, error};
@@ -91,7 +91,7 @@ impl Root {
         Err(error!(InvalidInput, "{}: it has \"..\" after a folder that is not there.", given.display()))
     }
 
-    pub fn stamp(&self, path: &Path) -> Stamp {
+    pub fn stamp(&self, path: &Path) -> FileStamp {
         files::stamp(self.folder.metadata(path))
     }
 
@@ -132,7 +132,7 @@ impl Root {
     }
 
     /// Only if the file is still as it was at `seen`, since other programs take no lock. Returns its new stamp.
-    pub fn write(&self, path: &Path, bytes: &[u8], seen: Stamp) -> Result<Stamp> {
+    pub fn write(&self, path: &Path, bytes: &[u8], seen: FileStamp) -> Result<FileStamp> {
         let write = || {
             if let (None, Some(parent)) = (seen, path.parent()) {
                 self.folder.create_dir_all(parent)?;

@@ -1,7 +1,7 @@
 //! What the program adds to the page's tool definitions.
 
 use pixel_duet_core::agent::Definition;
-use pixel_duet_core::agent::definition::{Field, Kind, field};
+use pixel_duet_core::agent::definition::{Field, FieldKind, field};
 use pixel_duet_core::agent::input::Extension;
 use pixel_duet_core::agent::studio::TOOLS;
 use serde_json::{Value, json};
@@ -12,8 +12,8 @@ pub const INSTRUCTIONS: &str = "Pixel Duet draws, edits, animates and exports pi
     path. Every step is saved to that file and can be undone. Look with view, draw with draw_pixel_art, and write sheets, \
     GIFs and maps with export_pixel_art. read_canvas with help:true has the grammar. document link lets a person join.";
 
-const LOOK: Field = field("look", Kind::Flag, "adds a picture of what changed");
-const PATH: Field = field("path", Kind::Text, "");
+const LOOK: Field = field("look", FieldKind::Flag, "adds a picture of what changed");
+const PATH: Field = field("path", FieldKind::Text, "");
 /// Goes before the page's help on files.
 pub const FILES_HELP: &str = "Here, give path and no deliver. Then scale defaults to 1, and a sheet, a map or frames are files side by side, \
     with no ZIP. What follows holds but for that:\n";
@@ -29,20 +29,20 @@ static ADDITIONS: [Definition; 6] = [
     addition(
         "view",
         "Returns an enlarged picture of a region (default all art). grid: lines and coordinates every n pixels. tiled: 3×3.",
-        &[field("grid", Kind::Integer, ""), field("tiled", Kind::Flag, "")],
+        &[field("grid", FieldKind::Integer, ""), field("tiled", FieldKind::Flag, "")],
     ),
     addition(
         "export_pixel_art",
         "Writes a file at path (.png .gif .apng .aseprite .tmj), at scale 1. A sheet is a .png with its .json beside it. \
         A png is one frame; other formats default to all.",
-        &[PATH, field("overwrite", Kind::Flag, "")],
+        &[PATH, field("overwrite", FieldKind::Flag, "")],
     ),
     addition("import_image", " The file is at path; frame, layer, region choose from a sprite.", &[PATH]),
     addition(
         "document",
         " new, open: path (.aseprite or .png), saved after every step. list finds files too. link with no other field: returns a link at which a person \
         joins; open takes one. wait: until someone else edits or pins a note.",
-        &[PATH, field("link", Kind::Text, ""), field("seconds", Kind::Integer, "")],
+        &[PATH, field("link", FieldKind::Text, ""), field("seconds", FieldKind::Integer, "")],
     ),
 ];
 static NOTHING: Definition = addition("", " ", &[]);

@@ -17,7 +17,7 @@ const MAX_MESSAGE_BYTES: usize = 1 << 30;
 
 /// A call's place in the queue. If it is dropped empty, the queue goes on without that call.
 #[derive(Clone)]
-pub struct Place(pub mpsc::Sender<Job>);
+pub struct QueueSlot(pub mpsc::Sender<Job>);
 
 /// It ends once stdin has closed and every call has been taken.
 pub struct Queue {
@@ -87,7 +87,7 @@ impl Transport<RoleServer> for OrderedStdio {
                 if matches!(call.request, ClientRequest::CallToolRequest(_)) =>
             {
                 let (place, job) = mpsc::channel(1);
-                call.request.extensions_mut().insert(Place(place));
+                call.request.extensions_mut().insert(QueueSlot(place));
                 places.send(job).ok();
             }
             _ => {}

@@ -1,9 +1,9 @@
 //! The program's documents: the one that the agent is in, and those that it has left but whose files still need saving.
 
-use super::Options;
+use super::McpOptions;
 use super::binding::kind_at;
-use super::library::Library;
-use super::links::{Loopback, Sockets};
+use super::library::SqliteHost;
+use super::links::{Loopback, NativeNetwork};
 use super::open_document::OpenDocument;
 use super::people::Waiter;
 use super::root::Root;
@@ -15,8 +15,8 @@ use pixel_duet_core::bound_file::FileRecord;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::document::exchange::name_from_file;
 use pixel_duet_core::error::{Code, Result};
-use pixel_duet_core::format::{self, Kind, in_place};
-use pixel_duet_core::replica::{Amendment, Event, amend, library};
+use pixel_duet_core::format::{self, FileKind, in_place};
+use pixel_duet_core::replica::{HeadUpdate, ReplicaEvent, library, update_head};
 use pixel_duet_core::sharing::Device;
 use pixel_duet_core::{ensure, error};
 use std::path::Path;
@@ -32,15 +32,15 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// What all open documents share.
 pub struct Context {
     pub root: Root,
-    pub library: Rc<Library>,
+    pub library: Rc<SqliteHost>,
     pub loopback: Rc<Loopback>,
     pub relays: Vec<url::Url>,
-    pub seat: u64,
-    _seat_lock: Option<std::fs::File>,
+    pub client_id: u64,
+    _client_id_lock: Option<std::fs::File>,
 }
 
 impl Context {
-    pub fn device(&self, network: Sockets) -> Device {
+    pub fn device(&self, network: NativeNetwork) -> Device {
         Device { host: self.library.clone(), network: Rc::new(network), token: String::new() }
     }
 }
@@ -55,11 +55,14 @@ pub struct Workshop {
 
 impl Workshop {
     /// It starts on a blank canvas, since another program may be at work in the last document.
-    pub async fn start(options: Options, site: &'static Dir<'static>) -> std::result::Result<Self, String> {
+    pub async fn start(
+        options: McpOptions,
+        site: &'static Dir<'static>,
+    ) -> std::result::Result<Self, String> {
         let root = Root::open(options.root.as_deref())?;
         let data = crate::data_folder(options.data)?;
-        let library = Rc::new(Library::open(&data, &root)?);
-        let (seat, _seat_lock) = library.take_seat(&data);
+        let library = Rc::new(SqliteHost::open(&data, &root)?);
+        let (client_id, _client_id_lock) = library.take_client_id(&data);
         let loopback = Rc::new(Loopback {
             library: Rc::clone(&library),
             data,
@@ -67,8 +70,9 @@ impl Workshop {
             site,
             lock: Default::default(),
         });
-        let blank = library::blank(&*library, &[], seat);
-        let context = Rc::new(Context { root, library, loopback, relays: options.relay, seat, _seat_lock });
+        let blank = library::blank(&*library, &[], client_id);
+        let context =
+            Rc::new(Context { root, library, loopback, relays: options.relay, client_id, _client_id_lock });
         let mut current = OpenDocument::start(&context, blank).await;
         current.follow_room(false);
         Ok(Self { context, agent: Agent::default(), current, background: Vec::new(), waiters: Vec::new() })
@@ -126,14 +130,14 @@ impl Workshop {
         if document.is_needed_for_file() {
             self.background.push(document);
         } else {
-            document.tell(Event::Left).await;
+            document.tell(ReplicaEvent::Left).await;
         }
     }
 
     /// It is refused while the open document's work is in memory alone.
     pub async fn ensure_may_leave(&mut self) -> Result<()> {
-        self.current.desk.session.ensure_unpaused()?;
-        self.current.tell(Event::Poked).await;
+        self.current.ui.session.ensure_unpaused()?;
+        self.current.tell(ReplicaEvent::Poked).await;
         match self.current.risk_of_loss() {
             Some(cause) => {
                 Err(error!(Busy, "The open document is not saved. {cause} Export it, or make room."))
@@ -143,7 +147,7 @@ impl Workshop {
     }
 
     async fn switch_to(&mut self, mut next: OpenDocument) {
-        next.desk.session.opening = self.current.desk.session.opening + 1;
+        next.ui.session.epoch = self.current.ui.session.epoch + 1;
         next.follow_room(true);
         let left = std::mem::replace(&mut self.current, next);
         self.put_aside(left).await;
@@ -159,7 +163,7 @@ impl Workshop {
         let next = match self.background.iter().position(|document| document.replica.id() == id) {
             Some(index) => self.background.remove(index),
             None => {
-                let opened = library::open(&*self.context.library, id, self.context.seat).await?;
+                let opened = library::open(&*self.context.library, id, self.context.client_id).await?;
                 let mut next = OpenDocument::start(&self.context, opened).await;
                 next.bind_again().await;
                 next
@@ -170,13 +174,13 @@ impl Workshop {
     }
 
     pub async fn open_new(&mut self, document: Document) {
-        let begun = library::begin(&*self.context.library, document, self.context.seat);
+        let begun = library::begin(&*self.context.library, document, self.context.client_id);
         let next = OpenDocument::start(&self.context, begun).await;
         self.switch_to(next).await;
     }
 
     /// The file is written before the document opens, so that a refusal changes nothing.
-    pub async fn create_at(&mut self, document: Document, path: &Path, kind: Kind) -> Result<()> {
+    pub async fn create_at(&mut self, document: Document, path: &Path, kind: FileKind) -> Result<()> {
         let context = Rc::clone(&self.context);
         let _lock = context.root.lock(path);
         ensure!(
@@ -188,7 +192,8 @@ impl Workshop {
         let bytes = in_place::new_file(&document, kind).map_err(at(path))?;
         context.root.write(path, &bytes, None)?;
         let mut next =
-            OpenDocument::start(&context, library::begin(&*context.library, document, context.seat)).await;
+            OpenDocument::start(&context, library::begin(&*context.library, document, context.client_id))
+                .await;
         next.bind(path, kind, FileRecord::first(next.replica.id(), &bytes)).await;
         self.switch_to(next).await;
         Ok(())
@@ -228,11 +233,12 @@ impl Workshop {
         let name = name_from_file(&path.file_name().unwrap_or_default().to_string_lossy(), &document.name);
         document.rename(&name);
         // All that can fail comes before the switch.
-        let id = library::shelve(host, document.clone(), &library::list(host).await?).await?.id;
+        let id = library::store_new(host, document.clone(), &library::list(host).await?).await?.id;
         let original =
-            Amendment::AddVersion { name: "The original file".into(), document, is_automatic: false };
-        amend(host, &id, &original).await?;
-        let mut next = OpenDocument::start(&context, library::open(host, &id, context.seat).await?).await;
+            HeadUpdate::AddVersion { name: "The original file".into(), document, is_automatic: false };
+        update_head(host, &id, &original).await?;
+        let mut next =
+            OpenDocument::start(&context, library::open(host, &id, context.client_id).await?).await;
         next.warnings.extend(warnings);
         match kind {
             Some(kind) => next.bind(path, kind, FileRecord::first(&id, &bytes)).await,

@@ -15,14 +15,14 @@ pub struct Definition {
 #[derive(Clone, Copy)]
 pub struct Field {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: FieldKind,
     pub about: &'static str,
     /// A rare field is only in the help, since the schema is paid for in every conversation.
     pub is_listed: bool,
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum FieldKind {
     Text,
     Flag,
     Integer,
@@ -36,11 +36,11 @@ pub enum Kind {
     Schema(&'static str),
 }
 
-pub const fn field(name: &'static str, kind: Kind, about: &'static str) -> Field {
+pub const fn field(name: &'static str, kind: FieldKind, about: &'static str) -> Field {
     Field { name, kind, about, is_listed: true }
 }
 
-pub const fn unlisted(name: &'static str, kind: Kind) -> Field {
+pub const fn unlisted(name: &'static str, kind: FieldKind) -> Field {
     Field { name, kind, about: "", is_listed: false }
 }
 
@@ -50,16 +50,16 @@ impl Field {
         // Some clients take an object that has no `properties` for one that must be empty.
         let object = || json!({"type": "object", "additionalProperties": true});
         let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::Flag => json!({"type": "boolean"}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
-            Kind::Integers => list("integer"),
-            Kind::Numbers => list("number"),
-            Kind::Texts => list("string"),
-            Kind::Object => object(),
-            Kind::Objects => json!({"type": "array", "items": object()}),
-            Kind::Schema(schema) => serde_json::from_str(schema).unwrap_or_default(),
+            FieldKind::Text => json!({"type": "string"}),
+            FieldKind::Flag => json!({"type": "boolean"}),
+            FieldKind::Integer => json!({"type": "integer"}),
+            FieldKind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            FieldKind::Integers => list("integer"),
+            FieldKind::Numbers => list("number"),
+            FieldKind::Texts => list("string"),
+            FieldKind::Object => object(),
+            FieldKind::Objects => json!({"type": "array", "items": object()}),
+            FieldKind::Schema(schema) => serde_json::from_str(schema).unwrap_or_default(),
         };
         if !self.about.is_empty() {
             schema["description"] = self.about.into();
@@ -112,7 +112,7 @@ macro_rules! ops {
 
         impl $kind {
             const FIELD: $crate::agent::definition::Field =
-                $crate::agent::definition::field("op", $crate::agent::definition::Kind::Choice(&[$($name),+]), "");
+                $crate::agent::definition::field("op", $crate::agent::definition::FieldKind::Choice(&[$($name),+]), "");
         }
 
         impl $crate::agent::definition::Op for $kind {

@@ -1,6 +1,6 @@
 //! Reads a call's fields. The browser checks nothing against the schema, so everything is checked here.
 
-use super::definition::{Definition, Field, Kind, Op};
+use super::definition::{Definition, Field, FieldKind, Op};
 use crate::color::Color;
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
@@ -183,7 +183,7 @@ impl<'a> Input<'a> {
     /// One of the field's choices. A required one that is missing is refused.
     pub fn choice(self, name: &str) -> Result<Option<&'static str>> {
         let choices = self.definition.fields.iter().find_map(|field| match field.kind {
-            Kind::Choice(choices) if field.name == name => Some(choices),
+            FieldKind::Choice(choices) if field.name == name => Some(choices),
             _ => None,
         });
         let added = if name == "op" { self.extension.ops } else { &[] };

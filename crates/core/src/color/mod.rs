@@ -9,7 +9,7 @@ pub use adjustment::{Adjustment, Tone, ramp};
 pub use blend::Blend;
 pub use hsv::Hsv;
 use serde::{Deserialize, Serialize};
-pub use vector::Survey;
+pub use vector::RunStats;
 
 /// Red is the low byte, so a slice of colours is RGBA bytes. A colour of alpha 0 is always [`Color::EMPTY`], which
 /// leaves the other values of alpha 0 free for [`Color::code`].

@@ -76,7 +76,7 @@ pub fn reduced(tile: &[Color], part: [Range<usize>; 2], step: usize) -> Vec<Colo
 
 /// What holds of a run of pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Survey {
+pub struct RunStats {
     pub opaque: bool,
     /// Its colour, if it has only one.
     pub uniform: Option<Color>,
@@ -84,7 +84,7 @@ pub struct Survey {
     pub coded: bool,
 }
 
-impl Survey {
+impl RunStats {
     pub fn of(pixels: &[Color]) -> Self {
         let [any, all, clear] = loops::common_bits(cast_slice(pixels));
         Self { opaque: all >> 24 == 0xff, uniform: (any == all).then_some(Color(all)), coded: clear != 0 }

@@ -4,11 +4,14 @@ use super::{Document, FrameId, LayerId, LayerKind, Place, Tileset, TilesetId};
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-type Ids = BTreeMap<u64, u64>;
+type IdMap = BTreeMap<u64, u64>;
 
 /// From new ids to old: those with equal keys first, then the rest in their order, then fresh ones.
-fn pair<Key: PartialEq>([new, mut old]: [Vec<(u64, Key)>; 2], fresh: &mut impl Iterator<Item = u64>) -> Ids {
-    let (mut ids, mut unmatched) = (Ids::new(), Vec::new());
+fn pair<Key: PartialEq>(
+    [new, mut old]: [Vec<(u64, Key)>; 2],
+    fresh: &mut impl Iterator<Item = u64>,
+) -> IdMap {
+    let (mut ids, mut unmatched) = (IdMap::new(), Vec::new());
     for (id, key) in new {
         match old.iter().position(|(_, other)| *other == key) {
             Some(index) => _ = ids.insert(id, old.remove(index).0),
@@ -39,8 +42,8 @@ impl Document {
             pair(both.map(|each| each.slices.iter().map(|slice| (slice.id, &slice.name)).collect()), fresh);
         let notes =
             pair(both.map(|each| each.notes.iter().map(|note| (note.id, &note.text)).collect()), fresh);
-        let to = |ids: &Ids, id: u64| ids.get(&id).copied().unwrap_or(id);
-        let moved = |frames: &Ids, place: Place| match place.as_sheet() {
+        let to = |ids: &IdMap, id: u64| ids.get(&id).copied().unwrap_or(id);
+        let moved = |frames: &IdMap, place: Place| match place.as_sheet() {
             Some(tileset) => Place::of_sheet(TilesetId(to(&tilesets, tileset.0))),
             None => Place {
                 frame: FrameId(to(frames, place.frame.0)),

@@ -1,6 +1,6 @@
 //! One layer in one frame: a shared, sparse map of shared copy-on-write tiles.
 
-use super::footprint::{Footprint, copy_pixels, differing_bits, is_all};
+use super::coverage_mask::{CoverageMask, copy_pixels, differing_bits, is_all};
 use super::tile::{content_id, tile_range};
 use super::{ContentId, Coverage, Image, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect};
 use crate::color::{Color, vector};
@@ -10,10 +10,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 #[derive(Clone, Debug, Default)]
-pub struct Cel(Rc<Content>);
+pub struct Cel(Rc<CelContent>);
 
 #[derive(Clone, Debug, Default)]
-struct Content {
+struct CelContent {
     tiles: BTreeMap<Point, Rc<Tile>>,
     id: OnceCell<ContentId>,
     bounds: OnceCell<Option<Rect>>,
@@ -150,28 +150,28 @@ impl Cel {
 
     /// Sets a mask to one colour.
     pub fn fill(&mut self, mask: &Mask, color: Color) {
-        self.fill_footprint(&mask.into(), color);
+        self.fill_coverage_mask(&mask.into(), color);
     }
 
     /// The tiles that it covers whole become one shared tile.
-    pub fn fill_footprint(&mut self, footprint: &Footprint, color: Color) {
+    pub fn fill_coverage_mask(&mut self, coverage_mask: &CoverageMask, color: Color) {
         let solid = LazyCell::new(|| Rc::new(Tile::solid(color)));
-        self.cover(footprint, &|_| (!color.is_empty()).then(|| &*solid));
+        self.cover(coverage_mask, &|_| (!color.is_empty()).then(|| &*solid));
     }
 
     /// Takes the pixels of a mask from another cel.
     pub fn copy_from(&mut self, source: &Cel, mask: &Mask) {
-        self.copy_footprint(source, &mask.into());
+        self.copy_coverage_mask(source, &mask.into());
     }
 
     /// The tiles that it covers whole are shared.
-    pub fn copy_footprint(&mut self, source: &Cel, footprint: &Footprint) {
-        self.cover(footprint, &|key| source.tile(key));
+    pub fn copy_coverage_mask(&mut self, source: &Cel, coverage_mask: &CoverageMask) {
+        self.cover(coverage_mask, &|key| source.tile(key));
     }
 
-    fn cover<'a>(&mut self, footprint: &Footprint, source_at: &dyn Fn(Point) -> Option<&'a Rc<Tile>>) {
+    fn cover<'a>(&mut self, coverage_mask: &CoverageMask, source_at: &dyn Fn(Point) -> Option<&'a Rc<Tile>>) {
         let blank = LazyCell::new(Tile::default);
-        for (key, bits) in footprint.tiles() {
+        for (key, bits) in coverage_mask.tiles() {
             match (source_at(key), is_all(bits)) {
                 (None, _) if self.tile(key).is_none() => {}
                 (None, true) => _ = self.tiles_mut().remove(&key),

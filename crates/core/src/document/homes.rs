@@ -1,7 +1,7 @@
 //! Where pixels are held. Most are at their own place. Linked cels share one that is in no frame, so that an edit
 //! is written once and removing a frame takes nothing from the others. A tileset's sheet has one too.
 
-use super::{FrameId, Kept, LayerId, Structure, TilesetId};
+use super::{FrameId, LayerId, PreservedData, Structure, TilesetId};
 use crate::geometry::{Point, Rect};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,7 +38,7 @@ pub struct CelSettings {
     /// On a reference layer: a rectangle of the cel, and the one on the canvas that it is stretched over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stretch: Option<[Rect; 2]>,
-    pub kept: Kept,
+    pub kept: PreservedData,
 }
 
 impl Default for CelSettings {
@@ -49,7 +49,7 @@ impl Default for CelSettings {
             z_index: 0,
             offset: Point::default(),
             stretch: None,
-            kept: Kept::default(),
+            kept: PreservedData::default(),
         }
     }
 }
@@ -88,14 +88,14 @@ impl Structure {
         places.filter(|other| self.home(*other) == home).collect()
     }
 
-    pub fn homes(&self) -> Homes<'_> {
+    pub fn homes(&self) -> CelIndex<'_> {
         let mut links: BTreeMap<Place, Vec<Place>> = BTreeMap::new();
         for (place, settings) in &self.cel_settings {
             if let Some(frame) = settings.link {
                 links.entry(Place { frame, ..*place }).or_default().push(*place);
             }
         }
-        Homes {
+        CelIndex {
             structure: self,
             frames: self.frames.iter().map(|frame| frame.id).collect(),
             layers: self.layers.iter().filter(|layer| !layer.is_group()).map(|layer| layer.id).collect(),
@@ -105,14 +105,14 @@ impl Structure {
 }
 
 /// Answers for many places at little cost.
-pub struct Homes<'a> {
+pub struct CelIndex<'a> {
     structure: &'a Structure,
     frames: BTreeSet<FrameId>,
     layers: BTreeSet<LayerId>,
     links: BTreeMap<Place, Vec<Place>>,
 }
 
-impl Homes<'_> {
+impl CelIndex<'_> {
     /// Whether its frame is there, and its layer, and that can have cels.
     pub fn has_place(&self, place: Place) -> bool {
         self.frames.contains(&place.frame) && self.layers.contains(&place.layer)

@@ -8,21 +8,21 @@ use std::sync::Arc;
 ///
 /// Like the records of a file, two lists that look alike are equal whatever their ids.
 #[derive(Clone, Debug, Default)]
-pub struct Identities(Arc<Vec<Option<u64>>>);
+pub struct IdList(Arc<Vec<Option<u64>>>);
 
-impl PartialEq for Identities {
+impl PartialEq for IdList {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl FromIterator<Option<u64>> for Identities {
+impl FromIterator<Option<u64>> for IdList {
     fn from_iter<T: IntoIterator<Item = Option<u64>>>(ids: T) -> Self {
         Self(Arc::new(ids.into_iter().collect()))
     }
 }
 
-impl Identities {
+impl IdList {
     pub fn get(&self, position: usize) -> Option<u64> {
         self.0.get(position).copied().flatten()
     }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 /// Bytes by name, in base64. Only the file's codec knows the names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Kept(BTreeMap<String, Arc<str>>);
+pub struct PreservedData(BTreeMap<String, Arc<str>>);
 
-impl Kept {
+impl PreservedData {
     pub fn get(&self, name: &str) -> Option<Vec<u8>> {
         BASE64_STANDARD.decode(self.0.get(name)?.as_bytes()).ok()
     }

@@ -1,6 +1,6 @@
 //! Layers, and the tree that groups make of them.
 
-use super::{Kept, Structure, TilesetId, check_name, unused_name};
+use super::{PreservedData, Structure, TilesetId, check_name, unused_name};
 use crate::color::{Blend, Color};
 use crate::error::{Result, quoted};
 use crate::geometry::Point;
@@ -59,7 +59,7 @@ pub struct Layer {
     /// Marks it in lists.
     pub color: Option<Color>,
     #[serde(default)]
-    pub kept: Kept,
+    pub kept: PreservedData,
 }
 
 impl Layer {

@@ -3,8 +3,9 @@
 mod aligning;
 mod cel;
 mod composite;
+pub mod coverage_mask;
+mod encoder;
 pub mod exchange;
-pub mod footprint;
 mod homes;
 mod identities;
 mod image;
@@ -16,7 +17,6 @@ pub mod palettes;
 mod picture;
 mod reference;
 mod slices;
-mod storing;
 mod structure;
 mod tags;
 mod tile;
@@ -24,17 +24,17 @@ mod tilemap;
 
 pub use cel::{Cel, Cropper};
 pub use composite::Stack;
-pub use homes::{CelSettings, Homes, Place};
-pub use identities::Identities;
+pub use encoder::ColorEncoder;
+pub use homes::{CelIndex, CelSettings, Place};
+pub use identities::IdList;
 pub use image::Image;
 pub use inventory::{Inventory, MAX_DOCUMENT_BYTES};
-pub use kept::Kept;
+pub use kept::PreservedData;
 pub use layers::*;
 pub use notes::*;
 pub use picture::Picture;
 pub use reference::{MAX_REFERENCE_SIDE, Reference};
 pub use slices::*;
-pub use storing::Storing;
 pub use structure::*;
 pub use tags::*;
 pub use tile::{
@@ -57,7 +57,7 @@ pub fn is_open(stated: Option<bool>, bounds: Rect) -> bool {
 
 type FrameCels = Rc<BTreeMap<LayerId, Cel>>;
 
-/// Its cels are held by home (see [`Homes`]). None is empty, or at a home that does not exist. They may reach past
+/// Its cels are held by home (see [`CelIndex`]). None is empty, or at a home that does not exist. They may reach past
 /// the canvas, and may hold palette entries or tiles, so [`Document::picture`] is the way to look at one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
@@ -208,7 +208,7 @@ impl Document {
     }
 
     /// One tile as it would be placed, at (0,0).
-    pub fn tile_picture(&self, tileset: &Tileset, placed: Placed) -> Picture {
+    pub fn tile_picture(&self, tileset: &Tileset, placed: PlacedTile) -> Picture {
         let canvas = Tileset::slot(tileset.size, 0);
         let cells = Cel::from(&Image::from_fn([0; 4].into(), |_| placed.value()));
         self.of_tiles(Tilemap {

@@ -1,6 +1,6 @@
 //! Slices: named rectangles for a game, which may differ from frame to frame.
 
-use super::{Frame, FrameId, Image, Kept, check_name};
+use super::{Frame, FrameId, Image, PreservedData, check_name};
 use crate::color::Color;
 use crate::ensure;
 use crate::error::Result;
@@ -57,7 +57,7 @@ pub struct Slice {
     /// Each holds from its frame up to the next. Without a shape the slice is not in those frames.
     pub keys: Vec<(FrameId, Option<SliceShape>)>,
     pub color: Option<Color>,
-    pub kept: Kept,
+    pub kept: PreservedData,
 }
 
 impl Slice {

@@ -2,8 +2,8 @@
 
 use super::homes::SHEETS;
 use super::{
-    CelSettings, Grid, Identities, Kept, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS,
-    Note, Place, Slice, Tag, Tileset, TilesetId,
+    CelSettings, Grid, IdList, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Note, Place,
+    PreservedData, Slice, Tag, Tileset, TilesetId,
 };
 use crate::color::Color;
 use crate::error::{Result, quoted};
@@ -75,7 +75,7 @@ pub struct Structure {
     pub tags: Vec<Tag>,
     pub palette: Vec<Color>,
     #[serde(skip)]
-    pub swatch_ids: Identities,
+    pub swatch_ids: IdList,
     #[serde(skip)]
     pub mode: ColorMode,
     #[serde(skip)]
@@ -96,7 +96,7 @@ pub struct Structure {
     #[serde(skip)]
     pub cel_settings: BTreeMap<Place, CelSettings>,
     #[serde(skip)]
-    pub kept: Kept,
+    pub kept: PreservedData,
 }
 
 impl Structure {
@@ -111,7 +111,7 @@ impl Structure {
             frames,
             tags,
             palette,
-            swatch_ids: Identities::default(),
+            swatch_ids: IdList::default(),
             mode,
             grid: None,
             isometric: false,

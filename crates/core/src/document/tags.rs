@@ -1,6 +1,6 @@
 //! Tags, and the order in which they make frames play.
 
-use super::{Kept, Structure};
+use super::{PreservedData, Structure};
 use crate::color::Color;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -48,7 +48,7 @@ pub struct Tag<End = usize> {
     pub repeat: u16,
     pub color: Option<Color>,
     #[serde(default)]
-    pub kept: Kept,
+    pub kept: PreservedData,
 }
 
 impl<End> Tag<End> {

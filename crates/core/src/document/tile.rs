@@ -1,6 +1,6 @@
 //! A 64×64 block of pixels, named by its content.
 
-use crate::color::{Color, Survey, vector};
+use crate::color::{Color, RunStats, vector};
 use crate::geometry::{Point, Rect, Span, point};
 use std::cell::OnceCell;
 use std::sync::LazyLock;
@@ -118,7 +118,7 @@ impl Tile {
 
     pub fn coverage(&self) -> Coverage {
         *self.coverage.get_or_init(|| {
-            let Survey { opaque, uniform, coded } = Survey::of(&self.pixels);
+            let RunStats { opaque, uniform, coded } = RunStats::of(&self.pixels);
             let full = Coverage {
                 bounds: Some(tile_rect(point(0, 0))),
                 painted: TILE_PIXELS,

@@ -1,7 +1,7 @@
 //! Tilesets, and the picture that a cel of tile numbers makes with one.
 
 use super::tile::content_id;
-use super::{Cel, ContentId, Identities, Kept, MAX_SIDE, check_name};
+use super::{Cel, ContentId, IdList, MAX_SIDE, PreservedData, check_name};
 use crate::color::Color;
 use crate::ensure;
 use crate::error::Result;
@@ -25,10 +25,10 @@ pub struct Tileset {
     /// With tile 0.
     pub count: u32,
     #[serde(skip)]
-    pub tile_ids: Identities,
-    pub kept: Kept,
+    pub tile_ids: IdList,
+    pub kept: PreservedData,
     /// For the first tiles, or none.
-    pub kept_for_tiles: Vec<Kept>,
+    pub kept_for_tiles: Vec<PreservedData>,
 }
 
 impl Tileset {
@@ -82,14 +82,14 @@ impl Tileset {
 
 /// What a cell holds. The picture is flipped about its diagonal first, as in Tiled and Aseprite.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Placed {
+pub struct PlacedTile {
     pub number: u32,
     pub flip_x: bool,
     pub flip_y: bool,
     pub flip_diagonal: bool,
 }
 
-impl Placed {
+impl PlacedTile {
     pub fn of(value: Color) -> Self {
         let code = value.as_code().unwrap_or(0);
         let bit = |index: u32| code >> index & 1 != 0;
@@ -225,7 +225,7 @@ impl Tilemap {
         let size = self.grid.size();
         for cell in self.grid.cells_of(shown.rect()).points() {
             let (placed, area) =
-                (Placed::of(self.cells.pixel(cell)), self.grid.pixels_of(Rect::between(cell, cell)));
+                (PlacedTile::of(self.cells.pixel(cell)), self.grid.pixels_of(Rect::between(cell, cell)));
             let Some(piece) = shown.clip(area).filter(|_| placed.number != 0) else { continue };
             let target = &mut row[(piece.left - span.left) as usize..][..piece.width()];
             let source = |x: i32| placed.source(size, point(x, span.y) - area.origin());

@@ -2,7 +2,7 @@
 
 use super::Patch;
 use super::change::{Cover, Ops, RecordOp};
-use crate::document::footprint::Bits;
+use crate::document::coverage_mask::Bits;
 use crate::document::{CelChange, CelSettings, ContentId, Place, TILE_BYTES};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -12,12 +12,12 @@ const ENTRY_BYTES: usize = 32;
 
 /// The tiles that something may be the last to hold, and the bytes of everything else in it.
 #[derive(Debug, Default)]
-pub struct Weight {
+pub struct MemoryUse {
     tiles: BTreeSet<ContentId>,
     other_bytes: usize,
 }
 
-impl Weight {
+impl MemoryUse {
     pub fn of_patch(patch: &Patch) -> Self {
         let (mut weight, mut seen) = (Self::default(), BTreeSet::new());
         weight.other_bytes = size_of_val(&patch.cels[..]) + size_of_val(&patch.held[..]);
@@ -65,14 +65,14 @@ impl Usage {
         self.tiles.len().saturating_mul(TILE_BYTES).saturating_add(self.other_bytes)
     }
 
-    pub fn add(&mut self, weight: &Weight) {
+    pub fn add(&mut self, weight: &MemoryUse) {
         self.other_bytes += weight.other_bytes;
         for id in &weight.tiles {
             *self.tiles.entry(*id).or_default() += 1;
         }
     }
 
-    pub fn remove(&mut self, weight: &Weight) {
+    pub fn remove(&mut self, weight: &MemoryUse) {
         self.other_bytes -= weight.other_bytes;
         for id in &weight.tiles {
             if *self.tiles.entry(*id).and_modify(|count| *count -= 1).or_default() == 0 {

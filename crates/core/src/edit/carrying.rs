@@ -1,9 +1,9 @@
 //! The session's selection, and moving, turning and putting down its pixels.
 
-use super::replay::Fate;
+use super::replay::ReplayOutcome;
 use super::{
-    Actor, Arrangement, Carried, CelEdit, Clip, Clipboard, Command, Motion, Outcome, Paint, Pass, Request,
-    Selection, Session, Stencil, Transfer, Way,
+    Actor, CelEdit, Clip, Clipboard, Command, FloatingPixels, Motion, Outcome, Paint, Pass, Request,
+    Selection, Session, Stencil, StructureEdit, Transfer, TransferKind,
 };
 use crate::document::Place;
 use crate::error::Result;
@@ -64,7 +64,7 @@ impl Session {
         self.selection = self.lost.pop_back().map(|(_, selection)| selection);
     }
 
-    pub(super) fn landed(&mut self) -> Option<&mut Carried> {
+    pub(super) fn landed(&mut self) -> Option<&mut FloatingPixels> {
         self.selection.as_mut()?.floating.as_mut().map(Rc::make_mut)
     }
 
@@ -82,12 +82,19 @@ impl Session {
             let Some(old) = selection.floating.clone() else { continue };
             let Some(index) = old.step.and_then(|step| replay.position(step)) else { continue };
             let Some(new) = replay.refreshed(index, &old) else { continue };
-            let is_replayed = replay.steps[index].fate != Fate::AsMade;
+            let is_replayed = replay.steps[index].fate != ReplayOutcome::AsMade;
             let placement = old.shaped.as_ref().map(|(_, placement)| *placement);
             let shaped = new.shaped.clone().map(|(original, _)| original).zip(placement);
-            let Carried { pivot, flipped_in, hides_art, step, .. } = *old;
-            *selection =
-                Selection::around(Carried { pivot, flipped_in, hides_art, step, shaped, is_replayed, ..new });
+            let FloatingPixels { pivot, flipped_in, hides_art, step, .. } = *old;
+            *selection = Selection::around(FloatingPixels {
+                pivot,
+                flipped_in,
+                hides_art,
+                step,
+                shaped,
+                is_replayed,
+                ..new
+            });
         }
     }
 
@@ -130,12 +137,12 @@ impl Session {
     }
 
     /// The selected pixels where the person is.
-    pub fn pick_up(&self) -> Result<Carried> {
+    pub fn pick_up(&self) -> Result<FloatingPixels> {
         Ok(self.selected()?.pick_up(self.document(), self.place))
     }
 
     /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
-    pub fn pick_up_or_all(&self) -> Result<Carried> {
+    pub fn pick_up_or_all(&self) -> Result<FloatingPixels> {
         Ok(self.selection_or_all()?.pick_up(self.document(), self.place))
     }
 
@@ -158,20 +165,20 @@ impl Session {
 
     /// With nothing selected, a tilemap moves as a whole, since moving its pixels would change every tile. A
     /// reference always does.
-    pub fn map_shift(&self, by: Point) -> Option<Arrangement> {
+    pub fn map_shift(&self, by: Point) -> Option<StructureEdit> {
         if let Some(reference) = self.document().reference(self.place) {
-            return Some(Arrangement::PlaceReference(self.place.layer, reference.target.shifted(by)));
+            return Some(StructureEdit::PlaceReference(self.place.layer, reference.target.shifted(by)));
         }
         self.document().tilemap(self.place).filter(|_| self.selection.is_none())?;
-        Some(Arrangement::Cels(vec![self.place.layer], vec![self.place.frame], CelEdit::Shift(by)))
+        Some(StructureEdit::Cels(vec![self.place.layer], vec![self.place.frame], CelEdit::Shift(by)))
     }
 
     /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
-    pub fn relocation(&self, carried: Option<&Carried>, clip: &Clip) -> Command {
+    pub fn relocation(&self, carried: Option<&FloatingPixels>, clip: &Clip) -> Command {
         self.relocation_of(carried, clip, carried.is_some_and(|carried| carried.cells.is_some()))
     }
 
-    fn relocation_of(&self, carried: Option<&Carried>, clip: &Clip, in_cells: bool) -> Command {
+    fn relocation_of(&self, carried: Option<&FloatingPixels>, clip: &Clip, in_cells: bool) -> Command {
         let mut passes = Vec::from_iter(carried.map(|carried| carried.leave(self.document())));
         passes.push(Pass::new(self.place, vec![clip.stamp()]).overflowing());
         Command::Paint(Paint { passes, stencil: Stencil { in_cells, ..Stencil::default() } })
@@ -181,7 +188,7 @@ impl Session {
     pub fn apply_and_follow(
         &mut self,
         request: Request,
-        carried: Option<&Carried>,
+        carried: Option<&FloatingPixels>,
         clip: Clip,
         place: Place,
     ) -> Result<Outcome> {
@@ -202,7 +209,7 @@ impl Session {
         let is_persons = request.actor == Actor::Person || carried.is_some_and(|carried| carried.hides_art);
         let revision = self.revision();
         let outcome = self.apply(request)?;
-        let mut landed = Carried::put_down(clip, under, self.document(), place, cells);
+        let mut landed = FloatingPixels::put_down(clip, under, self.document(), place, cells);
         landed.hides_art = is_persons && landed.is_needed(self.document());
         landed.step = (self.revision() != revision).then(|| self.editor.latest());
         let left = [self.selection.replace(Selection::around(landed)), self.drifting.take()];
@@ -219,7 +226,7 @@ impl Session {
     }
 
     /// The person moves, flips or turns what is carried. A shift is in the units of its clip.
-    pub fn transform(&mut self, carried: &Carried, motion: Motion) -> Result<Outcome> {
+    pub fn transform(&mut self, carried: &FloatingPixels, motion: Motion) -> Result<Outcome> {
         let canvas = carried.canvas(self.document());
         let lap = (self.tiled && !matches!(motion, Motion::Shift(_))).then_some(canvas);
         let whole = lap.map_or_else(|| Ok(carried.clip.clone()), |lap| carried.clip.joined(lap))?;
@@ -236,7 +243,7 @@ impl Session {
             Motion::Rotate => self.turning(frame, canvas, carried.pivot),
             _ => (Point::default(), None),
         };
-        let way = Way::moved(carried, motion, frame, then);
+        let way = TransferKind::moved(carried, motion, frame, then);
         let clip = self.sent(&whole, way)?;
         let mut request = self.relocating(carried, way, &clip, motion.what());
         request.transfer.iter_mut().for_each(|transfer| transfer.joins = lap.is_some());
@@ -254,7 +261,13 @@ impl Session {
     }
 
     /// The person's request to take `carried` some way, which makes `clip` of it.
-    pub(super) fn relocating(&self, carried: &Carried, way: Way, clip: &Clip, what: &str) -> Request {
+    pub(super) fn relocating(
+        &self,
+        carried: &FloatingPixels,
+        way: TransferKind,
+        clip: &Clip,
+        what: &str,
+    ) -> Request {
         let mut transfer = Transfer::of(carried, vec![[carried.place, self.place]], Some((way, clip)));
         transfer.overflows = true;
         Request {
@@ -263,8 +276,8 @@ impl Session {
         }
     }
 
-    /// [`Way::of`], which a long deed then does only once.
-    pub fn sent(&self, clip: &Clip, way: Way) -> Result<Clip> {
+    /// [`TransferKind::of`], which a long operation then does only once.
+    pub fn sent(&self, clip: &Clip, way: TransferKind) -> Result<Clip> {
         let (clip, palette) = (clip.clone(), self.document().palette.clone());
         self.editor.paced(async move |meter| way.of(&clip, &palette, meter).await)
     }

@@ -1,9 +1,9 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
 use super::resample::resample;
-use super::{Ink, Mark, Meter, Paint, Pass, Stencil, painting};
+use super::{Ink, Paint, PaintOp, Pass, Stencil, WorkMeter, painting};
 use crate::color::{Color, vector};
-use crate::document::{Cel, Document, Image, MAX_SIDE, Placed, tile_keys, tile_rect};
+use crate::document::{Cel, Document, Image, MAX_SIDE, PlacedTile, tile_keys, tile_rect};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, Span, point};
@@ -28,12 +28,12 @@ impl Motion {
     }
 
     /// What it makes of a tile in a cell that it takes along.
-    pub(super) fn of_tile(self, tile: Placed) -> Placed {
+    pub(super) fn of_tile(self, tile: PlacedTile) -> PlacedTile {
         match self {
             Self::Shift(_) => tile,
-            Self::FlipLeftRight => Placed { flip_x: !tile.flip_x, ..tile },
-            Self::FlipTopBottom => Placed { flip_y: !tile.flip_y, ..tile },
-            Self::Rotate => Placed {
+            Self::FlipLeftRight => PlacedTile { flip_x: !tile.flip_x, ..tile },
+            Self::FlipTopBottom => PlacedTile { flip_y: !tile.flip_y, ..tile },
+            Self::Rotate => PlacedTile {
                 flip_diagonal: !tile.flip_diagonal,
                 flip_x: !tile.flip_y,
                 flip_y: tile.flip_x,
@@ -135,8 +135,8 @@ impl Clip {
     }
 
     /// Paints the clip where it is. Its empty pixels leave the target alone.
-    pub fn stamp(&self) -> Mark {
-        Mark::Draw(self.painted().into(), Ink::Cel(self.cel.clone()))
+    pub fn stamp(&self) -> PaintOp {
+        PaintOp::Draw(self.painted().into(), Ink::Cel(self.cel.clone()))
     }
 
     /// Where the clip lands when the canvas repeats in every direction.
@@ -187,7 +187,7 @@ impl Clip {
     }
 
     /// Only the painted pixels, for a preview. `is_fine` is as in [`resample`].
-    pub async fn sketched(&self, placement: &Placement, is_fine: bool, meter: &Meter) -> Result<Clip> {
+    pub async fn sketched(&self, placement: &Placement, is_fine: bool, meter: &WorkMeter) -> Result<Clip> {
         Self::check(placement)?;
         let Some(painted) = self.cel.bounds() else {
             return Ok(Clip { mask: Rc::default(), cel: Cel::default() });
@@ -196,7 +196,7 @@ impl Clip {
         Ok(Clip { mask: Rc::new(image.painted()), cel: Cel::from(&image) })
     }
 
-    pub async fn placed(&self, placement: &Placement, meter: &Meter) -> Result<Clip> {
+    pub async fn placed(&self, placement: &Placement, meter: &WorkMeter) -> Result<Clip> {
         let (bounds, sources, mut spans) = (Self::check(placement)?, placement.sources(), Vec::new());
         for y in bounds.rows() {
             meter.spend(bounds.width() as u64, 0.0).await;

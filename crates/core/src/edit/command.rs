@@ -1,6 +1,6 @@
 //! What the pointer and the tools ask of the reducer.
 
-use super::Arrangement;
+use super::StructureEdit;
 use super::change::ChangeId;
 use crate::color::{Adjustment, Color};
 use crate::document::{Cel, Document, LayerId, Place};
@@ -26,7 +26,7 @@ impl Actor {
 #[derive(Clone, Debug)]
 pub enum Command {
     Paint(Paint),
-    Arrange(Arrangement),
+    Arrange(StructureEdit),
     /// The document becomes this one.
     Restore(Document),
     Undo(usize),
@@ -47,7 +47,7 @@ pub struct Paint {
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub place: Place,
-    pub marks: Rc<[Mark]>,
+    pub marks: Rc<[PaintOp]>,
     /// Whether what falls past the edge of the canvas is kept.
     pub overflows: bool,
     /// How far its mirror's axes are from the stencil's.
@@ -55,11 +55,11 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(place: Place, marks: Vec<Mark>) -> Self {
+    pub fn new(place: Place, marks: Vec<PaintOp>) -> Self {
         Self::sharing(place, &marks.into())
     }
 
-    pub fn sharing(place: Place, marks: &Rc<[Mark]>) -> Self {
+    pub fn sharing(place: Place, marks: &Rc<[PaintOp]>) -> Self {
         Self { place, marks: Rc::clone(marks), overflows: false, axis_shift: Point::default() }
     }
 
@@ -70,8 +70,8 @@ impl Pass {
 
 impl Command {
     /// The same marks on each place.
-    pub fn paint(places: &[Place], marks: Vec<Mark>, stencil: Stencil) -> Self {
-        let marks: Rc<[Mark]> = marks.into();
+    pub fn paint(places: &[Place], marks: Vec<PaintOp>, stencil: Stencil) -> Self {
+        let marks: Rc<[PaintOp]> = marks.into();
         let passes = places.iter().map(|&place| Pass::sharing(place, &marks)).collect();
         Self::Paint(Paint { passes, stencil })
     }
@@ -81,9 +81,9 @@ impl Command {
         matches!(
             self,
             Self::Arrange(
-                Arrangement::MergeLayer(_)
-                    | Arrangement::Ungroup(_)
-                    | Arrangement::AddLayer { content: super::NewLayer::Group(_), .. }
+                StructureEdit::MergeLayer(_)
+                    | StructureEdit::Ungroup(_)
+                    | StructureEdit::AddLayer { content: super::NewLayer::Group(_), .. }
             )
         )
     }
@@ -96,7 +96,7 @@ pub struct Stencil {
     pub within: Option<Rect>,
     pub selection: Option<Rc<Mask>>,
     pub wrap: bool,
-    pub sample: Sample,
+    pub sample: SampleSource,
     /// On a tilemap layer, coordinates count cells and colours are [`crate::document::Placed`] tiles.
     pub in_cells: bool,
 }
@@ -133,7 +133,7 @@ impl Mirror {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Sample {
+pub enum SampleSource {
     #[default]
     Own,
     Layer(LayerId),
@@ -141,7 +141,7 @@ pub enum Sample {
 }
 
 #[derive(Clone, Debug)]
-pub enum Mark {
+pub enum PaintOp {
     Draw(Shape, Ink),
     /// The pixels of the seed's colour: those connected to it, or all of them.
     Fill {
@@ -172,7 +172,7 @@ pub enum Mark {
     Only(Filter),
 }
 
-impl Mark {
+impl PaintOp {
     /// Whether what it writes depends on what is there.
     pub(super) fn looks(&self) -> bool {
         !matches!(self, Self::Draw(_, ink) if !matches!(ink, Ink::Adjusted(_)))

@@ -1,12 +1,13 @@
 //! The changes that can still be taken back, in the order of the log; this replica's undo and redo stacks;
 //! and the journal of its revisions. All are under one budget.
 
-use super::budget::{Usage, Weight};
+use super::budget::{MemoryUse, Usage};
 use super::change::{
-    Change, ChangeId, Progress, Record, RecordId, RecordOp, Snapshot, Standing, State, Walk, device_of,
+    Change, ChangeId, HistoryMove, LogPosition, Record, RecordId, RecordOp, Snapshot, State, StepStatus,
+    device_of,
 };
 use super::replay::Replay;
-use super::{Actor, Entry, Journal, Patch};
+use super::{Actor, Journal, JournalEntry, Patch};
 use crate::document::FrameId;
 use crate::geometry::Rect;
 use std::cell::{Cell, RefCell};
@@ -24,7 +25,7 @@ pub struct Step {
     /// The revision at which this replica first had it.
     pub id: u64,
     pub change: Rc<Change>,
-    /// Whether it was made at this replica's seat.
+    /// Whether it was made at this replica's client.
     pub is_own: bool,
     /// Whether it was made on another device.
     pub is_from_afar: bool,
@@ -32,33 +33,33 @@ pub struct Step {
     pub area: Option<Rect>,
     pub frame: Option<FrameId>,
     /// Where in the log it was confirmed.
-    pub(super) confirmed: Cell<Option<Progress>>,
-    standing: RefCell<Standing>,
+    pub(super) confirmed: Cell<Option<LogPosition>>,
+    status: RefCell<StepStatus>,
     /// Whether it took back or repaired steps that this history never had. Its ops are then all that is known of that.
     is_opaque: Cell<bool>,
     redone_at: Cell<Option<u64>>,
-    weight: Weight,
+    weight: MemoryUse,
 }
 
 impl Step {
     /// `seat` is this replica's.
-    pub(super) fn new(id: u64, change: Rc<Change>, seat: u64, patch: &Patch) -> Self {
+    pub(super) fn new(id: u64, change: Rc<Change>, client_id: u64, patch: &Patch) -> Self {
         Self {
             id,
-            is_own: change.seat == seat,
-            is_from_afar: device_of(change.seat) != device_of(seat),
+            is_own: change.client_id == client_id,
+            is_from_afar: device_of(change.client_id) != device_of(client_id),
             area: patch.tally().bounds,
             frame: patch.cels.first().map(|change| change.place.frame),
             confirmed: Cell::new(None),
-            standing: RefCell::new(Standing::of(true)),
+            status: RefCell::new(StepStatus::of(true)),
             is_opaque: Cell::new(false),
             redone_at: Cell::new(None),
-            weight: Weight::of_ops(&change.ops),
+            weight: MemoryUse::of_ops(&change.ops),
             change,
         }
     }
 
-    /// For a step that is not this seat's: "another tab", or a name.
+    /// For a step that is not this client's: "another tab", or a name.
     pub fn maker(&self) -> &str {
         match (self.is_from_afar, self.change.by.as_str()) {
             (false, _) => "another tab",
@@ -80,11 +81,11 @@ impl Step {
 
     /// Whether it is in effect: neither undone nor reverted.
     pub fn stands(&self) -> bool {
-        self.standing.borrow().stands
+        self.status.borrow().stands
     }
 
-    pub(super) fn standing(&self) -> Standing {
-        self.standing.borrow().clone()
+    pub(super) fn status(&self) -> StepStatus {
+        self.status.borrow().clone()
     }
 
     /// Whether its ops are its own, and not the effect of marks on other steps.
@@ -98,22 +99,22 @@ impl Step {
     }
 
     pub fn is_repair(&self) -> bool {
-        matches!(self.change.walk, Walk::Repair(_))
+        matches!(self.change.history_move, HistoryMove::Repair(_))
     }
 
-    pub fn is_walk(&self) -> bool {
-        self.change.walk != Walk::None
+    pub fn is_history_move(&self) -> bool {
+        self.change.history_move != HistoryMove::None
     }
 }
 
 /// How many steps and bytes history may hold.
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub struct HistoryBudget {
     pub steps: usize,
     pub bytes: usize,
 }
 
-impl Default for Budget {
+impl Default for HistoryBudget {
     fn default() -> Self {
         Self { steps: MAX_STEPS, bytes: MAX_BYTES }
     }
@@ -121,14 +122,14 @@ impl Default for Budget {
 
 /// Where a replay of history starts.
 #[derive(Clone, Debug)]
-pub struct Floor {
+pub struct UndoBaseline {
     /// The document before history's first change, as if no forgotten step that was taken back had ever written.
     pub state: State,
     /// The changes in history that took back or repaired forgotten steps, and whose effect `state` has already.
     pub accounted_for: Vec<ChangeId>,
 }
 
-impl From<State> for Floor {
+impl From<State> for UndoBaseline {
     fn from(state: State) -> Self {
         Self { state, accounted_for: Vec::new() }
     }
@@ -138,41 +139,45 @@ pub struct History {
     /// The document before the first change here.
     start: Snapshot,
     pub(super) replay: Replay,
-    /// As in [`Floor`].
+    /// As in [`UndoBaseline`].
     accounted_for: BTreeSet<ChangeId>,
     /// Whether the replay ended in the real document when it was last brought up to date, and has only grown since.
     is_exact: bool,
     /// Whether it has done so since it last met a change that it could not fully account for.
     is_trusted: bool,
-    /// This seat's changes that depend on what came before them, and got their place since then.
+    /// This client's changes that depend on what came before them, and got their place since then.
     suspects: BTreeSet<ChangeId>,
     /// The confirmed ones, then the others.
     log: VecDeque<Rc<Step>>,
     by_id: HashMap<ChangeId, Rc<Step>>,
-    walks: usize,
+    history_moves: usize,
     undo: VecDeque<Rc<Step>>,
     redo: VecDeque<Rc<Step>>,
     pub(super) journal: Journal,
-    /// Whether the floor may have removed records that nothing can bring back.
+    /// Whether the baseline may have removed records that nothing can bring back.
     has_litter: bool,
-    pub(super) budget: Budget,
+    pub(super) budget: HistoryBudget,
     usage: Usage,
 }
 
 impl History {
-    pub(super) fn new(start: Snapshot, Floor { state: floor, accounted_for }: Floor, budget: Budget) -> Self {
+    pub(super) fn new(
+        start: Snapshot,
+        UndoBaseline { state: baseline, accounted_for }: UndoBaseline,
+        budget: HistoryBudget,
+    ) -> Self {
         let (log, by_id, undo, redo, journal, usage) = Default::default();
-        let is_exact = floor.is_same(&start.state);
+        let is_exact = baseline.is_same(&start.state);
         Self {
             start,
-            replay: Replay { floor, steps: VecDeque::new() },
+            replay: Replay { baseline, steps: VecDeque::new() },
             accounted_for: accounted_for.into_iter().collect(),
             is_exact,
             is_trusted: is_exact,
             suspects: BTreeSet::new(),
             log,
             by_id,
-            walks: 0,
+            history_moves: 0,
             undo,
             redo,
             journal,
@@ -186,15 +191,15 @@ impl History {
         &self.start
     }
 
-    pub fn floor(&self) -> Floor {
+    pub fn baseline(&self) -> UndoBaseline {
         let is_accounted_for = |step: &&Rc<Step>| !step.has_own_ops() && self.concerns_unknown(&step.change);
         let accounted_for = self.log.iter().filter(is_accounted_for).map(|step| step.change.id).collect();
-        Floor { state: self.replay.floor.clone(), accounted_for }
+        UndoBaseline { state: self.replay.baseline.clone(), accounted_for }
     }
 
     /// Whether a change takes back or repairs one that is not here, or of which only the effect is known.
     fn concerns_unknown(&self, change: &Change) -> bool {
-        let repaired = if let Walk::Repair(ids) = &change.walk { &ids[..] } else { &[] };
+        let repaired = if let HistoryMove::Repair(ids) = &change.history_move { &ids[..] } else { &[] };
         change.marks.iter().any(|(id, _)| !self.by_id.contains_key(id))
             || repaired.iter().any(|id| self.by_id.get(id).is_none_or(|other| other.is_opaque.get()))
     }
@@ -213,7 +218,7 @@ impl History {
         let fresh = self.log.range(self.replay.steps.len()..);
         let known = (self.is_exact && fresh.len() == 1).then_some(now);
         for step in fresh {
-            self.replay.push(step, &step.standing(), known);
+            self.replay.push(step, &step.status(), known);
             self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past();
         }
         self.is_exact = self.replay.state().is_same(now);
@@ -227,7 +232,7 @@ impl History {
         }
     }
 
-    /// What the document should be, if changes of this seat's have left it otherwise, and which changes those are.
+    /// What the document should be, if changes of this client's have left it otherwise, and which changes those are.
     pub(super) fn repair(&self) -> Option<(&State, Vec<ChangeId>)> {
         let is_due = self.is_trusted && !self.is_exact && !self.suspects.is_empty();
         is_due.then(|| (self.replay.state(), self.suspects.iter().copied().collect()))
@@ -255,7 +260,7 @@ impl History {
 
     /// The step that made a revision, or was redone by it. After a reload, what its author was told counts first.
     pub fn step_of(&self, revision: u64) -> Option<&Rc<Step>> {
-        let steps = || self.log.iter().rev().filter(|step| !step.is_walk());
+        let steps = || self.log.iter().rev().filter(|step| !step.is_history_move());
         steps()
             .find(|step| step.is_own && step.change.revision == revision)
             .or_else(|| steps().find(|step| step.id == revision))
@@ -295,19 +300,15 @@ impl History {
 
     /// The latest mark on a step says whether it stands.
     fn apply_marks_from(&mut self, index: usize) {
-        let marks: HashMap<ChangeId, &Standing> = self
+        let marks: HashMap<ChangeId, &StepStatus> = self
             .log
             .range(index..)
             .flat_map(|step| &step.change.marks)
-            .map(|(id, standing)| (*id, standing))
+            .map(|(id, status)| (*id, status))
             .collect();
         let mut first = index;
-        for (id, standing) in marks {
-            if self
-                .by_id
-                .get(&id)
-                .is_some_and(|marked| marked.standing.replace(standing.clone()) != *standing)
-            {
+        for (id, status) in marks {
+            if self.by_id.get(&id).is_some_and(|marked| marked.status.replace(status.clone()) != *status) {
                 first = first.min(self.replay.position(id).unwrap_or(first));
             }
         }
@@ -317,7 +318,7 @@ impl History {
         self.suspects.extend(self.log.range(index..).filter(is_derived).map(|step| step.change.id));
     }
 
-    pub(super) fn confirm(&mut self, id: ChangeId, at: Progress) {
+    pub(super) fn confirm(&mut self, id: ChangeId, at: LogPosition) {
         let index = self.confirmed_count();
         let Some(ahead) = self.log.range(index..).position(|step| step.change.id == id) else { return };
         self.log[index + ahead].confirmed.set(Some(at));
@@ -331,17 +332,17 @@ impl History {
     pub(super) fn add(&mut self, step: Rc<Step>) {
         let index = if step.confirmed.get().is_some() { self.confirmed_count() } else { self.log.len() };
         let change = &step.change;
-        step.standing.replace(Standing::of(true));
+        step.status.replace(StepStatus::of(true));
         step.is_opaque.set(!self.accounted_for.remove(&change.id) && self.concerns_unknown(change));
         self.usage.add(&step.weight);
-        self.walks += usize::from(step.is_walk());
+        self.history_moves += usize::from(step.is_history_move());
         self.by_id.insert(change.id, Rc::clone(&step));
         self.log.insert(index, Rc::clone(&step));
         self.apply_marks_from(index);
         if step.is_own && index + 1 == self.log.len() {
             self.stack(&step);
         } else if step.is_own {
-            // The page that this seat had before a reload wrote it late. The stacks go by the order of the log.
+            // The page that this client had before a reload wrote it late. The stacks go by the order of the log.
             (self.undo, self.redo) = Default::default();
             for own in Vec::from_iter(self.log.iter().filter(|step| step.is_own).cloned()) {
                 self.stack(&own);
@@ -350,26 +351,28 @@ impl History {
     }
 
     fn stack(&mut self, step: &Rc<Step>) {
-        let (ids, from, to) = match &step.change.walk {
-            Walk::None => {
+        let (ids, from, to) = match &step.change.history_move {
+            HistoryMove::None => {
                 self.redo.clear();
                 return self.undo.push_back(Rc::clone(step));
             }
-            Walk::Repair(_) => return,
-            Walk::Undo(ids) => (ids, &mut self.undo, &mut self.redo),
-            Walk::Redo(ids) => (ids, &mut self.redo, &mut self.undo),
+            HistoryMove::Repair(_) => return,
+            HistoryMove::Undo(ids) => (ids, &mut self.undo, &mut self.redo),
+            HistoryMove::Redo(ids) => (ids, &mut self.redo, &mut self.undo),
         };
         for id in ids {
             if let Some(walked) =
                 from.iter().rposition(|other| other.change.id == *id).and_then(|index| from.remove(index))
             {
-                walked.redone_at.set(matches!(step.change.walk, Walk::Redo(_)).then_some(step.id));
+                walked
+                    .redone_at
+                    .set(matches!(step.change.history_move, HistoryMove::Redo(_)).then_some(step.id));
                 to.push_back(walked);
             }
         }
     }
 
-    pub(super) fn note(&mut self, entry: Entry) {
+    pub(super) fn note(&mut self, entry: JournalEntry) {
         self.usage.add(&entry.weight);
         self.journal.0.push_back(entry);
     }
@@ -404,7 +407,8 @@ impl History {
         if !std::mem::take(&mut self.has_litter) {
             return Vec::new();
         }
-        let removed = self.replay.floor.records().filter(|record| record.removed).map(|record| record.id());
+        let removed =
+            self.replay.baseline.records().filter(|record| record.removed).map(|record| record.id());
         let mut litter: BTreeSet<RecordId> = removed
             .filter(|id| now.record(*id).is_some() && !now.has(*id) && Record::implied(*id).is_none())
             .collect();
@@ -417,16 +421,16 @@ impl History {
     /// Forgets the oldest things until the budget holds. The latest step always stays, and so does all that is unconfirmed.
     pub(super) fn trim(&mut self, now: &State) {
         self.keep_up(now);
-        let Budget { steps, bytes } = self.budget;
+        let HistoryBudget { steps, bytes } = self.budget;
         while self.journal.0.len() > steps {
             self.forget_entry();
         }
         loop {
-            let step_count = self.log.len() - self.walks;
+            let step_count = self.log.len() - self.history_moves;
             let oldest = self
                 .log
                 .front()
-                .filter(|step| step.confirmed.get().is_some() && (step_count > 1 || step.is_walk()));
+                .filter(|step| step.confirmed.get().is_some() && (step_count > 1 || step.is_history_move()));
             let oldest_entry =
                 self.journal.0.front().filter(|_| self.journal.0.len() > 1).map(|entry| entry.revision);
             let is_long = step_count > steps || self.log.len() > steps.saturating_mul(CHANGES_PER_STEP);
@@ -460,7 +464,7 @@ impl History {
         self.replay.forget_oldest();
         self.has_litter |= !ops.records.is_empty();
         self.usage.remove(&step.weight);
-        self.walks -= usize::from(step.is_walk());
+        self.history_moves -= usize::from(step.is_history_move());
         self.by_id.remove(id);
         self.suspects.remove(id);
         self.undo.pop_front_if(|other| other.change.id == *id);

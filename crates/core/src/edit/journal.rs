@@ -1,9 +1,9 @@
 //! What each of a replica's revisions changed, in the order in which it saw them.
 
-use super::budget::Weight;
+use super::budget::MemoryUse;
 use super::patch::{Comparison, Redrawn};
 use super::{Actor, Patch};
-use crate::document::footprint::{NONE, differing_bits};
+use crate::document::coverage_mask::{NONE, differing_bits};
 use crate::document::{Cel, Place, tile_rect};
 use crate::error;
 use crate::error::Result;
@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 /// How revision `from` became `revision`.
 #[derive(Debug)]
-pub struct Entry {
+pub struct JournalEntry {
     pub from: u64,
     pub revision: u64,
     /// For conflicts, any other replica counts as the person.
@@ -23,15 +23,15 @@ pub struct Entry {
     pub by: Vec<String>,
     pub what: String,
     pub patch: Rc<Patch>,
-    pub(super) weight: Weight,
+    pub(super) weight: MemoryUse,
 }
 
 #[derive(Default)]
-pub struct Journal(pub(super) VecDeque<Entry>);
+pub struct Journal(pub(super) VecDeque<JournalEntry>);
 
 impl Journal {
     /// The entries that are still known after a revision, even if some before them are not.
-    pub fn known_after(&self, revision: u64) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
+    pub fn known_after(&self, revision: u64) -> impl DoubleEndedIterator<Item = &JournalEntry> + Clone {
         self.0.range(self.0.partition_point(|entry| entry.revision <= revision)..)
     }
 

@@ -1,9 +1,9 @@
 //! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
 
-use super::pacing::share;
-use super::{Filter, Ink, Mark, Meter, Mirror, Sample, Stencil};
+use super::slicer::share;
+use super::{Filter, Ink, Mirror, PaintOp, SampleSource, Stencil, WorkMeter};
 use crate::color::{Adjustment, Color};
-use crate::document::footprint::{ALL, Footprint};
+use crate::document::coverage_mask::{ALL, CoverageMask};
 use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
@@ -24,12 +24,12 @@ const PIXEL_PACE: u64 = 2;
 
 /// What a command may still spend. Memory has its own count: one pixel can cost a copy of its tile.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct PaintBudget {
     work: u64,
     tiles: u64,
 }
 
-impl Budget {
+impl PaintBudget {
     pub fn of(work: u64) -> Self {
         Self { work, tiles: work / TILE_PIXELS as u64 }
     }
@@ -54,7 +54,7 @@ fn spend(left: &mut u64, amount: u64) -> Result<()> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct PaintReport {
     /// Writes that fell off the canvas.
     pub clipped: usize,
     /// For each mark, whether it wrote anything in any pass.
@@ -85,7 +85,7 @@ pub(super) struct Painter<'a> {
     document: &'a Document,
     stencil: &'a Stencil,
     /// With the shares of the command at which this mark starts and ends.
-    pub meter: (Meter, [f64; 2]),
+    pub meter: (WorkMeter, [f64; 2]),
     place: Place,
     pub cel: Cel,
     /// What marks look at and wrap around, and how far writes may land.
@@ -95,10 +95,10 @@ pub(super) struct Painter<'a> {
     filter: Filter,
     /// What the present mark's writes keep to.
     selection: Option<&'a Mask>,
-    pub budget: Budget,
+    pub budget: PaintBudget,
     /// The keys of the tiles that have been written to.
     touched: BTreeSet<Point>,
-    pub footprint: Footprint,
+    pub coverage_mask: CoverageMask,
     pub clipped: usize,
     pub obstacle: Option<Obstacle>,
 }
@@ -164,12 +164,12 @@ impl<'a> Painter<'a> {
         cel: Cel,
         [canvas, reach]: [Rect; 2],
         protected: Mask,
-        mut budget: Budget,
+        mut budget: PaintBudget,
     ) -> Result<Self> {
         budget.spend_on_pixels(
             cel.tiles().len() as u64 * ENTRY_WORK + protected.spans().len() as u64 * SPAN_WORK,
         )?;
-        let (touched, footprint, filter) = (BTreeSet::new(), Footprint::default(), Filter::All);
+        let (touched, coverage_mask, filter) = (BTreeSet::new(), CoverageMask::default(), Filter::All);
         Ok(Self {
             document,
             stencil,
@@ -183,7 +183,7 @@ impl<'a> Painter<'a> {
             selection: None,
             budget,
             touched,
-            footprint,
+            coverage_mask,
             clipped: 0,
             obstacle: None,
         })
@@ -200,7 +200,7 @@ impl<'a> Painter<'a> {
         spend(&mut self.budget.work, work)
     }
 
-    fn charge_tiles(&mut self, covered: &Footprint) -> Result<()> {
+    fn charge_tiles(&mut self, covered: &CoverageMask) -> Result<()> {
         let before = self.touched.len();
         self.touched.extend(covered.tiles().map(|(key, _)| key));
         spend(&mut self.budget.tiles, (self.touched.len() - before) as u64)
@@ -221,14 +221,14 @@ impl<'a> Painter<'a> {
     fn sampled(&mut self, region: Rect) -> Result<Cel> {
         let (document, place) = (self.document, self.place);
         let stack = match self.stencil.sample {
-            Sample::Layer(layer) if layer != place.layer => {
+            SampleSource::Layer(layer) if layer != place.layer => {
                 match document.picture(Place { layer, ..place }) {
                     Picture::Colors(cel) => return Ok(cel),
                     picture => picture.into(),
                 }
             }
-            Sample::Own | Sample::Layer(_) => return Ok(self.cel.clone()),
-            Sample::Visible => document.stack_of(place.frame, None, &|other| {
+            SampleSource::Own | SampleSource::Layer(_) => return Ok(self.cel.clone()),
+            SampleSource::Visible => document.stack_of(place.frame, None, &|other| {
                 if other == place { Picture::Colors(self.cel.clone()) } else { document.picture(other) }
             }),
         };
@@ -250,15 +250,15 @@ impl<'a> Painter<'a> {
     }
 
     /// Whether the mark wrote anything.
-    pub async fn mark(&mut self, mark: &Mark) -> Result<bool> {
+    pub async fn mark(&mut self, mark: &PaintOp) -> Result<bool> {
         self.charge(MARK_WORK)?;
         self.selection = self.stencil.selection.as_deref();
         match mark {
-            Mark::Draw(shape, ink) => {
+            PaintOp::Draw(shape, ink) => {
                 self.charge(shape.cost() * SPAN_WORK)?;
                 self.write(&shape.mask(), ink).await
             }
-            Mark::Fill { seed, contiguous, each_side, ink } => {
+            PaintOp::Fill { seed, contiguous, each_side, ink } => {
                 let (mirror, none) = (self.stencil.mirror, Mirror::default());
                 let (of_seeds, of_writes) = if *each_side { (mirror, none) } else { (none, mirror) };
                 let mut found = self.flood(*seed, *contiguous)?;
@@ -267,7 +267,7 @@ impl<'a> Painter<'a> {
                 }
                 self.write_mirrored(&found, ink, of_writes).await
             }
-            Mark::Recolor { pairs, region } => {
+            PaintOp::Recolor { pairs, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
@@ -289,14 +289,14 @@ impl<'a> Painter<'a> {
                 }
                 self.write(&mask, &Ink::Cel(swapped)).await
             }
-            Mark::Adjust { adjustment, region } => {
+            PaintOp::Adjust { adjustment, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 let (cel, fills_empty) = (self.cel.clone(), !adjustment.apply(Color::EMPTY).is_empty());
                 self.charge_search(&cel, region)?;
                 let mask = if fills_empty { region.into() } else { cel.painted(region) };
                 self.write(&mask, &Ink::Adjusted(Rc::clone(adjustment))).await
             }
-            Mark::Trace { edge, region, ink } => {
+            PaintOp::Trace { edge, region, ink } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
                 // An outline that wraps must not land on what is painted at the other side.
                 let lap = self.area().filter(|_| self.stencil.wrap);
@@ -315,13 +315,13 @@ impl<'a> Painter<'a> {
                 }
                 self.write(&edge.of(&traced, &painted, lap), ink).await
             }
-            Mark::Clear => {
+            PaintOp::Clear => {
                 for key in std::mem::take(&mut self.cel).tiles().keys() {
-                    self.footprint.add_tile(*key, &ALL);
+                    self.coverage_mask.add_tile(*key, &ALL);
                 }
                 self.protected.bounds().map_or(Ok(true), |area| Err(conflict(area)))
             }
-            Mark::Only(filter) => {
+            PaintOp::Only(filter) => {
                 self.filter = *filter;
                 Ok(true)
             }
@@ -409,17 +409,17 @@ impl<'a> Painter<'a> {
         if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
             return Err(conflict(area));
         }
-        let covered: Footprint = pieces.iter().map(|piece| piece.target).collect();
+        let covered: CoverageMask = pieces.iter().map(|piece| piece.target).collect();
         self.charge_tiles(&covered)?;
         for (key, bits) in covered.tiles() {
-            self.footprint.add_tile(key, bits);
+            self.coverage_mask.add_tile(key, bits);
         }
         if let Ink::Solid(color) = ink {
-            self.cel.fill_footprint(&covered, *color);
+            self.cel.fill_coverage_mask(&covered, *color);
         } else if let Ink::Cel(source) = ink
             && is_plain
         {
-            self.cel.copy_footprint(source, &covered);
+            self.cel.copy_coverage_mask(source, &covered);
         } else {
             let mut row = Vec::new();
             for (index, piece) in pieces.iter().enumerate() {

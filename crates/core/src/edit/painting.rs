@@ -1,13 +1,13 @@
 //! Runs a command's passes. The painter works in colours, and what it covered is then stored as the place needs:
 //! as it is, as palette entries, or in the tiles that the place shows.
 
-use super::pacing::share;
-use super::painter::{Budget, Painter};
+use super::painter::{PaintBudget, Painter};
 use super::reducer::GESTURE_WORK;
-use super::{Ink, Mark, Meter, Paint, Report, Sample};
+use super::slicer::share;
+use super::{Ink, Paint, PaintOp, PaintReport, SampleSource, WorkMeter};
 use crate::color::Color;
-use crate::document::footprint::Footprint;
-use crate::document::{Cel, ColorMode, Document, Layer, Place, Placed, Storing, Tileset};
+use crate::document::coverage_mask::CoverageMask;
+use crate::document::{Cel, ColorEncoder, ColorMode, Document, Layer, Place, PlacedTile, Tileset};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
@@ -15,11 +15,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 #[derive(Clone)]
-pub struct Painted {
+pub struct PaintResult {
     pub document: Document,
-    pub report: Report,
+    pub report: PaintReport,
     /// All that was covered, by home.
-    pub footprints: BTreeMap<Place, Rc<Footprint>>,
+    pub footprints: BTreeMap<Place, Rc<CoverageMask>>,
     pub caveats: Vec<String>,
 }
 
@@ -28,19 +28,19 @@ struct Painting<'a> {
     /// As it was, if the command paints on a tilemap.
     original: Option<Document>,
     paint: &'a Paint,
-    budget: Budget,
-    meter: &'a Meter,
+    budget: PaintBudget,
+    meter: &'a WorkMeter,
     /// What was left of the budget when the meter was last told.
-    metered: Budget,
-    storing: Storing,
-    report: Report,
-    footprints: BTreeMap<Place, Rc<Footprint>>,
+    metered: PaintBudget,
+    encoder: ColorEncoder,
+    report: PaintReport,
+    footprints: BTreeMap<Place, Rc<CoverageMask>>,
 }
 
 /// What the person's paint makes of a document.
 pub fn sketch(document: Document, marks: &Paint) -> Result<Document> {
     let painted =
-        Meter::at_once(async |meter| paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await);
+        WorkMeter::at_once(async |meter| paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await);
     Ok(painted?.document)
 }
 
@@ -50,9 +50,9 @@ pub async fn paint(
     paint: &Paint,
     work: u64,
     protected: &BTreeMap<Place, Mask>,
-    meter: &Meter,
-) -> Result<Painted> {
-    let (storing, budget) = (Storing::new(&document, true), Budget::of(work));
+    meter: &WorkMeter,
+) -> Result<PaintResult> {
+    let (encoder, budget) = (ColorEncoder::new(&document, true), PaintBudget::of(work));
     let original = (!document.tilesets.is_empty()).then(|| document.clone());
     let mut painting = Painting {
         document: &mut document,
@@ -61,12 +61,12 @@ pub async fn paint(
         original,
         paint,
         budget,
-        storing,
-        report: Report::default(),
+        encoder,
+        report: PaintReport::default(),
         footprints: BTreeMap::new(),
     };
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
-    let mut done: BTreeMap<_, (Cel, usize, Rc<Footprint>)> = BTreeMap::new();
+    let mut done: BTreeMap<_, (Cel, usize, Rc<CoverageMask>)> = BTreeMap::new();
     let (mut superseded, mut latest) = (Vec::new(), BTreeMap::new());
     for (index, pass) in paint.passes.iter().enumerate() {
         painting.document.frame_index(pass.place.frame)?;
@@ -82,7 +82,7 @@ pub async fn paint(
         let protected =
             protected.get(&pass.place).filter(|_| !paint.stencil.in_cells).cloned().unwrap_or_default();
         let repeatable = paint.passes.len() > 1
-            && paint.stencil.sample == Sample::Own
+            && paint.stencil.sample == SampleSource::Own
             && protected.is_empty()
             && layer.tileset().is_none();
         let earlier = painting.footprints.get(&home).cloned();
@@ -97,24 +97,24 @@ pub async fn paint(
         // Its address is in a key, and must not be used again.
         superseded.push(earlier);
         let clipped = match key.and_then(|key| done.get(&key)) {
-            Some((cel, clipped, footprint)) => {
+            Some((cel, clipped, coverage_mask)) => {
                 painting.document.hold(home, cel.clone());
-                painting.footprints.insert(home, Rc::clone(footprint));
+                painting.footprints.insert(home, Rc::clone(coverage_mask));
                 *clipped
             }
             None => painting.pass(index, &layer, protected).await?,
         };
-        if let Some((key, footprint)) = key.zip(painting.footprints.get(&home)) {
-            done.insert(key, (painting.document.held(home), clipped, Rc::clone(footprint)));
+        if let Some((key, coverage_mask)) = key.zip(painting.footprints.get(&home)) {
+            done.insert(key, (painting.document.held(home), clipped, Rc::clone(coverage_mask)));
         }
         painting.report.clipped = painting.report.clipped.saturating_add(clipped);
     }
-    let Painting { storing, report, footprints, .. } = painting;
-    Ok(Painted { caveats: storing.finish(&mut document), document, report, footprints })
+    let Painting { encoder, report, footprints, .. } = painting;
+    Ok(PaintResult { caveats: encoder.finish(&mut document), document, report, footprints })
 }
 
 impl Painting<'_> {
-    fn covered(&mut self, home: Place) -> &mut Footprint {
+    fn covered(&mut self, home: Place) -> &mut CoverageMask {
         Rc::make_mut(self.footprints.entry(home).or_default())
     }
 
@@ -126,13 +126,13 @@ impl Painting<'_> {
         let (home, map, values) = (document.home(place), document.tilemap(place), document.cel(place));
         ensure_paintable(document, layer, stencil.in_cells)?;
         let cells = map.as_ref().filter(|_| stencil.in_cells).map(|map| map.grid.cells_of(document.bounds));
-        let clears = matches!(*pass.marks, [Mark::Clear]);
+        let clears = matches!(*pass.marks, [PaintOp::Clear]);
         let is_direct = cells.is_some()
             || clears
             || (map.is_none() && document.mode == ColorMode::Rgb && !values.is_coded());
-        let looks = pass.marks.iter().any(Mark::looks);
+        let looks = pass.marks.iter().any(PaintOp::looks);
         // Cels share tiles, and an adjustment must not be made to one again for each.
-        let adjusts = matches!(*pass.marks, [Mark::Adjust { .. } | Mark::Draw(_, Ink::Adjusted(_))]);
+        let adjusts = matches!(*pass.marks, [PaintOp::Adjust { .. } | PaintOp::Draw(_, Ink::Adjusted(_))]);
         let seen = self.original.as_ref().filter(|_| adjusts && map.is_some()).unwrap_or(document);
         let cel = match (is_direct, looks) {
             (true, _) => values,
@@ -150,8 +150,8 @@ impl Painting<'_> {
         let mut painter =
             Painter::new(document, stencil, place, cel, [canvas, reach], protected, self.budget)?;
         if is_direct {
-            painter.footprint =
-                self.footprints.get(&home).map(|earlier| Footprint::clone(earlier)).unwrap_or_default();
+            painter.coverage_mask =
+                self.footprints.get(&home).map(|earlier| CoverageMask::clone(earlier)).unwrap_or_default();
         }
         self.report.wrote.resize(self.report.wrote.len().max(pass.marks.len()), false);
         for (done, (mark, wrote)) in pass.marks.iter().zip(&mut self.report.wrote).enumerate() {
@@ -163,20 +163,20 @@ impl Painting<'_> {
             painter.meter = (self.meter.clone(), shares);
             *wrote |= painter.mark(mark).await?;
         }
-        let Painter { mut cel, budget, footprint, clipped, obstacle, .. } = painter;
+        let Painter { mut cel, budget, coverage_mask, clipped, obstacle, .. } = painter;
         (self.budget, self.report.obstacle) = (budget, obstacle);
         if let Some(tileset) = layer.tileset().filter(|_| stencil.in_cells) {
-            ensure_tiles(&cel, &footprint, document.tileset(tileset)?)?;
+            ensure_tiles(&cel, &coverage_mask, document.tileset(tileset)?)?;
         }
         if is_direct {
             cel.tidy();
             self.document.hold(home, cel);
-            self.footprints.insert(home, Rc::new(footprint));
+            self.footprints.insert(home, Rc::new(coverage_mask));
         } else if map.is_some() {
-            let fills = pass.marks.iter().any(|mark| matches!(mark, Mark::Fill { .. }));
-            self.store_in_tiles(place, layer, &cel, &footprint, fills)?;
+            let fills = pass.marks.iter().any(|mark| matches!(mark, PaintOp::Fill { .. }));
+            self.store_in_tiles(place, layer, &cel, &coverage_mask, fills)?;
         } else {
-            self.store(home, layer, &cel, &footprint);
+            self.store(home, layer, &cel, &coverage_mask);
         }
         Ok(clipped)
     }
@@ -184,20 +184,20 @@ impl Painting<'_> {
     /// A pixel that has the colour already keeps its entry, which may be one of several equal ones. One that was moved
     /// here as an entry stays that entry.
     fn value_over(&mut self, old: Color, painted: Color, layer: &Layer) -> Color {
-        let color = painted.looked_up(&self.storing.palette);
+        let color = painted.looked_up(&self.encoder.palette);
         let is_usable = |entry: usize| layer.background || self.document.mode.transparent() != Some(entry);
         if painted.as_entry().is_some_and(is_usable) {
             painted
-        } else if old.looked_up(&self.storing.palette) == color {
+        } else if old.looked_up(&self.encoder.palette) == color {
             old
         } else {
-            self.storing.value(color, layer.background)
+            self.encoder.value(color, layer.background)
         }
     }
 
-    fn store(&mut self, home: Place, layer: &Layer, colors: &Cel, footprint: &Footprint) {
+    fn store(&mut self, home: Place, layer: &Layer, colors: &Cel, coverage_mask: &CoverageMask) {
         let (mut values, mut last) = (self.document.held(home), None);
-        for span in footprint.spans() {
+        for span in coverage_mask.spans() {
             let [mut row, painted] = [&values, colors].map(|cel| cel.image(span.rect()).pixels);
             for (value, color) in row.iter_mut().zip(painted) {
                 *value = match last {
@@ -219,7 +219,7 @@ impl Painting<'_> {
         place: Place,
         layer: &Layer,
         colors: &Cel,
-        footprint: &Footprint,
+        coverage_mask: &CoverageMask,
         fills: bool,
     ) -> Result<()> {
         let Some((mut map, id)) = self.document.tilemap(place).zip(layer.tileset()) else { return Ok(()) };
@@ -227,7 +227,7 @@ impl Painting<'_> {
         let tileset = self.document.tileset(id)?.clone();
         let known = tileset.count;
         let mut count = known;
-        let covered: Mask = footprint.spans().collect();
+        let covered: Mask = coverage_mask.spans().collect();
         self.budget.spend_on_pixels(covered.count() as u64 * 8)?;
         let (mut made, grid, canvas) = (HashMap::new(), map.grid, map.canvas);
         let shared_look = |cell: Point| {
@@ -240,10 +240,10 @@ impl Painting<'_> {
         };
         for at in covered.points() {
             let (cell, color) = (map.grid.cell_at(at), colors.pixel(at));
-            let mut placed = Placed::of(map.cells.pixel(cell));
+            let mut placed = PlacedTile::of(map.cells.pixel(cell));
             if placed.number == 0 && !color.is_empty() {
                 let number = shared_look(cell).map_or(count, |look| *made.entry(look).or_insert(count));
-                (placed, count) = (Placed::plain(number), count.max(number + 1));
+                (placed, count) = (PlacedTile::plain(number), count.max(number + 1));
                 ensure!(
                     count <= Tileset::capacity(tileset.size),
                     LimitExceeded,
@@ -284,7 +284,7 @@ impl Painting<'_> {
     }
 }
 
-fn ensure_tiles(cells: &Cel, covered: &Footprint, tileset: &Tileset) -> Result<()> {
+fn ensure_tiles(cells: &Cel, covered: &CoverageMask, tileset: &Tileset) -> Result<()> {
     let (count, [width, height]) = (tileset.count, tileset.size);
     for value in
         covered.spans().flat_map(|span| cells.image(span.rect()).pixels).filter(|value| !value.is_empty())
@@ -294,7 +294,7 @@ fn ensure_tiles(cells: &Cel, covered: &Footprint, tileset: &Tileset) -> Result<(
             InvalidInput,
             "Cells take tiles, not colours. In ops, set the pen to a key of tiles first, as in \"c g\"."
         );
-        let Placed { number, flip_diagonal, .. } = Placed::of(value);
+        let PlacedTile { number, flip_diagonal, .. } = PlacedTile::of(value);
         ensure!(
             width == height || !flip_diagonal,
             InvalidInput,

@@ -1,6 +1,6 @@
 //! What one revision changed on screen. The rules, the journal and the feed read this.
 use crate::color::vector;
-use crate::document::footprint::differing_bits;
+use crate::document::coverage_mask::differing_bits;
 use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
@@ -15,7 +15,7 @@ pub struct Patch {
     pub cels: Vec<Redrawn>,
     /// The values that changed, by home.
     pub held: Vec<CelChange>,
-    tally: OnceCell<Tally>,
+    tally: OnceCell<PatchStats>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,13 +40,13 @@ impl<T: Copy> Comparison<T> {
 
 /// The pixels that really changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct PatchStats {
     pub painted: u64,
     pub erased: u64,
     pub bounds: Option<Rect>,
 }
 
-impl Tally {
+impl PatchStats {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
         let (mut changed, mut erased, mut columns, mut rows) = (0, 0, 0_u64, 0_u64);
         let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
@@ -68,7 +68,7 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, other: Tally, offset: Point) {
+    fn add(&mut self, other: PatchStats, offset: Point) {
         self.painted += other.painted;
         self.erased += other.erased;
         self.bounds =
@@ -114,15 +114,15 @@ impl Patch {
         self.structure.is_none() && self.held.is_empty()
     }
 
-    pub fn tally(&self) -> Tally {
+    pub fn tally(&self) -> PatchStats {
         *self.tally.get_or_init(|| {
             let (mut of_cels, mut of_tiles) = (HashMap::new(), Comparison(HashMap::new()));
-            let mut total = Tally::default();
+            let mut total = PatchStats::default();
             for change in &self.cels {
                 let tally = of_cels.entry((change.before.id(), change.after.id())).or_insert_with(|| {
-                    let mut tally = Tally::default();
+                    let mut tally = PatchStats::default();
                     for key in change.before.differing_keys(&change.after) {
-                        tally.add(of_tiles.of(change, key, Tally::of_tiles), tile_rect(key).origin());
+                        tally.add(of_tiles.of(change, key, PatchStats::of_tiles), tile_rect(key).origin());
                     }
                     tally
                 });

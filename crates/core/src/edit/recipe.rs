@@ -2,7 +2,7 @@
 //! is taken back, those are no longer the right ones, and the recipe is run on what is there instead.
 
 use super::change::{Ops, State};
-use super::{Arrangement, Ids, Meter, Selection, Transfer};
+use super::{IdAllocator, Selection, StructureEdit, Transfer, WorkMeter};
 use crate::document::{Document, LayerId, Place};
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
@@ -34,11 +34,11 @@ pub(super) enum Method {
 }
 
 impl Method {
-    pub(super) fn of(arrangement: &Arrangement, before: &Document, after: &Document) -> Option<Self> {
-        match arrangement {
-            Arrangement::Batch(steps) if steps.len() == 1 => Self::of(&steps[0], before, after),
-            Arrangement::Scale(size) => Some(Self::Scale { from: before.bounds, size: *size }),
-            Arrangement::MergeLayer(upper) => {
+    pub(super) fn of(structure_edit: &StructureEdit, before: &Document, after: &Document) -> Option<Self> {
+        match structure_edit {
+            StructureEdit::Batch(steps) if steps.len() == 1 => Self::of(&steps[0], before, after),
+            StructureEdit::Scale(size) => Some(Self::Scale { from: before.bounds, size: *size }),
+            StructureEdit::MergeLayer(upper) => {
                 Some(Self::Merge { upper: *upper, lower: before.layer_below(*upper)?.id })
             }
             _ => {
@@ -115,18 +115,21 @@ impl Method {
             after.apply(ops);
             after.document().clone()
         };
-        let arranged = |arrangement: Arrangement| {
+        let arranged = |structure_edit: StructureEdit| {
             let mut after = before.clone();
-            Meter::at_once(async |meter| arrangement.apply(&mut after, &mut Ids(0), meter).await).ok()?;
+            WorkMeter::at_once(async |meter| {
+                structure_edit.apply(&mut after, &mut IdAllocator(0), meter).await
+            })
+            .ok()?;
             Some((after, None))
         };
         match self {
             Self::Transfer(transfer) => transfer.run(before, floating),
             Self::Scale { from, size } => {
-                (before.bounds == *from).then(|| arranged(Arrangement::Scale(*size)))?
+                (before.bounds == *from).then(|| arranged(StructureEdit::Scale(*size)))?
             }
             Self::Merge { upper, lower } => (before.layer_below(*upper)?.id == *lower)
-                .then(|| arranged(Arrangement::MergeLayer(*upper)))?,
+                .then(|| arranged(StructureEdit::MergeLayer(*upper)))?,
             Self::Paste(_) => Some((as_made(), None)),
             Self::Relink(routes) => {
                 let mut after = as_made();

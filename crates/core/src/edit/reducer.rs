@@ -1,12 +1,16 @@
 //! The reducer. A command runs on a cheap copy of the document, and what it did there becomes ops.
 
-use super::change::{ChangeId, Mishap, Ops, Overwrite, RecordId, SHARING_SEAT, Standing, State, Walk};
+use super::change::{
+    ChangeId, HistoryMove, MergeConflict, Ops, Overwrite, RecordId, SHARING_CLIENT_ID, State, StepStatus,
+};
 use super::journal::changed_pixels;
 use super::painter::conflict;
-use super::painting::{self, Painted};
+use super::painting::{self, PaintResult};
 use super::recipe::Method;
-use super::take_back::Supposition;
-use super::{Actor, Arrangement, Command, Editor, Ids, MAX_WORK, Patch, Report, Step, Transfer};
+use super::take_back::HypotheticalHistory;
+use super::{
+    Actor, Command, Editor, IdAllocator, MAX_WORK, PaintReport, Patch, Step, StructureEdit, Transfer,
+};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -52,7 +56,7 @@ impl Request {
 pub struct Outcome {
     pub document: Document,
     pub patch: Rc<Patch>,
-    pub report: Report,
+    pub report: PaintReport,
     /// The steps taken back or brought back, in that order, each with the patch that did so.
     pub walked: Vec<(Rc<Step>, Rc<Patch>)>,
     /// What turned out otherwise than was asked, in words.
@@ -61,15 +65,15 @@ pub struct Outcome {
     pub is_change: bool,
     pub(super) state: State,
     /// Its author knows of this one, such as art that they moved past the edge.
-    pub(super) mishap: Option<Mishap>,
-    pub(super) effects: Effects,
+    pub(super) conflict: Option<MergeConflict>,
+    pub(super) effects: ChangeParts,
 }
 
 /// The parts of a change that its command decides.
 #[derive(Clone, Default)]
-pub(super) struct Effects {
-    pub walk: Walk,
-    pub marks: Vec<(ChangeId, Standing)>,
+pub(super) struct ChangeParts {
+    pub history_move: HistoryMove,
+    pub marks: Vec<(ChangeId, StepStatus)>,
     pub ops: Ops,
 }
 
@@ -110,9 +114,10 @@ impl Editor {
                     paint.passes.iter().map(|pass| pass.place).filter(|_| expected_revision.is_some());
                 let protected = places.map(|place| (place, protected(place))).collect();
                 let (document, paint) = (self.document().clone(), paint.clone());
-                let Painted { document, report, footprints, caveats } = self.paced(async move |meter| {
-                    painting::paint(document, &paint, budget, &protected, meter).await
-                })?;
+                let PaintResult { document, report, footprints, caveats } =
+                    self.paced(async move |meter| {
+                        painting::paint(document, &paint, budget, &protected, meter).await
+                    })?;
                 let mut ops = self.state().ops_covering(&document, &footprints, self.fresh_id());
                 let method = request.transfer.clone().map(Box::new).map(Method::Transfer);
                 let method = method
@@ -124,16 +129,16 @@ impl Editor {
                     || (*actor == Actor::Person && self.covers_others(&outcome.effects.ops));
                 outcome
             }
-            Command::Arrange(arrangement) => {
-                for place in arrangement.copied_places(self.document()) {
+            Command::Arrange(structure_edit) => {
+                for place in structure_edit.copied_places(self.document()) {
                     protected(place).bounds().map_or(Ok(()), |area| Err(conflict(area)))?;
                 }
                 let (document, _, caveats) =
-                    self.arranged(self.document(), Ids(self.fresh_id()), arrangement)?;
+                    self.arranged(self.document(), IdAllocator(self.fresh_id()), structure_edit)?;
                 let overwrite =
-                    if arrangement.converts_colors() { Overwrite::IfUnchanged } else { Overwrite::Always };
+                    if structure_edit.converts_colors() { Overwrite::IfUnchanged } else { Overwrite::Always };
                 let mut ops = self.state().ops_towards(&document, self.fresh_id(), overwrite);
-                let method = Method::of(arrangement, self.document(), &document);
+                let method = Method::of(structure_edit, self.document(), &document);
                 ops.recipe = method.map(|method| method.recipe(self.document()));
                 Outcome { caveats, ..self.outcome_of(ops) }
             }
@@ -147,7 +152,8 @@ impl Editor {
                 let steps: Vec<&Rc<Step>> = stack.iter().rev().take(*count).collect();
                 let ids = steps.iter().map(|step| step.change.id).collect();
                 let mut outcome = self.flipping(&steps, redoes)?;
-                outcome.effects.walk = if redoes { Walk::Redo(ids) } else { Walk::Undo(ids) };
+                outcome.effects.history_move =
+                    if redoes { HistoryMove::Redo(ids) } else { HistoryMove::Undo(ids) };
                 outcome
             }
             Command::Revert(id) | Command::BringBack(id) => {
@@ -174,34 +180,34 @@ impl Editor {
         Ok(outcome)
     }
 
-    /// What an arrangement makes of a document and of the ids, and its caveats.
+    /// What a structure edit makes of a document and of the ids, and its caveats.
     pub fn arranged(
         &self,
         document: &Document,
-        mut ids: Ids,
-        arrangement: &Arrangement,
-    ) -> Result<(Document, Ids, Vec<String>)> {
-        let (mut document, arrangement) = (document.clone(), arrangement.clone());
+        mut ids: IdAllocator,
+        structure_edit: &StructureEdit,
+    ) -> Result<(Document, IdAllocator, Vec<String>)> {
+        let (mut document, structure_edit) = (document.clone(), structure_edit.clone());
         self.paced(async move |meter| {
-            let caveats = arrangement.apply(&mut document, &mut ids, meter).await?;
+            let caveats = structure_edit.apply(&mut document, &mut ids, meter).await?;
             Ok((document, ids, caveats))
         })
     }
 
     pub(super) fn outcome_of(&self, ops: Ops) -> Outcome {
         let mut state = self.state().clone();
-        let mishap = state.apply(&ops);
+        let conflict = state.apply(&ops);
         let patch = Rc::new(Patch::between(self.document(), state.document()));
         Outcome {
             document: state.document().clone(),
             is_change: !patch.is_empty(),
             patch,
-            report: Report::default(),
+            report: PaintReport::default(),
             walked: Vec::new(),
             caveats: Vec::new(),
             state,
-            mishap,
-            effects: Effects { ops, ..Effects::default() },
+            conflict,
+            effects: ChangeParts { ops, ..ChangeParts::default() },
         }
     }
 
@@ -213,23 +219,24 @@ impl Editor {
     }
 
     fn flipping(&self, steps: &[&Rc<Step>], stands: bool) -> Result<Outcome> {
-        let (mut supposition, mut walked) = (Supposition::of(self.history()), Vec::new());
+        let (mut hypothesis, mut walked) = (HypotheticalHistory::of(self.history()), Vec::new());
         let mut outcome = self.outcome_of(Ops::of_records(Vec::new()));
         for step in steps {
-            supposition.flip(step, stands)?;
-            let earlier = std::mem::replace(&mut outcome, self.outcome_of(supposition.ops(self.state())));
+            hypothesis.flip(step, stands)?;
+            let earlier = std::mem::replace(&mut outcome, self.outcome_of(hypothesis.ops(self.state())));
             let patch = match walked.is_empty() {
                 true => Rc::clone(&outcome.patch),
                 false => Rc::new(Patch::between(&earlier.document, &outcome.document)),
             };
             walked.push((Rc::clone(step), patch));
         }
-        let is_erasure =
-            |id: &ChangeId| self.history().step(*id).is_some_and(|step| step.change.seat == SHARING_SEAT);
-        let marks = supposition.marks.iter().filter(|(id, _)| !is_erasure(id));
-        let kept = marks.flat_map(|(_, standing)| &standing.except).next();
+        let is_erasure = |id: &ChangeId| {
+            self.history().step(*id).is_some_and(|step| step.change.client_id == SHARING_CLIENT_ID)
+        };
+        let marks = hypothesis.marks.iter().filter(|(id, _)| !is_erasure(id));
+        let kept = marks.flat_map(|(_, status)| &status.except).next();
         outcome.caveats.extend(kept.map(|id| caveat(&outcome.document, *id)));
-        outcome.effects.marks = supposition.marks.into_iter().collect();
+        outcome.effects.marks = hypothesis.marks.into_iter().collect();
         Ok(Outcome { is_change: !walked.is_empty(), walked, ..outcome })
     }
 

@@ -1,18 +1,18 @@
-//! The document as it would be had only the steps that stand been made: each in turn, from the floor of history.
+//! The document as it would be had only the steps that stand been made: each in turn, from the baseline of history.
 //!
 //! The state after each change is kept, so taking a step back replays only what followed it. These states mostly share
 //! their pixels with the real ones. At worst they hold as much again as history does.
 
-use super::change::{Change, ChangeId, Ops, Overwrite, RecordOp, Standing, State};
+use super::change::{Change, ChangeId, Ops, Overwrite, RecordOp, State, StepStatus};
 use super::recipe::Method;
 use super::selection::all_of;
-use super::{Carried, Selection, Step, Transfer};
+use super::{FloatingPixels, Selection, Step, Transfer};
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum ReplayOutcome {
     AsMade,
     TakenBack,
     /// What it read is no longer the same, so its recipe was run.
@@ -24,7 +24,7 @@ pub(super) enum Fate {
 pub(super) struct Replayed {
     pub change: Rc<Change>,
     pub state: State,
-    pub fate: Fate,
+    pub fate: ReplayOutcome,
     /// What a transfer left floating.
     floating: OnceCell<Option<Selection>>,
 }
@@ -40,17 +40,17 @@ impl Replayed {
 
 #[derive(Clone)]
 pub(super) struct Replay {
-    /// As in [`super::Floor`].
-    pub floor: State,
+    /// As in [`super::Baseline`].
+    pub baseline: State,
     /// For the first changes of the log.
     pub steps: VecDeque<Rc<Replayed>>,
 }
 
 /// The part of a step's ops that is in effect.
-fn ops_in_effect(ops: &Ops, standing: &Standing, state: &State) -> Ops {
+fn ops_in_effect(ops: &Ops, status: &StepStatus, state: &State) -> Ops {
     let record_op = |op: &RecordOp| match op.clone() {
         RecordOp::Forget(id) => Some(RecordOp::Forget(id)),
-        op if standing.holds_for(op.id()) => Some(op),
+        op if status.holds_for(op.id()) => Some(op),
         // A record that was never made is there as a removed one, since later steps may write to it.
         RecordOp::Create(mut record) if state.record(record.id()).is_none() => {
             record.removed = true;
@@ -58,7 +58,7 @@ fn ops_in_effect(ops: &Ops, standing: &Standing, state: &State) -> Ops {
         }
         _ => None,
     };
-    let writes = ops.writes.iter().filter(|(home, _)| standing.holds_at(**home));
+    let writes = ops.writes.iter().filter(|(home, _)| status.holds_at(**home));
     Ops {
         records: ops.records.iter().filter_map(record_op).collect(),
         writes: writes.map(|(home, write)| (*home, Rc::clone(write))).collect(),
@@ -74,7 +74,7 @@ fn forgetting(ops: &Ops) -> Ops {
 
 impl Replay {
     pub fn state_before(&self, index: usize) -> &State {
-        index.checked_sub(1).map_or(&self.floor, |previous| &self.steps[previous].state)
+        index.checked_sub(1).map_or(&self.baseline, |previous| &self.steps[previous].state)
     }
 
     pub fn state(&self) -> &State {
@@ -86,23 +86,25 @@ impl Replay {
     }
 
     /// Replays the next change. `known` is what its ops make of the latest state here, if that is at hand.
-    pub fn push(&mut self, step: &Step, standing: &Standing, known: Option<&State>) {
+    pub fn push(&mut self, step: &Step, status: &StepStatus, known: Option<&State>) {
         let (change, floating) = (Rc::clone(&step.change), OnceCell::new());
-        let is_whole = step.has_own_ops() && standing.stands && standing.except.is_empty();
+        let is_whole = step.has_own_ops() && status.stands && status.except.is_empty();
         let changed_inputs = if is_whole { self.changed_inputs(&change) } else { None };
         let mut state = self.state().clone();
-        let mut fate =
-            changed_inputs.map_or(if standing.stands { Fate::AsMade } else { Fate::TakenBack }, Fate::Stale);
+        let mut fate = changed_inputs.map_or(
+            if status.stands { ReplayOutcome::AsMade } else { ReplayOutcome::TakenBack },
+            ReplayOutcome::Stale,
+        );
         if let Some((document, selection)) = changed_inputs.and_then(|_| self.run(&change, self.steps.len()))
         {
             state.apply(&state.ops_towards(&document, 0, Overwrite::Always));
             state.apply(&forgetting(&change.ops));
             floating.get_or_init(|| selection);
-            fate = Fate::RunAgain;
+            fate = ReplayOutcome::RunAgain;
         } else if let Some(known) = known.filter(|_| is_whole) {
             state = known.clone();
         } else if step.has_own_ops() {
-            state.apply(&ops_in_effect(&change.ops, standing, &state));
+            state.apply(&ops_in_effect(&change.ops, status, &state));
         } else {
             state.apply(&forgetting(&change.ops));
         }
@@ -111,7 +113,7 @@ impl Replay {
 
     /// Whether the latest change should have been run again, but goes on from one that is not here.
     pub fn lacks_past(&self) -> bool {
-        let stale = self.steps.back().filter(|step| matches!(step.fate, Fate::Stale(_)));
+        let stale = self.steps.back().filter(|step| matches!(step.fate, ReplayOutcome::Stale(_)));
         stale.and_then(|step| step.transfer()?.continues).is_some_and(|id| self.position(id).is_none())
     }
 
@@ -120,13 +122,13 @@ impl Replay {
         match self.steps.back_mut().map(Rc::get_mut) {
             Some(Some(latest)) => latest.state = state.clone(),
             Some(None) => {}
-            None => self.floor = state.clone(),
+            None => self.baseline = state.clone(),
         }
     }
 
     pub fn forget_oldest(&mut self) {
         if let Some(oldest) = self.steps.pop_front() {
-            self.floor = oldest.state.clone();
+            self.baseline = oldest.state.clone();
         }
     }
 
@@ -137,7 +139,8 @@ impl Replay {
         let continued =
             if let Method::Transfer(transfer) = &recipe.method { transfer.continues } else { None };
         let earlier = continued.and_then(|id| self.position(id)).map(|index| self.steps[index].fate);
-        (inputs != recipe.inputs || earlier.is_some_and(|fate| fate != Fate::AsMade)).then_some(inputs)
+        (inputs != recipe.inputs || earlier.is_some_and(|fate| fate != ReplayOutcome::AsMade))
+            .then_some(inputs)
     }
 
     /// Runs the recipe of the change at an index.
@@ -162,27 +165,33 @@ impl Replay {
         let write = step.change.ops.writes.get(&before.home(transfer.first_source()?));
         transfer.pasted(
             [before, step.state.document()],
-            write.filter(|_| step.fate != Fate::TakenBack).map(Rc::as_ref),
+            write.filter(|_| step.fate != ReplayOutcome::TakenBack).map(Rc::as_ref),
         )
     }
 
     /// What the step at an index left floating, if that may no longer be what the session holds.
-    pub fn refreshed(&self, index: usize, held: &Carried) -> Option<Carried> {
+    pub fn refreshed(&self, index: usize, held: &FloatingPixels) -> Option<FloatingPixels> {
         let step = &self.steps[index];
         // It may have gone on to a copy of its cel, in another frame.
         step.change.ops.writes.contains_key(&step.state.document().home(held.place)).then_some(())?;
-        (step.fate != Fate::AsMade || held.is_replayed).then_some(())?;
+        (step.fate != ReplayOutcome::AsMade || held.is_replayed).then_some(())?;
         if step.transfer().is_some() {
             return self.floating_after(index)?.floating.map(Rc::unwrap_or_clone);
         }
         let [before, after] = [self.state_before(index), &step.state].map(State::document);
         let mut clip = held.clip.clone();
-        if step.fate == Fate::TakenBack {
+        if step.fate == ReplayOutcome::TakenBack {
             clip.cel = Default::default();
         }
-        Some(Carried {
+        Some(FloatingPixels {
             shaped: held.shaped.clone(),
-            ..Carried::put_down(clip, all_of(before, held.place, held.cells), after, held.place, held.cells)
+            ..FloatingPixels::put_down(
+                clip,
+                all_of(before, held.place, held.cells),
+                after,
+                held.place,
+                held.cells,
+            )
         })
     }
 
@@ -196,8 +205,9 @@ impl Replay {
         let chain: Vec<usize> = std::iter::successors(Some(index), continued).collect();
         for index in chain.into_iter().rev() {
             let step = &self.steps[index];
-            step.floating
-                .get_or_init(|| (step.fate == Fate::AsMade).then(|| self.run(&step.change, index)?.1)?);
+            step.floating.get_or_init(|| {
+                (step.fate == ReplayOutcome::AsMade).then(|| self.run(&step.change, index)?.1)?
+            });
         }
         self.steps[index].floating.get()?.clone()
     }

@@ -3,8 +3,8 @@
 //! A turn by other than a right angle follows the published description of RotSprite: sample the picture as Scale2x
 //! enlarges it eight times, then put back lone pixels. A last pass closes any line that the samples stepped over.
 
-use super::Meter;
-use super::pacing::share;
+use super::WorkMeter;
+use super::slicer::share;
 use crate::color::Color;
 use crate::document::Image;
 use crate::geometry::{Placement, Point, Position, Rect, distance, point};
@@ -18,7 +18,7 @@ const NEAR: i32 = 3;
 const PIXEL_WORK: u64 = 4;
 
 /// Visits each pixel in reading order. Meanwhile the share of the work that is done goes from `from` to `to`.
-async fn sweep(bounds: Rect, meter: &Meter, [from, to]: [f64; 2], mut visit: impl FnMut(Point)) {
+async fn sweep(bounds: Rect, meter: &WorkMeter, [from, to]: [f64; 2], mut visit: impl FnMut(Point)) {
     for (done, y) in bounds.rows().enumerate() {
         let share = from + (to - from) * share(done, bounds.height() as usize);
         meter.spend(bounds.width() as u64 * PIXEL_WORK, share).await;
@@ -27,7 +27,7 @@ async fn sweep(bounds: Rect, meter: &Meter, [from, to]: [f64; 2], mut visit: imp
 }
 
 /// Without `is_fine` every pixel is simply the nearest, which is quicker.
-pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, meter: &Meter) -> Image {
+pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, meter: &WorkMeter) -> Image {
     let (sources, bounds) = (placement.sources(), placement.bounds_of(source.bounds));
     if !(is_fine && placement.is_turned()) {
         let mut pixels = Vec::with_capacity(bounds.area() as usize);
@@ -43,7 +43,7 @@ pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, mete
         pixels.push(source.pixel(origin));
     };
     sweep(bounds, meter, [0.0, 0.5], sample).await;
-    let mut turned = Turned { source, image: Image { bounds, pixels }, origins };
+    let mut turned = Rotation { source, image: Image { bounds, pixels }, origins };
     sweep(source.bounds, meter, [0.5, 0.7], |origin| turned.restore_if_lone(origin, placement)).await;
     sweep(bounds, meter, [0.7, 1.0], |at| turned.close_lines(at, &sources)).await;
     turned.image
@@ -83,14 +83,14 @@ fn lightness(color: Color) -> u32 {
     if color.is_empty() { u32::MAX } else { color.lightness() }
 }
 
-struct Turned<'a> {
+struct Rotation<'a> {
     source: &'a Image,
     image: Image,
     /// For each pixel of the image, the source pixel that it shows.
     origins: Vec<Point>,
 }
 
-impl Turned<'_> {
+impl Rotation<'_> {
     fn index(&self, at: Point) -> usize {
         let offset = at - self.image.bounds.origin();
         offset.y as usize * self.image.bounds.width() as usize + offset.x as usize

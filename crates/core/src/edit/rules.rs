@@ -1,7 +1,7 @@
 //! Pause, locks, hidden layers and the person's ground. Every write passes here, and is judged by what it
 //! does and not by which command it is, so a new command is held to them all.
 
-use super::{Actor, Arrangement, Command, Holder, Intrusion, Outcome, Patch, Request, Session};
+use super::{Actor, Command, InputOwner, Interruption, Outcome, Patch, Request, Session, StructureEdit};
 use crate::color::{Blend, Color};
 use crate::document::{CelSettings, Document, FrameId, Layer, LayerId, Place, Structure, tile_keys};
 use crate::error::{Error, Result, quoted};
@@ -21,7 +21,7 @@ pub fn before(session: &Session, request: &Request) -> Result<Warnings> {
     if request.actor == Actor::Agent && !request.approved {
         session.ensure_unpaused()?;
     }
-    let is_leaving = request.actor == Actor::Person && session.holder() == Holder::Switching;
+    let is_leaving = request.actor == Actor::Person && session.input_owner() == InputOwner::Switching;
     ensure!(!is_leaving || request.approved, Busy, "Another document is opening.");
     let mut warnings = Warnings::new();
     if let Command::Paint(paint) = &request.command {
@@ -64,13 +64,13 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
         return Ok(());
     }
     if request.actor == Actor::Agent && takes_ground(session, &outcome.document) {
-        session.allow(Intrusion::Ground)?;
+        session.allow(Interruption::Ground)?;
     }
     let (before, after) = (session.document(), &outcome.document);
     let has_clear_entry = |document: &Document| {
         document.palette.get(document.mode.transparent()?).map(|color| color.is_empty())
     };
-    if matches!(request.command, Command::Arrange(Arrangement::SetPalette(_)))
+    if matches!(request.command, Command::Arrange(StructureEdit::SetPalette(_)))
         && (has_clear_entry(before), has_clear_entry(after)) == (Some(true), Some(false))
     {
         warnings.push(format!(
@@ -140,7 +140,8 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
     // Art is written where it stays, or lost with its frame or its part of the canvas. A copy in a new frame is neither.
     let (mut written, mut lost) = (BTreeSet::new(), BTreeSet::new());
     // The person is asked before a step that is for the whole document.
-    let is_for_all = matches!(request.command, Command::Restore(_) | Command::Arrange(Arrangement::Scale(_)));
+    let is_for_all =
+        matches!(request.command, Command::Restore(_) | Command::Arrange(StructureEdit::Scale(_)));
     if is_for_all && request.actor == Actor::Person {
         let is_changed = |layer: &&Layer| {
             after.layer(layer.id).is_err() || patch.cels.iter().any(|change| change.place.layer == layer.id)

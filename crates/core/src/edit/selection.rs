@@ -4,7 +4,7 @@
 //! move puts that back.
 
 use super::change::ChangeId;
-use super::{Clip, Ink, Mark, Pass};
+use super::{Clip, Ink, PaintOp, Pass};
 use crate::document::{Cel, ContentId, Document, Grid, Picture, Place};
 use crate::geometry::{Mask, Placement, Point, Rect};
 use std::rc::Rc;
@@ -14,12 +14,12 @@ pub struct Selection {
     /// Never empty. After a move it may reach past the canvas.
     pub mask: Rc<Mask>,
     /// Set once the pixels have been moved or pasted.
-    pub(super) floating: Option<Rc<Carried>>,
+    pub(super) floating: Option<Rc<FloatingPixels>>,
 }
 
 /// Pixels that can be taken away from a cel again.
 #[derive(Clone, Debug)]
-pub struct Carried {
+pub struct FloatingPixels {
     pub place: Place,
     pub clip: Clip,
     /// Set if they are whole cells of a tilemap. The clip then counts cells, and holds placed tiles.
@@ -69,10 +69,10 @@ impl Selection {
         (grid.pixels_under(&cells).clip(document.bounds) == seen && !seen.is_empty()).then_some((grid, cells))
     }
 
-    pub fn pick_up(&self, document: &Document, place: Place) -> Carried {
+    pub fn pick_up(&self, document: &Document, place: Place) -> FloatingPixels {
         let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {
             return match self.whole_cells(document, place) {
-                Some((grid, cells)) => Carried::lifted(document, place, cells.into(), Some(grid)),
+                Some((grid, cells)) => FloatingPixels::lifted(document, place, cells.into(), Some(grid)),
                 None => self.pick_up_pixels(document, place),
             };
         };
@@ -83,19 +83,19 @@ impl Selection {
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
         let shaped = floating.shaped.clone().filter(|_| floating.seen_id == seen_id);
-        Carried { clip, seen, seen_id, shaped, ..Carried::clone(floating) }
+        FloatingPixels { clip, seen, seen_id, shaped, ..FloatingPixels::clone(floating) }
     }
 
     /// As pixels, also where they are whole cells.
-    pub fn pick_up_pixels(&self, document: &Document, place: Place) -> Carried {
+    pub fn pick_up_pixels(&self, document: &Document, place: Place) -> FloatingPixels {
         match self.floating.as_ref().filter(|floating| floating.place == place) {
             Some(floating) if floating.cells.is_none() => self.pick_up(document, place),
-            _ => Carried::lifted(document, place, Rc::clone(&self.mask), None),
+            _ => FloatingPixels::lifted(document, place, Rc::clone(&self.mask), None),
         }
     }
 
     pub(super) fn follow_to(&mut self, document: &Document, place: Place) {
-        let is_copy = |floating: &&mut Rc<Carried>| {
+        let is_copy = |floating: &&mut Rc<FloatingPixels>| {
             floating.place.layer == place.layer && floating.seen_id == document.cel(place).id()
         };
         if let Some(floating) = self.floating.as_mut().filter(is_copy) {
@@ -103,7 +103,7 @@ impl Selection {
         }
     }
 
-    pub(super) fn around(carried: Carried) -> Self {
+    pub(super) fn around(carried: FloatingPixels) -> Self {
         Self { mask: carried.marquee(&carried.clip), floating: Some(Rc::new(carried)) }
     }
 }
@@ -118,7 +118,7 @@ pub(super) fn all_of(document: &Document, place: Place, cells: Option<Grid>) -> 
     }
 }
 
-impl Carried {
+impl FloatingPixels {
     fn lifted(document: &Document, place: Place, mask: Rc<Mask>, cells: Option<Grid>) -> Self {
         let mut carried =
             Self::put_down(Clip { mask, cel: Cel::default() }, Cel::default(), document, place, cells);
@@ -187,8 +187,11 @@ impl Carried {
 
     /// Takes the pixels away.
     pub fn leave(&self, document: &Document) -> Pass {
-        Pass::new(self.place, vec![Mark::Draw(self.vacated(document).into(), Ink::Cel(self.under.clone()))])
-            .overflowing()
+        Pass::new(
+            self.place,
+            vec![PaintOp::Draw(self.vacated(document).into(), Ink::Cel(self.under.clone()))],
+        )
+        .overflowing()
     }
 
     /// What they would lie on at a place: its cel, once they have left it.

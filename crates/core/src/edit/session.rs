@@ -1,8 +1,8 @@
 //! The Studio's state that a person and an agent share. [`Session::apply`] is the one way to write to it.
 
 use super::{
-    Actor, Arrangement, Budget, Clip, Clipboard, Command, Editor, Holder, Ids, Intrusion, Opening, Outcome,
-    Request, Selection, Stencil, painting, rules,
+    Actor, Clip, Clipboard, Command, DocumentEpoch, Editor, HistoryBudget, IdAllocator, InputOwner,
+    Interruption, Outcome, Request, Selection, Stencil, StructureEdit, painting, rules,
 };
 use crate::color::Color;
 use crate::document::{Document, Grid, Place};
@@ -17,7 +17,7 @@ pub type SaveCheck = Rc<dyn Fn(&Document) -> Result<()>>;
 
 /// What the person's tools draw with, besides their settings.
 #[derive(Clone, Default)]
-pub struct Kit {
+pub struct ToolState {
     /// For the Text tool.
     pub words: String,
     /// A brush that was made from a selection, about (0,0).
@@ -34,7 +34,7 @@ pub struct Session {
     /// The ids of the swatches that the shading ink and gradients go through.
     pub ramp: Vec<u64>,
     pub pen: Color,
-    pub kit: Kit,
+    pub tool_state: ToolState,
     /// Whether a shape of several presses waits to be confirmed.
     pub is_composing: bool,
     /// Whether they are dragging a slider, a layer or another control.
@@ -51,11 +51,11 @@ pub struct Session {
     pub save_check: Option<SaveCheck>,
     /// Set while the person's action is run again, after they have agreed to what it will do.
     pub consented: bool,
-    pub opening: Opening,
+    pub epoch: DocumentEpoch,
     /// For the sender of the latest steps, who takes them away.
     pub warnings: Vec<String>,
-    /// Never [`Holder::Floating`] or [`Holder::Composing`], which go on under a field or a dialog.
-    holder: Holder,
+    /// Never [`InputOwner::Floating`] or [`InputOwner::Composing`], which go on under a field or a dialog.
+    input_owner: InputOwner,
     /// For a step that moved the marquee: its id, and the selection and what drifted on its far side.
     pub(super) moves: VecDeque<(u64, [Option<Selection>; 2])>,
     /// Selections that were replaced, each with the step that was the latest then.
@@ -67,7 +67,7 @@ pub struct Session {
 impl Session {
     /// On a document that has no other replica.
     pub fn alone(document: Document) -> Self {
-        Self::new(Editor::alone(document, 0, Budget::default()))
+        Self::new(Editor::alone(document, 0, HistoryBudget::default()))
     }
 
     pub fn new(editor: Editor) -> Self {
@@ -79,7 +79,7 @@ impl Session {
             ramp: Vec::new(),
             is_dragging: false,
             pen: Color::BLACK,
-            kit: Kit::default(),
+            tool_state: ToolState::default(),
             is_composing: false,
             lost: VecDeque::new(),
             tiled: false,
@@ -89,9 +89,9 @@ impl Session {
             read_only: None,
             save_check: None,
             consented: false,
-            opening: 0,
+            epoch: 0,
             warnings: Vec::new(),
-            holder: Holder::Canvas,
+            input_owner: InputOwner::Canvas,
             moves: VecDeque::new(),
             drifting: None,
         }
@@ -102,12 +102,16 @@ impl Session {
         let next = Self {
             clipboard: self.clipboard.take(),
             pen: self.pen,
-            kit: std::mem::take(&mut self.kit),
+            tool_state: std::mem::take(&mut self.tool_state),
             tiled: self.tiled,
             snaps: self.snaps,
             paused: self.paused,
-            opening: self.opening + 1,
-            holder: if self.holder.belongs_to_document() { Holder::Canvas } else { self.holder },
+            epoch: self.epoch + 1,
+            input_owner: if self.input_owner.belongs_to_document() {
+                InputOwner::Canvas
+            } else {
+                self.input_owner
+            },
             ..Self::new(editor)
         };
         std::mem::replace(self, next).editor
@@ -165,30 +169,30 @@ impl Session {
         if offset == Point::default() { offset } else { self.snapped_point(corner + offset) - corner }
     }
 
-    pub fn holder(&self) -> Holder {
-        if self.holder == Holder::Canvas { self.unfinished() } else { self.holder }
+    pub fn input_owner(&self) -> InputOwner {
+        if self.input_owner == InputOwner::Canvas { self.unfinished() } else { self.input_owner }
     }
 
     /// What the person has left on the canvas, whoever has the input.
-    fn unfinished(&self) -> Holder {
+    fn unfinished(&self) -> InputOwner {
         match () {
-            () if self.is_composing => Holder::Composing,
-            () if self.floats_over_art() => Holder::Floating,
-            () => Holder::Canvas,
+            () if self.is_composing => InputOwner::Composing,
+            () if self.floats_over_art() => InputOwner::Floating,
+            () => InputOwner::Canvas,
         }
     }
 
-    pub fn hand_to(&mut self, holder: Holder) {
-        self.holder = holder;
+    pub fn hand_to(&mut self, input_owner: InputOwner) {
+        self.input_owner = input_owner;
     }
 
     /// Whether an agent may do this now.
-    pub fn allow(&self, intrusion: Intrusion) -> Result<()> {
+    pub fn allow(&self, interruption: Interruption) -> Result<()> {
         if self.is_dragging {
-            Holder::Gesture.allow(intrusion)?;
+            InputOwner::Gesture.allow(interruption)?;
         }
-        self.holder.allow(intrusion)?;
-        self.unfinished().allow(intrusion)
+        self.input_owner.allow(interruption)?;
+        self.unfinished().allow(interruption)
     }
 
     pub fn ensure_writable(&self) -> Result<()> {
@@ -212,8 +216,8 @@ impl Session {
     }
 
     /// For whatever was begun in one document and finishes later.
-    pub fn ensure_still_open(&self, opening: Opening) -> Result<()> {
-        ensure!(opening == self.opening, Conflict, "That was meant for a document that is no longer open.");
+    pub fn ensure_still_open(&self, epoch: DocumentEpoch) -> Result<()> {
+        ensure!(epoch == self.epoch, Conflict, "That was meant for a document that is no longer open.");
         Ok(())
     }
 
@@ -263,9 +267,9 @@ impl Session {
         Ok(outcome)
     }
 
-    pub fn arrange(&mut self, arrangement: Arrangement) -> Result<Outcome> {
-        let what = arrangement.what();
-        self.apply(Request::new(Command::Arrange(arrangement), Actor::Person, what))
+    pub fn arrange(&mut self, structure_edit: StructureEdit) -> Result<Outcome> {
+        let what = structure_edit.what();
+        self.apply(Request::new(Command::Arrange(structure_edit), Actor::Person, what))
     }
 
     /// Refuses now what the person's painting would be refused for when it ends.
@@ -285,9 +289,9 @@ impl Session {
                 paint.passes.retain(|pass| pass.place.frame == self.place.frame);
                 painting::sketch(document.clone(), &paint).ok()
             }
-            Command::Arrange(arrangement) => {
-                Some(self.editor.arranged(document, Ids(self.editor.fresh_id()), &arrangement).ok()?.0)
-            }
+            Command::Arrange(structure_edit) => Some(
+                self.editor.arranged(document, IdAllocator(self.editor.fresh_id()), &structure_edit).ok()?.0,
+            ),
             _ => None,
         }
     }

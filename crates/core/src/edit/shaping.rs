@@ -1,6 +1,6 @@
 //! The person's scaling, turning and skewing. Each is a step at once, and starts from the pixels as they first were.
 
-use super::{Carried, Clip, Meter, Selection, Session, Way};
+use super::{Clip, FloatingPixels, Selection, Session, TransferKind, WorkMeter};
 use crate::document::{Document, Place};
 use crate::error;
 use crate::error::Result;
@@ -11,8 +11,8 @@ use std::rc::Rc;
 const FINE_PREVIEW: u64 = 1 << 16;
 
 /// The selection, or else all of the cel, ready to be placed anew.
-pub struct Lifted {
-    carried: Carried,
+pub struct TransformSource {
+    carried: FloatingPixels,
     original: Clip,
     /// When it was lifted.
     revision: u64,
@@ -39,7 +39,7 @@ impl Session {
         }
     }
 
-    pub fn lift(&self) -> Result<Lifted> {
+    pub fn lift(&self) -> Result<TransformSource> {
         let carried = self.pick_up_or_all()?;
         let is_of_cells = carried.cells.is_some();
         crate::ensure!(
@@ -52,30 +52,30 @@ impl Session {
             None => self.in_one_piece(carried.clip.clone())?,
         };
         let placement = self.placement().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
-        Ok(Lifted { carried, original, revision: self.revision(), placement })
+        Ok(TransformSource { carried, original, revision: self.revision(), placement })
     }
 
-    pub fn sketch(&self, lifted: &Lifted, placement: &Placement) -> Option<Document> {
+    pub fn sketch(&self, lifted: &TransformSource, placement: &Placement) -> Option<Document> {
         let is_fine = placement.bounds_of(lifted.original.cel.bounds()?).area() <= FINE_PREVIEW;
         let source = if is_fine {
             lifted.original.for_placing(placement, &self.document().palette)
         } else {
             lifted.original.clone()
         };
-        let clip = Meter::at_once(async |meter| source.sketched(placement, is_fine, meter).await).ok()?;
+        let clip = WorkMeter::at_once(async |meter| source.sketched(placement, is_fine, meter).await).ok()?;
         self.drafted(self.document(), self.relocation(Some(&lifted.carried), &clip))
     }
 
-    pub fn place_anew(&mut self, lifted: &Lifted, placement: Placement) -> Result<()> {
+    pub fn place_anew(&mut self, lifted: &TransformSource, placement: Placement) -> Result<()> {
         let anew = self.has_taken_back_since(lifted.revision).then(|| self.lift()).transpose()?;
-        let Lifted { carried, original, .. } = anew.as_ref().unwrap_or(lifted);
+        let TransformSource { carried, original, .. } = anew.as_ref().unwrap_or(lifted);
         let (mut unmoved, unselected) = (placement, self.selection.is_none());
         unmoved.pivot = lifted.placement.pivot;
         if unmoved == lifted.placement {
             self.selection = Some(Selection::around(carried.clone()));
         } else {
-            let clip = self.sent(original, Way::Placed(placement))?;
-            let mut request = self.relocating(carried, Way::Placed(placement), &clip, "transform");
+            let clip = self.sent(original, TransferKind::Placed(placement))?;
+            let mut request = self.relocating(carried, TransferKind::Placed(placement), &clip, "transform");
             if let Some(transfer) = &mut request.transfer {
                 (transfer.reshapes, transfer.joins) = (carried.shaped.is_some(), self.tiled);
             }

@@ -1,8 +1,10 @@
 //! Undo, redo, revert and bringing back are one operation: some steps change their standing, history is replayed, and
 //! whatever then comes out otherwise is written.
 
-use super::change::{ChangeId, Fields, Ops, Overwrite, RecordId, RecordOp, SHARING_SEAT, Standing, State};
-use super::replay::{Fate, Replay};
+use super::change::{
+    ChangeId, Ops, Overwrite, RecordFields, RecordId, RecordOp, SHARING_CLIENT_ID, State, StepStatus,
+};
+use super::replay::{Replay, ReplayOutcome};
 use super::{History, Step};
 use crate::document::{Document, Place};
 use crate::error;
@@ -11,46 +13,46 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// A history, as it would be with some steps standing otherwise.
-pub struct Supposition<'a> {
+pub struct HypotheticalHistory<'a> {
     history: &'a History,
-    pub marks: BTreeMap<ChangeId, Standing>,
+    pub marks: BTreeMap<ChangeId, StepStatus>,
     replay: Replay,
 }
 
-impl<'a> Supposition<'a> {
+impl<'a> HypotheticalHistory<'a> {
     pub fn of(history: &'a History) -> Self {
         Self { history, marks: BTreeMap::new(), replay: history.replay.clone() }
     }
 
-    fn standing(&self, step: &Step) -> Standing {
-        self.marks.get(&step.change.id).cloned().unwrap_or_else(|| step.standing())
+    fn status(&self, step: &Step) -> StepStatus {
+        self.marks.get(&step.change.id).cloned().unwrap_or_else(|| step.status())
     }
 
-    fn suppose(&mut self, marks: Vec<(ChangeId, Standing)>) {
+    fn suppose(&mut self, marks: Vec<(ChangeId, StepStatus)>) {
         let first = marks.iter().filter_map(|(id, _)| self.replay.position(*id)).min();
         self.marks.extend(marks);
         self.replay.steps.truncate(first.unwrap_or(usize::MAX));
         for step in self.history.changes().range(self.replay.steps.len()..) {
-            self.replay.push(step, &self.standing(step), None);
+            self.replay.push(step, &self.status(step), None);
         }
     }
 
     /// Gives a step another standing. Taking back a revert brings back what it took.
     pub fn flip(&mut self, step: &Step, stands: bool) -> Result<()> {
-        let theirs = step.change.marks.iter().map(|(id, standing)| (*id, standing.stands == stands));
+        let theirs = step.change.marks.iter().map(|(id, status)| (*id, status.stands == stands));
         let known = |(id, stands)| Some((self.history.step(id)?, stands));
         let mut flips: Vec<_> =
             [(step.change.id, stands)].into_iter().chain(theirs).filter_map(known).collect();
-        flips.retain(|(step, _)| step.change.seat != SHARING_SEAT);
+        flips.retain(|(step, _)| step.change.client_id != SHARING_CLIENT_ID);
         let before = self.replay.clone();
-        self.suppose(flips.iter().map(|(step, stands)| (step.change.id, Standing::of(*stands))).collect());
+        self.suppose(flips.iter().map(|(step, stands)| (step.change.id, StepStatus::of(*stands))).collect());
         let obstacle = flips.iter().find_map(|(flipped, _)| self.resting_on(flipped));
         if let Some(later) = obstacle.or_else(|| self.newly_stale(&before)) {
             return Err(refusal(step, stands, later));
         }
         let with_exceptions = |(step, stands): &(&Rc<Step>, bool)| {
             let except = self.needed_by_later_work(step, before.state(), self.replay.state());
-            (!except.is_empty()).then_some((step.change.id, Standing { stands: *stands, except }))
+            (!except.is_empty()).then_some((step.change.id, StepStatus { stands: *stands, except }))
         };
         self.suppose(flips.iter().filter_map(with_exceptions).collect());
         self.unerase();
@@ -83,19 +85,20 @@ impl<'a> Supposition<'a> {
             self.marks.keys().filter_map(|id| self.history.step(*id)).filter(|step| step.has_own_ops());
         let ops = marked.flat_map(|step| &step.change.ops.records).filter(|op| removes(op).is_some());
         let ids = ops.map(RecordOp::id).filter(|id| id.is_layer_or_frame() && real.record(*id).is_some());
-        let mut removed: BTreeMap<RecordId, bool> = ids.map(|id| (id, !self.replay.floor.has(id))).collect();
+        let mut removed: BTreeMap<RecordId, bool> =
+            ids.map(|id| (id, !self.replay.baseline.has(id))).collect();
         let is_needed = !removed.is_empty();
         for step in self.history.changes().iter().take_while(|_| is_needed).filter(|step| step.has_own_ops())
         {
-            let standing = self.standing(step);
-            for op in step.change.ops.records.iter().filter(|op| standing.holds_for(op.id())) {
+            let status = self.status(step);
+            for op in step.change.ops.records.iter().filter(|op| status.holds_for(op.id())) {
                 if let Some((is_removed, wanted)) = removed.get_mut(&op.id()).zip(removes(op)) {
                     *is_removed = wanted;
                 }
             }
         }
         let op = |(id, removed): (RecordId, bool)| {
-            RecordOp::Set(id, Fields::from_iter([("removed".into(), removed.into())]))
+            RecordOp::Set(id, RecordFields::from_iter([("removed".into(), removed.into())]))
         };
         removed.into_iter().filter(|(id, removed)| real.has(*id) == *removed).map(op).collect()
     }
@@ -104,7 +107,7 @@ impl<'a> Supposition<'a> {
     fn later(&self, step: &Step) -> impl Iterator<Item = &'a Rc<Step>> {
         let later = self.history.changes().iter().rev().take_while(|other| other.change.id != step.change.id);
         later.filter(|other| {
-            other.has_own_ops() && other.change.seat != SHARING_SEAT && self.standing(other).stands
+            other.has_own_ops() && other.change.client_id != SHARING_CLIENT_ID && self.status(other).stands
         })
     }
 
@@ -118,7 +121,7 @@ impl<'a> Supposition<'a> {
     fn newly_stale(&self, before: &Replay) -> Option<&'a Rc<Step>> {
         let mut pairs = before.steps.iter().zip(&self.replay.steps);
         let (_, stale) =
-            pairs.find(|(old, new)| matches!(new.fate, Fate::Stale(_)) && new.fate != old.fate)?;
+            pairs.find(|(old, new)| matches!(new.fate, ReplayOutcome::Stale(_)) && new.fate != old.fate)?;
         self.history.step(stale.change.id)
     }
 
@@ -131,14 +134,14 @@ impl<'a> Supposition<'a> {
             id => after.has(id),
         };
         let unerased = |step: &Rc<Step>| {
-            let (Ops { records, writes, .. }, standing) = (&step.change.ops, self.standing(step));
+            let (Ops { records, writes, .. }, status) = (&step.change.ops, self.status(step));
             let erased = || writes.keys().copied().map(RecordId::Cel).chain(records.iter().map(RecordOp::id));
-            erased().any(|id| standing.holds_for(id) && is_in_sight(id)).then(|| {
-                let except = erased().filter(|id| !standing.holds_for(*id) || is_in_sight(*id)).collect();
-                (step.change.id, Standing { stands: true, except })
+            erased().any(|id| status.holds_for(id) && is_in_sight(id)).then(|| {
+                let except = erased().filter(|id| !status.holds_for(*id) || is_in_sight(*id)).collect();
+                (step.change.id, StepStatus { stands: true, except })
             })
         };
-        let erasures = self.history.plain_steps().filter(|step| step.change.seat == SHARING_SEAT);
+        let erasures = self.history.plain_steps().filter(|step| step.change.client_id == SHARING_CLIENT_ID);
         let marks = erasures.filter_map(unerased).collect();
         drop(homes);
         self.suppose(marks);

@@ -2,9 +2,9 @@
 
 use super::change::{ChangeId, Write};
 use super::selection::all_of;
-use super::{Carried, Clip, Mark, Meter, Motion, Paint, Pass, Selection, Stencil, painting};
+use super::{Clip, FloatingPixels, Motion, Paint, PaintOp, Pass, Selection, Stencil, WorkMeter, painting};
 use crate::color::Color;
-use crate::document::{ContentId, Cropper, Document, Grid, Place, Placed};
+use crate::document::{ContentId, Cropper, Document, Grid, Place, PlacedTile};
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Placement, Point, Rect};
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ const MAX_SPANS: usize = 1 << 22;
 
 /// What becomes of the pixels on their way.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Way {
+pub enum TransferKind {
     /// Flips and turns are of `frame`, and are followed by a shift.
     Moved {
         motion: Motion,
@@ -33,9 +33,9 @@ pub enum Way {
     Placed(Placement),
 }
 
-impl Way {
+impl TransferKind {
     /// In the units of what is carried.
-    pub fn moved(carried: &Carried, motion: Motion, frame: Rect, then: Point) -> Self {
+    pub fn moved(carried: &FloatingPixels, motion: Motion, frame: Rect, then: Point) -> Self {
         if carried.cells.is_some() {
             Self::Cells { motion, frame, then }
         } else {
@@ -43,14 +43,14 @@ impl Way {
         }
     }
 
-    pub async fn of(self, clip: &Clip, palette: &[Color], meter: &Meter) -> Result<Clip> {
+    pub async fn of(self, clip: &Clip, palette: &[Color], meter: &WorkMeter) -> Result<Clip> {
         match self {
             Self::Moved { motion, frame, then } | Self::Cells { motion, frame, then } => {
                 let mut moved = clip.moved_in(frame, motion);
                 if matches!(self, Self::Cells { .. }) {
                     moved.cel = moved
                         .cel
-                        .mapped(&mut HashMap::new(), |value| motion.of_tile(Placed::of(value)).value());
+                        .mapped(&mut HashMap::new(), |value| motion.of_tile(PlacedTile::of(value)).value());
                 }
                 if then != Point::default() {
                     moved = moved.moved(Motion::Shift(then));
@@ -88,7 +88,7 @@ pub struct Transfer {
     /// From which place to which.
     routes: Vec<[Place; 2]>,
     /// `None` if they are only taken away.
-    way: Option<Way>,
+    way: Option<TransferKind>,
     /// The step that put them down, if they have floated since.
     pub(super) continues: Option<ChangeId>,
     /// Whether they start from what they were before they were first transformed.
@@ -104,8 +104,8 @@ pub struct Transfer {
     pub overflows: bool,
 }
 
-/// Pixels on their way, as in [`Carried`].
-struct Sent {
+/// Pixels on their way, as in [`FloatingPixels`].
+struct MovedPixels {
     clip: Clip,
     shaped: Option<(Clip, Placement)>,
 }
@@ -125,7 +125,11 @@ fn rectangles(mask: &Mask) -> Vec<Rect> {
 
 impl Transfer {
     /// `landing` is how the pixels go, and what they are then.
-    pub fn of(carried: &Carried, routes: Vec<[Place; 2]>, landing: Option<(Way, &Clip)>) -> Self {
+    pub fn of(
+        carried: &FloatingPixels,
+        routes: Vec<[Place; 2]>,
+        landing: Option<(TransferKind, &Clip)>,
+    ) -> Self {
         let masks = [&carried.clip].into_iter().chain(landing.map(|(_, clip)| clip));
         Self {
             area: rectangles(&carried.clip.mask),
@@ -166,9 +170,17 @@ impl Transfer {
         let [place, _] = *self.routes.first()?;
         let (mut clip, cells) =
             (Clip { mask: Rc::new(self.marquee()?), cel: Default::default() }, self.grid(after, place));
-        clip.cel
-            .copy_footprint(&all_of(after, place, cells), &write.map(Write::footprint).unwrap_or_default());
-        Some(Selection::around(Carried::put_down(clip, all_of(before, place, cells), after, place, cells)))
+        clip.cel.copy_coverage_mask(
+            &all_of(after, place, cells),
+            &write.map(Write::coverage_mask).unwrap_or_default(),
+        );
+        Some(Selection::around(FloatingPixels::put_down(
+            clip,
+            all_of(before, place, cells),
+            after,
+            place,
+            cells,
+        )))
     }
 
     fn grid(&self, document: &Document, place: Place) -> Option<Grid> {
@@ -212,7 +224,7 @@ impl Transfer {
         document: &Document,
         from: Place,
         floating: Option<&Selection>,
-    ) -> Option<(Carried, Option<Sent>)> {
+    ) -> Option<(FloatingPixels, Option<MovedPixels>)> {
         let selection = self.selection_at(document, from, floating)?;
         let carried = Some(selection.pick_up(document, from))
             .filter(|carried| carried.cells.is_some() == self.in_cells)?;
@@ -223,9 +235,10 @@ impl Transfer {
             _ if self.joins => carried.clip.joined(carried.canvas(document)).ok()?,
             _ => carried.clip.clone(),
         };
-        let clip = Meter::at_once(async |meter| way.of(&source, &document.palette, meter).await).ok()?;
-        let shaped = if let Way::Placed(placement) = way { Some((source, placement)) } else { shaped };
-        Some((carried, Some(Sent { clip, shaped })))
+        let clip = WorkMeter::at_once(async |meter| way.of(&source, &document.palette, meter).await).ok()?;
+        let shaped =
+            if let TransferKind::Placed(placement) = way { Some((source, placement)) } else { shaped };
+        Some((carried, Some(MovedPixels { clip, shaped })))
     }
 
     /// The document after it, and what floats on its first route. The pixels of a tilemap are shared by all the cells
@@ -240,11 +253,12 @@ impl Transfer {
         };
         let is_resumed =
             floating.is_some_and(|floating| self.first_source().is_some_and(|at| floating.floats_at(at)));
-        let is_sound = self.routes.iter().flatten().all(is_plain) && self.way.is_none_or(Way::is_valid);
+        let is_sound =
+            self.routes.iter().flatten().all(is_plain) && self.way.is_none_or(TransferKind::is_valid);
         (is_sound && is_resumed == self.continues.is_some()).then_some(())?;
         let (mut leaving, mut landing, mut first) = (Vec::new(), Vec::new(), None);
         // Copied frames share their cels, and stay shared if they get the same marks.
-        let mut done: HashMap<_, [Rc<[Mark]>; 2]> = HashMap::new();
+        let mut done: HashMap<_, [Rc<[PaintOp]>; 2]> = HashMap::new();
         for &[from, to] in &self.routes {
             let likeness =
                 (document.cel(from).id(), floating.is_some_and(|floating| floating.floats_at(from)));
@@ -264,11 +278,11 @@ impl Transfer {
         let after =
             painting::sketch(document.clone(), &Paint { passes: [leaving, landing].concat(), stencil })
                 .ok()?;
-        let Some((Sent { clip, shaped }, under, place)) = first else { return Some((after, None)) };
+        let Some((MovedPixels { clip, shaped }, under, place)) = first else { return Some((after, None)) };
         let cells = self.grid(document, place);
         let canvas = cells.map_or(document.bounds, |grid| grid.cells_of(document.bounds));
         let clip = if self.wraps { clip.wrapped(canvas).ok()? } else { clip };
-        let landed = Carried { shaped, ..Carried::put_down(clip, under, &after, place, cells) };
+        let landed = FloatingPixels { shaped, ..FloatingPixels::put_down(clip, under, &after, place, cells) };
         Some((after, Some(Selection::around(landed))))
     }
 }

@@ -10,16 +10,16 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 const MAX_ENTRIES: usize = 10_000;
 
 /// A name and its content.
-pub type Entry = (String, Vec<u8>);
+pub type ArchiveEntry = (String, Vec<u8>);
 
 /// Whether an archive of these would be within the limits.
-pub fn has_room_for<'a>(entries: impl Iterator<Item = &'a Entry>) -> bool {
+pub fn has_room_for<'a>(entries: impl Iterator<Item = &'a ArchiveEntry>) -> bool {
     // A name is written twice, and the two headers around it take under 200 bytes.
     let sizes = Vec::from_iter(entries.map(|(name, bytes)| (bytes.len() + 2 * name.len() + 200) as u64));
     sizes.len() <= MAX_ENTRIES && sizes.iter().sum::<u64>() <= MAX_FILE_BYTES as u64
 }
 
-pub fn write(entries: &[Entry]) -> Result<Vec<u8>> {
+pub fn write(entries: &[ArchiveEntry]) -> Result<Vec<u8>> {
     let write = || -> zip::result::ZipResult<Vec<u8>> {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         for (name, bytes) in entries {
@@ -46,7 +46,7 @@ pub fn is_document(name: &str) -> bool {
 }
 
 /// A backup's `.aseprite` files, with its index and the sprites of its versions.
-pub fn backup(bytes: &[u8]) -> Result<Vec<Entry>> {
+pub fn backup(bytes: &[u8]) -> Result<Vec<ArchiveEntry>> {
     let is_wanted = |name: &str| {
         // macOS adds a hidden twin of each file.
         !name.starts_with('.') && (is_document(name) || name.ends_with(".ase") || name.ends_with(".json"))
@@ -61,7 +61,7 @@ pub fn backup(bytes: &[u8]) -> Result<Vec<Entry>> {
 }
 
 /// The files that are wanted, by their names without any folder.
-pub fn read(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Entry>> {
+pub fn read(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<ArchiveEntry>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
     ensure!(archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
     let (mut entries, mut room) = (Vec::new(), MAX_FILE_BYTES as u64);

@@ -12,18 +12,18 @@ const MAX_PHOTO_PIXELS: u64 = 65_000_000;
 const MAX_IMAGE_SIDE: u64 = 65_535;
 
 #[derive(Clone)]
-pub struct Budget {
+pub struct DecodeBudget {
     pub bytes: u64,
     pub image_pixels: u64,
 }
 
-impl Default for Budget {
+impl Default for DecodeBudget {
     fn default() -> Self {
         Self { bytes: 256 << 20, image_pixels: MAX_IMAGE_PIXELS }
     }
 }
 
-impl Budget {
+impl DecodeBudget {
     pub fn for_photo() -> Self {
         Self { image_pixels: MAX_PHOTO_PIXELS, ..Self::default() }
     }

@@ -1,7 +1,7 @@
 //! Turns an [`Export`] request into a file.
 
-use super::indexing::{Indexer, Reel, restore_entries};
-use super::sheet::Sheet;
+use super::indexing::{FrameSequence, Indexer, restore_entries};
+use super::sheet::SpriteSheet;
 use super::{Progress, archive, aseprite, convert, gif, png, tiled};
 use crate::document::exchange::{Export, ExportedFile, FileFormat};
 use crate::document::{Document, Tag};
@@ -57,8 +57,13 @@ pub fn export(
     };
     let durations: Vec<u16> = playback.frames.iter().map(|index| document.frames[*index].duration).collect();
     let played = |step: usize| picture(playback.frames[step]);
-    let reel =
-        Reel { size: export.size, durations: &durations, loops: playback.loops, indexer, picture: &played };
+    let reel = FrameSequence {
+        size: export.size,
+        durations: &durations,
+        loops: playback.loops,
+        indexer,
+        picture: &played,
+    };
     let file = |extension: &str, media_type: &str, (bytes, warnings): (Vec<u8>, Vec<String>)| ExportedFile {
         name: format!("{stem}.{extension}"),
         media_type: media_type.into(),
@@ -67,14 +72,14 @@ pub fn export(
         atlas: None,
         warnings,
     };
-    let zip = |entries: &[archive::Entry], warnings| {
+    let zip = |entries: &[archive::ArchiveEntry], warnings| {
         Ok(file("zip", "application/zip", (archive::write(entries)?, warnings)))
     };
     match export.format {
         FileFormat::Png => Ok(file(
             "png",
             "image/png",
-            (png::encode(&Reel::still(export.size, indexer, &picture), progress)?, Vec::new()),
+            (png::encode(&FrameSequence::still(export.size, indexer, &picture), progress)?, Vec::new()),
         )),
         FileFormat::Apng => {
             export.check_pixels(durations.len())?;
@@ -93,15 +98,17 @@ pub fn export(
             let (count, digits) = (export.frames.len(), export.frames.len().to_string().len());
             let entry = |index: usize| {
                 progress(index as f64 / count as f64);
-                let bytes = png::encode(&Reel::still(export.size, indexer, &|_| picture(index)), &|_| ())?;
+                let bytes =
+                    png::encode(&FrameSequence::still(export.size, indexer, &|_| picture(index)), &|_| ())?;
                 Ok((format!("{stem}-{:0digits$}.png", index + 1), bytes))
             };
             zip(&(0..count).map(entry).collect::<Result<Vec<_>>>()?, Vec::new())
         }
         FileFormat::Sheet => {
-            let (sheet, image_name) = (Sheet::lay_out(&document, export, &picture)?, format!("{stem}.png"));
+            let (sheet, image_name) =
+                (SpriteSheet::lay_out(&document, export, &picture)?, format!("{stem}.png"));
             let bytes = png::encode(
-                &Reel::still(sheet.size, indexer, &|_| sheet.picture(export, &picture)),
+                &FrameSequence::still(sheet.size, indexer, &|_| sheet.picture(export, &picture)),
                 progress,
             )?;
             let json = sheet.atlas(&document, export, &image_name).to_string();

@@ -13,7 +13,7 @@ const MAX_REACH: i32 = 55;
 const MAX_REVISION: u64 = (1 << 53) - 1;
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct SavedArt {
     version: u32,
     revision: u64,
     canvas: Canvas,
@@ -65,10 +65,10 @@ impl Canvas {
 /// Whether a JSON file is the one that the Generator offers when it cannot save.
 pub(super) fn is_art(json: &[u8]) -> bool {
     #[derive(Deserialize)]
-    struct Keys {
+    struct TopLevelKeys {
         canvas: Option<serde::de::IgnoredAny>,
     }
-    serde_json::from_slice::<Keys>(json).is_ok_and(|keys| keys.canvas.is_some())
+    serde_json::from_slice::<TopLevelKeys>(json).is_ok_and(|keys| keys.canvas.is_some())
 }
 
 pub(super) fn decode(json: &[u8]) -> Result<Decoded> {
@@ -82,13 +82,13 @@ pub(super) fn decode(json: &[u8]) -> Result<Decoded> {
 impl Art {
     pub fn to_json(&self) -> String {
         let (canvas, snapshot) = (Canvas::of(&self.document), self.snapshot.as_ref().map(Canvas::of));
-        serde_json::to_string(&Saved { version: VERSION, revision: self.revision, canvas, snapshot })
+        serde_json::to_string(&SavedArt { version: VERSION, revision: self.revision, canvas, snapshot })
             .unwrap_or_default()
     }
 
     pub fn parse(json: &str) -> Result<Self> {
         check_version(json)?;
-        let saved: Saved = serde_json::from_str(json)
+        let saved: SavedArt = serde_json::from_str(json)
             .map_err(|cause| error!(UnsupportedFile, "The stored canvas is damaged: {cause}."))?;
         ensure!(
             saved.revision <= MAX_REVISION,

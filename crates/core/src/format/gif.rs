@@ -1,5 +1,5 @@
-use super::budget::{Budget, check_frames};
-use super::indexing::{Indexer, Reel};
+use super::budget::{DecodeBudget, check_frames};
+use super::indexing::{FrameSequence, Indexer};
 use super::{Decoded, Progress, damaged, reduce};
 use crate::color::{Color, census};
 use crate::document::{Image, MAX_FRAMES, MAX_INDEXED};
@@ -24,13 +24,13 @@ fn survey(bytes: &[u8]) -> Result<(Rect, Vec<u16>, bool)> {
     options.skip_frame_decoding(true);
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
     let (width, height) = (decoder.width().into(), decoder.height().into());
-    let (mut images, mut delays) = (Budget::default(), Vec::new());
+    let (mut images, mut delays) = (DecodeBudget::default(), Vec::new());
     while let Some(image) = decoder.next_frame_info().map_err(unreadable)? {
         images.spend(image.width.into(), image.height.into(), 1)?;
         delays.push(image.delay);
         ensure!(delays.len() <= MAX_IMAGES, LimitExceeded, "The GIF has over {MAX_IMAGES} images in it.");
     }
-    Ok((Budget::default().spend(width, height, 1)?, delays, decoder.repeat() != Repeat::Finite(0)))
+    Ok((DecodeBudget::default().spend(width, height, 1)?, delays, decoder.repeat() != Repeat::Finite(0)))
 }
 
 /// For each image, the delay of the frame that is shown after it, if one is. 0 is the default duration.
@@ -68,11 +68,11 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
     let timing = if literal || played.len() > MAX_FRAMES { specified } else { played };
     let count = timing.iter().flatten().count();
     check_frames(count)?;
-    Budget::default().spend(bounds.width() as u64, bounds.height() as u64, count as u64)?;
+    DecodeBudget::default().spend(bounds.width() as u64, bounds.height() as u64, count as u64)?;
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::Indexed);
     options.set_memory_limit(
-        NonZeroU64::new(Budget::default().bytes).map_or(MemoryLimit::Unlimited, MemoryLimit::Bytes),
+        NonZeroU64::new(DecodeBudget::default().bytes).map_or(MemoryLimit::Unlimited, MemoryLimit::Bytes),
     );
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
     let (mut decoded, mut canvas) = (Decoded { ambiguous_gif, ..Decoded::new(bounds) }, Image::blank(bounds));
@@ -144,7 +144,7 @@ fn value_of(color: Color, index: usize, palette: &mut Vec<Color>) -> Color {
 
 /// Each frame is whole and is cleared after it is shown, so nothing leaves a trail.
 pub fn encode(
-    &Reel { size, durations, loops, indexer: own, picture }: &Reel,
+    &FrameSequence { size, durations, loops, indexer: own, picture }: &FrameSequence,
     progress: Progress,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let failed =

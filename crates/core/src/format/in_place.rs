@@ -4,8 +4,8 @@
 //! refused, so that the step which made it can be refused too.
 
 use super::indexing::flat_values;
-use super::png::Template;
-use super::{Kind, aseprite, import, png, recognise};
+use super::png::DecodedPng;
+use super::{FileKind, aseprite, import, png, recognise};
 use crate::color::Color;
 use crate::document::exchange::Imported;
 use crate::document::{
@@ -16,7 +16,7 @@ use crate::geometry::{Mask, Point};
 use crate::{ensure, error};
 
 /// A file's bytes, and what is worth telling about them.
-pub struct Saved {
+pub struct SavedFile {
     pub bytes: Vec<u8>,
     pub warnings: Vec<String>,
 }
@@ -27,15 +27,15 @@ pub struct Original {
     /// The document that these bytes are.
     document: Document,
     /// `None` for an `.aseprite` file.
-    template: Option<Template>,
+    template: Option<DecodedPng>,
     /// What opening it could not keep.
     losses: Vec<String>,
 }
 
 /// The first bytes of a new file of this kind.
-pub fn new_file(document: &Document, kind: Kind) -> Result<Vec<u8>> {
+pub fn new_file(document: &Document, kind: FileKind) -> Result<Vec<u8>> {
     match kind {
-        Kind::Png => png::encode_rgba(&document.stack(document.frames[0].id).image(document.bounds)),
+        FileKind::Png => png::encode_rgba(&document.stack(document.frames[0].id).image(document.bounds)),
         _ => Ok(aseprite::encode(document, &|_| ())?.0),
     }
 }
@@ -47,14 +47,14 @@ fn with_way_out(error: Error) -> Error {
 
 impl Original {
     /// Also returns the notices of opening it. `kind` is what the file's name says that it is.
-    pub fn read(bytes: Vec<u8>, kind: Kind) -> Result<(Self, Vec<String>)> {
+    pub fn read(bytes: Vec<u8>, kind: FileKind) -> Result<(Self, Vec<String>)> {
         ensure!(
             recognise(&bytes)? == kind,
             UnsupportedFile,
             "Its content is not of the kind that its name says."
         );
         let Imported { document, report } = import(&bytes, &Default::default(), &|_| ())?;
-        let template = if kind == Kind::Png { Some(Template::read(&bytes)?) } else { None };
+        let template = if kind == FileKind::Png { Some(DecodedPng::read(&bytes)?) } else { None };
         Ok((Self { bytes, document, template, losses: report.losses }, report.notices))
     }
 
@@ -126,20 +126,20 @@ impl Original {
         }
     }
 
-    pub fn save(&self, document: &Document) -> Result<Saved> {
+    pub fn save(&self, document: &Document) -> Result<SavedFile> {
         self.save_from(document, self.document.bounds.origin()).map_err(with_way_out)
     }
 
     /// `origin` is where the file's first pixel is in the document.
-    fn save_from(&self, document: &Document, origin: Point) -> Result<Saved> {
-        let as_it_was = || Ok(Saved { bytes: self.bytes.clone(), warnings: Vec::new() });
+    fn save_from(&self, document: &Document, origin: Point) -> Result<SavedFile> {
+        let as_it_was = || Ok(SavedFile { bytes: self.bytes.clone(), warnings: Vec::new() });
         if self.is_unchanged(document) {
             return as_it_was();
         }
         self.ensure_lossless()?;
         let Some(template) = &self.template else {
             let (bytes, warnings) = aseprite::encode(document, &|_| ())?;
-            return Ok(Saved { bytes, warnings });
+            return Ok(SavedFile { bytes, warnings });
         };
         let patch = template.patch(document, origin)?;
         if template.has(&patch) {
@@ -153,7 +153,7 @@ impl Original {
         let (bytes, dropped) = template.write(&self.bytes, &patch, &delays)?;
         let warning =
             format!("PNG's rules drop these chunks once the picture changes: {}.", dropped.join(", "));
-        Ok(Saved { bytes, warnings: Vec::from_iter((!dropped.is_empty()).then_some(warning)) })
+        Ok(SavedFile { bytes, warnings: Vec::from_iter((!dropped.is_empty()).then_some(warning)) })
     }
 
     /// What the document has that the file has no place for. The library keeps it.

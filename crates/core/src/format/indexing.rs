@@ -100,7 +100,7 @@ pub fn restore_entries(image: &mut Image, stack: &Stack, palette: &[Color]) {
 }
 
 /// What an encoder needs of a still picture or an animation.
-pub struct Reel<'a> {
+pub struct FrameSequence<'a> {
     pub size: [i32; 2],
     /// One for each picture, or none for a still.
     pub durations: &'a [u16],
@@ -110,7 +110,7 @@ pub struct Reel<'a> {
     pub picture: &'a dyn Fn(usize) -> Image,
 }
 
-impl<'a> Reel<'a> {
+impl<'a> FrameSequence<'a> {
     pub fn still(size: [i32; 2], indexer: &'a Indexer, picture: &'a dyn Fn(usize) -> Image) -> Self {
         Self { size, durations: &[], loops: false, indexer, picture }
     }

@@ -30,7 +30,7 @@ use crate::document::{
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::{ensure, error};
-use budget::Budget;
+use budget::DecodeBudget;
 
 /// No file within the other limits is larger.
 pub const MAX_FILE_BYTES: usize = 320 << 20;
@@ -42,7 +42,7 @@ pub const UNNAMED: &str = "Imported";
 pub type Progress<'a> = &'a dyn Fn(f64);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Png,
     Gif,
     Aseprite,
@@ -55,22 +55,22 @@ pub enum Kind {
 }
 
 /// What a file is, by its content.
-pub fn recognise(bytes: &[u8]) -> Result<Kind> {
+pub fn recognise(bytes: &[u8]) -> Result<FileKind> {
     ensure!(!bytes.is_empty(), UnsupportedFile, "The file is empty.");
     ensure!(bytes.len() <= MAX_FILE_BYTES, LimitExceeded, "The file is over 320 MiB.");
     let text = without_bom(bytes).trim_ascii_start();
     let other = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => return Ok(Kind::Png),
-        [b'G', b'I', b'F', b'8', ..] => return Ok(Kind::Gif),
+        [0x89, b'P', b'N', b'G', ..] => return Ok(FileKind::Png),
+        [b'G', b'I', b'F', b'8', ..] => return Ok(FileKind::Gif),
         // These come first: they have a length where Aseprite has its signature.
         [0xff, 0xd8, 0xff, 0xc0..=0xff, ..]
         | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
-            return Ok(Kind::Photo);
+            return Ok(FileKind::Photo);
         }
-        [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(Kind::Aseprite),
-        [b'P', b'K', 3, 4, ..] => return Ok(Kind::Archive),
-        _ if text.starts_with(b"{") => return Ok(Kind::Json),
-        _ if palette::looks_like_one(text) => return Ok(Kind::Palette),
+        [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(FileKind::Aseprite),
+        [b'P', b'K', 3, 4, ..] => return Ok(FileKind::Archive),
+        _ if text.starts_with(b"{") => return Ok(FileKind::Json),
+        _ if palette::looks_like_one(text) => return Ok(FileKind::Palette),
         [b'%', b'P', b'D', b'F', ..] => "a PDF",
         [b'8', b'B', b'P', b'S', ..] => "a Photoshop file",
         [b'B', b'M', ..] => "a BMP",
@@ -177,25 +177,27 @@ fn decode_json(json: &[u8], progress: Progress) -> Result<Decoded> {
     if generator_art::is_art(json) { generator_art::decode(json) } else { piskel::decode(json, progress) }
 }
 
-/// Decodes any picture or document but a [`Kind::Photo`].
+/// Decodes any picture or document but a [`FileKind::Photo`].
 pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Result<Imported> {
     let kind = recognise(bytes)?;
     let decoding = |share: f64| progress(share / 2.0);
     let decoded = match kind {
-        Kind::Png => png::decode(bytes, &mut Budget::default(), &decoding)?,
-        Kind::Gif => gif::decode(bytes, options.literal_gif, &decoding)?,
-        Kind::Aseprite => aseprite::decode(bytes, &decoding)?,
-        Kind::Json => decode_json(without_bom(bytes), &decoding)?,
-        Kind::Archive => return Err(error!(UnsupportedFile, "The file is a ZIP archive. Unpack it first.")),
-        Kind::Photo => return Err(error!(UnsupportedFile, "JPEG and WebP need the browser's decoder.")),
-        Kind::Palette => {
+        FileKind::Png => png::decode(bytes, &mut DecodeBudget::default(), &decoding)?,
+        FileKind::Gif => gif::decode(bytes, options.literal_gif, &decoding)?,
+        FileKind::Aseprite => aseprite::decode(bytes, &decoding)?,
+        FileKind::Json => decode_json(without_bom(bytes), &decoding)?,
+        FileKind::Archive => {
+            return Err(error!(UnsupportedFile, "The file is a ZIP archive. Unpack it first."));
+        }
+        FileKind::Photo => return Err(error!(UnsupportedFile, "JPEG and WebP need the browser's decoder.")),
+        FileKind::Palette => {
             return Err(error!(
                 UnsupportedFile,
                 "The file is a palette, not an image. Its colours go in with document set-palette."
             ));
         }
     };
-    convert::convert(decoded, matches!(kind, Kind::Aseprite | Kind::Json), options, &|share| {
+    convert::convert(decoded, matches!(kind, FileKind::Aseprite | FileKind::Json), options, &|share| {
         progress(0.5 + share / 2.0)
     })
 }
@@ -206,13 +208,13 @@ pub fn picture_as_png(image: &Image) -> Result<Vec<u8>> {
         [image.bounds.width(), image.bounds.height()],
         indexing::Indexer::of(&Document::new(UNNAMED, image.bounds)),
     );
-    png::encode(&indexing::Reel::still(size, &indexer, &|_| image.clone()), &|_| ())
+    png::encode(&indexing::FrameSequence::still(size, &indexer, &|_| image.clone()), &|_| ())
 }
 
 /// Refuses a JPEG or WebP by its header, before the browser spends memory on it.
 pub fn check_photo(bytes: &[u8]) -> Result<()> {
     let size = imagesize::blob_size(bytes).map_err(|cause| damaged("JPEG or WebP", cause))?;
-    Budget::for_photo().spend(size.width as u64, size.height as u64, 1).map(drop)
+    DecodeBudget::for_photo().spend(size.width as u64, size.height as u64, 1).map(drop)
 }
 
 /// Takes the pixels that the browser decoded from `bytes`.

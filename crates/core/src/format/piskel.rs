@@ -1,6 +1,6 @@
 //! `.piskel`: JSON whose layers are JSON strings that hold PNG sheets.
 
-use super::budget::{Budget, check_frames};
+use super::budget::{DecodeBudget, check_frames};
 use super::{Decoded, Progress, damaged, png};
 use crate::document::{Cel, FrameId, Layer, LayerId, MAX_FRAMES, MAX_LAYERS, Place, unused_name};
 use crate::error::{Error, Result};
@@ -12,7 +12,7 @@ use serde_json::Value;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct File {
+struct PiskelFile {
     model_version: Option<u32>,
     piskel: Option<Sprite>,
 }
@@ -38,11 +38,11 @@ struct SavedLayer {
     #[serde(rename = "base64PNG")]
     strip: Option<String>,
     #[serde(default)]
-    chunks: Vec<Chunk>,
+    chunks: Vec<PiskelChunk>,
 }
 
 #[derive(Deserialize)]
-struct Chunk {
+struct PiskelChunk {
     /// Frame numbers by column, then row.
     layout: Vec<Vec<usize>>,
     #[serde(rename = "base64PNG")]
@@ -59,7 +59,7 @@ fn number(value: &Value) -> Option<f64> {
 }
 
 pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
-    let file: File = serde_json::from_slice(bytes).map_err(unreadable)?;
+    let file: PiskelFile = serde_json::from_slice(bytes).map_err(unreadable)?;
     let sprite =
         file.piskel.ok_or_else(|| error!(UnsupportedFile, "The file is JSON, but not a Piskel sprite."))?;
     ensure!(
@@ -80,7 +80,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         .collect::<Result<Vec<SavedLayer>>>()?;
     let count = layers.iter().map(|layer| layer.frame_count).max().unwrap_or(0);
     check_frames(count)?;
-    let bounds = Budget::default().spend(sprite.width, sprite.height, (count * layers.len()) as u64)?;
+    let bounds = DecodeBudget::default().spend(sprite.width, sprite.height, (count * layers.len()) as u64)?;
 
     let mut decoded = Decoded::new(bounds);
     let fps = sprite.fps.as_ref().and_then(number);
@@ -93,15 +93,16 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     if let Some(name) = sprite.name.as_deref().filter(|name| !name.trim().is_empty()) {
         decoded.document.structure_mut().name = unused_name(name, |_| false);
     }
-    let mut budget = Budget::default();
+    let mut budget = DecodeBudget::default();
     for (saved, id) in layers.into_iter().zip((1..).map(LayerId)) {
         let opacity = (saved.opacity.as_ref().and_then(number).unwrap_or(1.0) * 255.0).round() as u8;
         decoded.add_layer(Layer { opacity, ..Layer::new(id, saved.name.unwrap_or_default()) });
-        let strip = saved
-            .strip
-            .map(|sheet| Chunk { sheet, layout: (0..saved.frame_count).map(|frame| vec![frame]).collect() });
+        let strip = saved.strip.map(|sheet| PiskelChunk {
+            sheet,
+            layout: (0..saved.frame_count).map(|frame| vec![frame]).collect(),
+        });
         let mut unfilled = vec![true; saved.frame_count];
-        for Chunk { layout, sheet } in saved.chunks.into_iter().chain(strip) {
+        for PiskelChunk { layout, sheet } in saved.chunks.into_iter().chain(strip) {
             let encoded = sheet.rsplit(',').next().unwrap_or_default();
             let bytes = base64::prelude::BASE64_STANDARD.decode(encoded).map_err(unreadable)?;
             let mut picture = png::decode(&bytes, &mut budget, &|_| ())?;

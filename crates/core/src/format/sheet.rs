@@ -11,7 +11,7 @@ use std::collections::HashMap;
 /// The one animation of a sheet that has no tags.
 const UNTAGGED: &str = "all";
 
-struct Entry {
+struct SheetEntry {
     /// The part of the frame that is on the sheet.
     part: Rect,
     /// The first frame that has the same rectangle.
@@ -19,8 +19,8 @@ struct Entry {
     corner: Point,
 }
 
-pub struct Sheet {
-    entries: Vec<Entry>,
+pub struct SpriteSheet {
+    entries: Vec<SheetEntry>,
     pub size: [i32; 2],
 }
 
@@ -43,7 +43,7 @@ fn run_starts(document: &Document) -> Vec<usize> {
         .collect()
 }
 
-impl Sheet {
+impl SpriteSheet {
     /// `document` holds only the exported frames.
     pub fn lay_out(document: &Document, export: &Export, picture: &dyn Fn(usize) -> Image) -> Result<Self> {
         let (options, whole) = (&export.sheet, Rect::sized(point(0, 0), export.size[0], export.size[1]));
@@ -58,13 +58,13 @@ impl Sheet {
             let content = image
                 .filter(|_| options.share)
                 .map(|image| (part.width(), xxhash_rust::xxh3::xxh3_128(image.cropped(part).bytes())));
-            Entry {
+            SheetEntry {
                 part,
                 original: content.map_or(index, |content| *seen.entry(content).or_insert(index)),
                 corner: Point::default(),
             }
         };
-        let mut entries: Vec<Entry> = (0..export.frames.len()).map(entry).collect();
+        let mut entries: Vec<SheetEntry> = (0..export.frames.len()).map(entry).collect();
         let margin = 2 * options.extrude + export.padding;
         let sizes: Vec<[i32; 2]> =
             entries.iter().map(|entry| [entry.part.width() + margin, entry.part.height() + margin]).collect();
@@ -132,7 +132,7 @@ impl Sheet {
     pub fn atlas(&self, document: &Document, export: &Export, image_name: &str) -> Value {
         let ([width, height], name) = (export.size, |index: usize| format!("{}{index}", export.sheet.prefix));
         let frames = document.frames.iter().zip(&self.entries).enumerate().map(
-            |(index, (frame, Entry { part, original, .. }))| {
+            |(index, (frame, SheetEntry { part, original, .. }))| {
                 let entry = json!({
                     "frame": sides(Rect::sized(self.entries[*original].corner, part.width(), part.height())),
                     "rotated": false,

@@ -1,11 +1,11 @@
 //! A map for Tiled and the engines that read its JSON form: a `.tmj`, and a PNG for each tileset.
 
-use super::archive::Entry;
-use super::indexing::{Indexer, Reel};
+use super::archive::ArchiveEntry;
+use super::indexing::{FrameSequence, Indexer};
 use super::png;
 use crate::color::Blend;
 use crate::document::exchange::check_sheet;
-use crate::document::{Document, Image, Place, Placed, Stack, Tileset, TilesetId};
+use crate::document::{Document, Image, Place, PlacedTile, Stack, Tileset, TilesetId};
 use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::{Rect, point};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 struct Map<'a> {
     document: &'a Document,
     stem: &'a str,
-    pictures: Vec<Entry>,
+    pictures: Vec<ArchiveEntry>,
     /// With the number that the first tile of each has in the map.
     tilesets: Vec<(TilesetId, u32, Value)>,
     next_number: u32,
@@ -31,7 +31,7 @@ impl Map<'_> {
         };
         self.pictures.push((
             name.clone(),
-            png::encode(&Reel::still(size, &Indexer::default(), &|_| image.clone()), &|_| ())?,
+            png::encode(&FrameSequence::still(size, &Indexer::default(), &|_| image.clone()), &|_| ())?,
         ));
         Ok(name)
     }
@@ -47,7 +47,7 @@ impl Map<'_> {
         check_sheet(size)?;
         let mut sheet = Image::blank(Rect::sized(point(0, 0), size[0], size[1]));
         for index in 0..count {
-            let tile = Stack::from(self.document.tile_picture(tileset, Placed::plain(index as u32 + 1)));
+            let tile = Stack::from(self.document.tile_picture(tileset, PlacedTile::plain(index as u32 + 1)));
             sheet.paste(
                 &tile
                     .image(Tileset::slot(tileset.size, 0))
@@ -65,7 +65,7 @@ impl Map<'_> {
     }
 }
 
-fn cell(placed: Placed, first: u32, count: u32) -> u32 {
+fn cell(placed: PlacedTile, first: u32, count: u32) -> u32 {
     let flips = u32::from(placed.flip_x) << 31
         | u32::from(placed.flip_y) << 30
         | u32::from(placed.flip_diagonal) << 29;
@@ -73,7 +73,7 @@ fn cell(placed: Placed, first: u32, count: u32) -> u32 {
 }
 
 /// Of the first frame. A map has one size of cell, so any layer that is not on its grid becomes a picture.
-pub fn encode(document: &Document, stem: &str) -> Result<(Vec<Entry>, Vec<String>)> {
+pub fn encode(document: &Document, stem: &str) -> Result<(Vec<ArchiveEntry>, Vec<String>)> {
     let (frame, canvas) = (document.frames[0].id, document.bounds);
     let shown =
         document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
@@ -97,7 +97,7 @@ pub fn encode(document: &Document, stem: &str) -> Result<(Vec<Entry>, Vec<String
                     .image(own.grid.cells_of(area))
                     .pixels
                     .into_iter()
-                    .map(|value| cell(Placed::of(value), first, count))
+                    .map(|value| cell(PlacedTile::of(value), first, count))
                     .collect();
                 json!({"type": "tilelayer", "width": cells.width(), "height": cells.height(), "data": data})
             }

@@ -1,25 +1,25 @@
 //! The first half of a double click can close a dialog or move a list, and the second then hits whatever has
 //! come under the pointer. Such a press is an echo, and nothing may act on it.
 
-use super::{Device, Position};
+use super::{PointerKind, Position};
 
 const DOUBLE_PRESS_MS: f64 = 500.0;
 
 /// Remembers the last press. `Target` tells controls apart.
-pub struct Echoes<Target> {
+pub struct DoublePressFilter<Target> {
     last: Option<(Target, Position, f64)>,
 }
 
-impl<Target> Default for Echoes<Target> {
+impl<Target> Default for DoublePressFilter<Target> {
     fn default() -> Self {
         Self { last: None }
     }
 }
 
-impl<Target: PartialEq> Echoes<Target> {
+impl<Target: PartialEq> DoublePressFilter<Target> {
     /// Notes a press, at CSS pixels and milliseconds, and says whether it is an echo.
-    pub fn press(&mut self, target: Target, device: Device, at: Position, time: f64) -> bool {
-        let slop = if device == Device::Mouse { 4.0 } else { 16.0 };
+    pub fn press(&mut self, target: Target, device: PointerKind, at: Position, time: f64) -> bool {
+        let slop = if device == PointerKind::Mouse { 4.0 } else { 16.0 };
         let first = self.last.take().filter(|(first, place, then)| {
             *first != target
                 && time - then < DOUBLE_PRESS_MS

@@ -1,10 +1,10 @@
 //! The person's side of the Studio, with no browser in it: tools, commands, keys, pointers and the view.
 
 pub mod actions;
-pub mod company;
-mod desk;
 mod echo;
+mod editor_ui;
 mod keys;
+pub mod peers;
 mod pointers;
 mod preferences;
 mod scatter;
@@ -14,14 +14,16 @@ pub mod tools;
 mod viewport;
 
 pub use crate::geometry::Position;
-pub use company::{Company, Identity, Presence};
-pub use desk::{Bookmark, Desk, Errand, Focus, Offer, Overlay, Scope, Sheet, Tuning};
-pub use echo::Echoes;
+pub use echo::DoublePressFilter;
+pub use editor_ui::{
+    Bookmark, EditorUi, EffectScope, EffectSettings, Focus, Offer, Overlay, PhoneSheet, UiRequest,
+};
 pub use keys::{KeyPress, arrow};
-pub use pointers::{Contact, Device, Intent, Pointers};
+pub use peers::{Identity, Peers, Presence};
+pub use pointers::{Contact, Intent, PointerKind, Pointers};
 pub use preferences::Preferences;
-pub use scatter::Scatter;
+pub use scatter::SprayPattern;
 pub use scene::Scene;
-pub use settings::{InkKind, Laying, Settings, SlicePart, Spread};
+pub use settings::{GradientArea, InkKind, Settings, SlicePart, TileMode};
 pub use tools::{Press, Tool};
 pub use viewport::Viewport;

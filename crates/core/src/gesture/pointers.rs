@@ -3,7 +3,7 @@
 use super::Position;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Device {
+pub enum PointerKind {
     Mouse,
     Pen,
     Touch,
@@ -12,7 +12,7 @@ pub enum Device {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
     pub id: i32,
-    pub device: Device,
+    pub device: PointerKind,
     pub at: Position,
     /// From 0 to 1. Only a pen's counts.
     pub pressure: f64,
@@ -54,12 +54,14 @@ impl Pointers {
         let intent;
         (*self, intent) = match (*self, contact.device) {
             (Self::Idle, _) => start,
-            (Self::Drawing(first) | Self::Panning(first), Device::Touch) if first.device == Device::Touch => {
+            (Self::Drawing(first) | Self::Panning(first), PointerKind::Touch)
+                if first.device == PointerKind::Touch =>
+            {
                 (Self::Pinching(first, contact), Intent::Cancel)
             }
             // What touched first was the hand that holds the pen.
-            (Self::Drawing(first) | Self::Panning(first) | Self::Pinching(first, _), Device::Pen)
-                if first.device == Device::Touch =>
+            (Self::Drawing(first) | Self::Panning(first) | Self::Pinching(first, _), PointerKind::Pen)
+                if first.device == PointerKind::Touch =>
             {
                 start
             }

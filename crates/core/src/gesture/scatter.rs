@@ -1,11 +1,11 @@
 //! The Generator's stroke: each pixel that a drag visits gets a random colour of its own.
 
-use crate::edit::{Ink, Mark};
+use crate::edit::{Ink, PaintOp};
 use crate::geometry::{Mask, Point, Rect};
 use crate::raster::line;
 use std::collections::BTreeSet;
 
-pub struct Scatter {
+pub struct SprayPattern {
     visited: BTreeSet<Point>,
     last: Point,
     canvas: Rect,
@@ -13,7 +13,7 @@ pub struct Scatter {
     seed: u64,
 }
 
-impl Scatter {
+impl SprayPattern {
     pub fn begin(at: Point, canvas: Rect, limit: usize, seed: u64) -> Self {
         let mut scatter = Self { visited: BTreeSet::new(), last: at, canvas, limit, seed };
         scatter.drag(at);
@@ -32,7 +32,7 @@ impl Scatter {
         self.visited.len() >= self.limit
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark::Draw(Mask::of_points(self.visited.iter().copied()).into(), Ink::Scattered(self.seed))
+    pub fn mark(&self) -> PaintOp {
+        PaintOp::Draw(Mask::of_points(self.visited.iter().copied()).into(), Ink::Scattered(self.seed))
     }
 }

@@ -1,4 +1,4 @@
-//! What the canvas shows: a frame, with tinted ghosts of its neighbours if onion skin is on.
+//! What the canvas shows: a frame, with tinted onion frames of its neighbours if onion skin is on.
 
 use super::Preferences;
 use crate::color::{Blend, Color};
@@ -6,7 +6,7 @@ use crate::document::{Cel, Document, FrameId, Image, MAX_SIDE, Picture, Place, R
 use crate::geometry::{Point, Rect, point};
 use std::rc::Rc;
 
-const GHOST_OPACITY: u8 = 80;
+const ONION_FRAME_OPACITY: u8 = 80;
 const TINT_OPACITY: u8 = 110;
 const EARLIER: Color = Color::rgb(0xe5484d);
 const LATER: Color = Color::rgb(0x3e8bff);
@@ -17,28 +17,28 @@ pub struct Scene {
     pub references: Vec<Reference>,
     frame: Stack,
     /// The furthest first.
-    ghosts: Vec<Ghost>,
+    onion_frames: Vec<OnionFrame>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Ghost {
+struct OnionFrame {
     stack: Stack,
     /// How many frames later it is.
     distance: isize,
     /// Each visible layer, top first.
-    layers: Vec<Pair>,
+    layers: Vec<LayerPair>,
 }
 
-/// A layer in the frame that is shown, and in the ghost's.
+/// A layer in the frame that is shown, and in the onion frame's.
 #[derive(Clone, PartialEq)]
-struct Pair {
+struct LayerPair {
     own: Picture,
-    ghost: Picture,
-    /// The cel reaches into every corner of the canvas, so no ghost would show from under it.
+    onion_frame: Picture,
+    /// The cel reaches into every corner of the canvas, so no onion frame would show from under it.
     is_backdrop: bool,
 }
 
-impl Ghost {
+impl OnionFrame {
     fn of(document: &Document, shown: FrameId, frame: FrameId, distance: isize) -> Self {
         let Rect { left, top, right, bottom } = document.bounds;
         let corners = [point(left, top), point(right, top), point(left, bottom), point(right, bottom)];
@@ -48,37 +48,46 @@ impl Ghost {
             .rev()
             .filter(|layer| !layer.is_group() && layer.opacity > 0 && document.hider(layer.id).is_none());
         let layers = visible.map(|layer| {
-            let [own, ghost] = [shown, frame].map(|frame| document.picture(Place { frame, layer: layer.id }));
-            Pair { is_backdrop: corners.iter().all(|corner| own.pixel(*corner).alpha() == 255), own, ghost }
+            let [own, onion_frame] =
+                [shown, frame].map(|frame| document.picture(Place { frame, layer: layer.id }));
+            LayerPair {
+                is_backdrop: corners.iter().all(|corner| own.pixel(*corner).alpha() == 255),
+                own,
+                onion_frame,
+            }
         });
         Self { stack: document.stack(frame), distance, layers: layers.collect() }
     }
 
-    /// A ghost lies just under its own layer, and so over the layers below that.
+    /// An onion frame lies just under its own layer, and so over the layers below that.
     fn paint(&self, key: Point, target: &mut Tile) {
         let Some(flat) = self.stack.tile(key) else { return };
-        let tiles = |pair: &Pair| {
-            ([&pair.own, &pair.ghost].map(|picture| picture.tile(key).unwrap_or_default()), pair.is_backdrop)
+        let tiles = |pair: &LayerPair| {
+            (
+                [&pair.own, &pair.onion_frame].map(|picture| picture.tile(key).unwrap_or_default()),
+                pair.is_backdrop,
+            )
         };
         let tiles: Vec<_> = self
             .layers
             .iter()
-            .filter(|pair| pair.own.signature(key).or(pair.ghost.signature(key)).is_some())
+            .filter(|pair| pair.own.signature(key).or(pair.onion_frame.signature(key)).is_some())
             .map(tiles)
             .collect();
         let layers: Vec<_> = tiles
             .iter()
-            .map(|([own, ghost], is_backdrop)| ([own.pixels(), ghost.pixels()], *is_backdrop))
+            .map(|([own, onion_frame], is_backdrop)| ([own.pixels(), onion_frame.pixels()], *is_backdrop))
             .collect();
         let shows_at = |index: usize| {
-            let topmost =
-                layers.iter().find(|([own, ghost], _)| !own[index].is_empty() || !ghost[index].is_empty());
-            topmost.is_some_and(|([own, ghost], is_backdrop)| {
-                own[index].is_empty() || (*is_backdrop && own[index] != ghost[index])
+            let topmost = layers
+                .iter()
+                .find(|([own, onion_frame], _)| !own[index].is_empty() || !onion_frame[index].is_empty());
+            topmost.is_some_and(|([own, onion_frame], is_backdrop)| {
+                own[index].is_empty() || (*is_backdrop && own[index] != onion_frame[index])
             })
         };
         let tint = if self.distance < 0 { EARLIER } else { LATER };
-        let opacity = (usize::from(GHOST_OPACITY) * 2 / (self.distance.unsigned_abs() + 1)) as u8;
+        let opacity = (usize::from(ONION_FRAME_OPACITY) * 2 / (self.distance.unsigned_abs() + 1)) as u8;
         for (index, (below, color)) in target.pixels_mut().iter_mut().zip(flat.pixels()).enumerate() {
             if !color.is_empty() && shows_at(index) {
                 let tinted = Blend::Normal.apply(*color, tint, TINT_OPACITY).with_alpha(color.alpha());
@@ -94,7 +103,7 @@ impl Scene {
             bounds: document.bounds,
             references: document.references(frame),
             frame: document.stack(frame),
-            ghosts: Vec::new(),
+            onion_frames: Vec::new(),
         }
     }
 
@@ -117,10 +126,10 @@ impl Scene {
             let is_wanted = distance.abs() <= preferences.onion_frames[usize::from(distance > 0)].into();
             if is_wanted && run.contains(&other) && !shown.contains(&other) {
                 shown.push(other);
-                scene.ghosts.push(Ghost::of(document, frame, document.frames[other].id, distance));
+                scene.onion_frames.push(OnionFrame::of(document, frame, document.frames[other].id, distance));
             }
         }
-        scene.ghosts.sort_by_key(|ghost| -ghost.distance.abs());
+        scene.onion_frames.sort_by_key(|onion_frame| -onion_frame.distance.abs());
         scene
     }
 
@@ -144,27 +153,27 @@ impl Scene {
             bounds: image.bounds,
             references: Vec::new(),
             frame: Cel::from(&image).into(),
-            ghosts: Vec::new(),
+            onion_frames: Vec::new(),
         })
     }
 
     /// Changes whenever the tile's look may. It is 0 where there is nothing.
     pub fn signature(&self, key: Point) -> u64 {
-        let of_ghost = |ghost: &Ghost| {
-            let backdrops = ghost.layers.iter().filter(|pair| pair.is_backdrop).count() as u64;
-            let signature = ghost.stack.signature(key).map_or(0, |signature| signature ^ backdrops);
-            signature.rotate_left(ghost.distance.rem_euclid(64) as u32)
+        let of_onion_frame = |onion_frame: &OnionFrame| {
+            let backdrops = onion_frame.layers.iter().filter(|pair| pair.is_backdrop).count() as u64;
+            let signature = onion_frame.stack.signature(key).map_or(0, |signature| signature ^ backdrops);
+            signature.rotate_left(onion_frame.distance.rem_euclid(64) as u32)
         };
-        self.ghosts
+        self.onion_frames
             .iter()
-            .map(of_ghost)
-            .fold(self.frame.signature(key).unwrap_or(0), |all, ghost| all ^ ghost)
+            .map(of_onion_frame)
+            .fold(self.frame.signature(key).unwrap_or(0), |all, onion_frame| all ^ onion_frame)
     }
 
     pub fn tile(&self, key: Point) -> Option<Rc<Tile>> {
         let mut tile = self.frame.tile(key);
-        for ghost in &self.ghosts {
-            ghost.paint(key, Rc::make_mut(tile.get_or_insert_default()));
+        for onion_frame in &self.onion_frames {
+            onion_frame.paint(key, Rc::make_mut(tile.get_or_insert_default()));
         }
         tile
     }

@@ -2,7 +2,7 @@
 
 use super::tools::{PENCIL, Tool};
 use crate::color::Color;
-use crate::document::Placed;
+use crate::document::PlacedTile;
 use crate::edit::Mirror;
 use crate::geometry::{Point, Rect, point};
 use crate::raster::{Brush, Lettering};
@@ -21,7 +21,7 @@ pub enum InkKind {
 
 /// What a gradient covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Spread {
+pub enum GradientArea {
     #[default]
     Area,
     Color,
@@ -31,7 +31,7 @@ pub enum Spread {
 
 /// How the Tile tool covers cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Laying {
+pub enum TileMode {
     #[default]
     Freehand,
     Rectangle,
@@ -63,7 +63,7 @@ pub struct Settings {
     /// Whether a pen's pressure sets the brush's size.
     pub pressure: bool,
     pub radial: bool,
-    pub spread: Spread,
+    pub spread: GradientArea,
     pub lettering: Lettering,
     /// A transform acts as it does with Shift, or with Alt.
     pub constrains: bool,
@@ -83,9 +83,9 @@ pub struct Settings {
     pub doubled_axis: Option<Point>,
     pub tiled: bool,
     pub snaps: bool,
-    pub laying: Laying,
+    pub laying: TileMode,
     #[serde(skip)]
-    pub tile: Placed,
+    pub tile: PlacedTile,
     #[serde(skip)]
     pub slice: Option<u64>,
     #[serde(skip)]
@@ -108,7 +108,7 @@ impl Default for Settings {
             stabilises: false,
             pressure: false,
             radial: false,
-            spread: Spread::Area,
+            spread: GradientArea::Area,
             lettering: Lettering::default(),
             constrains: false,
             skews: false,
@@ -122,8 +122,8 @@ impl Default for Settings {
             doubled_axis: None,
             tiled: false,
             snaps: false,
-            laying: Laying::Freehand,
-            tile: Placed::plain(1),
+            laying: TileMode::Freehand,
+            tile: PlacedTile::plain(1),
             slice: None,
             slice_part: SlicePart::Bounds,
             slices_by_frame: false,

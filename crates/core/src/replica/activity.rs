@@ -1,8 +1,8 @@
 //! Activity: the steps that history lists, among notes of the agent's calls that made none.
 
 use crate::document::FrameId;
-use crate::edit::change::{ChangeId, SHARING_SEAT, Story};
-use crate::edit::{Actor, History, Opening, Session, Step};
+use crate::edit::change::{ChangeId, SHARING_CLIENT_ID, StepDescription};
+use crate::edit::{Actor, DocumentEpoch, History, Session, Step};
 use crate::error::capitalised;
 use crate::geometry::{Point, Rect};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -22,9 +22,9 @@ pub enum EntryKind {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub struct ActivityEntry {
     pub kind: EntryKind,
-    pub story: Story,
+    pub description: StepDescription,
     pub area: Option<Rect>,
     pub frame: Option<FrameId>,
     /// Whether visiting it starts or stops the preview, as the agent was not allowed to.
@@ -37,18 +37,18 @@ pub struct Entry {
     pub way_back: Option<(String, String)>,
 }
 
-impl Entry {
+impl ActivityEntry {
     /// For a page that is loaded in a document to which the agent took the person.
     pub fn of_way_back(way_back: (String, String)) -> Self {
-        let story = Story { text: "Opened this document".into(), detail: String::new() };
-        Self { kind: EntryKind::Action, story, way_back: Some(way_back), ..Self::default() }
+        let description = StepDescription { text: "Opened this document".into(), detail: String::new() };
+        Self { kind: EntryKind::Action, description, way_back: Some(way_back), ..Self::default() }
     }
 }
 
-struct Note {
+struct ActivityNote {
     key: u64,
-    entry: Entry,
-    opening: Opening,
+    entry: ActivityEntry,
+    epoch: DocumentEpoch,
     /// The time and the revision, by which it stands among the steps.
     moment: (u64, u64),
     /// How many reads, or like refusals, in a row came before it.
@@ -58,14 +58,14 @@ struct Note {
 #[derive(Default)]
 pub struct Feed {
     /// Latest first, as are the keys.
-    notes: VecDeque<Note>,
+    notes: VecDeque<ActivityNote>,
     pub keys: Vec<u64>,
     pub taken_back: BTreeSet<u64>,
     /// Those of them whose taking back changed nothing, so that there is nothing to bring back.
     pub unseen: BTreeSet<u64>,
     steps: HashMap<u64, ChangeId>,
     /// The document, revision and length of history that the keys are of.
-    shown: Option<(Opening, u64, usize)>,
+    shown: Option<(DocumentEpoch, u64, usize)>,
 }
 
 fn key_of(step: &Step) -> u64 {
@@ -76,7 +76,7 @@ impl Feed {
     /// Whether there was anything to catch up with.
     pub fn refresh(&mut self, session: &Session) -> bool {
         let history = session.editor.history();
-        let shown = Some((session.opening, session.revision(), history.changes().len()));
+        let shown = Some((session.epoch, session.revision(), history.changes().len()));
         if std::mem::replace(&mut self.shown, shown) == shown {
             return false;
         }
@@ -100,19 +100,19 @@ impl Feed {
     }
 
     /// Returns its key. Reads in a row share one, and so do like refusals.
-    pub fn note(&mut self, session: &Session, now: u64, entry: Entry) -> u64 {
-        let is_like = |note: &&mut Note| {
+    pub fn note(&mut self, session: &Session, now: u64, entry: ActivityEntry) -> u64 {
+        let is_like = |note: &&mut ActivityNote| {
             self.keys.first() == Some(&note.key)
                 && note.entry.kind == entry.kind
                 && (entry.kind == EntryKind::Read
-                    || (entry.kind == EntryKind::Refusal && note.entry.story == entry.story))
+                    || (entry.kind == EntryKind::Refusal && note.entry.description == entry.description))
         };
         if let Some(note) = self.notes.front_mut().filter(is_like) {
-            (note.entry, note.opening, note.earlier) = (entry, session.opening, note.earlier + 1);
+            (note.entry, note.epoch, note.earlier) = (entry, session.epoch, note.earlier + 1);
             return note.key;
         }
         let (key, moment) = (self.notes.front().map_or(0, |note| note.key + 1), (now, session.revision()));
-        self.notes.push_front(Note { key, entry, opening: session.opening, moment, earlier: 0 });
+        self.notes.push_front(ActivityNote { key, entry, epoch: session.epoch, moment, earlier: 0 });
         self.notes.truncate(MAX_ENTRIES);
         let mut files = 0;
         self.notes.retain(|note| {
@@ -124,27 +124,27 @@ impl Feed {
     }
 
     /// With the document that it belongs to.
-    pub fn entry(&self, session: &Session, key: u64) -> Option<(Entry, Opening)> {
+    pub fn entry(&self, session: &Session, key: u64) -> Option<(ActivityEntry, DocumentEpoch)> {
         let Some(id) = self.steps.get(&key) else {
             let note = self.notes.iter().find(|note| note.key == key)?;
             let mut entry = note.entry.clone();
             if note.earlier > 0 {
-                entry.story.text += &format!(" (+{} more)", note.earlier);
+                entry.description.text += &format!(" (+{} more)", note.earlier);
             }
-            return Some((entry, note.opening));
+            return Some((entry, note.epoch));
         };
         let step = session.editor.history().step(*id)?;
         let is_here = step.change.ops.writes.keys().any(|place| place.frame == session.place.frame);
-        let entry = Entry {
+        let entry = ActivityEntry {
             kind: EntryKind::Action,
-            story: story(step, session.document().corner()),
+            description: description(step, session.document().corner()),
             area: step.area,
             frame: step.frame.filter(|_| !is_here),
-            step: (!step.is_walk()).then_some(*id),
+            step: (!step.is_history_move()).then_some(*id),
             is_persons: step.change.actor == Actor::Person,
-            ..Entry::default()
+            ..ActivityEntry::default()
         };
-        Some((entry, session.opening))
+        Some((entry, session.epoch))
     }
 }
 
@@ -157,22 +157,32 @@ pub fn listed<'a>(
     let redoable: BTreeSet<u64> = history.redoable().iter().map(|step| step.id).collect();
     history.changes().iter().rev().filter(move |step| match (step.is_own, step.change.actor) {
         (true, Actor::Agent) => true,
-        _ if !step.change.marks.is_empty() || step.is_walk() || step.change.seat == SHARING_SEAT => false,
+        _ if !step.change.marks.is_empty()
+            || step.is_history_move()
+            || step.change.client_id == SHARING_CLIENT_ID =>
+        {
+            false
+        }
         (true, Actor::Person) => (!step.stands() && !redoable.contains(&step.id)) || was_listed(step),
         (false, _) => true,
     })
 }
 
 /// Places count from `corner`.
-pub fn story(step: &Step, corner: Point) -> Story {
+pub fn description(step: &Step, corner: Point) -> StepDescription {
     let area = step.area.map(|area| area.shifted(Point::default() - corner));
     let area = area.map(|area| format!("{}×{} at {}, {}", area.width(), area.height(), area.left, area.top));
-    match (step.change.story.get(), step.is_own) {
+    match (step.change.description.get(), step.is_own) {
         (Some(told), true) => told.clone(),
-        (Some(told), false) if step.is_from_afar => {
-            Story { text: told.text.clone(), detail: capitalised(&format!("{}'s agent", step.maker())) }
+        (Some(told), false) if step.is_from_afar => StepDescription {
+            text: told.text.clone(),
+            detail: capitalised(&format!("{}'s agent", step.maker())),
+        },
+        (Some(told), false) => {
+            StepDescription { text: told.text.clone(), detail: "An agent in another tab".into() }
         }
-        (Some(told), false) => Story { text: told.text.clone(), detail: "An agent in another tab".into() },
-        (None, _) => Story { text: capitalised(&step.owned_name()), detail: area.unwrap_or_default() },
+        (None, _) => {
+            StepDescription { text: capitalised(&step.owned_name()), detail: area.unwrap_or_default() }
+        }
     }
 }

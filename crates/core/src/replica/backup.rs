@@ -3,7 +3,7 @@
 //! A backup is a ZIP with an `.aseprite` file for each document, and an index that gives each one's folder and named
 //! versions. One without an index is a backup too.
 
-use super::library::Listed;
+use super::library::StoredDocument;
 use crate::document::numbered_name;
 use crate::error;
 use crate::error::Result;
@@ -54,7 +54,7 @@ impl Index {
 
 /// Whether a document may be one that was restored under this name: it has the name, or has it with the number that a
 /// taken name gains.
-pub fn may_be_restored_as(entry: &Listed, name: &str) -> bool {
+pub fn may_be_restored_as(entry: &StoredDocument, name: &str) -> bool {
     let number = entry.name().rsplit_once(' ').and_then(|(_, number)| number.parse().ok());
     entry.name() == name || number.is_some_and(|number| entry.name() == numbered_name(name, number))
 }

@@ -1,14 +1,14 @@
 //! What a replica hears and asks for, and how a host does what it asks.
 
-use super::amending::{amend, create};
+use super::head_updates::{create, update_head};
 use super::loading::{load, recall};
-use super::{Amendment, Card, Host, Loaded, Log, Task};
+use super::{DocumentSummary, HeadUpdate, Host, Loaded, Log, Task};
 use crate::edit::change::{Author, Snapshot};
-use crate::edit::{Budget, Editor};
+use crate::edit::{Editor, HistoryBudget};
 use crate::error::{Error, Result};
 use std::rc::Rc;
 
-pub enum Event {
+pub enum ReplicaEvent {
     /// The document is on screen, and there is time for its history.
     Opened,
     /// The editor may have new changes, or a gesture may have ended.
@@ -28,18 +28,18 @@ pub enum Event {
     Amended,
 }
 
-pub enum Effect {
+pub enum ReplicaEffect {
     Create {
         origin: u64,
         snapshot: Snapshot,
     },
     Append {
         entries: Vec<Rc<[u8]>>,
-        card: Card,
+        summary: DocumentSummary,
     },
     /// Tells the other replicas of a write that has only been issued.
     Announce,
-    PutCard(Card),
+    PutCard(DocumentSummary),
     Read {
         after: u64,
     },
@@ -47,9 +47,9 @@ pub enum Effect {
     Recall {
         until: Snapshot,
         author: Author,
-        budget: Budget,
+        budget: HistoryBudget,
     },
-    Amend(Box<Amendment>),
+    Amend(Box<HeadUpdate>),
     /// Clears away what was appended to a document with this id after it was deleted.
     Sweep(String),
     Wake(u32),
@@ -59,42 +59,46 @@ pub enum Effect {
 }
 
 /// A write is issued before this returns. The task gives the event that answers the effect, if one does.
-pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: Effect) -> Task<Option<Event>> {
+pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: ReplicaEffect) -> Task<Option<ReplicaEvent>> {
     let (host, id) = (Rc::clone(host), id.to_owned());
     match effect {
-        Effect::Create { origin, snapshot } => {
+        ReplicaEffect::Create { origin, snapshot } => {
             let created = create(&*host, &id, origin, &snapshot, None);
-            Box::pin(async move { Some(Event::Created(created.await.map(|_| host.announce(&id)))) })
+            Box::pin(async move { Some(ReplicaEvent::Created(created.await.map(|_| host.announce(&id)))) })
         }
-        Effect::Append { entries, card } => {
-            let appended = host.append(&id, entries, Some(card.to_json()));
-            Box::pin(async move { Some(Event::Appended(appended.await.map(|()| host.announce(&id)))) })
+        ReplicaEffect::Append { entries, summary } => {
+            let appended = host.append(&id, entries, Some(summary.to_json()));
+            Box::pin(async move { Some(ReplicaEvent::Appended(appended.await.map(|()| host.announce(&id)))) })
         }
-        Effect::Announce => {
+        ReplicaEffect::Announce => {
             host.announce(&id);
             Box::pin(async { None })
         }
-        Effect::PutCard(card) => {
-            let put = host.append(&id, Vec::new(), Some(card.to_json()));
+        ReplicaEffect::PutCard(summary) => {
+            let put = host.append(&id, Vec::new(), Some(summary.to_json()));
             Box::pin(async move { put.await.ok().and(None) })
         }
         effect => Box::pin(async move {
             Some(match effect {
-                Effect::Read { after } => Event::Read(host.read_log(&id, Some(after + 1..=u64::MAX)).await),
-                Effect::Reload => Event::Reloaded(load(&*host, &id).await.map(|loaded| loaded.map(Box::new))),
-                Effect::Recall { until, author, budget } => Event::Recalled(
+                ReplicaEffect::Read { after } => {
+                    ReplicaEvent::Read(host.read_log(&id, Some(after + 1..=u64::MAX)).await)
+                }
+                ReplicaEffect::Reload => {
+                    ReplicaEvent::Reloaded(load(&*host, &id).await.map(|loaded| loaded.map(Box::new)))
+                }
+                ReplicaEffect::Recall { until, author, budget } => ReplicaEvent::Recalled(
                     recall(&*host, &id, &until, author, budget).await.map(|past| past.map(Box::new)),
                 ),
-                Effect::Amend(amendment) => {
+                ReplicaEffect::Amend(head_update) => {
                     // The log has every step, so nothing is lost if this fails, and the next one catches up.
-                    amend(&*host, &id, &amendment).await.ok();
-                    Event::Amended
+                    update_head(&*host, &id, &head_update).await.ok();
+                    ReplicaEvent::Amended
                 }
-                Effect::Wake(milliseconds) => {
+                ReplicaEffect::Wake(milliseconds) => {
                     host.pause(milliseconds).await;
-                    Event::Woke
+                    ReplicaEvent::Woke
                 }
-                Effect::Sweep(id) => return host.delete(&id).await.ok().and(None),
+                ReplicaEffect::Sweep(id) => return host.delete(&id).await.ok().and(None),
                 _ => return None,
             })
         }),

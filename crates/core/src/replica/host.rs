@@ -20,8 +20,8 @@ pub struct StoredHead {
     pub json: Option<String>,
 }
 
-/// A head, and the JSON of its card.
-pub type Shelf = (StoredHead, Option<String>);
+/// A head, and the JSON of its summary.
+pub type HeadAndSummary = (StoredHead, Option<String>);
 
 /// A document's head and some entries of its log, as of one moment.
 #[derive(Debug, Default)]
@@ -36,7 +36,7 @@ pub struct Log {
 pub struct Swap {
     pub previous: Option<String>,
     pub head: StoredHead,
-    pub card: Option<String>,
+    pub summary: Option<String>,
     pub puts: Records,
     pub deletes: Vec<String>,
     /// The entries of the log up to this position are dropped.
@@ -56,8 +56,8 @@ pub trait Host {
     /// Tells the other replicas to look at a document again. They may not hear.
     fn announce(&self, document: &str);
 
-    /// Adds to the log, and may replace the card. It needs no read, cannot conflict, and is issued before it returns.
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>>;
+    /// Adds to the log, and may replace the summary. It needs no read, cannot conflict, and is issued before it returns.
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, summary: Option<String>) -> Task<Result<()>>;
 
     /// `false` if the head had another token. It is issued before it returns.
     fn swap(&self, swap: Swap) -> Task<Result<bool>>;
@@ -68,9 +68,9 @@ pub trait Host {
     /// Those of the records that exist. Without keys, all of them.
     fn read(&self, document: &str, keys: Option<Vec<String>>) -> Task<Result<Records>>;
 
-    fn list(&self) -> Task<Result<Vec<Shelf>>>;
+    fn list(&self) -> Task<Result<Vec<HeadAndSummary>>>;
 
-    /// Drops a document's records, log and card, and empties its head. It works when storage is full.
+    /// Drops a document's records, log and summary, and empties its head. It works when storage is full.
     fn delete(&self, document: &str) -> Task<Result<()>>;
 }
 

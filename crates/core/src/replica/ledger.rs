@@ -2,20 +2,20 @@
 //! It reads no pixel.
 
 use super::encoding::{Encoded, LogEntry};
-use crate::edit::change::{Counts, Progress};
+use crate::edit::change::{ChangeCounts, LogPosition};
 use std::collections::VecDeque;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    pub at: Progress,
-    pub confirmed: Counts,
+    pub at: LogPosition,
+    pub confirmed: ChangeCounts,
     /// The confirmed changes and the waiting ones.
-    pub saved: Counts,
+    pub saved: ChangeCounts,
     pub waiting: VecDeque<Encoded>,
 }
 
 impl Ledger {
-    pub fn new(at: Progress, confirmed: Counts, waiting: Vec<Encoded>) -> Self {
+    pub fn new(at: LogPosition, confirmed: ChangeCounts, waiting: Vec<Encoded>) -> Self {
         let mut saved = confirmed.clone();
         let waiting = waiting.into_iter().filter(|change| saved.admit(change.id)).collect();
         Self { at, confirmed, saved, waiting }
@@ -31,7 +31,7 @@ impl Ledger {
     }
 
     /// Returns the changes that it confirms, with where, or that now wait.
-    pub fn take(&mut self, position: u64, entry: LogEntry) -> Vec<(Encoded, Option<Progress>)> {
+    pub fn take(&mut self, position: u64, entry: LogEntry) -> Vec<(Encoded, Option<LogPosition>)> {
         self.at.position = position;
         let mut ordered = match entry {
             LogEntry::Made(change) if self.at.room.is_none() => vec![change],
@@ -48,7 +48,7 @@ impl Ledger {
         if self.at.room.is_none() {
             ordered.extend(self.waiting.drain(..));
         }
-        ordered.retain(|change| self.confirmed.confirm(change.id, change.seat));
+        ordered.retain(|change| self.confirmed.confirm(change.id, change.client_id));
         for change in &ordered {
             if !self.saved.admit(change.id) {
                 self.waiting.retain(|waiting| waiting.id != change.id);

@@ -4,8 +4,8 @@ use super::encoding::{Encoded, LogEntry, Tiles, damaged, decode_root, decode_til
 use super::manifest::{Head, Manifest, tile_key};
 use super::{Host, Ledger, Log, Sharing, Version, version_one};
 use crate::document::Document;
-use crate::edit::change::{Author, Change, Progress, Snapshot};
-use crate::edit::{Arrival, Budget, Editor, Floor};
+use crate::edit::change::{Author, Change, LogPosition, Snapshot};
+use crate::edit::{Editor, HistoryBudget, IncomingChange, UndoBaseline};
 use crate::error;
 use crate::error::{Code, Result};
 use std::ops::RangeInclusive;
@@ -18,13 +18,13 @@ const TILES_AT_ONCE: usize = 512;
 
 /// What there is to know of a document's log without its pixels.
 #[derive(Clone, Debug, Default)]
-pub struct Outline {
+pub struct LogState {
     pub origin: u64,
     pub sharing: Sharing,
     pub ledger: Ledger,
 }
 
-impl Outline {
+impl LogState {
     /// Whether the entries after its position are all that it lacks.
     pub(super) fn leads_to(&self, manifest: &Manifest) -> bool {
         manifest.origin == self.origin && manifest.start_position <= self.ledger.at.position
@@ -49,7 +49,7 @@ pub struct Loaded {
     pub snapshot: Snapshot,
     /// The changes of the ledger that wait on top of it.
     pub waiting: Vec<Rc<Change>>,
-    pub outline: Outline,
+    pub outline: LogState,
     pub(super) has_history: bool,
     pub(super) is_old: bool,
     /// The position and size of each entry after the stored snapshot.
@@ -68,7 +68,7 @@ impl Loaded {
 }
 
 /// Returns the changes that the entries confirm.
-fn follow(ledger: &mut Ledger, entries: &[(u64, Vec<u8>)]) -> Result<Vec<(Encoded, Progress)>> {
+fn follow(ledger: &mut Ledger, entries: &[(u64, Vec<u8>)]) -> Result<Vec<(Encoded, LogPosition)>> {
     let mut confirmed = Vec::new();
     for (position, bytes) in entries {
         let taken = ledger.take(*position, LogEntry::decode(bytes)?);
@@ -165,7 +165,7 @@ pub async fn load(host: &dyn Host, id: &str) -> Result<Option<Loaded>> {
         Ok(Loaded {
             waiting: ledger.waiting.iter().map(Encoded::decode).collect::<Result<_>>()?,
             has_history: ledger.at.position > manifest.start_position,
-            outline: Outline {
+            outline: LogState {
                 origin: manifest.origin,
                 sharing: manifest.sharing.clone().unwrap_or_default(),
                 ledger,
@@ -195,11 +195,15 @@ async fn read_from(
 }
 
 /// `None` if there is no such document.
-pub async fn outline(host: &dyn Host, id: &str) -> Result<Option<Outline>> {
+pub async fn outline(host: &dyn Host, id: &str) -> Result<Option<LogState>> {
     with_head(host, id, async |head| {
         let manifest = &head.manifest;
         let (ledger, _) = read_from(host, id, head, (&manifest.latest, manifest.position)).await?;
-        Ok(Outline { origin: manifest.origin, sharing: manifest.sharing.clone().unwrap_or_default(), ledger })
+        Ok(LogState {
+            origin: manifest.origin,
+            sharing: manifest.sharing.clone().unwrap_or_default(),
+            ledger,
+        })
     })
     .await
 }
@@ -218,7 +222,7 @@ pub(super) async fn recall(
     id: &str,
     until: &Snapshot,
     author: Author,
-    budget: Budget,
+    budget: HistoryBudget,
 ) -> Result<Option<Editor>> {
     let past = with_head(host, id, async |head| {
         let manifest = &head.manifest;
@@ -229,16 +233,16 @@ pub(super) async fn recall(
         let held = until.state.cels().flat_map(|(_, cel)| cel.tiles().values());
         let mut tiles: Tiles = held.map(|tile| (tile.id(), Rc::clone(tile))).collect();
         let (start, mut ledger) = read_snapshot(host, id, head, &manifest.start, &mut tiles).await?;
-        let floor = if manifest.floor == manifest.start {
+        let baseline = if manifest.baseline == manifest.start {
             start.state.clone()
         } else {
-            read_snapshot(host, id, head, &manifest.floor, &mut tiles).await?.0.state
+            read_snapshot(host, id, head, &manifest.baseline, &mut tiles).await?.0.state
         };
-        let floor = Floor { state: floor, accounted_for: manifest.accounted_for.clone() };
-        let mut editor = Editor::replicating(start, floor, author, budget);
+        let baseline = UndoBaseline { state: baseline, accounted_for: manifest.accounted_for.clone() };
+        let mut editor = Editor::replicating(start, baseline, author, budget);
         for batch in entries.chunks(CHANGES_AT_ONCE) {
             let arrival = |(change, at): (Encoded, _)| {
-                Ok(Arrival { change: change.decode_among(&tiles)?, confirmed: Some(at) })
+                Ok(IncomingChange { change: change.decode_among(&tiles)?, confirmed: Some(at) })
             };
             let arrivals = follow(&mut ledger, batch)?.into_iter().map(arrival).collect::<Result<_>>()?;
             editor.receive(arrivals, ledger.at);

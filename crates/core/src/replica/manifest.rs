@@ -34,7 +34,7 @@ pub struct Version {
 
 /// Each may do all that the one before may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Role {
+pub enum LinkRole {
     Viewer,
     Editor,
     Owner,
@@ -43,13 +43,13 @@ pub enum Role {
 /// The way into a room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Link {
-    pub role: Role,
+    pub role: LinkRole,
     pub secret: [u8; 32],
 }
 
 /// Where in the library a document is. Of two, the greater is the later.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Shelving {
+pub struct LibraryLocation {
     /// Milliseconds since 1970.
     pub changed: u64,
     /// When it was put in the bin.
@@ -71,7 +71,8 @@ pub struct Sharing {
     pub link: Option<Link>,
     /// Whether the room is for other people too, and not only for the person's own devices.
     pub is_handed_out: bool,
-    pub shelving: Shelving,
+    #[serde(rename = "shelving")]
+    pub location: LibraryLocation,
     /// Stands for the synced library that it was last in, whose devices all know its link.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub library: Option<u64>,
@@ -80,14 +81,14 @@ pub struct Sharing {
 impl Sharing {
     pub const BIN_DAYS: u64 = 30;
 
-    pub fn role(&self) -> Option<Role> {
+    pub fn role(&self) -> Option<LinkRole> {
         self.link.map(|link| link.role)
     }
 
     /// For a document in the bin, rounded up.
     pub fn days_left(&self, now: u64) -> Option<u64> {
         Some(
-            self.shelving
+            self.location
                 .binned?
                 .saturating_add(Self::BIN_DAYS * DAY_MS)
                 .saturating_sub(now)
@@ -96,7 +97,7 @@ impl Sharing {
     }
 
     pub fn read_only(&self) -> Option<&'static str> {
-        (self.role() == Some(Role::Viewer))
+        (self.role() == Some(LinkRole::Viewer))
             .then_some("This document came by a view link. Make a copy to change it.")
     }
 }
@@ -111,9 +112,10 @@ pub struct Manifest {
     pub position: u64,
     /// Where history starts: the log has every entry after `start_position`.
     pub start: String,
-    pub floor: String,
+    #[serde(rename = "floor")]
+    pub baseline: String,
     pub start_position: u64,
-    /// As in [`crate::edit::Floor`].
+    /// As in [`crate::edit::Baseline`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accounted_for: Vec<crate::edit::change::ChangeId>,
     /// Oldest first.
@@ -124,12 +126,12 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn first(origin: u64, root: &str) -> Self {
-        let [latest, start, floor] = [root; 3].map(String::from);
-        Self { version: VERSION, origin, latest, start, floor, ..Self::default() }
+        let [latest, start, baseline] = [root; 3].map(String::from);
+        Self { version: VERSION, origin, latest, start, baseline, ..Self::default() }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &String> {
-        [&self.latest, &self.start, &self.floor]
+        [&self.latest, &self.start, &self.baseline]
             .into_iter()
             .chain(self.versions.iter().map(|version| &version.root))
     }

@@ -2,24 +2,24 @@
 //! reaches the world through a [`Host`].
 
 pub mod activity;
-mod amending;
 pub mod backup;
-mod card;
 mod effects;
 pub mod encoding;
+mod head_updates;
 mod host;
 mod ledger;
 pub mod library;
 mod loading;
 mod machine;
 mod manifest;
+mod summary;
 pub mod version_one;
 
-pub use amending::{Amendment, amend, create};
-pub use card::Card;
-pub use effects::{Effect, Event, carry_out};
-pub use host::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
+pub use effects::{ReplicaEffect, ReplicaEvent, carry_out};
+pub use head_updates::{HeadUpdate, create, update_head};
+pub use host::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
 pub use ledger::Ledger;
-pub use loading::{Loaded, Outline, load, load_version, outline, past_changes, versions};
-pub use machine::{Replica, Status};
-pub use manifest::{Link, Role, Sharing, Shelving, Version};
+pub use loading::{Loaded, LogState, load, load_version, outline, past_changes, versions};
+pub use machine::{Replica, SaveStatus};
+pub use manifest::{LibraryLocation, Link, LinkRole, Sharing, Version};
+pub use summary::DocumentSummary;

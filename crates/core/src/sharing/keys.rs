@@ -5,7 +5,7 @@
 
 use crate::error;
 use crate::error::Result;
-use crate::replica::{Host, Link, Role};
+use crate::replica::{Host, Link, LinkRole};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
@@ -57,7 +57,7 @@ fn random_bytes<const COUNT: usize>(host: &dyn Host) -> [u8; COUNT] {
 
 /// What a message is. One kind cannot be passed off as another.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum MessageKind {
     Entry,
     Snapshot,
     Blob,
@@ -65,16 +65,16 @@ pub enum Kind {
 }
 
 #[derive(Clone)]
-pub struct Keys {
+pub struct RoomKeys {
     pub link: Link,
     pub room: RoomId,
     content: Secret,
     naming: Secret,
 }
 
-impl Keys {
+impl RoomKeys {
     pub fn of(link: Link) -> Self {
-        let view = Self::lessened(link, Role::Viewer).secret;
+        let view = Self::lessened(link, LinkRole::Viewer).secret;
         Self {
             link,
             room: room_in(&view).unwrap_or_else(|| first_half(derive("room", &view))),
@@ -90,33 +90,34 @@ impl Keys {
         let [owner_hash, edit_hash] = [secret, next_secret("edit", &secret)]
             .map(|secret| blake3::hash(&derive_from_key("proof", &secret)));
         Self::of(Link {
-            role: Role::Owner,
+            role: LinkRole::Owner,
             secret: with_room(checked_room_id(owner_hash, edit_hash), secret),
         })
     }
 
-    fn lessened(link: Link, role: Role) -> Link {
+    fn lessened(link: Link, role: LinkRole) -> Link {
         match link.role {
             _ if link.role <= role => link,
-            Role::Owner => {
-                Self::lessened(Link { role: Role::Editor, secret: next_secret("edit", &link.secret) }, role)
-            }
-            _ => Link { role: Role::Viewer, secret: next_secret("view", &link.secret) },
+            LinkRole::Owner => Self::lessened(
+                Link { role: LinkRole::Editor, secret: next_secret("edit", &link.secret) },
+                role,
+            ),
+            _ => Link { role: LinkRole::Viewer, secret: next_secret("view", &link.secret) },
         }
     }
 
     /// `None` if these keys may do less than that.
-    pub fn link_for(&self, role: Role) -> Option<Link> {
+    pub fn link_for(&self, role: LinkRole) -> Option<Link> {
         Some(Self::lessened(self.link, role)).filter(|link| link.role == role)
     }
 
     /// Whether both are links to one room. Its id alone does not show that, since the relay knows it too.
     pub fn open_the_same(one: Link, other: Link) -> bool {
-        Self::lessened(one, Role::Viewer) == Self::lessened(other, Role::Viewer)
+        Self::lessened(one, LinkRole::Viewer) == Self::lessened(other, LinkRole::Viewer)
     }
 
     /// Shows a role to the relay, which learns no secret from it.
-    pub fn proof(&self, role: Role) -> Option<Proof> {
+    pub fn proof(&self, role: LinkRole) -> Option<Proof> {
         self.link_for(role).map(|link| derive_from_key("proof", &link.secret))
     }
 
@@ -129,12 +130,12 @@ impl Keys {
         first_half(blake3::keyed_hash(&self.naming, piece).into())
     }
 
-    fn bound_to(&self, kind: Kind, context: &[u8]) -> Vec<u8> {
+    fn bound_to(&self, kind: MessageKind, context: &[u8]) -> Vec<u8> {
         [&self.room[..], &[kind as u8], context].concat()
     }
 
     /// Compresses and encrypts. It opens only in this room, as this kind and with this context.
-    pub fn seal(&self, host: &dyn Host, kind: Kind, context: &[u8], piece: &[u8]) -> Vec<u8> {
+    pub fn seal(&self, host: &dyn Host, kind: MessageKind, context: &[u8], piece: &[u8]) -> Vec<u8> {
         let nonce: [u8; NONCE_BYTES] = random_bytes(host);
         let compressed = miniz_oxide::deflate::compress_to_vec(piece, COMPRESSION_LEVEL);
         let payload = Payload { msg: &compressed, aad: &self.bound_to(kind, context) };
@@ -142,7 +143,7 @@ impl Keys {
         [&nonce[..], &sealed.unwrap_or_default()].concat()
     }
 
-    pub fn open(&self, kind: Kind, context: &[u8], sealed: &[u8]) -> Option<Vec<u8>> {
+    pub fn open(&self, kind: MessageKind, context: &[u8], sealed: &[u8]) -> Option<Vec<u8>> {
         let (nonce, rest) = sealed.split_first_chunk::<NONCE_BYTES>()?;
         let payload = Payload { msg: rest, aad: &self.bound_to(kind, context) };
         let compressed =
@@ -162,22 +163,22 @@ impl Invitation {
     pub fn fragment(self) -> String {
         let (name, link) = match self {
             Self::Library(link) => ("library", link),
-            Self::Document(link) if link.role == Role::Viewer => ("view", link),
-            Self::Document(link) => ("edit", Keys::lessened(link, Role::Editor)),
+            Self::Document(link) if link.role == LinkRole::Viewer => ("view", link),
+            Self::Document(link) => ("edit", RoomKeys::lessened(link, LinkRole::Editor)),
         };
         format!("#{name}={}", BASE64_URL_SAFE_NO_PAD.encode(link.secret))
     }
 
     /// From a fragment, or any text that has a link in it. `None` if it has none.
     pub fn find_in(text: &str) -> Option<Result<Self>> {
-        let kinds = [("#edit", Role::Editor), ("#view", Role::Viewer), ("#library", Role::Owner)];
+        let kinds = [("#edit", LinkRole::Editor), ("#view", LinkRole::Viewer), ("#library", LinkRole::Owner)];
         let (rest, role) =
             kinds.into_iter().find_map(|(name, role)| Some((text.split_once(name)?.1, role)))?;
         let is_beyond = |character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character);
         let written = rest.trim_start_matches('=').split(is_beyond).next()?;
         let secret =
             BASE64_URL_SAFE_NO_PAD.decode(written).ok().and_then(|bytes| Secret::try_from(bytes).ok());
-        let invite = if role == Role::Owner { Self::Library } else { Self::Document };
+        let invite = if role == LinkRole::Owner { Self::Library } else { Self::Document };
         Some(secret.map(|secret| invite(Link { role, secret })).ok_or_else(|| {
             error!(InvalidInput, "That link is cut off or mistyped. Ask for it again, and copy all of it.")
         }))

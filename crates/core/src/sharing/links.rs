@@ -1,12 +1,14 @@
 //! What a person does with a document's room: sharing, stopping, resetting, joining, and the bin.
 
-use super::courier::Courier;
-use super::{Device, Keys, Outcome, Room, Trouble, revocations};
+use super::sync_client::SyncClient;
+use super::{Device, Room, RoomKeys, SyncError, SyncResult, revocations};
 use crate::document::check_name;
 use crate::error;
 use crate::error::Result;
 use crate::replica::encoding::LogEntry;
-use crate::replica::{Amendment, Host, Link, Role, Sharing, Shelving, amend, create, library, outline};
+use crate::replica::{
+    HeadUpdate, Host, LibraryLocation, Link, LinkRole, Sharing, create, library, outline, update_head,
+};
 use pixel_duet_protocol::Refusal;
 use std::rc::Rc;
 
@@ -23,7 +25,7 @@ pub(super) async fn update(
     let mut from = sharing_of(host, id).await?;
     let mut to = change(from.clone());
     while to != from {
-        amend(host, id, &Amendment::Share { from, to: to.clone() }).await?;
+        update_head(host, id, &HeadUpdate::Share { from, to: to.clone() }).await?;
         host.announce(id);
         from = sharing_of(host, id).await?;
         if from != to {
@@ -51,31 +53,31 @@ async fn give_up(host: &dyn Host, id: &str, link: Link) -> Result<()> {
     update(host, id, alone).await.map(drop)
 }
 
-pub(super) fn with_room(sharing: Sharing, keys: &Keys) -> Sharing {
+pub(super) fn with_room(sharing: Sharing, keys: &RoomKeys) -> Sharing {
     let key = if sharing.key.is_empty() { keys.document_key() } else { sharing.key };
     Sharing { key, link: Some(keys.link), ..sharing }
 }
 
-async fn new_room(device: &Device) -> Outcome<Keys> {
-    let room = Room { device: device.clone(), keys: Keys::random(&*device.host) };
+async fn new_room(device: &Device) -> SyncResult<RoomKeys> {
+    let room = Room { device: device.clone(), keys: RoomKeys::random(&*device.host) };
     room.create().await?;
     Ok(room.keys)
 }
 
 /// A link shows the document as it is from now on. So the art that only undo could bring back is erased first, and the
 /// room is a new one, which has none of the earlier steps.
-async fn room_to_hand_out(device: &Device, id: &str) -> Outcome<Keys> {
+async fn room_to_hand_out(device: &Device, id: &str) -> SyncResult<RoomKeys> {
     let keys = new_room(device).await?;
     library::erase_hidden(&*device.host, id).await?;
     // The new room starts from what the old one has confirmed. One that cannot confirm anything is still worth leaving.
-    match Courier::new(device, id, Rc::new(|_| ())).exchange().await {
-        Err(trouble) if trouble.is_passing() => Err(trouble),
+    match SyncClient::new(device, id, Rc::new(|_| ())).exchange().await {
+        Err(failure) if failure.is_passing() => Err(failure),
         _ => Ok(keys),
     }
 }
 
-/// Gives a document a room, if the relay will have it. Its courier then fills that.
-pub async fn share(device: &Device, id: &str) -> Outcome<()> {
+/// Gives a document a room, if the relay will have it. Its sync client then fills that.
+pub async fn share(device: &Device, id: &str) -> SyncResult<()> {
     let host = &*device.host;
     let before = sharing_of(host, id).await?;
     if before.link.is_some() && before.is_handed_out {
@@ -94,15 +96,15 @@ pub async fn share(device: &Device, id: &str) -> Outcome<()> {
 }
 
 /// Nothing changes unless the relay has deleted the room, so the person never thinks a link dead that works.
-pub async fn stop(device: &Device, id: &str) -> Outcome<()> {
+pub async fn stop(device: &Device, id: &str) -> SyncResult<()> {
     move_to(device, id, None).await
 }
 
-pub async fn reset(device: &Device, id: &str) -> Outcome<()> {
+pub async fn reset(device: &Device, id: &str) -> SyncResult<()> {
     move_to(device, id, Some(room_to_hand_out(device, id).await?.link)).await
 }
 
-async fn move_to(device: &Device, id: &str, link: Option<Link>) -> Outcome<()> {
+async fn move_to(device: &Device, id: &str, link: Option<Link>) -> SyncResult<()> {
     let host = &*device.host;
     if let Some(old) = sharing_of(host, id).await?.link {
         revocations::stop(device, old).await?;
@@ -114,26 +116,26 @@ async fn move_to(device: &Device, id: &str, link: Option<Link>) -> Outcome<()> {
 }
 
 /// The document becomes this device's own.
-pub(super) async fn note_stopped(room: &Room, id: &str) -> Outcome<Option<&'static str>> {
+pub(super) async fn note_stopped(room: &Room, id: &str) -> SyncResult<Option<&'static str>> {
     let (host, link) = (&*room.device.host, room.keys.link);
     if sharing_of(host, id).await?.is_handed_out {
         revocations::add(host, &[link]).await?;
     }
     give_up(host, id, link).await?;
     let words = "The owner has stopped sharing this document, or reset its links. You keep your copy.";
-    Ok((link.role != Role::Owner).then_some(words))
+    Ok((link.role != LinkRole::Owner).then_some(words))
 }
 
 /// Of two links to one room, the one that may do more.
 pub(super) fn stronger(link: Option<Link>, other: Option<Link>) -> Option<Link> {
-    let is_same = link.zip(other).is_some_and(|(link, other)| Keys::open_the_same(link, other));
+    let is_same = link.zip(other).is_some_and(|(link, other)| RoomKeys::open_the_same(link, other));
     if is_same { link.max(other) } else { link }
 }
 
 /// Returns the id of the link's document, which is fetched unless this device has it already.
-pub async fn join(device: &Device, link: Link) -> Outcome<String> {
-    let (host, keys) = (&*device.host, Keys::of(link));
-    let is_same = |sharing: &Sharing| sharing.link.is_some_and(|held| Keys::open_the_same(held, link));
+pub async fn join(device: &Device, link: Link) -> SyncResult<String> {
+    let (host, keys) = (&*device.host, RoomKeys::of(link));
+    let is_same = |sharing: &Sharing| sharing.link.is_some_and(|held| RoomKeys::open_the_same(held, link));
     let Some(known) = library::list(host).await?.into_iter().find(|entry| is_same(&entry.sharing)) else {
         return fetch(
             device,
@@ -143,16 +145,16 @@ pub async fn join(device: &Device, link: Link) -> Outcome<String> {
     };
     update(host, &known.id, |sharing| Sharing { link: stronger(sharing.link, Some(link)), ..sharing })
         .await?;
-    if known.sharing.shelving.binned.is_some() {
-        put(host, &known.id, Shelf::Library).await?;
+    if known.sharing.location.binned.is_some() {
+        put(host, &known.id, Destination::Library).await?;
     }
     Ok(known.id)
 }
 
 /// Stores what a room holds as a new document, with the room's tail as its history.
-pub(super) async fn fetch(device: &Device, sharing: Sharing) -> Outcome<String> {
+pub(super) async fn fetch(device: &Device, sharing: Sharing) -> SyncResult<String> {
     let host = &*device.host;
-    let link = sharing.link.ok_or(Trouble::Refused(Refusal::Stopped))?;
+    let link = sharing.link.ok_or(SyncError::Refused(Refusal::Stopped))?;
     let contents = Room::new(device, link).contents().await?;
     // Two tabs that fetch it at once try the same ids.
     let mut id = sharing.key.clone();
@@ -164,7 +166,7 @@ pub(super) async fn fetch(device: &Device, sharing: Sharing) -> Outcome<String> 
     }
     if !contents.tail.is_empty() {
         host.append(&id, contents.tail.iter().map(LogEntry::encode).collect(), None).await?;
-        library::make_card(host, &id, host.now()).await;
+        library::make_summary(host, &id, host.now()).await;
     }
     host.announce(&id);
     Ok(id)
@@ -172,7 +174,7 @@ pub(super) async fn fetch(device: &Device, sharing: Sharing) -> Outcome<String> 
 
 /// Where a document is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shelf {
+pub enum Destination {
     Library,
     Bin,
     /// Each device deletes it as soon as it hears of that.
@@ -181,33 +183,35 @@ pub enum Shelf {
 
 /// The link by which this person has shared the document with others.
 fn handed_out(sharing: &Sharing) -> Option<Link> {
-    sharing.link.filter(|link| sharing.is_handed_out && link.role == Role::Owner)
+    sharing.link.filter(|link| sharing.is_handed_out && link.role == LinkRole::Owner)
 }
 
 /// A document that leaves the library is no longer shared. Its links end as soon as the relay is in reach.
-pub async fn put(host: &dyn Host, id: &str, shelf: Shelf) -> Result<()> {
-    if let Some(link) = handed_out(&sharing_of(host, id).await?).filter(|_| shelf != Shelf::Library) {
+pub async fn put(host: &dyn Host, id: &str, destination: Destination) -> Result<()> {
+    if let Some(link) =
+        handed_out(&sharing_of(host, id).await?).filter(|_| destination != Destination::Library)
+    {
         revocations::add(host, &[link]).await?;
         give_up(host, id, link).await?;
     }
-    let binned = match shelf {
-        Shelf::Library => None,
-        Shelf::Bin => Some(host.now()),
-        Shelf::Nowhere => Some(0),
+    let binned = match destination {
+        Destination::Library => None,
+        Destination::Bin => Some(host.now()),
+        Destination::Nowhere => Some(0),
     };
     let seen = outline(host, id)
         .await?
         .filter(|_| binned.is_some())
         .map(|outline| outline.ledger.saved)
         .unwrap_or_default();
-    let shelved = |sharing: Sharing| {
-        let changed = host.now().max(sharing.shelving.changed + 1);
+    let library_entries = |sharing: Sharing| {
+        let changed = host.now().max(sharing.location.changed + 1);
         Sharing {
-            shelving: Shelving { changed, binned, seen: (*seen.runs).clone(), ..sharing.shelving },
+            location: LibraryLocation { changed, binned, seen: (*seen.runs).clone(), ..sharing.location },
             ..sharing
         }
     };
-    update(host, id, shelved).await.map(drop)
+    update(host, id, library_entries).await.map(drop)
 }
 
 /// From this device alone, for good.
@@ -237,8 +241,11 @@ pub async fn file_in(host: &dyn Host, id: &str, folder: &str) -> Result<()> {
         check_name(folder)?;
     }
     let filed = |sharing: Sharing| {
-        let changed = host.now().max(sharing.shelving.changed + 1);
-        Sharing { shelving: Shelving { changed, folder: folder.into(), ..sharing.shelving }, ..sharing }
+        let changed = host.now().max(sharing.location.changed + 1);
+        Sharing {
+            location: LibraryLocation { changed, folder: folder.into(), ..sharing.location },
+            ..sharing
+        }
     };
     update(host, id, filed).await.map(drop)
 }

@@ -3,11 +3,11 @@
 //! Every device of a library knows the room of each of its documents. So a device that goes elsewhere must leave those
 //! rooms, and a key that is replaced must take them with it.
 
-use super::catalogue::{self, Report};
+use super::library_sync::{self, LibrarySyncEvent};
 use super::links::{self, unshared};
-use super::{Device, Keys, Outcome, Trouble, revocations};
+use super::{Device, RoomKeys, SyncError, SyncResult, revocations};
 use crate::error::Result;
-use crate::replica::{Host, Link, Role, Sharing, library};
+use crate::replica::{Host, Link, LinkRole, Sharing, library};
 use futures::StreamExt;
 use futures::channel::mpsc::unbounded;
 use futures::future::{Either, select};
@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 /// Tells libraries apart, and gives nothing of their keys away.
 pub(super) fn tag_of(key: Link) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(&Keys::of(key).room)
+    xxhash_rust::xxh3::xxh3_64(&RoomKeys::of(key).room)
 }
 
 /// What is true of a document once it belongs to the library with this tag. A room that it had for another library's
@@ -52,24 +52,24 @@ pub async fn leave(host: &dyn Host, key: Link) -> Result<()> {
 }
 
 /// Brings this device up to date once. What a holder of the key may have spoilt does not hold it back.
-async fn catch_up(device: &Device, key: Link) -> Outcome<()> {
+async fn catch_up(device: &Device, key: Link) -> SyncResult<()> {
     let (reporter, mut reports) = unbounded();
     let report = Rc::new(move |report| reporter.unbounded_send(report).unwrap_or(()));
     let outcome = async {
         loop {
             match reports.next().await {
-                Some(Report::Trouble(trouble))
-                    if trouble.is_passing() || matches!(trouble, Trouble::Storage(_)) =>
+                Some(LibrarySyncEvent::Failed(failure))
+                    if failure.is_passing() || matches!(failure, SyncError::Storage(_)) =>
                 {
-                    return Err(trouble);
+                    return Err(failure);
                 }
-                Some(Report::Working | Report::Changed | Report::Tell(_)) => {}
+                Some(LibrarySyncEvent::Working | LibrarySyncEvent::Changed | LibrarySyncEvent::Tell(_)) => {}
                 _ => return Ok(()),
             }
         }
     };
     let (_keeps_it_running, changed) = unbounded();
-    match select(pin!(catalogue::run(device, key, changed, report)), pin!(outcome)).await {
+    match select(pin!(library_sync::run(device, key, changed, report)), pin!(outcome)).await {
         Either::Left(_) => Ok(()),
         Either::Right((outcome, _)) => outcome,
     }
@@ -77,12 +77,12 @@ async fn catch_up(device: &Device, key: Link) -> Outcome<()> {
 
 /// Stops the library's room and every room that this person owns, and returns the key of a new library. This device
 /// first fetches what it lacks, since the relay then deletes it all.
-pub async fn replace_key(device: &Device, old: Link) -> Outcome<Link> {
+pub async fn replace_key(device: &Device, old: Link) -> SyncResult<Link> {
     let host = &*device.host;
     catch_up(device, old).await?;
-    let new = catalogue::found(device).await?;
-    let owned = |entry: library::Listed| {
-        Some((entry.sharing.link.filter(|link| link.role == Role::Owner)?, entry.id))
+    let new = library_sync::found(device).await?;
+    let owned = |entry: library::StoredDocument| {
+        Some((entry.sharing.link.filter(|link| link.role == LinkRole::Owner)?, entry.id))
     };
     let owned: Vec<(Link, String)> = library::list(host).await?.into_iter().filter_map(owned).collect();
     // The library goes first, or a device that finds a document's room stopped would list a new one in it.

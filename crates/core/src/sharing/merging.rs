@@ -1,12 +1,12 @@
 //! Bringing a device and a room together again, after either has gone on without the other.
 
-use super::{Outcome, Room, Trouble};
+use super::{Room, SyncError, SyncResult};
 use crate::document::Document;
-use crate::document::footprint::differing_bits;
-use crate::edit::change::{Progress, RoomMark, Snapshot};
+use crate::document::coverage_mask::differing_bits;
+use crate::edit::change::{LogCursor, LogPosition, Snapshot};
 use crate::error::Result;
 use crate::replica::encoding::encode_bundles;
-use crate::replica::{Amendment, Host, Ledger, Loaded, Role, amend, load, past_changes};
+use crate::replica::{HeadUpdate, Host, Ledger, LinkRole, Loaded, load, past_changes, update_head};
 use pixel_duet_protocol::Refusal;
 
 const KEPT_BOTH: &str =
@@ -16,7 +16,8 @@ const KEPT_OURS: &str =
 
 async fn keep_sides(host: &dyn Host, id: &str, ours: Document, theirs: Document) -> Result<()> {
     for (name, document) in [("Theirs, before merging", theirs), ("Yours, before merging", ours)] {
-        amend(host, id, &Amendment::AddVersion { name: name.into(), document, is_automatic: true }).await?;
+        update_head(host, id, &HeadUpdate::AddVersion { name: name.into(), document, is_automatic: true })
+            .await?;
     }
     Ok(())
 }
@@ -51,29 +52,29 @@ pub(super) async fn keep_both_sides(
 }
 
 impl Room {
-    /// What this device has confirmed, and the mark of that.
-    async fn confirmed(&self, id: &str) -> Outcome<Option<(RoomMark, Snapshot)>> {
+    /// What this device has confirmed, and the cursor of that.
+    async fn confirmed(&self, id: &str) -> SyncResult<Option<(LogCursor, Snapshot)>> {
         let loaded = load(&*self.device.host, id)
             .await?
             .filter(|loaded| loaded.outline.sharing.link == Some(self.keys.link));
         Ok(loaded.and_then(|loaded| Some((loaded.snapshot.at.room?, loaded.snapshot))))
     }
 
-    pub(super) async fn give_snapshot(&self, id: &str) -> Outcome<()> {
+    pub(super) async fn give_snapshot(&self, id: &str) -> SyncResult<()> {
         let Some((mark, snapshot)) = self.confirmed(id).await? else { return Ok(()) };
         self.keep(mark, encode_bundles(&snapshot)).await
     }
 
-    /// Makes the room, for the first time or again. Replicas at the same mark go on as if nothing had happened.
-    pub(super) async fn restore(&self, id: &str) -> Outcome<()> {
+    /// Makes the room, for the first time or again. Replicas at the same cursor go on as if nothing had happened.
+    pub(super) async fn restore(&self, id: &str) -> SyncResult<()> {
         self.create().await?;
         let Some((mark, snapshot)) = self.confirmed(id).await? else { return Ok(()) };
         self.replace(None, mark, encode_bundles(&snapshot)).await
     }
 
-    /// For a device from whose mark the room's log does not go on: it is too far behind, or the room has gone back.
+    /// For a device from whose cursor the room's log does not go on: it is too far behind, or the room has gone back.
     /// Returns what to tell.
-    pub(super) async fn rejoin(&self, id: &str) -> Outcome<Option<&'static str>> {
+    pub(super) async fn rejoin(&self, id: &str) -> SyncResult<Option<&'static str>> {
         let host = &*self.device.host;
         // Read first, so that all that it has confirmed is older than what the room then says.
         let Some(ours) =
@@ -99,10 +100,10 @@ impl Room {
             && ledger.waiting.iter().all(|change| on_top.saved.holds(change.id));
         if !is_whole && ledger.confirmed.holds_all(&contents.snapshot.counts) {
             // What the room lacks is older than this device's log, so the room's tail goes on top of ours.
-            if self.keys.link.role == Role::Viewer {
-                return Err(Trouble::Refused(Refusal::Missing));
+            if self.keys.link.role == LinkRole::Viewer {
+                return Err(SyncError::Refused(Refusal::Missing));
             }
-            let mark = RoomMark { position: contents.head.position.saturating_add(1), tag: host.random() };
+            let mark = LogCursor { position: contents.head.position.saturating_add(1), tag: host.random() };
             self.replace(Some(contents.head), mark, encode_bundles(&contents.on_top_of(ours.snapshot)?))
                 .await?;
             return Ok(None);
@@ -114,14 +115,14 @@ impl Room {
             keep_sides(host, id, ours.document(), theirs.state.document().clone()).await?;
         }
         let start = Snapshot {
-            at: Progress { position: ledger.at.position, room: Some(contents.head) },
+            at: LogPosition { position: ledger.at.position, room: Some(contents.head) },
             revision: ours.snapshot.revision + ledger.waiting.len() as u64 + 1,
             ..theirs
         };
-        amend(
+        update_head(
             host,
             id,
-            &Amendment::Restart { origin: ours.outline.origin, start, waiting: on_top.waiting.into() },
+            &HeadUpdate::Restart { origin: ours.outline.origin, start, waiting: on_top.waiting.into() },
         )
         .await?;
         host.announce(id);

@@ -1,23 +1,23 @@
 //! Other people and other devices: what travels through a relay, and how it gets into a device's log. It is all
 //! pure, and reaches the world through a [`Host`] and a [`Network`].
 
-pub mod catalogue;
-pub mod courier;
+mod connection;
+mod envelope;
+mod failure;
 mod keys;
-mod line;
+pub mod library_sync;
 pub mod links;
 pub mod membership;
 mod merging;
-mod parcel;
 pub mod presence;
 pub mod revocations;
 mod room;
-mod trouble;
+pub mod sync_client;
 
-pub use keys::{Invitation, Keys};
-pub use line::{Line, Network, Wire};
+pub use connection::{Network, RoomConnection, Socket};
+pub use failure::{SyncError, SyncResult};
+pub use keys::{Invitation, RoomKeys};
 pub use room::Room;
-pub use trouble::{Outcome, Trouble};
 
 use crate::replica::Host;
 use std::rc::Rc;

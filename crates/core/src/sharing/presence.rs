@@ -1,7 +1,7 @@
 //! Where someone is and what they are in the middle of, as bytes. It is passed on and never stored.
 
 use super::Room;
-use super::keys::Kind;
+use super::keys::MessageKind;
 use crate::gesture::Presence;
 use crate::replica::encoding::{decode_writes, encode_writes};
 use pixel_duet_protocol::{self as protocol, MAX_PRESENCE};
@@ -20,6 +20,6 @@ pub fn decode(bytes: &[u8]) -> Option<Presence> {
 
 /// `None` if it is too large, and the others keep what they last saw.
 pub(super) fn seal(room: &Room, bytes: &[u8]) -> Option<Vec<u8>> {
-    Some(room.keys.seal(&*room.device.host, Kind::Presence, &[], bytes))
+    Some(room.keys.seal(&*room.device.host, MessageKind::Presence, &[], bytes))
         .filter(|sealed| sealed.len() <= MAX_PRESENCE)
 }

@@ -3,14 +3,14 @@
 //! A room is stopped by the relay, which may be out of reach at the time, or may later go back to a backup in which the
 //! room still lives. So the device keeps each such room's link, and stops the room whenever it finds that needed.
 
-use super::line::Backoff;
-use super::{Device, Line, Outcome, Room, Trouble};
+use super::connection::Backoff;
+use super::{Device, Room, RoomConnection, SyncError, SyncResult};
 use crate::error::Result;
-use crate::replica::{Host, Link, Records, Role, StoredHead, Swap};
+use crate::replica::{Host, Link, LinkRole, Records, StoredHead, Swap};
 use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::{Either, select};
-use pixel_duet_protocol::{Refusal, Request};
+use pixel_duet_protocol::{ClientMessage, Refusal};
 use serde::{Deserialize, Serialize};
 use std::pin::pin;
 
@@ -41,7 +41,7 @@ async fn update(host: &dyn Host, change: impl Fn(&mut Revocations)) -> Result<()
         let swap = Swap {
             previous,
             head: StoredHead { document: ID.into(), token: host.token(), json: None },
-            card: None,
+            summary: None,
             puts: Records::from([(KEY.into(), serde_json::to_vec(&new).unwrap_or_default())]),
             deletes: Vec::new(),
             forget_until: 0,
@@ -55,7 +55,7 @@ async fn update(host: &dyn Host, change: impl Fn(&mut Revocations)) -> Result<()
 /// The rooms are stopped in this order, once the relay is in reach. Only an owner's link can stop one.
 pub async fn add(host: &dyn Host, links: &[Link]) -> Result<()> {
     let add = |list: &mut Revocations| {
-        for link in links.iter().filter(|link| link.role == Role::Owner) {
+        for link in links.iter().filter(|link| link.role == LinkRole::Owner) {
             if !list.pending.contains(link) && !list.stopped.contains(link) {
                 list.pending.push(*link);
             }
@@ -67,7 +67,7 @@ pub async fn add(host: &dyn Host, links: &[Link]) -> Result<()> {
 }
 
 /// Stops a room now, and remembers it.
-pub(super) async fn stop(device: &Device, link: Link) -> Outcome<()> {
+pub(super) async fn stop(device: &Device, link: Link) -> SyncResult<()> {
     let is_latest = Room::new(device, link).stop().await?;
     let note = |list: &mut Revocations| {
         list.pending.retain(|other| *other != link);
@@ -82,12 +82,12 @@ pub(super) async fn stop(device: &Device, link: Link) -> Outcome<()> {
 }
 
 /// Stops every room of the list that the relay does not have as stopped.
-pub async fn enforce(device: &Device) -> Outcome<()> {
+pub async fn enforce(device: &Device) -> SyncResult<()> {
     let host = &*device.host;
     if let Some(last) = read(host).await?.1.stopped.last() {
-        match Room::new(device, *last).line().ask(&Request::Fetch).await {
-            Err(Trouble::Refused(Refusal::Stopped)) => {}
-            Err(trouble) if trouble.is_passing() => return Err(trouble),
+        match Room::new(device, *last).connection().ask(&ClientMessage::Fetch).await {
+            Err(SyncError::Refused(Refusal::Stopped)) => {}
+            Err(failure) if failure.is_passing() => return Err(failure),
             _ => {
                 update(host, |list| {
                     list.pending = [list.stopped.split_off(0), list.pending.split_off(0)].concat()
@@ -102,8 +102,8 @@ pub async fn enforce(device: &Device) -> Outcome<()> {
     Ok(())
 }
 
-/// Keeps the rooms stopped until `nudges` closes. It wants a nudge when the list has grown or the network has returned.
-pub async fn run(device: &Device, mut nudges: UnboundedReceiver<()>) {
+/// Keeps the rooms stopped until `nudges` closes. It wants a command when the list has grown or the network has returned.
+pub async fn run(device: &Device, mut commands: UnboundedReceiver<()>) {
     let mut backoff = Backoff::default();
     loop {
         let round = async {
@@ -112,25 +112,25 @@ pub async fn run(device: &Device, mut nudges: UnboundedReceiver<()>) {
                 return std::future::pending().await;
             };
             // A relay that goes back to a backup drops its connections, so an idle one tells when to look again.
-            let line = Room::new(device, *link).line();
-            if enforce(device).await.is_ok() && until_dropped(line).await {
+            let connection = Room::new(device, *link).connection();
+            if enforce(device).await.is_ok() && until_dropped(connection).await {
                 backoff = Backoff::default();
             }
             backoff.next(&*device.host).await;
         };
-        if let Either::Right((None, _)) = select(pin!(round), nudges.next()).await {
+        if let Either::Right((None, _)) = select(pin!(round), commands.next()).await {
             return;
         }
     }
 }
 
 /// Whether the relay has ever answered on it.
-async fn until_dropped(mut line: Line) -> bool {
+async fn until_dropped(mut connection: RoomConnection) -> bool {
     let mut has_answered = false;
     loop {
-        match line.hear().await {
+        match connection.hear().await {
             Ok(Some(_)) => has_answered = true,
-            Ok(None) => line.send(&Request::Ping),
+            Ok(None) => connection.send(&ClientMessage::Ping),
             Err(_) => return has_answered,
         }
     }

@@ -3,18 +3,18 @@
 use crate::person::Person;
 use crate::studio::*;
 use pixel_duet_core::color::Tone;
-use pixel_duet_core::edit::{Dialog, Effect, Holder};
+use pixel_duet_core::edit::{Dialog, ImageEffect, InputOwner};
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::gesture::actions::{ACTIONS, search};
-use pixel_duet_core::gesture::{Contact, Device, Press, Scope, Spread, Tuning};
+use pixel_duet_core::gesture::{Contact, EffectScope, EffectSettings, GradientArea, PointerKind, Press};
 use pixel_duet_core::raster::Font;
 use serde_json::json;
 
 fn with_ramp(picture: &str) -> Person {
     let mut person = Person::showing(picture);
     person.agent(|studio| studio.arrange("set-palette", json!({"colors": ["#000", "#f00", "#0f0", "#00f"]})));
-    person.desk.choose_swatch(0);
-    person.desk.ramp_to(2);
+    person.ui.choose_swatch(0);
+    person.ui.ramp_to(2);
     person
 }
 
@@ -22,7 +22,7 @@ fn with_ramp(picture: &str) -> Person {
 fn a_shading_stroke_steps_each_pixel_once_however_often_it_passes() {
     let mut person = with_ramp("krgb.");
     person.choose("Shading ink").hold(Press::default(), &[[0, 0], [4, 0]]).shown();
-    person.desk.pointer_move(person.contact([0.5, 0.5]), false);
+    person.ui.pointer_move(person.contact([0.5, 0.5]), false);
     assert_eq!((person.shown(), person.release().grid()), ("rggb.".into(), "rggb.".into()));
     assert_eq!(person.keys("Shift+X").drag(&[[0, 0], [1, 0]]).grid(), "krgb.");
     assert!(person.drag(&[[3, 0]]).told().contains("ramp"));
@@ -34,10 +34,10 @@ fn a_ramp_is_picked_in_any_order_and_works_on_indexed_art() {
     let mut person = with_ramp("kb");
     person.choose("Indexed colour").choose("Clear the ramp").choose("Choose a ramp");
     for index in [4, 3, 1, 3, 2] {
-        person.desk.choose_swatch(index);
+        person.ui.choose_swatch(index);
     }
     assert_eq!(person.choose("Shading ink").choose("Rectangle").drag(&[[0, 0], [1, 0]]).grid(), "rk");
-    assert!(person.document().cel(person.desk.session.place).pixel(point(0, 0)).as_entry() == Some(2));
+    assert!(person.document().cel(person.ui.session.place).pixel(point(0, 0)).as_entry() == Some(2));
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_gradient_covers_an_area_the_art_or_a_selection() {
         ".rgg."
     );
     let mut person = with_ramp("bb.bb");
-    person.desk.adjust(|settings| (settings.spread, settings.radial) = (Spread::Art, true));
+    person.ui.adjust(|settings| (settings.spread, settings.radial) = (GradientArea::Art, true));
     assert_eq!(person.keys("Shift+G").drag(&[[2, 0], [4, 0]]).grid(), "gr.rg");
     assert!(person.drag(&[[1, 0]]).told().contains("Drag"));
 }
@@ -57,7 +57,7 @@ fn a_gradient_covers_an_area_the_art_or_a_selection() {
 fn each_dither_level_paints_that_many_of_sixteen() {
     for level in 1..16 {
         let mut person = Person::sized(4, 4);
-        person.desk.adjust(|settings| settings.dither = level);
+        person.ui.adjust(|settings| settings.dither = level);
         assert_eq!(
             person.choose("Dither ink").choose("Fill").drag(&[[0, 0]]).painted().count(),
             level as usize
@@ -90,7 +90,7 @@ fn the_stabiliser_draws_a_shaking_line_straight() {
     let shaking = Vec::from_iter((10..190).map(|x| [x, 99 + x % 2 * 2]));
     let heights = [false, true].map(|stabilises| {
         let mut person = Person::sized(200, 200);
-        person.desk.adjust(|settings| settings.stabilises = stabilises);
+        person.ui.adjust(|settings| settings.stabilises = stabilises);
         let line = person.drag(&shaking).painted().clip([60, 0, 150, 199].into());
         line.bounds().unwrap().height()
     });
@@ -100,15 +100,15 @@ fn the_stabiliser_draws_a_shaking_line_straight() {
 #[test]
 fn a_pens_pressure_sets_the_size() {
     let mut person = Person::sized(20, 9);
-    person.desk.adjust(|settings| (settings.pressure, settings.brush.size) = (true, 5));
+    person.ui.adjust(|settings| (settings.pressure, settings.brush.size) = (true, 5));
     let pen = |person: &Person, x: f64, pressure| Contact {
-        device: Device::Pen,
+        device: PointerKind::Pen,
         pressure,
         ..person.contact([x, 4.5])
     };
-    person.desk.pointer_down(pen(&person, 1.5, 0.1), 0, Press::default());
+    person.ui.pointer_down(pen(&person, 1.5, 0.1), 0, Press::default());
     for (x, pressure) in [(8.5, 0.1), (15.5, 1.0)] {
-        person.desk.pointer_move(pen(&person, x, pressure), false);
+        person.ui.pointer_move(pen(&person, x, pressure), false);
     }
     let column = |person: &Person, x| person.painted().clip([x, 0, x, 8].into()).count();
     person.release();
@@ -124,10 +124,10 @@ fn a_polygon_is_adjusted_until_it_is_confirmed_and_is_one_step() {
     person.agent(|studio| {
         studio.refuses(DOCUMENT, json!({"op": "scale", "factor": 2}), "busy", "yet to confirm")
     });
-    person.desk.let_go();
-    person.desk.adjust(|settings| (settings.filled, settings.primary) = (true, color('r')));
+    person.ui.let_go();
+    person.ui.adjust(|settings| (settings.filled, settings.primary) = (true, color('r')));
     assert_eq!((person.keys("Enter").grid(), person.steps()), ("rrrr rrr. rr.. r...".into(), 2));
-    assert_eq!(person.desk.holder(), Holder::Canvas);
+    assert_eq!(person.ui.input_owner(), InputOwner::Canvas);
 }
 
 #[test]
@@ -149,8 +149,8 @@ fn a_resting_shape_is_kept_by_a_double_click_or_another_tool_and_dropped_by_esca
         let mut person = Person::sized(3, 1);
         end(person.keys("d").drag(&[[0, 0]]).drag(&[[2, 0]]));
         assert_eq!(
-            (person.grid(), person.shown(), person.desk.holder()),
-            (picture.into(), picture.into(), Holder::Canvas)
+            (person.grid(), person.shown(), person.ui.input_owner()),
+            (picture.into(), picture.into(), InputOwner::Canvas)
         );
     }
 }
@@ -160,14 +160,14 @@ fn a_pinch_or_a_picked_colour_leaves_a_resting_shape() {
     let mut person = Person::showing("... ..r");
     person.keys("d").drag(&[[0, 0], [2, 0]]);
     for (id, x) in [(5, 0.5), (6, 1.5)] {
-        person.desk.pointer_down(
-            Contact { id, device: Device::Touch, ..person.contact([x, 1.5]) },
+        person.ui.pointer_down(
+            Contact { id, device: PointerKind::Touch, ..person.contact([x, 1.5]) },
             0,
             Press::default(),
         );
     }
     for id in [5, 6] {
-        person.desk.pointer_up(id, None, false);
+        person.ui.pointer_up(id, None, false);
     }
     assert_eq!(
         person.hold(Press { alt: true, ..Press::default() }, &[[2, 1]]).release().keys("Enter").grid(),
@@ -193,7 +193,7 @@ fn a_curve_goes_through_its_bend_as_the_agents_does_also_by_keys() {
     let mut person = Person::sized(9, 5);
     person.keys("Shift+L");
     for at in [point(0, 4), point(8, 4), point(4, 0)] {
-        person.desk.cursor = Some(at);
+        person.ui.cursor = Some(at);
         person.keys("Enter");
     }
     assert_eq!(person.keys("Ctrl+Enter").grid(), studio.grid());
@@ -202,8 +202,8 @@ fn a_curve_goes_through_its_bend_as_the_agents_does_also_by_keys() {
 #[test]
 fn text_can_be_dragged_until_it_is_confirmed() {
     let mut person = Person::sized(4, 5);
-    person.desk.adjust(|settings| settings.lettering.font = Font::Tiny);
-    person.keys("t").drag(&[[0, 0]]).desk.session.kit.words = "L".into();
+    person.ui.adjust(|settings| settings.lettering.font = Font::Tiny);
+    person.keys("t").drag(&[[0, 0]]).ui.session.tool_state.words = "L".into();
     assert_eq!(person.shown(), "k... k... k... k... kkk.");
     assert_eq!(
         (person.drag(&[[1, 2], [2, 2]]).keys("Enter").grid(), person.steps()),
@@ -213,50 +213,55 @@ fn text_can_be_dragged_until_it_is_confirmed() {
 
 #[test]
 fn an_effect_shows_until_its_dialog_closes_and_applies_as_one_step() {
-    let with = |change: fn(&mut Tuning)| change;
+    let with = |change: fn(&mut EffectSettings)| change;
     let cases = [
-        (Effect::Outline, with(|_| ()), "krgk"),
-        (Effect::Shadow, with(|tuning| tuning.offset = point(1, 0)), ".rgk"),
-        (Effect::Bevel, with(|_| ()), ".kk."),
-        (Effect::Replace, with(|tuning| tuning.colors = [color('r'), color('b')]), ".bg."),
-        (Effect::Tone, with(|tuning| tuning.tone = Tone { hue: 120, ..Tone::default() }), ".gb."),
-        (Effect::Reduce, with(|_| ()), ".kk."),
+        (ImageEffect::Outline, with(|_| ()), "krgk"),
+        (ImageEffect::Shadow, with(|tuning| tuning.offset = point(1, 0)), ".rgk"),
+        (ImageEffect::Bevel, with(|_| ()), ".kk."),
+        (ImageEffect::Replace, with(|tuning| tuning.colors = [color('r'), color('b')]), ".bg."),
+        (ImageEffect::Tone, with(|tuning| tuning.tone = Tone { hue: 120, ..Tone::default() }), ".gb."),
+        (ImageEffect::Reduce, with(|_| ()), ".kk."),
     ];
     for (effect, change, after) in cases {
         let mut person = Person::showing(".rg.");
         person.agent(|studio| studio.arrange("set-palette", json!({"colors": ["#000", "#fff"]})));
-        person.desk.open_dialog(Dialog::Effect(effect));
-        let mut tuning = person.desk.tuning(effect);
+        person.ui.open_dialog(Dialog::Effect(effect));
+        let mut tuning = person.ui.tuning(effect);
         change(&mut tuning);
-        person.desk.preview_effect(effect, tuning, true);
+        person.ui.preview_effect(effect, tuning, true);
         assert_eq!((person.shown(), person.grid()), (after.into(), ".rg.".into()), "{effect:?}");
-        person.desk.hand_back();
-        person.desk.catch_up();
+        person.ui.hand_back();
+        person.ui.catch_up();
         assert_eq!(person.shown(), ".rg.");
-        person.desk.apply_effect(effect, tuning).unwrap();
+        person.ui.apply_effect(effect, tuning).unwrap();
         assert_eq!((person.grid(), person.keys("Ctrl+z").grid()), (after.into(), ".rg.".into()));
     }
 }
 
 #[test]
 fn an_effect_keeps_to_its_scope_the_selection_and_locks() {
-    for (scope, frames) in
-        [(Scope::Cel, ["rr", "gr", "rr"]), (Scope::Range, ["gr", "gr", "rr"]), (Scope::Everything, ["gr"; 3])]
-    {
+    for (scope, frames) in [
+        (EffectScope::Cel, ["rr", "gr", "rr"]),
+        (EffectScope::Range, ["gr", "gr", "rr"]),
+        (EffectScope::Everything, ["gr"; 3]),
+    ] {
         let mut studio = Studio::showing("rr");
         studio.arrange("add-frame", json!({"copy": true, "count": 2}));
         studio.arrange("add-layer", json!({"name": "Locked", "copy": true, "locked": true, "to": 1}));
         let mut person = Person::at(studio);
         person.select([0, 0, 0, 0]).keys(">");
-        let tuning =
-            Tuning { scope, colors: [color('r'), color('g')], ..person.desk.tuning(Effect::Replace) };
-        person.desk.apply_effect(Effect::Replace, tuning).unwrap();
+        let tuning = EffectSettings {
+            scope,
+            colors: [color('r'), color('g')],
+            ..person.ui.tuning(ImageEffect::Replace)
+        };
+        person.ui.apply_effect(ImageEffect::Replace, tuning).unwrap();
         assert_eq!(person.agent(|studio| [studio.frames(1), studio.frames(0)]), [frames, ["rr"; 3]]);
     }
 }
 
 fn selected(person: &mut Person) -> String {
-    let (mask, bounds) = (person.desk.session.selection_mask().unwrap_or_default(), person.document().bounds);
+    let (mask, bounds) = (person.ui.session.selection_mask().unwrap_or_default(), person.document().bounds);
     grid(&pixel_duet_core::document::Image::from_fn(bounds, |at| {
         color(if mask.contains(at) { 'k' } else { '.' })
     }))
@@ -287,9 +292,9 @@ fn undo_brings_back_lost_selections_in_their_order_among_the_steps() {
 fn the_search_finds_every_command_first_by_its_name() {
     let person = Person::sized(2, 2);
     for (index, action) in ACTIONS.iter().enumerate() {
-        assert_eq!(search(action.name.trim_end_matches('…'), &person.desk)[0], index, "{}", action.name);
+        assert_eq!(search(action.name.trim_end_matches('…'), &person.ui)[0], index, "{}", action.name);
     }
-    assert_eq!(search("", &person.desk).len(), ACTIONS.len());
-    assert_eq!(ACTIONS[search(" COLOR repl", &person.desk)[0]].name, "Replace colour…");
-    assert!(search("zzz", &person.desk).is_empty());
+    assert_eq!(search("", &person.ui).len(), ACTIONS.len());
+    assert_eq!(ACTIONS[search(" COLOR repl", &person.ui)[0]].name, "Replace colour…");
+    assert!(search("zzz", &person.ui).is_empty());
 }

@@ -100,18 +100,18 @@ fn a_group_can_be_a_base_and_can_be_clipped() {
 fn with_reference() -> Person {
     let mut person = Person::showing(".k ..");
     let photo = Image::from_fn([0, 0, 3, 3].into(), |at| Color::rgb(0x100 * at.y as u32 + at.x as u32 + 1));
-    person.desk.add_reference(photo, "Photo").unwrap();
+    person.ui.add_reference(photo, "Photo").unwrap();
     person
 }
 
 fn picked(person: &mut Person, at: [f64; 2]) -> Color {
-    person.keys("i").pull(at, at).desk.settings().primary
+    person.keys("i").pull(at, at).ui.settings().primary
 }
 
 #[test]
 fn a_reference_is_picked_from_at_its_own_resolution_and_is_no_part_of_the_art() {
     let mut person = with_reference();
-    assert_eq!((person.grid(), person.desk.scene().references[0].is_over), (".k ..".into(), true));
+    assert_eq!((person.grid(), person.ui.scene().references[0].is_over), (".k ..".into(), true));
     assert_eq!(
         [[0.2, 1.2], [0.7, 1.7], [1.5, 0.5]].map(|at| picked(&mut person, at)),
         [0x201, 0x302, 0].map(Color::rgb)
@@ -124,7 +124,7 @@ fn a_reference_is_picked_from_at_its_own_resolution_and_is_no_part_of_the_art() 
 fn a_reference_moves_scales_and_is_saved_with_its_place() {
     let mut person = with_reference();
     let layer = person.document().layers[1].id;
-    person.desk.go_to(None, Some(layer)).unwrap();
+    person.ui.go_to(None, Some(layer)).unwrap();
     assert!(person.drag(&[[0, 0]]).told().contains("reference"));
     person.keys("v").drag(&[[0, 0], [1, 0]]).choose("Move layer down");
     person.agent(|studio| studio.arrange("scale", json!({"factor": 2})));
@@ -183,7 +183,7 @@ fn onion_skin_shows_as_many_frames_as_asked_and_goes_round_a_tag() {
     for (frames, loops, shown) in
         [([1, 1], false, "k?..."), ([1, 4], false, "k????"), ([1, 0], true, "k..?."), ([0, 8], true, "k???.")]
     {
-        (person.desk.preferences.onion_frames, person.desk.preferences.onion_loops) = (frames, loops);
+        (person.ui.preferences.onion_frames, person.ui.preferences.onion_loops) = (frames, loops);
         assert_eq!(person.shown(), shown);
     }
 }
@@ -197,9 +197,9 @@ fn sorting_a_palette_and_adding_a_ramp_leave_indexed_art_as_it_is() {
     person.choose("Indexed colour");
     assert_eq!(palette(person.choose("Sort by lightness")), ['.', 'k', 'b', 'r', 'g'].map(color));
     assert_eq!(palette(person.choose("Sort by hue")), ['.', 'k', 'r', 'g', 'b'].map(color));
-    person.desk.add_ramp(pixel_duet_core::color::ramp(color('r'), 3, 10)).unwrap();
+    person.ui.add_ramp(pixel_duet_core::color::ramp(color('r'), 3, 10)).unwrap();
     assert_eq!(
-        (person.grid(), palette(&mut person).len(), person.desk.session.ramp.len()),
+        (person.grid(), palette(&mut person).len(), person.ui.session.ramp.len()),
         ("rgbk".into(), 8, 3)
     );
 }

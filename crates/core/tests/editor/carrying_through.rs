@@ -2,7 +2,7 @@
 
 use crate::person::Person;
 use crate::studio::*;
-use pixel_duet_core::edit::Arrangement;
+use pixel_duet_core::edit::StructureEdit;
 use pixel_duet_core::geometry::point;
 use pixel_duet_core::gesture::{Offer, Press};
 use pixel_duet_core::replica::activity::Feed;
@@ -17,13 +17,13 @@ fn drawn_on(grid: &str, at: [i32; 2]) -> Person {
 
 #[test]
 fn a_revert_reaches_through_each_way_of_moving_pixels() {
-    let deeds: [fn(&mut Person); 9] = [
+    let operations: [fn(&mut Person); 9] = [
         |person| _ = person.select([0, 0, 2, 1]).choose("Move").keys("ArrowRight ArrowRight ArrowDown"),
         |person| _ = person.choose("Move").keys("ArrowDown").drag(&[[0, 1], [2, 2]]),
         |person| _ = person.select([0, 0, 2, 1]).choose("Flip left-right").choose("Flip top-bottom"),
         |person| _ = person.select([0, 0, 2, 1]).choose("Rotate").choose("Rotate"),
-        |person| person.select([0, 0, 2, 1]).desk.place_anew(|old| old.sized([6, 4])).unwrap(),
-        |person| person.desk.arrange(Arrangement::Scale([12, 8])).unwrap(),
+        |person| person.select([0, 0, 2, 1]).ui.place_anew(|old| old.sized([6, 4])).unwrap(),
+        |person| person.ui.arrange(StructureEdit::Scale([12, 8])).unwrap(),
         |person| {
             _ = person.agent(|agent| agent.select("move", json!({"region": [0, 0, 2, 1], "to": [3, 2]})))
         },
@@ -39,11 +39,11 @@ fn a_revert_reaches_through_each_way_of_moving_pixels() {
         },
     ];
     let art = "kkk... b.g... ....g. ......";
-    for (index, deed) in deeds.into_iter().enumerate() {
+    for (index, operation) in operations.into_iter().enumerate() {
         for at in [[1, 1], [0, 0]] {
             let (mut reverted, mut untouched) = (drawn_on(art, at), Person::showing(art));
-            deed(&mut reverted);
-            deed(&mut untouched);
+            operation(&mut reverted);
+            operation(&mut untouched);
             let with_red = reverted.grid();
             assert!(with_red.contains('r'), "deed {index}");
             assert_eq!(reverted.reverts(2).grid(), untouched.grid(), "deed {index}");
@@ -114,7 +114,7 @@ fn a_scaling_or_a_merge_with_later_work_on_it_is_refused_and_a_copy_is_offered()
                 "revision 5 (\"pencil stroke\")",
             );
             agent.ok(EDIT, json!({"op": "revert", "revision": 4, "copy": true}));
-            let Some(pixel_duet_core::agent::studio::Effect::Create(copy)) = &agent.effect else {
+            let Some(pixel_duet_core::agent::studio::ToolEffect::Create(copy)) = &agent.effect else {
                 panic!("no copy")
             };
             assert!(
@@ -137,17 +137,17 @@ fn a_move_whose_pixels_were_moved_again_is_refused() {
 #[test]
 fn a_revert_that_takes_nothing_away_says_so_and_offers_nothing_back() {
     let mut person = drawn_on("..", [0, 0]);
-    let revision = person.desk.session.revision();
+    let revision = person.ui.session.revision();
     person.drag(&[[0, 0]]).reverts(revision);
     let (told, mut feed) = (person.told(), Feed::default());
-    feed.refresh(&person.desk.session);
+    feed.refresh(&person.ui.session);
     assert!(
         told.starts_with("Nothing changed") && !told.contains("Reverted") && feed.unseen.len() == 1,
         "{told}"
     );
-    feed.refresh(&person.reverts(revision + 1).desk.session);
+    feed.refresh(&person.reverts(revision + 1).ui.session);
     assert_eq!(
-        (feed.unseen.len(), person.document().cel(person.desk.session.place).pixel(point(0, 0))),
+        (feed.unseen.len(), person.document().cel(person.ui.session.place).pixel(point(0, 0))),
         (0, color('.'))
     );
 }

@@ -25,7 +25,7 @@ fn sheet(person: &Person) -> Cel {
 #[test]
 fn cells_are_emptied_moved_flipped_cut_and_pasted_and_their_tile_stays() {
     type Deed = fn(&mut Person) -> &mut Person;
-    let deeds: [(Deed, &str); 8] = [
+    let operations: [(Deed, &str); 8] = [
         (|person| person.keys("Delete"), "..br.. ...k.."),
         (|person| person.choose("Move").keys("ArrowRight ArrowRight"), "..brrb ...kk."),
         (|person| person.choose("Move").drag(&[[0, 0], [3, 0]]), "..brrb ...kk."),
@@ -38,10 +38,10 @@ fn cells_are_emptied_moved_flipped_cut_and_pasted_and_their_tile_stays() {
         ),
         (|person| person.choose("Duplicate selection"), "rbrb.. k.k..."),
     ];
-    for (deed, shown) in deeds {
+    for (operation, shown) in operations {
         let mut person = on_map(&["ax"]);
         let tiles = sheet(&person);
-        assert_eq!(deed(person.choose("Marquee").select([0, 0, 1, 1])).grid(), shown);
+        assert_eq!(operation(person.choose("Marquee").select([0, 0, 1, 1])).grid(), shown);
         assert!(sheet(&person) == tiles && person.document().tilesets[0].count == 2, "{shown}");
     }
 }
@@ -128,7 +128,7 @@ fn the_size_that_is_given_for_a_map_is_that_of_its_file() {
 #[test]
 fn a_second_click_on_delete_tile_deletes_no_second_tile() {
     let mut person = on_map(&["a"]);
-    person.desk.adjust(|settings| settings.tile.number = 1);
+    person.ui.adjust(|settings| settings.tile.number = 1);
     person.choose("Duplicate tile").choose("Delete tile").choose("Delete tile");
     assert_eq!(person.document().tilesets[0].count, 2);
 }

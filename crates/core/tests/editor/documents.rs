@@ -1,9 +1,9 @@
 //! `document`, and calls that name layers and frames.
 
 use crate::studio::*;
-use pixel_duet_core::agent::studio::{Effect, Shelved};
+use pixel_duet_core::agent::studio::{LibraryEntry, ToolEffect};
 use pixel_duet_core::document::Tag;
-use pixel_duet_core::edit::Arrangement;
+use pixel_duet_core::edit::StructureEdit;
 use serde_json::{Value, json};
 
 fn info(studio: &mut Studio, field: &str) -> Value {
@@ -43,15 +43,15 @@ fn info_describes_the_document() {
 #[test]
 fn documents_are_listed_made_and_opened_by_name() {
     let mut studio = Studio::sized(4, 2);
-    studio.library.push(Shelved { id: "7".into(), name: "Old".into(), size: [8, 8] });
+    studio.library.push(LibraryEntry { id: "7".into(), name: "Old".into(), size: [8, 8] });
     assert_eq!(
         studio.arrange("list", json!({}))["documents"],
         json!([{"name": "Art", "size": [4, 2], "open": true}, {"name": "Old", "size": [8, 8]}])
     );
     studio.arrange("open", json!({"name": "Old"}));
-    assert!(matches!(&studio.effect, Some(Effect::Open(id)) if id == "7"));
+    assert!(matches!(&studio.effect, Some(ToolEffect::Open(id)) if id == "7"));
     studio.arrange("new", json!({"name": "New", "size": [3, 5]}));
-    let Some(Effect::Create(made)) = studio.effect.take() else { panic!("no document") };
+    let Some(ToolEffect::Create(made)) = studio.effect.take() else { panic!("no document") };
     assert_eq!((&*made.name, made.bounds.into(), &*made.layers[0].name), ("New", [0, 0, 2, 4], "Layer 1"));
     studio.refuses(DOCUMENT, json!({"op": "new", "name": "Old"}), "invalid_input", "exists already");
 }
@@ -61,7 +61,7 @@ fn the_preview_plays_and_stops_without_a_step() {
     let mut studio = Studio::first();
     for (op, playing) in [("play", true), ("stop", false)] {
         assert_eq!(studio.arrange(op, json!({})), json!({"ok": true, "revision": 0}));
-        assert!(matches!(studio.effect, Some(Effect::Play(effect)) if effect == playing));
+        assert!(matches!(studio.effect, Some(ToolEffect::Play(effect)) if effect == playing));
     }
 }
 
@@ -160,12 +160,12 @@ fn a_palette_swap_over_every_unlocked_layer_and_frame_is_one_step() {
 #[test]
 fn a_long_library_is_listed_page_by_page_and_filtered_by_name() {
     let mut studio = Studio::first();
-    let shelved = |number| Shelved {
+    let library_entries = |number| LibraryEntry {
         id: format!("id{number}"),
         name: format!("Dungeon tile {number}"),
         size: [16, 16],
     };
-    studio.library = (0..300).map(shelved).collect();
+    studio.library = (0..300).map(library_entries).collect();
     let names = |page: &Value| -> Vec<String> {
         page["documents"]
             .as_array()
@@ -192,7 +192,7 @@ fn an_imported_tag_that_reads_as_frames_is_kept_and_its_use_is_warned_of() {
         assert!(
             studio
                 .session
-                .arrange(Arrangement::SetTag(
+                .arrange(StructureEdit::SetTag(
                     None,
                     pixel_duet_core::edit::TagSettings { name: Some(name.into()), ..Default::default() }
                 ))

@@ -4,13 +4,15 @@
 
 use crate::person::Person;
 use crate::studio::*;
-use pixel_duet_core::agent::studio::{Effect, TOOLS};
+use pixel_duet_core::agent::studio::{TOOLS, ToolEffect};
 use pixel_duet_core::document::{Cel, Document, Layer, Place};
-use pixel_duet_core::edit::{Actor, Arrangement, Command, Ink, LayerSettings, Mark, Paint, Pass, Request};
+use pixel_duet_core::edit::{
+    Actor, Command, Ink, LayerSettings, Paint, PaintOp, Pass, Request, StructureEdit,
+};
 use pixel_duet_core::geometry::{Mask, Point, point};
 use pixel_duet_core::gesture::actions::ACTIONS;
-use pixel_duet_core::gesture::tools::Role;
-use pixel_duet_core::gesture::{Desk, Press, Tool};
+use pixel_duet_core::gesture::tools::ToolRole;
+use pixel_duet_core::gesture::{EditorUi, Press, Tool};
 use serde_json::{Value, json};
 
 const SIDE: i32 = 16;
@@ -53,7 +55,7 @@ fn scene(condition: Condition, offset: i32) -> Person {
 
     let mut person = Person::at(studio);
     person
-        .desk
+        .ui
         .adjust(|settings| (settings.tiled, settings.primary) = (condition == Condition::Tiled, color('g')));
     person.select([5, 5, 7, 6].map(|along| along + offset)).choose("Copy").drag(&[[6 + offset, 6 + offset]]);
     person.select([5, 5, 10, 8].map(|along| along + offset));
@@ -62,16 +64,16 @@ fn scene(condition: Condition, offset: i32) -> Person {
         locked: Some(condition == Condition::Locked),
         ..LayerSettings::default()
     };
-    person.desk.arrange(Arrangement::SetLayer(person.desk.session.place.layer, settings)).unwrap();
-    person.desk.session.paused = condition == Condition::Paused;
-    person.desk.session.kit.words = "Hi".into();
+    person.ui.arrange(StructureEdit::SetLayer(person.ui.session.place.layer, settings)).unwrap();
+    person.ui.session.paused = condition == Condition::Paused;
+    person.ui.session.tool_state.words = "Hi".into();
     // So that the latest step is no painting, whatever the condition.
-    person.desk.arrange(Arrangement::SetPalette(vec![color('r')])).unwrap();
+    person.ui.arrange(StructureEdit::SetPalette(vec![color('r')])).unwrap();
     match condition {
         Condition::Indexed => _ = person.choose("Indexed colour"),
         Condition::OnTilemap => {
             person.agent(|studio| studio.draw(json!({"layer": "Map", "ops": "c b;rect 2 2 13 9 f"})));
-            person.desk.go_to(None, Some(person.document().layers[3].id)).unwrap();
+            person.ui.go_to(None, Some(person.document().layers[3].id)).unwrap();
             person.select([6, 6, 7, 7]).choose("Copy").select([4, 4, 9, 7]);
         }
         Condition::InRange => {
@@ -79,10 +81,10 @@ fn scene(condition: Condition, offset: i32) -> Person {
             person.choose("Extend the range back").choose("Draw on all these cels");
         }
         Condition::Overflowing => {
-            let beyond = Mark::Draw(Mask::of_points([BEYOND]).into(), Ink::Solid(color('b')));
-            let passes = vec![Pass::new(person.desk.session.place, vec![beyond]).overflowing()];
+            let beyond = PaintOp::Draw(Mask::of_points([BEYOND]).into(), Ink::Solid(color('b')));
+            let passes = vec![Pass::new(person.ui.session.place, vec![beyond]).overflowing()];
             let paint = Command::Paint(Paint { passes, ..Paint::default() });
-            person.desk.session.apply(Request::new(paint, Actor::Person, "move")).unwrap();
+            person.ui.session.apply(Request::new(paint, Actor::Person, "move")).unwrap();
         }
         _ => {}
     }
@@ -96,49 +98,49 @@ fn art(before: &Document, after: &Document) -> Vec<Cel> {
 }
 
 fn has_painted(person: &Person) -> bool {
-    let latest = &person.desk.session.editor.history().changes().back().unwrap().change;
+    let latest = &person.ui.session.editor.history().changes().back().unwrap().change;
     latest.marks.is_empty() && latest.ops.records.is_empty()
 }
 
 type Deed = Box<dyn Fn(&mut Person, i32)>;
 
 /// Each row of the table of actions, and each tool by pointer and by key.
-fn deeds() -> Vec<(String, Deed)> {
-    let mut deeds: Vec<(String, Deed)> = Vec::new();
+fn operations() -> Vec<(String, Deed)> {
+    let mut operations: Vec<(String, Deed)> = Vec::new();
     for action in ACTIONS.iter() {
-        deeds.push((action.name.into(), Box::new(|person, _| action.perform(&mut person.desk))));
+        operations.push((action.name.into(), Box::new(|person, _| action.perform(&mut person.ui))));
     }
     for tool in Tool::all() {
         for path in [&[[7, 7]][..], &[[6, 7], [9, 6], [9, 9]], &[[3, 3], [12, 4], [11, 12]]] {
             let drag = move |person: &mut Person, offset: i32| {
                 let path: Vec<_> = path.iter().map(|at| at.map(|along| along + offset)).collect();
-                person.choose(tool.name).drag(&path).desk.perform(Desk::confirm);
+                person.choose(tool.name).drag(&path).ui.perform(EditorUi::confirm);
             };
-            deeds.push((format!("{} along {path:?}", tool.name), Box::new(drag)));
+            operations.push((format!("{} along {path:?}", tool.name), Box::new(drag)));
         }
         let type_keys = move |person: &mut Person, offset: i32| {
-            person.choose(tool.name).desk.cursor = Some(point(7 + offset, 7 + offset));
+            person.choose(tool.name).ui.cursor = Some(point(7 + offset, 7 + offset));
             person.keys("Enter↓ ArrowRight ArrowRight ArrowDown Enter↑ ArrowRight");
         };
-        deeds.push((format!("{} by key", tool.name), Box::new(type_keys)));
+        operations.push((format!("{} by key", tool.name), Box::new(type_keys)));
     }
-    deeds
+    operations
 }
 
-fn tried(condition: Condition, deed: &Deed, offset: i32) -> (Document, Person) {
+fn tried(condition: Condition, operation: &Deed, offset: i32) -> (Document, Person) {
     let mut person = scene(condition, offset);
     let before = person.document().clone();
-    deed(&mut person, offset);
+    operation(&mut person, offset);
     (before, person)
 }
 
 #[test]
 fn the_person_paints_nothing_unseen_and_is_told_why() {
     let mut refused = 0;
-    for (name, deed) in deeds() {
-        let (_, mut person) = tried(Condition::Hidden, &deed, 0);
+    for (name, operation) in operations() {
+        let (_, mut person) = tried(Condition::Hidden, &operation, 0);
         assert!(!has_painted(&person), "{name}");
-        if has_painted(&tried(Condition::Plain, &deed, 0).1) {
+        if has_painted(&tried(Condition::Plain, &operation, 0).1) {
             assert!(person.told().contains("\"Art\" is hidden"), "{name}");
             refused += 1;
         }
@@ -149,10 +151,10 @@ fn the_person_paints_nothing_unseen_and_is_told_why() {
 #[test]
 fn the_person_harms_no_locked_art_without_being_asked() {
     let mut refused = 0;
-    for (name, deed) in deeds() {
-        let (before, mut person) = tried(Condition::Locked, &deed, 0);
+    for (name, operation) in operations() {
+        let (before, mut person) = tried(Condition::Locked, &operation, 0);
         assert!(art(&before, person.document()) == art(&before, &before), "{name}");
-        let (before, plain) = tried(Condition::Plain, &deed, 0);
+        let (before, plain) = tried(Condition::Plain, &operation, 0);
         if art(&before, plain.document()) != art(&before, &before) {
             let told = person.told();
             assert!(told.contains("locked") && told.contains("\"Art\""), "{name}: {told}");
@@ -164,25 +166,25 @@ fn the_person_harms_no_locked_art_without_being_asked() {
 
 #[test]
 fn pause_does_not_hold_the_person_back() {
-    for (name, deed) in deeds() {
+    for (name, operation) in operations() {
         let [plain, paused] =
-            [Condition::Plain, Condition::Paused].map(|condition| tried(condition, &deed, 0).1);
+            [Condition::Plain, Condition::Paused].map(|condition| tried(condition, &operation, 0).1);
         assert!(plain.document() == paused.document(), "{name}");
     }
 }
 
 #[test]
 fn in_tiled_mode_all_that_the_person_does_works_the_same_across_the_seams() {
-    for (name, deed) in deeds() {
-        let [middle, seams] = [0, ACROSS].map(|offset| tried(Condition::Tiled, &deed, offset).1);
+    for (name, operation) in operations() {
+        let [middle, seams] = [0, ACROSS].map(|offset| tried(Condition::Tiled, &operation, offset).1);
         let canvas = seams.document().bounds;
         // A cropped canvas has other seams.
         if middle.document().bounds != canvas {
             continue;
         }
         let pixels = |person: &Person, offset: i32| -> Vec<_> {
-            let cel = person.document().cel(person.desk.session.place);
-            let marquee = person.desk.session.selection_mask().unwrap_or_default();
+            let cel = person.document().cel(person.ui.session.place);
+            let marquee = person.ui.session.selection_mask().unwrap_or_default();
             let places = (0..SIDE * SIDE)
                 .map(|index| canvas.wrap(point(index % SIDE + offset, index / SIDE + offset)));
             places.map(|at| (cel.pixel(at), marquee.contains(at))).collect()
@@ -196,11 +198,11 @@ fn in_tiled_mode_all_that_the_person_does_works_the_same_across_the_seams() {
     }
 }
 
-/// Whether a deed is a gesture with a tool that paints.
+/// Whether an operation is a gesture with a tool that paints.
 fn paints(name: &str) -> bool {
     let tool =
         name.split_once(" along ").or(name.split_once(" by key")).and_then(|(tool, _)| Tool::named(tool));
-    tool.is_some_and(|tool| tool.role == Role::Paints)
+    tool.is_some_and(|tool| tool.role == ToolRole::Paints)
 }
 
 const SETTINGS: [Condition; 5] =
@@ -208,33 +210,34 @@ const SETTINGS: [Condition; 5] =
 
 #[test]
 fn whatever_the_person_does_anywhere_is_undone_and_redone_whole() {
-    for (condition, (name, deed)) in
-        SETTINGS.into_iter().flat_map(|condition| deeds().into_iter().map(move |deed| (condition, deed)))
+    for (condition, (name, operation)) in SETTINGS
+        .into_iter()
+        .flat_map(|condition| operations().into_iter().map(move |operation| (condition, operation)))
     {
         let steps = scene(condition, 0).steps();
-        let (before, mut person) = tried(condition, &deed, 0);
+        let (before, mut person) = tried(condition, &operation, 0);
         let (after, count) = (person.document().clone(), person.steps().saturating_sub(steps));
         after.validate().unwrap();
         for (command, wanted) in [(Command::Undo(count), &before), (Command::Redo(count), &after)] {
-            person.desk.hand_back();
-            person.desk.session.apply(Request::new(command, Actor::Person, "")).unwrap();
+            person.ui.hand_back();
+            person.ui.session.apply(Request::new(command, Actor::Person, "")).unwrap();
             assert!(name == "Undo" || person.document() == wanted, "{name}, {condition:?}");
         }
     }
 }
 
 /// Whether a command's very purpose is to change the palette or the mode, or to take the scene's own last step back.
-fn is_about_colors(deed: &Deed) -> bool {
-    let (before, person) = tried(Condition::Indexed, deed, 0);
+fn is_about_colors(operation: &Deed) -> bool {
+    let (before, person) = tried(Condition::Indexed, operation, 0);
     person.document().mode != before.mode || !person.document().palette.starts_with(&before.palette)
 }
 
 #[test]
 fn all_that_the_person_does_looks_the_same_in_an_indexed_document() {
     let mut compared = 0;
-    for (name, deed) in deeds().iter().filter(|(_, deed)| !is_about_colors(deed)) {
+    for (name, operation) in operations().iter().filter(|(_, operation)| !is_about_colors(operation)) {
         let [plain, indexed] =
-            [Condition::Plain, Condition::Indexed].map(|condition| tried(condition, deed, 0).1);
+            [Condition::Plain, Condition::Indexed].map(|condition| tried(condition, operation, 0).1);
         assert_eq!(plain.grid(), indexed.grid(), "{name}");
         let mut values = indexed.document().painted_cels().flat_map(|(_, cel)| cel.tiles().values());
         assert!(
@@ -249,8 +252,9 @@ fn all_that_the_person_does_looks_the_same_in_an_indexed_document() {
 #[test]
 fn on_a_tilemap_only_painting_changes_a_tile() {
     let mut changed = 0;
-    for (name, deed) in deeds().iter().filter(|(name, _)| !paints(name) && !name.ends_with(" tile")) {
-        let (before, person) = tried(Condition::OnTilemap, deed, 0);
+    for (name, operation) in operations().iter().filter(|(name, _)| !paints(name) && !name.ends_with(" tile"))
+    {
+        let (before, person) = tried(Condition::OnTilemap, operation, 0);
         let (after, sheet) = (person.document(), Place::of_sheet(before.tilesets[0].id));
         let is_other = after.mode != before.mode || after.tilesets.is_empty() || name == "Undo";
         assert!(is_other || after.held(sheet) == before.held(sheet), "{name}");
@@ -261,11 +265,11 @@ fn on_a_tilemap_only_painting_changes_a_tile() {
 
 #[test]
 fn on_a_range_each_cel_gets_what_one_alone_would() {
-    for (name, deed) in deeds().iter().filter(|(name, _)| paints(name)) {
-        let (before, alone) = tried(Condition::Plain, deed, 0);
+    for (name, operation) in operations().iter().filter(|(name, _)| paints(name)) {
+        let (before, alone) = tried(Condition::Plain, operation, 0);
         let wanted = art(&before, alone.document()).remove(0);
         assert!(
-            art(&before, tried(Condition::InRange, deed, 0).1.document()) == [wanted.clone(), wanted],
+            art(&before, tried(Condition::InRange, operation, 0).1.document()) == [wanted.clone(), wanted],
             "{name}"
         );
     }
@@ -273,9 +277,9 @@ fn on_a_range_each_cel_gets_what_one_alone_would() {
 
 #[test]
 fn art_beyond_the_canvas_changes_nothing_on_it_and_is_not_lost_unasked() {
-    for (name, deed) in deeds().iter().filter(|(name, _)| name != "Undo") {
+    for (name, operation) in operations().iter().filter(|(name, _)| name != "Undo") {
         let [plain, overflowing] =
-            [Condition::Plain, Condition::Overflowing].map(|condition| tried(condition, deed, 0).1);
+            [Condition::Plain, Condition::Overflowing].map(|condition| tried(condition, operation, 0).1);
         assert_eq!(plain.grid(), overflowing.grid(), "{name}");
         let is_kept = overflowing.document().cels().any(|(_, cel)| !cel.pixel(BEYOND).is_empty());
         let removes = ["Delete layer", "Delete frame", "Cut cels", "Clear cels"].contains(&name.as_str());
@@ -294,11 +298,11 @@ fn a_call_in_the_middle_of_a_gesture_is_refused_or_leaves_it_as_if_it_had_come_f
             let begin =
                 |person: &mut Person| _ = person.choose(held.name).hold(Press::default(), &[[6, 7], [8, 7]]);
             let finish = |person: &mut Person| {
-                person.desk.pointer_move(person.contact([9.5, 8.5]), false);
-                person.release().desk.perform(Desk::confirm);
+                person.ui.pointer_move(person.contact([9.5, 8.5]), false);
+                person.release().ui.perform(EditorUi::confirm);
             };
             let [mut meanwhile, mut first] = [(); 2].map(|()| scene(Condition::Plain, 0));
-            let (place, before) = (first.desk.session.place, first.document().clone());
+            let (place, before) = (first.ui.session.place, first.document().clone());
             begin(&mut meanwhile);
             let result = meanwhile.agent(|studio| studio.call(tool, input.clone()));
             // A gesture that lifts pixels has done so by then, and leaves what is painted on them.
@@ -311,7 +315,7 @@ fn a_call_in_the_middle_of_a_gesture_is_refused_or_leaves_it_as_if_it_had_come_f
             begin(&mut first);
             finish(&mut meanwhile);
             finish(&mut first);
-            let is_lifted = matches!(held.role, Role::Moves | Role::Selects) && has_repainted;
+            let is_lifted = matches!(held.role, ToolRole::Moves | ToolRole::Selects) && has_repainted;
             assert!(is_lifted || meanwhile.document() == first.document(), "{} and {input}", held.name);
             counts[usize::from(result["ok"] == true)] += 1;
         }
@@ -408,7 +412,10 @@ fn every_op_of_the_agents_keeps_to_locks_pause_and_hidden_layers() {
     for (tool, input) in calls() {
         let (original, mut plain, _) = called(Condition::Plain, tool, &input);
         let leaves = plain.agent(|studio| {
-            matches!(studio.effect, Some(Effect::Open(_) | Effect::Create(_) | Effect::Import { .. }))
+            matches!(
+                studio.effect,
+                Some(ToolEffect::Open(_) | ToolEffect::Create(_) | ToolEffect::Import { .. })
+            )
         });
         let harms = art(&original, plain.document()) != art(&original, &original);
 
@@ -424,8 +431,8 @@ fn every_op_of_the_agents_keeps_to_locks_pause_and_hidden_layers() {
         let changes = leaves || *plain.document() != original;
         assert!(*paused.document() == before, "{input}");
         assert_eq!(
-            paused.desk.session.selection_mask(),
-            scene(Condition::Paused, 0).desk.session.selection_mask()
+            paused.ui.session.selection_mask(),
+            scene(Condition::Paused, 0).ui.session.selection_mask()
         );
         assert!(!changes || result["error"]["code"] == "locked", "{input}: {result}");
 

@@ -4,7 +4,7 @@ use crate::data::shared_files;
 use crate::studio::*;
 use base64::Engine;
 use pixel_duet_core::agent::Fields;
-use pixel_duet_core::agent::studio::{Effect, deliver};
+use pixel_duet_core::agent::studio::{ToolEffect, deliver};
 use pixel_duet_core::document::exchange::{Export, ExportedFile, ImportOptions};
 use pixel_duet_core::error::Code;
 use pixel_duet_core::format;
@@ -35,13 +35,13 @@ fn view_defaults_to_everything_painted() {
     studio.ops("px -3 1 4 2");
     studio.ok("view", json!({}));
     assert!(
-        matches!(studio.effect, Some(Effect::View { region, .. }) if region == Some([-3, 1, 4, 2].into()))
+        matches!(studio.effect, Some(ToolEffect::View { region, .. }) if region == Some([-3, 1, 4, 2].into()))
     );
 }
 
 fn planned(studio: &mut Studio, input: Value) -> ([i32; 4], usize, [i32; 2]) {
     studio.ok(EXPORT, input);
-    let Some(Effect::Export { export: Export { region, frames, size, .. }, .. }) = studio.effect.take()
+    let Some(ToolEffect::Export { export: Export { region, frames, size, .. }, .. }) = studio.effect.take()
     else {
         panic!("no export")
     };
@@ -98,7 +98,9 @@ fn import(studio: &mut Studio, input: Value) -> Value {
     encoder.write_header().unwrap().write_image_data(&[255, 0, 0, 255, 0, 0, 0, 0]).unwrap();
     let url = format!("data:image/png;base64,{}", base64::prelude::BASE64_STANDARD.encode(png));
     studio.ok(IMPORT, with(input, json!({"dataUrl": url})));
-    let Some(Effect::Import { bytes, options, stamp }) = studio.effect.take() else { panic!("no import") };
+    let Some(ToolEffect::Import { bytes, options, stamp }) = studio.effect.take() else {
+        panic!("no import")
+    };
     let imported = format::import(&bytes, &options, &|_| ()).unwrap();
     let answer = studio.agent.stamp(&mut studio.session, &[], &stamp, imported).unwrap();
     studio.effect = answer.effect;
@@ -114,6 +116,6 @@ fn an_image_is_stamped_at_its_origin_or_opened_as_a_document() {
         (json!({"bounds": [1, 0, 2, 0], "size": [2, 1], "colors": 1}), "krkk")
     );
     import(&mut studio, json!({"as": "document", "name": "Cut", "cell": [1, 1]}));
-    let Some(Effect::Create(document)) = studio.effect.take() else { panic!("no document") };
+    let Some(ToolEffect::Create(document)) = studio.effect.take() else { panic!("no document") };
     assert_eq!((document.name.clone(), Studio::of(document).grid()), ("Cut".into(), "r".into()));
 }

@@ -1,8 +1,8 @@
 //! The Generator's rules.
 
 use crate::studio::{color, with};
-use pixel_duet_core::agent::generator::{Generator, Holder, Turn};
-use pixel_duet_core::edit::{Actor, Ink, Mark};
+use pixel_duet_core::agent::generator::{Generator, LeaseHolder, Turn};
+use pixel_duet_core::edit::{Actor, Ink, PaintOp};
 use pixel_duet_core::geometry::{Mask, point};
 use serde_json::{Value, json};
 
@@ -171,9 +171,9 @@ fn there_is_one_holder_until_it_releases() {
 #[test]
 fn a_stroke_and_an_agent_exclude_each_other() {
     let mut workspace = Workspace::held();
-    assert!(workspace.turn.hold(Holder::Person, "stroke").is_err());
+    assert!(workspace.turn.hold(LeaseHolder::Person, "stroke").is_err());
     workspace.turn.now += 5 * 60 * 1000;
-    workspace.turn.hold(Holder::Person, "stroke").unwrap();
+    workspace.turn.hold(LeaseHolder::Person, "stroke").unwrap();
     let acquire = json!({"action": "acquire", "expectedRevision": 0});
     refused(workspace.call(SESSION, acquire.clone()), "locked", "person is drawing");
     workspace.turn.now += 5000;
@@ -188,7 +188,7 @@ fn after_taking_over_the_person_has_a_turn_until_they_stop_drawing_or_hand_back(
         workspace.turn.take_over();
         refused(workspace.dot(0, 0), "session_expired", "took over");
         workspace.turn.now += 20_000;
-        workspace.turn.hold(Holder::Person, "stroke").unwrap();
+        workspace.turn.hold(LeaseHolder::Person, "stroke").unwrap();
         workspace.turn.now += 20_000;
         refused(workspace.call(SESSION, acquire.clone()), "locked", "10 more seconds");
         if hands_back {
@@ -269,7 +269,7 @@ fn undo_takes_back_one_change_the_persons_or_a_growth_too() {
         json!({"ok": true, "tool": UNDO, "revision": 3, "canvasSize": 51, "affectedPixels": 0, "undoAvailable": false})
     );
     refused(workspace.mutate(UNDO, json!({})), "nothing_to_undo", "one change");
-    let stroke = Mark::Draw(Mask::of_points([point(0, 0), point(1, 0)]).into(), Ink::Scattered(1));
+    let stroke = PaintOp::Draw(Mask::of_points([point(0, 0), point(1, 0)]).into(), Ink::Scattered(1));
     workspace.generator.change(workspace.generator.marks(vec![stroke]), Actor::Person).unwrap();
     assert_eq!(workspace.mutate(UNDO, json!({}))["affectedPixels"], 2);
     assert_eq!(workspace.generator.cel().bounds(), Some([25, -25, 25, -25].into()));

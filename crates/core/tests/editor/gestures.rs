@@ -3,9 +3,9 @@
 use crate::seeded::cases;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
+use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
 use pixel_duet_core::geometry::{Mask, Point, Rect, point};
-use pixel_duet_core::gesture::tools::{PENCIL, Role};
+use pixel_duet_core::gesture::tools::{PENCIL, ToolRole};
 use pixel_duet_core::gesture::{InkKind, Press, Settings, Tool};
 use pixel_duet_core::raster::Brush;
 use proptest::collection::vec;
@@ -13,13 +13,13 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 fn agent_paints(session: &mut Session, region: [i32; 4], color: u32) {
-    let marks = vec![Mark::Draw(Mask::from(Rect::from(region)).into(), Ink::Solid(Color::rgb(color)))];
+    let marks = vec![PaintOp::Draw(Mask::from(Rect::from(region)).into(), Ink::Solid(Color::rgb(color)))];
     let command = Command::paint(&[session.place], marks, Stencil::default());
     session.apply(Request::new(command, Actor::Agent, "drawing")).unwrap();
 }
 
 fn settings() -> impl Strategy<Value = Settings> {
-    let painters = Tool::all().filter(|tool| tool.role == Role::Paints);
+    let painters = Tool::all().filter(|tool| tool.role == ToolRole::Paints);
     let tools = select(painters.chain([PENCIL; 3]).collect::<Vec<_>>());
     let inks =
         select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock, InkKind::Shade][..]);
@@ -49,8 +49,8 @@ proptest! {
     ) {
         let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
         session.tiled = settings.tiled;
-        session.kit.words = "Hi".into();
-        session.arrange(pixel_duet_core::edit::Arrangement::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
+        session.tool_state.words = "Hi".into();
+        session.arrange(pixel_duet_core::edit::StructureEdit::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
 session.ramp = vec![0, 1, 2];
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();

@@ -2,7 +2,7 @@
 
 use crate::studio::*;
 use pixel_duet_core::document::TILE_BYTES;
-use pixel_duet_core::edit::{Budget, Editor};
+use pixel_duet_core::edit::{Editor, HistoryBudget};
 use serde_json::json;
 
 #[test]
@@ -97,7 +97,7 @@ fn history_and_the_journal_hold_a_thousand_steps() {
 fn history_stays_within_its_bytes_but_always_keeps_the_latest_step() {
     let (mut studio, budget) = (Studio::sized(2048, 64), 10 * TILE_BYTES);
     studio.session.editor =
-        Editor::alone(studio.document().clone(), 0, Budget { steps: 1000, bytes: budget });
+        Editor::alone(studio.document().clone(), 0, HistoryBudget { steps: 1000, bytes: budget });
     for x in 0..40 {
         studio.person_fills([x, 0, x, 0], 'k');
         assert!(studio.session.editor.history().bytes() <= budget);

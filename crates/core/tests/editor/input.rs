@@ -2,49 +2,49 @@
 
 use crate::person::Person;
 use crate::studio::*;
-use pixel_duet_core::edit::{Arrangement, Dialog, Holder, Menu};
+use pixel_duet_core::edit::{Dialog, InputOwner, Menu, StructureEdit};
 use pixel_duet_core::geometry::point;
 use pixel_duet_core::gesture::actions::{ACTIONS, KeyUse};
-use pixel_duet_core::gesture::{Device, Echoes, Focus, KeyPress, Press, Tool};
+use pixel_duet_core::gesture::{DoublePressFilter, Focus, KeyPress, PointerKind, Press, Tool};
 use serde_json::json;
 
-const OF_THE_DOCUMENT: [Holder; 8] = [
-    Holder::Field { of_document: true },
-    Holder::Menu(Menu::More),
-    Holder::Menu(Menu::Palette),
-    Holder::Dialog(Dialog::Resize, 0),
-    Holder::Dialog(Dialog::Import, 0),
-    Holder::Dialog(Dialog::Export, 0),
-    Holder::Dialog(Dialog::Tags, 0),
-    Holder::Dialog(Dialog::Question, 0),
+const OF_THE_DOCUMENT: [InputOwner; 8] = [
+    InputOwner::Field { of_document: true },
+    InputOwner::Menu(Menu::More),
+    InputOwner::Menu(Menu::Palette),
+    InputOwner::Dialog(Dialog::Resize, 0),
+    InputOwner::Dialog(Dialog::Import, 0),
+    InputOwner::Dialog(Dialog::Export, 0),
+    InputOwner::Dialog(Dialog::Tags, 0),
+    InputOwner::Dialog(Dialog::Question, 0),
 ];
 
 #[test]
 fn no_key_or_press_reaches_the_canvas_past_a_field_a_menu_or_a_dialog() {
-    for holder in OF_THE_DOCUMENT.into_iter().chain([Holder::Dialog(Dialog::Library, 0)]) {
+    for input_owner in OF_THE_DOCUMENT.into_iter().chain([InputOwner::Dialog(Dialog::Library, 0)]) {
         let mut person = Person::showing("k...");
-        person.select([0, 0, 1, 0]).desk.hand_to(holder);
+        person.select([0, 0, 1, 0]).ui.hand_to(input_owner);
         for action in ACTIONS.iter().filter(|action| action.key_use != KeyUse::Anywhere) {
             for keys in action.keys {
                 person.keys(keys);
             }
         }
         person.keys("ArrowRight Enter Enter").drag(&[[1, 0], [3, 0]]);
-        let desk = &person.desk;
+        let ui = &person.ui;
         assert_eq!(
-            (desk.session.revision(), desk.holder(), desk.settings().tool.name),
-            (1, holder, "Pencil")
+            (ui.session.revision(), ui.input_owner(), ui.settings().tool.name),
+            (1, input_owner, "Pencil")
         );
-        assert!(desk.errands.is_empty(), "{holder:?}: {:?}", desk.errands);
+        assert!(ui.ui_requests.is_empty(), "{input_owner:?}: {:?}", ui.ui_requests);
     }
 }
 
 #[test]
 fn the_agent_draws_on_but_takes_nothing_away_while_the_person_is_in_a_dialog_a_menu_or_a_field() {
-    for holder in OF_THE_DOCUMENT {
+    for input_owner in OF_THE_DOCUMENT {
         let mut studio = Studio::showing("k.");
         studio.arrange("add-frame", json!({}));
-        studio.session.hand_to(holder);
+        studio.session.hand_to(input_owner);
         for (tool, input) in [
             (DOCUMENT, json!({"op": "new"})),
             (DOCUMENT, json!({"op": "remove-frame"})),
@@ -56,7 +56,7 @@ fn the_agent_draws_on_but_takes_nothing_away_while_the_person_is_in_a_dialog_a_m
         assert_eq!(studio.ops("px 1 0")["painted"], 1);
     }
     let mut studio = Studio::showing("k.");
-    studio.session.hand_to(Holder::Dialog(Dialog::Help, 0));
+    studio.session.hand_to(InputOwner::Dialog(Dialog::Help, 0));
     studio.arrange("new", json!({}));
 }
 
@@ -64,10 +64,10 @@ fn the_agent_draws_on_but_takes_nothing_away_while_the_person_is_in_a_dialog_a_m
 fn what_was_begun_in_one_document_cannot_act_on_the_next() {
     let mut person = Person::sized(8, 8);
     person.choose("Canvas size");
-    let opening = person.desk.session.opening;
-    person.desk.open(Studio::sized(8, 8).session.editor);
-    assert_eq!(person.desk.holder(), Holder::Canvas);
-    person.desk.perform_in(opening, |desk| desk.arrange(Arrangement::Resize([0, 0, 1, 1].into())));
+    let epoch = person.ui.session.epoch;
+    person.ui.open(Studio::sized(8, 8).session.editor);
+    assert_eq!(person.ui.input_owner(), InputOwner::Canvas);
+    person.ui.perform_in(epoch, |ui| ui.arrange(StructureEdit::Resize([0, 0, 1, 1].into())));
     assert_eq!(person.document().bounds.width(), 8);
     assert!(person.told().contains("no longer open"));
 }
@@ -76,21 +76,21 @@ fn what_was_begun_in_one_document_cannot_act_on_the_next() {
 fn what_a_floating_selection_covers_is_safe_from_the_agent() {
     let mut person = Person::showing("r.k.");
     person.select([0, 0, 0, 0]).choose("Move").drag(&[[0, 0], [2, 0]]);
-    assert_eq!((person.grid().as_str(), person.desk.holder()), ("..r.", Holder::Floating));
+    assert_eq!((person.grid().as_str(), person.ui.input_owner()), ("..r.", InputOwner::Floating));
     person.agent(|studio| {
         studio.refuses(DOCUMENT, json!({"op": "new"}), "busy", "placing a selection");
         studio.refuses(SELECTION, json!({"op": "set", "region": [3, 0, 3, 0]}), "busy", "placing");
         studio.refuses(SELECTION, json!({"op": "dismiss"}), "busy", "placing");
     });
     person.drag(&[[2, 0], [3, 0]]);
-    assert_eq!((person.grid().as_str(), person.desk.holder()), ("..kr", Holder::Canvas));
+    assert_eq!((person.grid().as_str(), person.ui.input_owner()), ("..kr", InputOwner::Canvas));
     person.agent(|studio| studio.select("dismiss", json!({})));
 }
 
 #[test]
 fn the_second_click_of_a_double_click_counts_only_on_the_same_target() {
-    let mut echoes = Echoes::default();
-    let mut press = |target, x, time| echoes.press(target, Device::Mouse, [x, 0.0], time);
+    let mut echoes = DoublePressFilter::default();
+    let mut press = |target, x, time| echoes.press(target, PointerKind::Mouse, [x, 0.0], time);
     assert!(!press("card", 0.0, 0.0));
     assert!(press("canvas", 1.0, 150.0));
     assert!(press("canvas", 1.0, 300.0), "a triple click");
@@ -105,7 +105,7 @@ fn a_held_key_saves_once_and_undoes_again_and_again() {
     person.drag(&[[0, 0]]).drag(&[[1, 0]]);
     for key in ["s", "z"] {
         for repeat in [false, true] {
-            person.desk.key_down(
+            person.ui.key_down(
                 KeyPress { key, command: true, repeat, ..KeyPress::default() },
                 Focus::Page,
                 0,
@@ -113,7 +113,7 @@ fn a_held_key_saves_once_and_undoes_again_and_again() {
         }
     }
     assert_eq!(
-        (format!("{:?}", person.desk.errands).as_str(), person.grid().as_str()),
+        (format!("{:?}", person.ui.ui_requests).as_str(), person.grid().as_str()),
         ("[SaveFile]", "....")
     );
 }
@@ -149,23 +149,23 @@ fn each_command_has_a_name_and_keys_of_its_own() {
 #[test]
 fn enter_never_paints_where_the_cursor_cannot_be_seen() {
     let mut person = Person::sized(256, 256);
-    person.desk.cursor = Some(point(0, 0));
-    person.desk.steer(|view| view.zoom_about(view.middle(), 32.0));
+    person.ui.cursor = Some(point(0, 0));
+    person.ui.steer(|view| view.zoom_about(view.middle(), 32.0));
     person.keys("Enter");
     assert!(person.painted().is_empty());
     person.keys("ArrowRight Enter");
     let painted = person.painted().bounds().unwrap();
-    assert_eq!((painted, person.desk.viewport.shows(painted)), ([129, 128, 129, 128].into(), true));
+    assert_eq!((painted, person.ui.viewport.shows(painted)), ([129, 128, 129, 128].into(), true));
 
     person.keys(&["Shift+ArrowLeft"; 10].join(" ")).keys("Enter");
-    assert!(person.desk.viewport.visible().contains(point(49, 128)), "the view goes along");
+    assert!(person.ui.viewport.visible().contains(point(49, 128)), "the view goes along");
     assert!(person.painted().contains(point(49, 128)));
 }
 
 #[test]
 fn a_selection_is_made_added_to_cut_into_and_moved_by_keys() {
     let mut person = Person::showing("rgbk....");
-    person.desk.cursor = Some(point(0, 0));
+    person.ui.cursor = Some(point(0, 0));
     person.keys("M Enter↓ ArrowRight Enter↑");
     person.keys("ArrowRight Shift+Enter↓ ArrowRight Enter↑");
     person.keys("ArrowLeft Alt+Enter");
@@ -177,7 +177,7 @@ fn a_selection_is_made_added_to_cut_into_and_moved_by_keys() {
 fn the_first_press_after_the_agent_shows_another_frame_only_brings_the_persons_back() {
     let mut person = Person::sized(2, 1);
     person.agent(|studio| studio.arrange("add-frame", json!({})));
-    person.desk.lead_to(None, vec![person.document().frames[1].id]);
+    person.ui.lead_to(None, vec![person.document().frames[1].id]);
     assert_eq!(person.hold(Press::default(), &[[0, 0]]).release().grid(), "..");
     assert_eq!(person.drag(&[[0, 0]]).grid(), "k.");
 }
@@ -185,12 +185,12 @@ fn the_first_press_after_the_agent_shows_another_frame_only_brings_the_persons_b
 #[test]
 fn the_view_follows_the_agent_only_when_the_person_allows_it_and_is_idle() {
     let mut person = Person::sized(2, 1);
-    assert!(person.desk.may_follow(10_000));
-    assert!(!person.hold(Press::default(), &[[0, 0]]).desk.may_follow(10_000));
-    person.desk.minding_view(10_000, |desk| desk.pointer_up(1, None, false));
-    assert_eq!([11_000, 12_000].map(|now| person.desk.may_follow(now)), [false, true]);
+    assert!(person.ui.may_follow(10_000));
+    assert!(!person.hold(Press::default(), &[[0, 0]]).ui.may_follow(10_000));
+    person.ui.minding_view(10_000, |ui| ui.pointer_up(1, None, false));
+    assert_eq!([11_000, 12_000].map(|now| person.ui.may_follow(now)), [false, true]);
     for (switch, reason) in [("Follow agent", "Follow off"), ("Pause agent", "paused")] {
-        assert!(person.choose(switch).desk.reason_to_stay().unwrap().contains(reason));
-        assert!(person.choose(switch).desk.may_follow(20_000));
+        assert!(person.choose(switch).ui.reason_to_stay().unwrap().contains(reason));
+        assert!(person.choose(switch).ui.may_follow(20_000));
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::studio::*;
 use pixel_duet_core::document::TILE_BYTES;
-use pixel_duet_core::edit::{Arrangement, Command};
-use pixel_duet_core::replica::encoding::{Root, encode_change};
+use pixel_duet_core::edit::{Command, StructureEdit};
+use pixel_duet_core::replica::encoding::{SnapshotRoot, encode_change};
 use serde_json::json;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -38,7 +38,7 @@ fn a_thousand_copies_of_a_frame_cost_no_pixel_memory_or_storage() {
     studio.arrange("add-frame", json!({"copy": true, "count": 1000}));
     assert_eq!((tiles_in_memory(&studio), studio.session.editor.pixel_bytes()), (tiles, tiles * TILE_BYTES));
     let editor = &studio.session.editor;
-    assert_eq!(Root::of(editor.confirmed()).tiles.len(), tiles);
+    assert_eq!(SnapshotRoot::of(editor.confirmed()).tiles.len(), tiles);
     assert!(encode_change(&editor.history().changes()[1].change).len() < 1000 * 150);
 }
 
@@ -128,7 +128,7 @@ fn expected_revision_is_quick_over_many_large_frames() {
     studio.ops("bucket 0 0");
     studio.arrange("add-frame", json!({"copy": true, "count": 500, "expectedRevision": 1}));
     let frames = studio.document().frame_ids().collect();
-    let doubling = Arrangement::AddFrames {
+    let doubling = StructureEdit::AddFrames {
         like: frames,
         copy: true,
         count: 1,

@@ -2,9 +2,9 @@
 
 #[path = "../../../../tests/support/data.rs"]
 mod data;
-mod pacing;
 mod person;
 mod seeded;
+mod slicer;
 mod studio;
 
 mod artist_calls;
@@ -12,7 +12,6 @@ mod artist_hands;
 mod artist_layers;
 mod carrying_through;
 mod cells;
-mod company;
 mod documents;
 mod drawing;
 mod every_command;
@@ -25,6 +24,7 @@ mod input;
 mod levels;
 mod limits;
 mod masks;
+mod peers;
 mod pointing;
 mod properties;
 mod reading;

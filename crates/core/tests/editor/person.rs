@@ -1,24 +1,24 @@
-//! A person at a desk without a page, with an agent beside them.
+//! A person at an editor UI without a page, with an agent beside them.
 
 use crate::studio::{Studio, grid};
 use pixel_duet_core::document::{Cel, Document, tile_keys};
 use pixel_duet_core::geometry::{Mask, Point, Position, Rect, point};
 use pixel_duet_core::gesture::actions::ACTIONS;
 use pixel_duet_core::gesture::{
-    Contact, Desk, Device, Errand, Focus, KeyPress, Offer, Preferences, Press, Settings,
+    Contact, EditorUi, Focus, KeyPress, Offer, PointerKind, Preferences, Press, Settings, UiRequest,
 };
 
 pub struct Person {
-    pub desk: Desk,
+    pub ui: EditorUi,
     studio: Studio,
 }
 
 impl Person {
     pub fn at(mut studio: Studio) -> Self {
         let session = std::mem::replace(&mut studio.session, Studio::first().session);
-        let mut desk = Desk::new(session, Settings::default(), Preferences::default());
-        desk.resize_view([800.0, 600.0], 1.0, [0.0; 2]);
-        Self { desk, studio }
+        let mut ui = EditorUi::new(session, Settings::default(), Preferences::default());
+        ui.resize_view([800.0, 600.0], 1.0, [0.0; 2]);
+        Self { ui, studio }
     }
 
     pub fn showing(grid: &str) -> Self {
@@ -30,16 +30,16 @@ impl Person {
     }
 
     pub fn agent<T>(&mut self, calls: impl FnOnce(&mut Studio) -> T) -> T {
-        std::mem::swap(&mut self.desk.session, &mut self.studio.session);
+        std::mem::swap(&mut self.ui.session, &mut self.studio.session);
         let result = calls(&mut self.studio);
-        std::mem::swap(&mut self.desk.session, &mut self.studio.session);
+        std::mem::swap(&mut self.ui.session, &mut self.studio.session);
         result
     }
 
     /// Clicks the button with this name.
     #[track_caller]
     pub fn choose(&mut self, name: &str) -> &mut Self {
-        ACTIONS.iter().find(|action| action.name == name).unwrap().perform(&mut self.desk);
+        ACTIONS.iter().find(|action| action.name == name).unwrap().perform(&mut self.ui);
         self
     }
 
@@ -50,14 +50,14 @@ impl Person {
             let key = chord.rsplit_once('+').map_or(chord, |(_, key)| key);
             let [command, shift, alt] = ["Ctrl+", "Shift+", "Alt+"].map(|name| chord.contains(name));
             if !word.ends_with('↑') {
-                self.desk.key_down(
+                self.ui.key_down(
                     KeyPress { key, command, shift, alt, ..KeyPress::default() },
                     Focus::Canvas,
                     1,
                 );
             }
             if !word.ends_with('↓') {
-                self.desk.key_up(key);
+                self.ui.key_up(key);
             }
         }
         self
@@ -68,10 +68,10 @@ impl Person {
     }
 
     pub fn contact(&self, at: Position) -> Contact {
-        let view = self.desk.viewport;
+        let view = self.ui.viewport;
         Contact {
             id: 1,
-            device: Device::Mouse,
+            device: PointerKind::Mouse,
             at: [0, 1].map(|axis| view.origin()[axis] + at[axis] * view.scale()),
             pressure: 1.0,
         }
@@ -79,33 +79,33 @@ impl Person {
 
     /// A drag between two places that need not be the middles of pixels, as a handle is not.
     pub fn pull(&mut self, from: Position, to: Position) -> &mut Self {
-        self.desk.pointer_down(self.contact(from), 0, Press::default());
-        self.desk.pointer_move(self.contact(to), false);
+        self.ui.pointer_down(self.contact(from), 0, Press::default());
+        self.ui.pointer_move(self.contact(to), false);
         self.release()
     }
 
     /// What is on screen, with any gesture or preview.
     pub fn shown(&mut self) -> String {
-        let (scene, bounds) = (self.desk.scene(), self.document().bounds);
+        let (scene, bounds) = (self.ui.scene(), self.document().bounds);
         let tiles: Cel = tile_keys(bounds).filter_map(|key| Some((key, scene.tile(key)?))).collect();
         grid(&tiles.image(bounds))
     }
 
     pub fn steps(&self) -> usize {
-        self.desk.session.editor.history().undoable().len()
+        self.ui.session.editor.history().undoable().len()
     }
 
     /// Presses at the first point and moves through the rest.
     pub fn hold(&mut self, press: Press, path: &[[i32; 2]]) -> &mut Self {
-        self.desk.pointer_down(self.mouse(point(path[0][0], path[0][1])), 0, press);
+        self.ui.pointer_down(self.mouse(point(path[0][0], path[0][1])), 0, press);
         for [x, y] in &path[1..] {
-            self.desk.pointer_move(self.mouse(point(*x, *y)), press.shift);
+            self.ui.pointer_move(self.mouse(point(*x, *y)), press.shift);
         }
         self
     }
 
     pub fn release(&mut self) -> &mut Self {
-        self.desk.pointer_up(1, None, false);
+        self.ui.pointer_up(1, None, false);
         self
     }
 
@@ -114,47 +114,45 @@ impl Person {
     }
 
     pub fn select(&mut self, region: [i32; 4]) -> &mut Self {
-        let mask = self.desk.session.on_canvas(&Mask::from(Rect::from(region)));
-        self.desk.select(&mask).unwrap();
+        let mask = self.ui.session.on_canvas(&Mask::from(Rect::from(region)));
+        self.ui.select(&mask).unwrap();
         self
     }
 
     /// All that they have been told or asked since the last look.
     pub fn told(&mut self) -> String {
-        let said = self.desk.errands.drain(..).filter_map(|errand| match errand {
-            Errand::Say(text) | Errand::Offer(text, _) => Some(text),
-            Errand::Refuse(error) => Some(error.for_person.unwrap_or(error.message)),
+        let said = self.ui.ui_requests.drain(..).filter_map(|ui_request| match ui_request {
+            UiRequest::Say(text) | UiRequest::Offer(text, _) => Some(text),
+            UiRequest::Refuse(error) => Some(error.for_person.unwrap_or(error.message)),
             _ => None,
         });
         let said: Vec<String> = said.collect();
-        said.into_iter().chain(self.desk.question().map(String::from)).collect::<Vec<_>>().join(" ")
+        said.into_iter().chain(self.ui.question().map(String::from)).collect::<Vec<_>>().join(" ")
     }
 
     /// The button beside the latest notice that has one.
     pub fn offer(&self) -> Option<Offer> {
-        self.desk
-            .errands
-            .iter()
-            .rev()
-            .find_map(|errand| if let Errand::Offer(_, offer) = errand { Some(offer.clone()) } else { None })
+        self.ui.ui_requests.iter().rev().find_map(|ui_request| {
+            if let UiRequest::Offer(_, offer) = ui_request { Some(offer.clone()) } else { None }
+        })
     }
 
     /// Reverts the step that made a revision.
     pub fn reverts(&mut self, revision: u64) -> &mut Self {
-        let step = self.desk.session.editor.history().step_of(revision).unwrap().change.id;
-        self.desk.perform(move |desk| desk.revert(step));
+        let step = self.ui.session.editor.history().step_of(revision).unwrap().change.id;
+        self.ui.perform(move |ui| ui.revert(step));
         self
     }
 
     pub fn document(&self) -> &Document {
-        self.desk.document()
+        self.ui.document()
     }
 
     pub fn grid(&self) -> String {
-        grid(&self.document().stack(self.desk.session.place.frame).image(self.document().bounds))
+        grid(&self.document().stack(self.ui.session.place.frame).image(self.document().bounds))
     }
 
     pub fn painted(&self) -> Mask {
-        self.document().cel(self.desk.session.place).painted(self.document().bounds)
+        self.document().cel(self.ui.session.place).painted(self.document().bounds)
     }
 }

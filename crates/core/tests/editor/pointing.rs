@@ -1,7 +1,7 @@
 //! The view and the pointers, as pure state.
 
 use pixel_duet_core::geometry::{Rect, point};
-use pixel_duet_core::gesture::{Contact, Device, Intent, Pointers, Viewport};
+use pixel_duet_core::gesture::{Contact, Intent, PointerKind, Pointers, Viewport};
 
 const VIEW: Viewport = Viewport { centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0], ratio: 1.0 };
 
@@ -28,16 +28,16 @@ fn a_second_finger_cancels_the_stroke_and_a_pen_outranks_a_palm() {
     let contact = |id, device| Contact { id, device, at: [f64::from(id) * 10.0, 0.0], pressure: 1.0 };
     let mut pointers = Pointers::Idle;
     let fingers = [
-        pointers.down(contact(1, Device::Touch), false),
-        pointers.down(contact(2, Device::Touch), false),
+        pointers.down(contact(1, PointerKind::Touch), false),
+        pointers.down(contact(2, PointerKind::Touch), false),
         pointers.up(1),
         pointers.up(2),
     ];
     assert_eq!(fingers, [Intent::Begin, Intent::Cancel, Intent::None, Intent::None]);
-    pointers.down(contact(1, Device::Touch), false);
+    pointers.down(contact(1, PointerKind::Touch), false);
     let pen = [
-        pointers.down(contact(2, Device::Pen), false),
-        pointers.down(contact(3, Device::Touch), false),
+        pointers.down(contact(2, PointerKind::Pen), false),
+        pointers.down(contact(3, PointerKind::Touch), false),
         pointers.up(1),
         pointers.up(2),
     ];

@@ -6,7 +6,7 @@ use pixel_duet_core::agent::studio::TOOLS;
 use pixel_duet_core::document::{Document, Place};
 use pixel_duet_core::edit::Command;
 use pixel_duet_core::geometry::{Mask, Rect, point};
-use pixel_duet_core::replica::encoding::Root;
+use pixel_duet_core::replica::encoding::SnapshotRoot;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -166,7 +166,7 @@ proptest! {
         for (tool, input) in calls {
             studio.call(tool, input);
             let document = studio.document();
-            let tiles = Root::of(&pixel_duet_core::edit::change::Snapshot::of(document.clone(), 0)).tiles;
+            let tiles = SnapshotRoot::of(&pixel_duet_core::edit::change::Snapshot::of(document.clone(), 0)).tiles;
             assert_eq!(studio.session.editor.pixel_bytes(), tiles.iter().map(|tile| tile.bytes().len()).sum::<usize>());
             assert!(document.cels().all(|(_, cel)| document.bounds.encloses(cel.bounds().unwrap())));
         }

@@ -176,11 +176,11 @@ fn a_foreseen_read_gives_the_same_answer_also_when_the_art_has_changed_since() {
         for changes in [false, true] {
             let [mut plain, mut ahead] = [0, 1].map(|_| Studio::of(art.document().clone()));
             let mut pieces = 0;
-            let foreseen = large_read(&ahead.session, READ, &input).unwrap().foresee(async || {
+            let precomputed = large_read(&ahead.session, READ, &input).unwrap().precompute(async || {
                 pieces += 1;
                 Ok(())
             });
-            ahead.agent.foreseen = Some(foreseen.now_or_never().unwrap().unwrap());
+            ahead.agent.precomputed = Some(precomputed.now_or_never().unwrap().unwrap());
             assert!(pieces > 100, "{input}");
             for studio in [&mut plain, &mut ahead].into_iter().filter(|_| changes) {
                 studio.person_fills([0, 0, 500, 500], 'r');

@@ -3,13 +3,13 @@
 use crate::person::Person;
 use crate::studio::*;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::edit::{Arrangement, Dialog, LayerSettings};
+use pixel_duet_core::edit::{Dialog, LayerSettings, StructureEdit};
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::gesture::{InkKind, Press};
 use serde_json::json;
 
 fn set_layer(person: &mut Person, settings: LayerSettings) {
-    person.desk.arrange(Arrangement::SetLayer(person.desk.session.place.layer, settings)).unwrap();
+    person.ui.arrange(StructureEdit::SetLayer(person.ui.session.place.layer, settings)).unwrap();
 }
 
 #[test]
@@ -21,7 +21,7 @@ fn a_box_across_both_seams_fills_and_moves_whole() {
     assert_eq!(person.painted().points().count(), 64);
     person.choose("Move").drag(&[[14, 14], [22, 22]]);
     assert_eq!(person.painted(), Rect::from([4, 4, 11, 11]).into());
-    assert!(person.desk.viewport.shows([-8, -8, 23, 23].into()), "the seams are in sight");
+    assert!(person.ui.viewport.shows([-8, -8, 23, 23].into()), "the seams are in sight");
 }
 
 #[test]
@@ -50,13 +50,13 @@ fn every_ink_of_every_painting_tool_is_symmetric_in_a_mirror() {
     for ink in [InkKind::Solid, InkKind::Dither, InkKind::Random] {
         for tool in ["Pencil", "Line", "Rectangle", "Ellipse", "Fill"] {
             let mut person = Person::sized(8, 6);
-            person.desk.adjust(|settings| (settings.ink, settings.brush.size) = (ink, 2));
+            person.ui.adjust(|settings| (settings.ink, settings.brush.size) = (ink, 2));
             person
                 .choose("Mirror left-right")
                 .choose("Mirror top-bottom")
                 .choose(tool)
                 .drag(&[[1, 0], [5, 3]]);
-            let cel = person.document().cel(person.desk.session.place);
+            let cel = person.document().cel(person.ui.session.place);
             assert!(!person.painted().is_empty());
             for at in person.painted().points() {
                 let copies = [point(7 - at.x, at.y), point(at.x, 5 - at.y)].map(|copy| cel.pixel(copy));
@@ -72,12 +72,12 @@ fn a_stroke_that_can_write_nothing_says_why() {
     let cases: [(Setup, [i32; 2], &str); 6] = [
         (|_| {}, [-2, 0], "outside the canvas"),
         (
-            |person| person.desk.session.select(&Rect::from([0, 0, 0, 0]).into()),
+            |person| person.ui.session.select(&Rect::from([0, 0, 0, 0]).into()),
             [2, 0],
             "outside the selection",
         ),
-        (|person| person.desk.adjust(|settings| settings.ink = InkKind::AlphaLock), [2, 0], "Alpha lock"),
-        (|person| person.desk.adjust(|settings| settings.primary = Color::EMPTY), [2, 0], "transparent"),
+        (|person| person.ui.adjust(|settings| settings.ink = InkKind::AlphaLock), [2, 0], "Alpha lock"),
+        (|person| person.ui.adjust(|settings| settings.primary = Color::EMPTY), [2, 0], "transparent"),
         (
             |person| set_layer(person, LayerSettings { opacity: Some(0), ..LayerSettings::default() }),
             [2, 0],
@@ -113,12 +113,15 @@ fn locked_art_goes_with_its_frame_or_the_canvas_only_when_the_person_agrees() {
         person.agent(|studio| studio.arrange("add-frame", json!({})));
         set_layer(&mut person, LayerSettings { locked: Some(true), ..LayerSettings::default() });
         person.select([0, 0, 1, 0]).choose(command);
-        assert_eq!((person.grid().as_str(), person.desk.holder().dialog()), ("k.r", Some(Dialog::Question)));
-        person.desk.hand_back();
-        person.desk.consent();
+        assert_eq!(
+            (person.grid().as_str(), person.ui.input_owner().dialog()),
+            ("k.r", Some(Dialog::Question))
+        );
+        person.ui.hand_back();
+        person.ui.consent();
         assert_eq!(person.grid(), "k.r", "a question that was turned down is gone");
-        person.choose(command).desk.consent();
-        assert_eq!((person.grid().contains('r'), person.desk.holder().dialog()), (false, None));
+        person.choose(command).ui.consent();
+        assert_eq!((person.grid().contains('r'), person.ui.input_owner().dialog()), (false, None));
         assert_eq!(person.keys("Ctrl+Z").agent(|studio| studio.frames(0))[0], "k.r");
     }
 }
@@ -153,21 +156,21 @@ fn onion_skin_shows_over_an_opaque_background_and_under_the_art() {
     studio.draw(json!({"rows": ["k.."], "layer": "Art", "frame": 1}));
     studio.draw(json!({"rows": ["kk."], "layer": "Art", "frame": 2}));
     let mut person = Person::at(studio);
-    let tile = person.choose("Onion skin").desk.scene().tile(point(0, 0)).unwrap();
-    let [own, ghost, background] = [0, 1, 2].map(|x| tile.pixels()[x]);
+    let tile = person.choose("Onion skin").ui.scene().tile(point(0, 0)).unwrap();
+    let [own, onion_frame, background] = [0, 1, 2].map(|x| tile.pixels()[x]);
     assert_eq!((own, background), (Color::BLACK, Color::rgb(0xffffff)));
-    assert!(ghost != own && ghost != background);
+    assert!(onion_frame != own && onion_frame != background);
 }
 
 #[test]
 fn the_view_is_fitted_again_when_the_stage_or_the_canvas_changes_size() {
     let mut person = Person::sized(32, 32);
     let is_fitted =
-        |person: &Person| person.desk.viewport == person.desk.viewport.fitted(person.document().bounds);
-    person.desk.resize_view([844.0, 250.0], 1.0, [0.0; 2]);
+        |person: &Person| person.ui.viewport == person.ui.viewport.fitted(person.document().bounds);
+    person.ui.resize_view([844.0, 250.0], 1.0, [0.0; 2]);
     assert!(is_fitted(&person));
-    person.desk.arrange(Arrangement::Resize([0, 0, 99, 99].into())).unwrap();
+    person.ui.arrange(StructureEdit::Resize([0, 0, 99, 99].into())).unwrap();
     assert!(is_fitted(&person));
-    person.keys("= = =").desk.resize_view([390.0, 600.0], 1.0, [0.0; 2]);
+    person.keys("= = =").ui.resize_view([390.0, 600.0], 1.0, [0.0; 2]);
     assert!(!is_fitted(&person), "a view that the person chose stays");
 }

@@ -3,7 +3,7 @@
 use crate::studio::*;
 use pixel_duet_core::agent::studio::refusal_in_words;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::{Arrangement, Holder, LayerSettings};
+use pixel_duet_core::edit::{InputOwner, LayerSettings, StructureEdit};
 use pixel_duet_core::error::Code;
 use serde_json::{Value, json};
 
@@ -99,7 +99,7 @@ fn nothing_is_pulled_from_under_a_gesture_but_drawing_goes_on() {
     let mut studio = Studio::showing("k.");
     studio.arrange("add-frame", json!({}));
     studio.arrange("add-layer", json!({}));
-    studio.session.hand_to(Holder::Gesture);
+    studio.session.hand_to(InputOwner::Gesture);
     for (tool, input) in [
         (DOCUMENT, json!({"op": "remove-layer"})),
         (DOCUMENT, json!({"op": "merge-layer", "layer": "Layer 2"})),
@@ -123,7 +123,7 @@ fn a_locked_layer_refuses_both_and_only_the_person_unlocks_it() {
     studio.draw(json!({"ops": "px 1 0", "layer": "Layer 2"}));
     let lock = |studio: &mut Studio, locked| {
         let settings = LayerSettings { locked: Some(locked), ..LayerSettings::default() };
-        studio.session.arrange(Arrangement::SetLayer(studio.session.place.layer, settings)).unwrap();
+        studio.session.arrange(StructureEdit::SetLayer(studio.session.place.layer, settings)).unwrap();
     };
     lock(&mut studio, true);
     for (tool, input) in [
@@ -154,7 +154,7 @@ fn refusals_are_put_to_the_person_in_their_own_terms() {
         words(&mut studio, DRAW, json!({"ops": "dot"})),
         "Could not draw. It made a mistake in its request."
     );
-    studio.session.hand_to(Holder::Field { of_document: true });
+    studio.session.hand_to(InputOwner::Field { of_document: true });
     assert_eq!(
         words(&mut studio, DOCUMENT, json!({"op": "new"})),
         "Could not open another document. You were typing."

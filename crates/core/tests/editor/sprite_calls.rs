@@ -1,7 +1,7 @@
 //! An agent's calls on groups, links, tags, slices, modes and tilemaps.
 
 use crate::studio::*;
-use pixel_duet_core::agent::studio::Effect;
+use pixel_duet_core::agent::studio::ToolEffect;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::Imported;
 use pixel_duet_core::document::{Document, Inventory};
@@ -261,7 +261,7 @@ fn all_that_is_visible_is_cut_and_pasted_as_one_picture() {
 fn art_and_palettes_are_borrowed_from_the_library() {
     let (mut source, mut studio) = (with_arms(), Studio::sized(3, 1));
     source.arrange("set-palette", json!({"colors": ["#123"]}));
-    studio.library.push(pixel_duet_core::agent::studio::Shelved {
+    studio.library.push(pixel_duet_core::agent::studio::LibraryEntry {
         id: "id".into(),
         name: "Arms".into(),
         size: [2, 1],
@@ -272,7 +272,7 @@ fn art_and_palettes_are_borrowed_from_the_library() {
         json!({"as": "palette"}),
     ] {
         studio.ok(IMPORT, with(json!({"document": "Arms"}), input));
-        let Some(Effect::Borrow(_, stamp)) = studio.effect.take() else { panic!() };
+        let Some(ToolEffect::Borrow(_, stamp)) = studio.effect.take() else { panic!() };
         studio
             .agent
             .stamp(&mut studio.session, &[], &stamp, Imported::of(source.document().clone()))

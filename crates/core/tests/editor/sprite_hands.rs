@@ -4,7 +4,7 @@ use crate::person::Person;
 use crate::studio::color;
 use pixel_duet_core::document::SliceShape;
 use pixel_duet_core::geometry::{Rect, point};
-use pixel_duet_core::gesture::{Laying, Press, SlicePart};
+use pixel_duet_core::gesture::{Press, SlicePart, TileMode};
 use serde_json::json;
 
 #[test]
@@ -34,10 +34,10 @@ fn a_slice_is_drawn_given_a_centre_and_a_pivot_resized_and_moved_in_one_frame() 
         (SlicePart::Pivot, [[2, 2], [3, 6]]),
         (SlicePart::Bounds, [[6, 6], [8, 7]]),
     ] {
-        person.desk.adjust(|settings| settings.slice_part = part);
+        person.ui.adjust(|settings| settings.slice_part = part);
         person.drag(&path);
     }
-    person.desk.adjust(|settings| settings.slices_by_frame = true);
+    person.ui.adjust(|settings| settings.slices_by_frame = true);
     person.drag(&[[3, 3], [5, 3]]);
     let shape = |left: i32| {
         Some(SliceShape {
@@ -47,7 +47,7 @@ fn a_slice_is_drawn_given_a_centre_and_a_pivot_resized_and_moved_in_one_frame() 
         })
     };
     assert_eq!(person.document().slices[0].shapes(&person.document().frames), [shape(1), shape(3)]);
-    assert_eq!((person.document().slices.len(), person.drag(&[[15, 15]]).desk.settings().slice), (1, None));
+    assert_eq!((person.document().slices.len(), person.drag(&[[15, 15]]).ui.settings().slice), (1, None));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_frame_that_the_person_adds_joins_the_tag_and_a_range_is_linked_and_deleted_
     let mut person = Person::showing("r.");
     person.agent(|agent| agent.arrange("tag", json!({"name": "idle", "frame": 1})));
     person.choose("Add frame").choose("Add frame").keys("< Shift+K");
-    assert_eq!((person.document().tags[0].frames(), person.desk.frame_range()), (0..=2, (1, 2)));
+    assert_eq!((person.document().tags[0].frames(), person.ui.frame_range()), (0..=2, (1, 2)));
     assert_eq!(person.drag(&[[1, 0]]).agent(|agent| agent.frames(0)), ["r.", ".k", ".k"]);
     assert_eq!(person.choose("Delete frame").agent(|agent| agent.frames(0)), ["r."]);
 }
@@ -78,13 +78,13 @@ fn a_layer_steps_into_and_out_of_a_group() {
 #[test]
 fn editing_a_swatch_recolours_indexed_art_and_moving_or_removing_another_does_not() {
     let mut person = Person::showing("rg");
-    person.choose("The art's colours").choose("Indexed colour").desk.choose_swatch(1);
-    person.choose("Edit this swatch").desk.mix(color('k'), false);
+    person.choose("The art's colours").choose("Indexed colour").ui.choose_swatch(1);
+    person.choose("Edit this swatch").ui.mix(color('k'), false);
     assert_eq!(person.grid(), "rg", "not until it is released");
-    person.desk.mix(color('b'), true);
-    person.desk.move_swatch(2, Some(0)).unwrap();
+    person.ui.mix(color('b'), true);
+    person.ui.move_swatch(2, Some(0)).unwrap();
     assert_eq!((person.grid().as_str(), person.document().mode.transparent()), ("bg", Some(1)));
-    assert!(person.desk.move_swatch(1, None).unwrap_err().message.contains("no pixel"));
+    assert!(person.ui.move_swatch(1, None).unwrap_err().message.contains("no pixel"));
     assert_eq!(person.choose("Remove this colour from the palette").grid(), "gg");
 }
 
@@ -98,9 +98,9 @@ fn tiles_are_laid_picked_and_moved_as_a_whole() {
             json!({"name": "Map", "kind": "tilemap", "cell": [2, 1], "region": [0, 0, 1, 0]}),
         )
     });
-    person.choose("Delete layer").desk.adjust(|settings| settings.tile.flip_x = true);
+    person.choose("Delete layer").ui.adjust(|settings| settings.tile.flip_x = true);
     assert_eq!(person.drag(&[[1, 0], [2, 0]]).grid(), "grgr..");
-    person.desk.adjust(|settings| (settings.tile, settings.laying) = (Default::default(), Laying::Fill));
+    person.ui.adjust(|settings| (settings.tile, settings.laying) = (Default::default(), TileMode::Fill));
     assert_eq!(
         person.hold(Press { alt: true, ..Press::default() }, &[[0, 0]]).release().drag(&[[5, 0]]).grid(),
         "grgrgr"
@@ -113,10 +113,10 @@ fn tiles_are_laid_picked_and_moved_as_a_whole() {
 fn frames_show_side_by_side_until_the_person_moves() {
     let mut person = Person::showing("rg");
     person.choose("Duplicate frame").drag(&[[0, 0]]);
-    let (view, frames) = (person.desk.viewport, person.document().frame_ids().collect());
-    person.desk.lead_to(None, frames);
-    let scene = person.desk.scene();
+    let (view, frames) = (person.ui.viewport, person.document().frame_ids().collect());
+    person.ui.lead_to(None, frames);
+    let scene = person.ui.scene();
     assert_eq!(scene.tile(point(0, 0)).unwrap().pixels()[..5], ['r', 'g', '.', 'k', 'g'].map(color));
     assert_eq!(person.drag(&[[1, 0]]).grid(), "kg", "a press only ends it");
-    assert_eq!((person.desk.scene().bounds, person.desk.viewport), (person.document().bounds, view));
+    assert_eq!((person.ui.scene().bounds, person.ui.viewport), (person.document().bounds, view));
 }

@@ -1,9 +1,9 @@
 //! A Studio without a page. Every call through it is held to the rules that all tools share.
 
-use pixel_duet_core::agent::studio::{Agent, Effect, Shelved};
+use pixel_duet_core::agent::studio::{Agent, LibraryEntry, ToolEffect};
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Cel, Document, Image, Place};
-use pixel_duet_core::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
+use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
 use pixel_duet_core::geometry::{Mask, Rect, point};
 use serde_json::{Value, json};
 
@@ -42,9 +42,9 @@ pub fn with(mut base: Value, extra: Value) -> Value {
 pub struct Studio {
     pub agent: Agent,
     pub session: Session,
-    pub library: Vec<Shelved>,
+    pub library: Vec<LibraryEntry>,
     /// What the last call left for the page to do.
-    pub effect: Option<Effect>,
+    pub effect: Option<ToolEffect>,
 }
 
 impl Studio {
@@ -156,7 +156,7 @@ impl Studio {
     }
 
     pub fn filling(&self, region: [i32; 4], key: char) -> Command {
-        let mark = Mark::Draw(Mask::from(Rect::from(region)).into(), Ink::Solid(color(key)));
+        let mark = PaintOp::Draw(Mask::from(Rect::from(region)).into(), Ink::Solid(color(key)));
         Command::paint(&[self.session.place], vec![mark], Stencil::default())
     }
 

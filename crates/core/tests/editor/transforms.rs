@@ -25,7 +25,10 @@ fn picture() -> impl Strategy<Value = Image> {
 fn placed(image: &Image, change: impl Fn(Placement) -> Placement) -> Image {
     let clip = Studio::first()
         .session
-        .sent(&Clip::from(image), pixel_duet_core::edit::Way::Placed(change(Placement::of(image.bounds))))
+        .sent(
+            &Clip::from(image),
+            pixel_duet_core::edit::TransferKind::Placed(change(Placement::of(image.bounds))),
+        )
         .unwrap();
     clip.cel.image(clip.mask.bounds().unwrap())
 }
@@ -103,8 +106,8 @@ fn a_handle_scales_with_a_preview_as_one_step() {
     let mut person = with_handles();
     let (before, doubled) =
         (person.grid(), "........ ........ ..rrgg.. ..rrgg.. ..bbkk.. ..bbkk.. ........ ........");
-    person.desk.pointer_down(person.contact([4.0, 4.0]), 0, Default::default());
-    person.desk.pointer_move(person.contact([6.1, 5.9]), false);
+    person.ui.pointer_down(person.contact([4.0, 4.0]), 0, Default::default());
+    person.ui.pointer_move(person.contact([6.1, 5.9]), false);
     assert_eq!((person.shown(), person.grid()), (doubled.into(), before.clone()));
     assert_eq!((person.release().grid(), person.steps()), (doubled.into(), 2));
     assert_eq!(person.keys("Ctrl+z").grid(), before);
@@ -122,7 +125,7 @@ fn every_transform_starts_from_the_original_until_it_is_dropped() {
     person.pull([4.0, 4.0], [3.0, 3.0]).keys("ArrowRight ArrowLeft");
     assert_eq!(person.painted().count(), 1);
     for angle in [33.0, 0.0] {
-        person.desk.place_anew(|old| old.turned_to(angle)).unwrap();
+        person.ui.place_anew(|old| old.turned_to(angle)).unwrap();
     }
     assert_eq!(person.pull([3.0, 3.0], [4.0, 4.0]).grid(), before);
     person.pull([4.0, 4.0], [3.0, 3.0]).keys("Escape").pull([3.0, 3.0], [4.0, 4.0]);
@@ -140,15 +143,15 @@ fn a_drag_outside_turns_about_the_pivot_which_moves_at_no_step() {
 #[test]
 fn snapping_keeps_the_shape_and_whole_steps() {
     let mut person = with_handles();
-    person.desk.adjust(|settings| settings.constrains = true);
-    assert_eq!(person.pull([4.0, 4.0], [6.2, 4.5]).desk.overlay().placement.unwrap().size, [4, 4]);
-    assert_eq!(person.pull([4.0, 0.5], [6.1, 0.5]).desk.overlay().placement.unwrap().angle, 30.0);
+    person.ui.adjust(|settings| settings.constrains = true);
+    assert_eq!(person.pull([4.0, 4.0], [6.2, 4.5]).ui.overlay().placement.unwrap().size, [4, 4]);
+    assert_eq!(person.pull([4.0, 0.5], [6.1, 0.5]).ui.overlay().placement.unwrap().angle, 30.0);
 }
 
 #[test]
 fn a_side_handle_skews() {
     let mut person = with_handles();
-    person.desk.adjust(|settings| settings.skews = true);
+    person.ui.adjust(|settings| settings.skews = true);
     assert_eq!(&person.pull([3.0, 2.0], [5.2, 2.0]).grid()[18..35], "....rg.. ...bk...");
 }
 
@@ -165,8 +168,8 @@ fn a_copied_frame_goes_on_from_the_same_original() {
 fn with_nothing_selected_the_handles_are_on_each_cels_own_art() {
     let mut person = Person::showing("rg.. ....");
     person.keys("Shift+T").choose("Duplicate frame").pull([2.0, 1.0], [4.0, 2.0]);
-    assert_eq!((person.grid(), person.desk.session.selection.is_none()), ("rrgg rrgg".into(), true));
-    assert_eq!(person.keys(",").desk.overlay().placement.unwrap().size, [2, 1]);
+    assert_eq!((person.grid(), person.ui.session.selection.is_none()), ("rrgg rrgg".into(), true));
+    assert_eq!(person.keys(",").ui.overlay().placement.unwrap().size, [2, 1]);
 }
 
 #[test]
@@ -174,7 +177,7 @@ fn nothing_and_too_much_are_refused_in_words() {
     let mut person = with_handles();
     let before = person.grid();
     for (size, angle, words) in [([0, 2], 0.0, "size of 0"), ([4000, 4000], 45.0, "too large")] {
-        person.desk.perform(move |desk| desk.place_anew(|old| old.sized(size).turned_to(angle)));
+        person.ui.perform(move |ui| ui.place_anew(|old| old.sized(size).turned_to(angle)));
         assert!(person.told().contains(words) && person.grid() == before);
     }
     let mut studio = Studio::showing("rg");
@@ -210,7 +213,7 @@ fn nothing_and_too_much_are_refused_in_words() {
 fn the_agent_gets_what_the_person_does() {
     let art = "........ ..kkk... ..krrk.. ..kgrk.. ...kk... ........ ........ ........";
     let (mut person, mut studio) = (Person::showing(art), Studio::showing(art));
-    person.select([2, 1, 5, 4]).desk.place_anew(|old| old.turned_to(30.0)).unwrap();
+    person.select([2, 1, 5, 4]).ui.place_anew(|old| old.turned_to(30.0)).unwrap();
     studio.select("rotate", json!({"region": [2, 1, 5, 4], "angle": 30}));
     assert!(studio.grid() == person.grid() && studio.grid() != art);
 }

@@ -5,9 +5,9 @@ use crate::studio::*;
 use pixel_duet_core::color::{Color, ramp};
 use pixel_duet_core::document::ColorMode;
 use pixel_duet_core::document::exchange::{Export, FileFormat, ImportOptions, Reduction, file_stem};
-use pixel_duet_core::edit::{Arrangement, CelEdit, Effect, LayerSettings};
-use pixel_duet_core::gesture::{Desk, Errand, InkKind, Offer, Press, Spread, Tuning};
-use pixel_duet_core::replica::activity::{Entry, EntryKind, Feed};
+use pixel_duet_core::edit::{CelEdit, ImageEffect, LayerSettings, StructureEdit};
+use pixel_duet_core::gesture::{EditorUi, EffectSettings, GradientArea, InkKind, Offer, Press, UiRequest};
+use pixel_duet_core::replica::activity::{ActivityEntry, EntryKind, Feed};
 use serde_json::{Value, json};
 
 fn arranged(person: &mut Person, op: &str, fields: Value) -> Value {
@@ -16,7 +16,7 @@ fn arranged(person: &mut Person, op: &str, fields: Value) -> Value {
 
 fn is_asked(person: &mut Person, words: &str) -> bool {
     let (document, is_asked) = (person.document().clone(), person.told().contains(words));
-    person.desk.consent();
+    person.ui.consent();
     is_asked && *person.document() != document
 }
 
@@ -24,7 +24,7 @@ fn is_asked(person: &mut Person, words: &str) -> bool {
 fn a_drag_of_a_control_keeps_the_agent_from_taking_its_target() {
     let mut person = Person::showing("k");
     arranged(&mut person, "add-layer", json!({}));
-    person.desk.session.is_dragging = true;
+    person.ui.session.is_dragging = true;
     person.agent(|agent| {
         agent.refuses(DOCUMENT, json!({"op": "new"}), "busy", "gesture");
         agent.refuses(DOCUMENT, json!({"op": "remove-layer", "layer": "Layer 1"}), "busy", "gesture");
@@ -34,14 +34,14 @@ fn a_drag_of_a_control_keeps_the_agent_from_taking_its_target() {
 #[test]
 fn a_bookmark_keeps_the_selection_the_ramp_and_the_axis() {
     let mut person = Person::showing("kk");
-    person.select([1, 0, 1, 0]).desk.set_ramp([3, 1]);
-    person.desk.adjust(|settings| settings.doubled_axis = Some(pixel_duet_core::geometry::point(2, 0)));
-    let (bookmark, colors) = (person.desk.bookmark(), person.desk.session.ramp_colors());
-    let left = person.desk.open(Studio::sized(2, 1).session.editor);
-    assert!(person.desk.session.ramp.is_empty() && person.desk.session.selection.is_none());
-    person.desk.open(left);
-    person.desk.return_to(bookmark.clone());
-    assert!(person.desk.bookmark() == bookmark && person.desk.session.ramp_colors() == colors);
+    person.select([1, 0, 1, 0]).ui.set_ramp([3, 1]);
+    person.ui.adjust(|settings| settings.doubled_axis = Some(pixel_duet_core::geometry::point(2, 0)));
+    let (bookmark, colors) = (person.ui.bookmark(), person.ui.session.ramp_colors());
+    let left = person.ui.open(Studio::sized(2, 1).session.editor);
+    assert!(person.ui.session.ramp.is_empty() && person.ui.session.selection.is_none());
+    person.ui.open(left);
+    person.ui.return_to(bookmark.clone());
+    assert!(person.ui.bookmark() == bookmark && person.ui.session.ramp_colors() == colors);
     assert_eq!(person.keys("Delete").grid(), "k.");
 }
 
@@ -80,7 +80,7 @@ fn reads_push_no_step_out_of_activity() {
     let step = feed.keys[0];
     for count in 0..500 {
         let kind = [EntryKind::Read, EntryKind::Refusal][count % 2];
-        feed.note(&studio.session, 1, Entry { kind, ..Entry::default() });
+        feed.note(&studio.session, 1, ActivityEntry { kind, ..ActivityEntry::default() });
         feed.refresh(&studio.session);
     }
     assert_eq!((feed.keys.len(), feed.keys.last()), (201, Some(&step)));
@@ -98,18 +98,19 @@ fn select_all_and_effects_take_in_what_is_off_the_canvas_and_a_flip_keeps_what_i
     assert_eq!(person.keys("Ctrl+a Delete Escape").document().cels().count(), 0);
 
     let mut person = with_art_off_the_canvas();
-    let tuning = Tuning { colors: [color('r'), color('b')], ..person.desk.tuning(Effect::Replace) };
-    person.desk.apply_effect(Effect::Replace, tuning).unwrap();
+    let tuning =
+        EffectSettings { colors: [color('r'), color('b')], ..person.ui.tuning(ImageEffect::Replace) };
+    person.ui.apply_effect(ImageEffect::Replace, tuning).unwrap();
     assert_eq!(person.keys("ArrowLeft").grid(), "..kb");
 
     let mut person = with_art_off_the_canvas();
-    person.desk.adjust(|settings| settings.primary = color('g'));
+    person.ui.adjust(|settings| settings.primary = color('g'));
     assert_eq!(person.choose("Pencil").drag(&[[0, 0]]).choose("Flip left-right").grid(), "k..g");
     assert_eq!(person.choose("Flip left-right").grid(), "g..k");
 }
 
 fn typing(person: &mut Person, at: [i32; 2], words: &str) {
-    person.drag(&[at]).desk.session.kit.words = words.into();
+    person.drag(&[at]).ui.session.tool_state.words = words.into();
 }
 
 #[test]
@@ -119,13 +120,13 @@ fn a_second_text_or_curve_keeps_the_first_and_a_double_click_keeps_a_shape() {
     typing(&mut person, [20, 20], "H");
     let first = person.painted().count();
     assert_eq!((person.drag(&[[20, 20]]).painted().count(), person.steps()), (2 * first, 2));
-    assert!(first > 0 && !person.desk.session.is_composing);
+    assert!(first > 0 && !person.ui.session.is_composing);
 
     let mut person = Person::sized(40, 40);
     person.choose("Curve").drag(&[[1, 1], [20, 1]]).drag(&[[10, 8]]).drag(&[[1, 30], [20, 30]]);
     assert_eq!((person.steps(), person.drag(&[[10, 20]]).drag(&[[10, 20]]).steps()), (1, 2));
     person.drag(&[[1, 35], [20, 35]]).drag(&[[10, 38]]).drag(&[[35, 10]]).drag(&[[35, 10]]);
-    assert_eq!((person.steps(), person.desk.session.is_composing), (3, false));
+    assert_eq!((person.steps(), person.ui.session.is_composing), (3, false));
 }
 
 #[test]
@@ -134,7 +135,7 @@ fn typing_goes_on_after_a_click_elsewhere_and_nothing_is_dropped() {
         let mut person = Person::sized(40, 12);
         typing(person.choose("Text"), [1, 1], words);
         person.keys("e");
-        assert!(matches!(person.desk.errands.last(), Some(Errand::FocusWords { selects: false })));
+        assert!(matches!(person.ui.ui_requests.last(), Some(UiRequest::FocusWords { selects: false })));
         (person.choose("Done").grid(), person.told())
     });
     assert!(plain.0.contains('k') && curly == plain && lacking.0 == plain.0 && lacking.1.contains('☃'));
@@ -145,11 +146,11 @@ fn a_short_curve_can_be_bent_with_a_finger() {
     let mut person = Person::sized(400, 400);
     person.choose("Curve").drag(&[[10, 10], [22, 10]]);
     let finger = pixel_duet_core::gesture::Contact {
-        device: pixel_duet_core::gesture::Device::Touch,
+        device: pixel_duet_core::gesture::PointerKind::Touch,
         ..person.contact([16.5, 14.5])
     };
-    person.desk.pointer_down(finger, 0, Press::default());
-    assert_eq!(person.release().desk.overlay().pins.len(), 3);
+    person.ui.pointer_down(finger, 0, Press::default());
+    assert_eq!(person.release().ui.overlay().pins.len(), 3);
 }
 
 #[test]
@@ -174,8 +175,8 @@ fn an_opacity_that_would_flatten_another_group_is_asked_about() {
     }
     arranged(&mut person, "add-layer", json!({"name": "Shade", "parent": "Two", "blend": "multiply"}));
     let group = person.document().layers[1].id;
-    person.desk.try_out(
-        Arrangement::SetLayer(group, LayerSettings { opacity: Some(9), ..Default::default() }),
+    person.ui.try_out(
+        StructureEdit::SetLayer(group, LayerSettings { opacity: Some(9), ..Default::default() }),
         true,
     );
     assert!(is_asked(&mut person, "all groups"));
@@ -192,7 +193,7 @@ fn grouping_ungrouping_and_merging_keep_the_picture_or_ask() {
         let mut person = Person::showing("r.");
         arranged(&mut person, "add-layer", with(json!({"name": "Top"}), fields));
         person.agent(|agent| agent.draw(json!({"rows": ["bb"], "layer": "Top"})));
-        person.desk.go_to(None, Some(person.document().layers[1].id)).unwrap();
+        person.ui.go_to(None, Some(person.document().layers[1].id)).unwrap();
         person
     };
     assert!(is_asked(layered(json!({"clip": true})).choose("Put in a group"), "clipped"));
@@ -211,9 +212,9 @@ fn grouping_ungrouping_and_merging_keep_the_picture_or_ask() {
 
 #[test]
 fn a_gradient_to_no_colour_erases_nothing() {
-    for spread in [Spread::Area, Spread::Art, Spread::Everything] {
+    for spread in [GradientArea::Area, GradientArea::Art, GradientArea::Everything] {
         let mut person = Person::showing("rrrrrrrr");
-        person.choose("Gradient").desk.adjust(|settings| settings.spread = spread);
+        person.choose("Gradient").ui.adjust(|settings| settings.spread = spread);
         let shown = person.drag(&[[0, 0], [7, 0]]).grid();
         assert!(shown.starts_with('k') && shown.ends_with('r') && !shown.contains('.'), "{shown}");
     }
@@ -223,7 +224,7 @@ fn a_gradient_to_no_colour_erases_nothing() {
 fn a_transform_with_no_selection_starts_from_the_original_after_an_undo() {
     let art = "....... .kkkkr. .k...k. .bkkkk. .......";
     let mut person = Person::showing(art);
-    let turn = |person: &mut Person, angle| person.desk.place_anew(|old| old.turned_to(angle)).unwrap();
+    let turn = |person: &mut Person, angle| person.ui.place_anew(|old| old.turned_to(angle)).unwrap();
     turn(&mut person, 30.0);
     turn(&mut person, 60.0);
     turn(person.choose("Undo"), 0.0);
@@ -235,27 +236,26 @@ fn art_that_goes_with_a_tile_a_swatch_or_a_link_gets_a_notice_with_undo() {
     let removing_a_tile = |person: &mut Person| {
         arranged(person, "add-layer", json!({"name": "Map", "kind": "tilemap", "cell": [1, 1]}));
         person.agent(|agent| agent.draw(json!({"rows": ["b"], "layer": "Map"})));
-        Arrangement::RemoveTile(person.document().tilesets[0].id, 1)
+        StructureEdit::RemoveTile(person.document().tilesets[0].id, 1)
     };
     let removing_a_swatch = |person: &mut Person| {
-        person.desk.arrange(Arrangement::SetMode(ColorMode::ALL[2])).unwrap();
-        Arrangement::ReorderPalette((0..person.document().palette.len() - 1).collect())
+        person.ui.arrange(StructureEdit::SetMode(ColorMode::ALL[2])).unwrap();
+        StructureEdit::ReorderPalette((0..person.document().palette.len() - 1).collect())
     };
-    let linking =
-        |person: &mut Person| person.choose("Add frame").drag(&[[1, 0]]).desk.of_cels(CelEdit::Link);
-    type Prepare = fn(&mut Person) -> Arrangement;
-    let deeds: [(Prepare, &str); 3] = [
+    let linking = |person: &mut Person| person.choose("Add frame").drag(&[[1, 0]]).ui.of_cels(CelEdit::Link);
+    type Prepare = fn(&mut Person) -> StructureEdit;
+    let operations: [(Prepare, &str); 3] = [
         (removing_a_tile, "1 pixel went"),
         (removing_a_swatch, "2 pixels changed"),
         (linking, "1 cel that differed"),
     ];
-    for (prepare, words) in deeds {
+    for (prepare, words) in operations {
         let mut person = Person::showing("rr");
-        let (arrangement, before) = (prepare(&mut person), person.document().clone());
-        person.desk.arrange(arrangement).unwrap();
+        let (structure_edit, before) = (prepare(&mut person), person.document().clone());
+        person.ui.arrange(structure_edit).unwrap();
         let Some(Offer::Undo(step)) = person.offer() else { panic!("{words}: no offer") };
         assert!(person.told().contains(words));
-        person.desk.take_back(step).unwrap();
+        person.ui.take_back(step).unwrap();
         assert!(*person.document() == before);
     }
 }
@@ -264,10 +264,10 @@ fn art_that_goes_with_a_tile_a_swatch_or_a_link_gets_a_notice_with_undo() {
 fn a_cel_that_is_cut_and_pasted_keeps_its_settings() {
     let mut person = Person::showing("r");
     arranged(&mut person, "set-cel", json!({"opacity": 40, "z": 2}));
-    let settings = person.document().settings(person.desk.session.place);
+    let settings = person.document().settings(person.ui.session.place);
     person.choose("Cut cels").choose("Add frame").choose("Paste cels");
     assert_eq!(
-        (person.document().settings(person.desk.session.place), person.painted().count()),
+        (person.document().settings(person.ui.session.place), person.painted().count()),
         (settings, 1)
     );
 }
@@ -281,30 +281,30 @@ fn a_ramp_has_all_its_colours_in_order_and_follows_its_swatches() {
         }
     }
     let (mut person, mut colors) = (Person::sized(1, 1), ramp(Color::BLACK, 5, 12));
-    person.desk.add_ramp(colors.clone()).unwrap();
+    person.ui.add_ramp(colors.clone()).unwrap();
     assert!(person.document().palette.ends_with(&colors));
-    person.desk.choose_swatch(person.document().palette.len() - 1);
-    person.choose("Edit this swatch").desk.mix(color('r'), true);
+    person.ui.choose_swatch(person.document().palette.len() - 1);
+    person.choose("Edit this swatch").ui.mix(color('r'), true);
     colors[4] = color('r');
-    assert_eq!(person.choose("Sort by hue").desk.session.ramp_colors(), colors);
+    assert_eq!(person.choose("Sort by hue").ui.session.ramp_colors(), colors);
 }
 
 #[test]
 fn choosing_a_ramp_and_a_custom_brush_end_when_their_controls_go() {
     let mut person = Person::showing("kk");
-    assert!(person.choose("Shading ink").choose("Choose a ramp").desk.picks_ramp);
-    person.desk.adjust(|settings| settings.ink = InkKind::Solid);
-    assert!(!person.desk.picks_ramp && !person.choose("Choose a ramp").keys("Escape").desk.picks_ramp);
-    assert!(person.select([0, 0, 1, 0]).choose("Brush from selection").desk.session.kit.brush.is_some());
-    assert!(person.keys("]").desk.session.kit.brush.is_none());
+    assert!(person.choose("Shading ink").choose("Choose a ramp").ui.picks_ramp);
+    person.ui.adjust(|settings| settings.ink = InkKind::Solid);
+    assert!(!person.ui.picks_ramp && !person.choose("Choose a ramp").keys("Escape").ui.picks_ramp);
+    assert!(person.select([0, 0, 1, 0]).choose("Brush from selection").ui.session.tool_state.brush.is_some());
+    assert!(person.keys("]").ui.session.tool_state.brush.is_none());
 }
 
 #[test]
 fn an_outline_and_a_shadow_lie_beside_a_wand_selection() {
-    for (effect, shown) in [(Effect::Outline, "krk.g .k..."), (Effect::Shadow, ".r..g ..k..")] {
+    for (effect, shown) in [(ImageEffect::Outline, "krk.g .k..."), (ImageEffect::Shadow, ".r..g ..k..")] {
         let mut person = Person::showing(".r..g .....");
         person.choose("Wand").drag(&[[1, 0]]);
-        person.desk.apply_effect(effect, person.desk.tuning(effect)).unwrap();
+        person.ui.apply_effect(effect, person.ui.tuning(effect)).unwrap();
         assert_eq!(person.grid(), shown);
     }
 }
@@ -312,7 +312,7 @@ fn an_outline_and_a_shadow_lie_beside_a_wand_selection() {
 #[test]
 fn a_paste_that_fits_lands_on_the_canvas() {
     let mut person = Person::showing("...rgb");
-    person.select([3, 0, 5, 0]).choose("Copy").desk.open(Studio::sized(4, 1).session.editor);
+    person.select([3, 0, 5, 0]).choose("Copy").ui.open(Studio::sized(4, 1).session.editor);
     assert_eq!(person.choose("Paste").grid(), ".rgb");
 }
 
@@ -322,10 +322,10 @@ fn scaling_and_restoring_ask_about_a_locked_layer() {
     let version = person.document().clone();
     person
         .choose("Lock or unlock this layer")
-        .desk
-        .perform(|desk: &mut Desk| desk.arrange(Arrangement::Scale([2, 2])));
+        .ui
+        .perform(|ui: &mut EditorUi| ui.arrange(StructureEdit::Scale([2, 2])));
     assert!(is_asked(&mut person, "locked layer"));
-    person.desk.perform(move |desk| desk.restore(version.clone()));
+    person.ui.perform(move |ui| ui.restore(version.clone()));
     assert!(is_asked(&mut person, "locked layer"));
     assert_eq!(person.grid(), "r");
 }
@@ -365,7 +365,7 @@ fn broken_json_is_called_json_and_an_ending_is_not_doubled() {
 fn a_marquee_across_a_seam_has_its_own_size() {
     let mut person = Person::sized(8, 8);
     person.choose("Tiled mode").select([6, 7, 9, 8]);
-    assert_eq!(person.desk.session.size_of(&person.desk.marquee().unwrap()), Some([4, 2]));
+    assert_eq!(person.ui.session.size_of(&person.ui.marquee().unwrap()), Some([4, 2]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Each loop that works on several pixels at once, against the plain way to do it.
 
 use crate::seeded::cases;
-use pixel_duet_core::color::{Blend, Color, Survey, vector};
+use pixel_duet_core::color::{Blend, Color, RunStats, vector};
 use pixel_duet_core::document::{Cel, Image};
 use pixel_duet_core::edit::{Clip, Motion};
 use pixel_duet_core::geometry::{Mask, Point, Rect, point};
@@ -102,12 +102,12 @@ proptest! {
         for (index, color) in odd {
             pixels[index] = color;
         }
-        let wanted = Survey {
+        let wanted = RunStats {
             opaque: pixels.iter().all(|color| color.alpha() == 255),
             uniform: pixels.iter().all(|color| *color == pixels[0]).then_some(pixels[0]),
             coded: pixels.iter().any(|color| color.as_code().is_some()),
         };
-        prop_assert_eq!(Survey::of(&pixels), wanted);
+        prop_assert_eq!(RunStats::of(&pixels), wanted);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use pixel_duet_core::document::exchange::{Export, FileFormat, name_from_file};
-use pixel_duet_core::format::{self, Kind, archive};
+use pixel_duet_core::format::{self, FileKind, archive};
 use std::io::{Cursor, Write};
 
 fn deflated(entries: &[(&str, &[u8])]) -> Vec<u8> {
@@ -22,7 +22,7 @@ fn a_backup_gives_its_documents_back_also_when_a_mac_has_packed_it_again() {
     let written = archive::write(&entries).unwrap();
     assert_eq!(
         (format::recognise(&written), archive::backup(&written)),
-        (Ok(Kind::Archive), Ok(entries.clone()))
+        (Ok(FileKind::Archive), Ok(entries.clone()))
     );
     let repacked = deflated(&[
         ("Backup/Füchsin.aseprite", &[1, 2]),

@@ -9,7 +9,7 @@ use pixel_duet_core::color::Color;
 use pixel_duet_core::document::Image;
 use pixel_duet_core::document::exchange::FileFormat;
 use pixel_duet_core::error::Code;
-use pixel_duet_core::format::{Kind, check_photo, recognise};
+use pixel_duet_core::format::{FileKind, check_photo, recognise};
 use png::chunk::{IDAT, acTL};
 use serde_json::json;
 
@@ -65,7 +65,7 @@ fn a_file_cut_short_anywhere_never_loses_pixels_in_silence() {
 #[test]
 fn a_corrupted_file_is_refused_or_opens_as_a_valid_document() {
     for (file, index) in good_files().iter().zip(0..) {
-        let (whole, has_checksums) = (frames(&open(file).document), recognise(file) == Ok(Kind::Png));
+        let (whole, has_checksums) = (frames(&open(file).document), recognise(file) == Ok(FileKind::Png));
         for round in 0..600 {
             let mut bytes = file.clone();
             for change in 0..=round % 3 {
@@ -105,8 +105,8 @@ fn a_file_of_another_kind_is_named() {
 
 #[test]
 fn a_photo_whose_length_spells_the_aseprite_signature_is_still_a_photo() {
-    assert_eq!(recognise(b"RIFF\xe0\xa5\0\0WEBPVP8 "), Ok(Kind::Photo));
-    assert_eq!(recognise(b"\xff\xd8\xff\xe1\xe0\xa5Exif"), Ok(Kind::Photo));
+    assert_eq!(recognise(b"RIFF\xe0\xa5\0\0WEBPVP8 "), Ok(FileKind::Photo));
+    assert_eq!(recognise(b"\xff\xd8\xff\xe1\xe0\xa5Exif"), Ok(FileKind::Photo));
 }
 
 #[test]

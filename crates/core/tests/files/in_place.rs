@@ -8,13 +8,13 @@ use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::FileFormat;
 use pixel_duet_core::document::{Document, Image};
 use pixel_duet_core::edit::Session;
-use pixel_duet_core::format::Kind;
+use pixel_duet_core::format::FileKind;
 use pixel_duet_core::format::in_place::Original;
 use png::{BlendOp, DisposeOp};
 use serde_json::{Value, json};
 
 fn original(bytes: &[u8]) -> Original {
-    Original::read(bytes.into(), Kind::Png).unwrap().0
+    Original::read(bytes.into(), FileKind::Png).unwrap().0
 }
 
 fn after(document: &Document, calls: &[(&str, Value)]) -> Document {
@@ -211,7 +211,7 @@ fn a_sprite_whose_tileset_is_in_another_file_takes_no_step() {
         let count = u16::from_le_bytes([bytes[offset], bytes[offset + 1]]) + more;
         bytes[offset..][..2].copy_from_slice(&count.to_le_bytes());
     }
-    let file = Original::read(bytes.clone(), Kind::Aseprite).unwrap().0;
+    let file = Original::read(bytes.clone(), FileKind::Aseprite).unwrap().0;
     assert!(file.check(&drawn(file.document(), "px 0 0")).unwrap_err().message.contains("in another file"));
     assert_eq!(file.save(file.document()).unwrap().bytes, bytes);
 }

@@ -2,10 +2,10 @@ use crate::data::shared_files;
 use crate::support::*;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::FileFormat;
-use pixel_duet_core::format::{Kind, palette, recognise};
+use pixel_duet_core::format::{FileKind, palette, recognise};
 
 fn read(bytes: &[u8]) -> Vec<Color> {
-    assert_eq!(recognise(bytes), Ok(Kind::Palette));
+    assert_eq!(recognise(bytes), Ok(FileKind::Palette));
     palette::decode(bytes).unwrap()
 }
 

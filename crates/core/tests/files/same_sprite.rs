@@ -5,7 +5,7 @@ use crate::facts::Facts;
 use crate::support::*;
 use pixel_duet_core::document::exchange::FileFormat;
 use pixel_duet_core::document::{Document, Place};
-use pixel_duet_core::edit::{Actor, Budget, Command, Editor, Ink, Mark, Request, Stencil};
+use pixel_duet_core::edit::{Actor, Command, Editor, HistoryBudget, Ink, PaintOp, Request, Stencil};
 use pixel_duet_core::geometry::Mask;
 use pixel_duet_core::replica::encoding::{pack, unpack};
 use std::path::PathBuf;
@@ -56,10 +56,10 @@ fn with_a_pixel_edited(document: Document) -> Option<Document> {
         }))?;
     let command = Command::paint(
         &[place],
-        vec![Mark::Draw(Mask::of_points([at]).into(), Ink::Solid(other))],
+        vec![PaintOp::Draw(Mask::of_points([at]).into(), Ink::Solid(other))],
         Stencil::default(),
     );
-    let mut editor = Editor::alone(document, 0, Budget::default());
+    let mut editor = Editor::alone(document, 0, HistoryBudget::default());
     Some(editor.apply(&Request::new(command, Actor::Person, "pixel")).unwrap().document)
 }
 

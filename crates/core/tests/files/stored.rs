@@ -5,7 +5,7 @@ use pixel_duet_core::color::{Blend, Color};
 use pixel_duet_core::document::{Document, Tag};
 use pixel_duet_core::format::generator_art::Art;
 use pixel_duet_core::geometry::{Rect, point};
-use pixel_duet_core::replica::Card;
+use pixel_duet_core::replica::DocumentSummary;
 const GENERATOR: &str = include_str!("../../../../tests/fixtures/generator-v1.json");
 
 fn assert_is_the_lantern(document: &Document) {
@@ -46,7 +46,7 @@ fn the_generators_json_of_version_1_opens_with_y_up_and_is_written_the_same() {
 fn a_damaged_thumbnail_is_left_out() {
     let json =
         r#"{"name":"A","size":[1,1],"frames":1,"updated":0,"thumbnail":[4294967295,4294967295,"AAAAAA=="]}"#;
-    assert_eq!(serde_json::from_str::<Card>(json).unwrap().thumbnail(), None);
+    assert_eq!(serde_json::from_str::<DocumentSummary>(json).unwrap().thumbnail(), None);
 }
 
 #[test]

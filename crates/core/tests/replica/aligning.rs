@@ -3,7 +3,7 @@
 use crate::dice::{COLORS, assert_sound, filling, for_seeds};
 use pixel_duet_core::document::exchange::Export;
 use pixel_duet_core::document::{Document, Layer, LayerId};
-use pixel_duet_core::edit::{Actor, Budget, Editor, Request};
+use pixel_duet_core::edit::{Actor, Editor, HistoryBudget, Request};
 use pixel_duet_core::format::{export, import};
 
 fn saved(document: &Document) -> Vec<u8> {
@@ -19,7 +19,7 @@ fn the_document_becomes_what_the_file_has() {
     for_seeds(150, |dice| {
         let blank = Document::new("Art", [-3, -3, 3, 3].into());
         let edited = |document: Document, steps| {
-            let mut editor = Editor::alone(document, 0, Budget::default());
+            let mut editor = Editor::alone(document, 0, HistoryBudget::default());
             (0..steps).for_each(|_| _ = editor.apply(&dice.request(&editor, &blank)));
             editor
         };
@@ -37,7 +37,7 @@ fn the_document_becomes_what_the_file_has() {
 fn a_layer_that_the_file_has_gained_moves_no_art() {
     let mut ours = Document::new("Art", [0, 0, 3, 3].into());
     let place = ours.first_place();
-    let mut editor = Editor::alone(ours, 0, Budget::default());
+    let mut editor = Editor::alone(ours, 0, HistoryBudget::default());
     let fill = filling(place, [0, 0, 1, 1].into(), COLORS[2]);
     editor.apply(&Request::new(fill, Actor::Person, "fill")).unwrap();
     ours = editor.document().clone();

@@ -5,7 +5,7 @@ use crate::encoding::edited;
 use crate::tab::{Tab, adding_layer};
 use pixel_duet_core::document::MAX_LAYERS;
 use pixel_duet_core::edit::change::{Ops, RecordId, RecordOp};
-use pixel_duet_core::edit::{Arrangement, Command};
+use pixel_duet_core::edit::{Command, StructureEdit};
 use serde_json::json;
 
 #[test]
@@ -38,9 +38,9 @@ fn a_field_that_would_break_an_invariant_is_skipped() {
         (frame, json!({"duration": 0})),
     ] {
         let mut state = tab.editor.state().clone();
-        let mishap =
+        let conflict =
             state.apply(&Ops::of_records(vec![RecordOp::Set(id, fields.as_object().unwrap().clone())]));
-        assert!(mishap.is_some() && state == *tab.editor.state(), "{fields}");
+        assert!(conflict.is_some() && state == *tab.editor.state(), "{fields}");
     }
 }
 
@@ -57,7 +57,7 @@ fn a_layer_that_another_tab_left_no_room_for_comes_back_with_its_art_once_there_
     assert!(second.told[0].contains("no room"));
     second.does(Command::Undo(2)).settle();
     let spare = first.sync().place(1, 0).layer;
-    first.arranges(Arrangement::RemoveLayer(spare)).settle();
+    first.arranges(StructureEdit::RemoveLayer(spare)).settle();
     assert_eq!(second.sync().does(Command::Redo(2)).shows(), "r...");
 }
 
@@ -67,7 +67,7 @@ fn a_move_writes_one_record_and_order_holds_through_many_insertions_at_one_place
     let like = vec![tab.place(0, 0).frame];
     for duration in 1..=300 {
         let to = tab.document().frames.len() / 2;
-        tab.arranges(Arrangement::AddFrames {
+        tab.arranges(StructureEdit::AddFrames {
             like: like.clone(),
             joins_tags: false,
             copy: false,
@@ -78,7 +78,7 @@ fn a_move_writes_one_record_and_order_holds_through_many_insertions_at_one_place
         assert_eq!(tab.document().frames[to].duration, duration);
     }
     let last = tab.place(0, 300).frame;
-    tab.arranges(Arrangement::MoveFrames(vec![last], 0));
+    tab.arranges(StructureEdit::MoveFrames(vec![last], 0));
     assert_eq!(
         (tab.place(0, 0).frame, tab.editor.unsaved().next_back().unwrap().ops.records.len()),
         (last, 1)

@@ -5,7 +5,7 @@ use crate::dice::{Dice, filling, for_seeds};
 use crate::simulation::Simulation;
 use crate::tab::{Tab, adding_layer};
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::{ColorMode, Document, Place, Placed};
+use pixel_duet_core::document::{ColorMode, Document, Place, PlacedTile};
 use pixel_duet_core::edit::change::{Change, ChangeId};
 use pixel_duet_core::edit::*;
 use pixel_duet_core::geometry::{Mask, Point, Rect, point};
@@ -82,7 +82,7 @@ struct Model {
     /// Bottom first.
     layers: Vec<Place>,
     grids: BTreeMap<Place, Grid>,
-    /// What the latest deed left floating.
+    /// What the latest operation left floating.
     floating: Option<Floating>,
     cells: BTreeMap<Point, TileName>,
     /// The tiles that nobody has removed, with their bottom-right colours.
@@ -98,9 +98,9 @@ impl Model {
         self.grids.values_mut().flat_map(|grid| grid.pixels.values_mut()).for_each(change);
     }
 
-    fn follow(&mut self, id: ChangeId, deed: &Deed) {
+    fn follow(&mut self, id: ChangeId, operation: &Deed) {
         let floating = self.floating.take();
-        match *deed {
+        match *operation {
             Deed::Fill(place, region, color) => {
                 let color = self.stored(color);
                 self.grids
@@ -243,13 +243,13 @@ fn corners(document: &Document, map: Place, cell: Point) -> [Color; 2] {
 
 fn blank() -> Document {
     let mut session = Session::alone(Document::new("Art", Rect::sized(point(0, 0), 2 * CELLS, 2 * CELLS)));
-    session.arrange(Arrangement::SetPalette(vec![FIXED[1], EDITED[0]])).unwrap();
+    session.arrange(StructureEdit::SetPalette(vec![FIXED[1], EDITED[0]])).unwrap();
     for number in 1..PIXEL_LAYERS {
         session.arrange(adding_layer(&number.to_string())).unwrap();
     }
     let content = NewLayer::Tilemap { size: [2, 2], art: None };
     session
-        .arrange(Arrangement::AddLayer {
+        .arrange(StructureEdit::AddLayer {
             settings: Default::default(),
             content,
             parent: None,
@@ -261,7 +261,7 @@ fn blank() -> Document {
 
 struct Authors {
     map: Place,
-    deeds: BTreeMap<ChangeId, Deed>,
+    operations: BTreeMap<ChangeId, Deed>,
     tiles_made: u8,
 }
 
@@ -274,42 +274,46 @@ impl Authors {
         let (place, side) = (places[index], document.bounds.width());
         let region = Rect::from([(); 4].map(|()| dice.below(side as usize) as i32));
         let changes = tab.editor.history().changes();
-        let step =
-            changes.iter().rev().filter(|step| !step.is_walk()).nth(dice.below(6)).map(|step| step.change.id);
+        let step = changes
+            .iter()
+            .rev()
+            .filter(|step| !step.is_history_move())
+            .nth(dice.below(6))
+            .map(|step| step.change.id);
         let edited = document.palette.iter().position(|color| EDITED.contains(color));
-        let arranging = |arrangement, deed| (Command::Arrange(arrangement), deed);
+        let arranging = |structure_edit, operation| (Command::Arrange(structure_edit), operation);
         let mut order = Vec::from_iter(0..document.palette.len());
-        let (command, deed) = match (dice.below(32), step, edited) {
+        let (command, operation) = match (dice.below(32), step, edited) {
             (0..2, ..) => (Command::Undo(1 + dice.below(2)), None),
             (2, ..) => (Command::Redo(1), None),
             (3..6, Some(step), _) => (Command::Revert(step), None),
             (6, Some(step), _) => (Command::BringBack(step), None),
             (7..10, ..) => {
                 let mode = ColorMode::ALL[*dice.pick(&[0, 0, 1, 2, 2, 2, 2])];
-                arranging(Arrangement::SetMode(mode), Some(Deed::SetMode(mode)))
+                arranging(StructureEdit::SetMode(mode), Some(Deed::SetMode(mode)))
             }
-            (10, ..) => arranging(Arrangement::ReorderPalette(order.into_iter().rev().collect()), None),
+            (10, ..) => arranging(StructureEdit::ReorderPalette(order.into_iter().rev().collect()), None),
             (11, _, Some(index)) => {
                 let mut palette = document.palette.clone();
                 palette[index] = *dice.pick(&EDITED);
-                arranging(Arrangement::SetPalette(palette), Some(Deed::EditSwatch))
+                arranging(StructureEdit::SetPalette(palette), Some(Deed::EditSwatch))
             }
             (12, _, Some(index)) if dice.one_in(2) => {
                 order.remove(index);
-                arranging(Arrangement::ReorderPalette(order), Some(Deed::RemoveSwatch))
+                arranging(StructureEdit::ReorderPalette(order), Some(Deed::RemoveSwatch))
             }
             (13, ..) => {
                 let to = 6 * CELLS - side;
-                arranging(Arrangement::Scale([to; 2]), Some(Deed::Scale { from: side, to }))
+                arranging(StructureEdit::Scale([to; 2]), Some(Deed::Scale { from: side, to }))
             }
             (14, ..) if index + 2 < places.len() => {
                 let upper = places[index + 1];
-                arranging(Arrangement::MergeLayer(upper.layer), Some(Deed::Merge { upper, lower: place }))
+                arranging(StructureEdit::MergeLayer(upper.layer), Some(Deed::Merge { upper, lower: place }))
             }
             // All of the canvas would stand for all of the cel.
             (15..18, ..) if region != document.bounds => return self.move_pixels(tab, dice, place, region),
             (18..24, ..) => match self.on_tiles(&document, dice) {
-                Some((command, deed)) => (command, Some(deed)),
+                Some((command, operation)) => (command, Some(operation)),
                 None => return,
             },
             _ => {
@@ -320,7 +324,7 @@ impl Authors {
         };
         let id = ChangeId(tab.editor.latest().0, tab.editor.latest().1 + 1);
         if tab.request(&Request::new(command, Actor::Person, "step")).is_ok_and(|outcome| outcome.is_change) {
-            self.deeds.extend(deed.map(|deed| (id, deed)));
+            self.operations.extend(operation.map(|operation| (id, operation)));
         }
     }
 
@@ -334,7 +338,8 @@ impl Authors {
                 let motion = *dice.pick(&[shift, shift, Motion::FlipLeftRight, Motion::FlipTopBottom]);
                 let region = session.selection_mask().unwrap().bounds().unwrap();
                 if session.transform(&session.pick_up().unwrap(), motion).unwrap().is_change {
-                    self.deeds.insert(session.editor.latest(), Deed::Move(place, region, motion, continued));
+                    self.operations
+                        .insert(session.editor.latest(), Deed::Move(place, region, motion, continued));
                     continued = Some(session.editor.latest());
                 }
             }
@@ -353,12 +358,14 @@ impl Authors {
         }
         Some(match dice.below(5) {
             0 => {
-                let removal =
-                    Arrangement::RemoveTile(document.tilesets[0].id, Placed::of(cells.pixel(cell)).number);
+                let removal = StructureEdit::RemoveTile(
+                    document.tilesets[0].id,
+                    PlacedTile::of(cells.pixel(cell)).number,
+                );
                 (Command::Arrange(removal), Deed::RemoveTile(name(cell)?))
             }
             1 | 2 => {
-                let marks = vec![Mark::Draw(
+                let marks = vec![PaintOp::Draw(
                     Mask::from(Rect::between(cell, cell)).into(),
                     Ink::Solid(cells.pixel(other)),
                 )];
@@ -378,11 +385,10 @@ impl Authors {
         let standings: BTreeMap<_, _> = log.iter().flat_map(|change| change.marks.clone()).collect();
         let layers = blank.layers[..PIXEL_LAYERS].iter().map(|layer| Place { layer: layer.id, ..self.map });
         let mut model = Model { side: blank.bounds.width(), layers: layers.collect(), ..Model::default() };
-        for change in
-            log.iter().filter(|change| standings.get(&change.id).is_none_or(|standing| standing.stands))
+        for change in log.iter().filter(|change| standings.get(&change.id).is_none_or(|status| status.stands))
         {
-            match self.deeds.get(&change.id) {
-                Some(deed) => model.follow(change.id, deed),
+            match self.operations.get(&change.id) {
+                Some(operation) => model.follow(change.id, operation),
                 None => model.floating = None,
             }
         }
@@ -395,15 +401,15 @@ fn the_simulation_ends_with_what_each_author_saw() {
     let (checked, runs) = (AtomicUsize::new(0), AtomicUsize::new(0));
     for_seeds(300, |dice| {
         let blank = blank();
-        let mut authors = Authors { map: blank.first_place(), deeds: BTreeMap::new(), tiles_made: 0 };
-        let simulation = Simulation::new(dice, blank.clone(), Budget::default());
+        let mut authors = Authors { map: blank.first_place(), operations: BTreeMap::new(), tiles_made: 0 };
+        let simulation = Simulation::new(dice, blank.clone(), HistoryBudget::default());
         let (log, document) = simulation.run(|tab, dice, _| authors.act(tab, dice));
         if std::env::var("SEED").is_ok() {
             for change in &log {
                 let marks =
-                    Vec::from_iter(change.marks.iter().map(|(id, standing)| (id.0 % 1000, id.1, standing)));
-                let id = (change.seat, change.id.0 % 1000, change.id.1);
-                println!("{id:?} {} {:?} {marks:?}", change.what, authors.deeds.get(&change.id));
+                    Vec::from_iter(change.marks.iter().map(|(id, status)| (id.0 % 1000, id.1, status)));
+                let id = (change.client_id, change.id.0 % 1000, change.id.1);
+                println!("{id:?} {} {:?} {marks:?}", change.what, authors.operations.get(&change.id));
             }
         }
         checked.fetch_add(authors.model(&blank, &log).check(&document, authors.map), Relaxed);

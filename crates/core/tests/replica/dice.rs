@@ -2,7 +2,7 @@
 
 use pixel_duet_core::color::{Blend, Color};
 use pixel_duet_core::document::{
-    ColorMode, Direction, Document, Grid, Image, Note, Place, Placed, SliceShape,
+    ColorMode, Direction, Document, Grid, Image, Note, Place, PlacedTile, SliceShape,
 };
 use pixel_duet_core::edit::*;
 use pixel_duet_core::geometry::{Mask, Rect};
@@ -29,7 +29,7 @@ pub fn for_seeds(usual: u64, run: impl Fn(Dice) + std::panic::RefUnwindSafe) {
 pub fn filling(place: Place, region: Rect, color: Color) -> Command {
     Command::paint(
         &[place],
-        vec![Mark::Draw(Mask::from(region).into(), Ink::Solid(color))],
+        vec![PaintOp::Draw(Mask::from(region).into(), Ink::Solid(color))],
         Stencil::default(),
     )
 }
@@ -72,7 +72,7 @@ impl Dice {
         Place { frame: self.pick(&document.frames).id, layer: self.pick(&document.layers).id }
     }
 
-    fn arrangement(&self, document: &Document) -> Arrangement {
+    fn structure_edit(&self, document: &Document) -> StructureEdit {
         let (Place { frame, layer }, name) =
             (self.place(document), (*self.pick(&["Ink", "Sky", "Ink 2"])).to_owned());
         let (to, frames) = (self.below(4), document.frames.len());
@@ -97,12 +97,12 @@ impl Dice {
         let several = Vec::from_iter(document.frame_ids().filter(|other| *other == frame || self.one_in(2)));
         let note = self.maybe(document.notes.iter().map(|note| note.id));
         match self.below(31) {
-            27 => Arrangement::Scale([2 + self.below(8) as i32, 2 + self.below(8) as i32]),
-            28 => Arrangement::Trim,
-            29 => Arrangement::ReverseFrames(several),
-            30 => Arrangement::PlaceReference(layer, self.region()),
+            27 => StructureEdit::Scale([2 + self.below(8) as i32, 2 + self.below(8) as i32]),
+            28 => StructureEdit::Trim,
+            29 => StructureEdit::ReverseFrames(several),
+            30 => StructureEdit::PlaceReference(layer, self.region()),
             26 => note.map_or(
-                Arrangement::AddNote(Note {
+                StructureEdit::AddNote(Note {
                     id: 0,
                     text: name,
                     region: self.region(),
@@ -110,11 +110,11 @@ impl Dice {
                     by: String::new(),
                     done: false,
                 }),
-                |note| Arrangement::MarkNote(note, self.one_in(2)),
+                |note| StructureEdit::MarkNote(note, self.one_in(2)),
             ),
-            0 => Arrangement::Rename(name),
-            1 => Arrangement::Resize(self.region().union([0, 0, 1, 1].into())),
-            2 => Arrangement::SetPalette(COLORS[self.below(4)..].to_vec()),
+            0 => StructureEdit::Rename(name),
+            1 => StructureEdit::Resize(self.region().union([0, 0, 1, 1].into())),
+            2 => StructureEdit::SetPalette(COLORS[self.below(4)..].to_vec()),
             3 | 4 => {
                 let art = self.one_in(2).then(|| (document.stack(frame), Rect::from([-2, -2, 1, 1])));
                 let kinds = [
@@ -127,13 +127,13 @@ impl Dice {
                     NewLayer::Group(vec![layer]),
                     NewLayer::Tilemap { size: [2, 2], art },
                 ];
-                Arrangement::AddLayer { settings, content: self.pick(&kinds).clone(), parent, to }
+                StructureEdit::AddLayer { settings, content: self.pick(&kinds).clone(), parent, to }
             }
-            5 => Arrangement::SetLayer(layer, settings),
-            6 => Arrangement::MoveLayer { layer, parent, to },
-            7 => Arrangement::MergeLayer(layer),
-            8 => Arrangement::RemoveLayer(layer),
-            9 | 10 => Arrangement::AddFrames {
+            5 => StructureEdit::SetLayer(layer, settings),
+            6 => StructureEdit::MoveLayer { layer, parent, to },
+            7 => StructureEdit::MergeLayer(layer),
+            8 => StructureEdit::RemoveLayer(layer),
+            9 | 10 => StructureEdit::AddFrames {
                 like: vec![frame],
                 copy: self.one_in(2),
                 count: 1 + self.below(2),
@@ -141,10 +141,10 @@ impl Dice {
                 duration: None,
                 joins_tags: self.one_in(2),
             },
-            11 => Arrangement::SetDuration(vec![frame], 1 + self.below(500) as u16),
-            12 => Arrangement::MoveFrames(several, to),
-            13 => Arrangement::RemoveFrames(vec![frame]),
-            14 => Arrangement::SetTag(
+            11 => StructureEdit::SetDuration(vec![frame], 1 + self.below(500) as u16),
+            12 => StructureEdit::MoveFrames(several, to),
+            13 => StructureEdit::RemoveFrames(vec![frame]),
+            14 => StructureEdit::SetTag(
                 tag,
                 TagSettings {
                     name: Some(name),
@@ -154,7 +154,7 @@ impl Dice {
                     color: settings.color,
                 },
             ),
-            15 => tag.map_or(Arrangement::RemoveSlice(slice.unwrap_or(0)), Arrangement::RemoveTag),
+            15 => tag.map_or(StructureEdit::RemoveSlice(slice.unwrap_or(0)), StructureEdit::RemoveTag),
             16 => {
                 let shape = SliceShape {
                     bounds: self.region(),
@@ -163,14 +163,14 @@ impl Dice {
                 };
                 let shapes =
                     several.into_iter().map(|frame| (frame, (!self.one_in(4)).then_some(shape))).collect();
-                Arrangement::SetSlice(slice, SliceSettings { name: Some(name), shapes })
+                StructureEdit::SetSlice(slice, SliceSettings { name: Some(name), shapes })
             }
-            17 => Arrangement::SetGrid(self.one_in(2).then(|| Grid(self.region())), self.one_in(2)),
-            18 => Arrangement::SetMode(*self.pick(&ColorMode::ALL)),
-            19 => Arrangement::ReorderPalette(
+            17 => StructureEdit::SetGrid(self.one_in(2).then(|| Grid(self.region())), self.one_in(2)),
+            18 => StructureEdit::SetMode(*self.pick(&ColorMode::ALL)),
+            19 => StructureEdit::ReorderPalette(
                 (0..document.palette.len()).rev().filter(|_| !self.one_in(8)).collect(),
             ),
-            20 | 21 => Arrangement::Cels(vec![layer], several, CelEdit::Link),
+            20 | 21 => StructureEdit::Cels(vec![layer], several, CelEdit::Link),
             22 => {
                 let shift = if document.tilemap(Place { frame, layer }).is_some() {
                     CelEdit::Shift(self.region().origin())
@@ -184,11 +184,11 @@ impl Dice {
                     CelEdit::ZIndex(to as i16 - 2),
                     shift,
                 ];
-                Arrangement::Cels(vec![layer], vec![frame], *self.pick(&edits))
+                StructureEdit::Cels(vec![layer], vec![frame], *self.pick(&edits))
             }
-            23 => self.pick(&[Arrangement::CopyTile, Arrangement::RemoveTile])(tileset, to as u32),
-            24 => Arrangement::PaletteFromArt,
-            _ => Arrangement::Batch(vec![self.arrangement(document), self.arrangement(document)]),
+            23 => self.pick(&[StructureEdit::CopyTile, StructureEdit::RemoveTile])(tileset, to as u32),
+            24 => StructureEdit::PaletteFromArt,
+            _ => StructureEdit::Batch(vec![self.structure_edit(document), self.structure_edit(document)]),
         }
     }
 
@@ -201,7 +201,7 @@ impl Dice {
     fn painting(&self, document: &Document) -> Command {
         let place = self.place(document);
         let in_cells = document.tilemap(place).is_some() && self.one_in(2);
-        let tile = Placed {
+        let tile = PlacedTile {
             number: self.below(4) as u32,
             flip_x: self.one_in(2),
             flip_y: self.one_in(2),
@@ -210,7 +210,7 @@ impl Dice {
         let ink = Ink::Solid(if in_cells { tile.value() } else { *self.pick(&COLORS) });
         let pass = Pass {
             overflows: self.one_in(3),
-            ..Pass::new(place, vec![Mark::Draw(Mask::from(self.region()).into(), ink)])
+            ..Pass::new(place, vec![PaintOp::Draw(Mask::from(self.region()).into(), ink)])
         };
         Command::Paint(Paint { passes: vec![pass], stencil: Stencil { in_cells, ..Stencil::default() } })
     }
@@ -220,16 +220,16 @@ impl Dice {
         let (document, changes) = (editor.document(), editor.history().changes());
         let step = changes
             .get(self.below(changes.len() + 1))
-            .filter(|step| !step.is_walk())
+            .filter(|step| !step.is_history_move())
             .map(|step| step.change.id);
         let command = match (self.below(24), step) {
-            (0..6 | 20.., _) => Command::Arrange(self.arrangement(document)),
+            (0..6 | 20.., _) => Command::Arrange(self.structure_edit(document)),
             (6..8, _) => Command::Undo(1 + self.below(3)),
             (8, _) => Command::Redo(1 + self.below(3)),
             (9 | 10, Some(step)) => Command::Revert(step),
             (11, Some(step)) => Command::BringBack(step),
             (12, _) if self.one_in(2) => Command::Restore(earlier.clone()),
-            (12, _) => Command::paint(&[self.place(document)], vec![Mark::Clear], Stencil::default()),
+            (12, _) => Command::paint(&[self.place(document)], vec![PaintOp::Clear], Stencil::default()),
             _ => self.painting(document),
         };
         Request::new(command, *self.pick(&[Actor::Person, Actor::Agent]), "step")

@@ -4,8 +4,8 @@ use crate::dice::{Dice, for_seeds};
 use crate::seeded::cases;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Document, Tile};
-use pixel_duet_core::edit::change::{Author, Change, ChangeId, Progress, Snapshot, State};
-use pixel_duet_core::edit::{Arrival, Budget, Editor};
+use pixel_duet_core::edit::change::{Author, Change, ChangeId, LogPosition, Snapshot, State};
+use pixel_duet_core::edit::{Editor, HistoryBudget, IncomingChange};
 use pixel_duet_core::replica::activity;
 use pixel_duet_core::replica::encoding::*;
 use proptest::collection::vec;
@@ -14,14 +14,14 @@ use std::rc::Rc;
 
 pub fn edited(dice: &Dice, steps: usize) -> Editor {
     let blank = Document::new("Art", [-3, -3, 3, 3].into());
-    let mut editor = Editor::alone(blank.clone(), 0, Budget::default());
+    let mut editor = Editor::alone(blank.clone(), 0, HistoryBudget::default());
     for _ in 0..steps {
         editor.apply(&dice.request(&editor, &blank)).ok();
     }
     editor
 }
 
-fn tiles_of(root: &Root) -> Tiles {
+fn tiles_of(root: &SnapshotRoot) -> Tiles {
     root.tiles.iter().map(|tile| (tile.id(), decode_tile(&encode_tile(tile)).unwrap().into())).collect()
 }
 
@@ -36,7 +36,7 @@ fn decoded_changes_make_the_same_document_and_a_snapshot_reopens_equal() {
             assert_eq!(encode_change(&change), bytes);
             follower.follow(&change);
         }
-        let root = Root::of(editor.confirmed());
+        let root = SnapshotRoot::of(editor.confirmed());
         assert!(
             follower == *editor.confirmed()
                 && decode_root(&root.bytes, &tiles_of(&root)).unwrap() == follower
@@ -70,8 +70,8 @@ fn a_mangled_change_or_snapshot_from_a_peer_panics_nothing() {
             encode_bundles(editor.confirmed()).collect::<Vec<_>>().concat(),
         );
         assert!(decode_bundles(&bundles).unwrap().state == editor.confirmed().state);
-        let author = Author { seat: 1 << 20, run: 7 };
-        let mut peer = Editor::replicating(start.clone(), start.state, author, Budget::default());
+        let author = Author { client_id: 1 << 20, run: 7 };
+        let mut peer = Editor::replicating(start.clone(), start.state, author, HistoryBudget::default());
         for (step, run) in editor.history().changes().iter().cycle().take(300).zip(100..) {
             let bytes = encode_change(&step.change);
             let Ok(change) = decode_change(&if dice.one_in(3) { bytes } else { mangled(&bytes, &dice) })
@@ -82,9 +82,9 @@ fn a_mangled_change_or_snapshot_from_a_peer_panics_nothing() {
                 id: if peer.confirmed().counts.expects(change.id) { change.id } else { ChangeId(run, 1) },
                 ..change
             });
-            let at = Progress { position: run, room: None };
-            peer.receive(vec![Arrival { change, confirmed: Some(at) }], at);
-            peer.history().changes().back().map(|step| activity::story(step, Default::default()));
+            let at = LogPosition { position: run, room: None };
+            peer.receive(vec![IncomingChange { change, confirmed: Some(at) }], at);
+            peer.history().changes().back().map(|step| activity::description(step, Default::default()));
             if dice.one_in(4) {
                 peer.apply(&dice.request(&peer, editor.document())).ok();
             }
@@ -108,7 +108,7 @@ fn assert_usable(document: &pixel_duet_core::document::Document) {
 fn mangled_bytes_are_refused_or_give_a_valid_document() {
     for_seeds(40, |dice| {
         let editor = edited(&dice, 30);
-        let (root, mut state): (_, State) = (Root::of(editor.confirmed()), editor.state().clone());
+        let (root, mut state): (_, State) = (SnapshotRoot::of(editor.confirmed()), editor.state().clone());
         for step in editor.history().changes().iter().cycle().take(300) {
             if let Ok(change) = decode_change(&mangled(&encode_change(&step.change), &dice)) {
                 state.apply(&change.ops);

@@ -3,7 +3,7 @@
 use crate::dice::Dice;
 use futures::channel::oneshot;
 use pixel_duet_core::error::{Code, Error, Result};
-use pixel_duet_core::replica::{Host, Log, Records, Shelf, StoredHead, Swap, Task};
+use pixel_duet_core::replica::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ use std::task::{Context, Poll, Waker};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stored {
     pub head: Option<StoredHead>,
-    pub card: Option<String>,
+    pub summary: Option<String>,
     pub records: Records,
     pub log: BTreeMap<u64, Vec<u8>>,
 }
@@ -146,7 +146,7 @@ impl Host for Connection {
         self.world.announcements.update(|count| count + 1);
     }
 
-    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, card: Option<String>) -> Task<Result<()>> {
+    fn append(&self, document: &str, entries: Vec<Rc<[u8]>>, summary: Option<String>) -> Task<Result<()>> {
         let document = document.to_owned();
         self.ask(move |disk| {
             if disk.is_full {
@@ -158,8 +158,8 @@ impl Host for Connection {
                 disk.bytes_written += entry.len();
                 stored.log.insert(disk.audit.len() as u64, entry.to_vec());
             }
-            disk.bytes_written += card.as_ref().map_or(0, String::len);
-            stored.card = card.clone().or(stored.card.take());
+            disk.bytes_written += summary.as_ref().map_or(0, String::len);
+            stored.summary = summary.clone().or(stored.summary.take());
             Ok(())
         })
     }
@@ -173,7 +173,8 @@ impl Host for Connection {
             if stored.head.as_ref().map(|head| &head.token) != swap.previous.as_ref() {
                 return Ok(false);
             }
-            (stored.head, stored.card) = (Some(swap.head.clone()), swap.card.clone().or(stored.card.take()));
+            (stored.head, stored.summary) =
+                (Some(swap.head.clone()), swap.summary.clone().or(stored.summary.take()));
             stored.records.retain(|key, _| !swap.deletes.contains(key));
             stored.records.extend(swap.puts.clone());
             stored.log.retain(|position, _| *position > swap.forget_until);
@@ -203,12 +204,12 @@ impl Host for Connection {
         })
     }
 
-    fn list(&self) -> Task<Result<Vec<Shelf>>> {
+    fn list(&self) -> Task<Result<Vec<HeadAndSummary>>> {
         self.ask(|disk| {
             Ok(disk
                 .documents
                 .values()
-                .filter_map(|stored| Some((stored.head.clone()?, stored.card.clone())))
+                .filter_map(|stored| Some((stored.head.clone()?, stored.summary.clone())))
                 .collect())
         })
     }

@@ -4,13 +4,13 @@ use crate::dice::{COLORS, Dice, filling};
 use crate::host::World;
 use crate::tab::{ID, Tab, adding_layer};
 use pixel_duet_core::document::{Cel, Document, Image};
-use pixel_duet_core::edit::{Arrangement, Budget, Command};
+use pixel_duet_core::edit::{Command, HistoryBudget, StructureEdit};
 use pixel_duet_core::geometry::{Rect, point};
-use pixel_duet_core::replica::{Card, Sharing, Status, activity, library};
+use pixel_duet_core::replica::{DocumentSummary, SaveStatus, Sharing, activity, library};
 
 fn listed_in_activity(tab: &Tab) -> Vec<(String, bool)> {
     activity::listed(tab.editor.history(), |_| false)
-        .map(|step| (activity::story(step, Default::default()).text, step.stands()))
+        .map(|step| (activity::description(step, Default::default()).text, step.stands()))
         .collect()
 }
 
@@ -39,7 +39,7 @@ fn undo_redo_activity_and_the_journal_are_all_there_after_a_reload() {
 fn a_document_can_be_drawn_on_and_undone_before_its_history_has_loaded() {
     let (world, mut tab) = Tab::first();
     tab.fills([0, 1], 'k').settle();
-    let mut tab = Tab::opening(&world, 0, &Document::open_canvas("Unused"), Budget::default());
+    let mut tab = Tab::epoch(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
     assert!(!tab.replica.knows_history());
     assert_eq!(tab.fills([1, 2], 'r').fills([3, 3], 'b').does(Command::Undo(1)).shows(), "krr.");
     assert_eq!(tab.settle().does(Command::Undo(2)).shows(), "....");
@@ -57,7 +57,7 @@ fn noise(side: i32, dice: &Dice) -> Document {
 fn a_small_stroke_writes_a_few_hundred_bytes_whatever_the_document_and_its_history() {
     for (side, steps) in [(16, 1), (512, 1), (512, 250)] {
         let world = World::new(Dice::new(1));
-        let mut tab = Tab::opening(&world, 0, &noise(side, &world.dice), Budget::default());
+        let mut tab = Tab::epoch(&world, 0, &noise(side, &world.dice), HistoryBudget::default());
         for step in 0..steps {
             tab.fills([step % 16; 2], ['k', 'r', 'b'][step as usize % 3]).settle();
         }
@@ -70,16 +70,16 @@ fn a_small_stroke_writes_a_few_hundred_bytes_whatever_the_document_and_its_histo
 #[test]
 fn stored_bytes_and_records_are_flat_once_history_is_full() {
     let world = World::new(Dice::new(1));
-    let mut tab = Tab::opening(
+    let mut tab = Tab::epoch(
         &world,
         0,
         &Document::new("Art", [0, 0, 3, 0].into()),
-        Budget { steps: 30, ..Budget::default() },
+        HistoryBudget { steps: 30, ..HistoryBudget::default() },
     );
     let mut sizes = Vec::new();
     for _ in 0..200 {
         tab.arranges(adding_layer("Scratch")).fills([0, 3], 'r');
-        tab.arranges(Arrangement::RemoveLayer(tab.place(1, 0).layer)).settle();
+        tab.arranges(StructureEdit::RemoveLayer(tab.place(1, 0).layer)).settle();
         sizes.push((world.stored(ID).bytes(), tab.editor.state().records().count()));
     }
     let (early, late) = (sizes[50], sizes[199]);
@@ -90,25 +90,25 @@ fn stored_bytes_and_records_are_flat_once_history_is_full() {
 fn history_that_cannot_be_read_is_left_as_it_is_while_the_document_opens_and_saves() {
     let world = World::new(Dice::new(1));
     let (blank, budget) =
-        (Document::new("Art", [0, 0, 3, 0].into()), Budget { steps: 10, ..Budget::default() });
-    Tab::opening(&world, 0, &blank, budget).fills([0, 0], 'k').settle().fills([1, 1], 'r').settle();
+        (Document::new("Art", [0, 0, 3, 0].into()), HistoryBudget { steps: 10, ..HistoryBudget::default() });
+    Tab::epoch(&world, 0, &blank, budget).fills([0, 0], 'k').settle().fills([1, 1], 'r').settle();
     world.alter(ID, |stored| stored.log.get_mut(&1).unwrap()[9] ^= 1);
     let damaged = world.stored(ID).log[&1].clone();
-    let mut tab = Tab::opening(&world, 0, &blank, budget);
+    let mut tab = Tab::epoch(&world, 0, &blank, budget);
     for key in "kb".repeat(20).chars() {
         tab.settle().fills([3, 3], key);
     }
-    assert_eq!((tab.settle().status(), tab.shows().as_str()), (Status::Saved, "kr.b"));
+    assert_eq!((tab.settle().status(), tab.shows().as_str()), (SaveStatus::Saved, "kr.b"));
     assert!(tab.told[0].contains("damaged") && world.stored(ID).log[&1] == damaged);
 }
 
 #[test]
 fn the_library_lists_latest_first_with_names_that_are_current_and_makes_missing_thumbnails() {
     let (world, mut tab) = Tab::first();
-    tab.fills([0, 3], 'r').arranges(Arrangement::Rename("Fox".into())).settle();
+    tab.fills([0, 3], 'r').arranges(StructureEdit::Rename("Fox".into())).settle();
     world.now.update(|now| now + 1);
     let listed = world.run(async |host| {
-        let copy = library::shelve(host, tab.document().clone(), &library::list(host).await?).await?;
+        let copy = library::store_new(host, tab.document().clone(), &library::list(host).await?).await?;
         assert_eq!(copy.name(), "Fox 2");
         world.now.update(|now| now + 1);
         library::rename(host, &copy.id, "Cub".into(), 0).await?;
@@ -117,7 +117,8 @@ fn the_library_lists_latest_first_with_names_that_are_current_and_makes_missing_
     let listed = listed.unwrap();
     assert_eq!(Vec::from_iter(listed.iter().map(|entry| entry.name())), ["Cub", "Fox"]);
     let cards = listed.iter().map(|entry| world.run(async |host| library::illustrate(host, entry).await));
-    let remade: Vec<_> = cards.map(|card| card.map(|card| card.thumbnail().unwrap().pixels)).collect();
+    let remade: Vec<_> =
+        cards.map(|summary| summary.map(|summary| summary.thumbnail().unwrap().pixels)).collect();
     assert_eq!(remade, [None, Some(vec![COLORS[2]; 4])]);
 }
 
@@ -138,9 +139,9 @@ fn the_first_document_is_the_last_one_or_the_latest_or_a_blank_beside_one_that_w
 
 #[test]
 fn of_documents_with_one_name_the_one_that_others_have_keeps_it() {
-    let entry = |id: &str, name: &str, is_handed_out| library::Listed {
+    let entry = |id: &str, name: &str, is_handed_out| library::StoredDocument {
         id: id.into(),
-        card: Some(Card::plain(&Document::open_canvas(name), 0)),
+        summary: Some(DocumentSummary::plain(&Document::open_canvas(name), 0)),
         sharing: Sharing { is_handed_out, ..Sharing::default() },
     };
     let entries = [entry("own", "Fox", false), entry("shared", "Fox", true), entry("other", "Fox 2", false)];

@@ -3,17 +3,17 @@
 use crate::races::{converge, two_tabs};
 use crate::tab::{Tab, adding_frame, adding_layer};
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::{ColorMode, Placed};
+use pixel_duet_core::document::{ColorMode, PlacedTile};
 use pixel_duet_core::edit::*;
 use pixel_duet_core::geometry::{Mask, Rect, point};
 
-const INDEXED: Arrangement = Arrangement::SetMode(ColorMode::ALL[2]);
+const INDEXED: StructureEdit = StructureEdit::SetMode(ColorMode::ALL[2]);
 
 /// Runs a race both ways round, on what `prepare` has made of the first tab's document, and gives what each way shows.
 fn raced(prepare: impl Fn(&mut Tab), one: impl Fn(&mut Tab), other: impl Fn(&mut Tab)) -> [Tab; 2] {
     [false, true].map(|is_swapped| {
         let (mut first, mut second) = two_tabs();
-        first.does(Command::paint(&[first.place(0, 0)], vec![Mark::Clear], Stencil::default()));
+        first.does(Command::paint(&[first.place(0, 0)], vec![PaintOp::Clear], Stencil::default()));
         prepare(&mut first);
         converge(&mut first, &mut second);
         one(&mut first);
@@ -32,7 +32,7 @@ fn shows(tabs: [Tab; 2]) -> [String; 2] {
 
 fn add_tilemap(tab: &mut Tab) {
     let content = NewLayer::Tilemap { size: [2, 1], art: None };
-    tab.arranges(Arrangement::AddLayer {
+    tab.arranges(StructureEdit::AddLayer {
         settings: Default::default(),
         content,
         parent: None,
@@ -41,9 +41,9 @@ fn add_tilemap(tab: &mut Tab) {
 }
 
 fn place_tile(tab: &mut Tab, cell: i32, number: u32) {
-    let mark = Mark::Draw(
+    let mark = PaintOp::Draw(
         Mask::from(Rect::from([cell, 0, cell, 0])).into(),
-        Ink::Solid(Placed::plain(number).value()),
+        Ink::Solid(PlacedTile::plain(number).value()),
     );
     tab.does(Command::paint(
         &[tab.document().first_place()],
@@ -65,7 +65,7 @@ fn shift(tab: &mut Tab, columns: [i32; 2], by: i32) {
 
 #[test]
 fn two_colours_that_are_added_at_once_stay_two_and_the_same_one_stays_one() {
-    let indexed = |tab: &mut Tab| _ = tab.arranges(Arrangement::SetPalette(Vec::new())).arranges(INDEXED);
+    let indexed = |tab: &mut Tab| _ = tab.arranges(StructureEdit::SetPalette(Vec::new())).arranges(INDEXED);
     assert_eq!(
         shows(raced(indexed, |a| _ = a.fills([0, 0], 'r'), |b| _ = b.fills([3, 3], 'b'))),
         ["r..b"; 2]
@@ -87,7 +87,7 @@ fn a_stroke_keeps_its_colour_when_an_earlier_sort_is_undone() {
     let (mut first, mut second) = two_tabs();
     first.arranges(INDEXED).fills([0, 0], 'r').fills([1, 1], 'b');
     let palette = first.document().palette.clone();
-    first.arranges(Arrangement::ReorderPalette((0..palette.len()).rev().collect()));
+    first.arranges(StructureEdit::ReorderPalette((0..palette.len()).rev().collect()));
     converge(&mut first, &mut second);
     second.fills([2, 2], 'r').fills([3, 3], 'b');
     converge(&mut first, &mut second);
@@ -102,7 +102,7 @@ fn a_placed_tile_stays_that_tile_when_the_removal_of_another_is_undone() {
     let (mut first, mut second) = two_tabs();
     add_tilemap(&mut first);
     let tileset = first.document().tilesets[0].id;
-    first.fills([0, 1], 'r').fills([2, 3], 'b').arranges(Arrangement::RemoveTile(tileset, 1));
+    first.fills([0, 1], 'r').fills([2, 3], 'b').arranges(StructureEdit::RemoveTile(tileset, 1));
     converge(&mut first, &mut second);
     place_tile(&mut second, 0, 1);
     converge(&mut first, &mut second);
@@ -135,7 +135,7 @@ fn reverting_a_conversion_or_a_palette_leaves_later_painting_its_colours() {
 
     let (_, mut tab) = Tab::first();
     let [red, blue] =
-        [0xff0000, 0x0000ff].map(|value| Arrangement::SetPalette(vec![Color::EMPTY, Color::rgb(value)]));
+        [0xff0000, 0x0000ff].map(|value| StructureEdit::SetPalette(vec![Color::EMPTY, Color::rgb(value)]));
     tab.arranges(red).arranges(INDEXED).fills([0, 0], 'r').arranges(blue);
     assert_eq!(tab.fills([1, 1], 'b').shows(), "bb..");
     assert_eq!(tab.reverts(3).shows(), "rb..");
@@ -148,7 +148,7 @@ fn a_stroke_in_rgb_gets_a_swatch_when_it_meets_a_conversion() {
         assert_eq!(tab.shows(), "kbbk");
         let mut palette = tab.document().palette.clone();
         *palette.last_mut().unwrap() = Color::rgb(0xff0000);
-        assert_eq!(tab.arranges(Arrangement::SetPalette(palette)).shows(), "krrk");
+        assert_eq!(tab.arranges(StructureEdit::SetPalette(palette)).shows(), "krrk");
     }
 }
 
@@ -157,11 +157,11 @@ fn editing_or_sorting_swatches_writes_no_pixel() {
     let (_, mut tab) = Tab::first();
     tab.arranges(INDEXED).fills([0, 0], 'r');
     let count = tab.document().palette.len();
-    for arrangement in [
-        Arrangement::SetPalette(vec![Color::BLACK; count]),
-        Arrangement::ReorderPalette((0..count).rev().collect()),
+    for structure_edit in [
+        StructureEdit::SetPalette(vec![Color::BLACK; count]),
+        StructureEdit::ReorderPalette((0..count).rev().collect()),
     ] {
-        assert!(tab.arranges(arrangement).editor.unsaved().next_back().unwrap().ops.writes.is_empty());
+        assert!(tab.arranges(structure_edit).editor.unsaved().next_back().unwrap().ops.writes.is_empty());
     }
 }
 
@@ -180,7 +180,7 @@ fn a_revert_and_a_move_at_once_leave_no_stray_pixel() {
 #[test]
 fn a_stroke_that_a_merge_did_not_see_is_merged_too() {
     let two_layers = |tab: &mut Tab| _ = tab.fills([0, 0], 'r').arranges(adding_layer("Top"));
-    let merge = |tab: &mut Tab| _ = tab.arranges(Arrangement::MergeLayer(tab.place(1, 0).layer));
+    let merge = |tab: &mut Tab| _ = tab.arranges(StructureEdit::MergeLayer(tab.place(1, 0).layer));
     assert_eq!(raced(two_layers, merge, |b| _ = b.fills([3, 3], 'b'))[1].shows(), "r..b");
 }
 
@@ -190,8 +190,8 @@ fn a_revert_reaches_through_a_link_and_an_unlinking() {
     tab.fills([0, 0], 'r').agent_fills([1, 1], 'b');
     tab.arranges(adding_frame(tab.document()));
     let (layer, frames) = (tab.place(0, 0).layer, Vec::from_iter(tab.document().frame_ids()));
-    tab.arranges(Arrangement::Cels(vec![layer], frames.clone(), CelEdit::Link));
-    tab.arranges(Arrangement::Cels(vec![layer], frames[1..].into(), CelEdit::Unlink));
+    tab.arranges(StructureEdit::Cels(vec![layer], frames.clone(), CelEdit::Link));
+    tab.arranges(StructureEdit::Cels(vec![layer], frames[1..].into(), CelEdit::Unlink));
     assert_eq!(tab.reverts(1).shows(), "r... r...");
 }
 

@@ -5,7 +5,7 @@ use crate::host::{Fate, Stored, World};
 use crate::tab::{ID, Tab};
 use pixel_duet_core::color::{Blend, Color};
 use pixel_duet_core::document::{Document, Tag};
-use pixel_duet_core::edit::{Arrangement, Budget, Command};
+use pixel_duet_core::edit::{Command, HistoryBudget, StructureEdit};
 use pixel_duet_core::replica::{Records, StoredHead, library, load, version_one};
 use serde_json::{Value, json};
 use std::rc::Rc;
@@ -59,9 +59,9 @@ fn is_migrated(world: &World) -> bool {
 #[test]
 fn format_1_is_listed_as_it_is_and_migrated_when_it_is_opened() {
     let world = lantern();
-    let card = world.run(async |host| library::list(host).await).unwrap().remove(0).card.unwrap();
+    let summary = world.run(async |host| library::list(host).await).unwrap().remove(0).summary.unwrap();
     assert_eq!(
-        (card.name.as_str(), card.size, card.frames, card.thumbnail().is_some()),
+        (summary.name.as_str(), summary.size, summary.frames, summary.thumbnail().is_some()),
         ("Lantern", [3, 1], 2, true)
     );
     for was_migrated in [false, true] {
@@ -80,8 +80,8 @@ fn a_kill_or_a_refusal_at_any_point_of_the_migration_leaves_a_document_that_open
     for fate in [Fate::Refused, Fate::AnswerLost] {
         for served in 0..16 {
             let world = lantern();
-            let mut tab = Tab::opening(&world, 0, &Document::open_canvas("Unused"), Budget::default());
-            tab.arranges(Arrangement::Rename("Lamp".into()));
+            let mut tab = Tab::epoch(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
+            tab.arranges(StructureEdit::Rename("Lamp".into()));
             for _ in 0..served {
                 tab.serve(0, Fate::Done);
             }
@@ -108,7 +108,7 @@ fn damaged_or_newer_data_of_either_format_is_refused_and_left_as_it_is() {
     for migrates in [false, true] {
         let world = lantern();
         if migrates {
-            Tab::open(&world, 0).arranges(Arrangement::Rename("Lamp".into())).settle();
+            Tab::open(&world, 0).arranges(StructureEdit::Rename("Lamp".into())).settle();
         }
         let whole = world.stored(ID);
         let refuses = |words: &str, damage: &dyn Fn(&mut Stored)| {
@@ -169,7 +169,7 @@ fn the_fixture_of_format_2_opens_with_its_history() {
     if std::env::var("REWRITE_FIXTURE").is_ok() {
         let world = lantern();
         let mut tab = Tab::open(&world, 0);
-        tab.arranges(Arrangement::RemoveFrames(vec![tab.place(0, 1).frame]))
+        tab.arranges(StructureEdit::RemoveFrames(vec![tab.place(0, 1).frame]))
             .does(Command::Undo(1))
             .does(Command::Redo(1));
         tab.does(crate::dice::filling(tab.place(0, 0), [-1, -1, 0, -1].into(), Color::BLACK))

@@ -2,8 +2,8 @@
 
 use crate::host::Fate;
 use crate::tab::{ID, Tab, adding_frame, adding_layer};
-use pixel_duet_core::edit::{Actor, Arrangement, Command, LayerSettings};
-use pixel_duet_core::replica::{Event, Status, activity, library};
+use pixel_duet_core::edit::{Actor, Command, LayerSettings, StructureEdit};
+use pixel_duet_core::replica::{ReplicaEvent, SaveStatus, activity, library};
 
 pub fn two_tabs() -> (Tab, Tab) {
     let (world, mut first) = Tab::first();
@@ -32,7 +32,7 @@ fn undoing_a_new_layer_or_frame_or_more_canvas_keeps_what_another_tab_drew_there
     ] {
         let (mut first, mut second) = two_tabs();
         let additions =
-            [adding_layer("Top"), adding_frame(first.document()), Arrangement::Resize([0, 0, 4, 0].into())];
+            [adding_layer("Top"), adding_frame(first.document()), StructureEdit::Resize([0, 0, 4, 0].into())];
         first.arranges(additions[index].clone()).settle();
         let document = second.sync().document().clone();
         let place = second.place(document.layers.len() - 1, document.frames.len() - 1);
@@ -46,11 +46,11 @@ fn undoing_a_new_layer_or_frame_or_more_canvas_keeps_what_another_tab_drew_there
 #[test]
 fn a_crop_is_undone_past_another_tabs_rename_and_undo_walks_no_step_of_theirs() {
     let (mut first, mut second) = two_tabs();
-    first.fills([3, 3], 'r').arranges(Arrangement::Resize([0, 0, 1, 0].into())).settle();
+    first.fills([3, 3], 'r').arranges(StructureEdit::Resize([0, 0, 1, 0].into())).settle();
     let settings = LayerSettings { name: Some("Ink".into()), ..LayerSettings::default() };
     second
         .sync()
-        .arranges(Arrangement::SetLayer(first.place(0, 0).layer, settings))
+        .arranges(StructureEdit::SetLayer(first.place(0, 0).layer, settings))
         .fills([1, 1], 'b')
         .settle();
     assert_eq!(first.sync().does(Command::Undo(1)).shows(), "kb.r");
@@ -65,14 +65,14 @@ fn a_stroke_that_races_the_removal_of_its_frame_is_in_that_frame_when_it_returns
     converge(&mut first, &mut second);
     let place = first.place(0, 0);
     first.replica.gesture_at = Some(place);
-    second.arranges(Arrangement::RemoveFrames(vec![place.frame])).settle();
+    second.arranges(StructureEdit::RemoveFrames(vec![place.frame])).settle();
     assert_eq!(first.sync().shows(), "k... ....", "the ground stays during the gesture");
     first.replica.gesture_at = None;
     first.fills([1, 2], 'r');
     assert_eq!(converge(&mut first, &mut second), "....");
     assert!(first.told[0].contains("removed the frame that you drew on"));
     let removal = activity::listed(first.editor.history(), |_| false).next().unwrap().clone();
-    assert_eq!(activity::story(&removal, Default::default()).text, "Another tab's step");
+    assert_eq!(activity::description(&removal, Default::default()).text, "Another tab's step");
     first.does(Command::Revert(removal.change.id));
     assert_eq!(converge(&mut first, &mut second), "krr. ....");
 }
@@ -94,7 +94,8 @@ fn two_layers_given_one_name_are_told_apart_and_the_last_layer_cannot_be_removed
     second.arranges(adding_layer("Ink"));
     converge(&mut first, &mut second);
     assert_eq!(layer_names(&first), ["Layer 1", "Ink", "Ink 2"]);
-    let [bottom, middle, top] = [0, 1, 2].map(|index| Arrangement::RemoveLayer(first.place(index, 0).layer));
+    let [bottom, middle, top] =
+        [0, 1, 2].map(|index| StructureEdit::RemoveLayer(first.place(index, 0).layer));
     first.arranges(middle).arranges(top);
     second.arranges(bottom);
     assert_eq!(converge(&mut first, &mut second), "k...");
@@ -108,7 +109,7 @@ fn a_tag_keeps_the_frames_that_are_left_when_another_tab_removes_its_end() {
         first.arranges(adding_frame(first.document()));
     }
     converge(&mut first, &mut second);
-    first.arranges(Arrangement::SetTag(
+    first.arranges(StructureEdit::SetTag(
         None,
         pixel_duet_core::edit::TagSettings {
             name: Some("Walk".into()),
@@ -116,7 +117,7 @@ fn a_tag_keeps_the_frames_that_are_left_when_another_tab_removes_its_end() {
             ..Default::default()
         },
     ));
-    second.arranges(Arrangement::RemoveFrames(vec![second.place(0, 1).frame]));
+    second.arranges(StructureEdit::RemoveFrames(vec![second.place(0, 1).frame]));
     converge(&mut first, &mut second);
     assert_eq!((first.document().tags[0].first, first.document().tags[0].last), (1, 2));
 }
@@ -137,19 +138,19 @@ fn a_step_behind_a_refused_one_waits_for_it_so_that_their_order_holds() {
     tab.serve(0, Fate::Done);
     assert_eq!(
         (tab.status(), Tab::open(&world, 1).shows().as_str()),
-        (Status::Failed("Storage refused.".into()), "k...")
+        (SaveStatus::Failed("Storage refused.".into()), "k...")
     );
-    assert_eq!((tab.settle().status(), Tab::open(&world, 1).shows().as_str()), (Status::Saved, "rbbr"));
+    assert_eq!((tab.settle().status(), Tab::open(&world, 1).shows().as_str()), (SaveStatus::Saved, "rbbr"));
 }
 
 #[test]
 fn a_save_that_failed_is_tried_again_unasked() {
     let (world, mut tab) = Tab::first();
     world.disk.borrow_mut().is_full = true;
-    assert!(matches!(tab.fills([0, 0], 'k').settle().status(), Status::Failed(_)));
+    assert!(matches!(tab.fills([0, 0], 'k').settle().status(), SaveStatus::Failed(_)));
     world.disk.borrow_mut().is_full = false;
     tab.wake();
-    assert_eq!((tab.settle().status(), Tab::open(&world, 1).shows().as_str()), (Status::Saved, "k..."));
+    assert_eq!((tab.settle().status(), Tab::open(&world, 1).shows().as_str()), (SaveStatus::Saved, "k..."));
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn after_storage_is_wiped_under_two_tabs_the_document_is_stored_again_with_the_w
     second.fills([3, 3], 'b').settle();
     first.fills([2, 2], 'r');
     converge(&mut first, &mut second);
-    assert_eq!((first.status(), Tab::open(&world, 2).shows()), (Status::Saved, first.shows()));
+    assert_eq!((first.status(), Tab::open(&world, 2).shows()), (SaveStatus::Saved, first.shows()));
     assert!(first.shows().ends_with("rb"));
 }
 
@@ -172,10 +173,10 @@ fn work_on_a_document_that_another_tab_deleted_is_kept_as_a_copy() {
         let world = first.connection.world.clone();
         world.run(async |host| library::delete(host, ID).await).unwrap();
         if is_idle {
-            assert_eq!(first.sync().status(), Status::Gone);
-            first.handle(Event::Kept);
+            assert_eq!(first.sync().status(), SaveStatus::Gone);
+            first.handle(ReplicaEvent::Kept);
         }
-        assert_eq!(first.fills([1, 1], 'r').settle().status(), Status::Saved);
+        assert_eq!(first.fills([1, 1], 'r').settle().status(), SaveStatus::Saved);
         let copy = world.run(async |host| library::document(host, first.replica.id()).await).unwrap();
         assert_eq!((crate::tab::shown(&copy).as_str(), world.stored(ID).bytes()), ("kr..", 0));
     }

@@ -54,8 +54,8 @@ fn a_snapshot_does_not_grow_with_each_opening_and_a_tab_whose_run_is_retired_sti
     let (world, mut idle) = Tab::first();
     idle.fills([0, 0], 'k').settle();
     let early = idle.editor.confirmed().counts.clone();
-    for opening in 0..200 {
-        Tab::open(&world, 0).fills([1, 1], ['r', 'b'][opening % 2]).settle();
+    for epoch in 0..200 {
+        Tab::open(&world, 0).fills([1, 1], ['r', 'b'][epoch % 2]).settle();
     }
     let counts = idle.sync().editor.confirmed().counts.clone();
     assert!(counts.runs.len() == 64 && counts.holds_all(&early) && !early.holds_all(&counts));

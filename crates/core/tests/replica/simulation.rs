@@ -5,10 +5,10 @@ use crate::dice::{Dice, assert_sound, for_seeds};
 use crate::host::{Fate, World};
 use crate::tab::{ID, Tab};
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::Budget;
+use pixel_duet_core::edit::HistoryBudget;
 use pixel_duet_core::edit::change::{Change, ChangeId, State};
 use pixel_duet_core::replica::encoding::{decode_change, tiles_named};
-use pixel_duet_core::replica::{Event, Status, load_version, versions};
+use pixel_duet_core::replica::{ReplicaEvent, SaveStatus, load_version, versions};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -27,28 +27,28 @@ pub struct Simulation {
     world: Rc<World>,
     blank: Document,
     earlier: Document,
-    budget: Budget,
-    seats: Vec<Seat>,
+    budget: HistoryBudget,
+    clients: Vec<Seat>,
     acknowledged: Vec<ChangeId>,
 }
 
 impl Simulation {
-    pub fn new(dice: Dice, blank: Document, budget: Budget) -> Self {
+    pub fn new(dice: Dice, blank: Document, budget: HistoryBudget) -> Self {
         let (count, world) = (2 + dice.below(3), World::new(dice));
         let mut simulation = Self {
             world,
             earlier: blank.clone(),
             blank,
             budget,
-            seats: Vec::new(),
+            clients: Vec::new(),
             acknowledged: Vec::new(),
         };
-        simulation.seats = (0..count).map(|index| simulation.seat(index)).collect();
+        simulation.clients = (0..count).map(|index| simulation.client_id(index)).collect();
         simulation
     }
 
-    fn seat(&self, index: usize) -> Seat {
-        let tab = Tab::opening(&self.world, index as u64, &self.blank, self.budget);
+    fn client_id(&self, index: usize) -> Seat {
+        let tab = Tab::epoch(&self.world, index as u64, &self.blank, self.budget);
         Seat { revision: tab.editor.revision(), tab, cut_off: 0, unacknowledged: Vec::new() }
     }
 
@@ -60,8 +60,8 @@ impl Simulation {
         }
         self.heal();
         // A tab that is opened anew may know more of the past than the others, and repair what they could not.
-        for index in (0..self.seats.len()).take_while(|_| self.budget.steps < 1000) {
-            self.seat(index).tab.settle();
+        for index in (0..self.clients.len()).take_while(|_| self.budget.steps < 1000) {
+            self.client_id(index).tab.settle();
         }
         self.heal();
         let (state, log) = self.audit();
@@ -71,8 +71,8 @@ impl Simulation {
 
     fn make_a_move(&mut self, act: &mut impl FnMut(&mut Tab, &Dice, &Document)) {
         let world = Rc::clone(&self.world);
-        let (dice, index) = (&world.dice, world.dice.below(self.seats.len()));
-        let Seat { tab, cut_off, unacknowledged, .. } = &mut self.seats[index];
+        let (dice, index) = (&world.dice, world.dice.below(self.clients.len()));
+        let Seat { tab, cut_off, unacknowledged, .. } = &mut self.clients[index];
         *cut_off = cut_off.saturating_sub(1);
         match dice.below(40) {
             0..14 => {
@@ -95,18 +95,18 @@ impl Simulation {
                     );
                 }
             }
-            30..34 => tab.handle(Event::Poked),
+            30..34 => tab.handle(ReplicaEvent::Poked),
             34 => tab.wake(),
             35 => *cut_off = dice.below(6),
             36 => {
                 tab.replica.gesture_at = dice.one_in(2).then(|| dice.place(tab.document()));
-                tab.handle(Event::Edited);
+                tab.handle(ReplicaEvent::Edited);
             }
             37 => {
                 self.earlier = tab.document().clone();
                 world.now.update(|now| now + dice.below(30) as u64 * 60_000);
             }
-            38 => tab.handle(Event::Left),
+            38 => tab.handle(ReplicaEvent::Left),
             _ => self.crash(index),
         }
         self.observe(index);
@@ -114,28 +114,28 @@ impl Simulation {
 
     /// Some of what it had asked for still happens.
     fn crash(&mut self, index: usize) {
-        let Seat { tab, .. } = &self.seats[index];
+        let Seat { tab, .. } = &self.clients[index];
         for _ in 0..tab.connection.waiting() {
             tab.connection.serve(0, *self.world.dice.pick(&[Fate::Done, Fate::Refused]));
         }
-        let saved_revision = (tab.status() == Status::Saved).then(|| tab.editor.revision());
-        self.seats[index] = self.seat(index);
-        assert!(saved_revision <= Some(self.seats[index].revision), "the revision went back on a reload");
+        let saved_revision = (tab.status() == SaveStatus::Saved).then(|| tab.editor.revision());
+        self.clients[index] = self.client_id(index);
+        assert!(saved_revision <= Some(self.clients[index].revision), "the revision went back on a reload");
     }
 
     fn observe(&mut self, index: usize) {
-        let Seat { tab, unacknowledged, revision, .. } = &mut self.seats[index];
+        let Seat { tab, unacknowledged, revision, .. } = &mut self.clients[index];
         assert_sound(tab.document());
         assert!(std::mem::replace(revision, tab.editor.revision()) <= *revision, "the revision went back");
-        if tab.status() == Status::Saved {
+        if tab.status() == SaveStatus::Saved {
             self.acknowledged.append(unacknowledged);
         }
     }
 
     fn heal(&mut self) {
         for _ in 0..4 {
-            for index in 0..self.seats.len() {
-                let tab = &mut self.seats[index].tab;
+            for index in 0..self.clients.len() {
+                let tab = &mut self.clients[index].tab;
                 tab.replica.gesture_at = None;
                 tab.settle().sync();
                 self.observe(index);
@@ -161,10 +161,10 @@ impl Simulation {
             self.acknowledged.iter().all(|id| counted.contains(id)),
             "an acknowledged change is not in the log"
         );
-        for (index, Seat { tab, unacknowledged, .. }) in self.seats.iter().enumerate() {
-            assert_eq!((tab.status(), unacknowledged.len()), (Status::Saved, 0));
+        for (index, Seat { tab, unacknowledged, .. }) in self.clients.iter().enumerate() {
+            assert_eq!((tab.status(), unacknowledged.len()), (SaveStatus::Saved, 0));
             assert!(tab.editor.state() == state, "replica {index} differs from the log");
-            let mut reopened = self.seat(index).tab;
+            let mut reopened = self.client_id(index).tab;
             reopened.settle();
             assert!(reopened.editor.state() == state, "the stored form differs");
             assert_eq!(reopened.editor.revision(), counted.len() as u64);
@@ -197,7 +197,7 @@ impl Simulation {
 fn replicas_end_equal_and_lose_nothing_that_was_acknowledged() {
     for_seeds(300, |dice| {
         // A short history makes snapshots, forgetting and replicas that fall behind the log common.
-        let budget = Budget { steps: *dice.pick(&[4, 12, 30, 1000]), ..Budget::default() };
+        let budget = HistoryBudget { steps: *dice.pick(&[4, 12, 30, 1000]), ..HistoryBudget::default() };
         Simulation::new(dice, Document::new("Art", [-3, -3, 3, 3].into()), budget).run(
             |tab, dice, earlier| {
                 tab.request(&dice.request(&tab.editor, earlier)).ok();

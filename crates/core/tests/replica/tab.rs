@@ -4,8 +4,12 @@ use crate::dice::{Dice, filling};
 use crate::host::{Connection, Fate, World};
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Document, Place};
-use pixel_duet_core::edit::{Actor, Arrangement, Budget, Command, Editor, Outcome, Request, Session};
-use pixel_duet_core::replica::{Effect, Event, Host, Replica, Status, Task, carry_out, library, load};
+use pixel_duet_core::edit::{
+    Actor, Command, Editor, HistoryBudget, Outcome, Request, Session, StructureEdit,
+};
+use pixel_duet_core::replica::{
+    Host, Replica, ReplicaEffect, ReplicaEvent, SaveStatus, Task, carry_out, library, load,
+};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
@@ -18,21 +22,21 @@ pub struct Tab {
     pub replica: Replica,
     pub editor: Editor,
     pub told: Vec<String>,
-    tasks: Vec<Task<Option<Event>>>,
+    tasks: Vec<Task<Option<ReplicaEvent>>>,
 }
 
 impl Tab {
     pub fn running(world: &Rc<World>, (replica, editor): (Replica, Editor)) -> Self {
         let mut tab =
             Self { connection: Connection::to(world), replica, editor, told: Vec::new(), tasks: Vec::new() };
-        tab.handle(Event::Opened);
+        tab.handle(ReplicaEvent::Opened);
         tab
     }
 
     /// On the stored document, or else on `blank`. Its history has not loaded yet.
-    pub fn opening(world: &Rc<World>, seat: u64, blank: &Document, budget: Budget) -> Self {
+    pub fn epoch(world: &Rc<World>, client_id: u64, blank: &Document, budget: HistoryBudget) -> Self {
         let opened = world.run(async |host| {
-            let author = library::author(host, seat);
+            let author = library::author(host, client_id);
             match load(host, ID).await.unwrap() {
                 Some(loaded) => Replica::stored(ID.into(), loaded, author, budget),
                 None => Replica::unstored(ID.into(), blank.clone(), false, author, budget),
@@ -42,9 +46,13 @@ impl Tab {
     }
 
     /// On one row of four pixels.
-    pub fn open(world: &Rc<World>, seat: u64) -> Self {
-        let mut tab =
-            Self::opening(world, seat, &Document::new("Art", [0, 0, 3, 0].into()), Budget::default());
+    pub fn open(world: &Rc<World>, client_id: u64) -> Self {
+        let mut tab = Self::epoch(
+            world,
+            client_id,
+            &Document::new("Art", [0, 0, 3, 0].into()),
+            HistoryBudget::default(),
+        );
         tab.settle();
         tab
     }
@@ -55,15 +63,15 @@ impl Tab {
         (world, tab)
     }
 
-    pub fn handle(&mut self, event: Event) {
+    pub fn handle(&mut self, event: ReplicaEvent) {
         let mut events = vec![event];
         while let Some(event) = events.pop() {
             self.editor.now = self.connection.now();
             let host: Rc<dyn Host> = self.connection.clone();
             for effect in self.replica.handle(&mut self.editor, event) {
                 match effect {
-                    Effect::Tell(text) => self.told.push(text),
-                    Effect::CannotRecall(error) => self.told.push(error.message),
+                    ReplicaEffect::Tell(text) => self.told.push(text),
+                    ReplicaEffect::CannotRecall(error) => self.told.push(error.message),
                     effect => self.tasks.push(carry_out(&host, self.replica.id(), effect)),
                 }
             }
@@ -71,7 +79,7 @@ impl Tab {
         }
     }
 
-    fn poll(&mut self) -> Vec<Event> {
+    fn poll(&mut self) -> Vec<ReplicaEvent> {
         let mut events = Vec::new();
         self.tasks.retain_mut(|task| match task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(event) => {
@@ -108,24 +116,24 @@ impl Tab {
 
     /// Looks at storage again, as when another tab announces something.
     pub fn sync(&mut self) -> &mut Self {
-        self.handle(Event::Poked);
+        self.handle(ReplicaEvent::Poked);
         self.settle()
     }
 
     pub fn request(&mut self, request: &Request) -> pixel_duet_core::error::Result<Outcome> {
         self.editor.now = self.connection.now();
         let outcome = self.editor.apply(request);
-        self.handle(Event::Edited);
+        self.handle(ReplicaEvent::Edited);
         outcome
     }
 
     /// For what takes a selection.
     pub fn in_session<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
-        let spare = Editor::alone(self.document().clone(), 0, Budget::default());
+        let spare = Editor::alone(self.document().clone(), 0, HistoryBudget::default());
         let mut session = Session::new(std::mem::replace(&mut self.editor, spare));
         let result = work(&mut session);
         self.editor = session.editor;
-        self.handle(Event::Edited);
+        self.handle(ReplicaEvent::Edited);
         result
     }
 
@@ -137,8 +145,8 @@ impl Tab {
     }
 
     #[track_caller]
-    pub fn arranges(&mut self, arrangement: Arrangement) -> &mut Self {
-        self.does(Command::Arrange(arrangement))
+    pub fn arranges(&mut self, structure_edit: StructureEdit) -> &mut Self {
+        self.does(Command::Arrange(structure_edit))
     }
 
     pub fn place(&self, layer: usize, frame: usize) -> Place {
@@ -174,7 +182,7 @@ impl Tab {
         self.editor.document()
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SaveStatus {
         self.replica.status(&self.editor)
     }
 
@@ -191,13 +199,13 @@ pub fn shown(document: &Document) -> String {
     document.frame_ids().map(row).collect::<Vec<String>>().join(" ")
 }
 
-pub fn adding_layer(name: &str) -> Arrangement {
+pub fn adding_layer(name: &str) -> StructureEdit {
     let settings = pixel_duet_core::edit::LayerSettings { name: Some(name.into()), ..Default::default() };
-    Arrangement::AddLayer { settings, content: Default::default(), parent: None, to: usize::MAX }
+    StructureEdit::AddLayer { settings, content: Default::default(), parent: None, to: usize::MAX }
 }
 
-pub fn adding_frame(document: &Document) -> Arrangement {
-    Arrangement::AddFrames {
+pub fn adding_frame(document: &Document) -> StructureEdit {
+    StructureEdit::AddFrames {
         like: vec![document.frames[0].id],
         copy: false,
         count: 1,

@@ -7,7 +7,7 @@ use crate::tab::{Tab, adding_frame};
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Document, Place};
 use pixel_duet_core::edit::change::ChangeId;
-use pixel_duet_core::edit::{Actor, Arrangement, Budget, Command, LayerSettings, Request};
+use pixel_duet_core::edit::{Actor, Command, HistoryBudget, LayerSettings, Request, StructureEdit};
 use pixel_duet_core::geometry::{Point, Rect};
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ enum Deed {
 #[derive(Debug)]
 struct Step {
     id: ChangeId,
-    deed: Deed,
+    operation: Deed,
     stands: bool,
     /// Its layer or frame is there whatever `stands` says, for the sake of later painting.
     is_pinned: bool,
@@ -73,8 +73,8 @@ struct Model {
 impl Model {
     fn picture(&self) -> Picture {
         let (mut picture, mut gone) = (Picture::of(&Document::new("Art", CANVAS)), Vec::new());
-        for Step { deed, stands, is_pinned, .. } in &self.steps {
-            match *deed {
+        for Step { operation, stands, is_pinned, .. } in &self.steps {
+            match *operation {
                 Deed::Fill(place, region, color) if *stands => {
                     picture.pixels.extend(region.points().map(|at| ((place, at), color)))
                 }
@@ -98,11 +98,11 @@ impl Model {
         let before = self.picture();
         let is_drawn_on = |thing: Thing| {
             self.steps[index..].iter().filter(|step| step.stands).any(|step| {
-                matches!(step.deed, Deed::Fill(place, _, color)
+                matches!(step.operation, Deed::Fill(place, _, color)
                     if !color.is_empty() && homes(place).contains(&thing) && before.pixels.keys().any(|(held, _)| *held == place))
             })
         };
-        let is_pinned = match self.steps[index].deed {
+        let is_pinned = match self.steps[index].operation {
             Deed::Add(thing, _) => !stands && is_drawn_on(thing),
             Deed::Remove(thing) => stands && is_drawn_on(thing),
             _ => false,
@@ -110,36 +110,36 @@ impl Model {
         if tab.editor.history().step(self.steps[index].id).is_some() {
             (self.steps[index].stands, self.steps[index].is_pinned) = (stands, is_pinned);
         }
-        if let Deed::Flip(target, to) = self.steps[index].deed {
+        if let Deed::Flip(target, to) = self.steps[index].operation {
             self.flip(target, to == stands, tab);
         }
     }
 
-    fn walk(&mut self, tab: &mut Tab, seat: usize, redoes: bool, count: usize) {
-        for stack in [&mut self.undo[seat], &mut self.redo[seat]] {
+    fn history_move(&mut self, tab: &mut Tab, client_id: usize, redoes: bool, count: usize) {
+        for stack in [&mut self.undo[client_id], &mut self.redo[client_id]] {
             stack.retain(|index| tab.editor.history().step(self.steps[*index].id).is_some());
         }
-        for _ in 0..count.min(if redoes { self.redo[seat].len() } else { self.undo[seat].len() }) {
+        for _ in 0..count.min(if redoes { self.redo[client_id].len() } else { self.undo[client_id].len() }) {
             let (from, to) =
                 if redoes { (&mut self.redo, &mut self.undo) } else { (&mut self.undo, &mut self.redo) };
-            let index = from[seat].pop().unwrap();
-            to[seat].push(index);
+            let index = from[client_id].pop().unwrap();
+            to[client_id].push(index);
             self.flip(index, redoes, tab);
         }
         tab.does(if redoes { Command::Redo(count) } else { Command::Undo(count) });
     }
 
-    fn step(&mut self, tab: &mut Tab, seat: usize, dice: &Dice) {
+    fn step(&mut self, tab: &mut Tab, client_id: usize, dice: &Dice) {
         let before = tab.document().clone();
         let (place, region, color, number) =
             (dice.place(&before), dice.region(), *dice.pick(&COLORS), 1 + dice.below(200) as u16);
         let ([layer, frame], target) = (homes(place), dice.below(self.steps.len() + 1));
         let known = self.steps.get(target).filter(|step| tab.editor.history().step(step.id).is_some());
         let opacity = LayerSettings { opacity: Some(number as u8), ..LayerSettings::default() };
-        let arranging = |arrangement, deed| (Command::Arrange(arrangement), deed);
-        let (command, mut deed) = match (dice.below(16), known) {
+        let arranging = |structure_edit, operation| (Command::Arrange(structure_edit), operation);
+        let (command, mut operation) = match (dice.below(16), known) {
             (0, _) => arranging(
-                Arrangement::AddLayer {
+                StructureEdit::AddLayer {
                     settings: opacity,
                     content: Default::default(),
                     parent: None,
@@ -150,14 +150,14 @@ impl Model {
             (1, _) => arranging(adding_frame(&before), Deed::Add(frame, 0)),
             // The first of each stays, so that no removal is ever skipped.
             (2, _) if place.layer.0 != 1 => {
-                arranging(Arrangement::RemoveLayer(place.layer), Deed::Remove(layer))
+                arranging(StructureEdit::RemoveLayer(place.layer), Deed::Remove(layer))
             }
             (3, _) if place.frame.0 != 1 => {
-                arranging(Arrangement::RemoveFrames(vec![place.frame]), Deed::Remove(frame))
+                arranging(StructureEdit::RemoveFrames(vec![place.frame]), Deed::Remove(frame))
             }
-            (4, _) => arranging(Arrangement::SetLayer(place.layer, opacity), Deed::Set(layer, number)),
+            (4, _) => arranging(StructureEdit::SetLayer(place.layer, opacity), Deed::Set(layer, number)),
             (5, _) => {
-                arranging(Arrangement::SetDuration(vec![place.frame], number), Deed::Set(frame, number))
+                arranging(StructureEdit::SetDuration(vec![place.frame], number), Deed::Set(frame, number))
             }
             (6..10, Some(step)) => {
                 let (id, stands) = (step.id, step.stands);
@@ -174,20 +174,20 @@ impl Model {
             .unwrap()
             .is_change
         {
-            if let Deed::Add(..) = deed {
+            if let Deed::Add(..) = operation {
                 let old = Picture::of(&before).things;
                 let (thing, number) = Picture::of(tab.document())
                     .things
                     .into_iter()
                     .find(|(thing, _)| !old.contains_key(thing))
                     .unwrap();
-                deed = Deed::Add(thing, number);
+                operation = Deed::Add(thing, number);
             }
-            self.redo[seat].clear();
-            self.undo[seat].push(self.steps.len());
+            self.redo[client_id].clear();
+            self.undo[client_id].push(self.steps.len());
             self.steps.push(Step {
                 id: tab.editor.unsaved().next_back().unwrap().id,
-                deed,
+                operation,
                 stands: true,
                 is_pinned: false,
             });
@@ -198,19 +198,20 @@ impl Model {
 #[test]
 fn the_picture_is_always_that_of_the_steps_that_stand() {
     for_seeds(200, |dice| {
-        let budget = Budget { steps: *dice.pick(&[8, 1000]), ..Budget::default() };
+        let budget = HistoryBudget { steps: *dice.pick(&[8, 1000]), ..HistoryBudget::default() };
         let (world, blank, mut model) = (World::new(dice), Document::new("Art", CANVAS), Model::default());
-        let (dice, open) = (&world.dice, |seat: usize| Tab::opening(&world, seat as u64, &blank, budget));
+        let (dice, open) =
+            (&world.dice, |client_id: usize| Tab::epoch(&world, client_id as u64, &blank, budget));
         let mut tabs = [0, 1].map(open);
         for turn in 0..60 {
-            let seat = usize::from(dice.one_in(3));
+            let client_id = usize::from(dice.one_in(3));
             if dice.one_in(15) {
-                tabs[seat] = open(seat);
+                tabs[client_id] = open(client_id);
             }
-            let tab = tabs[seat].sync();
+            let tab = tabs[client_id].sync();
             match dice.below(6) {
-                0 => model.walk(tab, seat, dice.one_in(2), 1 + dice.below(3)),
-                _ => model.step(tab, seat, dice),
+                0 => model.history_move(tab, client_id, dice.one_in(2), 1 + dice.below(3)),
+                _ => model.step(tab, client_id, dice),
             }
             assert_eq!(
                 Picture::of(tab.settle().document()),
@@ -248,8 +249,8 @@ fn a_removed_layer_returns_with_its_art_in_its_place_whatever_followed() {
     let (_, mut tab) = Tab::first();
     tab.fills([0, 1], 'r').arranges(crate::tab::adding_layer("Top")).fills([1, 1], 'b');
     let bottom = tab.place(0, 0).layer;
-    tab.arranges(Arrangement::RemoveLayer(bottom))
+    tab.arranges(StructureEdit::RemoveLayer(bottom))
         .fills([3, 3], 'k')
-        .arranges(Arrangement::Rename("Later".into()));
+        .arranges(StructureEdit::Rename("Later".into()));
     assert_eq!((tab.reverts(3).shows().as_str(), tab.place(0, 0).layer), ("rb.k", bottom));
 }

@@ -2,9 +2,9 @@
 
 use crate::host::World;
 use crate::tab::{ID, Tab, adding_frame, adding_layer, shown};
-use pixel_duet_core::edit::{Arrangement, Command};
+use pixel_duet_core::edit::{Command, StructureEdit};
 use pixel_duet_core::error::Code;
-use pixel_duet_core::replica::{Amendment, amend, load_version, versions};
+use pixel_duet_core::replica::{HeadUpdate, load_version, update_head, versions};
 use std::rc::Rc;
 
 const MINUTE: u64 = 60_000;
@@ -26,8 +26,8 @@ fn kept(world: &Rc<World>) -> Vec<String> {
 
 fn save(world: &Rc<World>, tab: &Tab, name: &str) -> pixel_duet_core::error::Result<()> {
     let version =
-        Amendment::AddVersion { name: name.into(), document: tab.document().clone(), is_automatic: false };
-    world.run(async |host| amend(host, ID, &version).await)
+        HeadUpdate::AddVersion { name: name.into(), document: tab.document().clone(), is_automatic: false };
+    world.run(async |host| update_head(host, ID, &version).await)
 }
 
 #[test]
@@ -36,8 +36,8 @@ fn restoring_a_version_is_one_step_that_gives_exactly_that_document() {
     tab.fills([0, 1], 'r').arranges(adding_layer("Top")).fills([3, 3], 'b').settle();
     save(&world, &tab, "Sketch").unwrap();
     let (saved, top) = (tab.document().clone(), tab.place(1, 0).layer);
-    tab.fills([2, 2], 'k').arranges(Arrangement::RemoveLayer(top)).arranges(adding_frame(&saved));
-    let before = tab.arranges(Arrangement::Resize([0, 0, 0, 0].into())).document().clone();
+    tab.fills([2, 2], 'k').arranges(StructureEdit::RemoveLayer(top)).arranges(adding_frame(&saved));
+    let before = tab.arranges(StructureEdit::Resize([0, 0, 0, 0].into())).document().clone();
     let version =
         world.run(async |host| load_version(host, ID, versions(host, ID).await?[0].id).await).unwrap();
     assert!(*tab.does(Command::Restore(version)).document() == saved);
@@ -75,7 +75,8 @@ fn automatic_versions_are_thinned_and_named_ones_never() {
     tab.fills([0, 0], 'k').agent_fills([1, 1], 'k').settle();
     world
         .run(async |host| {
-            amend(host, ID, &Amendment::NameVersion(versions(host, ID).await?[0].id, "Mine".into())).await
+            update_head(host, ID, &HeadUpdate::NameVersion(versions(host, ID).await?[0].id, "Mine".into()))
+                .await
         })
         .unwrap();
     for key in "rb".repeat(100).chars() {
@@ -97,7 +98,7 @@ fn a_blank_name_and_a_version_too_many_are_refused_and_a_deleted_one_frees_its_r
     assert_eq!(results[99..], [Ok(()), Err(Code::LimitExceeded)]);
     world.run(async |host| {
         for version in versions(host, ID).await.unwrap() {
-            amend(host, ID, &Amendment::DeleteVersion(version.id)).await.unwrap();
+            update_head(host, ID, &HeadUpdate::DeleteVersion(version.id)).await.unwrap();
         }
     });
     assert_eq!(world.stored(ID).records, records);

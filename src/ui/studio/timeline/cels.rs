@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use pixel_duet_core::document::{Document, LayerId, Place};
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::error::plain;
-use pixel_duet_core::gesture::Device;
+use pixel_duet_core::gesture::PointerKind;
 use std::fmt::Write;
 use std::ops::Range;
 use web_sys::{Element, MouseEvent, PointerEvent};
@@ -18,7 +18,7 @@ use web_sys::{Element, MouseEvent, PointerEvent};
 const ROW: usize = 20;
 
 #[derive(Clone, Copy)]
-pub struct Rows {
+pub struct TimelineRows {
     app: App,
     /// Top first.
     layers: Memo<Vec<LayerId>>,
@@ -30,15 +30,15 @@ pub struct Rows {
 
 /// SVG paths.
 #[derive(Clone, Default, PartialEq)]
-struct Marks {
+struct CelMarkers {
     empty: String,
     painted: String,
     of_groups: String,
     links: String,
 }
 
-fn marks(document: &Document, layers: &[LayerId], rows: Range<usize>, columns: Range<usize>) -> Marks {
-    let mut marks = Marks::default();
+fn marks(document: &Document, layers: &[LayerId], rows: Range<usize>, columns: Range<usize>) -> CelMarkers {
+    let mut marks = CelMarkers::default();
     for (row, layer) in layers.iter().enumerate().take(rows.end).skip(rows.start) {
         let inside = &document.layers[document.subtree(*layer).unwrap_or_default()];
         let home = |column: usize| {
@@ -67,7 +67,7 @@ fn marks(document: &Document, layers: &[LayerId], rows: Range<usize>, columns: R
     marks
 }
 
-impl Rows {
+impl TimelineRows {
     pub fn new(app: App, strip: NodeRef<Div>, scrolled: RwSignal<usize>, height: RwSignal<usize>) -> Self {
         let layers =
             Memo::new(move |_| Vec::from_iter(app.structure.get().listed(None).iter().map(|layer| layer.id)));
@@ -134,10 +134,10 @@ impl Rows {
     }
 
     fn go(self, column: Option<usize>, layer: Option<LayerId>, extends: bool) {
-        self.app.perform(move |desk| {
+        self.app.perform(move |ui| {
             let frame =
-                column.map(|column| desk.document().frames[column.min(desk.document().frames.len() - 1)].id);
-            if extends { desk.extend_to(frame, layer) } else { desk.go_to(frame, layer) }
+                column.map(|column| ui.document().frames[column.min(ui.document().frames.len() - 1)].id);
+            if extends { ui.extend_to(frame, layer) } else { ui.go_to(frame, layer) }
         });
     }
 
@@ -172,7 +172,7 @@ impl Rows {
         // A finger scrolls, so only its tap chooses.
         let by_touch = StoredValue::new(false);
         let press = move |event: PointerEvent| {
-            by_touch.set_value(device_of(&event) == Device::Touch);
+            by_touch.set_value(device_of(&event) == PointerKind::Touch);
             if !by_touch.get_value() && event.button() == 0 {
                 let _ = event_target::<Element>(&event).set_pointer_capture(event.pointer_id());
                 self.go_under(&event, event.shift_key());

@@ -6,7 +6,7 @@ mod preview;
 use preview::preview;
 
 use super::bars::{buttons, menu_button};
-use super::{App, company};
+use super::{App, peers};
 use crate::platform::browser::{after, listen, watch_size};
 use crate::store::put;
 use crate::ui::widgets::{
@@ -15,7 +15,7 @@ use crate::ui::widgets::{
 use leptos::html::Div;
 use leptos::prelude::*;
 use pixel_duet_core::document::{FrameId, Tag};
-use pixel_duet_core::edit::{Arrangement, Dialog, Menu};
+use pixel_duet_core::edit::{Dialog, Menu, StructureEdit};
 use pixel_duet_core::error::plain;
 use pixel_duet_core::geometry::Rect;
 use pixel_duet_core::gesture::actions::Bar;
@@ -37,9 +37,7 @@ pub fn timeline(app: App) -> AnyView {
     let duration =
         move || app.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration.into());
     let set_duration = move |duration: i32| {
-        app.perform(move |desk| {
-            desk.arrange(Arrangement::SetDuration(desk.frames_in_range(), duration as u16))
-        })
+        app.perform(move |ui| ui.arrange(StructureEdit::SetDuration(ui.frames_in_range(), duration as u16)))
     };
     let mut controls = buttons(app, Bar::Frames);
     controls.push(menu_button(app, Menu::Range, "", icondata_lu::LuEllipsisVertical, false));
@@ -57,21 +55,21 @@ pub fn timeline(app: App) -> AnyView {
 }
 
 fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
-    let (holder, in_sight) = (NodeRef::<Div>::new(), RwSignal::new(0..1));
+    let (input_owner, in_sight) = (NodeRef::<Div>::new(), RwSignal::new(0..1));
     let (scrolled, height) = (RwSignal::new(0), RwSignal::new(0));
     let measure = move || {
-        if let Some(holder) = holder.get_untracked() {
-            put(scrolled, holder.scroll_top().max(0) as usize);
-            put(height, holder.client_height() as usize);
-            let first = holder.scroll_left().max(0) as usize / PITCH;
-            put(in_sight, first.saturating_sub(2)..first + holder.client_width() as usize / PITCH + 3);
+        if let Some(input_owner) = input_owner.get_untracked() {
+            put(scrolled, input_owner.scroll_top().max(0) as usize);
+            put(height, input_owner.client_height() as usize);
+            let first = input_owner.scroll_left().max(0) as usize / PITCH;
+            put(in_sight, first.saturating_sub(2)..first + input_owner.client_width() as usize / PITCH + 3);
         }
     };
     Effect::new(move |_| {
-        let holder = holder.get()?;
-        watch_size(&holder, measure);
-        let strip = holder.clone();
-        listen(&holder, "wheel", move |event: web_sys::WheelEvent| {
+        let input_owner = input_owner.get()?;
+        watch_size(&input_owner, measure);
+        let strip = input_owner.clone();
+        listen(&input_owner, "wheel", move |event: web_sys::WheelEvent| {
             // Over rows that do not all fit, the wheel scrolls them.
             let is_for_rows = strip.scroll_height() > strip.client_height()
                 && closest(&event_target(&event), ".heads").is_none();
@@ -85,18 +83,18 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
                 strip.set_scroll_left(strip.scroll_left() + (event.delta_y() * unit) as i32);
             }
         });
-        hold_still(&holder, Axis::Across, ".frame", || app.others_changed_last())
+        hold_still(&input_owner, Axis::Across, ".frame", || app.others_changed_last())
     });
     Effect::new(move |_| {
         app.sheet.track();
-        let (holder, left) = (holder.get()?, (current.get() * PITCH) as i32);
-        if app.others_changed_last() && holder.matches(":hover").unwrap_or(false) {
+        let (input_owner, left) = (input_owner.get()?, (current.get() * PITCH) as i32);
+        if app.others_changed_last() && input_owner.matches(":hover").unwrap_or(false) {
             return None;
         }
         // After the strip has grown to hold a frame that was just added.
         after(0, move || {
-            holder.set_scroll_left(
-                holder.scroll_left().max(left + PITCH as i32 - holder.client_width()).min(left),
+            input_owner.set_scroll_left(
+                input_owner.scroll_left().max(left + PITCH as i32 - input_owner.client_width()).min(left),
             )
         });
         Some(())
@@ -126,11 +124,11 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
             .map(|(tag, lane)| label(app, tag, lane))
             .collect_view()
     };
-    let rows = cels::Rows::new(app, holder, scrolled, height);
+    let rows = cels::TimelineRows::new(app, input_owner, scrolled, height);
     view! {
         <div class="grid" style=("--lanes", move || (lanes.get().into_iter().max().unwrap_or(0) + 1).to_string())>
             {rows.names()}
-            <div class="strip scrolls" node_ref=holder on:scroll=move |_| measure()>
+            <div class="strip scrolls" node_ref=input_owner on:scroll=move |_| measure()>
                 <div class="track" style:width=move || format!("{}px", app.structure.get().frames.len() * PITCH)>
                     <div class="heads">{tags}{frames}</div>
                     {rows.cels(in_sight)}
@@ -149,9 +147,9 @@ fn label(app: App, tag: &Tag, lane: usize) -> AnyView {
     let words = format!("{}{}{repeats}", plain(&tag.name), ["", " ←", " ⇄", " ⇆"][tag.direction as usize]);
     let ends = [tag.last, tag.first];
     let choose = move |_| {
-        app.perform(move |desk| {
-            let [last, first] = ends.map(|index| desk.document().frames.get(index).map(|frame| frame.id));
-            desk.go_to(last, None).and_then(|()| desk.extend_to(first, None))
+        app.perform(move |ui| {
+            let [last, first] = ends.map(|index| ui.document().frames.get(index).map(|frame| frame.id));
+            ui.go_to(last, None).and_then(|()| ui.extend_to(first, None))
         })
     };
     view! {
@@ -187,18 +185,18 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
             on:click=move |event| {
                 release_focus(&event);
                 let extends = event.shift_key();
-                app.perform(move |desk| if extends { desk.extend_to(Some(id), None) } else { desk.go_to(Some(id), None) });
+                app.perform(move |ui| if extends { ui.extend_to(Some(id), None) } else { ui.go_to(Some(id), None) });
             }
         >
             {thumbnail}
             <small>{move || index.get() + 1}</small>
-            {company::marks(app, move |place| place.frame == id)}
+            {peers::marks(app, move |place| place.frame == id)}
         </button>
     };
     let moved = move |to| {
-        app.perform(move |desk| {
-            let range = Some(desk.frames_in_range()).filter(|range| range.contains(&id));
-            desk.arrange(Arrangement::MoveFrames(range.unwrap_or(vec![id]), to))
+        app.perform(move |ui| {
+            let range = Some(ui.frames_in_range()).filter(|range| range.contains(&id));
+            ui.arrange(StructureEdit::MoveFrames(range.unwrap_or(vec![id]), to))
         })
     };
     let item = reorderable("frame", move || index.get(), moved, vec![button.into_any()]);

@@ -2,7 +2,7 @@
 
 use super::encoding::{Pixel, canvas_rect, cleared_runs, encode, hex, wire_bounds};
 use super::{Generator, Turn};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::{Input, expected, whole};
 use crate::agent::{Definition, Fields};
 use crate::color::census;
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 const DEFAULT_PAGE: usize = 128;
 const MAX_PAGE: usize = 256;
-const REGION: Kind = Kind::Schema(
+const REGION: FieldKind = FieldKind::Schema(
     r#"{"type":"object","properties":{"xMin":{"type":"integer"},"yMin":{"type":"integer"},
     "xMax":{"type":"integer"},"yMax":{"type":"integer"}},"required":["xMin","yMin","xMax","yMax"]}"#,
 );
@@ -23,12 +23,16 @@ pub const DEFINITION: Definition = Definition {
     description: "Start here: gives the revision, the canvas bounds and what is drawn. Needs no session. (0,0) is the \
         middle and y grows UP. A page of pixels is valid generate_pixels input.",
     fields: &[
-        field("includePixels", Kind::Flag, "add a page of pixels, top row first"),
-        field("includePalette", Kind::Flag, "add colour counts; not with cursor or sinceRevision"),
+        field("includePixels", FieldKind::Flag, "add a page of pixels, top row first"),
+        field("includePalette", FieldKind::Flag, "add colour counts; not with cursor or sinceRevision"),
         field("region", REGION, ""),
-        field("sinceRevision", Kind::Integer, "only the net difference from this revision; not with region"),
-        field("limit", Kind::Integer, "pixels a page: 128, at most 256"),
-        field("cursor", Kind::Text, "nextCursor, with the same region or sinceRevision"),
+        field(
+            "sinceRevision",
+            FieldKind::Integer,
+            "only the net difference from this revision; not with region",
+        ),
+        field("limit", FieldKind::Integer, "pixels a page: 128, at most 256"),
+        field("cursor", FieldKind::Text, "nextCursor, with the same region or sinceRevision"),
     ],
     required: &[],
     read_only: true,

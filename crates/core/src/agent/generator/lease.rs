@@ -1,7 +1,7 @@
 //! The edit lease, and `manage_edit_session`.
 
 use super::Generator;
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::error::{Code, Error, Result};
@@ -17,14 +17,14 @@ const PERSONS_TURN_MS: u64 = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Holder {
+pub enum LeaseHolder {
     Agent,
     Person,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lease {
-    pub holder: Holder,
+    pub holder: LeaseHolder,
     pub token: String,
     /// Milliseconds since 1970.
     pub expires_at: u64,
@@ -50,7 +50,7 @@ impl Turn {
     pub fn ensure_free_for(&self, token: &str) -> Result<()> {
         match self.held().filter(|lease| lease.token != token) {
             None => Ok(()),
-            Some(Lease { holder: Holder::Person, .. }) => {
+            Some(Lease { holder: LeaseHolder::Person, .. }) => {
                 Err(error!(Locked, "The person is drawing. Try again in a moment."))
             }
             Some(lease) => Err(error!(
@@ -62,10 +62,11 @@ impl Turn {
     }
 
     /// Acquires or renews, and returns when the lease ends.
-    pub fn hold(&mut self, holder: Holder, token: &str) -> Result<u64> {
+    pub fn hold(&mut self, holder: LeaseHolder, token: &str) -> Result<u64> {
         self.ensure_free_for(token)?;
-        let expires_at = self.now + if holder == Holder::Agent { AGENT_LEASE_MS } else { STROKE_LEASE_MS };
-        if holder == Holder::Person && self.persons_until > self.now {
+        let expires_at =
+            self.now + if holder == LeaseHolder::Agent { AGENT_LEASE_MS } else { STROKE_LEASE_MS };
+        if holder == LeaseHolder::Person && self.persons_until > self.now {
             self.persons_until = self.now + PERSONS_TURN_MS;
         }
         self.lease = Some(Lease { holder, token: token.into(), expires_at });
@@ -79,7 +80,7 @@ impl Turn {
     /// The person ends an agent's lease early. It stays on record, so the agent learns that it expired.
     pub fn take_over(&mut self) {
         self.persons_until = self.now + PERSONS_TURN_MS;
-        if let Some(lease) = self.lease.as_mut().filter(|lease| lease.holder == Holder::Agent) {
+        if let Some(lease) = self.lease.as_mut().filter(|lease| lease.holder == LeaseHolder::Agent) {
             lease.expires_at = lease.expires_at.min(self.now);
         }
     }
@@ -124,9 +125,9 @@ pub const DEFINITION: Definition = Definition {
         sessionToken, carrying each result's revision forward; check a region; release, after a failure too. A \
         session lasts five minutes from acquire or refresh.",
     fields: &[
-        field("action", Kind::Choice(&["acquire", "refresh", "release"]), ""),
-        field("expectedRevision", Kind::Integer, "for acquire"),
-        field("sessionToken", Kind::Text, "for refresh and release"),
+        field("action", FieldKind::Choice(&["acquire", "refresh", "release"]), ""),
+        field("expectedRevision", FieldKind::Integer, "for acquire"),
+        field("sessionToken", FieldKind::Text, "for refresh and release"),
     ],
     required: &["action"],
     read_only: false,
@@ -163,7 +164,7 @@ pub fn run(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<
     if action == "release" {
         turn.release(&token);
     } else {
-        fields.always("sessionToken", &token).always("expiresAt", turn.hold(Holder::Agent, &token)?);
+        fields.always("sessionToken", &token).always("expiresAt", turn.hold(LeaseHolder::Agent, &token)?);
     }
     Ok(fields)
 }

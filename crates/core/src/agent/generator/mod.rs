@@ -5,11 +5,11 @@ mod inspect;
 mod lease;
 mod mutate;
 
-pub use lease::{Holder, Lease, STROKE_LEASE_MS, Turn};
+pub use lease::{Lease, LeaseHolder, STROKE_LEASE_MS, Turn};
 
 use super::{Definition, Fields};
 use crate::document::{Cel, Document, Place};
-use crate::edit::{Actor, Budget, Command, Editor, Mark, Request, Stencil};
+use crate::edit::{Actor, Command, Editor, HistoryBudget, PaintOp, Request, Stencil};
 use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
@@ -21,9 +21,9 @@ pub const MAX_SIZE: i32 = 111;
 pub const MAX_PIXELS: usize = 4096;
 const JOURNAL_LENGTH: usize = 64;
 
-type Run = fn(&mut Generator, &mut Turn, &Value) -> Result<Fields>;
+type GeneratorTool = fn(&mut Generator, &mut Turn, &Value) -> Result<Fields>;
 
-pub const TOOLS: [(&Definition, Run); 6] = [
+pub const TOOLS: [(&Definition, GeneratorTool); 6] = [
     (&inspect::DEFINITION, inspect::run),
     (&lease::DEFINITION, lease::run),
     (&mutate::GENERATE, mutate::generate),
@@ -53,7 +53,11 @@ impl Default for Generator {
 impl Generator {
     pub fn new(document: Document, revision: u64, snapshot: Option<Document>) -> Self {
         Self {
-            editor: Editor::alone(document, revision, Budget { steps: JOURNAL_LENGTH, bytes: usize::MAX }),
+            editor: Editor::alone(
+                document,
+                revision,
+                HistoryBudget { steps: JOURNAL_LENGTH, bytes: usize::MAX },
+            ),
             snapshot,
             is_paused: false,
         }
@@ -79,7 +83,7 @@ impl Generator {
         }
     }
 
-    pub fn marks(&self, marks: Vec<Mark>) -> Command {
+    pub fn marks(&self, marks: Vec<PaintOp>) -> Command {
         Command::paint(&[self.place()], marks, Stencil::default())
     }
 

@@ -3,25 +3,25 @@
 use super::encoding::{canvas_point, decode, each};
 use super::lease::ensure_current;
 use super::{Generator, MAX_SIZE, Turn, centred};
-use crate::agent::definition::{Field, Kind, field};
+use crate::agent::definition::{Field, FieldKind, field};
 use crate::agent::input::{Input, needed, wholes};
 use crate::agent::{Definition, Fields};
-use crate::edit::{Actor, Arrangement, Clip, Command, Mark};
+use crate::edit::{Actor, Clip, Command, PaintOp, StructureEdit};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::Mask;
 use serde_json::Value;
 
-const TOKEN: Field = field("sessionToken", Kind::Text, "from manage_edit_session");
-const REVISION: Field = field("expectedRevision", Kind::Integer, "the latest result's revision");
-const INTEGER_LISTS: Kind =
-    Kind::Schema(r#"{"type":"array","items":{"type":"array","items":{"type":"integer"}}}"#);
-const GROUPS: Kind = Kind::Schema(
+const TOKEN: Field = field("sessionToken", FieldKind::Text, "from manage_edit_session");
+const REVISION: Field = field("expectedRevision", FieldKind::Integer, "the latest result's revision");
+const INTEGER_LISTS: FieldKind =
+    FieldKind::Schema(r#"{"type":"array","items":{"type":"array","items":{"type":"integer"}}}"#);
+const GROUPS: FieldKind = FieldKind::Schema(
     r#"{"type":"array","items":{"type":"object","properties":{"color":{"type":"string"},
     "coordinates":{"type":"array","items":{"type":"array","items":{"type":"integer"}}}},"required":["color","coordinates"]}}"#,
 );
 /// An indexed row mixes numbers and a list, which no single `type` can say.
-const MIXED_LISTS: Kind = Kind::Schema(r#"{"type":"array","items":{"type":"array","items":{}}}"#);
+const MIXED_LISTS: FieldKind = FieldKind::Schema(r#"{"type":"array","items":{"type":"array","items":{}}}"#);
 
 const fn mutation(name: &'static str, description: &'static str, fields: &'static [Field]) -> Definition {
     Definition {
@@ -43,7 +43,7 @@ pub const GENERATE: Definition = mutation(
         TOKEN,
         REVISION,
         field("groups", GROUPS, "[{color:\"#F00\",coordinates:[[x,y]]}]"),
-        field("runPalette", Kind::Texts, "#RGB or #RRGGBB colours"),
+        field("runPalette", FieldKind::Texts, "#RGB or #RRGGBB colours"),
         field("runs", INTEGER_LISTS, "[[y,xStart,xEnd,i]]"),
         field("indexedRows", MIXED_LISTS, "[[y,xStart,[i,i,i]]]"),
         field("rectangles", INTEGER_LISTS, "[[xMin,yMin,xMax,yMax,i]]"),
@@ -53,7 +53,7 @@ pub const GENERATE: Definition = mutation(
 pub const CLEAR: Definition = mutation(
     "clear_pixels",
     "Clear some pixels, or all; needs a session.",
-    &[TOKEN, REVISION, field("coordinates", INTEGER_LISTS, "[[x,y]]"), field("all", Kind::Flag, "")],
+    &[TOKEN, REVISION, field("coordinates", INTEGER_LISTS, "[[x,y]]"), field("all", FieldKind::Flag, "")],
 );
 
 pub const GROW: Definition = Definition {
@@ -61,7 +61,7 @@ pub const GROW: Definition = Definition {
     ..mutation(
         "increase_canvas_size",
         "Grow the square canvas about its middle; no pixel moves. Needs a session.",
-        &[TOKEN, REVISION, field("size", Kind::Integer, "odd, larger than now, at most 111")],
+        &[TOKEN, REVISION, field("size", FieldKind::Integer, "odd, larger than now, at most 111")],
     )
 };
 
@@ -129,7 +129,7 @@ pub fn clear(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Resul
     })?;
     change(
         generator,
-        generator.marks(vec![if all { Mark::Clear } else { Mark::erase(Mask::of_points(points)) }]),
+        generator.marks(vec![if all { PaintOp::Clear } else { PaintOp::erase(Mask::of_points(points)) }]),
     )
 }
 
@@ -144,7 +144,7 @@ pub fn grow(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result
         InvalidInput,
         "size: give an odd number above the present {now}, at most {MAX_SIZE}."
     );
-    change(generator, Command::Arrange(Arrangement::Resize(centred(size))))
+    change(generator, Command::Arrange(StructureEdit::Resize(centred(size))))
 }
 
 pub fn undo(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<Fields> {

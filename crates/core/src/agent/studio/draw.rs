@@ -1,14 +1,14 @@
 //! `draw_pixel_art`
 
-use super::ops::{self, Op};
-use super::stamps::{self, Body};
+use super::ops::{self, DrawOp};
+use super::stamps::{self, PlacedRows};
 use super::{Answer, Call, EXPECTED_REVISION, add_clipping, pixel_count, request, rows, target};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
 use crate::document::Place;
 use crate::edit::Session;
-use crate::edit::{Command, Mark, Mirror, Paint, Pass, Sample, Stencil, Tally};
+use crate::edit::{Command, Mirror, Paint, PaintOp, Pass, PatchStats, SampleSource, Stencil};
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
 use crate::{ensure, error};
@@ -24,23 +24,23 @@ pub const DEFINITION: Definition = Definition {
         recolor A B [A B..]; outline [region] (paints just outside its art); text x y \"HI\" [scale] [center] (6x7 cells); \
         fill x0 y0 x1 y1 checker|dither|gradient A B; only C|painted|all (masks later ops)",
     fields: &[
-        field("origin", Kind::Integers, "[x,y] top-left of rows"),
-        field("palette", Kind::Object, "{\"k\":\"#222\"}; keys persist per document"),
-        field("tiles", Kind::Object, "{\"g\":1}: rows and ops place tiles by cell"),
-        field("at", Kind::Objects, "stamp rows at each {frame,layer,origin,flip}"),
-        field("rows", Kind::Texts, "a key per pixel; . keeps, - erases"),
-        field("format", Kind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
-        field("replace", Kind::Flag, "makes . erase"),
-        field("ops", Kind::Text, "read_canvas help adds shade, shadow, bevel, font"),
-        field("sample", Kind::Text, "layer that bucket, outline, only see; * is all"),
-        field("mirror", Kind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
-        field("axis", Kind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
-        field("within", Kind::Integers, "clip region"),
-        field("wrap", Kind::Flag, ""),
-        field("layer", Kind::Text, "name or *; default current"),
-        field("frame", Kind::Text, "1, 2,4-6, tag or all, in any tool"),
-        field("dryRun", Kind::Flag, ""),
-        field(EXPECTED_REVISION.name, Kind::Integer, "fail if others drew since"),
+        field("origin", FieldKind::Integers, "[x,y] top-left of rows"),
+        field("palette", FieldKind::Object, "{\"k\":\"#222\"}; keys persist per document"),
+        field("tiles", FieldKind::Object, "{\"g\":1}: rows and ops place tiles by cell"),
+        field("at", FieldKind::Objects, "stamp rows at each {frame,layer,origin,flip}"),
+        field("rows", FieldKind::Texts, "a key per pixel; . keeps, - erases"),
+        field("format", FieldKind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
+        field("replace", FieldKind::Flag, "makes . erase"),
+        field("ops", FieldKind::Text, "read_canvas help adds shade, shadow, bevel, font"),
+        field("sample", FieldKind::Text, "layer that bucket, outline, only see; * is all"),
+        field("mirror", FieldKind::Choice(&["left-right", "top-bottom", "both"]), "send one half"),
+        field("axis", FieldKind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
+        field("within", FieldKind::Integers, "clip region"),
+        field("wrap", FieldKind::Flag, ""),
+        field("layer", FieldKind::Text, "name or *; default current"),
+        field("frame", FieldKind::Text, "1, 2,4-6, tag or all, in any tool"),
+        field("dryRun", FieldKind::Flag, ""),
+        field(EXPECTED_REVISION.name, FieldKind::Integer, "fail if others drew since"),
     ],
     required: &[],
     read_only: false,
@@ -85,7 +85,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let body = body(input, &palette, run_length, &mut warnings)?;
     let ops = ops::parse(&input.lines("ops")?.unwrap_or_default(), &palette)?;
     let (op_marks, labels): (Vec<_>, Vec<_>) =
-        ops.into_iter().map(|Op { mark, label }| (mark, label)).unzip();
+        ops.into_iter().map(|DrawOp { mark, label }| (mark, label)).unzip();
     let (at, dry_run) =
         (input.items("at", "{frame,layer,origin,flip}", stamps::MAX_STAMPS)?, input.flag("dryRun")?);
 
@@ -95,12 +95,12 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let (places, mut marks): (BTreeSet<_>, _) = match (at, &body) {
         (None, body) => (
             target::places(call.session, input)?.into_iter().collect(),
-            body.iter().flat_map(Body::marks).collect(),
+            body.iter().flat_map(PlacedRows::marks).collect(),
         ),
         (Some(at), Some(body)) => {
             passes = stamps::passes(call.session, input, at, body, stencil.mirror)?;
             // The report counts marks by position in every pass, so the ops must come after the stamps' one.
-            (passes.iter().map(|pass| pass.place).collect(), vec![Mark::erase(Mask::default())])
+            (passes.iter().map(|pass| pass.place).collect(), vec![PaintOp::erase(Mask::default())])
         }
         (Some(_), None) => {
             return Err(error!(
@@ -111,7 +111,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     };
     let first_op = marks.len();
     marks.extend(op_marks);
-    let marks: Rc<[Mark]> = marks.into();
+    let marks: Rc<[PaintOp]> = marks.into();
     passes.extend(places.iter().map(|place| Pass::sharing(*place, &marks)));
     let request = request(input, Command::Paint(Paint { passes, stencil }), "drawing")?;
     let outcome = if dry_run { call.session.rehearse(request)? } else { call.session.apply(request)? };
@@ -133,7 +133,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     Ok(Answer { fields, summary, area: tally.bounds, effect: None })
 }
 
-fn summary(tally: Tally) -> String {
+fn summary(tally: PatchStats) -> String {
     match (tally.painted, tally.erased) {
         (0, 0) => "Drew, and changed nothing".into(),
         (painted, 0) => format!("Painted {}", pixel_count(painted)),
@@ -144,10 +144,10 @@ fn summary(tally: Tally) -> String {
 
 fn body(
     input: Input,
-    palette: &rows::Palette,
+    palette: &rows::KeyColors,
     run_length: bool,
     warnings: &mut Vec<String>,
-) -> Result<Option<Body>> {
+) -> Result<Option<PlacedRows>> {
     let origin = input.point("origin")?.unwrap_or_default();
     let (size, replace) = (input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?, input.flag("replace")?);
     let Some(lines) = input.lines("rows")? else {
@@ -176,7 +176,7 @@ fn body(
         None => rows.bounds,
     };
     let emptied = rectangle.filter(|_| replace).map(Mask::from).unwrap_or_default().subtract(&rows.mask);
-    Ok(Some(Body { origin, rows, emptied }))
+    Ok(Some(PlacedRows { origin, rows, emptied }))
 }
 
 fn stencil(session: &Session, input: Input) -> Result<Stencil> {
@@ -196,10 +196,10 @@ fn stencil(session: &Session, input: Input) -> Result<Stencil> {
     })?;
     let mirror = input.choice("mirror")?;
     let sample = match input.text("sample")? {
-        None => Sample::Own,
-        Some("*") => Sample::Visible,
+        None => SampleSource::Own,
+        Some("*") => SampleSource::Visible,
         Some(name) => {
-            Sample::Layer(target::layer_named(document, name).map_err(|error| error.within("sample"))?)
+            SampleSource::Layer(target::layer_named(document, name).map_err(|error| error.within("sample"))?)
         }
     };
     let mirror = Mirror {

@@ -1,10 +1,10 @@
 //! `edit`
 
 use super::{Answer, Call, EXPECTED_REVISION, history, request, target};
-use crate::agent::definition::{Kind, Op as _, field, ops, unlisted};
+use crate::agent::definition::{FieldKind, Op as _, field, ops, unlisted};
 use crate::agent::{Definition, Fields};
 use crate::edit::change::ChangeId;
-use crate::edit::{Actor, Command, Mark, Paint, Pass, Session, Step};
+use crate::edit::{Actor, Command, Paint, PaintOp, Pass, Session, Step};
 use crate::error;
 use crate::error::{Code, Result, counted};
 use serde_json::Value;
@@ -24,9 +24,9 @@ pub const DEFINITION: Definition = Definition {
     description: "Shared history. revert takes back one revision (default your latest), keeping later work.",
     fields: &[
         Op::FIELD,
-        field("steps", Kind::Integer, ""),
-        field("revision", Kind::Integer, ""),
-        unlisted("copy", Kind::Flag),
+        field("steps", FieldKind::Integer, ""),
+        field("revision", FieldKind::Integer, ""),
+        unlisted("copy", FieldKind::Flag),
         EXPECTED_REVISION,
     ],
     required: &["op"],
@@ -129,6 +129,6 @@ fn clear_frame(call: &mut Call) -> Result<Command> {
         call.warnings.push("The locked layers were not cleared.".into());
     }
     let places = target::crossed(&[session.place.frame], &target::unlocked_layers(document)?);
-    let clear = |place| document.cel(place).bounds().map(|_| Pass::new(place, vec![Mark::Clear]));
+    let clear = |place| document.cel(place).bounds().map(|_| Pass::new(place, vec![PaintOp::Clear]));
     Ok(Command::Paint(Paint { passes: places.into_iter().filter_map(clear).collect(), ..Paint::default() }))
 }

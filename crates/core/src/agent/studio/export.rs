@@ -1,7 +1,7 @@
 //! `export_pixel_art`
 
-use super::{Answer, Call, Effect, FRAME, LAYER, REGION, target};
-use crate::agent::definition::{Kind, field, unlisted};
+use super::{Answer, Call, FRAME, LAYER, REGION, ToolEffect, target};
+use crate::agent::definition::{FieldKind, field, unlisted};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::exchange::{
@@ -24,20 +24,20 @@ pub const DEFINITION: Definition = Definition {
     description: "Offer a file to the person, or return a dataUrl. Default: all frames.",
     fields: &[
         REGION,
-        field("scale", Kind::Integer, "png, gif default 8"),
-        field("format", Kind::Choice(&FileFormat::NAMES), ""),
+        field("scale", FieldKind::Integer, "png, gif default 8"),
+        field("format", FieldKind::Choice(&FileFormat::NAMES), ""),
         LAYER,
         FRAME,
-        field("columns", Kind::Integer, ""),
-        field("padding", Kind::Integer, ""),
-        field("layout", Kind::Choice(&Layout::NAMES), ""),
-        field("trim", Kind::Flag, ""),
-        field("extrude", Kind::Integer, ""),
-        unlisted("share", Kind::Flag),
-        unlisted("prefix", Kind::Text),
-        unlisted("layers", Kind::Texts),
-        field("name", Kind::Text, ""),
-        field("deliver", Kind::Choice(&["download", "data"]), ""),
+        field("columns", FieldKind::Integer, ""),
+        field("padding", FieldKind::Integer, ""),
+        field("layout", FieldKind::Choice(&Layout::NAMES), ""),
+        field("trim", FieldKind::Flag, ""),
+        field("extrude", FieldKind::Integer, ""),
+        unlisted("share", FieldKind::Flag),
+        unlisted("prefix", FieldKind::Text),
+        unlisted("layers", FieldKind::Texts),
+        field("name", FieldKind::Text, ""),
+        field("deliver", FieldKind::Choice(&["download", "data"]), ""),
     ],
     required: &[],
     read_only: false,
@@ -98,7 +98,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         fields,
         summary: "Exported".into(),
         area: Some(region),
-        effect: Some(Effect::Export { export, as_data }),
+        effect: Some(ToolEffect::Export { export, as_data }),
     })
 }
 

@@ -1,15 +1,16 @@
 //! `import_image`. Decoding takes a while, so the call is in two halves with the codec between them.
 
 use super::{
-    Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, add_clipping, document, request, target,
+    Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, add_clipping, document, request,
+    target,
 };
 use crate::agent::Definition;
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::{Input, needed};
 use crate::color::Color;
 use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Imported, Reduction};
 use crate::document::{Document, Image, MAX_SIDE, Place, Stack};
-use crate::edit::{Arrangement, Clip, Command, Intrusion, Opening, Stencil, art_colors};
+use crate::edit::{Clip, Command, DocumentEpoch, Interruption, Stencil, StructureEdit, art_colors};
 use crate::error::{Error, Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
@@ -28,19 +29,19 @@ pub const DEFINITION: Definition = Definition {
     description: "Stamp a file at origin, or open it. size resamples, colors reduces, cell cuts frames. Or stamp a named document's \
         frame, layer, region.",
     fields: &[
-        field("dataUrl", Kind::Text, ""),
-        field("origin", Kind::Integers, ""),
-        field("size", Kind::Integers, ""),
-        field("colors", Kind::Integer, ""),
-        field("cell", Kind::Integers, ""),
+        field("dataUrl", FieldKind::Text, ""),
+        field("origin", FieldKind::Integers, ""),
+        field("size", FieldKind::Integers, ""),
+        field("colors", FieldKind::Integer, ""),
+        field("cell", FieldKind::Integers, ""),
         LAYER,
         FRAME,
-        field("document", Kind::Text, ""),
+        field("document", FieldKind::Text, ""),
         REGION,
-        field("toLayer", Kind::Text, ""),
-        field("toFrame", Kind::Text, ""),
-        field("as", Kind::Choice(&["stamp", "document", "palette"]), ""),
-        field("name", Kind::Text, ""),
+        field("toLayer", FieldKind::Text, ""),
+        field("toFrame", FieldKind::Text, ""),
+        field("as", FieldKind::Choice(&["stamp", "document", "palette"]), ""),
+        field("name", FieldKind::Text, ""),
         EXPECTED_REVISION,
     ],
     required: &[],
@@ -49,10 +50,10 @@ pub const DEFINITION: Definition = Definition {
 };
 
 /// The call's input, less the file.
-pub struct Stamp {
+pub struct PendingImport {
     input: Value,
     /// The document that was open when the call came.
-    opening: Opening,
+    epoch: DocumentEpoch,
 }
 
 fn decode_url(url: &str) -> Result<Vec<u8>> {
@@ -72,9 +73,9 @@ fn decode_url(url: &str) -> Result<Vec<u8>> {
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = call.input(value, &DEFINITION)?;
     let rest = value.as_object().into_iter().flatten().filter(|(name, _)| *name != "dataUrl");
-    let stamp = Stamp {
+    let stamp = PendingImport {
         input: Value::Object(rest.map(|(name, value)| (name.clone(), value.clone())).collect()),
-        opening: call.session.opening,
+        epoch: call.session.epoch,
     };
     let attachment = call.agent.attachment.take();
     if let Some(name) = input.text("document")? {
@@ -114,10 +115,10 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         }
     };
     call.ensure_may_change()?;
-    Ok(Answer { effect: Some(Effect::Import { bytes, options, stamp }), ..Answer::default() })
+    Ok(Answer { effect: Some(ToolEffect::Import { bytes, options, stamp }), ..Answer::default() })
 }
 
-fn borrow(call: &mut Call, input: Input, name: &str, stamp: Stamp) -> Result<Answer> {
+fn borrow(call: &mut Call, input: Input, name: &str, stamp: PendingImport) -> Result<Answer> {
     match input.choice("as")? {
         Some("document") => {
             return Err(error!(
@@ -136,10 +137,10 @@ fn borrow(call: &mut Call, input: Input, name: &str, stamp: Stamp) -> Result<Ans
         return finish(call, &stamp, Imported::of(call.document().clone()));
     }
     let id = document::saved_named(call, name).map_err(|error| error.within("document"))?;
-    Ok(Answer { effect: Some(Effect::Borrow(id, stamp)), ..Answer::default() })
+    Ok(Answer { effect: Some(ToolEffect::Borrow(id, stamp)), ..Answer::default() })
 }
 
-impl Stamp {
+impl PendingImport {
     pub fn wants_palette(&self) -> bool {
         self.input["as"] == "palette"
     }
@@ -221,7 +222,7 @@ fn take_palette(call: &mut Call, input: Input, colors: Vec<Color>) -> Result<Ans
     answer.fields.always("colors", colors.len());
     call.session.apply(request(
         input,
-        Command::Arrange(Arrangement::SetPalette(colors)),
+        Command::Arrange(StructureEdit::SetPalette(colors)),
         "palette change",
     )?)?;
     Ok(answer)
@@ -229,12 +230,12 @@ fn take_palette(call: &mut Call, input: Input, colors: Vec<Color>) -> Result<Ans
 
 pub fn finish(
     call: &mut Call,
-    stamp: &Stamp,
+    stamp: &PendingImport,
     Imported { mut document, mut report }: Imported,
 ) -> Result<Answer> {
     let input = call.input(&stamp.input, &DEFINITION)?;
     call.ensure_may_change()?;
-    call.session.ensure_still_open(stamp.opening)?;
+    call.session.ensure_still_open(stamp.epoch)?;
     call.note_shadowed_tags(&stamp.input);
     let mut answer = Answer::default();
     if stamp.wants_palette() {
@@ -254,11 +255,11 @@ pub fn finish(
         ));
     }
     if input.choice("as")? == Some("document") {
-        call.session.allow(Intrusion::Leaving)?;
+        call.session.allow(Interruption::Leaving)?;
         document.rename(&document::new_name(call, input.text("name")?)?);
         answer.fields.always("bounds", document.bounds);
         answer.summary = format!("Imported the document {}", quoted(&document.name));
-        answer.effect = Some(Effect::Create(document));
+        answer.effect = Some(ToolEffect::Create(document));
     } else {
         let chooses = SourceFields::of(input, &document, &report);
         let has_chosen = input.has("document") || (chooses.frame && input.has("frame"));

@@ -1,8 +1,8 @@
 //! The keys that the agent has given colours. Each keeps its colour, for that document, until it is given another.
 
-use super::rows::Palette;
+use super::rows::KeyColors;
 use crate::color::Color;
-use crate::edit::{Opening, Session};
+use crate::edit::{DocumentEpoch, Session};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Commonest colour first. Tokenizers merge repeats of the early letters best.
@@ -12,14 +12,14 @@ const REMEMBERED_DOCUMENTS: usize = 64;
 
 /// Both lists have the latest last.
 #[derive(Clone, Default)]
-pub struct Keys {
+pub struct PaletteKeys {
     bound: Vec<(char, Color)>,
     /// Earlier meanings, and those in other documents. They are nothing to a draw, but a read prefers them to new keys.
     habits: Vec<(char, Color)>,
 }
 
-impl Keys {
-    pub fn remember(&mut self, palette: &Palette) {
+impl PaletteKeys {
+    pub fn remember(&mut self, palette: &KeyColors) {
         self.habits.extend(self.bound.extract_if(.., |(key, _)| palette.contains_key(key)));
         self.habits.retain(|(key, color)| palette.get(key) != Some(color));
         self.habits.drain(..self.habits.len().saturating_sub(REMEMBERED_KEYS));
@@ -36,7 +36,7 @@ impl Keys {
     }
 
     /// A call's own keys, and behind them the earlier ones.
-    pub fn with(&self, palette: &Palette) -> Palette {
+    pub fn with(&self, palette: &KeyColors) -> KeyColors {
         self.bound.iter().copied().chain(palette.clone()).collect()
     }
 
@@ -65,19 +65,19 @@ impl Keys {
 
 #[derive(Default)]
 pub struct KeyMemory {
-    pub colors: Keys,
-    pub tiles: Keys,
+    pub colors: PaletteKeys,
+    pub tiles: PaletteKeys,
     /// The document that those are for.
-    document: (Opening, String),
+    document: (DocumentEpoch, String),
     /// By name, which is how the agent knows a document.
-    others: Vec<(String, [Keys; 2])>,
+    others: Vec<(String, [PaletteKeys; 2])>,
 }
 
 impl KeyMemory {
     pub fn follow(&mut self, session: &Session) {
-        let (opening, name) =
-            std::mem::replace(&mut self.document, (session.opening, session.document().name.clone()));
-        if opening != session.opening {
+        let (epoch, name) =
+            std::mem::replace(&mut self.document, (session.epoch, session.document().name.clone()));
+        if epoch != session.epoch {
             self.hand_on_to(&name);
             let known = self.others.extract_if(.., |(name, _)| *name == self.document.1).last();
             let [colors, tiles] = known.map(|(_, keys)| keys).unwrap_or_default();
@@ -91,7 +91,7 @@ impl KeyMemory {
         self.others.push((name.into(), [self.colors.clone(), self.tiles.clone()]));
     }
 
-    pub fn of(&mut self, in_cells: bool) -> &mut Keys {
+    pub fn of(&mut self, in_cells: bool) -> &mut PaletteKeys {
         if in_cells { &mut self.tiles } else { &mut self.colors }
     }
 }

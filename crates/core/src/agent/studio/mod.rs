@@ -5,12 +5,12 @@ mod draw;
 mod edit;
 mod export;
 mod feed;
-mod foresight;
 mod import;
 mod keys;
 mod ops;
 mod overview;
 mod picture;
+mod precomputed;
 mod read;
 mod rows;
 mod selection;
@@ -21,16 +21,16 @@ mod view;
 pub use document::{VersionCall, describe};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
-pub use foresight::{Foresight, Subject};
-pub use import::Stamp;
+pub use import::PendingImport;
+pub use precomputed::{LargeRead, PrecomputedRead};
 pub use read::large_read;
 
-use super::definition::{Field, Kind, Op as _, field};
+use super::definition::{Field, FieldKind, Op as _, field};
 use super::input::{Extension, Input};
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place, names_frames};
-use crate::edit::{Actor, Clipboard, Command, Opening, Request, Session};
+use crate::edit::{Actor, Clipboard, Command, DocumentEpoch, Request, Session};
 use crate::error;
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
@@ -42,9 +42,9 @@ pub const MAX_RESULT: usize = 8000;
 /// Room for `ok`, `revision` and a warning that saving failed.
 const ENVELOPE: usize = 60;
 
-type Run = fn(&mut Call, &Value) -> Result<Answer>;
+type StudioTool = fn(&mut Call, &Value) -> Result<Answer>;
 
-pub const TOOLS: [(&Definition, Run); 8] = [
+pub const TOOLS: [(&Definition, StudioTool); 8] = [
     (&draw::DEFINITION, draw::run),
     (&read::DEFINITION, read::run),
     (&selection::DEFINITION, selection::run),
@@ -55,10 +55,10 @@ pub const TOOLS: [(&Definition, Run); 8] = [
     (&import::DEFINITION, import::run),
 ];
 
-const REGION: Field = field("region", Kind::Integers, "");
-const LAYER: Field = field("layer", Kind::Text, "");
-const FRAME: Field = field("frame", Kind::Text, "");
-const EXPECTED_REVISION: Field = field("expectedRevision", Kind::Integer, "");
+const REGION: Field = field("region", FieldKind::Integers, "");
+const LAYER: Field = field("layer", FieldKind::Text, "");
+const FRAME: Field = field("frame", FieldKind::Text, "");
+const EXPECTED_REVISION: Field = field("expectedRevision", FieldKind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.
 #[derive(Default)]
@@ -67,10 +67,10 @@ pub struct Answer {
     /// In plain words, such as "Painted 9 pixels".
     pub summary: String,
     pub area: Option<Rect>,
-    pub effect: Option<Effect>,
+    pub effect: Option<ToolEffect>,
 }
 
-pub enum Effect {
+pub enum ToolEffect {
     View {
         region: Option<Rect>,
         frames: Vec<FrameId>,
@@ -84,10 +84,10 @@ pub enum Effect {
     Import {
         bytes: Vec<u8>,
         options: ImportOptions,
-        stamp: Stamp,
+        stamp: PendingImport,
     },
     /// Load the saved document that has this id, then hand it to [`Agent::stamp`].
-    Borrow(String, Stamp),
+    Borrow(String, PendingImport),
     /// A version to restore goes to [`Agent::restore`].
     Versions(VersionCall),
     /// Open the saved document that has this id, then add [`describe`] to the result.
@@ -117,7 +117,7 @@ pub fn needs(tool: &str, input: &Value) -> Needs {
 
 /// A saved document other than the open one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shelved {
+pub struct LibraryEntry {
     pub id: String,
     pub name: String,
     pub size: [i32; 2],
@@ -127,17 +127,17 @@ pub struct Shelved {
 #[derive(Default)]
 pub struct Agent {
     /// The session's document and revision at the end of its last call.
-    seen: Option<(Opening, u64)>,
+    seen: Option<(DocumentEpoch, u64)>,
     /// The person has opened another document, which the agent has neither read nor been refused a change to.
     uprooted: bool,
     /// The document that its latest call was about.
-    called_in: Option<Opening>,
+    called_in: Option<DocumentEpoch>,
     keys: keys::KeyMemory,
     /// Until it copies something itself, it pastes what the person copied.
     clipboard: Option<Clipboard>,
     cursors: read::Cursors,
     /// For the next read.
-    pub foreseen: Option<Foresight>,
+    pub precomputed: Option<PrecomputedRead>,
     /// What the program adds to the tool of the next call.
     pub extension: Extension,
     /// The file that the next `import_image` names by its `path`.
@@ -147,7 +147,7 @@ pub struct Agent {
 pub struct Call<'a> {
     agent: &'a mut Agent,
     session: &'a mut Session,
-    library: &'a [Shelved],
+    library: &'a [LibraryEntry],
     warnings: Vec<String>,
     /// Whether the call has shown the agent the open document.
     looked: bool,
@@ -157,11 +157,10 @@ impl Agent {
     fn run(
         &mut self,
         session: &mut Session,
-        library: &[Shelved],
+        library: &[LibraryEntry],
         tool: impl FnOnce(&mut Call) -> Result<Answer>,
     ) -> Result<Answer> {
-        self.uprooted |=
-            self.called_in.replace(session.opening).is_some_and(|opening| opening != session.opening);
+        self.uprooted |= self.called_in.replace(session.epoch).is_some_and(|epoch| epoch != session.epoch);
         self.keys.follow(session);
         let mut call = Call { agent: self, session, library, warnings: Vec::new(), looked: false };
         let answer = tool(&mut call);
@@ -176,7 +175,7 @@ impl Agent {
     pub fn call(
         &mut self,
         session: &mut Session,
-        library: &[Shelved],
+        library: &[LibraryEntry],
         name: &str,
         input: &Value,
     ) -> Result<Answer> {
@@ -192,8 +191,8 @@ impl Agent {
     pub fn stamp(
         &mut self,
         session: &mut Session,
-        library: &[Shelved],
-        stamp: &Stamp,
+        library: &[LibraryEntry],
+        stamp: &PendingImport,
         imported: Imported,
     ) -> Result<Answer> {
         self.run(session, library, |call| import::finish(call, stamp, imported))
@@ -211,8 +210,8 @@ impl Agent {
 
     /// The agent itself has opened the session's document.
     pub fn arrive(&mut self, session: &Session) {
-        (self.uprooted, self.called_in) = (false, Some(session.opening));
-        self.seen = Some((session.opening, session.revision()));
+        (self.uprooted, self.called_in) = (false, Some(session.epoch));
+        self.seen = Some((session.epoch, session.revision()));
     }
 
     /// Wraps a tool's fields or its refusal as the result, and notes what the agent has now seen.
@@ -225,13 +224,13 @@ impl Agent {
             }
         }
         reply.set("meanwhile", self.meanwhile(session).0);
-        self.seen = Some((session.opening, session.revision()));
+        self.seen = Some((session.epoch, session.revision()));
         reply
     }
 
     /// For an agent whose first call waits for others.
     pub fn start_listening(&mut self, session: &Session) {
-        self.seen.get_or_insert((session.opening, session.revision()));
+        self.seen.get_or_insert((session.epoch, session.revision()));
     }
 
     /// Whether its next result will have a `meanwhile`.
@@ -240,7 +239,7 @@ impl Agent {
     }
 
     fn left_behind(&self, session: &Session) -> bool {
-        self.seen.is_some_and(|(opening, _)| opening != session.opening)
+        self.seen.is_some_and(|(epoch, _)| epoch != session.epoch)
     }
 
     fn meanwhile(&self, session: &Session) -> Fields {

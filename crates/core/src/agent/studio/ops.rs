@@ -1,9 +1,9 @@
 //! Parses the `ops` language into marks.
 
-use super::rows::Palette;
+use super::rows::KeyColors;
 use crate::agent::input::{coordinate, whole};
 use crate::color::{Adjustment, Color};
-use crate::edit::{Filter, Ink, Mark};
+use crate::edit::{Filter, Ink, PaintOp};
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{Point, Rect, point};
 use crate::raster::{Alignment, Brush, Edge, Font, Gradient, Lettering, Pattern, Shape};
@@ -41,8 +41,8 @@ const USAGE: [(&str, &str); 18] = [
 ];
 
 /// A mark, and how to name its op to the agent.
-pub struct Op {
-    pub mark: Mark,
+pub struct DrawOp {
+    pub mark: PaintOp,
     pub label: String,
 }
 
@@ -94,7 +94,7 @@ fn split(line: &str) -> Result<Vec<Vec<Word<'_>>>> {
     Ok(ops)
 }
 
-pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
+pub fn parse(lines: &[&str], palette: &KeyColors) -> Result<Vec<DrawOp>> {
     ensure!(
         lines.iter().map(|line| line.len()).sum::<usize>() <= MAX_BYTES,
         LimitExceeded,
@@ -122,14 +122,14 @@ pub fn parse(lines: &[&str], palette: &Palette) -> Result<Vec<Op>> {
             let marks = parser.marks(name, &words[1..]).map_err(|error| {
                 Error::new(error.code, format!("{label}: {} Write: {name} {usage}", error.message))
             })?;
-            parsed.extend(marks.into_iter().map(|mark| Op { mark, label: label.clone() }));
+            parsed.extend(marks.into_iter().map(|mark| DrawOp { mark, label: label.clone() }));
         }
     }
     Ok(parsed)
 }
 
 struct Parser<'a> {
-    palette: &'a Palette,
+    palette: &'a KeyColors,
     pen: Color,
     lettering: Lettering,
     points: usize,
@@ -210,20 +210,20 @@ impl Parser<'_> {
         Ok(colors)
     }
 
-    fn marks(&mut self, name: &str, words: &[Word]) -> Result<Vec<Mark>> {
+    fn marks(&mut self, name: &str, words: &[Word]) -> Result<Vec<PaintOp>> {
         let ink = Ink::Solid(self.pen);
         Ok(match (name, words) {
             ("outline", _) => vec![self.outline(words)?],
             ("shadow", [_, _, corners @ ..]) => {
                 let edge = Edge::Shadow(self.points(&words[..2], 1, 1)?[0]);
-                vec![Mark::Trace { edge, region: self.region(corners)?, ink }]
+                vec![PaintOp::Trace { edge, region: self.region(corners)?, ink }]
             }
             ("bevel", [light, dark, corners @ ..]) => {
-                Mark::bevel([self.color(light)?, self.color(dark)?], self.region(corners)?).into()
+                PaintOp::bevel([self.color(light)?, self.color(dark)?], self.region(corners)?).into()
             }
             ("shade", _) => {
                 let (colors, region) = self.colors_and_region(words)?;
-                vec![Mark::Adjust { adjustment: Adjustment::along(&Self::ramp(colors)?).into(), region }]
+                vec![PaintOp::Adjust { adjustment: Adjustment::along(&Self::ramp(colors)?).into(), region }]
             }
             ("font", [font, spacing @ ..]) => {
                 self.font(bare(font)?, optional_number(spacing, 0)?).map(|()| Vec::new())?
@@ -233,7 +233,7 @@ impl Parser<'_> {
     }
 
     /// Its options may come before or after the region.
-    fn outline(&mut self, words: &[Word]) -> Result<Mark> {
+    fn outline(&mut self, words: &[Word]) -> Result<PaintOp> {
         let is =
             |word: &Word, name: &str| matches!(word, Word::Bare(word) if word.eq_ignore_ascii_case(name));
         let is_option = |word: &&Word| ["inside", "outside", "corners"].iter().any(|name| is(word, name));
@@ -242,7 +242,7 @@ impl Parser<'_> {
             self.region(&numbers[..numbers.len() - numbers.iter().rev().take_while(is_option).count()])?;
         let [inside, corners] = ["inside", "corners"].map(|name| words.iter().any(|word| is(word, name)));
         let edge = if inside { Edge::Inside { corners } } else { Edge::Outside { corners } };
-        Ok(Mark::Trace { edge, region, ink: Ink::Solid(self.pen) })
+        Ok(PaintOp::Trace { edge, region, ink: Ink::Solid(self.pen) })
     }
 
     fn font(&mut self, name: &str, spacing: i64) -> Result<()> {
@@ -261,7 +261,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn op(&mut self, name: &str, words: &[Word]) -> Result<Option<Mark>> {
+    fn op(&mut self, name: &str, words: &[Word]) -> Result<Option<PaintOp>> {
         let ink = Ink::Solid(self.pen);
         let (corners, filled) = keyword(words, &["f"]);
         let path = |points| Shape::Path { points, brush: Brush::PIXEL, pixel_perfect: false };
@@ -281,7 +281,7 @@ impl Parser<'_> {
             ("poly", _) => Shape::Polygon { points: self.points(corners, 3, MAX_POINTS)?, filled },
             ("text", [_, _, Word::Quoted(text), options @ ..]) => self.text(&words[..2], text, options)?,
             ("bucket", _) => {
-                return Ok(Some(Mark::Fill {
+                return Ok(Some(PaintOp::Fill {
                     seed: self.points(words, 1, 1)?[0],
                     contiguous: true,
                     each_side: false,
@@ -290,12 +290,14 @@ impl Parser<'_> {
             }
             ("recolor", _) => return self.recolor(words).map(Some),
             ("fill", [_, _, _, _, _, _, _, ..]) => return self.fill(words).map(Some),
-            ("only", [_]) if keyword(words, &["all"]).1 => return Ok(Some(Mark::Only(Filter::All))),
-            ("only", [_]) if keyword(words, &["painted"]).1 => return Ok(Some(Mark::Only(Filter::Painted))),
-            ("only", [color]) => return Ok(Some(Mark::Only(Filter::Color(self.color(color)?)))),
+            ("only", [_]) if keyword(words, &["all"]).1 => return Ok(Some(PaintOp::Only(Filter::All))),
+            ("only", [_]) if keyword(words, &["painted"]).1 => {
+                return Ok(Some(PaintOp::Only(Filter::Painted)));
+            }
+            ("only", [color]) => return Ok(Some(PaintOp::Only(Filter::Color(self.color(color)?)))),
             _ => return Err(error!(InvalidInput, "the words do not fit its form.")),
         };
-        Ok(Some(Mark::Draw(shape, ink)))
+        Ok(Some(PaintOp::Draw(shape, ink)))
     }
 
     fn text(&mut self, place: &[Word], text: &str, options: &[Word]) -> Result<Shape> {
@@ -331,16 +333,16 @@ impl Parser<'_> {
         Ok((self.colors(colors)?, region))
     }
 
-    fn recolor(&mut self, words: &[Word]) -> Result<Mark> {
+    fn recolor(&mut self, words: &[Word]) -> Result<PaintOp> {
         let (colors, region) = self.colors_and_region(words)?;
         let (pairs, odd) = colors.as_chunks::<2>();
         ensure!(!pairs.is_empty() && odd.is_empty(), InvalidInput, "colours come in pairs.");
-        Ok(Mark::Recolor { pairs: pairs.iter().map(|[from, to]| (*from, *to)).collect(), region })
+        Ok(PaintOp::Recolor { pairs: pairs.iter().map(|[from, to]| (*from, *to)).collect(), region })
     }
 
-    fn fill(&mut self, words: &[Word]) -> Result<Mark> {
+    fn fill(&mut self, words: &[Word]) -> Result<PaintOp> {
         let (rect, options) = (self.rect(&words[..4])?, &words[7..]);
-        let filled = |ink| Ok(Mark::Draw(Shape::Rectangle { rect, filled: true }, ink));
+        let filled = |ink| Ok(PaintOp::Draw(Shape::Rectangle { rect, filled: true }, ink));
         let pattern = match bare(&words[4])?.to_ascii_lowercase().as_str() {
             "checker" => {
                 let size = coordinate(optional_number(options, 1)?)?;

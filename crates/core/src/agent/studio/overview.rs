@@ -1,6 +1,6 @@
 //! Approximate views of a region that does not fit in one result.
 
-use super::picture::{MAX_COLORS, Page, Source};
+use super::picture::{MAX_COLORS, Page, PixelSource};
 use crate::color::{Color, census};
 use crate::document::{Cel, Image};
 use crate::geometry::{Rect, Span, point};
@@ -50,14 +50,14 @@ fn fold(image: &mut Image) -> usize {
 }
 
 /// A region at one scale, in no more colours than there are keys.
-pub struct Miniature {
+pub struct ScaledRegion {
     pub scale: i32,
-    source: Source,
+    source: PixelSource,
     bounds: Rect,
     folded: usize,
 }
 
-impl Miniature {
+impl ScaledRegion {
     /// The finest first.
     pub fn scales(region: Rect) -> impl Iterator<Item = i32> {
         SCALES.into_iter().filter(move |scale| region.area() / (scale * scale) as u64 <= MAX_OVERVIEW_CELLS)
@@ -68,7 +68,7 @@ impl Miniature {
         let bounds = Rect::sized(point(0, 0), rows.first().map_or(0, Vec::len) as i32, rows.len() as i32);
         let mut image = Image { bounds, pixels: rows.concat() };
         let folded = fold(&mut image);
-        Self { scale, source: Source::plain(Cel::from(&image)), bounds, folded }
+        Self { scale, source: PixelSource::plain(Cel::from(&image)), bounds, folded }
     }
 
     /// If all of it fits in `room` characters.
@@ -79,10 +79,10 @@ impl Miniature {
 }
 
 /// The finest overview that fits in `room` characters. `made` are some of that region's miniatures.
-pub fn overview(cel: &Cel, region: Rect, room: usize, made: &[Miniature]) -> Option<Overview> {
-    Miniature::scales(region).find_map(|scale| match made.iter().find(|made| made.scale == scale) {
+pub fn overview(cel: &Cel, region: Rect, room: usize, made: &[ScaledRegion]) -> Option<Overview> {
+    ScaledRegion::scales(region).find_map(|scale| match made.iter().find(|made| made.scale == scale) {
         Some(made) => made.within(room),
-        None => Miniature::new(scale, shrunk_rows(cel, region, scale).collect()).within(room),
+        None => ScaledRegion::new(scale, shrunk_rows(cel, region, scale).collect()).within(room),
     })
 }
 

@@ -1,6 +1,6 @@
 //! Writes pixels as `palette` and `rows`, one page at a time.
 
-use super::keys::{KEYS, Keys};
+use super::keys::{KEYS, PaletteKeys};
 use super::rows::{MAX_CELLS, tile_label};
 use crate::agent::Fields;
 use crate::color::Color;
@@ -23,12 +23,12 @@ type Runs = Vec<(Cell, usize)>;
 
 /// A picture, or the difference between two.
 #[derive(Clone)]
-pub struct Source {
+pub struct PixelSource {
     pub now: Cel,
     pub before: Cel,
 }
 
-impl Source {
+impl PixelSource {
     pub fn plain(now: Cel) -> Self {
         Self { now, before: Cel::default() }
     }
@@ -68,12 +68,12 @@ pub struct Page {
 
 /// Counts a page's characters and colours as it grows.
 #[derive(Clone)]
-struct Budget {
+struct PageBudget {
     room: usize,
     colors: BTreeSet<Color>,
 }
 
-impl Budget {
+impl PageBudget {
     fn spend(&mut self, characters: usize) -> Option<()> {
         self.room = self.room.checked_sub(characters)?;
         Some(())
@@ -91,9 +91,9 @@ impl Budget {
 
 impl Page {
     /// As much of `region` from `start` as fits in `room` characters: whole rows, or else part of one.
-    pub fn cut(source: &Source, region: Rect, start: Point, room: usize) -> Page {
+    pub fn cut(source: &PixelSource, region: Rect, start: Point, room: usize) -> Page {
         let run_length = region.width().max(region.height()) > PLAIN_SIDE;
-        let fresh = Budget { room: room.saturating_sub(FRAMING), colors: BTreeSet::new() };
+        let fresh = PageBudget { room: room.saturating_sub(FRAMING), colors: BTreeSet::new() };
         let (mut budget, mut rows, mut height) = (fresh.clone(), Vec::<(Runs, usize)>::new(), 0);
         let tallest = if start.x == region.left { MAX_CELLS / region.width() as usize } else { 0 };
         for y in (start.y..=region.bottom).take(tallest) {
@@ -137,7 +137,7 @@ impl Page {
     }
 
     /// Sets `format`, `rows`, and `palette` or for cells `tiles`.
-    pub fn write(&self, fields: &mut Fields, memory: &Keys, in_cells: bool) {
+    pub fn write(&self, fields: &mut Fields, memory: &PaletteKeys, in_cells: bool) {
         let mut uses: BTreeMap<Color, usize> = BTreeMap::new();
         for (cell, count) in self.rows.iter().flat_map(|(runs, _)| runs) {
             let written = if self.run_length && *count >= SHORTEST_COUNTED { 1 } else { *count };

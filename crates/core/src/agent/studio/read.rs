@@ -1,14 +1,14 @@
 //! `read_canvas`
 
-use super::foresight::{Foresight, Subject};
 use super::overview::{overview, shade};
-use super::picture::{Page, Source};
+use super::picture::{Page, PixelSource};
+use super::precomputed::{LargeRead, PrecomputedRead};
 use super::{Answer, Call, REGION, history, target};
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::{Cel, Document, FrameId, LayerId, Place, Stack};
-use crate::edit::{Opening, Session};
+use crate::edit::{DocumentEpoch, Session};
 use crate::error::{Result, quoted, shortened};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
@@ -22,14 +22,14 @@ pub const DEFINITION: Definition = Definition {
     fields: &[
         REGION,
         super::LAYER,
-        field("frame", Kind::Text, "one number"),
-        field("exact", Kind::Flag, ""),
-        field("cursor", Kind::Text, ""),
-        field("since", Kind::Integer, "only changes after this revision"),
-        field("shade", Kind::Flag, "ASCII preview"),
-        field("tiles", Kind::Flag, ""),
-        field("help", Kind::Flag, ""),
-        field("topic", Kind::Choice(&TOPICS), ""),
+        field("frame", FieldKind::Text, "one number"),
+        field("exact", FieldKind::Flag, ""),
+        field("cursor", FieldKind::Text, ""),
+        field("since", FieldKind::Integer, "only changes after this revision"),
+        field("shade", FieldKind::Flag, "ASCII preview"),
+        field("tiles", FieldKind::Flag, ""),
+        field("help", FieldKind::Flag, ""),
+        field("topic", FieldKind::Choice(&TOPICS), ""),
     ],
     required: &[],
     read_only: true,
@@ -51,7 +51,7 @@ const TRAILER: usize = 70;
 /// A read in progress. It is kept here so that the agent carries only a short name for it.
 #[derive(Clone)]
 struct Reading {
-    opening: Opening,
+    epoch: DocumentEpoch,
     frame: FrameId,
     layer: Option<LayerId>,
     in_cells: bool,
@@ -110,9 +110,9 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
     let mut context = Fields::default();
     context.always("tileset", json!({"cell": map.grid.size(), "count": count - 1, "cells": all}));
     target::name_places(&mut context, document, [Place { frame, layer }]);
-    let (opening, layer, stack, before) = (session.opening, Some(layer), map.cells.into(), Cel::default());
+    let (epoch, layer, stack, before) = (session.epoch, Some(layer), map.cells.into(), Cel::default());
     let reading = Reading {
-        opening,
+        epoch,
         frame,
         layer,
         in_cells: true,
@@ -129,7 +129,7 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
 }
 
 /// What a first page is of: the place, the layer if it is one alone, and their pixels.
-fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, Subject)> {
+fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, LargeRead)> {
     let (document, since) = (session.document(), input.revision("since")?);
     let frame = target::one_frame(session, input)?;
     let named = if input.text("layer")? == Some("*") && since.is_none() {
@@ -146,11 +146,11 @@ fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, S
     });
     let may_be_overview = !(input.flag("exact")? || input.flag("shade")? || since.is_some());
     let stack = stack_of(document, frame, layer, false);
-    Ok((place, layer, Subject { stack, canvas, asked: asked.transpose()?, may_be_overview }))
+    Ok((place, layer, LargeRead { stack, canvas, asked: asked.transpose()?, may_be_overview }))
 }
 
 /// If the call is a read that is worth foreseeing. Any fault in it is for the call itself to report.
-pub fn large_read(session: &Session, tool: &str, value: &Value) -> Option<Subject> {
+pub fn large_read(session: &Session, tool: &str, value: &Value) -> Option<LargeRead> {
     let is_given = |name: &str| !matches!(value[name], Value::Null | Value::Bool(false));
     if tool != DEFINITION.name || ["help", "topic", "cursor", "tiles"].into_iter().any(is_given) {
         return None;
@@ -160,7 +160,7 @@ pub fn large_read(session: &Session, tool: &str, value: &Value) -> Option<Subjec
 }
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
-    let foreseen = call.agent.foreseen.take();
+    let precomputed = call.agent.precomputed.take();
     let input = call.input(value, &DEFINITION)?;
     let mut answer = Answer::default();
     let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
@@ -184,8 +184,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 
     let (session, document) = (&*call.session, call.document());
     let (place, layer, subject) = subject(session, input)?;
-    let Foresight { flattened, miniatures, .. } = subject.seen(foreseen);
-    let (Subject { stack, asked, .. }, mut source) = (subject, Source::plain(flattened));
+    let PrecomputedRead { flattened, miniatures, .. } = subject.seen(precomputed);
+    let (LargeRead { stack, asked, .. }, mut source) = (subject, PixelSource::plain(flattened));
     let mut region = asked.or(source.now.bounds());
     if let Some(since) = since {
         session.editor.journal().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
@@ -218,7 +218,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let fits = || Page::cut(&source, region, region.origin(), room).bounds == region;
     if !shaded && (exact || since.is_some() || fits()) {
         let reading = Reading {
-            opening: session.opening,
+            epoch: session.epoch,
             frame: place.frame,
             layer,
             in_cells: false,
@@ -266,7 +266,7 @@ fn resume(call: &Call, cursor: &str) -> Result<Reading> {
     let unchanged = |reading: &&Reading| {
         let stack = stack_of(call.document(), reading.frame, reading.layer, reading.in_cells);
         let [now, then] = [&stack, &reading.stack].map(|stack| move || stack.flatten(reading.region));
-        reading.opening == call.session.opening
+        reading.epoch == call.session.epoch
             && (stack == reading.stack || now().difference(&then()).clip(reading.region).is_empty())
     };
     found.filter(unchanged).cloned().ok_or_else(|| {
@@ -276,7 +276,7 @@ fn resume(call: &Call, cursor: &str) -> Result<Reading> {
 
 fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
     let now = reading.flattened.clone().unwrap_or_else(|| reading.stack.flatten(reading.region));
-    let source = Source { now, before: reading.before.clone() };
+    let source = PixelSource { now, before: reading.before.clone() };
     let page = Page::cut(&source, reading.region, reading.start, call.room() - context.size() - TRAILER);
     let mut fields = Fields::default();
     locate(&mut fields, page.bounds.origin(), [page.bounds.width(), page.bounds.height()]);

@@ -2,7 +2,7 @@
 
 use crate::agent::input::{color, expected, whole};
 use crate::color::Color;
-use crate::document::{Cel, Placed};
+use crate::document::{Cel, PlacedTile};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub const MAX_CELLS: usize = 1 << 20;
 const MAX_KEYS: usize = 256;
 
-pub type Palette = BTreeMap<char, Color>;
+pub type KeyColors = BTreeMap<char, Color>;
 
 /// `3`, or with flips `"3xy"`.
 fn tile(value: &Value) -> Result<Color> {
@@ -22,7 +22,7 @@ fn tile(value: &Value) -> Result<Color> {
     let number = number
         .map_err(|_| expected("a tile number, or one with flips such as \"3x\" (x, y, d)", value))?
         .into();
-    Ok(Placed {
+    Ok(PlacedTile {
         number,
         flip_x: text.contains('x'),
         flip_y: text.contains('y'),
@@ -32,7 +32,7 @@ fn tile(value: &Value) -> Result<Color> {
 }
 
 pub fn tile_label(value: Color) -> Value {
-    let Placed { number, flip_x, flip_y, flip_diagonal } = Placed::of(value);
+    let PlacedTile { number, flip_x, flip_y, flip_diagonal } = PlacedTile::of(value);
     let flips: String = [(flip_x, 'x'), (flip_y, 'y'), (flip_diagonal, 'd')]
         .into_iter()
         .filter_map(|(is_on, letter)| is_on.then_some(letter))
@@ -41,7 +41,7 @@ pub fn tile_label(value: Color) -> Value {
 }
 
 /// Keys for colours, or for the tiles of cells.
-pub fn palette(value: &Value, run_length: bool, in_cells: bool) -> Result<Palette> {
+pub fn palette(value: &Value, run_length: bool, in_cells: bool) -> Result<KeyColors> {
     let (color, example): (fn(&Value) -> Result<Color>, _) =
         if in_cells { (tile, "{\"g\":1}") } else { (color, "{\"k\":\"#222\"}") };
     let entries =
@@ -77,10 +77,10 @@ pub struct Rows {
 }
 
 /// A count and a colour; no colour keeps the pixels.
-type Run = (usize, Option<Color>);
+type ColorRun = (usize, Option<Color>);
 
-fn runs(row: &str, palette: &Palette, run_length: bool) -> Result<Vec<Run>> {
-    let mut runs: Vec<Run> = Vec::new();
+fn runs(row: &str, palette: &KeyColors, run_length: bool) -> Result<Vec<ColorRun>> {
+    let mut runs: Vec<ColorRun> = Vec::new();
     let (mut count, mut width) = (None::<usize>, 0);
     for (index, key) in row.chars().enumerate() {
         if let Some(digit) = key.to_digit(10).filter(|_| run_length) {
@@ -121,8 +121,8 @@ fn runs(row: &str, palette: &Palette, run_length: bool) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-pub fn decode(lines: &[&str], palette: &Palette, run_length: bool, origin: Point) -> Result<Rows> {
-    let mut rows: Vec<(Vec<Run>, usize)> = Vec::new();
+pub fn decode(lines: &[&str], palette: &KeyColors, run_length: bool, origin: Point) -> Result<Rows> {
+    let mut rows: Vec<(Vec<ColorRun>, usize)> = Vec::new();
     let (mut widths, mut height, mut cells) = (Vec::new(), 0_usize, 0_usize);
     for (line, number) in lines.iter().zip(1..) {
         let repeat = line.strip_prefix('=').filter(|digits| {

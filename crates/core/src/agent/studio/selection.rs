@@ -3,13 +3,13 @@
 use super::{
     Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, pixel_count, request, target,
 };
-use crate::agent::definition::{Kind, Op as _, field, ops, unlisted};
+use crate::agent::definition::{FieldKind, Op as _, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{Document, Grid, MAX_SIDE, Place, TILE_PIXELS, TILE_SIDE};
 use crate::edit::{
-    Actor, Carried, Clip, Clipboard, Command, Holder, Intrusion, MAX_WORK, Mark, Motion, Paint, Pass,
-    Request, Selection, Session, Stencil, Transfer, Way,
+    Actor, Clip, Clipboard, Command, FloatingPixels, InputOwner, Interruption, MAX_WORK, Motion, Paint,
+    PaintOp, Pass, Request, Selection, Session, Stencil, Transfer, TransferKind,
 };
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Rect, point};
@@ -45,16 +45,16 @@ pub const DEFINITION: Definition = Definition {
     fields: &[
         Op::FIELD,
         REGION,
-        field("to", Kind::Integers, "new top-left [x,y]"),
-        field("times", Kind::Integer, ""),
-        field("size", Kind::Integers, ""),
-        field("angle", Kind::Integer, ""),
-        unlisted("pivot", Kind::Integers),
-        field("wrap", Kind::Flag, ""),
+        field("to", FieldKind::Integers, "new top-left [x,y]"),
+        field("times", FieldKind::Integer, ""),
+        field("size", FieldKind::Integers, ""),
+        field("angle", FieldKind::Integer, ""),
+        unlisted("pivot", FieldKind::Integers),
+        field("wrap", FieldKind::Flag, ""),
         LAYER,
         FRAME,
-        field("toLayer", Kind::Text, ""),
-        field("toFrame", Kind::Text, ""),
+        field("toLayer", FieldKind::Text, ""),
+        field("toFrame", FieldKind::Text, ""),
         EXPECTED_REVISION,
     ],
     required: &["op"],
@@ -76,7 +76,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 }
 
 fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<Answer> {
-    call.session.allow(Intrusion::Selection)?;
+    call.session.allow(Interruption::Selection)?;
     let canvas = call.document().bounds;
     let area = region.and_then(|region| region.intersect(canvas));
     ensure!(
@@ -162,22 +162,22 @@ fn landing_bounds(masks: &[Rc<Mask>], lap: Option<Rect>) -> Option<Rect> {
 }
 
 /// In pixels of work.
-fn resampling_work(way: Way) -> Result<u64> {
-    let Way::Placed(placement) = way else { return Ok(0) };
+fn resampling_work(way: TransferKind) -> Result<u64> {
+    let TransferKind::Placed(placement) = way else { return Ok(0) };
     Ok(Clip::check(&placement)?.area() * if placement.is_turned() { 8 } else { 2 })
 }
 
 /// The pixels taken from one cel. Copied frames share it, so that they stay shared.
-struct Lifted {
-    carried: Carried,
+struct CopiedPixels {
+    carried: FloatingPixels,
     /// One for each motion.
     clips: Vec<Clip>,
-    leaving: Rc<[Mark]>,
-    landing: Rc<[Mark]>,
+    leaving: Rc<[PaintOp]>,
+    landing: Rc<[PaintOp]>,
 }
 
-impl Lifted {
-    fn of(carried: Carried, session: &Session, motions: &[Way]) -> Result<Self> {
+impl CopiedPixels {
+    fn of(carried: FloatingPixels, session: &Session, motions: &[TransferKind]) -> Result<Self> {
         let document = session.document();
         let clips =
             motions.iter().map(|way| session.sent(&carried.clip, *way)).collect::<Result<Vec<Clip>>>()?;
@@ -199,12 +199,18 @@ impl Lifted {
 }
 
 /// With a grid, the ways of its cells.
-fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>, grid: Option<Grid>) -> Result<Vec<Way>> {
+fn ways(
+    input: Input,
+    op: Op,
+    frame: Rect,
+    to: Option<Point>,
+    grid: Option<Grid>,
+) -> Result<Vec<TransferKind>> {
     let way = |motion: Motion| {
         let then = Point::default();
-        let Some(grid) = grid else { return Ok(Way::Moved { motion, frame, then }) };
+        let Some(grid) = grid else { return Ok(TransferKind::Moved { motion, frame, then }) };
         let motion = if let Motion::Shift(by) = motion { Motion::Shift(in_cells(grid, by)?) } else { motion };
-        Ok(Way::Cells { motion, frame: grid.cells_of(frame), then })
+        Ok(TransferKind::Cells { motion, frame: grid.cells_of(frame), then })
     };
     let (mut placement, pivot) = (Placement::of(frame), input.point("pivot")?);
     placement.pivot = pivot.map_or(placement.pivot, Point::centre);
@@ -216,7 +222,7 @@ fn ways(input: Input, op: Op, frame: Rect, to: Option<Point>, grid: Option<Grid>
         (_, Some(angle)) => placement.turned_to(angle as f64),
         (_, None) => return motions(input, op, frame, to)?.into_iter().map(way).collect(),
     };
-    Ok(vec![Way::Placed(placement)])
+    Ok(vec![TransferKind::Placed(placement)])
 }
 
 fn motions(input: Input, op: Op, frame: Rect, to: Option<Point>) -> Result<Vec<Motion>> {
@@ -267,10 +273,10 @@ fn transfer(
     }
     let follows = region.is_none() && takes_away;
     // Carrying a floating selection on puts back what it covers, so that loses nothing.
-    let carries_on = call.session.holder() == Holder::Floating
+    let carries_on = call.session.input_owner() == InputOwner::Floating
         && sources.iter().any(|source| selection.floats_at(*source));
     if follows && !carries_on {
-        call.session.allow(Intrusion::Selection)?;
+        call.session.allow(Interruption::Selection)?;
     }
     ensure!(
         !to_clipboard || merges || sources.len() == 1,
@@ -297,21 +303,23 @@ fn transfer(
     let likeness = |source: &Place| (document.whole_picture(*source).id(), selection.floats_at(*source));
     let distinct: BTreeMap<_, Place> = sources.iter().map(|source| (likeness(source), *source)).collect();
     let resampling = motions.first().map_or(Ok(0), |way| resampling_work(*way))?;
-    let work =
-        distinct.values().map(|source| Lifted::work(&selection, &document, *source, frame) + resampling);
+    let work = distinct
+        .values()
+        .map(|source| CopiedPixels::work(&selection, &document, *source, frame) + resampling);
     ensure!(
         work.sum::<u64>() * motions.len().max(1) as u64 <= MAX_WORK,
         LimitExceeded,
         "That is more than 2^26 pixels of work. Use a smaller region, or fewer times or frames."
     );
 
-    let lifted: BTreeMap<_, Lifted> = distinct
+    let lifted: BTreeMap<_, CopiedPixels> = distinct
         .into_iter()
-        .map(|(likeness, source)| Ok((likeness, Lifted::of(pick_up(source), call.session, &motions)?)))
+        .map(|(likeness, source)| Ok((likeness, CopiedPixels::of(pick_up(source), call.session, &motions)?)))
         .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
-    let (Lifted { carried, clips, .. }, place) = (&lifted[&likeness(&sources[own])], destinations[own][0]);
+    let (CopiedPixels { carried, clips, .. }, place) =
+        (&lifted[&likeness(&sources[own])], destinations[own][0]);
     let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
     let overlaps = |clip: &Clip| !clip.mask.intersect(&carried.clip.mask).is_empty();
     ensure!(

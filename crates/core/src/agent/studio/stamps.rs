@@ -3,10 +3,10 @@
 use super::rows::Rows;
 use super::target;
 use crate::agent::Definition;
-use crate::agent::definition::{Kind, field};
+use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::Input;
 use crate::document::Place;
-use crate::edit::{Clip, Ink, Mark, Mirror, Motion, Pass, Session};
+use crate::edit::{Clip, Ink, Mirror, Motion, PaintOp, Pass, Session};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Mask, Point};
@@ -23,8 +23,8 @@ const STAMP: Definition = Definition {
     fields: &[
         super::FRAME,
         super::LAYER,
-        field("origin", Kind::Integers, ""),
-        field("flip", Kind::Choice(&["left-right", "top-bottom", "both"]), ""),
+        field("origin", FieldKind::Integers, ""),
+        field("flip", FieldKind::Choice(&["left-right", "top-bottom", "both"]), ""),
     ],
     required: &[],
     read_only: false,
@@ -33,22 +33,22 @@ const STAMP: Definition = Definition {
 
 /// A call's rows, where its own `origin` puts them.
 #[derive(Default)]
-pub struct Body {
+pub struct PlacedRows {
     pub origin: Point,
     pub rows: Rows,
     /// What `replace` empties besides.
     pub emptied: Mask,
 }
 
-impl Body {
-    pub fn marks(&self) -> Vec<Mark> {
+impl PlacedRows {
+    pub fn marks(&self) -> Vec<PaintOp> {
         vec![
-            Mark::erase(self.emptied.clone()),
-            Mark::Draw(self.rows.mask.clone().into(), Ink::Cel(self.rows.cel.clone())),
+            PaintOp::erase(self.emptied.clone()),
+            PaintOp::Draw(self.rows.mask.clone().into(), Ink::Cel(self.rows.cel.clone())),
         ]
     }
 
-    fn moved(&self, shift: Point, flips: [bool; 2]) -> Rc<[Mark]> {
+    fn moved(&self, shift: Point, flips: [bool; 2]) -> Rc<[PaintOp]> {
         let Some(frame) = self.rows.bounds else { return self.marks().into() };
         let motions = [
             (flips[0], Motion::FlipLeftRight),
@@ -60,7 +60,7 @@ impl Body {
             .into_iter()
             .filter(|(applies, _)| *applies)
             .fold(whole, |clip, (_, motion)| clip.moved_in(frame, motion));
-        [Mark::Draw(Mask::clone(&clip.mask).into(), Ink::Cel(clip.cel))].into()
+        [PaintOp::Draw(Mask::clone(&clip.mask).into(), Ink::Cel(clip.cel))].into()
     }
 }
 
@@ -69,7 +69,7 @@ pub fn passes(
     session: &Session,
     input: Input,
     stamps: &[Value],
-    body: &Body,
+    body: &PlacedRows,
     mirror: Mirror,
 ) -> Result<Vec<Pass>> {
     let cells = body.rows.bounds.map_or(0, |bounds| bounds.area()) * stamps.len() as u64;

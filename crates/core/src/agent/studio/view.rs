@@ -1,9 +1,9 @@
 //! `view`
 
-use super::{Answer, Call, Effect, REGION, target};
+use super::{Answer, Call, REGION, ToolEffect, target};
 use crate::agent::Definition;
-use crate::agent::definition::{Kind, field};
-use crate::edit::Intrusion;
+use crate::agent::definition::{FieldKind, field};
+use crate::edit::Interruption;
 use crate::error::Result;
 use crate::geometry::Rect;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub const DEFINITION: Definition = Definition {
     name: "view",
     description: "Bring a region (default all art) on screen.",
-    fields: &[REGION, field("frame", Kind::Text, "a range shows side by side")],
+    fields: &[REGION, field("frame", FieldKind::Text, "a range shows side by side")],
     required: &[],
     read_only: false,
     untrusted: true,
@@ -23,9 +23,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let region = input
         .region("region")?
         .or_else(|| Rect::around(frames.iter().filter_map(|frame| document.stack(*frame).bounds())));
-    call.session.allow(Intrusion::View)?;
+    call.session.allow(Interruption::View)?;
     let mut answer = Answer { summary: "Moved the view".into(), area: region, ..Answer::default() };
     let positions = frames.iter().map(|frame| document.frame_index(*frame)).collect::<Result<Vec<_>>>()?;
     answer.fields.set("frame", (document.frames.len() > 1).then(|| target::frame_label(&positions)));
-    Ok(Answer { effect: Some(Effect::View { region, frames }), ..answer })
+    Ok(Answer { effect: Some(ToolEffect::View { region, frames }), ..answer })
 }

@@ -4,8 +4,8 @@ use crate::color::Color;
 use crate::document::{
     Cel, Cropper, Document, Grid, LayerKind, MAX_DOCUMENT_BYTES, MAX_SIDE, Place, Tileset, check_canvas,
 };
-use crate::edit::Meter;
-use crate::edit::pacing::share;
+use crate::edit::WorkMeter;
+use crate::edit::slicer::share;
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::{ensure, error};
@@ -98,7 +98,7 @@ impl Scaling {
     }
 }
 
-pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &Meter) -> Result<()> {
+pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &WorkMeter) -> Result<()> {
     ensure!(width.min(height) >= 1, InvalidInput, "A size of 0 would leave nothing. The least is 1.");
     ensure!(
         width.max(height) <= MAX_SIDE,

@@ -1,7 +1,7 @@
 //! Linking, copying and the settings of cels.
 
-use super::Ids;
-use crate::document::{Cel, CelSettings, Document, FrameId, LayerId, Place, Storing};
+use super::IdAllocator;
+use crate::document::{Cel, CelSettings, ColorEncoder, Document, FrameId, LayerId, Place};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -28,7 +28,7 @@ pub fn change(document: &mut Document, place: Place, change: impl FnOnce(&mut Ce
 }
 
 /// The place of a cel in the order of drawing is its own. All else is shared.
-fn link(document: &mut Document, ids: &mut Ids, source: Place, target: Place) {
+fn link(document: &mut Document, ids: &mut IdAllocator, source: Place, target: Place) {
     let cel = document.cel(source);
     change(document, source, |settings| _ = settings.link.get_or_insert_with(|| FrameId(ids.take())));
     document.set_cel(source, cel);
@@ -37,7 +37,7 @@ fn link(document: &mut Document, ids: &mut Ids, source: Place, target: Place) {
 }
 
 /// Fills a new frame.
-pub fn copy_frame(document: &mut Document, ids: &mut Ids, source: FrameId, frame: FrameId) {
+pub fn copy_frame(document: &mut Document, ids: &mut IdAllocator, source: FrameId, frame: FrameId) {
     let layers: Vec<_> = document.layers.iter().map(|layer| (layer.id, layer.continuous)).collect();
     for (layer, is_continuous) in layers {
         let (source, target) = (Place { frame: source, layer }, Place { frame, layer });
@@ -52,21 +52,25 @@ pub fn copy_frame(document: &mut Document, ids: &mut Ids, source: FrameId, frame
 }
 
 /// A cel that was linked is so no longer, and leaves the others as they are. Returns the caveats.
-pub fn paste(document: &mut Document, ids: &mut Ids, pasted: &[(Place, Cel, CelSettings)]) -> Vec<String> {
-    let (mut storing, mut links) = (Storing::new(document, true), std::collections::BTreeMap::new());
+pub fn paste(
+    document: &mut Document,
+    ids: &mut IdAllocator,
+    pasted: &[(Place, Cel, CelSettings)],
+) -> Vec<String> {
+    let (mut encoder, mut links) = (ColorEncoder::new(document, true), std::collections::BTreeMap::new());
     for (place, colors, settings) in pasted {
         let link =
             settings.link.map(|old| *links.entry((place.layer, old)).or_insert_with(|| FrameId(ids.take())));
         change(document, *place, |new| *new = CelSettings { link, ..settings.clone() });
         let on_background = document.layer(place.layer).is_ok_and(|layer| layer.background);
-        document.set_cel(*place, storing.cel(colors, on_background));
+        document.set_cel(*place, encoder.cel(colors, on_background));
     }
-    storing.finish(document)
+    encoder.finish(document)
 }
 
 pub fn edit(
     document: &mut Document,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     layers: &[LayerId],
     frames: &[FrameId],
     edit: CelEdit,

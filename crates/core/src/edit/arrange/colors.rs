@@ -1,9 +1,9 @@
 //! The palette and the colour mode.
 
 use crate::color::Color;
-use crate::document::{Cel, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, Storing, TILE_PIXELS};
-use crate::edit::Meter;
-use crate::edit::pacing::share;
+use crate::document::{Cel, ColorEncoder, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, TILE_PIXELS};
+use crate::edit::WorkMeter;
+use crate::edit::slicer::share;
 use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 async fn map_values(
     document: &mut Document,
     only_entries: bool,
-    meter: &Meter,
+    meter: &WorkMeter,
     mut change: impl FnMut(Color, bool) -> Color,
 ) {
     let (original, mut done, mut mapped) = (document.clone(), [HashMap::new(), HashMap::new()], 0);
@@ -65,20 +65,20 @@ pub fn art_colors(document: &Document) -> Result<Vec<Color>> {
 async fn renumber(
     document: &mut Document,
     palette: Vec<Color>,
-    meter: &Meter,
+    meter: &WorkMeter,
     moved: impl Fn(usize) -> Option<usize>,
 ) {
     let old = std::mem::replace(&mut document.structure_mut().palette, palette);
-    let mut storing = Storing::new(document, false);
+    let mut encoder = ColorEncoder::new(document, false);
     let renumbered = |value: Color, on_background| match value.as_entry().map(&moved) {
         Some(Some(index)) => Color::entry(index),
-        Some(None) => storing.value(value.looked_up(&old), on_background),
+        Some(None) => encoder.value(value.looked_up(&old), on_background),
         None => value,
     };
     map_values(document, true, meter, renumbered).await;
 }
 
-pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &Meter) {
+pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &WorkMeter) {
     let length = palette.len();
     if length < document.palette.len() {
         document.structure_mut().swatch_ids = document.swatch_ids.rearranged((0..length).map(Some));
@@ -88,7 +88,7 @@ pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &M
     }
 }
 
-pub async fn reorder(document: &mut Document, order: &[usize], meter: &Meter) -> Result<()> {
+pub async fn reorder(document: &mut Document, order: &[usize], meter: &WorkMeter) -> Result<()> {
     let palette = order.iter().map(|index| document.palette.get(*index).copied()).collect::<Option<Vec<_>>>();
     let palette = palette.ok_or_else(|| error!(NotFound, "That swatch was removed."))?;
     let moved = |index: usize| order.iter().position(|old| *old == index);
@@ -104,7 +104,7 @@ pub async fn reorder(document: &mut Document, order: &[usize], meter: &Meter) ->
     Ok(())
 }
 
-pub async fn take_from_art(document: &mut Document, meter: &Meter) -> Result<()> {
+pub async fn take_from_art(document: &mut Document, meter: &WorkMeter) -> Result<()> {
     let mut palette = art_colors(document)?;
     if document.mode.transparent().is_some() {
         palette.insert(0, Color::EMPTY);
@@ -116,7 +116,7 @@ pub async fn take_from_art(document: &mut Document, meter: &Meter) -> Result<()>
     Ok(())
 }
 
-pub async fn set_mode(document: &mut Document, mode: ColorMode, meter: &Meter) -> Vec<String> {
+pub async fn set_mode(document: &mut Document, mode: ColorMode, meter: &WorkMeter) -> Vec<String> {
     if mode.name() == document.mode.name() {
         return Vec::new();
     }
@@ -132,13 +132,13 @@ pub async fn set_mode(document: &mut Document, mode: ColorMode, meter: &Meter) -
         let positions = (0..structure.palette.len()).map(|position| position.checked_sub(added));
         structure.swatch_ids = structure.swatch_ids.rearranged(positions);
     }
-    let mut storing = Storing::new(document, true);
+    let mut encoder = ColorEncoder::new(document, true);
     // If the palette fills up, it does so with the commonest colours.
     let mut values = Vec::from_iter(values_in(document, 1 << 16));
     values.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     for (value, _) in values {
-        storing.value(value.looked_up(&old), false);
+        encoder.value(value.looked_up(&old), false);
     }
-    map_values(document, false, meter, |value, _| storing.value(value.looked_up(&old), false)).await;
-    storing.finish(document)
+    map_values(document, false, meter, |value, _| encoder.value(value.looked_up(&old), false)).await;
+    encoder.finish(document)
 }

@@ -1,6 +1,6 @@
 //! Adding, moving and removing frames. Tags and slices go along with theirs.
 
-use super::Ids;
+use super::IdAllocator;
 use crate::document::{CelSettings, Document, Frame, FrameId, MAX_FRAMES, Place, Structure};
 use crate::ensure;
 use crate::error::Result;
@@ -28,7 +28,7 @@ fn carry_slices(structure: &mut Structure, old: &[Frame]) {
 /// Returns each new frame after the one that it is like.
 pub fn add(
     document: &mut Document,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     (like, count): (&[FrameId], usize),
     to: usize,
     duration: Option<u16>,

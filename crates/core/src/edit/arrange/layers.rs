@@ -1,13 +1,13 @@
 //! Adding, moving, merging and removing layers and groups.
 
-use super::{Ids, cels, tiles};
+use super::{IdAllocator, cels, tiles};
 use crate::color::{Blend, Color};
 use crate::document::{
-    Cel, CelSettings, Document, Image, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES, MAX_REFERENCE_SIDE,
-    Picture, Place, Stack, Storing, TILE_BYTES, TILE_PIXELS,
+    Cel, CelSettings, ColorEncoder, Document, Image, Layer, LayerId, LayerKind, MAX_DOCUMENT_BYTES,
+    MAX_REFERENCE_SIDE, Picture, Place, Stack, TILE_BYTES, TILE_PIXELS,
 };
-use crate::edit::Meter;
-use crate::edit::pacing::share;
+use crate::edit::WorkMeter;
+use crate::edit::slicer::share;
 use crate::ensure;
 use crate::error::{Result, quoted};
 use crate::geometry::{Rect, point};
@@ -45,9 +45,9 @@ pub enum NewLayer {
 }
 
 /// A group or the top level, and a position among its layers.
-type Position = (Option<LayerId>, usize);
+type LayerPosition = (Option<LayerId>, usize);
 
-fn insert(document: &mut Document, mut tree: Vec<Layer>, (parent, to): Position) -> Result<()> {
+fn insert(document: &mut Document, mut tree: Vec<Layer>, (parent, to): LayerPosition) -> Result<()> {
     let end = match parent {
         Some(parent) => {
             let group = document.layer(parent)?;
@@ -69,10 +69,10 @@ fn insert(document: &mut Document, mut tree: Vec<Layer>, (parent, to): Position)
 
 pub fn add(
     document: &mut Document,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     settings: &LayerSettings,
     content: &NewLayer,
-    position: Position,
+    position: LayerPosition,
 ) -> Result<Vec<String>> {
     let id = LayerId(ids.take());
     let (mut tree, mut caveats) = (vec![Layer::new(id, document.unused_layer_name(None))], Vec::new());
@@ -136,7 +136,7 @@ pub fn place_reference(document: &mut Document, layer: LayerId, target: Rect) ->
 }
 
 /// Copies of a layer and of all that is in it. `top` gives the first its id and name, and is shown and unlocked.
-fn copy(document: &mut Document, ids: &mut Ids, source: LayerId, top: Layer) -> Result<Vec<Layer>> {
+fn copy(document: &mut Document, ids: &mut IdAllocator, source: LayerId, top: Layer) -> Result<Vec<Layer>> {
     let original = document.clone();
     let layers = &original.layers[original.subtree(source)?];
     let new_id = |layer: &Layer| (layer.id, if layer.id == source { top.id } else { LayerId(ids.take()) });
@@ -176,7 +176,7 @@ pub fn set(document: &mut Document, id: LayerId, settings: &LayerSettings) -> Re
     Ok(())
 }
 
-pub fn move_to(document: &mut Document, id: LayerId, position: Position) -> Result<()> {
+pub fn move_to(document: &mut Document, id: LayerId, position: LayerPosition) -> Result<()> {
     let is_within = position.0.is_some_and(|parent| document.lineage(parent).any(|group| group.id == id));
     ensure!(!is_within, InvalidInput, "A group cannot go inside itself.");
     let subtree = document.subtree(id)?;
@@ -215,7 +215,7 @@ pub fn remove(document: &mut Document, id: LayerId) -> Result<()> {
     Ok(())
 }
 
-pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> Result<Vec<String>> {
+pub async fn merge_down(document: &mut Document, id: LayerId, meter: &WorkMeter) -> Result<Vec<String>> {
     let original = document.clone();
     let upper = original.layer(id)?;
     let Some(lower) = original.layer_below(id) else {
@@ -239,7 +239,8 @@ pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> 
         );
     }
     // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
-    let (mut merged, mut tiles, mut storing) = (HashMap::new(), HashMap::new(), Storing::new(document, true));
+    let (mut merged, mut tiles, mut encoder) =
+        (HashMap::new(), HashMap::new(), ColorEncoder::new(document, true));
     let mut homes: BTreeMap<Place, Vec<(Place, Cel)>> = BTreeMap::new();
     let mut blended = 0;
     for (done, frame) in original.frame_ids().enumerate() {
@@ -263,7 +264,7 @@ pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> 
             };
             let mut cel: Cel = keys.into_iter().filter_map(blended).collect();
             cel.tidy();
-            storing.cel(&cel, lower.background)
+            encoder.cel(&cel, lower.background)
         });
         ensure!(
             tiles.len() <= MAX_DOCUMENT_BYTES / TILE_BYTES,
@@ -294,5 +295,5 @@ pub async fn merge_down(document: &mut Document, id: LayerId, meter: &Meter) -> 
         },
     )?;
     remove(document, id)?;
-    Ok(storing.finish(document))
+    Ok(encoder.finish(document))
 }

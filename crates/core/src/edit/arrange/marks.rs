@@ -1,6 +1,6 @@
 //! Tags, slices and notes.
 
-use super::Ids;
+use super::IdAllocator;
 use crate::color::Color;
 use crate::document::{Direction, FrameId, MAX_NOTES, Note, Slice, SliceShape, Structure, Tag, names_frames};
 use crate::error;
@@ -26,7 +26,7 @@ pub struct SliceSettings {
 
 pub fn set_tag(
     structure: &mut Structure,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     id: Option<u64>,
     settings: &TagSettings,
 ) -> Result<()> {
@@ -55,7 +55,7 @@ pub fn set_tag(
 
 pub fn set_slice(
     structure: &mut Structure,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     id: Option<u64>,
     settings: &SliceSettings,
 ) -> Result<()> {

@@ -13,7 +13,7 @@ pub use colors::art_colors;
 pub use layers::{LayerSettings, NewLayer};
 pub use marks::{SliceSettings, TagSettings};
 
-use super::Meter;
+use super::WorkMeter;
 use crate::color::Color;
 use crate::document::{
     Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId,
@@ -23,9 +23,9 @@ use crate::geometry::Rect;
 
 /// Numbers a change's new records.
 #[derive(Clone, Copy)]
-pub struct Ids(pub u64);
+pub struct IdAllocator(pub u64);
 
-impl Ids {
+impl IdAllocator {
     fn take(&mut self) -> u64 {
         let next = self.0.wrapping_add(1);
         std::mem::replace(&mut self.0, next)
@@ -34,7 +34,7 @@ impl Ids {
 
 /// Positions count from 0, and a layer's is among those of its own group.
 #[derive(Clone, Debug)]
-pub enum Arrangement {
+pub enum StructureEdit {
     Rename(String),
     Resize(Rect),
     /// The canvas becomes as small as the art allows.
@@ -99,10 +99,10 @@ pub enum Arrangement {
     /// Adds a copy of a tile at the end. A copy of tile 0 is blank.
     CopyTile(TilesetId, u32),
     RemoveTile(TilesetId, u32),
-    Batch(Vec<Arrangement>),
+    Batch(Vec<StructureEdit>),
 }
 
-impl Arrangement {
+impl StructureEdit {
     /// A batch, unless there is only one.
     pub fn all(steps: Vec<Self>) -> Self {
         <[Self; 1]>::try_from(steps).map_or_else(Self::Batch, |[only]| only)
@@ -177,8 +177,8 @@ impl Arrangement {
     pub(super) async fn apply(
         &self,
         document: &mut Document,
-        ids: &mut Ids,
-        meter: &Meter,
+        ids: &mut IdAllocator,
+        meter: &WorkMeter,
     ) -> Result<Vec<String>> {
         let mut caveats = Vec::new();
         match self {

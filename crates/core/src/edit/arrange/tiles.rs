@@ -1,8 +1,8 @@
 //! Making a tileset, and adding and removing its tiles.
 
-use super::Ids;
+use super::IdAllocator;
 use crate::document::{
-    Cel, Document, Grid, Image, LayerKind, Place, Placed, Stack, Storing, Tileset, TilesetId,
+    Cel, ColorEncoder, Document, Grid, Image, LayerKind, Place, PlacedTile, Stack, Tileset, TilesetId,
 };
 use crate::ensure;
 use crate::error::Result;
@@ -16,14 +16,14 @@ fn put(sheet: &mut Cel, size: [i32; 2], number: u32, tile: Image) {
 /// The tiles are the cells of the region in reading order, blank and repeated ones too, so that a number can be counted.
 pub fn add_tileset(
     document: &mut Document,
-    ids: &mut Ids,
+    ids: &mut IdAllocator,
     name: String,
     size: [i32; 2],
     art: Option<&(Stack, Rect)>,
 ) -> Result<(LayerKind, Vec<String>)> {
     let mut tileset = Tileset { id: TilesetId(ids.take()), name, size, count: 1, ..Tileset::default() };
     tileset.validate()?;
-    let (mut sheet, mut storing, [width, height]) = (Cel::default(), Storing::new(document, true), size);
+    let (mut sheet, mut encoder, [width, height]) = (Cel::default(), ColorEncoder::new(document, true), size);
     if let Some((stack, region)) = art {
         ensure!(
             region.width() % width == 0 && region.height() % height == 0,
@@ -35,7 +35,7 @@ pub fn add_tileset(
         let grid = Grid(Rect::sized(region.origin(), width, height));
         tileset.count += grid.cells_of(*region).area() as u32;
         tileset.validate()?;
-        let art = storing.cel(&stack.flatten(*region), false);
+        let art = encoder.cel(&stack.flatten(*region), false);
         for (cell, number) in grid.cells_of(*region).points().zip(1..) {
             put(&mut sheet, size, number, art.image(grid.pixels_of(Rect::between(cell, cell))));
         }
@@ -45,7 +45,7 @@ pub fn add_tileset(
     let kind = LayerKind::Tilemap { tileset: tileset.id, origin };
     document.hold(Place::of_sheet(tileset.id), sheet);
     document.structure_mut().tilesets.push(tileset);
-    Ok((kind, storing.finish(document)))
+    Ok((kind, encoder.finish(document)))
 }
 
 /// The tileset and its sheet.
@@ -93,10 +93,10 @@ pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()>
     };
     for (home, cells) in original.cels().filter(|(home, _)| uses_it(home)) {
         let renumbered = cells.mapped(&mut done, |value| {
-            let placed = Placed::of(value);
+            let placed = PlacedTile::of(value);
             let number =
                 if placed.number == number { 0 } else { placed.number - u32::from(placed.number > number) };
-            Placed { number, ..placed }.value()
+            PlacedTile { number, ..placed }.value()
         });
         document.hold(home, renumbered);
     }

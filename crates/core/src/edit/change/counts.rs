@@ -4,15 +4,15 @@ use super::ChangeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
-/// A seat's runs follow one another, so nothing more comes of one that this many have followed. It is far more than
+/// A client's runs follow one another, so nothing more comes of one that this many have followed. It is far more than
 /// can be on their way at once.
-const RUNS_PER_SEAT: usize = 64;
+const RUNS_PER_CLIENT_ID: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Counts {
+pub struct ChangeCounts {
     /// For each run that is not retired, how many of its changes are in.
     pub runs: Rc<BTreeMap<u64, u64>>,
-    pub seats: Rc<BTreeMap<u64, SeatRuns>>,
+    pub clients: Rc<BTreeMap<u64, SeatRuns>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ pub struct SeatRuns {
     pub recent: VecDeque<u64>,
 }
 
-impl Counts {
+impl ChangeCounts {
     fn of(&self, run: u64) -> u64 {
         self.runs.get(&run).copied().unwrap_or(0)
     }
@@ -33,15 +33,15 @@ impl Counts {
     }
 
     /// The runs that `earlier` still counts, and that have been retired here.
-    pub fn retired_since(&self, earlier: &Counts) -> BTreeSet<u64> {
-        let of_seat = |(seat, old): (&u64, &SeatRuns)| {
-            let count = self.seats.get(seat).map_or(0, |new| new.retired.saturating_sub(old.retired));
+    pub fn retired_since(&self, earlier: &ChangeCounts) -> BTreeSet<u64> {
+        let of_client_id = |(client_id, old): (&u64, &SeatRuns)| {
+            let count = self.clients.get(client_id).map_or(0, |new| new.retired.saturating_sub(old.retired));
             old.recent.iter().copied().take(count.try_into().unwrap_or(usize::MAX)).collect::<Vec<_>>()
         };
-        earlier.seats.iter().flat_map(of_seat).filter(|run| !self.runs.contains_key(run)).collect()
+        earlier.clients.iter().flat_map(of_client_id).filter(|run| !self.runs.contains_key(run)).collect()
     }
 
-    pub fn holds_all(&self, others: &Counts) -> bool {
+    pub fn holds_all(&self, others: &ChangeCounts) -> bool {
         let retired = self.retired_since(others);
         others.runs.iter().all(|(run, number)| retired.contains(run) || self.holds(ChangeId(*run, *number)))
     }
@@ -62,12 +62,12 @@ impl Counts {
     }
 
     /// Likewise for a change that has its place in the log, where every replica retires the same runs.
-    pub fn confirm(&mut self, id: ChangeId, seat: u64) -> bool {
+    pub fn confirm(&mut self, id: ChangeId, client_id: u64) -> bool {
         let is_next = self.admit(id);
         if is_next && id.1 == 1 {
-            let runs = Rc::make_mut(&mut self.seats).entry(seat).or_default();
+            let runs = Rc::make_mut(&mut self.clients).entry(client_id).or_default();
             runs.recent.push_back(id.0);
-            if runs.recent.len() > RUNS_PER_SEAT
+            if runs.recent.len() > RUNS_PER_CLIENT_ID
                 && let Some(oldest) = runs.recent.pop_front()
             {
                 runs.retired = runs.retired.saturating_add(1);

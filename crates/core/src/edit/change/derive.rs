@@ -1,9 +1,9 @@
 //! Turns what a command made of a copy of the document into ops.
 
 use super::order::Order;
-use super::record::{Body, Records};
-use super::{CelWrites, Cover, Fields, Ops, Record, RecordId, RecordOp, State, TileWrite, Write};
-use crate::document::footprint::{Bits, Footprint, differing_bits};
+use super::record::{RecordBody, RecordMap};
+use super::{CelWrites, Cover, Ops, Record, RecordFields, RecordId, RecordOp, State, TileWrite, Write};
+use crate::document::coverage_mask::{Bits, CoverageMask, differing_bits};
 use crate::document::{Cel, ContentId, Document, Place, Structure, Tile};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -34,10 +34,11 @@ impl Writes {
         Rc::clone(self.tiles.entry(key).or_insert_with(new))
     }
 
-    fn covering(&mut self, footprint: &Footprint, after: &Cel) -> Rc<Write> {
+    fn covering(&mut self, coverage_mask: &CoverageMask, after: &Cel) -> Rc<Write> {
         let blank = Rc::clone(&self.blank);
-        let tiles =
-            footprint.tiles().map(|(key, bits)| (key, self.of_tile(bits, after.tile(key).unwrap_or(&blank))));
+        let tiles = coverage_mask
+            .tiles()
+            .map(|(key, bits)| (key, self.of_tile(bits, after.tile(key).unwrap_or(&blank))));
         Rc::new(Write(tiles.collect()))
     }
 
@@ -68,10 +69,10 @@ pub fn writes_between(before: &Document, after: &Document, most: usize) -> Optio
 }
 
 pub(super) fn removal(id: RecordId) -> RecordOp {
-    RecordOp::Set(id, Fields::from_iter([("removed".into(), true.into())]))
+    RecordOp::Set(id, RecordFields::from_iter([("removed".into(), true.into())]))
 }
 
-pub(super) fn changed_fields(before: &Record, after: &Record) -> Fields {
+pub(super) fn changed_fields(before: &Record, after: &Record) -> RecordFields {
     let (before, mut after) = (before.fields(), after.fields());
     for name in before.keys() {
         after.entry(name).or_insert(serde_json::Value::Null);
@@ -82,10 +83,12 @@ pub(super) fn changed_fields(before: &Record, after: &Record) -> Fields {
 
 impl State {
     pub fn of(document: Document) -> Self {
-        let mut records = Records::new();
+        let mut records = RecordMap::new();
         let mut structure = Structure::clone(&document);
         structure.swatch_ids = Default::default();
-        for list in Body::lists(&structure).into_iter().chain([vec![Body::of_palette(&document.palette)]]) {
+        for list in
+            RecordBody::lists(&structure).into_iter().chain([vec![RecordBody::of_palette(&document.palette)]])
+        {
             for (order, body) in Order::arrange(&vec![None; list.len()]).into_iter().zip(list) {
                 records.insert(body.id(), Rc::new(Record { removed: false, order, body }));
             }
@@ -112,19 +115,19 @@ impl State {
     pub fn ops_covering(
         &self,
         after: &Document,
-        footprints: &BTreeMap<Place, Rc<Footprint>>,
+        footprints: &BTreeMap<Place, Rc<CoverageMask>>,
         seed: u64,
     ) -> Ops {
         let (mut writer, mut made, mut writes) = (Writes::default(), HashMap::new(), CelWrites::new());
         let is_restructured = !Arc::ptr_eq(self.document().structure(), after.structure());
         let records = if is_restructured { self.record_ops_towards(after, seed) } else { Vec::new() };
-        for (place, footprint) in
-            footprints.iter().filter(|(_, footprint)| footprint.tiles().next().is_some())
+        for (place, coverage_mask) in
+            footprints.iter().filter(|(_, coverage_mask)| coverage_mask.tiles().next().is_some())
         {
             let cel = after.held(*place);
             let write = made
-                .entry((Rc::as_ptr(footprint), cel.id()))
-                .or_insert_with(|| writer.covering(footprint, &cel));
+                .entry((Rc::as_ptr(coverage_mask), cel.id()))
+                .or_insert_with(|| writer.covering(coverage_mask, &cel));
             writes.insert(*place, Rc::clone(write));
         }
         self.restructured(&records).ops_of(records, writes)
@@ -233,11 +236,11 @@ impl State {
     }
 
     /// A tileset's record keeps the count that it was made with. Its tiles have records of their own.
-    fn lists_as_recorded(&self, structure: &Structure) -> [Vec<Body>; 8] {
-        let mut lists = Body::lists(structure);
+    fn lists_as_recorded(&self, structure: &Structure) -> [Vec<RecordBody>; 8] {
+        let mut lists = RecordBody::lists(structure);
         for body in lists.iter_mut().flatten() {
             let held = self.record(body.id()).map(|record| &record.body);
-            if let (Body::Tileset(tileset), Some(Body::Tileset(held))) = (body, held) {
+            if let (RecordBody::Tileset(tileset), Some(RecordBody::Tileset(held))) = (body, held) {
                 tileset.count = held.count;
             }
         }
@@ -254,7 +257,8 @@ impl State {
                 continue;
             }
             // As the author saw them, which may not be as they are held: a layer's name can have gained a number.
-            let mut seen: BTreeMap<RecordId, Body> = old.into_iter().map(|body| (body.id(), body)).collect();
+            let mut seen: BTreeMap<RecordId, RecordBody> =
+                old.into_iter().map(|body| (body.id(), body)).collect();
             let orders: Vec<_> =
                 new.iter().map(|body| self.record(body.id()).map(|record| &record.order)).collect();
             for (order, body) in Order::arrange(&orders).into_iter().zip(new) {

@@ -2,10 +2,10 @@
 //! each position stands for, in a document or in a change's writes.
 
 use super::order::Order;
-use super::record::{Body, FIRST_MADE_ID, Records, StoredMode, swatch_index};
+use super::record::{FIRST_MADE_ID, RecordBody, RecordMap, StoredMode, swatch_index};
 use super::{CelWrites, Record, RecordId};
 use crate::color::Color;
-use crate::document::{ColorMode, MAX_SIDE, MAX_SWATCHES, Place, Placed, Structure, Tileset, TilesetId};
+use crate::document::{ColorMode, MAX_SIDE, MAX_SWATCHES, Place, PlacedTile, Structure, Tileset, TilesetId};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
@@ -34,7 +34,7 @@ fn is_rgb(mode: &ColorMode) -> bool {
 
 /// What the values of a cel are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Content {
+pub(super) enum CelKind {
     Pixels {
         on_background: bool,
     },
@@ -44,13 +44,13 @@ pub(super) enum Content {
     Sheet(TilesetId),
 }
 
-impl Content {
-    pub(super) fn at(home: Place, records: &Records) -> Self {
+impl CelKind {
+    pub(super) fn at(home: Place, records: &RecordMap) -> Self {
         if let Some(tileset) = home.as_sheet() {
             return Self::Sheet(tileset);
         }
         match records.get(&RecordId::Layer(home.layer)).map(|record| &record.body) {
-            Some(Body::Layer(layer)) => match layer.tileset() {
+            Some(RecordBody::Layer(layer)) => match layer.tileset() {
                 Some(tileset) => Self::Cells(tileset),
                 None if layer.reference => Self::Reference,
                 None => Self::Pixels { on_background: layer.background },
@@ -62,7 +62,7 @@ impl Content {
 
 /// The ids of a palette's or a tileset's members, in order. It was made with `numbered`.
 fn members(
-    records: &Records,
+    records: &RecordMap,
     record_id: impl Fn(u64) -> RecordId,
     numbered: std::ops::Range<u64>,
     is_needed: impl Fn(u64) -> bool,
@@ -81,9 +81,9 @@ fn members(
 }
 
 /// The colours that the palette was made with.
-pub(super) fn first_colors(records: &Records) -> Vec<Color> {
+pub(super) fn first_colors(records: &RecordMap) -> Vec<Color> {
     let mut colors = Vec::new();
-    if let Some(Body::Palette(swatches)) = records.get(&RecordId::Palette).map(|record| &record.body) {
+    if let Some(RecordBody::Palette(swatches)) = records.get(&RecordId::Palette).map(|record| &record.body) {
         for (index, color) in swatches.iter().filter_map(|(name, color)| Some((swatch_index(name)?, *color)))
         {
             colors.resize(colors.len().max(index + 1), Color::EMPTY);
@@ -101,17 +101,17 @@ impl Legend {
     }
 
     /// Of a whole document, with its removed tilesets.
-    pub(super) fn of(records: &Records) -> Self {
+    pub(super) fn of(records: &RecordMap) -> Self {
         let body = |id| records.get(&id).map(|record: &Rc<Record>| &record.body);
         let stored_mode = match body(RecordId::Document) {
-            Some(Body::Document { mode, .. }) => *mode,
+            Some(RecordBody::Document { mode, .. }) => *mode,
             _ => StoredMode::Rgb,
         };
         let first_colors = first_colors(records);
         let is_transparent = |id| stored_mode == StoredMode::Indexed { transparent: id };
         let ids = members(records, RecordId::Swatch, 0..first_colors.len() as u64, is_transparent);
         let swatch = |id: &u64| match body(RecordId::Swatch(*id)) {
-            Some(Body::Swatch { color: Some(color), .. }) => (*id, *color),
+            Some(RecordBody::Swatch { color: Some(color), .. }) => (*id, *color),
             _ => (
                 *id,
                 usize::try_from(*id).ok().and_then(|id| first_colors.get(id)).copied().unwrap_or_default(),
@@ -128,7 +128,7 @@ impl Legend {
             }
         };
         let of_tileset = |record: &Rc<Record>| {
-            let Body::Tileset(Tileset { id, size, count, .. }) = record.body else { return None };
+            let RecordBody::Tileset(Tileset { id, size, count, .. }) = record.body else { return None };
             let ids = members(records, |tile| RecordId::Tile(id, tile), 1..count.into(), |_| false);
             Some((id, TileLegend { size, ids: (1..Tileset::capacity(size)).zip(ids).collect() }))
         };
@@ -154,26 +154,26 @@ impl Legend {
     }
 
     /// As much of it as these writes use.
-    pub(super) fn used_by(&self, writes: &CelWrites, records: &Records) -> Self {
+    pub(super) fn used_by(&self, writes: &CelWrites, records: &RecordMap) -> Self {
         let (mut entries, mut numbers) = (BTreeSet::new(), BTreeMap::<TilesetId, BTreeSet<u32>>::new());
         let (mut seen_cels, mut seen_tiles) = (HashSet::new(), HashSet::new());
         for (home, write) in writes {
-            let content = Content::at(*home, records);
+            let content = CelKind::at(*home, records);
             if !seen_cels.insert((content, Rc::as_ptr(write))) {
                 continue;
             }
             let fresh = write.0.values().filter(|tile| seen_tiles.insert((content, Rc::as_ptr(tile))));
             let codes = fresh.flat_map(|tile| tile.codes());
             match content {
-                Content::Cells(id) => {
-                    numbers.entry(id).or_default().extend(codes.map(|code| Placed::of(code).number))
+                CelKind::Cells(id) => {
+                    numbers.entry(id).or_default().extend(codes.map(|code| PlacedTile::of(code).number))
                 }
                 _ => entries.extend(codes.filter_map(Color::as_entry)),
             }
-            if let Content::Sheet(id) = content
+            if let CelKind::Sheet(id) = content
                 && let Some(TileLegend { size, .. }) = self.tilesets.get(&id)
             {
-                let covered = write.footprint();
+                let covered = write.coverage_mask();
                 numbers
                     .entry(id)
                     .or_default()

@@ -3,10 +3,10 @@
 use super::derive::{changed_fields, removal};
 use super::legend::first_colors;
 use super::order::Order;
-use super::record::{Body, FIRST_MADE_ID};
+use super::record::{FIRST_MADE_ID, RecordBody};
 use super::{Record, RecordId, RecordOp, State};
 use crate::color::Color;
-use crate::document::{Identities, Structure, TilesetId};
+use crate::document::{IdList, Structure, TilesetId};
 use std::collections::{BTreeSet, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -24,7 +24,7 @@ impl State {
     fn new_swatch_id(&self, color: Color, taken: &HashSet<u64>) -> u64 {
         let is_free = |id: &u64| {
             let is_left_over = |record: &Record| {
-                record.removed && record.body == Body::Swatch { id: *id, color: Some(color) }
+                record.removed && record.body == RecordBody::Swatch { id: *id, color: Some(color) }
             };
             !taken.contains(id) && self.record(RecordId::Swatch(*id)).is_none_or(is_left_over)
         };
@@ -41,7 +41,7 @@ impl State {
             taken.insert(id);
             Some(id)
         };
-        structure.swatch_ids = Identities::from_iter((0..structure.palette.len()).map(&mut swatch_id));
+        structure.swatch_ids = IdList::from_iter((0..structure.palette.len()).map(&mut swatch_id));
         for tileset in &mut structure.tilesets {
             let new_id = |number: usize| made_id(&(number as u64).to_le_bytes(), seed);
             let id = |number| Some(tileset.tile_ids.get(number).unwrap_or_else(|| new_id(number)));
@@ -57,8 +57,8 @@ impl State {
             let first = usize::try_from(id).ok().and_then(|id| first_colors.get(id));
             let held = self.record(RecordId::Swatch(id)).map(|record| &record.body);
             let is_first =
-                first == Some(&color) && !matches!(held, Some(Body::Swatch { color: Some(_), .. }));
-            Body::Swatch { id, color: (!is_first).then_some(color) }
+                first == Some(&color) && !matches!(held, Some(RecordBody::Swatch { color: Some(_), .. }));
+            RecordBody::Swatch { id, color: (!is_first).then_some(color) }
         };
         let old = Vec::from_iter(self.legend.swatches.values().copied());
         let new = after
@@ -70,21 +70,27 @@ impl State {
         for tileset in &after.tilesets {
             let Some(old) = self.legend.tilesets.get(&tileset.id) else { continue };
             let new = (1..tileset.count as usize).filter_map(|number| tileset.tile_ids.get(number));
-            let tile = |id| Body::Tile { tileset: tileset.id, id };
+            let tile = |id| RecordBody::Tile { tileset: tileset.id, id };
             ops.extend(self.list_ops(old.ids.values().copied().collect(), new.collect(), tile));
         }
         ops
     }
 
-    fn list_ops<T: PartialEq>(&self, old: Vec<T>, new: Vec<T>, body: impl Fn(T) -> Body) -> Vec<RecordOp> {
+    fn list_ops<T: PartialEq>(
+        &self,
+        old: Vec<T>,
+        new: Vec<T>,
+        body: impl Fn(T) -> RecordBody,
+    ) -> Vec<RecordOp> {
         if old == new {
             return Vec::new();
         }
         let mut left: BTreeSet<RecordId> = old.into_iter().map(|member| body(member).id()).collect();
-        let held = |body: Body| (self.held_or_implied(body.id()).filter(|_| left.remove(&body.id())), body);
-        let members: Vec<(Option<Record>, Body)> = new.into_iter().map(body).map(held).collect();
+        let held =
+            |body: RecordBody| (self.held_or_implied(body.id()).filter(|_| left.remove(&body.id())), body);
+        let members: Vec<(Option<Record>, RecordBody)> = new.into_iter().map(body).map(held).collect();
         let orders = Vec::from_iter(members.iter().map(|(held, _)| held.as_ref().map(|held| &held.order)));
-        let op = |(order, (held, body)): (Order, (Option<Record>, Body))| {
+        let op = |(order, (held, body)): (Order, (Option<Record>, RecordBody))| {
             let wanted = Record { removed: false, order, body };
             match held {
                 Some(held) => {
@@ -101,6 +107,6 @@ impl State {
     pub(super) fn tile_additions(&self, tileset: TilesetId, added: Vec<u64>) -> Vec<RecordOp> {
         let Some(old) = self.legend.tilesets.get(&tileset) else { return Vec::new() };
         let old = Vec::from_iter(old.ids.values().copied());
-        self.list_ops(old.clone(), [old, added].concat(), |id| Body::Tile { tileset, id })
+        self.list_ops(old.clone(), [old, added].concat(), |id| RecordBody::Tile { tileset, id })
     }
 }

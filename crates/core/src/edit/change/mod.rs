@@ -11,12 +11,12 @@ mod state;
 mod translation;
 mod write;
 
-pub use counts::{Counts, SeatRuns};
+pub use counts::{ChangeCounts, SeatRuns};
 pub use derive::{Overwrite, writes_between};
 pub use legend::Legend;
-pub use record::{Fields, Record, RecordId};
-pub use snapshot::{Progress, RoomMark, Snapshot};
-pub use state::{Mishap, State};
+pub use record::{Record, RecordFields, RecordId};
+pub use snapshot::{LogCursor, LogPosition, Snapshot};
+pub use state::{MergeConflict, State};
 pub use write::{CelWrites, Cover, TileWrite, Write, overlay};
 
 use super::{Actor, Recipe};
@@ -28,23 +28,23 @@ use std::cell::OnceCell;
 /// Who makes a replica's changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Author {
-    /// Owns an undo stack. A tab keeps its seat through a reload.
-    pub seat: u64,
+    /// Owns an undo stack. A tab keeps its client through a reload.
+    pub client_id: u64,
     /// Random, and new each time that a document is opened.
     pub run: u64,
 }
 
-/// A seat is a device's random number, and in these lowest bits that of a tab.
+/// A client is a device's random number, and in these lowest bits that of a tab.
 pub const TAB_BITS: u32 = 8;
 
-/// The seat of changes that another program made to the document's file. No device has it.
-pub const FILE_SEAT: u64 = u64::MAX;
+/// The client of changes that another program made to the document's file. No device has it.
+pub const FILE_CLIENT_ID: u64 = u64::MAX;
 
-/// The seat of the change that erases what is out of sight, before a document is shared. Nobody sees it as a step.
-pub const SHARING_SEAT: u64 = u64::MAX - 1;
+/// The client of the change that erases what is out of sight, before a document is shared. Nobody sees it as a step.
+pub const SHARING_CLIENT_ID: u64 = u64::MAX - 1;
 
-pub fn device_of(seat: u64) -> u64 {
-    seat >> TAB_BITS
+pub fn device_of(client_id: u64) -> u64 {
+    client_id >> TAB_BITS
 }
 
 /// A run, and the number of the change within it, from 1.
@@ -54,7 +54,7 @@ pub struct ChangeId(pub u64, pub u64);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RecordOp {
     Create(Record),
-    Set(RecordId, Fields),
+    Set(RecordId, RecordFields),
     /// Drops a removed record and its cels, once no step can bring it back.
     Forget(RecordId),
 }
@@ -98,14 +98,14 @@ impl Ops {
 
 /// Whether a step is in effect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct StepStatus {
     pub stands: bool,
     /// The records for which the opposite holds, since later work rests on them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<RecordId>,
 }
 
-impl Standing {
+impl StepStatus {
     pub fn of(stands: bool) -> Self {
         Self { stands, except: Vec::new() }
     }
@@ -128,7 +128,7 @@ impl Standing {
 
 /// What a change does to its author's undo and redo stacks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Walk {
+pub enum HistoryMove {
     /// It is a step itself.
     #[default]
     None,
@@ -140,7 +140,7 @@ pub enum Walk {
 
 /// How a tool call reads in Activity.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Story {
+pub struct StepDescription {
     pub text: String,
     pub detail: String,
 }
@@ -148,54 +148,54 @@ pub struct Story {
 #[derive(Clone, Debug)]
 pub struct Change {
     pub id: ChangeId,
-    pub seat: u64,
+    pub client_id: u64,
     /// The name that its author goes by, if the document was shared then.
     pub by: String,
     pub actor: Actor,
     /// Its name in history, such as "pencil stroke".
     pub what: String,
     /// A tool knows this only once it has made the change.
-    pub story: OnceCell<Story>,
+    pub description: OnceCell<StepDescription>,
     /// Milliseconds since 1970.
     pub time: u64,
     /// The revision that it made for its author.
     pub revision: u64,
-    pub walk: Walk,
+    pub history_move: HistoryMove,
     /// The steps that it takes back or brings back. Its ops are the effect of that.
-    pub marks: Vec<(ChangeId, Standing)>,
+    pub marks: Vec<(ChangeId, StepStatus)>,
     pub ops: Ops,
 }
 
 impl Change {
     /// One that no editor has made, and that is on nobody's undo stack.
-    pub fn outside(id: ChangeId, seat: u64, what: &str, time: u64, revision: u64, ops: Ops) -> Self {
+    pub fn outside(id: ChangeId, client_id: u64, what: &str, time: u64, revision: u64, ops: Ops) -> Self {
         Self {
             id,
-            seat,
+            client_id,
             by: String::new(),
             actor: Actor::Person,
             what: what.into(),
-            story: OnceCell::new(),
+            description: OnceCell::new(),
             time,
             revision,
-            walk: Walk::None,
+            history_move: HistoryMove::None,
             marks: Vec::new(),
             ops,
         }
     }
 
-    /// Who made it, in the words of a result for the agent at this seat.
-    pub fn made_by(&self, seat: u64) -> String {
+    /// Who made it, in the words of a result for the agent at this client.
+    pub fn made_by(&self, client_id: u64) -> String {
         const FILE: &str = "file";
         const OTHER_AGENT: &str = "another agent";
-        let is_named = !self.by.is_empty() && device_of(self.seat) != device_of(seat);
+        let is_named = !self.by.is_empty() && device_of(self.client_id) != device_of(client_id);
         let name = shortened(&self.by, MAX_NAME);
         let is_reserved =
             [Actor::Person.name(), Actor::Agent.name(), FILE, OTHER_AGENT].contains(&name.as_str());
         match self.actor {
-            _ if self.seat == seat => self.actor.name().into(),
-            _ if self.seat == FILE_SEAT => FILE.into(),
-            _ if self.seat == SHARING_SEAT => "editor".into(),
+            _ if self.client_id == client_id => self.actor.name().into(),
+            _ if self.client_id == FILE_CLIENT_ID => FILE.into(),
+            _ if self.client_id == SHARING_CLIENT_ID => "editor".into(),
             Actor::Person if is_named && is_reserved => quoted(&name),
             Actor::Person if is_named => name,
             Actor::Person => Actor::Person.name().into(),

@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-pub type Fields = serde_json::Map<String, Value>;
-pub(super) type Records = BTreeMap<RecordId, Rc<Record>>;
+pub type RecordFields = serde_json::Map<String, Value>;
+pub(super) type RecordMap = BTreeMap<RecordId, Rc<Record>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RecordId {
@@ -69,7 +69,7 @@ impl RecordId {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "record")]
-pub(super) enum Body {
+pub(super) enum RecordBody {
     Document {
         name: String,
         bounds: Rect,
@@ -79,7 +79,7 @@ pub(super) enum Body {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         isometric: bool,
         isolates_groups: bool,
-        kept: Kept,
+        kept: PreservedData,
     },
     /// The colours that the palette was made with, by id.
     Palette(BTreeMap<String, Color>),
@@ -109,7 +109,7 @@ pub(super) enum Body {
     },
 }
 
-impl Body {
+impl RecordBody {
     pub(super) fn id(&self) -> RecordId {
         match self {
             Self::Document { .. } => RecordId::Document,
@@ -132,7 +132,7 @@ impl Body {
     }
 
     /// One list for each kind but cels, the palette, swatches and tiles, in order.
-    pub(super) fn lists(structure: &Structure) -> [Vec<Body>; 8] {
+    pub(super) fn lists(structure: &Structure) -> [Vec<RecordBody>; 8] {
         let Structure {
             name,
             bounds,
@@ -184,7 +184,7 @@ pub struct Record {
     /// Among those of its kind, with the id as tie-break.
     pub(super) order: Order,
     #[serde(flatten)]
-    pub(super) body: Body,
+    pub(super) body: RecordBody,
 }
 
 pub(super) fn swatch_index(name: &str) -> Option<usize> {
@@ -193,15 +193,15 @@ pub(super) fn swatch_index(name: &str) -> Option<usize> {
 
 impl Record {
     pub(super) fn of_cel(place: Place, settings: CelSettings) -> Self {
-        Self { removed: false, order: Order::default(), body: Body::Cel { place, settings } }
+        Self { removed: false, order: Order::default(), body: RecordBody::Cel { place, settings } }
     }
 
     /// What a record is until a field is set, for those that are never made.
     pub fn implied(id: RecordId) -> Option<Self> {
         let (number, body) = match id {
             RecordId::Cel(place) => return Some(Self::of_cel(place, CelSettings::default())),
-            RecordId::Swatch(id) => (id, Body::Swatch { id, color: None }),
-            RecordId::Tile(tileset, id) => (id, Body::Tile { tileset, id }),
+            RecordId::Swatch(id) => (id, RecordBody::Swatch { id, color: None }),
+            RecordId::Tile(tileset, id) => (id, RecordBody::Tile { tileset, id }),
             _ => return None,
         };
         (number < FIRST_MADE_ID).then(|| Self { removed: false, order: Order::numbered(number), body })
@@ -211,34 +211,34 @@ impl Record {
         self.body.id()
     }
 
-    pub fn fields(&self) -> Fields {
+    pub fn fields(&self) -> RecordFields {
         match serde_json::to_value(self) {
             Ok(Value::Object(fields)) => fields,
-            _ => Fields::new(),
+            _ => RecordFields::new(),
         }
     }
 
     pub(super) fn is_valid(&self) -> bool {
         let is_sound = match &self.body {
-            Body::Document { name, bounds, grid, .. } => {
+            RecordBody::Document { name, bounds, grid, .. } => {
                 check_name(name).and(check_canvas(*bounds)).and(grid.map_or(Ok(()), check_grid)).is_ok()
             }
-            Body::Palette(swatches) => swatches.keys().all(|name| swatch_index(name).is_some()),
-            Body::Layer(layer) => layer.validate().is_ok(),
-            Body::Frame(frame) => frame.validate().is_ok(),
-            Body::Tag(tag) => check_name(&tag.name).is_ok(),
-            Body::Slice(slice) => slice.validate().is_ok(),
-            Body::Tileset(tileset) => tileset.validate().is_ok(),
-            Body::Note(note) => note.validate().is_ok(),
-            Body::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
-            Body::Swatch { .. } | Body::Tile { .. } => true,
-            Body::Cel { settings, .. } => return !self.removed && settings.within_limit(),
+            RecordBody::Palette(swatches) => swatches.keys().all(|name| swatch_index(name).is_some()),
+            RecordBody::Layer(layer) => layer.validate().is_ok(),
+            RecordBody::Frame(frame) => frame.validate().is_ok(),
+            RecordBody::Tag(tag) => check_name(&tag.name).is_ok(),
+            RecordBody::Slice(slice) => slice.validate().is_ok(),
+            RecordBody::Tileset(tileset) => tileset.validate().is_ok(),
+            RecordBody::Note(note) => note.validate().is_ok(),
+            RecordBody::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
+            RecordBody::Swatch { .. } | RecordBody::Tile { .. } => true,
+            RecordBody::Cel { settings, .. } => return !self.removed && settings.within_limit(),
         };
         is_sound && self.order.is_valid()
     }
 
     /// `None` if those fields would make it invalid, or another record.
-    pub(super) fn with(&self, fields: &Fields) -> Option<Record> {
+    pub(super) fn with(&self, fields: &RecordFields) -> Option<Record> {
         let mut all = self.fields();
         all.extend(fields.clone());
         all.retain(|_, value| !value.is_null());
@@ -249,20 +249,22 @@ impl Record {
     pub(super) fn blanked(&self) -> Record {
         let mut record = self.clone();
         match &mut record.body {
-            Body::Layer(Layer { name, kept, .. })
-            | Body::Tag(Tag { name, kept, .. })
-            | Body::Slice(Slice { name, kept, .. }) => (*name, *kept) = ("Removed".into(), Kept::default()),
-            Body::Tileset(Tileset { name, kept, kept_for_tiles, .. }) => {
-                (*name, *kept, *kept_for_tiles) = ("Removed".into(), Kept::default(), Vec::new())
+            RecordBody::Layer(Layer { name, kept, .. })
+            | RecordBody::Tag(Tag { name, kept, .. })
+            | RecordBody::Slice(Slice { name, kept, .. }) => {
+                (*name, *kept) = ("Removed".into(), PreservedData::default())
             }
-            Body::Note(Note { text, by, .. }) => (*text, *by) = ("Removed".into(), String::new()),
-            Body::Cel { settings, .. } => settings.kept = Kept::default(),
-            Body::Document { .. }
-            | Body::Palette(_)
-            | Body::Frame(_)
-            | Body::Link { .. }
-            | Body::Swatch { .. }
-            | Body::Tile { .. } => {}
+            RecordBody::Tileset(Tileset { name, kept, kept_for_tiles, .. }) => {
+                (*name, *kept, *kept_for_tiles) = ("Removed".into(), PreservedData::default(), Vec::new())
+            }
+            RecordBody::Note(Note { text, by, .. }) => (*text, *by) = ("Removed".into(), String::new()),
+            RecordBody::Cel { settings, .. } => settings.kept = PreservedData::default(),
+            RecordBody::Document { .. }
+            | RecordBody::Palette(_)
+            | RecordBody::Frame(_)
+            | RecordBody::Link { .. }
+            | RecordBody::Swatch { .. }
+            | RecordBody::Tile { .. } => {}
         }
         record
     }
@@ -270,20 +272,22 @@ impl Record {
     /// The records that must not be forgotten while this one may need them.
     pub(super) fn needs(&self) -> Vec<RecordId> {
         match &self.body {
-            Body::Document { mode: StoredMode::Indexed { transparent }, .. } => {
+            RecordBody::Document { mode: StoredMode::Indexed { transparent }, .. } => {
                 vec![RecordId::Swatch(*transparent)]
             }
-            Body::Tag(tag) if !self.removed => vec![RecordId::Frame(tag.first), RecordId::Frame(tag.last)],
-            Body::Layer(layer) => Vec::from_iter(layer.tileset().map(RecordId::Tileset)),
-            Body::Cel { settings, .. } => Vec::from_iter(settings.link.map(RecordId::Link)),
+            RecordBody::Tag(tag) if !self.removed => {
+                vec![RecordId::Frame(tag.first), RecordId::Frame(tag.last)]
+            }
+            RecordBody::Layer(layer) => Vec::from_iter(layer.tileset().map(RecordId::Tileset)),
+            RecordBody::Cel { settings, .. } => Vec::from_iter(settings.link.map(RecordId::Link)),
             _ => Vec::new(),
         }
     }
 }
 
 /// What the records that are not removed make.
-pub(super) fn structure_of(records: &Records, legend: &Legend) -> Option<Structure> {
-    let Body::Document { name, bounds, open, mode: _, grid, isometric, isolates_groups, kept } =
+pub(super) fn structure_of(records: &RecordMap, legend: &Legend) -> Option<Structure> {
+    let RecordBody::Document { name, bounds, open, mode: _, grid, isometric, isolates_groups, kept } =
         records.get(&RecordId::Document)?.body.clone()
     else {
         return None;
@@ -297,21 +301,21 @@ pub(super) fn structure_of(records: &Records, legend: &Legend) -> Option<Structu
     let (mut frame_orders, mut tags, mut cels) = (Vec::new(), Vec::new(), Vec::new());
     for record in present {
         match &record.body {
-            Body::Layer(layer) => structure.layers.push(layer.clone()),
-            Body::Frame(frame) => {
+            RecordBody::Layer(layer) => structure.layers.push(layer.clone()),
+            RecordBody::Frame(frame) => {
                 structure.frames.push(*frame);
                 frame_orders.push((&record.order, frame.id));
             }
-            Body::Tag(tag) => tags.push(tag),
-            Body::Slice(slice) => structure.slices.push(slice.clone()),
-            Body::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
-            Body::Note(note) => structure.notes.push(note.clone()),
-            Body::Cel { place, settings } => cels.push((*place, settings)),
-            Body::Document { .. }
-            | Body::Link { .. }
-            | Body::Palette(_)
-            | Body::Swatch { .. }
-            | Body::Tile { .. } => {}
+            RecordBody::Tag(tag) => tags.push(tag),
+            RecordBody::Slice(slice) => structure.slices.push(slice.clone()),
+            RecordBody::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
+            RecordBody::Note(note) => structure.notes.push(note.clone()),
+            RecordBody::Cel { place, settings } => cels.push((*place, settings)),
+            RecordBody::Document { .. }
+            | RecordBody::Link { .. }
+            | RecordBody::Palette(_)
+            | RecordBody::Swatch { .. }
+            | RecordBody::Tile { .. } => {}
         }
     }
     legend.number(&mut structure);

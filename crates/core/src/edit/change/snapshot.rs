@@ -1,32 +1,37 @@
 //! A document at one point of its log, and which changes that includes.
 
-use super::{Change, Counts, State};
+use super::{Change, ChangeCounts, State};
 use crate::document::Document;
-pub use pixel_duet_protocol::RoomMark;
+pub use pixel_duet_protocol::LogCursor;
 
 /// A position in this device's log, and while the document is shared, how much of the room's that holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Progress {
+pub struct LogPosition {
     pub position: u64,
-    pub room: Option<RoomMark>,
+    pub room: Option<LogCursor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub state: State,
-    pub at: Progress,
+    pub at: LogPosition,
     pub revision: u64,
-    pub counts: Counts,
+    pub counts: ChangeCounts,
 }
 
 impl Snapshot {
     pub fn of(document: Document, revision: u64) -> Self {
-        Self { state: State::of(document), at: Progress::default(), revision, counts: Counts::default() }
+        Self {
+            state: State::of(document),
+            at: LogPosition::default(),
+            revision,
+            counts: ChangeCounts::default(),
+        }
     }
 
     /// Counts a change, whose ops the caller applies. `false` if it is not the next of its run.
     pub fn count(&mut self, change: &Change) -> bool {
-        let is_next = self.counts.confirm(change.id, change.seat);
+        let is_next = self.counts.confirm(change.id, change.client_id);
         self.revision = self.revision.saturating_add(is_next.into());
         is_next
     }

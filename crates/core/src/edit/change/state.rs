@@ -1,18 +1,18 @@
 //! A document with what is out of sight in it, and the one function that alters it.
 
-use super::legend::{Content, TileLegend};
-use super::record::{Body, COUNTS, Records, structure_of};
+use super::legend::{CelKind, TileLegend};
+use super::record::{COUNTS, RecordBody, RecordMap, structure_of};
 use super::translation::Translation;
-use super::write::Writer;
+use super::write::CelWriter;
 use super::{CelWrites, Legend, Ops, Record, RecordId, RecordOp};
-use crate::document::{Cel, Document, Homes, Place, Storing, Tile, Tileset};
+use crate::document::{Cel, CelIndex, ColorEncoder, Document, Place, Tile, Tileset};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// What its author did not bargain for, when a change meets another that came first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum MergeConflict {
     /// A part of it would have broken an invariant.
     Skipped,
     LayerGone,
@@ -24,7 +24,7 @@ pub enum Mishap {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
-    pub(super) records: Rc<Records>,
+    pub(super) records: Rc<RecordMap>,
     /// What the values in all of its cels stand for. It follows from the records.
     pub(super) legend: Rc<Legend>,
     document: Document,
@@ -36,7 +36,7 @@ impl State {
     /// `None` if they break an invariant.
     pub fn from_parts(records: Vec<Record>, cels: BTreeMap<Place, Cel>) -> Option<Self> {
         records.iter().all(Record::is_valid).then_some(())?;
-        let records: Records = records.into_iter().map(|record| (record.id(), Rc::new(record))).collect();
+        let records: RecordMap = records.into_iter().map(|record| (record.id(), Rc::new(record))).collect();
         let structure =
             structure_of(&records, &Legend::of(&records)).filter(|structure| structure.validate().is_ok())?;
         let mut state = Self::of_records(structure.into(), records);
@@ -45,7 +45,7 @@ impl State {
         Some(state)
     }
 
-    pub(super) fn of_records(mut document: Document, records: Records) -> Self {
+    pub(super) fn of_records(mut document: Document, records: RecordMap) -> Self {
         let legend = Rc::new(Legend::of(&records));
         legend.number(document.structure_mut());
         Self { records: Rc::new(records), legend, document, hidden: Rc::default() }
@@ -94,30 +94,30 @@ impl State {
     }
 
     /// Total and deterministic: any ops leave a valid document, and the same one on every replica.
-    pub fn apply(&mut self, ops: &Ops) -> Option<Mishap> {
+    pub fn apply(&mut self, ops: &Ops) -> Option<MergeConflict> {
         if ops.is_empty() {
             return None;
         }
         let before = self.document.clone();
         let is_whole = self.restructure(&ops.records, ops.legend.is_some());
-        let mishap = match &ops.legend {
+        let conflict = match &ops.legend {
             Some(legend) => {
                 self.add_painted_tiles(&ops.writes, legend);
                 let mut translation = Translation::new(legend, &self.legend);
                 let translated =
-                    |(home, write)| (home, translation.write(Content::at(home, &self.records), write));
+                    |(home, write)| (home, translation.write(CelKind::at(home, &self.records), write));
                 let writes = ops.writes.iter().map(|(home, write)| (*home, write)).map(translated).collect();
-                let mishap = self.write(&writes);
+                let conflict = self.write(&writes);
                 self.add_painted_colors(&before);
-                mishap
+                conflict
             }
             None => {
-                let mishap = self.write(&ops.writes);
+                let conflict = self.write(&ops.writes);
                 self.count_painted_tiles();
-                mishap
+                conflict
             }
         };
-        if is_whole { mishap } else { Some(Mishap::Skipped) }
+        if is_whole { conflict } else { Some(MergeConflict::Skipped) }
     }
 
     /// Applies ops to records, and returns whether all of them could be. If `renumbers`, every cel goes on showing the
@@ -138,7 +138,7 @@ impl State {
         let (renumbers, homes) = (renumbers && !translation.keeps_cels(), structure.homes());
         let moving = self.document.cels().filter(|(home, _)| renumbers || !homes.holds(*home));
         let renumbered = |(home, cel): (Place, &Cel)| match renumbers {
-            true => (home, translation.cel(Content::at(home, &self.records), cel)),
+            true => (home, translation.cel(CelKind::at(home, &self.records), cel)),
             false => (home, cel.clone()),
         };
         let cels = moving.chain(self.hidden_cels()).map(renumbered).collect();
@@ -150,15 +150,15 @@ impl State {
         is_whole
     }
 
-    fn write(&mut self, writes: &CelWrites) -> Option<Mishap> {
-        let mut writer = Writer::default();
+    fn write(&mut self, writes: &CelWrites) -> Option<MergeConflict> {
+        let mut writer = CelWriter::default();
         self.put(writes.iter().map(|(home, write)| (*home, writer.onto(&self.cel(*home), write))).collect());
         let (document, homes) = (&self.document, self.document.homes());
         writes.iter().find_map(|(home, write)| {
             self.fate_of(*home, &homes).filter(|fate| {
-                write
-                    .painted_bounds()
-                    .is_some_and(|painted| *fate != Mishap::OffCanvas || !document.bounds.encloses(painted))
+                write.painted_bounds().is_some_and(|painted| {
+                    *fate != MergeConflict::OffCanvas || !document.bounds.encloses(painted)
+                })
             })
         })
     }
@@ -186,14 +186,14 @@ impl State {
         }
         let nothing = Document::from(crate::document::Structure::clone(before));
         let checked = if before.mode.transparent().is_some() { before } else { &nothing };
-        let (mut stored, mut storing) = (self.document.clone(), Storing::new(&self.document, true));
+        let (mut stored, mut encoder) = (self.document.clone(), ColorEncoder::new(&self.document, true));
         let (mut seen, mut done, mut cels) =
             (HashSet::new(), [HashMap::new(), HashMap::new()], BTreeMap::new());
         for change in checked.changes_to(&self.document) {
-            let on_background = match Content::at(change.place, &self.records) {
-                Content::Pixels { on_background } => on_background,
-                Content::Sheet(_) => false,
-                Content::Reference | Content::Cells(_) => continue,
+            let on_background = match CelKind::at(change.place, &self.records) {
+                CelKind::Pixels { on_background } => on_background,
+                CelKind::Sheet(_) => false,
+                CelKind::Reference | CelKind::Cells(_) => continue,
             };
             let has_colors = |tile: &Rc<Tile>| {
                 let has_colors =
@@ -205,13 +205,13 @@ impl State {
             if keys.filter_map(|key| change.after.tile(key)).any(has_colors) {
                 let value = |value: crate::color::Color| match value.as_entry() {
                     Some(_) => value,
-                    None => storing.value(value, on_background),
+                    None => encoder.value(value, on_background),
                 };
                 cels.insert(change.place, change.after.mapped(&mut done[usize::from(on_background)], value));
             }
         }
         if !cels.is_empty() {
-            storing.finish(&mut stored);
+            encoder.finish(&mut stored);
             self.restructure(&self.member_ops_towards(&self.identified(&stored, 0)), true);
             self.put(cels);
         }
@@ -220,11 +220,11 @@ impl State {
     /// In stored format 2 a sheet may have paint beyond its tileset's count, and those tiles count too.
     fn count_painted_tiles(&mut self) {
         let recount = |record: &Record| {
-            let Body::Tileset(tileset) = &record.body else { return None };
+            let RecordBody::Tileset(tileset) = &record.body else { return None };
             let ids = &self.legend.tilesets.get(&tileset.id)?.ids;
             ids.values().copied().eq(1..tileset.count.into()).then_some(())?;
             let count = tileset.count_in(&self.cel(Place::of_sheet(tileset.id)));
-            let fields = super::Fields::from_iter([("count".into(), count.into())]);
+            let fields = super::RecordFields::from_iter([("count".into(), count.into())]);
             (count > tileset.count).then(|| RecordOp::Set(record.id(), fields))
         };
         let tilesets = self.legend.tilesets.keys().filter_map(|id| self.record(RecordId::Tileset(*id)));
@@ -232,21 +232,21 @@ impl State {
     }
 
     /// What may keep paint at a home out of sight.
-    fn fate_of(&self, home: Place, homes: &Homes) -> Option<Mishap> {
+    fn fate_of(&self, home: Place, homes: &CelIndex) -> Option<MergeConflict> {
         let document = &self.document;
         match (homes.holds(home), document.layer(home.layer).ok().filter(|_| home.as_sheet().is_none())) {
             (true, layer) => {
                 let overflows =
                     document.held(home).bounds().is_some_and(|art| !document.bounds.encloses(art));
-                (overflows && layer?.tileset().is_none()).then_some(Mishap::OffCanvas)
+                (overflows && layer?.tileset().is_none()).then_some(MergeConflict::OffCanvas)
             }
-            (false, None) => Some(Mishap::LayerGone),
+            (false, None) => Some(MergeConflict::LayerGone),
             _ if self.has(RecordId::Frame(home.frame))
                 || self.record(RecordId::Link(home.frame)).is_some() =>
             {
-                Some(Mishap::Relinked)
+                Some(MergeConflict::Relinked)
             }
-            _ => Some(Mishap::FrameGone),
+            _ => Some(MergeConflict::FrameGone),
         }
     }
 

@@ -1,9 +1,9 @@
 //! Rewrites values from one legend into another, so that they go on standing for the same swatches and tiles.
 
-use super::legend::{Content, Legend};
+use super::legend::{CelKind, Legend};
 use super::{Cover, Write};
 use crate::color::Color;
-use crate::document::{Cel, ColorMode, ContentId, MAX_INDEXED, Placed, Tile, Tileset, TilesetId};
+use crate::document::{Cel, ColorMode, ContentId, MAX_INDEXED, PlacedTile, Tile, Tileset, TilesetId};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -21,9 +21,9 @@ enum Recolored {
 pub(super) struct Translation<'a> {
     from: &'a Legend,
     to: &'a Legend,
-    tiles: HashMap<(Content, Recolored, ContentId), Rc<Tile>>,
-    cels: HashMap<(Content, ContentId), Cel>,
-    writes: HashMap<(Content, *const Write), Rc<Write>>,
+    tiles: HashMap<(CelKind, Recolored, ContentId), Rc<Tile>>,
+    cels: HashMap<(CelKind, ContentId), Cel>,
+    writes: HashMap<(CelKind, *const Write), Rc<Write>>,
 }
 
 impl<'a> Translation<'a> {
@@ -63,21 +63,21 @@ impl<'a> Translation<'a> {
         ids(self.from).filter_map(|(number, id)| Some((*number, *new.get(id)?))).collect()
     }
 
-    fn colors(&self, content: Content, recolored: Recolored) -> impl Fn(Color) -> Color + use<'a> {
+    fn colors(&self, content: CelKind, recolored: Recolored) -> impl Fn(Color) -> Color + use<'a> {
         let (from, mode, keeps_mode) = (self.from, self.to.mode, self.keeps_mode());
         let (mut by_id, mut by_color) = (HashMap::new(), HashMap::new());
         for (position, (id, color)) in self.to.swatches.range(..mode.transparent().map_or(0, |_| MAX_INDEXED))
         {
             by_id.insert(*id, (Color::entry(*position), *color));
             let is_usable =
-                content == Content::Pixels { on_background: true } || mode.transparent() != Some(*position);
+                content == CelKind::Pixels { on_background: true } || mode.transparent() != Some(*position);
             if is_usable && !color.is_empty() {
                 by_color.entry(*color).or_insert(Color::entry(*position));
             }
         }
         move |value| {
             let color = match value.as_entry().map(|position| from.swatches.get(&position)) {
-                None if keeps_mode || content == Content::Reference => return value,
+                None if keeps_mode || content == CelKind::Reference => return value,
                 None => value,
                 Some(None) => Color::EMPTY,
                 Some(Some((id, seen))) => match by_id.get(id) {
@@ -96,22 +96,22 @@ impl<'a> Translation<'a> {
     }
 
     /// `None` if values stay as they are.
-    fn values(&self, content: Content, recolored: Recolored) -> Option<Box<dyn Fn(Color) -> Color + 'a>> {
-        let Content::Cells(tileset) = content else {
+    fn values(&self, content: CelKind, recolored: Recolored) -> Option<Box<dyn Fn(Color) -> Color + 'a>> {
+        let CelKind::Cells(tileset) = content else {
             return (!self.keeps_swatches(recolored))
                 .then(|| Box::new(self.colors(content, recolored)) as Box<_>);
         };
         let numbers = (!self.keeps_tiles(tileset)).then(|| self.numbers(tileset))?;
         Some(Box::new(move |value| {
-            let placed = Placed::of(value);
-            Placed { number: numbers.get(&placed.number).copied().unwrap_or(0), ..placed }.value()
+            let placed = PlacedTile::of(value);
+            PlacedTile { number: numbers.get(&placed.number).copied().unwrap_or(0), ..placed }.value()
         }))
     }
 
     /// A function that translates a tile's values, unless they stay as they are.
     fn for_tiles(
         &mut self,
-        content: Content,
+        content: CelKind,
         recolored: Recolored,
     ) -> Option<impl FnMut(&Rc<Tile>) -> Rc<Tile> + use<'a, '_>> {
         let (values, keeps_mode) = (self.values(content, recolored)?, self.keeps_mode());
@@ -126,8 +126,8 @@ impl<'a> Translation<'a> {
     }
 
     /// A function that puts the tiles of a sheet in their new slots, unless they stay where they are.
-    fn for_sheet(&self, content: Content) -> Option<impl Fn(&Cel) -> Cel + use<>> {
-        let Content::Sheet(tileset) = content else { return None };
+    fn for_sheet(&self, content: CelKind) -> Option<impl Fn(&Cel) -> Cel + use<>> {
+        let CelKind::Sheet(tileset) = content else { return None };
         let (old, new) = (self.from.tilesets.get(&tileset)?.size, self.to.tilesets.get(&tileset)?.size);
         let numbers = (!self.keeps_tiles(tileset)).then(|| self.numbers(tileset))?;
         Some(move |sheet: &Cel| {
@@ -145,7 +145,7 @@ impl<'a> Translation<'a> {
         })
     }
 
-    pub(super) fn cel(&mut self, content: Content, cel: &Cel) -> Cel {
+    pub(super) fn cel(&mut self, content: CelKind, cel: &Cel) -> Cel {
         if let Some(done) = self.cels.get(&(content, cel.id())) {
             return done.clone();
         }
@@ -159,7 +159,7 @@ impl<'a> Translation<'a> {
         new
     }
 
-    pub(super) fn write(&mut self, content: Content, write: &Rc<Write>) -> Rc<Write> {
+    pub(super) fn write(&mut self, content: CelKind, write: &Rc<Write>) -> Rc<Write> {
         let key = (content, Rc::as_ptr(write));
         if let Some(done) = self.writes.get(&key) {
             return Rc::clone(done);

@@ -1,7 +1,7 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
 use crate::color::Color;
-use crate::document::footprint::{ALL, Bits, Footprint, copy_pixels, differing_bits, is_all};
+use crate::document::coverage_mask::{ALL, Bits, CoverageMask, copy_pixels, differing_bits, is_all};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, runs_of};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -86,12 +86,12 @@ impl TileWrite {
 pub struct Write(pub BTreeMap<Point, Rc<TileWrite>>);
 
 impl Write {
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = Footprint::default();
+    pub fn coverage_mask(&self) -> CoverageMask {
+        let mut coverage_mask = CoverageMask::default();
         for (key, tile) in &self.0 {
-            footprint.add_tile(*key, &tile.bits());
+            coverage_mask.add_tile(*key, &tile.bits());
         }
-        footprint
+        coverage_mask
     }
 
     pub fn overlaps(&self, other: &Write) -> bool {
@@ -102,7 +102,7 @@ impl Write {
     /// What it writes, and nothing else.
     pub(super) fn painted(&self) -> Cel {
         let mut painted = Cel::default();
-        painted.copy_footprint(&self.cel_of(|tile| Some(&tile.colors)), &self.footprint());
+        painted.copy_coverage_mask(&self.cel_of(|tile| Some(&tile.colors)), &self.coverage_mask());
         painted
     }
 
@@ -125,7 +125,7 @@ impl Write {
     /// With the same values in other pixels.
     pub(super) fn relocated(&self, moved: impl Fn(&Cel) -> Cel, is_conditional: bool) -> Self {
         let mut covered = Cel::default();
-        covered.fill_footprint(&self.footprint(), Color::BLACK);
+        covered.fill_coverage_mask(&self.coverage_mask(), Color::BLACK);
         let [colors, expected] = [self.painted(), self.cel_of(TileWrite::expected)].map(|cel| moved(&cel));
         let relocated = |(key, covered): (&Point, &Rc<Tile>)| {
             let bits = differing_bits(&Tile::default(), covered);
@@ -151,7 +151,7 @@ pub type CelWrites = BTreeMap<Place, Rc<Write>>;
 
 /// Shows writes that are no change yet, such as someone's stroke in progress.
 pub fn overlay(document: &mut Document, writes: &CelWrites) {
-    let (structure, mut writer) = (std::sync::Arc::clone(document.structure()), Writer::default());
+    let (structure, mut writer) = (std::sync::Arc::clone(document.structure()), CelWriter::default());
     let homes = structure.homes();
     for (home, write) in writes.iter().filter(|(home, _)| homes.holds(**home)) {
         document.hold(*home, writer.onto(&document.held(*home), write));
@@ -160,12 +160,12 @@ pub fn overlay(document: &mut Document, writes: &CelWrites) {
 
 /// Applies the writes of one change.
 #[derive(Default)]
-pub(super) struct Writer {
+pub(super) struct CelWriter {
     cels: HashMap<(*const Write, ContentId), Cel>,
     tiles: HashMap<(*const TileWrite, ContentId), Rc<Tile>>,
 }
 
-impl Writer {
+impl CelWriter {
     pub(super) fn onto(&mut self, now: &Cel, write: &Rc<Write>) -> Cel {
         let written = || {
             let (mut cel, blank) = (now.clone(), Rc::default());

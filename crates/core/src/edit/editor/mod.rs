@@ -2,12 +2,17 @@
 
 mod receiving;
 
-pub use receiving::Arrival;
+pub use receiving::IncomingChange;
 
-use super::budget::Weight;
-use super::change::{Author, Change, ChangeId, Mishap, Progress, SHARING_SEAT, Snapshot, State};
-use super::reducer::Effects;
-use super::{Actor, Budget, Entry, Floor, History, Journal, Outcome, Pacing, Patch, Request, Step};
+use super::budget::MemoryUse;
+use super::change::{
+    Author, Change, ChangeId, LogPosition, MergeConflict, SHARING_CLIENT_ID, Snapshot, State,
+};
+use super::reducer::ChangeParts;
+use super::{
+    Actor, History, HistoryBudget, Journal, JournalEntry, Outcome, Patch, Request, Step, TimeSlicer,
+    UndoBaseline,
+};
 use crate::document::{Document, Inventory, MAX_NAME};
 use crate::error::{Result, shortened};
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -17,17 +22,17 @@ use std::rc::Rc;
 struct Pending {
     change: Rc<Change>,
     state: State,
-    mishap: Option<Mishap>,
+    conflict: Option<MergeConflict>,
     /// Whether this device has stored it, and it waits for its room. Such a one may be another tab's.
     is_saved: bool,
 }
 
 impl Pending {
-    /// Returns a mishap that is news to whoever is at this seat.
-    fn apply_to(&mut self, state: &mut State, seat: u64) -> Option<Mishap> {
-        let mishap = state.apply(&self.change.ops).filter(|_| self.change.marks.is_empty());
-        let known = std::mem::replace(&mut self.mishap, mishap);
-        mishap.filter(|_| known.is_none() && self.change.seat == seat)
+    /// Returns a conflict that is news to whoever is at this client.
+    fn apply_to(&mut self, state: &mut State, client_id: u64) -> Option<MergeConflict> {
+        let conflict = state.apply(&self.change.ops).filter(|_| self.change.marks.is_empty());
+        let known = std::mem::replace(&mut self.conflict, conflict);
+        conflict.filter(|_| known.is_none() && self.change.client_id == client_id)
     }
 }
 
@@ -40,7 +45,7 @@ pub struct Editor {
     revision: u64,
     history: History,
     inventory: Inventory,
-    pub(super) pacing: Option<Rc<Pacing>>,
+    pub(super) slicer: Option<Rc<TimeSlicer>>,
     /// The time that the next change gets.
     pub now: u64,
     /// The name that it gets.
@@ -49,21 +54,26 @@ pub struct Editor {
 
 impl Editor {
     /// For a document that has no other replica.
-    pub fn alone(document: Document, revision: u64, budget: Budget) -> Self {
+    pub fn alone(document: Document, revision: u64, budget: HistoryBudget) -> Self {
         let start = Snapshot::of(document, revision);
         Self { author: None, ..Self::replicating(start.clone(), start.state, Author::default(), budget) }
     }
 
-    pub fn replicating(start: Snapshot, floor: impl Into<Floor>, author: Author, budget: Budget) -> Self {
+    pub fn replicating(
+        start: Snapshot,
+        baseline: impl Into<UndoBaseline>,
+        author: Author,
+        budget: HistoryBudget,
+    ) -> Self {
         Self {
             author: Some(author),
             made: 0,
             pending: VecDeque::new(),
             revision: start.revision,
             inventory: Inventory::of(start.state.document()),
-            history: History::new(start.clone(), floor.into(), budget),
+            history: History::new(start.clone(), baseline.into(), budget),
             confirmed: start,
-            pacing: None,
+            slicer: None,
             now: 0,
             signature: String::new(),
         }
@@ -73,7 +83,7 @@ impl Editor {
         self.author.unwrap_or_default()
     }
 
-    pub fn budget(&self) -> Budget {
+    pub fn budget(&self) -> HistoryBudget {
         self.history.budget
     }
 
@@ -101,7 +111,7 @@ impl Editor {
 
     /// With the changes that wait for a room, and as the start of a new log.
     pub fn saved(&self) -> Snapshot {
-        let mut snapshot = Snapshot { at: Progress::default(), ..self.confirmed.clone() };
+        let mut snapshot = Snapshot { at: LogPosition::default(), ..self.confirmed.clone() };
         for pending in self.pending.iter().filter(|pending| pending.is_saved) {
             snapshot.follow(&pending.change);
         }
@@ -149,42 +159,43 @@ impl Editor {
             return Ok(false);
         }
         self.inventory.admit(&outcome.patch.held)?;
-        let (Effects { walk, marks, mut ops }, mut state) = (outcome.effects.clone(), outcome.state.clone());
+        let (ChangeParts { history_move, marks, mut ops }, mut state) =
+            (outcome.effects.clone(), outcome.state.clone());
         // These ride along, so that every replica drops a removed record at the same point of the log.
         let litter = super::change::Ops::of_records(self.history.take_litter(&state));
         state.apply(&litter);
         ops.records.extend(litter.records);
-        // Where tabs have to share a seat, the others' runs can have retired this one.
+        // Where tabs have to share a client, the others' runs can have retired this one.
         if let Some(author) =
             self.author.filter(|_| self.pending.is_empty() && !self.confirmed.counts.holds(self.latest()))
         {
             self.begin_run(author);
         }
         self.made += 1;
-        self.pacing = None;
+        self.slicer = None;
         let change = Rc::new(Change {
             id: ChangeId(self.author().run, self.made),
-            seat: self.author().seat,
+            client_id: self.author().client_id,
             by: self.signature.clone(),
             actor: request.actor,
             what: request.what.clone(),
-            story: Default::default(),
+            description: Default::default(),
             time: self.now,
             revision: self.revision + 1,
-            walk,
+            history_move,
             marks,
             ops,
         });
         self.pending.push_back(Pending {
             change: Rc::clone(&change),
             state,
-            mishap: outcome.mishap,
+            conflict: outcome.conflict,
             is_saved: false,
         });
         self.record(&change, Patch::clone(&outcome.patch), None);
         if self.author.is_none() {
-            let at = Progress::default();
-            self.receive(vec![Arrival { change, confirmed: Some(at) }], at);
+            let at = LogPosition::default();
+            self.receive(vec![IncomingChange { change, confirmed: Some(at) }], at);
         }
         Ok(true)
     }
@@ -202,19 +213,19 @@ impl Editor {
         Ok(())
     }
 
-    fn add_step(&mut self, revision: u64, change: &Rc<Change>, patch: &Patch, at: Option<Progress>) {
-        let step = Step::new(revision, Rc::clone(change), self.author().seat, patch);
+    fn add_step(&mut self, revision: u64, change: &Rc<Change>, patch: &Patch, at: Option<LogPosition>) {
+        let step = Step::new(revision, Rc::clone(change), self.author().client_id, patch);
         step.confirmed.set(at);
         self.history.add(Rc::new(step));
     }
 
     /// Puts a change that has been applied into history. The inventory must already count it.
-    fn record(&mut self, change: &Rc<Change>, patch: Patch, at: Option<Progress>) {
+    fn record(&mut self, change: &Rc<Change>, patch: Patch, at: Option<LogPosition>) {
         self.add_step(self.revision + 1, change, &patch, at);
-        let actor = match change.seat {
+        let actor = match change.client_id {
             // It changes nothing that an agent can see, so it is no news to one.
-            SHARING_SEAT => Actor::Agent,
-            seat if seat == self.author().seat => change.actor,
+            SHARING_CLIENT_ID => Actor::Agent,
+            client_id if client_id == self.author().client_id => change.actor,
             _ => Actor::Person,
         };
         self.note(patch, self.revision + 1, actor, std::slice::from_ref(change));
@@ -228,7 +239,7 @@ impl Editor {
     /// `changes` are those that made the patch. There are none if it came from a snapshot.
     fn note(&mut self, mut patch: Patch, revision: u64, actor: Actor, changes: &[Rc<Change>]) {
         let makers: BTreeSet<String> =
-            changes.iter().map(|change| change.made_by(self.author().seat)).collect();
+            changes.iter().map(|change| change.made_by(self.author().client_id)).collect();
         let by = if makers.is_empty() { vec!["others".into()] } else { Vec::from_iter(makers) };
         let what = match changes {
             [only] => shortened(&only.what, MAX_NAME),
@@ -243,7 +254,7 @@ impl Editor {
         for change in &mut patch.cels {
             change.after = self.document().picture(change.place);
         }
-        let (weight, from) = (Weight::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
-        self.history.note(Entry { from, revision, actor, by, what, patch: Rc::new(patch), weight });
+        let (weight, from) = (MemoryUse::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
+        self.history.note(JournalEntry { from, revision, actor, by, what, patch: Rc::new(patch), weight });
     }
 }

@@ -2,24 +2,26 @@
 
 use super::{Editor, Pending};
 use crate::document::{Document, Place};
-use crate::edit::change::{Author, Change, ChangeId, Mishap, Overwrite, Progress, Snapshot, Walk};
+use crate::edit::change::{
+    Author, Change, ChangeId, HistoryMove, LogPosition, MergeConflict, Overwrite, Snapshot,
+};
 use crate::edit::{Actor, Command, Patch, Request, Step, rules};
 use std::rc::Rc;
 
 /// A change that is new to this device's log, or newly has its place in the order.
-pub struct Arrival {
+pub struct IncomingChange {
     pub change: Rc<Change>,
     /// `None` while it waits for its room.
-    pub confirmed: Option<Progress>,
+    pub confirmed: Option<LogPosition>,
 }
 
 impl Editor {
     /// Takes the log up to `at`. Returns what that newly does to this replica's own changes.
-    pub fn receive(&mut self, arrivals: Vec<Arrival>, at: Progress) -> Option<Mishap> {
+    pub fn receive(&mut self, arrivals: Vec<IncomingChange>, at: LogPosition) -> Option<MergeConflict> {
         // What was on screen when the pending changes lost their ground. They are applied again once, at the end.
         let (mut shown, mut revision, mut news) = (None, self.revision, None);
         let mut underneath = Vec::new();
-        for Arrival { change, confirmed } in arrivals {
+        for IncomingChange { change, confirmed } in arrivals {
             let index = self.pending.iter().position(|pending| pending.change.id == change.id);
             if confirmed.is_some() && index.map_or(!self.pending.is_empty(), |index| index > 0) {
                 shown.get_or_insert_with(|| self.document().clone());
@@ -54,13 +56,18 @@ impl Editor {
         let Some((wanted, causes)) = self.history.repair() else { return };
         let mut outcome = self.outcome_of(self.state().ops_reaching(wanted, Overwrite::IfUnchanged));
         outcome.is_change = !outcome.state.is_same(self.state());
-        outcome.effects.walk = Walk::Repair(causes);
+        outcome.effects.history_move = HistoryMove::Repair(causes);
         // With no room for it the document stays as it is, which loses nothing.
         self.commit(&Request::new(Command::Undo(0), Actor::Person, "repair"), &outcome).ok();
     }
 
     /// A pending change has been saved, or confirmed.
-    fn advance(&mut self, index: usize, confirmed: Option<Progress>, is_stale: bool) -> Option<Mishap> {
+    fn advance(
+        &mut self,
+        index: usize,
+        confirmed: Option<LogPosition>,
+        is_stale: bool,
+    ) -> Option<MergeConflict> {
         self.pending[index].is_saved = true;
         let (at, mut pending) = (confirmed?, self.pending.remove(index)?);
         self.confirmed.count(&pending.change);
@@ -69,21 +76,21 @@ impl Editor {
             self.confirmed.state = pending.state;
             return None;
         }
-        let seat = self.author().seat;
-        pending.apply_to(&mut self.confirmed.state, seat)
+        let client_id = self.author().client_id;
+        pending.apply_to(&mut self.confirmed.state, client_id)
     }
 
     /// Applies a change that this replica has not seen.
-    fn admit(&mut self, change: &Rc<Change>, confirmed: Option<Progress>) -> Patch {
+    fn admit(&mut self, change: &Rc<Change>, confirmed: Option<LogPosition>) -> Patch {
         let before = if confirmed.is_some() { &self.confirmed.state } else { self.state() };
         let mut state = before.clone();
-        let mishap = state.apply(&change.ops);
+        let conflict = state.apply(&change.ops);
         let patch = Patch::between(before.document(), state.document());
         if confirmed.is_some() {
             self.confirmed.count(change);
             self.confirmed.state = state;
         } else {
-            self.pending.push_back(Pending { change: Rc::clone(change), state, mishap, is_saved: true });
+            self.pending.push_back(Pending { change: Rc::clone(change), state, conflict, is_saved: true });
         }
         patch
     }
@@ -98,24 +105,24 @@ impl Editor {
         rules::unsettles(self.document(), after.document(), place)
     }
 
-    fn reapply(&mut self) -> Option<Mishap> {
-        let (mut state, mut news, seat) = (self.confirmed.state.clone(), None, self.author().seat);
+    fn reapply(&mut self) -> Option<MergeConflict> {
+        let (mut state, mut news, client_id) = (self.confirmed.state.clone(), None, self.author().client_id);
         for pending in &mut self.pending {
-            news = news.or(pending.apply_to(&mut state, seat));
+            news = news.or(pending.apply_to(&mut state, client_id));
             pending.state = state.clone();
         }
         news
     }
 
     /// Starts again from a newer snapshot and the changes that wait on top of it. Unsaved changes are kept.
-    pub fn restart(&mut self, snapshot: Snapshot, waiting: Vec<Rc<Change>>) -> Option<Mishap> {
+    pub fn restart(&mut self, snapshot: Snapshot, waiting: Vec<Rc<Change>>) -> Option<MergeConflict> {
         let (before, mut saved) = (self.document().clone(), snapshot.counts.clone());
         let mut pending = Vec::new();
         for change in waiting {
             saved.admit(change.id);
             let known = self.pending.iter().find(|pending| pending.change.id == change.id);
-            let mishap = known.and_then(|pending| pending.mishap);
-            pending.push(Pending { change, state: snapshot.state.clone(), mishap, is_saved: true });
+            let conflict = known.and_then(|pending| pending.conflict);
+            pending.push(Pending { change, state: snapshot.state.clone(), conflict, is_saved: true });
         }
         self.pending.retain(|pending| !pending.is_saved && !saved.holds(pending.change.id));
         // A log that was made anew may lack changes of this run that the old one had.
@@ -126,16 +133,21 @@ impl Editor {
         self.pending = pending.into_iter().chain(self.pending.drain(..)).collect();
         let step = |Pending { change, .. }: &Pending| {
             let new = || {
-                Rc::new(Step::new(change.revision, Rc::clone(change), self.author().seat, &Patch::default()))
+                Rc::new(Step::new(
+                    change.revision,
+                    Rc::clone(change),
+                    self.author().client_id,
+                    &Patch::default(),
+                ))
             };
             self.history.step(change.id).map_or_else(new, Rc::clone)
         };
         let steps = self.pending.iter().map(step).collect();
         self.history.restart(snapshot.clone(), steps);
         self.confirmed = snapshot;
-        let mishap = self.reapply();
+        let conflict = self.reapply();
         self.jump(&before, self.confirmed.revision + self.pending.len() as u64, &[]);
-        mishap
+        conflict
     }
 
     pub(super) fn begin_run(&mut self, author: Author) {

@@ -81,12 +81,12 @@ pub struct Header {
     pub grid: [i32; 4],
 }
 
-pub struct Frame<'a> {
+pub struct FrameChunks<'a> {
     pub duration: u16,
     pub chunks: Vec<(u16, Bytes<'a>)>,
 }
 
-pub fn split(file: &[u8]) -> Result<(Header, Vec<Frame<'_>>)> {
+pub fn split(file: &[u8]) -> Result<(Header, Vec<FrameChunks<'_>>)> {
     let mut file = Bytes(file);
     let mut head = Bytes(&file.take(128)?[4..]);
     let [magic, count, width, height, depth] =
@@ -131,7 +131,8 @@ pub fn split(file: &[u8]) -> Result<(Header, Vec<Frame<'_>>)> {
                 chunks.len()
             )));
         }
-        frames.push(Frame { duration: if duration == 0 { default_duration } else { duration }, chunks });
+        frames
+            .push(FrameChunks { duration: if duration == 0 { default_duration } else { duration }, chunks });
     }
     if file.block().and_then(|mut frame| frame.word()) == Ok(FRAME_MAGIC) {
         return Err(unreadable(&format!("it counts {count} frames and has more")));
@@ -140,9 +141,9 @@ pub fn split(file: &[u8]) -> Result<(Header, Vec<Frame<'_>>)> {
 }
 
 #[derive(Default)]
-pub struct Writer(pub Vec<u8>);
+pub struct ChunkWriter(pub Vec<u8>);
 
-impl Writer {
+impl ChunkWriter {
     /// A chunk's type, or the file's or a frame's signature.
     pub fn starting(kind: u16) -> Self {
         Self::default().words(&[kind])

@@ -106,10 +106,10 @@ fn precise_bounds(mut chunk: chunks::Bytes, canvas: Rect) -> Option<Rect> {
 fn cel_extra(bounds: Rect, canvas: Rect) -> Vec<u8> {
     let sides = [bounds.left - canvas.left, bounds.top - canvas.top, bounds.width(), bounds.height()];
     let fixed = sides.map(|side| side.saturating_mul(1 << 16));
-    chunks::Writer::starting(CEL_EXTRA).double_word(1).longs(&fixed).bytes(&[0; 16]).block()
+    chunks::ChunkWriter::starting(CEL_EXTRA).double_word(1).longs(&fixed).bytes(&[0; 16]).block()
 }
 
-fn kept_bounds(kept: &crate::document::Kept) -> Option<Rect> {
+fn kept_bounds(kept: &crate::document::PreservedData) -> Option<Rect> {
     bytemuck::try_pod_read_unaligned::<[i32; 4]>(&kept.get(kept::BOUNDS)?).ok().map(Rect::from)
 }
 

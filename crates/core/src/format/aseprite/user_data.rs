@@ -1,9 +1,9 @@
 //! User data: a text, a colour and maps of properties. One property is ours, and the rest stay as bytes.
 
-use super::chunks::{Bytes, Writer, unreadable};
+use super::chunks::{Bytes, ChunkWriter, unreadable};
 use super::{USER_DATA, kept};
 use crate::color::Color;
-use crate::document::Kept;
+use crate::document::PreservedData;
 use crate::error::Result;
 
 const OWN_PROPERTY: &[u8] = b"pixelDuet";
@@ -65,10 +65,10 @@ fn maps(bytes: &[u8]) -> Result<Maps<'_>> {
 }
 
 fn joined(maps: Maps) -> Option<Vec<u8>> {
-    let add = |all: Writer, (key, map): &(u32, Vec<&[u8]>)| {
+    let add = |all: ChunkWriter, (key, map): &(u32, Vec<&[u8]>)| {
         all.double_word(*key as usize).double_word(map.len()).bytes(&map.concat())
     };
-    (!maps.is_empty()).then(|| maps.iter().fold(Writer::default().double_word(maps.len()), add).0)
+    (!maps.is_empty()).then(|| maps.iter().fold(ChunkWriter::default().double_word(maps.len()), add).0)
 }
 
 fn own_value(property: &[u8]) -> Option<String> {
@@ -101,7 +101,7 @@ impl UserData {
     }
 
     /// `color` is for a record that has a field for it. In any other it is kept with the rest.
-    pub fn keep(self, kept: &mut Kept, color: Option<&mut Option<Color>>) {
+    pub fn keep(self, kept: &mut PreservedData, color: Option<&mut Option<Color>>) {
         let own_color = match color {
             Some(color) => {
                 *color = self.color;
@@ -116,7 +116,7 @@ impl UserData {
         }
     }
 
-    pub fn of(kept: &Kept, color: Option<Color>) -> Self {
+    pub fn of(kept: &PreservedData, color: Option<Color>) -> Self {
         let color = color.or_else(|| Some(Color::new(kept.get("color")?.try_into().ok()?)));
         Self { text: kept.get(kept::TEXT), color, properties: kept.get(kept::PROPERTIES), own: None }
     }
@@ -129,7 +129,7 @@ impl UserData {
     fn all_properties(&self) -> Option<Vec<u8>> {
         let theirs = self.properties.as_deref().map_or(Ok(Vec::new()), maps);
         let (Some(own), Ok(mut maps)) = (&self.own, theirs) else { return self.properties.clone() };
-        let own = Writer::default().string(OWN_PROPERTY).words(&[STRING]).string(own.as_bytes()).0;
+        let own = ChunkWriter::default().string(OWN_PROPERTY).words(&[STRING]).string(own.as_bytes()).0;
         match maps.iter_mut().find(|(key, _)| *key == USER_MAP) {
             Some((_, map)) => map.push(&own),
             None => maps.insert(0, (USER_MAP, vec![&own])),
@@ -138,14 +138,14 @@ impl UserData {
     }
 
     pub fn chunk(&self) -> Vec<u8> {
-        let properties = self.all_properties().map(|all| Writer(all).block());
-        let text = self.text.as_ref().map(|text| Writer::default().string(text).0);
+        let properties = self.all_properties().map(|all| ChunkWriter(all).block());
+        let text = self.text.as_ref().map(|text| ChunkWriter::default().string(text).0);
         let parts = [text, self.color.map(|color| color.channels().to_vec()), properties];
         let flags = parts.iter().enumerate().map(|(bit, part)| usize::from(part.is_some()) << bit).sum();
         parts
             .iter()
             .flatten()
-            .fold(Writer::starting(USER_DATA).double_word(flags), |chunk, part| chunk.bytes(part))
+            .fold(ChunkWriter::starting(USER_DATA).double_word(flags), |chunk, part| chunk.bytes(part))
             .block()
     }
 }

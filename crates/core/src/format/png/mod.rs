@@ -4,10 +4,10 @@ pub mod chunks;
 mod patch;
 mod samples;
 
-pub use patch::Template;
+pub use patch::DecodedPng;
 
-use super::budget::{Budget, check_frames};
-use super::indexing::Reel;
+use super::budget::{DecodeBudget, check_frames};
+use super::indexing::FrameSequence;
 use super::{Decoded, Progress, damaged};
 use crate::color::{Blend, Color};
 use crate::document::Image;
@@ -24,7 +24,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     damaged("PNG", cause)
 }
 
-pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<Decoded> {
+pub fn decode(bytes: &[u8], budget: &mut DecodeBudget, progress: Progress) -> Result<Decoded> {
     let unspent = budget.clone();
     read(bytes, budget, false, progress).or_else(|_| {
         // Viewers pass over an optional chunk with a bad checksum, but it may have held the transparency.
@@ -35,7 +35,7 @@ pub fn decode(bytes: &[u8], budget: &mut Budget, progress: Progress) -> Result<D
     })
 }
 
-fn read(bytes: &[u8], budget: &mut Budget, skip_damaged: bool, progress: Progress) -> Result<Decoded> {
+fn read(bytes: &[u8], budget: &mut DecodeBudget, skip_damaged: bool, progress: Progress) -> Result<Decoded> {
     let mut options = png::DecodeOptions::default();
     options.set_skip_ancillary_crc_failures(skip_damaged);
     let mut decoder = png::Decoder::new_with_options(std::io::Cursor::new(bytes), options);
@@ -167,7 +167,7 @@ pub fn encode_rgba(image: &Image) -> Result<Vec<u8>> {
 }
 
 pub fn encode(
-    &Reel { size, durations, loops, indexer, picture }: &Reel,
+    &FrameSequence { size, durations, loops, indexer, picture }: &FrameSequence,
     progress: Progress,
 ) -> Result<Vec<u8>> {
     let (count, mut indexer) = (durations.len().max(1), indexer.clone());

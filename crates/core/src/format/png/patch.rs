@@ -4,7 +4,7 @@
 //! be more than a document holds: the low byte of a 16-bit channel, or the colour under an alpha of 0.
 
 use super::chunks::{self, Chunk};
-use super::samples::{Raster, Sample, SampleFormat};
+use super::samples::{PixelBits, Raster, SampleFormat};
 use super::unreadable;
 use crate::color::Color;
 use crate::document::Document;
@@ -15,7 +15,7 @@ use crate::geometry::{Point, point};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A PNG file, decoded as far as patching it needs.
-pub struct Template {
+pub struct DecodedPng {
     format: SampleFormat,
     is_interlaced: bool,
     is_animated: bool,
@@ -30,12 +30,12 @@ pub struct Template {
 }
 
 /// A document's pixels in a template's format.
-pub struct Patch {
+pub struct PngPatch {
     palette: Vec<[u8; 4]>,
     frames: Vec<Raster>,
 }
 
-impl Template {
+impl DecodedPng {
     pub fn read(file: &[u8]) -> Result<Self> {
         let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
         decoder.set_ignore_text_chunk(true);
@@ -74,7 +74,7 @@ impl Template {
     }
 
     /// Fails if the file cannot hold the document. `origin` is where the file's first pixel is in the document.
-    pub fn patch(&self, document: &Document, origin: Point) -> Result<Patch> {
+    pub fn patch(&self, document: &Document, origin: Point) -> Result<PngPatch> {
         ensure!(
             self.is_animated || document.frames.len() == 1,
             UnsupportedFile,
@@ -112,7 +112,7 @@ impl Template {
             UnsupportedFile,
             "This animated PNG has a still picture besides its frames, which would no longer fit them."
         );
-        Ok(Patch { palette: format.palette, frames })
+        Ok(PngPatch { palette: format.palette, frames })
     }
 
     /// The document's palette. An entry that has not changed keeps the colour under its alpha of 0.
@@ -128,7 +128,7 @@ impl Template {
     }
 
     /// Whether the file already is the patch.
-    pub fn has(&self, patch: &Patch) -> bool {
+    pub fn has(&self, patch: &PngPatch) -> bool {
         let frame = &patch.frames[0];
         !self.is_animated
             && patch.palette == self.format.palette
@@ -141,7 +141,7 @@ impl Template {
     pub fn write(
         &self,
         file: &[u8],
-        patch: &Patch,
+        patch: &PngPatch,
         delays: &[Option<u16>],
     ) -> Result<(Vec<u8>, Vec<String>)> {
         let (old, trailer) = chunks::split(file)?;
@@ -176,7 +176,7 @@ impl Template {
     }
 
     /// Each frame of an animation is written whole, so that none depends on the one before.
-    fn frame_chunks(&self, old: &[Chunk], patch: &Patch, delays: &[Option<u16>]) -> Vec<Chunk<'static>> {
+    fn frame_chunks(&self, old: &[Chunk], patch: &PngPatch, delays: &[Option<u16>]) -> Vec<Chunk<'static>> {
         let mut controls = old.iter().filter(|chunk| &chunk.name == b"fcTL");
         let mut chunks = Vec::new();
         let mut sequence = (0_u32..).map(u32::to_be_bytes);
@@ -213,20 +213,20 @@ impl Template {
 
 /// Finds the sample for each value of one frame.
 struct Encoder<'a> {
-    template: &'a Template,
+    template: &'a DecodedPng,
     /// The frame as the file has it.
     old: &'a Raster,
     document: &'a Document,
     format: &'a mut SampleFormat,
-    known: HashMap<Color, Sample>,
+    known: HashMap<Color, PixelBits>,
 }
 
 impl Encoder<'_> {
     /// `at` is the pixel's place in the file as it was.
-    fn sample(&mut self, value: Color, at: Point) -> Result<Sample> {
+    fn sample(&mut self, value: Color, at: Point) -> Result<PixelBits> {
         let has_documents_palette = self.format.is_indexed() && self.document.mode.transparent().is_some();
         if let Some(index) = value.as_entry().filter(|_| has_documents_palette) {
-            return self.format.ensure_index(index).map(|()| index as Sample);
+            return self.format.ensure_index(index).map(|()| index as PixelBits);
         }
         let color = value.looked_up(&self.document.palette);
         if let Some(old) = self.old.get(at).filter(|old| self.format.color(*old) == color) {
@@ -261,11 +261,11 @@ fn palette_chunks(palette: &[[u8; 4]]) -> Vec<Chunk<'static>> {
 }
 
 /// It is approximate, but must have a count for each entry, and one above 0 for each that is used.
-fn histogram(old: &Chunk, patch: &Patch) -> Chunk<'static> {
-    let used: BTreeSet<Sample> = patch.frames.iter().flat_map(Raster::samples).collect();
+fn histogram(old: &Chunk, patch: &PngPatch) -> Chunk<'static> {
+    let used: BTreeSet<PixelBits> = patch.frames.iter().flat_map(Raster::samples).collect();
     let count = |index: usize| {
         let old = old.data.as_chunks().0.get(index).copied().map_or(0, u16::from_be_bytes);
-        old.max(used.contains(&(index as Sample)).into()).to_be_bytes()
+        old.max(used.contains(&(index as PixelBits)).into()).to_be_bytes()
     };
     Chunk::new(b"hIST", (0..patch.palette.len()).flat_map(count).collect())
 }

@@ -13,7 +13,7 @@ const NOT_INTERLACED: [[usize; 4]; 1] = [[0, 0, 1, 1]];
 const NO_FILTER: u8 = 0;
 
 /// One pixel's bits, with the first channel highest.
-pub type Sample = u64;
+pub type PixelBits = u64;
 
 /// Rows of samples, each row padded to whole bytes.
 pub struct Raster {
@@ -23,18 +23,18 @@ pub struct Raster {
 }
 
 /// The sample in a column of a row.
-pub fn sample_in(row: &[u8], column: usize, bits_per_pixel: usize) -> Sample {
+pub fn sample_in(row: &[u8], column: usize, bits_per_pixel: usize) -> PixelBits {
     let first_bit = column * bits_per_pixel;
     if bits_per_pixel < 8 {
         let shift = 8 - bits_per_pixel - first_bit % 8;
-        return Sample::from(row[first_bit / 8] >> shift) & ((1 << bits_per_pixel) - 1);
+        return PixelBits::from(row[first_bit / 8] >> shift) & ((1 << bits_per_pixel) - 1);
     }
     row[first_bit / 8..][..bits_per_pixel / 8]
         .iter()
-        .fold(0, |sample, byte| sample << 8 | Sample::from(*byte))
+        .fold(0, |sample, byte| sample << 8 | PixelBits::from(*byte))
 }
 
-fn pack_row(samples: impl Iterator<Item = Sample>, bits_per_pixel: usize, bytes: &mut Vec<u8>) {
+fn pack_row(samples: impl Iterator<Item = PixelBits>, bits_per_pixel: usize, bytes: &mut Vec<u8>) {
     for (column, sample) in samples.enumerate() {
         if bits_per_pixel >= 8 {
             bytes.extend_from_slice(&sample.to_be_bytes()[8 - bits_per_pixel / 8..]);
@@ -54,7 +54,7 @@ impl Raster {
         Self { size: [width, 0], bits_per_pixel, bytes: Vec::new() }
     }
 
-    pub fn push_row(&mut self, samples: &[Sample]) {
+    pub fn push_row(&mut self, samples: &[PixelBits]) {
         pack_row(samples.iter().copied(), self.bits_per_pixel, &mut self.bytes);
         self.size[1] += 1;
     }
@@ -65,13 +65,13 @@ impl Raster {
     }
 
     /// `None` outside the picture.
-    pub fn get(&self, at: Point) -> Option<Sample> {
+    pub fn get(&self, at: Point) -> Option<PixelBits> {
         let x = usize::try_from(at.x).ok().filter(|x| *x < self.size[0])?;
         let y = usize::try_from(at.y).ok().filter(|y| *y < self.size[1])?;
         Some(sample_in(self.row(y), x, self.bits_per_pixel))
     }
 
-    pub fn samples(&self) -> impl Iterator<Item = Sample> {
+    pub fn samples(&self) -> impl Iterator<Item = PixelBits> {
         let [width, height] = self.size.map(|side| side as i32);
         (0..height).flat_map(move |y| (0..width).filter_map(move |x| self.get(point(x, y))))
     }
@@ -101,7 +101,7 @@ pub struct SampleFormat {
     /// An indexed file's `PLTE` and `tRNS`, with the colours that lie under an alpha of 0.
     pub palette: Vec<[u8; 4]>,
     /// The one sample that is clear, in a grey or RGB file with a `tRNS` chunk.
-    pub key: Option<Sample>,
+    pub key: Option<PixelBits>,
 }
 
 /// An indexed file's entries.
@@ -127,7 +127,7 @@ impl SampleFormat {
             ColorType::Indexed => format.palette = palette_of(info),
             ColorType::Grayscale | ColorType::Rgb => {
                 // The decoder keeps one byte for each channel of the key, or two at 16 bits.
-                let joined = |key: &[u8]| key.iter().fold(0, |key, byte| key << 8 | Sample::from(*byte));
+                let joined = |key: &[u8]| key.iter().fold(0, |key, byte| key << 8 | PixelBits::from(*byte));
                 format.key = info.trns.as_deref().map(joined);
             }
             ColorType::GrayscaleAlpha | ColorType::Rgba => {}
@@ -144,12 +144,12 @@ impl SampleFormat {
     }
 
     /// The most that a channel or an index can be.
-    pub fn largest(&self) -> Sample {
+    pub fn largest(&self) -> PixelBits {
         (1 << self.depth) - 1
     }
 
     /// As a document holds it, at 8 bits a channel.
-    pub fn color(&self, sample: Sample) -> Color {
+    pub fn color(&self, sample: PixelBits) -> Color {
         if self.is_indexed() {
             return self.palette.get(sample as usize).map_or(Color::BLACK, |entry| Color::new(*entry));
         }
@@ -170,7 +170,7 @@ impl SampleFormat {
     }
 
     /// The sample that reads as exactly this colour. An indexed file's palette gains it if there is room.
-    pub fn sample(&mut self, color: Color) -> Result<Sample> {
+    pub fn sample(&mut self, color: Color) -> Result<PixelBits> {
         if self.is_indexed() {
             return self.index(color);
         }
@@ -184,7 +184,7 @@ impl SampleFormat {
             ColorType::Rgb => &[red, green, blue],
             _ => &[red, green, blue, alpha],
         };
-        let level = |channel: &u8| Sample::from(*channel) * self.largest() / 255;
+        let level = |channel: &u8| PixelBits::from(*channel) * self.largest() / 255;
         let sample = channels.iter().fold(0, |sample, channel| sample << self.depth | level(channel));
         if self.color(sample) == color {
             return Ok(sample);
@@ -198,19 +198,19 @@ impl SampleFormat {
         Err(error!(UnsupportedFile, "This PNG cannot hold {wanted}, since it {kind}."))
     }
 
-    fn index(&mut self, color: Color) -> Result<Sample> {
+    fn index(&mut self, color: Color) -> Result<PixelBits> {
         let found = self.palette.iter().position(|entry| Color::new(*entry) == color);
         let index = found.unwrap_or(self.palette.len());
         self.ensure_index(index)?;
         if found.is_none() {
             self.palette.push(color.channels());
         }
-        Ok(index as Sample)
+        Ok(index as PixelBits)
     }
 
     pub fn ensure_index(&self, index: usize) -> Result<()> {
         ensure!(
-            index as Sample <= self.largest(),
+            index as PixelBits <= self.largest(),
             UnsupportedFile,
             "This PNG's palette holds at most {} colours, of which clear counts as one.",
             self.largest() + 1

@@ -2,7 +2,7 @@
 
 mod table;
 
-use super::{Desk, KeyPress};
+use super::{EditorUi, KeyPress};
 use crate::error;
 use crate::error::Result;
 use icondata_core::Icon;
@@ -62,8 +62,8 @@ pub enum KeyUse {
     Browser,
 }
 
-type Look<T> = Box<dyn Fn(&Desk) -> T + Send + Sync>;
-type Run = Box<dyn Fn(&mut Desk) -> Result<()> + Send + Sync>;
+type Query<T> = Box<dyn Fn(&EditorUi) -> T + Send + Sync>;
+type Handler = Box<dyn Fn(&mut EditorUi) -> Result<()> + Send + Sync>;
 
 pub struct Action {
     pub name: &'static str,
@@ -72,17 +72,17 @@ pub struct Action {
     pub keys: &'static [&'static str],
     pub key_use: KeyUse,
     pub bars: Vec<Bar>,
-    icon: Look<Option<Icon>>,
-    label: Option<Look<String>>,
+    icon: Query<Option<Icon>>,
+    label: Option<Query<String>>,
     /// When it applies, and what to say when it does not.
-    condition: Option<(Look<bool>, &'static str)>,
-    is_on: Option<Look<bool>>,
-    run: Run,
+    condition: Option<(Query<bool>, &'static str)>,
+    is_on: Option<Query<bool>>,
+    run: Handler,
 }
 
 /// How an action's button looks now.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Status {
+pub struct ActionStatus {
     pub label: String,
     pub icon: Option<Icon>,
     pub applies: bool,
@@ -97,7 +97,7 @@ pub fn for_key(press: &KeyPress) -> Option<&'static Action> {
 
 /// The positions of the commands that have every word in their name or keys. Those that apply come first, and of
 /// those the ones whose name starts so.
-pub fn search(query: &str, desk: &Desk) -> Vec<usize> {
+pub fn search(query: &str, ui: &EditorUi) -> Vec<usize> {
     let query = query.trim().to_lowercase().replace("color", "colour");
     let matches = |action: &Action| {
         let text = format!("{} {} {}", action.name, action.also, action.keys.join(" ")).to_lowercase();
@@ -106,33 +106,33 @@ pub fn search(query: &str, desk: &Desk) -> Vec<usize> {
     let mut found: Vec<usize> = (0..ACTIONS.len()).filter(|index| matches(&ACTIONS[*index])).collect();
     found.sort_by_cached_key(|index| {
         let (action, name) = (&ACTIONS[*index], ACTIONS[*index].name.to_lowercase());
-        (name.trim_end_matches('…') != query, !action.applies(desk), !name.starts_with(&query))
+        (name.trim_end_matches('…') != query, !action.applies(ui), !name.starts_with(&query))
     });
     found
 }
 
 impl Action {
-    pub fn applies(&self, desk: &Desk) -> bool {
-        self.condition.as_ref().is_none_or(|(holds, _)| holds(desk))
+    pub fn applies(&self, ui: &EditorUi) -> bool {
+        self.condition.as_ref().is_none_or(|(holds, _)| holds(ui))
     }
 
-    pub fn status(&self, desk: &Desk) -> Status {
-        Status {
-            label: self.label.as_ref().map_or_else(|| self.name.into(), |label| label(desk)),
-            icon: (self.icon)(desk),
-            applies: self.applies(desk),
-            is_on: self.is_on.as_ref().map(|is_on| is_on(desk)),
+    pub fn status(&self, ui: &EditorUi) -> ActionStatus {
+        ActionStatus {
+            label: self.label.as_ref().map_or_else(|| self.name.into(), |label| label(ui)),
+            icon: (self.icon)(ui),
+            applies: self.applies(ui),
+            is_on: self.is_on.as_ref().map(|is_on| is_on(ui)),
         }
     }
 
-    pub fn perform(&'static self, desk: &mut Desk) {
-        desk.perform(|desk| match &self.condition {
-            Some((holds, otherwise)) if !holds(desk) => Err(error!(NotFound, "{otherwise}")),
-            _ => (self.run)(desk),
+    pub fn perform(&'static self, ui: &mut EditorUi) {
+        ui.perform(|ui| match &self.condition {
+            Some((holds, otherwise)) if !holds(ui) => Err(error!(NotFound, "{otherwise}")),
+            _ => (self.run)(ui),
         });
     }
 
-    fn new(name: &'static str, run: impl Fn(&mut Desk) -> Result<()> + Send + Sync + 'static) -> Self {
+    fn new(name: &'static str, run: impl Fn(&mut EditorUi) -> Result<()> + Send + Sync + 'static) -> Self {
         Self {
             name,
             also: "",
@@ -168,19 +168,23 @@ impl Action {
         self.showing(move |_| icon)
     }
 
-    fn showing(self, icon: impl Fn(&Desk) -> Icon + Send + Sync + 'static) -> Self {
-        Self { icon: Box::new(move |desk| Some(icon(desk))), ..self }
+    fn showing(self, icon: impl Fn(&EditorUi) -> Icon + Send + Sync + 'static) -> Self {
+        Self { icon: Box::new(move |ui| Some(icon(ui))), ..self }
     }
 
-    fn labelled(self, label: impl Fn(&Desk) -> String + Send + Sync + 'static) -> Self {
+    fn labelled(self, label: impl Fn(&EditorUi) -> String + Send + Sync + 'static) -> Self {
         Self { label: Some(Box::new(label)), ..self }
     }
 
-    fn when(self, holds: impl Fn(&Desk) -> bool + Send + Sync + 'static, otherwise: &'static str) -> Self {
+    fn when(
+        self,
+        holds: impl Fn(&EditorUi) -> bool + Send + Sync + 'static,
+        otherwise: &'static str,
+    ) -> Self {
         Self { condition: Some((Box::new(holds), otherwise)), ..self }
     }
 
-    fn lit(self, is_on: impl Fn(&Desk) -> bool + Send + Sync + 'static) -> Self {
+    fn lit(self, is_on: impl Fn(&EditorUi) -> bool + Send + Sync + 'static) -> Self {
         Self { is_on: Some(Box::new(is_on)), ..self }
     }
 }

@@ -1,6 +1,6 @@
 use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
-use super::pinned::{Form, Pinned};
-use super::{Descriptor, Role, Tool};
+use super::pinned::{ControlPointShape, ShapeKind};
+use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::point;
 use crate::raster::Shape;
 
@@ -8,14 +8,14 @@ pub const CURVE: Tool = Tool(&Descriptor {
     name: "Curve",
     keys: &["Shift+L"],
     icon: icondata_lu::LuSpline,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, INK, LEVEL, SHADES, ROUND],
     hint: "Drag a line, then bend it",
-    begin: |_, settings, press| Ok(Pinned::begin(&FORM, settings, press)),
+    begin: |_, settings, press| Ok(ControlPointShape::begin(&FORM, settings, press)),
 });
 
 /// The pins are its two ends, and then a point that it goes through.
-const FORM: Form = Form {
+const FORM: ShapeKind = ShapeKind {
     what: "curve",
     most_pins: 3,
     is_blank: |_, pins| pins.len() < 2,

@@ -1,12 +1,12 @@
 //! What a gesture has painted so far, kept between frames so that a frame costs only what is new.
 
 use crate::document::Document;
-use crate::edit::{Basis, Session};
+use crate::edit::{Session, WorkInputs};
 use crate::geometry::Point;
 use crate::raster::{polyline, without_corners};
 
 pub(super) struct Draft {
-    basis: Basis,
+    basis: WorkInputs,
     /// Holds what no later move can change.
     pub document: Document,
     /// How much of the trail has been taken.

@@ -1,6 +1,6 @@
 use super::figure::{Figure, SQUARE, thickened};
 use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
-use super::{Descriptor, Role, Tool};
+use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::{Point, Rect};
 use crate::gesture::Settings;
 use crate::raster::Shape;
@@ -9,7 +9,7 @@ pub const ELLIPSE: Tool = Tool(&Descriptor {
     name: "Ellipse",
     keys: &["Shift+U"],
     icon: icondata_lu::LuCircle,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, INK, LEVEL, SHADES, ROUND, FILLED],
     hint: "",
     begin: |_, settings, press| Ok(Figure::begin("ellipse", settings, press, SQUARE, shape)),

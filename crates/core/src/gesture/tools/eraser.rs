@@ -1,16 +1,16 @@
 use super::freehand::Freehand;
-use super::inking::Inking;
 use super::options::{BRUSH, PIXEL_PERFECT, ROUND, SIZE};
-use super::{Descriptor, Role, Tool};
+use super::paint_settings::PaintSettings;
+use super::{Descriptor, Tool, ToolRole};
 
 pub const ERASER: Tool = Tool(&Descriptor {
     name: "Eraser",
     keys: &["E"],
     icon: icondata_lu::LuEraser,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, ROUND, PIXEL_PERFECT, BRUSH],
     hint: "",
     begin: |session, settings, press| {
-        Ok(Freehand::begin(session, Inking::erasing("eraser stroke", settings, press)))
+        Ok(Freehand::begin(session, PaintSettings::erasing("eraser stroke", settings, press)))
     },
 });

@@ -1,9 +1,9 @@
 //! A shape that is pulled from one corner to the other.
 
-use super::inking::Inking;
-use super::{Drag, Press, Trace};
+use super::paint_settings::PaintSettings;
+use super::{Drag, GestureResult, Press};
 use crate::document::Document;
-use crate::edit::{Mark, Session};
+use crate::edit::{PaintOp, Session};
 use crate::error::Result;
 use crate::geometry::{Point, point};
 use crate::gesture::Settings;
@@ -15,7 +15,7 @@ pub type Constraint = fn(i32, i32) -> (i32, i32);
 pub const SQUARE: Constraint = |long, _| (long, long);
 
 pub struct Figure {
-    inking: Inking,
+    paint_settings: PaintSettings,
     from: Point,
     to: Point,
     constraint: Constraint,
@@ -46,13 +46,13 @@ impl Figure {
         constraint: Constraint,
         shape: fn(Point, Point, &Settings) -> Shape,
     ) -> Box<dyn Drag> {
-        let inking = Inking::new(what, settings, press);
-        Box::new(Self { inking, from: press.at, to: press.at, constraint, shape })
+        let paint_settings = PaintSettings::new(what, settings, press);
+        Box::new(Self { paint_settings, from: press.at, to: press.at, constraint, shape })
     }
 
-    fn mark(&self, session: &Session) -> Mark {
+    fn mark(&self, session: &Session) -> PaintOp {
         let (from, to) = session.snapped(self.from, self.to);
-        Mark::Draw((self.shape)(from, to, &self.inking.settings), self.inking.ink(session))
+        PaintOp::Draw((self.shape)(from, to, &self.paint_settings.settings), self.paint_settings.ink(session))
     }
 }
 
@@ -62,10 +62,10 @@ impl Drag for Figure {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        session.drafted(session.document(), self.inking.command(session, self.mark(session)))
+        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session)))
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
-        self.inking.commit(session, self.mark(session), Some(self.to))
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
+        self.paint_settings.commit(session, self.mark(session), Some(self.to))
     }
 }

@@ -1,19 +1,19 @@
 //! A brush that follows the pointer.
 
-use super::dabbing::{Dabbing, Nib};
+use super::brush_stroke::{BrushStroke, BrushTip};
 use super::draft::Draft;
-use super::inking::Inking;
-use super::steadied::steadied;
-use super::{Drag, Trace};
+use super::paint_settings::PaintSettings;
+use super::stabilizer::stabilizer;
+use super::{Drag, GestureResult};
 use crate::document::Document;
-use crate::edit::{Mark, Session};
+use crate::edit::{PaintOp, Session};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::gesture::InkKind;
 use crate::raster::{Brush, Shape};
 
 pub struct Freehand {
-    inking: Inking,
+    paint_settings: PaintSettings,
     brush: Brush,
     pixel_perfect: bool,
     /// Every pixel that the pointer has reported, in order. Never empty.
@@ -23,28 +23,31 @@ pub struct Freehand {
 
 impl Freehand {
     /// With Shift, it starts where the last stroke ended.
-    pub fn begin(session: &Session, inking: Inking) -> Box<dyn Drag> {
-        let (settings, press) = (inking.settings, inking.press);
+    pub fn begin(session: &Session, paint_settings: PaintSettings) -> Box<dyn Drag> {
+        let (settings, press) = (paint_settings.settings, paint_settings.press);
         let start = press.last.filter(|_| press.shift).unwrap_or(press.at);
         let pixel_perfect = settings.pixel_perfect && settings.brush.size == 1;
-        let drag: Box<dyn Drag> = match session.kit.brush.clone() {
-            Some(brush) => Box::new(Dabbing::new(inking, Nib::Picture(brush), start)),
+        let drag: Box<dyn Drag> = match session.tool_state.brush.clone() {
+            Some(brush) => Box::new(BrushStroke::new(paint_settings, BrushTip::Picture(brush), start)),
             None if settings.pressure && press.sample.pressure.is_some() && settings.brush.size > 1 => {
-                Box::new(Dabbing::new(inking, Nib::Pressed, start))
+                Box::new(BrushStroke::new(paint_settings, BrushTip::Pressed, start))
             }
             None => Box::new(Self {
-                inking,
+                paint_settings,
                 brush: settings.brush,
                 pixel_perfect,
                 trail: vec![start],
                 draft: None,
             }),
         };
-        steadied(drag, &settings, press)
+        stabilizer(drag, &settings, press)
     }
 
-    fn mark(&self, session: &Session, points: Vec<Point>, pixel_perfect: bool) -> Mark {
-        Mark::Draw(Shape::Path { points, brush: self.brush, pixel_perfect }, self.inking.ink(session))
+    fn mark(&self, session: &Session, points: Vec<Point>, pixel_perfect: bool) -> PaintOp {
+        PaintOp::Draw(
+            Shape::Path { points, brush: self.brush, pixel_perfect },
+            self.paint_settings.ink(session),
+        )
     }
 }
 
@@ -57,14 +60,14 @@ impl Drag for Freehand {
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
         // Shading twice goes two steps, so it cannot be drafted a piece at a time.
-        if self.inking.settings.ink == InkKind::Shade {
+        if self.paint_settings.settings.ink == InkKind::Shade {
             let whole = self.mark(session, self.trail.clone(), self.pixel_perfect);
-            return session.drafted(session.document(), self.inking.command(session, whole));
+            return session.drafted(session.document(), self.paint_settings.command(session, whole));
         }
         let mut draft = Draft::resume(self.draft.take(), session);
         let [settled, tip] = draft.advance(&self.trail, self.pixel_perfect);
         let along = |document: &Document, pixels| {
-            session.drafted(document, self.inking.command(session, self.mark(session, pixels, false)))
+            session.drafted(document, self.paint_settings.command(session, self.mark(session, pixels, false)))
         };
         draft.document = along(&draft.document, settled)?;
         let shown = along(&draft.document, tip);
@@ -72,8 +75,8 @@ impl Drag for Freehand {
         shown
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
-        self.inking.commit(
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
+        self.paint_settings.commit(
             session,
             self.mark(session, self.trail.clone(), self.pixel_perfect),
             self.trail.last().copied(),

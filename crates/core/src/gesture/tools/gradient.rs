@@ -1,20 +1,20 @@
 use super::figure::constrained;
-use super::inking::Inking;
 use super::line::clean_slope;
 use super::options::{Control, RAMP, option, switch};
-use super::{Descriptor, Drag, Role, Tool, Trace};
+use super::paint_settings::PaintSettings;
+use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::document::Document;
-use crate::edit::{Ink, Mark, Session};
+use crate::edit::{Ink, PaintOp, Session};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, point};
-use crate::gesture::{InkKind, Spread};
+use crate::gesture::{GradientArea, InkKind};
 use crate::raster::Gradient;
 
 pub const GRADIENT: Tool = Tool(&Descriptor {
     name: "Gradient",
     keys: &["Shift+G"],
     icon: icondata_lu::LuBlend,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[
         option(
             "Over",
@@ -22,7 +22,9 @@ pub const GRADIENT: Tool = Tool(&Descriptor {
                 names: &["This area", "This colour", "The art", "Everything"],
                 get: |settings| settings.spread as usize,
                 set: |settings, index| {
-                    settings.spread = [Spread::Area, Spread::Color, Spread::Art, Spread::Everything][index]
+                    settings.spread =
+                        [GradientArea::Area, GradientArea::Color, GradientArea::Art, GradientArea::Everything]
+                            [index]
                 },
             },
         ),
@@ -31,26 +33,26 @@ pub const GRADIENT: Tool = Tool(&Descriptor {
     ],
     hint: "",
     begin: |_, settings, press| {
-        let mut inking = Inking::solid("gradient", settings, press);
-        if settings.spread == Spread::Art {
-            inking.settings.ink = InkKind::AlphaLock;
+        let mut paint_settings = PaintSettings::solid("gradient", settings, press);
+        if settings.spread == GradientArea::Art {
+            paint_settings.settings.ink = InkKind::AlphaLock;
         }
-        Ok(Box::new(Spreading { inking, to: press.at }))
+        Ok(Box::new(GradientDrag { paint_settings, to: press.at }))
     },
 });
 
-struct Spreading {
-    inking: Inking,
+struct GradientDrag {
+    paint_settings: PaintSettings,
     to: Point,
 }
 
-impl Spreading {
+impl GradientDrag {
     /// Through the ramp, or with none from the first colour to the second.
-    fn mark(&self, session: &Session) -> Mark {
+    fn mark(&self, session: &Session) -> PaintOp {
         let (settings, from, canvas) =
-            (self.inking.settings, self.inking.press.at, session.document().bounds);
+            (self.paint_settings.settings, self.paint_settings.press.at, session.document().bounds);
         let stops = Some(session.ramp_colors()).filter(|ramp| ramp.len() > 1);
-        let stops = self.inking.ramp(stops.unwrap_or(vec![settings.primary, settings.secondary]));
+        let stops = self.paint_settings.ramp(stops.unwrap_or(vec![settings.primary, settings.secondary]));
         let middle = if settings.radial {
             from
         } else {
@@ -70,34 +72,34 @@ impl Spreading {
             |_| from,
         );
         let is_unselected = session.selection_mask().is_some_and(|mask| !mask.contains(canvas.wrap(seed)));
-        if is_unselected || matches!(settings.spread, Spread::Art | Spread::Everything) {
-            return Mark::Draw(Mask::from(canvas).into(), ink);
+        if is_unselected || matches!(settings.spread, GradientArea::Art | GradientArea::Everything) {
+            return PaintOp::Draw(Mask::from(canvas).into(), ink);
         }
-        Mark::Fill { seed, contiguous: settings.spread == Spread::Area, each_side: false, ink }
+        PaintOp::Fill { seed, contiguous: settings.spread == GradientArea::Area, each_side: false, ink }
     }
 }
 
-impl Drag for Spreading {
+impl Drag for GradientDrag {
     fn moved(&mut self, to: Point, shift: bool) {
-        self.to = if shift { constrained(self.inking.press.at, to, clean_slope) } else { to };
+        self.to = if shift { constrained(self.paint_settings.press.at, to, clean_slope) } else { to };
     }
 
     fn pins(&self, _session: &Session) -> Vec<Point> {
-        vec![self.inking.press.at, self.to]
+        vec![self.paint_settings.press.at, self.to]
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        if self.to == self.inking.press.at {
+        if self.to == self.paint_settings.press.at {
             return Some(session.document().clone());
         }
-        session.drafted(session.document(), self.inking.command(session, self.mark(session)))
+        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session)))
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
-        if self.to == self.inking.press.at {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
+        if self.to == self.paint_settings.press.at {
             session.warnings.push("Drag from where the gradient starts to where it ends.".into());
-            return Ok(Trace::default());
+            return Ok(GestureResult::default());
         }
-        self.inking.commit(session, self.mark(session), None)
+        self.paint_settings.commit(session, self.mark(session), None)
     }
 }

@@ -1,5 +1,5 @@
 use super::selecting::{self, Path};
-use super::{Descriptor, Role, Tool};
+use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::Mask;
 use crate::raster::Shape;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ pub const LASSO: Tool = Tool(&Descriptor {
     name: "Lasso",
     keys: &["Q"],
     icon: icondata_lu::LuLasso,
-    role: Role::Selects,
+    role: ToolRole::Selects,
     options: &[],
     hint: selecting::HINT,
     begin: |_, _, press| Ok(selecting::begin(press, |_, path| shape(path))),

@@ -1,6 +1,6 @@
 use super::figure::Figure;
 use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
-use super::{Descriptor, Role, Tool};
+use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::Point;
 use crate::gesture::Settings;
 use crate::raster::Shape;
@@ -9,7 +9,7 @@ pub const LINE: Tool = Tool(&Descriptor {
     name: "Line",
     keys: &["L"],
     icon: icondata_lu::LuSlash,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, INK, LEVEL, SHADES, ROUND],
     hint: "",
     begin: |_, settings, press| Ok(Figure::begin("line", settings, press, clean_slope, shape)),

@@ -1,6 +1,6 @@
 use super::figure::{SQUARE, constrained};
 use super::selecting::{self, Path};
-use super::{Descriptor, Role, Tool};
+use super::{Descriptor, Tool, ToolRole};
 use crate::edit::Session;
 use crate::geometry::{Mask, Rect};
 use crate::raster::Shape;
@@ -9,7 +9,7 @@ pub const MARQUEE: Tool = Tool(&Descriptor {
     name: "Marquee",
     keys: &["M"],
     icon: icondata_lu::LuSquareDashed,
-    role: Role::Selects,
+    role: ToolRole::Selects,
     options: &[],
     hint: selecting::HINT,
     begin: |_, _, press| {
@@ -21,7 +21,7 @@ pub const ROUND_MARQUEE: Tool = Tool(&Descriptor {
     name: "Ellipse marquee",
     keys: &["Shift+M"],
     icon: icondata_lu::LuCircleDashed,
-    role: Role::Selects,
+    role: ToolRole::Selects,
     options: &[],
     hint: selecting::HINT,
     begin: |_, _, press| {

@@ -1,14 +1,14 @@
 //! The person's tools. Each is one file: a descriptor, and what happens from press to release.
 
-mod dabbing;
+mod brush_stroke;
 mod draft;
 mod figure;
 mod freehand;
-mod inking;
 pub mod options;
+mod paint_settings;
 mod pinned;
 mod selecting;
-mod steadied;
+mod stabilizer;
 
 mod curve;
 mod ellipse;
@@ -74,7 +74,7 @@ pub struct Descriptor {
     pub name: &'static str,
     pub keys: &'static [&'static str],
     pub icon: Icon,
-    pub role: Role,
+    pub role: ToolRole,
     pub options: &'static [ToolOption],
     /// A tip beside its options.
     pub hint: &'static str,
@@ -83,7 +83,7 @@ pub struct Descriptor {
 
 /// Decides a tool's cursor, and what Alt, the arrows and a press inside the selection do with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum ToolRole {
     Paints,
     Tiles,
     /// It changes no pixel, as a slice does not.
@@ -104,7 +104,7 @@ pub struct Press {
     pub last: Option<Point>,
     /// For the random ink.
     pub seed: u64,
-    pub sample: Sample,
+    pub sample: PointerSample,
     /// How near to a handle is on it, in pixels of the document.
     pub reach: f64,
     /// CSS pixels per pixel.
@@ -113,7 +113,7 @@ pub struct Press {
 
 /// Where the pointer is within its pixel, and for a pen, how hard it presses.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Sample {
+pub struct PointerSample {
     pub exact: Position,
     pub pressure: Option<f64>,
 }
@@ -129,7 +129,7 @@ pub enum Released {
 /// A gesture from press to release. Until it finishes, the document does not hold it.
 pub trait Drag {
     /// Comes before each [`Drag::moved`].
-    fn sensed(&mut self, _sample: Sample) {}
+    fn sensed(&mut self, _sample: PointerSample) {}
 
     fn moved(&mut self, _to: Point, _shift: bool) {}
 
@@ -180,14 +180,14 @@ pub trait Drag {
     fn cancel(&self, _settings: &mut Settings) {}
 
     /// Makes at most one step.
-    fn finish(&self, _session: &mut Session) -> Result<Trace> {
-        Ok(Trace::default())
+    fn finish(&self, _session: &mut Session) -> Result<GestureResult> {
+        Ok(GestureResult::default())
     }
 }
 
 /// What a finished gesture leaves besides its step.
 #[derive(Default)]
-pub struct Trace {
+pub struct GestureResult {
     /// The person's colour, if it painted with that.
     pub color: Option<Color>,
     /// Where a Shift-click line would start.
@@ -221,7 +221,7 @@ impl Tool {
 
     /// The pixels that a press would cover, about (0,0).
     pub fn tip(self, session: &Session, settings: &Settings) -> Mask {
-        match &session.kit.brush {
+        match &session.tool_state.brush {
             Some(brush) if self.has(options::BRUSH) => Mask::clone(&brush.mask),
             _ if self == spray::SPRAY => spray::cone(settings),
             _ => if self.has(options::SIZE) { settings.brush } else { Brush::PIXEL }.tip(),
@@ -233,8 +233,8 @@ impl Tool {
         let at = session.lap().map_or(press.at, |lap| lap.wrap(press.at));
         let is_inside = || session.selection_mask().is_some_and(|mask| mask.contains(at));
         match self.role {
-            Role::Paints if press.alt => picker::PICKER,
-            Role::Selects if !press.shift && !press.alt && is_inside() => MOVE,
+            ToolRole::Paints if press.alt => picker::PICKER,
+            ToolRole::Selects if !press.shift && !press.alt && is_inside() => MOVE,
             _ => self,
         }
     }
@@ -242,7 +242,7 @@ impl Tool {
     pub fn begin(self, session: &Session, settings: &Settings, press: Press) -> Result<Box<dyn Drag>> {
         let tool = self.at(session, press);
         let moves_reference = tool == MOVE && session.document().reference(session.place).is_some();
-        if matches!(tool.role, Role::Paints | Role::Moves) && !moves_reference {
+        if matches!(tool.role, ToolRole::Paints | ToolRole::Moves) && !moves_reference {
             session.ensure_drawable(false)?;
         }
         let lacks_ramp =

@@ -1,7 +1,7 @@
 use super::figure::constrained;
-use super::{Descriptor, Drag, Role, Tool, Trace};
+use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::document::Document;
-use crate::edit::{Actor, Carried, Command, Motion, Request, Session};
+use crate::edit::{Actor, Command, FloatingPixels, Motion, Request, Session};
 use crate::error::Result;
 use crate::geometry::{Mask, Point};
 
@@ -9,13 +9,13 @@ pub const MOVE: Tool = Tool(&Descriptor {
     name: "Move",
     keys: &["V"],
     icon: icondata_lu::LuMove,
-    role: Role::Moves,
+    role: ToolRole::Moves,
     options: &[],
     hint: "Arrows move by a pixel",
     begin: |session, _, press| {
         let carried =
             session.map_shift(Point::default()).is_none().then(|| session.pick_up_or_all()).transpose()?;
-        Ok(Box::new(Moving {
+        Ok(Box::new(MoveDrag {
             carried,
             revision: session.revision(),
             from: press.at,
@@ -24,17 +24,17 @@ pub const MOVE: Tool = Tool(&Descriptor {
     },
 });
 
-struct Moving {
+struct MoveDrag {
     /// `None` for a whole tilemap or a reference.
-    carried: Option<Carried>,
+    carried: Option<FloatingPixels>,
     /// When it was picked up.
     revision: u64,
     from: Point,
     offset: Point,
 }
 
-impl Moving {
-    fn carried(&self, session: &Session) -> Option<Carried> {
+impl MoveDrag {
+    fn carried(&self, session: &Session) -> Option<FloatingPixels> {
         let is_stale = self.carried.is_some() && session.has_taken_back_since(self.revision);
         if is_stale { session.pick_up_or_all().ok() } else { self.carried.clone() }
     }
@@ -53,7 +53,7 @@ impl Moving {
     }
 }
 
-impl Drag for Moving {
+impl Drag for MoveDrag {
     /// Shift keeps to a row or a column.
     fn moved(&mut self, to: Point, shift: bool) {
         self.offset = if shift { constrained(self.from, to, |long, _| (long, 0)) } else { to } - self.from;
@@ -78,7 +78,7 @@ impl Drag for Moving {
         Some(session.lap().map(|lap| mask.wrapped(lap)).unwrap_or(mask))
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         let offset = self.offset(session);
         match (&self.carried(session), session.map_shift(offset)) {
             (Some(carried), _) if offset != Point::default() => {
@@ -87,6 +87,6 @@ impl Drag for Moving {
             (None, Some(shift)) => _ = session.arrange(shift)?,
             _ => {}
         }
-        Ok(Trace::default())
+        Ok(GestureResult::default())
     }
 }

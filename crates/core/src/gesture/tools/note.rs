@@ -1,4 +1,4 @@
-use super::{Descriptor, Drag, Role, Tool, Trace};
+use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::edit::Session;
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect};
@@ -7,25 +7,25 @@ pub const NOTE: Tool = Tool(&Descriptor {
     name: "Note",
     keys: &["Shift+N"],
     icon: icondata_lu::LuMessageSquare,
-    role: Role::Marks,
+    role: ToolRole::Marks,
     options: &[],
     hint: "Drag over what the note is about, for a person or an agent",
-    begin: |_, _, press| Ok(Box::new(Pinning { from: press.at, to: press.at })),
+    begin: |_, _, press| Ok(Box::new(NoteDrag { from: press.at, to: press.at })),
 });
 
-struct Pinning {
+struct NoteDrag {
     from: Point,
     to: Point,
 }
 
-impl Pinning {
+impl NoteDrag {
     fn region(&self, session: &Session) -> Option<Rect> {
         let (from, to) = session.snapped(self.from, self.to);
         Rect::between(from, to).intersect(session.document().bounds)
     }
 }
 
-impl Drag for Pinning {
+impl Drag for NoteDrag {
     fn moved(&mut self, to: Point, _shift: bool) {
         self.to = to;
     }
@@ -34,8 +34,8 @@ impl Drag for Pinning {
         self.region(session).map(Mask::from)
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         session.ensure_writable()?;
-        Ok(Trace { note: self.region(session), ..Trace::default() })
+        Ok(GestureResult { note: self.region(session), ..GestureResult::default() })
     }
 }

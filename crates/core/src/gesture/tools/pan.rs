@@ -1,16 +1,16 @@
-use super::{Descriptor, Drag, Role, Tool};
+use super::{Descriptor, Drag, Tool, ToolRole};
 
 pub const PAN: Tool = Tool(&Descriptor {
     name: "Pan",
     keys: &["H"],
     icon: icondata_lu::LuHand,
-    role: Role::Pans,
+    role: ToolRole::Pans,
     options: &[],
     hint: "Or hold Space with any tool",
-    begin: |_, _, _| Ok(Box::new(Panning)),
+    begin: |_, _, _| Ok(Box::new(PanDrag)),
 });
 
 /// Does nothing to the document. Pointers and arrows move the view in screen positions, which no drag sees.
-struct Panning;
+struct PanDrag;
 
-impl Drag for Panning {}
+impl Drag for PanDrag {}

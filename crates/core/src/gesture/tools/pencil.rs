@@ -1,16 +1,16 @@
 use super::freehand::Freehand;
-use super::inking::Inking;
 use super::options::{BRUSH, INK, LEVEL, PIXEL_PERFECT, ROUND, SHADES, SIZE};
-use super::{Descriptor, Role, Tool};
+use super::paint_settings::PaintSettings;
+use super::{Descriptor, Tool, ToolRole};
 
 pub const PENCIL: Tool = Tool(&Descriptor {
     name: "Pencil",
     keys: &["B", "P"],
     icon: icondata_lu::LuPencil,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, INK, LEVEL, SHADES, ROUND, PIXEL_PERFECT, BRUSH],
     hint: "",
     begin: |session, settings, press| {
-        Ok(Freehand::begin(session, Inking::new("pencil stroke", settings, press)))
+        Ok(Freehand::begin(session, PaintSettings::new("pencil stroke", settings, press)))
     },
 });

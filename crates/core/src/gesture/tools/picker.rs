@@ -1,4 +1,4 @@
-use super::{Descriptor, Drag, Role, Sample, Tool};
+use super::{Descriptor, Drag, PointerSample, Tool, ToolRole};
 use crate::color::Color;
 use crate::edit::Session;
 use crate::geometry::{Point, Position};
@@ -8,29 +8,29 @@ pub const PICKER: Tool = Tool(&Descriptor {
     name: "Picker",
     keys: &["I", "O"],
     icon: icondata_lu::LuPipette,
-    role: Role::Picks,
+    role: ToolRole::Picks,
     options: &[],
     hint: "Or hold Alt with any drawing tool",
     begin: |_, settings, press| {
         let before = if press.secondary { settings.secondary } else { settings.primary };
-        Ok(Box::new(Picking { at: press.sample.exact, secondary: press.secondary, before }))
+        Ok(Box::new(ColorPick { at: press.sample.exact, secondary: press.secondary, before }))
     },
 });
 
-struct Picking {
+struct ColorPick {
     at: Position,
     secondary: bool,
     before: Color,
 }
 
-impl Picking {
+impl ColorPick {
     fn color<'a>(&self, settings: &'a mut Settings) -> &'a mut Color {
         if self.secondary { &mut settings.secondary } else { &mut settings.primary }
     }
 }
 
-impl Drag for Picking {
-    fn sensed(&mut self, sample: Sample) {
+impl Drag for ColorPick {
+    fn sensed(&mut self, sample: PointerSample) {
         self.at = sample.exact;
     }
 

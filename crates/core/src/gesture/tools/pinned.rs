@@ -1,18 +1,18 @@
 //! A shape that is set by several presses. Each of its pins can be dragged until it is confirmed.
 
 use super::figure::constrained;
-use super::inking::Inking;
 use super::line::clean_slope;
 use super::options::INK;
-use super::{Drag, Press, Released, Trace};
+use super::paint_settings::PaintSettings;
+use super::{Drag, GestureResult, Press, Released};
 use crate::document::Document;
-use crate::edit::{Mark, Session};
+use crate::edit::{PaintOp, Session};
 use crate::error::Result;
 use crate::geometry::{Point, distance};
 use crate::gesture::Settings;
 use crate::raster::{Lettering, Shape};
 
-pub struct Form {
+pub struct ShapeKind {
     pub what: &'static str,
     /// Once it has this many pins, a press away from them keeps it and begins another.
     pub most_pins: usize,
@@ -21,9 +21,9 @@ pub struct Form {
     pub shape: fn(&Session, &[Point], &Settings) -> Result<Shape>,
 }
 
-pub struct Pinned {
-    form: &'static Form,
-    inking: Inking,
+pub struct ControlPointShape {
+    form: &'static ShapeKind,
+    paint_settings: PaintSettings,
     pins: Vec<Point>,
     /// As they were before each press but the first.
     earlier: Vec<Vec<Point>>,
@@ -33,17 +33,18 @@ pub struct Pinned {
     is_click_on_pin: bool,
 }
 
-impl Pinned {
-    pub fn begin(form: &'static Form, settings: &Settings, press: Press) -> Box<dyn Drag> {
+impl ControlPointShape {
+    pub fn begin(form: &'static ShapeKind, settings: &Settings, press: Press) -> Box<dyn Drag> {
         // Dragging from the first press sets a second pin.
         let pins = vec![press.at; form.most_pins.min(2)];
-        let (inking, held) = (Inking::new(form.what, settings, press), (pins.len() - 1, Point::default()));
-        Box::new(Self { form, inking, pins, earlier: Vec::new(), held, is_click_on_pin: false })
+        let (paint_settings, held) =
+            (PaintSettings::new(form.what, settings, press), (pins.len() - 1, Point::default()));
+        Box::new(Self { form, paint_settings, pins, earlier: Vec::new(), held, is_click_on_pin: false })
     }
 
     /// A text is held anywhere. Pins never take all of a short line, which could then not be bent.
     fn pin_under(&self, session: &Session, press: Press) -> Option<usize> {
-        if let Ok(Mark::Draw(text @ Shape::Text { .. }, _)) = self.mark(session)
+        if let Ok(PaintOp::Draw(text @ Shape::Text { .. }, _)) = self.mark(session)
             && text.mask().bounds().is_some_and(|bounds| bounds.contains(press.at))
         {
             return Some(0);
@@ -57,13 +58,13 @@ impl Pinned {
         nearest.filter(|index| self.pins[*index] == press.at || gap(index) <= reach)
     }
 
-    fn mark(&self, session: &Session) -> Result<Mark> {
-        let shape = (self.form.shape)(session, &self.pins(session), &self.inking.settings)?;
-        Ok(Mark::Draw(shape, self.inking.ink(session)))
+    fn mark(&self, session: &Session) -> Result<PaintOp> {
+        let shape = (self.form.shape)(session, &self.pins(session), &self.paint_settings.settings)?;
+        Ok(PaintOp::Draw(shape, self.paint_settings.ink(session)))
     }
 }
 
-impl Drag for Pinned {
+impl Drag for ControlPointShape {
     fn takes(&self, session: &Session, press: Press) -> bool {
         self.pins.len() < self.form.most_pins
             || (self.form.is_blank)(session, &self.pins)
@@ -108,8 +109,8 @@ impl Drag for Pinned {
     }
 
     fn restyle(&mut self, settings: &Settings) {
-        let ink = if settings.tool.has(INK) { settings.ink } else { self.inking.settings.ink };
-        self.inking.settings = Settings { ink, ..*settings };
+        let ink = if settings.tool.has(INK) { settings.ink } else { self.paint_settings.settings.ink };
+        self.paint_settings.settings = Settings { ink, ..*settings };
     }
 
     fn pins(&self, session: &Session) -> Vec<Point> {
@@ -117,18 +118,18 @@ impl Drag for Pinned {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        session.drafted(session.document(), self.inking.command(session, self.mark(session).ok()?))
+        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session).ok()?))
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         if (self.form.is_blank)(session, &self.pins) {
-            return Ok(Trace::default());
+            return Ok(GestureResult::default());
         }
         let mark = self.mark(session)?;
-        if let Mark::Draw(Shape::Text { text, .. }, _) = &mark {
+        if let PaintOp::Draw(Shape::Text { text, .. }, _) = &mark {
             let warning = |lacking: char| format!("The font has no {lacking:?}, so that is a question mark.");
             session.warnings.extend(Lettering::lacking(text).map(warning));
         }
-        self.inking.commit(session, mark, self.pins.last().copied())
+        self.paint_settings.commit(session, mark, self.pins.last().copied())
     }
 }

@@ -1,20 +1,20 @@
 use super::figure::thickened;
 use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
-use super::pinned::{Form, Pinned};
-use super::{Descriptor, Role, Tool};
+use super::pinned::{ControlPointShape, ShapeKind};
+use super::{Descriptor, Tool, ToolRole};
 use crate::raster::Shape;
 
 pub const POLYGON: Tool = Tool(&Descriptor {
     name: "Polygon",
     keys: &["D"],
     icon: icondata_lu::LuPentagon,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[SIZE, INK, LEVEL, SHADES, ROUND, FILLED],
     hint: "Click each corner",
-    begin: |_, settings, press| Ok(Pinned::begin(&FORM, settings, press)),
+    begin: |_, settings, press| Ok(ControlPointShape::begin(&FORM, settings, press)),
 });
 
-const FORM: Form = Form {
+const FORM: ShapeKind = ShapeKind {
     what: "polygon",
     most_pins: 1024,
     is_blank: |_, _| false,

@@ -1,6 +1,6 @@
 //! A shape that replaces the selection, or with Shift adds to it, or with Alt subtracts.
 
-use super::{Drag, Press, Trace};
+use super::{Drag, GestureResult, Press};
 use crate::edit::Session;
 use crate::error::Result;
 use crate::geometry::{Mask, Point};
@@ -26,16 +26,16 @@ impl Path {
     }
 }
 
-struct Selecting<Shape> {
+struct SelectDrag<Shape> {
     path: Path,
     shape: Shape,
 }
 
 pub fn begin(press: Press, shape: impl Fn(&Session, &Path) -> Mask + 'static) -> Box<dyn Drag> {
-    Box::new(Selecting { path: Path { press, trail: vec![press.at], shift: press.shift }, shape })
+    Box::new(SelectDrag { path: Path { press, trail: vec![press.at], shift: press.shift }, shape })
 }
 
-impl<Shape: Fn(&Session, &Path) -> Mask> Drag for Selecting<Shape> {
+impl<Shape: Fn(&Session, &Path) -> Mask> Drag for SelectDrag<Shape> {
     fn moved(&mut self, to: Point, shift: bool) {
         self.path.shift = shift;
         if to != self.path.end() {
@@ -53,8 +53,8 @@ impl<Shape: Fn(&Session, &Path) -> Mask> Drag for Selecting<Shape> {
         })
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         session.select(&self.marquee(session).unwrap_or_default());
-        Ok(Trace::default())
+        Ok(GestureResult::default())
     }
 }

@@ -1,7 +1,7 @@
 use super::options::{Control, ToolOption, switch};
-use super::{Descriptor, Drag, Press, Role, Tool, Trace};
+use super::{Descriptor, Drag, GestureResult, Press, Tool, ToolRole};
 use crate::document::{SliceShape, unused_name};
-use crate::edit::{Arrangement, Session, SliceSettings};
+use crate::edit::{Session, SliceSettings, StructureEdit};
 use crate::error;
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, point};
@@ -23,7 +23,7 @@ pub const SLICE: Tool = Tool(&Descriptor {
     name: "Slice",
     keys: &["Shift+C"],
     icon: icondata_lu::LuFrame,
-    role: Role::Marks,
+    role: ToolRole::Marks,
     options: &[PART, switch("This frame only", |settings| &mut settings.slices_by_frame)],
     hint: "Drag a corner to resize. Shift starts a new one",
     begin: |session, settings, press| {
@@ -32,7 +32,7 @@ pub const SLICE: Tool = Tool(&Descriptor {
         if slice.is_none() && settings.slice_part != SlicePart::Bounds {
             return Err(error!(NotFound, "There is no slice there. Set Bounds and drag to make one."));
         }
-        Ok(Box::new(Slicing { settings: *settings, slice, press, to: press.at }))
+        Ok(Box::new(SliceDrag { settings: *settings, slice, press, to: press.at }))
     },
 });
 
@@ -49,14 +49,14 @@ fn pressed(session: &Session, settings: &Settings, at: Point) -> Option<(u64, Sl
     })
 }
 
-struct Slicing {
+struct SliceDrag {
     settings: Settings,
     slice: Option<(u64, SliceShape)>,
     press: Press,
     to: Point,
 }
 
-impl Slicing {
+impl SliceDrag {
     /// What releasing now would make of a shape. `None` if a click makes nothing.
     fn changed(&self, session: &Session, shape: Option<SliceShape>) -> Option<SliceShape> {
         let (from, to) = (self.press.at, self.to);
@@ -107,7 +107,7 @@ fn resized(shape: SliceShape, bounds: Rect) -> SliceShape {
     SliceShape { bounds, center, ..shape }
 }
 
-impl Drag for Slicing {
+impl Drag for SliceDrag {
     fn moved(&mut self, to: Point, _shift: bool) {
         self.to = to;
     }
@@ -124,7 +124,7 @@ impl Drag for Slicing {
         )
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         let (document, id) = (session.document(), self.slice.map(|(id, _)| id));
         let old = document
             .slices
@@ -140,12 +140,15 @@ impl Drag for Slicing {
         let shapes: Vec<_> =
             meant.filter_map(|(frame, shape)| Some((frame, Some(self.changed(session, shape)?)))).collect();
         if shapes.is_empty() {
-            return Ok(Trace { slice: Some(None), ..Trace::default() });
+            return Ok(GestureResult { slice: Some(None), ..GestureResult::default() });
         }
         let name = id
             .is_none()
             .then(|| unused_name("Slice", |name| document.slices.iter().any(|slice| slice.name == name)));
-        let made = session.arrange(Arrangement::SetSlice(id, SliceSettings { name, shapes }))?.document;
-        Ok(Trace { slice: Some(id.or(made.slices.last().map(|slice| slice.id))), ..Trace::default() })
+        let made = session.arrange(StructureEdit::SetSlice(id, SliceSettings { name, shapes }))?.document;
+        Ok(GestureResult {
+            slice: Some(id.or(made.slices.last().map(|slice| slice.id))),
+            ..GestureResult::default()
+        })
     }
 }

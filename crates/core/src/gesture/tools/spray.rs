@@ -1,7 +1,7 @@
-use super::dabbing::{Dabbing, Nib};
-use super::inking::Inking;
+use super::brush_stroke::{BrushStroke, BrushTip};
 use super::options::{INK, LEVEL, SHADES, number};
-use super::{Descriptor, Role, Tool};
+use super::paint_settings::PaintSettings;
+use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::Mask;
 use crate::gesture::Settings;
 use crate::raster::Brush;
@@ -10,7 +10,7 @@ pub const SPRAY: Tool = Tool(&Descriptor {
     name: "Spray",
     keys: &["Shift+B"],
     icon: icondata_lu::LuSprayCan,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[
         number("Width", [2, Brush::MAX_SIZE], |settings| &mut settings.spray_width),
         number("Density", [1, 100], |settings| &mut settings.spray_density),
@@ -20,8 +20,8 @@ pub const SPRAY: Tool = Tool(&Descriptor {
     ],
     hint: "",
     begin: |_, settings, press| {
-        let nib = Nib::Spray(cone(settings).points().collect());
-        Ok(Box::new(Dabbing::new(Inking::new("spray", settings, press), nib, press.at)))
+        let tip = BrushTip::Spray(cone(settings).points().collect());
+        Ok(Box::new(BrushStroke::new(PaintSettings::new("spray", settings, press), tip, press.at)))
     },
 });
 

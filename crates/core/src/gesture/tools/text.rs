@@ -1,6 +1,6 @@
 use super::options::{Control, number, option};
-use super::pinned::{Form, Pinned};
-use super::{Descriptor, Role, Tool};
+use super::pinned::{ControlPointShape, ShapeKind};
+use super::{Descriptor, Tool, ToolRole};
 use crate::gesture::{InkKind, Settings};
 use crate::raster::{Alignment, Font, Lettering, Shape};
 
@@ -8,7 +8,7 @@ pub const TEXT: Tool = Tool(&Descriptor {
     name: "Text",
     keys: &["T"],
     icon: icondata_lu::LuType,
-    role: Role::Paints,
+    role: ToolRole::Paints,
     options: &[
         option("Words", Control::Words),
         option(
@@ -37,16 +37,16 @@ pub const TEXT: Tool = Tool(&Descriptor {
     ],
     hint: "",
     begin: |_, settings, press| {
-        Ok(Pinned::begin(&FORM, &Settings { ink: InkKind::Solid, ..*settings }, press))
+        Ok(ControlPointShape::begin(&FORM, &Settings { ink: InkKind::Solid, ..*settings }, press))
     },
 });
 
-const FORM: Form = Form {
+const FORM: ShapeKind = ShapeKind {
     what: "text",
     most_pins: 1,
-    is_blank: |session, _| session.kit.words.trim().is_empty(),
+    is_blank: |session, _| session.tool_state.words.trim().is_empty(),
     shape: |session, pins, settings| {
-        let text = session.kit.words.chars().take(Lettering::MAX_LENGTH).collect();
+        let text = session.tool_state.words.chars().take(Lettering::MAX_LENGTH).collect();
         Ok(Shape::Text { at: pins[0], text, lettering: settings.lettering })
     },
 };

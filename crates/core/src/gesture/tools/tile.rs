@@ -1,12 +1,12 @@
 use super::options::{Control, ToolOption, option, switch};
-use super::{Descriptor, Drag, Role, Tool, Trace};
+use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::color::Color;
-use crate::document::{Document, Grid, Placed, Tilemap};
-use crate::edit::{Actor, Command, Ink, Mark, Request, Session, Stencil};
+use crate::document::{Document, Grid, PlacedTile, Tilemap};
+use crate::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
 use crate::error;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, point};
-use crate::gesture::{Laying, Settings};
+use crate::gesture::{Settings, TileMode};
 use crate::raster::{Brush, Shape};
 
 const LAYING: ToolOption = option(
@@ -14,7 +14,9 @@ const LAYING: ToolOption = option(
     Control::Choice {
         names: &["Freehand", "Rectangle", "Fill"],
         get: |settings| settings.laying as usize,
-        set: |settings, index| settings.laying = [Laying::Freehand, Laying::Rectangle, Laying::Fill][index],
+        set: |settings, index| {
+            settings.laying = [TileMode::Freehand, TileMode::Rectangle, TileMode::Fill][index]
+        },
     },
 );
 
@@ -22,7 +24,7 @@ pub const TILE: Tool = Tool(&Descriptor {
     name: "Tile",
     keys: &["K"],
     icon: icondata_lu::LuBrickWall,
-    role: Role::Tiles,
+    role: ToolRole::Tiles,
     options: &[
         LAYING,
         switch("Flip X", |settings| &mut settings.tile.flip_x),
@@ -33,12 +35,12 @@ pub const TILE: Tool = Tool(&Descriptor {
     begin: |session, settings, press| {
         let map = session.document().tilemap(session.place);
         if let Some(map) = map.clone().filter(|_| press.alt) {
-            return Ok(Box::new(Picking { map, at: press.at, before: settings.tile }));
+            return Ok(Box::new(TilePick { map, at: press.at, before: settings.tile }));
         }
         session.ensure_drawable(true)?;
         let map = map.ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))?;
         let value = if press.secondary { Color::EMPTY } else { settings.tile.value() };
-        Ok(Box::new(Placing {
+        Ok(Box::new(TileDrag {
             trail: vec![cell_at(&map, press.at, settings.tiled)],
             map,
             value,
@@ -57,20 +59,20 @@ fn cell_at(Tilemap { grid, canvas, .. }: &Tilemap, at: Point, is_tiled: bool) ->
     grid.cell_at(canvas.wrap(at)) + point(copy.x * cells.width(), copy.y * cells.height())
 }
 
-struct Picking {
+struct TilePick {
     map: Tilemap,
     at: Point,
-    before: Placed,
+    before: PlacedTile,
 }
 
-impl Drag for Picking {
+impl Drag for TilePick {
     fn moved(&mut self, to: Point, _shift: bool) {
         self.at = to;
     }
 
     fn adjust(&self, _session: &Session, settings: &mut Settings) {
         let at = if settings.tiled { self.map.canvas.wrap(self.at) } else { self.at };
-        settings.tile = Placed::of(self.map.cells.pixel(self.map.grid.cell_at(at)));
+        settings.tile = PlacedTile::of(self.map.cells.pixel(self.map.grid.cell_at(at)));
     }
 
     fn cancel(&self, settings: &mut Settings) {
@@ -78,7 +80,7 @@ impl Drag for Picking {
     }
 }
 
-struct Placing {
+struct TileDrag {
     map: Tilemap,
     value: Color,
     settings: Settings,
@@ -86,18 +88,18 @@ struct Placing {
     trail: Vec<Point>,
 }
 
-impl Placing {
+impl TileDrag {
     fn command(&self, session: &Session) -> Command {
         let (first, last, ink) = (self.trail[0], self.trail[self.trail.len() - 1], Ink::Solid(self.value));
         let mark = match self.settings.laying {
-            Laying::Freehand => Mark::Draw(
+            TileMode::Freehand => PaintOp::Draw(
                 Shape::Path { points: self.trail.clone(), brush: Brush::PIXEL, pixel_perfect: false },
                 ink,
             ),
-            Laying::Rectangle => {
-                Mark::Draw(Shape::Rectangle { rect: Rect::between(first, last), filled: true }, ink)
+            TileMode::Rectangle => {
+                PaintOp::Draw(Shape::Rectangle { rect: Rect::between(first, last), filled: true }, ink)
             }
-            Laying::Fill => Mark::Fill { seed: first, contiguous: true, each_side: true, ink },
+            TileMode::Fill => PaintOp::Fill { seed: first, contiguous: true, each_side: true, ink },
         };
         let selection = session.selection_mask().map(|mask| self.map.grid.cells_under(&mask).into());
         Command::paint(
@@ -108,7 +110,7 @@ impl Placing {
     }
 }
 
-impl Drag for Placing {
+impl Drag for TileDrag {
     fn moved(&mut self, to: Point, _shift: bool) {
         let cell = cell_at(&self.map, to, self.settings.tiled);
         self.trail.extend((self.trail.last() != Some(&cell)).then_some(cell));
@@ -118,7 +120,9 @@ impl Drag for Placing {
         session.drafted(session.document(), self.command(session))
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
-        session.apply(Request::new(self.command(session), Actor::Person, "tiles")).map(|_| Trace::default())
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
+        session
+            .apply(Request::new(self.command(session), Actor::Person, "tiles"))
+            .map(|_| GestureResult::default())
     }
 }

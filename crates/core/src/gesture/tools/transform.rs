@@ -1,8 +1,8 @@
 use super::figure::constrained;
 use super::options::{Control, ToolOption, option, switch};
-use super::{Descriptor, Drag, Press, Role, Sample, Tool, Trace};
+use super::{Descriptor, Drag, GestureResult, PointerSample, Press, Tool, ToolRole};
 use crate::document::{Document, MAX_SIDE};
-use crate::edit::{Lifted, Session};
+use crate::edit::{Session, TransformSource};
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Position, distance};
 
@@ -32,7 +32,7 @@ pub const TRANSFORM: Tool = Tool(&Descriptor {
     name: "Transform",
     keys: &["Shift+T"],
     icon: icondata_lu::LuScaling,
-    role: Role::Moves,
+    role: ToolRole::Moves,
     options: &[
         measure(
             "Width",
@@ -68,8 +68,8 @@ pub const TRANSFORM: Tool = Tool(&Descriptor {
     hint: "",
     begin: |session, settings, press| {
         let lifted = session.lift()?;
-        let (grip, placement) = (Grip::under(&lifted.placement, press, settings.skews), lifted.placement);
-        Ok(Box::new(Transforming {
+        let (grip, placement) = (Handle::under(&lifted.placement, press, settings.skews), lifted.placement);
+        Ok(Box::new(TransformDrag {
             lifted,
             grip,
             press,
@@ -87,7 +87,7 @@ pub fn knob(placement: &Placement, scale: f64) -> Position {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Grip {
+enum Handle {
     Inside,
     /// Anywhere outside turns it, as the knob does.
     Outside,
@@ -96,7 +96,7 @@ enum Grip {
     Skew(Position),
 }
 
-impl Grip {
+impl Handle {
     fn under(placement: &Placement, press: Press, skews: bool) -> Self {
         let at = press.sample.exact;
         let is_inside = placement.part_at(at).iter().all(|part| part.abs() <= 0.5);
@@ -117,11 +117,11 @@ impl Grip {
     }
 }
 
-struct Transforming {
-    lifted: Lifted,
-    grip: Grip,
+struct TransformDrag {
+    lifted: TransformSource,
+    grip: Handle,
     press: Press,
-    sample: Sample,
+    sample: PointerSample,
     constrains: bool,
     placement: Placement,
 }
@@ -142,8 +142,8 @@ fn scaled(old: Placement, part: Position, pulled: Position, is_constrained: bool
     old.reshaped(size, old.skew, part.map(|along| -along))
 }
 
-impl Drag for Transforming {
-    fn sensed(&mut self, sample: Sample) {
+impl Drag for TransformDrag {
+    fn sensed(&mut self, sample: PointerSample) {
         self.sample = sample;
     }
 
@@ -159,20 +159,20 @@ impl Drag for Transforming {
         };
         self.placement = match self.grip {
             _ if at == from => old,
-            Grip::Inside => old.shifted(
+            Handle::Inside => old.shifted(
                 if shift { constrained(self.press.at, to, |long, _| (long, 0)) } else { to } - self.press.at,
             ),
-            Grip::Pivot => {
+            Handle::Pivot => {
                 let mut moved = old;
                 moved.pivot = at.map(|along| stepped(along, 0.5));
                 moved
             }
-            Grip::Outside => {
+            Handle::Outside => {
                 let bearing = |at: Position| (at[1] - old.pivot[1]).atan2(at[0] - old.pivot[0]).to_degrees();
                 old.turned_to(degrees(old.angle + bearing(at) - bearing(from)))
             }
-            Grip::Scale(part) => scaled(old, part, pulled, is_constrained),
-            Grip::Skew(part) => {
+            Handle::Scale(part) => scaled(old, part, pulled, is_constrained),
+            Handle::Skew(part) => {
                 let (mut skew, along) = (old.skew, usize::from(part[1] == 0.0));
                 let arm = 2.0 * part[1 - along] * f64::from(old.size[1 - along]);
                 skew[along] =
@@ -187,7 +187,7 @@ impl Drag for Transforming {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        (self.grip != Grip::Pivot && self.placement != self.lifted.placement)
+        (self.grip != Handle::Pivot && self.placement != self.lifted.placement)
             .then(|| session.sketch(&self.lifted, &self.snapped(session)))?
     }
 
@@ -195,19 +195,19 @@ impl Drag for Transforming {
         Some(Mask::default())
     }
 
-    fn finish(&self, session: &mut Session) -> Result<Trace> {
+    fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         if self.placement != self.lifted.placement {
             session.place_anew(&self.lifted, self.snapped(session))?;
         }
-        Ok(Trace::default())
+        Ok(GestureResult::default())
     }
 }
 
-impl Transforming {
+impl TransformDrag {
     fn snapped(&self, session: &Session) -> Placement {
         let old = self.lifted.placement;
         let [from, to] = [old, self.placement].map(|placement| placement.bounds_of(old.frame).origin());
-        if self.grip == Grip::Inside {
+        if self.grip == Handle::Inside {
             old.shifted(session.snapped_offset(from, to - from))
         } else {
             self.placement

@@ -1,5 +1,5 @@
 use super::options::CONTIGUOUS;
-use super::{Descriptor, Role, Tool, selecting};
+use super::{Descriptor, Tool, ToolRole, selecting};
 use crate::edit::Session;
 use crate::geometry::{Mask, Point};
 use crate::raster::connected;
@@ -8,7 +8,7 @@ pub const WAND: Tool = Tool(&Descriptor {
     name: "Wand",
     keys: &["W"],
     icon: icondata_lu::LuWandSparkles,
-    role: Role::Selects,
+    role: ToolRole::Selects,
     options: &[CONTIGUOUS],
     hint: selecting::HINT,
     begin: |_, settings, press| {

@@ -1,6 +1,6 @@
 //! Numbers and texts as bytes, sealed with a version and a checksum.
 
-use crate::edit::change::RoomMark;
+use crate::edit::change::LogCursor;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, point};
 use crate::{ensure, error};
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub const VERSION: u8 = 3;
-/// It lacks a change's legend and recipe and a snapshot's runs by seat, and is otherwise the same.
+/// It lacks a change's legend and recipe and a snapshot's runs by client, and is otherwise the same.
 pub(super) const VERSION_TWO: u8 = 2;
 /// No tile of a canvas is further from the origin.
 const FURTHEST_KEY: i32 = 257;
@@ -34,9 +34,9 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 }
 
 #[derive(Default)]
-pub struct Writer(pub Vec<u8>);
+pub struct ByteWriter(pub Vec<u8>);
 
-impl Writer {
+impl ByteWriter {
     pub fn sealing() -> Self {
         Self(vec![VERSION])
     }
@@ -70,9 +70,9 @@ impl Writer {
         self.0.extend_from_slice(bytes);
     }
 
-    pub fn mark(&mut self, mark: Option<RoomMark>) {
+    pub fn mark(&mut self, mark: Option<LogCursor>) {
         self.number(mark.is_some().into());
-        if let Some(RoomMark { position, tag }) = mark {
+        if let Some(LogCursor { position, tag }) = mark {
             self.number(position);
             self.number(tag);
         }
@@ -83,9 +83,9 @@ impl Writer {
     }
 }
 
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct ByteReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     pub fn unsealing(bytes: &'a [u8]) -> Result<Self> {
         let (sealed, sum) = bytes.split_last_chunk().ok_or_else(|| damaged("a record is cut short"))?;
         match sealed {
@@ -143,9 +143,9 @@ impl<'a> Reader<'a> {
         self.take(length)
     }
 
-    pub fn mark(&mut self) -> Result<Option<RoomMark>> {
+    pub fn mark(&mut self) -> Result<Option<LogCursor>> {
         let is_there = self.one_of(&[false, true])?;
-        is_there.then(|| Ok(RoomMark { position: self.number()?, tag: self.number()? })).transpose()
+        is_there.then(|| Ok(LogCursor { position: self.number()?, tag: self.number()? })).transpose()
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {

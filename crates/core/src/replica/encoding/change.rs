@@ -1,11 +1,13 @@
 //! A change as bytes. Its size goes with what it wrote, and not with the document.
 
-use super::bytes::{Reader, VERSION_TWO, Writer, damaged};
+use super::bytes::{ByteReader, ByteWriter, VERSION_TWO, damaged};
 use super::snapshot::{Distinct, MAX_TILES, Tiles};
-use crate::document::footprint::Bits;
+use crate::document::coverage_mask::Bits;
 use crate::document::{MAX_NAME, Tile};
 use crate::edit::Actor;
-use crate::edit::change::{CelWrites, Change, ChangeId, Cover, Legend, Ops, Story, TileWrite, Write};
+use crate::edit::change::{
+    CelWrites, Change, ChangeId, Cover, Legend, Ops, StepDescription, TileWrite, Write,
+};
 use crate::error::{Result, shortened};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -17,16 +19,16 @@ const MAX_TOLD: usize = 200;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Encoded {
     pub id: ChangeId,
-    pub seat: u64,
+    pub client_id: u64,
     pub bytes: Rc<[u8]>,
 }
 
 impl Encoded {
     pub fn of(bytes: &[u8]) -> Result<Self> {
-        let mut reader = Reader::unsealing(bytes)?;
+        let mut reader = ByteReader::unsealing(bytes)?;
         Ok(Self {
             id: ChangeId(reader.number()?, reader.number()?),
-            seat: reader.number()?,
+            client_id: reader.number()?,
             bytes: bytes.into(),
         })
     }
@@ -41,7 +43,7 @@ impl Encoded {
     }
 }
 
-impl Writer {
+impl ByteWriter {
     fn writes(&mut self, writes: &CelWrites) {
         let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
         let places: Vec<_> =
@@ -64,7 +66,7 @@ impl Writer {
     }
 }
 
-impl Reader<'_> {
+impl ByteReader<'_> {
     fn shared_colors(&mut self, bits: &Bits, held: &Tiles) -> Result<Rc<Tile>> {
         let tile = self.colors(bits)?;
         Ok(held.get(&tile.id()).map_or_else(|| Rc::new(tile), Rc::clone))
@@ -86,25 +88,26 @@ impl Reader<'_> {
 }
 
 pub fn encode_writes(writes: &CelWrites) -> Vec<u8> {
-    let mut writer = Writer::default();
+    let mut writer = ByteWriter::default();
     writer.writes(writes);
     writer.0
 }
 
 /// With the bytes that follow them. `None` unless they are writes to at most so many tiles.
 pub fn decode_writes(bytes: &[u8], most: usize) -> Option<(CelWrites, &[u8])> {
-    let mut reader = Reader(bytes);
+    let mut reader = ByteReader(bytes);
     let writes = reader.writes(most, &Tiles::new()).ok()?;
     (writes.values().map(|write| write.0.len().max(1)).sum::<usize>() <= most).then_some((writes, reader.0))
 }
 
 pub fn encode_change(change: &Change) -> Vec<u8> {
-    let Change { id, seat, by, actor, what, story, time, revision, walk, marks, ops } = change;
-    let mut writer = Writer::sealing();
-    for number in [id.0, id.1, *seat, *time, *revision, u64::from(*actor == Actor::Agent)] {
+    let Change { id, client_id, by, actor, what, description, time, revision, history_move, marks, ops } =
+        change;
+    let mut writer = ByteWriter::sealing();
+    for number in [id.0, id.1, *client_id, *time, *revision, u64::from(*actor == Actor::Agent)] {
         writer.number(number);
     }
-    writer.json(&(what, story.get(), walk, marks, &ops.records));
+    writer.json(&(what, description.get(), history_move, marks, &ops.records));
     writer.json(&(&ops.legend, &ops.recipe));
     writer.writes(&ops.writes);
     writer.0.extend(by.bytes());
@@ -116,31 +119,32 @@ pub fn decode_change(bytes: &[u8]) -> Result<Change> {
 }
 
 fn read_change(bytes: &[u8], held: &Tiles) -> Result<Change> {
-    let mut reader = Reader::unsealing(bytes)?;
-    let (id, seat) = (ChangeId(reader.number()?, reader.number()?), reader.number()?);
+    let mut reader = ByteReader::unsealing(bytes)?;
+    let (id, client_id) = (ChangeId(reader.number()?, reader.number()?), reader.number()?);
     let (time, revision) = (reader.number()?, reader.number()?);
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
-    let (what, story, walk, marks, records): (String, Option<Story>, _, _, _) = reader.json()?;
+    let (what, description, history_move, marks, records): (String, Option<StepDescription>, _, _, _) =
+        reader.json()?;
     let (legend, recipe): (Option<Legend>, _) =
         if bytes[0] == VERSION_TWO { (None, None) } else { reader.json()? };
     if legend.as_ref().is_some_and(|legend| !legend.is_valid()) {
         return Err(damaged("a change names tiles that cannot be"));
     }
     let ops = Ops { records, writes: reader.writes(MAX_TILES, held)?, legend, recipe };
-    let story = story.map(|Story { text, detail }| Story {
+    let description = description.map(|StepDescription { text, detail }| StepDescription {
         text: shortened(&text, MAX_TOLD),
         detail: shortened(&detail, MAX_TOLD),
     });
     Ok(Change {
         id,
-        seat,
+        client_id,
         by: shortened(&String::from_utf8_lossy(reader.0), MAX_NAME),
         actor,
         what: shortened(&what, MAX_TOLD),
-        story: story.map(OnceCell::from).unwrap_or_default(),
+        description: description.map(OnceCell::from).unwrap_or_default(),
         time,
         revision,
-        walk,
+        history_move,
         marks,
         ops,
     })

@@ -1,8 +1,8 @@
 //! An entry of a device's log.
 
 use super::Encoded;
-use super::bytes::{Reader, Writer};
-use crate::edit::change::RoomMark;
+use super::bytes::{ByteReader, ByteWriter};
+use crate::edit::change::LogCursor;
 use crate::error::Result;
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ pub enum LogEntry {
     Made(Encoded),
     /// The next entry of the room's log, or the start or the end of sharing. It counts only if the document is at
     /// `from`, so any tab may write it.
-    Moved { from: Option<RoomMark>, to: Option<RoomMark>, change: Option<Encoded> },
+    Moved { from: Option<LogCursor>, to: Option<LogCursor>, change: Option<Encoded> },
 }
 
 impl LogEntry {
@@ -23,7 +23,7 @@ impl LogEntry {
         match self {
             Self::Made(change) => Rc::clone(&change.bytes),
             Self::Moved { from, to, change } => {
-                let (mut marks, mut writer) = (Writer::sealing(), Writer(vec![MOVED]));
+                let (mut marks, mut writer) = (ByteWriter::sealing(), ByteWriter(vec![MOVED]));
                 marks.mark(*from);
                 marks.mark(*to);
                 writer.bytes(&marks.sealed());
@@ -35,8 +35,8 @@ impl LogEntry {
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let [MOVED, rest @ ..] = bytes else { return Encoded::of(bytes).map(Self::Made) };
-        let mut reader = Reader(rest);
-        let mut marks = Reader::unsealing(reader.bytes()?)?;
+        let mut reader = ByteReader(rest);
+        let mut marks = ByteReader::unsealing(reader.bytes()?)?;
         let change = (!reader.0.is_empty()).then(|| Encoded::of(reader.0)).transpose()?;
         Ok(Self::Moved { from: marks.mark()?, to: marks.mark()?, change })
     }

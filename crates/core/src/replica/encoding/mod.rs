@@ -11,6 +11,6 @@ pub use change::{Encoded, decode_change, decode_writes, encode_change, encode_wr
 pub use entry::LogEntry;
 pub use pixels::{decode_tile, encode_tile};
 pub use snapshot::{
-    Root, Tiles, decode_bundles, decode_root, encode_bundles, ledger_of, pack, pack_entries, pack_in_parts,
-    tiles_named, unpack, unpack_entries,
+    SnapshotRoot, Tiles, decode_bundles, decode_root, encode_bundles, ledger_of, pack, pack_entries,
+    pack_in_parts, tiles_named, unpack, unpack_entries,
 };

@@ -1,8 +1,8 @@
 //! Some pixels of a tile: which ones as runs, then their colours as repeats and literals.
 
-use super::bytes::{Reader, Writer, damaged};
+use super::bytes::{ByteReader, ByteWriter, damaged};
 use crate::color::{Color, vector};
-use crate::document::footprint::{ALL, Bits, NONE};
+use crate::document::coverage_mask::{ALL, Bits, NONE};
 use crate::document::{TILE_PIXELS, TILE_SIDE, Tile};
 use crate::error::Result;
 use crate::geometry::runs_of;
@@ -24,7 +24,7 @@ fn runs(bits: &Bits) -> Vec<Range<usize>> {
     joined
 }
 
-impl Writer {
+impl ByteWriter {
     pub(super) fn bits(&mut self, bits: &Bits) {
         let (runs, mut end) = (runs(bits), 0);
         self.count(runs.len());
@@ -55,7 +55,7 @@ impl Writer {
     }
 }
 
-impl Reader<'_> {
+impl ByteReader<'_> {
     pub(super) fn bits(&mut self) -> Result<Bits> {
         let (mut bits, mut end) = (NONE, 0);
         for _ in 0..self.count(TILE_PIXELS)? {
@@ -93,11 +93,11 @@ impl Reader<'_> {
 
 /// It needs no seal, since its key is its hash.
 pub fn encode_tile(tile: &Tile) -> Vec<u8> {
-    let mut writer = Writer::default();
+    let mut writer = ByteWriter::default();
     writer.colors(tile, &ALL);
     writer.0
 }
 
 pub fn decode_tile(bytes: &[u8]) -> Result<Tile> {
-    Reader(bytes).colors(&ALL)
+    ByteReader(bytes).colors(&ALL)
 }

@@ -1,10 +1,10 @@
 //! A snapshot as a root, which names its tiles by their content, so that snapshots share them.
 
-use super::bytes::{Reader, VERSION_TWO, Writer, damaged};
+use super::bytes::{ByteReader, ByteWriter, VERSION_TWO, damaged};
 use super::{Encoded, encode_tile};
-use crate::document::footprint::ALL;
+use crate::document::coverage_mask::ALL;
 use crate::document::{Cel, ContentId, Document, FrameId, LayerId, Place, Tile};
-use crate::edit::change::{Counts, Progress, Record, SeatRuns, Snapshot, State};
+use crate::edit::change::{ChangeCounts, LogPosition, Record, SeatRuns, Snapshot, State};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::replica::Ledger;
@@ -42,7 +42,7 @@ impl<Key: Eq + Hash, Item> Distinct<Key, Item> {
     }
 }
 
-impl Writer {
+impl ByteWriter {
     /// Which tile is where in each distinct cel, and which cel is in each place.
     pub(super) fn layout(&mut self, cels: &[Vec<(Point, usize)>], places: &[(Place, usize)]) {
         self.count(cels.len());
@@ -62,7 +62,7 @@ impl Writer {
     }
 }
 
-impl Reader<'_> {
+impl ByteReader<'_> {
     pub(super) fn layout<Part: Clone, Whole: Clone>(
         &mut self,
         tiles: &[Part],
@@ -88,26 +88,26 @@ impl Reader<'_> {
     }
 
     /// The position, the revision and the counts.
-    fn numbers(&mut self, version: u8) -> Result<(u64, u64, Counts)> {
+    fn numbers(&mut self, version: u8) -> Result<(u64, u64, ChangeCounts)> {
         let (position, revision) = (self.number()?, self.number()?);
         let counts = self.list(MAX_PLACES, |reader| Ok((reader.number()?, reader.number()?)))?;
-        let seat = |reader: &mut Self| {
-            let (seat, retired) = (reader.number()?, reader.number()?);
-            Ok((seat, SeatRuns { retired, recent: reader.list(MAX_PLACES, Self::number)?.into() }))
+        let client_id = |reader: &mut Self| {
+            let (client_id, retired) = (reader.number()?, reader.number()?);
+            Ok((client_id, SeatRuns { retired, recent: reader.list(MAX_PLACES, Self::number)?.into() }))
         };
-        let seats = if version == VERSION_TWO { Vec::new() } else { self.list(MAX_PLACES, seat)? };
-        let (runs, seats) = (Rc::new(counts.into_iter().collect()), Rc::new(seats.into_iter().collect()));
-        Ok((position, revision, Counts { runs, seats }))
+        let clients = if version == VERSION_TWO { Vec::new() } else { self.list(MAX_PLACES, client_id)? };
+        let (runs, clients) = (Rc::new(counts.into_iter().collect()), Rc::new(clients.into_iter().collect()));
+        Ok((position, revision, ChangeCounts { runs, clients }))
     }
 
     /// What follows the layout, in the root of a shared document.
-    fn ledger(&mut self, position: u64, counts: Counts) -> Result<Ledger> {
+    fn ledger(&mut self, position: u64, counts: ChangeCounts) -> Result<Ledger> {
         let room = if self.0.is_empty() { None } else { self.mark()? };
         let mut waiting = Vec::new();
         while !self.0.is_empty() {
             waiting.push(Encoded::of(self.bytes()?)?);
         }
-        Ok(Ledger::new(Progress { position, room }, counts, waiting))
+        Ok(Ledger::new(LogPosition { position, room }, counts, waiting))
     }
 
     /// All of a root but the names of its tiles.
@@ -121,20 +121,20 @@ impl Reader<'_> {
     }
 }
 
-pub struct Root {
+pub struct SnapshotRoot {
     pub bytes: Vec<u8>,
     pub tiles: Vec<Rc<Tile>>,
 }
 
 /// The tiles, and the rest.
-fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>>, Writer) {
+fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>>, ByteWriter) {
     let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
     let places: Vec<_> = state.cels().map(|(place, cel)| (place, cels.index(cel.id(), cel))).collect();
     let of_cel = |cel: &&Cel| {
         cel.tiles().iter().map(|(key, tile)| (*key, tiles.index(tile.id(), Rc::clone(tile)))).collect()
     };
     let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
-    let mut writer = Writer::default();
+    let mut writer = ByteWriter::default();
     writer.number(at.position);
     writer.number(*revision);
     writer.count(counts.runs.len());
@@ -142,9 +142,9 @@ fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>
         writer.number(*run);
         writer.number(*count);
     }
-    writer.count(counts.seats.len());
-    for (seat, SeatRuns { retired, recent }) in counts.seats.iter() {
-        writer.number(*seat);
+    writer.count(counts.clients.len());
+    for (client_id, SeatRuns { retired, recent }) in counts.clients.iter() {
+        writer.number(*client_id);
         writer.number(*retired);
         writer.count(recent.len());
         recent.iter().for_each(|run| writer.number(*run));
@@ -157,14 +157,14 @@ fn body_of(Snapshot { state, at, revision, counts }: &Snapshot) -> (Vec<Rc<Tile>
     (tiles.items, writer)
 }
 
-impl Root {
+impl SnapshotRoot {
     pub fn of(snapshot: &Snapshot) -> Self {
         Self::carrying(snapshot, &[])
     }
 
     /// With changes that wait for the snapshot's room.
     pub fn carrying(snapshot: &Snapshot, waiting: &[Encoded]) -> Self {
-        let ((tiles, body), mut writer) = (body_of(snapshot), Writer::sealing());
+        let ((tiles, body), mut writer) = (body_of(snapshot), ByteWriter::sealing());
         writer.bytes(&tiles.iter().flat_map(|tile| tile.id().to_le_bytes()).collect::<Vec<_>>());
         writer.0.extend(body.0);
         for change in waiting {
@@ -177,8 +177,8 @@ impl Root {
 /// A snapshot with its tiles, in pieces that end where a tile's content says. So the next snapshot has the same
 /// pieces wherever its tiles are the same. Each is made when it is asked for.
 pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + use<> {
-    let (tiles, body) = body_of(&Snapshot { at: Progress::default(), revision: 0, ..snapshot.clone() });
-    let (mut tiles, mut body, mut start) = (tiles.into_iter(), Some(body.0), Writer::sealing().0);
+    let (tiles, body) = body_of(&Snapshot { at: LogPosition::default(), revision: 0, ..snapshot.clone() });
+    let (mut tiles, mut body, mut start) = (tiles.into_iter(), Some(body.0), ByteWriter::sealing().0);
     std::iter::from_fn(move || {
         let mut bundle = std::mem::take(&mut start);
         for tile in tiles.by_ref() {
@@ -195,7 +195,7 @@ pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + us
 
 /// From all the pieces, joined.
 pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
-    let (mut reader, mut tiles) = (Reader(bytes), Vec::new());
+    let (mut reader, mut tiles) = (ByteReader(bytes), Vec::new());
     let version = reader.take(1)?[0];
     while reader.one_of(&[false, true])? {
         if tiles.len() == MAX_TILES {
@@ -203,12 +203,12 @@ pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
         }
         tiles.push(Rc::new(reader.colors(&ALL)?));
     }
-    Ok(Snapshot { at: Progress::default(), revision: 0, ..reader.body(&tiles, version)? })
+    Ok(Snapshot { at: LogPosition::default(), revision: 0, ..reader.body(&tiles, version)? })
 }
 
 /// Where a root stands in the log. That needs no tile.
 pub fn ledger_of(root: &[u8]) -> Result<Ledger> {
-    let mut reader = Reader::unsealing(root)?;
+    let mut reader = ByteReader::unsealing(root)?;
     let (tiles, (position, _, counts)) = (reader.tile_ids()?, reader.numbers(root[0])?);
     reader.bytes()?;
     reader.layout(&tiles, drop)?;
@@ -217,12 +217,12 @@ pub fn ledger_of(root: &[u8]) -> Result<Ledger> {
 
 /// The tiles that a root needs.
 pub fn tiles_named(root: &[u8]) -> Result<Vec<ContentId>> {
-    Reader::unsealing(root)?.tile_ids()
+    ByteReader::unsealing(root)?.tile_ids()
 }
 
 /// Opens whole or not at all. Each tile must be under its own id, which finds any whose bytes have changed.
 pub fn decode_root(root: &[u8], tiles: &Tiles) -> Result<Snapshot> {
-    let mut reader = Reader::unsealing(root)?;
+    let mut reader = ByteReader::unsealing(root)?;
     let tiles: Option<Vec<_>> = reader.tile_ids()?.iter().map(|id| tiles.get(id).cloned()).collect();
     reader.body(&tiles.ok_or_else(|| damaged("some of its pixels are missing or changed"))?, root[0])
 }
@@ -239,13 +239,13 @@ pub fn pack(document: &Document) -> Vec<u8> {
 
 /// The start of that buffer, and the tiles whose bytes follow.
 pub fn pack_in_parts(document: &Document) -> (Vec<u8>, Vec<Rc<Tile>>) {
-    let (root, mut writer) = (Root::of(&Snapshot::of(document.clone(), 0)), Writer::default());
+    let (root, mut writer) = (SnapshotRoot::of(&Snapshot::of(document.clone(), 0)), ByteWriter::default());
     writer.bytes(&root.bytes);
     (writer.0, root.tiles)
 }
 
 pub fn unpack(packed: &[u8]) -> Result<Document> {
-    let mut reader = Reader(packed);
+    let mut reader = ByteReader(packed);
     let root = reader.bytes()?;
     let tiles = reader
         .0
@@ -257,7 +257,7 @@ pub fn unpack(packed: &[u8]) -> Result<Document> {
 
 /// Likewise for named files.
 pub fn pack_entries(entries: Vec<(String, Vec<u8>)>) -> Vec<u8> {
-    let mut writer = Writer::default();
+    let mut writer = ByteWriter::default();
     writer.count(entries.len());
     for (name, bytes) in entries {
         writer.json(&name);
@@ -267,5 +267,5 @@ pub fn pack_entries(entries: Vec<(String, Vec<u8>)>) -> Vec<u8> {
 }
 
 pub fn unpack_entries(packed: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
-    Reader(packed).list(usize::MAX, |reader| Ok((reader.json()?, reader.bytes()?.to_vec())))
+    ByteReader(packed).list(usize::MAX, |reader| Ok((reader.json()?, reader.bytes()?.to_vec())))
 }

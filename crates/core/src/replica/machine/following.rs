@@ -1,12 +1,12 @@
 //! Taking in what the log holds: this replica's own changes, the others', or a snapshot where the log is gone.
 
-use super::{Presence, Replica};
-use crate::edit::change::{Mishap, device_of};
-use crate::edit::{Arrival, Editor};
+use super::{Replica, StorageState};
+use crate::edit::change::{MergeConflict, device_of};
+use crate::edit::{Editor, IncomingChange};
 use crate::error::Result;
 use crate::replica::encoding::{Encoded, LogEntry};
 use crate::replica::manifest::Head;
-use crate::replica::{Card, Effect, Loaded, Log};
+use crate::replica::{DocumentSummary, Loaded, Log, ReplicaEffect};
 use std::rc::Rc;
 
 /// So opening a document replays at most a tenth of the steps that history holds.
@@ -19,11 +19,11 @@ impl Replica {
     pub(super) fn follow(&mut self, editor: &mut Editor, Log { head, entries }: Log) -> Result<()> {
         let Some(head) = head else {
             // If it was stored, the site's data has been cleared under this replica.
-            if self.presence == Presence::Stored {
-                self.presence = Presence::Uprooted;
+            if self.presence == StorageState::Stored {
+                self.presence = StorageState::Uprooted;
             }
             self.must_create |=
-                matches!(self.presence, Presence::Wanted | Presence::Uprooted) && !self.is_creating;
+                matches!(self.presence, StorageState::Wanted | StorageState::Uprooted) && !self.is_creating;
             return Ok(());
         };
         let Some(Head { manifest, .. }) = Head::parse(&head)? else {
@@ -31,32 +31,33 @@ impl Replica {
             return Ok(());
         };
         if !self.outline.leads_to(&manifest)
-            || matches!(self.presence, Presence::Uprooted | Presence::Gone { .. })
+            || matches!(self.presence, StorageState::Uprooted | StorageState::Gone { .. })
         {
             self.is_held = self.gesture_at.is_some();
             self.is_reading = !self.is_held;
-            self.effects.extend(self.is_reading.then_some(Effect::Reload));
+            self.effects.extend(self.is_reading.then_some(ReplicaEffect::Reload));
             return Ok(());
         }
-        (self.presence, self.is_held) = (Presence::Stored, false);
+        (self.presence, self.is_held) = (StorageState::Stored, false);
         self.outline.sharing = manifest.sharing.unwrap_or_default();
         let mut arrivals = Vec::new();
         let gathered = self.gather(editor, entries, &mut arrivals);
-        let is_from_afar =
-            |arrival: &Arrival| device_of(arrival.change.seat) != device_of(editor.author().seat);
+        let is_from_afar = |arrival: &IncomingChange| {
+            device_of(arrival.change.client_id) != device_of(editor.author().client_id)
+        };
         if arrivals.iter().any(is_from_afar) {
-            // No tab here has written a card for those.
-            self.card.get_or_insert_default();
+            // No tab here has written a summary for those.
+            self.summary.get_or_insert_default();
         }
         let is_ours_to_keep = arrivals
             .iter()
             .any(|arrival| arrival.change.id.0 == editor.author().run || is_from_afar(arrival));
-        let mishap = editor.receive(arrivals, self.ledger().at);
-        self.tell_of(editor, mishap);
+        let conflict = editor.receive(arrivals, self.ledger().at);
+        self.tell_of(editor, conflict);
         gathered?;
         self.outbox.retain(|id, _| !self.outline.ledger.saved.holds(*id));
         self.tail.retain(|(position, _)| *position > manifest.position);
-        self.correct_card(editor);
+        self.correct_summary(editor);
         if is_ours_to_keep && self.tail.len() >= editor.budget().steps.div_ceil(SNAPSHOTS_PER_HISTORY) {
             self.checkpoint(editor);
         } else if is_ours_to_keep && self.tail.iter().map(|(_, size)| size).sum::<usize>() >= HEAVY_TAIL {
@@ -70,7 +71,7 @@ impl Replica {
         &mut self,
         editor: &Editor,
         entries: Vec<(u64, Vec<u8>)>,
-        arrivals: &mut Vec<Arrival>,
+        arrivals: &mut Vec<IncomingChange>,
     ) -> Result<()> {
         let decode = |change: &Encoded| {
             editor
@@ -98,31 +99,32 @@ impl Replica {
             self.tail.push_back((position, bytes.len()));
             for (change, confirmed) in self.outline.ledger.take(position, entry) {
                 let decoded = news.take_if(|news| news.id == change.id);
-                arrivals.push(Arrival { change: decoded.map_or_else(|| decode(&change), Ok)?, confirmed });
+                arrivals
+                    .push(IncomingChange { change: decoded.map_or_else(|| decode(&change), Ok)?, confirmed });
             }
         }
         Ok(())
     }
 
-    /// This replica's card may have landed after another's, with the name from before their change.
-    fn correct_card(&mut self, editor: &Editor) {
-        let card = Card::plain(editor.document(), 0);
-        if self.card.as_ref().is_some_and(|written| *written != card) {
-            self.effects.push(Effect::PutCard(Card::plain(editor.document(), editor.now)));
-            self.card = Some(card);
+    /// This replica's summary may have landed after another's, with the name from before their change.
+    fn correct_summary(&mut self, editor: &Editor) {
+        let summary = DocumentSummary::plain(editor.document(), 0);
+        if self.summary.as_ref().is_some_and(|written| *written != summary) {
+            self.effects.push(ReplicaEffect::PutCard(DocumentSummary::plain(editor.document(), editor.now)));
+            self.summary = Some(summary);
         }
     }
 
-    fn tell_of(&mut self, editor: &Editor, mishap: Option<Mishap>) {
-        let Some(mishap) = mishap else { return };
+    fn tell_of(&mut self, editor: &Editor, conflict: Option<MergeConflict>) {
+        let Some(conflict) = conflict else { return };
         let (who, get_back) =
             (editor.history().last_rearranger(), "To get your work back, revert that in Activity.");
-        self.effects.push(Effect::Tell(match mishap {
-            Mishap::LayerGone => format!("{who} removed the layer that you drew on. {get_back}"),
-            Mishap::FrameGone => format!("{who} removed the frame that you drew on. {get_back}"),
-            Mishap::Relinked => format!("{who} linked or unlinked the cel that you drew on. {get_back}"),
-            Mishap::OffCanvas => format!("{who} cropped the canvas where you drew. {get_back}"),
-            Mishap::Skipped => format!("{who}'s change came first, and left no room for all of yours. Undo it, and redo it once there is room."),
+        self.effects.push(ReplicaEffect::Tell(match conflict {
+            MergeConflict::LayerGone => format!("{who} removed the layer that you drew on. {get_back}"),
+            MergeConflict::FrameGone => format!("{who} removed the frame that you drew on. {get_back}"),
+            MergeConflict::Relinked => format!("{who} linked or unlinked the cel that you drew on. {get_back}"),
+            MergeConflict::OffCanvas => format!("{who} cropped the canvas where you drew. {get_back}"),
+            MergeConflict::Skipped => format!("{who}'s change came first, and left no room for all of yours. Undo it, and redo it once there is room."),
         }));
     }
 
@@ -136,8 +138,8 @@ impl Replica {
             return;
         }
         let (snapshot, waiting) = self.take_on(loaded);
-        let mishap = editor.restart(snapshot, waiting);
-        self.tell_of(editor, mishap);
+        let conflict = editor.restart(snapshot, waiting);
+        self.tell_of(editor, conflict);
         self.outbox.clear();
         self.sent = None;
         self.catch_up_on_past(editor);

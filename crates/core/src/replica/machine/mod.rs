@@ -4,10 +4,10 @@ mod following;
 mod past;
 
 use super::encoding::encode_change;
-use super::{Card, Effect, Event, Ledger, Loaded, Outline};
+use super::{DocumentSummary, Ledger, Loaded, LogState, ReplicaEffect, ReplicaEvent};
 use crate::document::{Document, Place};
 use crate::edit::change::{Author, Change, ChangeId, Snapshot};
-use crate::edit::{Arrival, Budget, Editor};
+use crate::edit::{Editor, HistoryBudget, IncomingChange};
 use crate::error::{Code, Error, Result};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use std::rc::Rc;
 const RETRY_MS: std::ops::RangeInclusive<u32> = 5000..=60_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Status {
+pub enum SaveStatus {
     Saved,
     Saving,
     Failed(String),
@@ -24,7 +24,7 @@ pub enum Status {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Presence {
+enum StorageState {
     /// A blank document, which is stored only once it is edited.
     Unwanted,
     Wanted,
@@ -37,7 +37,7 @@ enum Presence {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Recall {
+enum HistoryLoad {
     Wanted,
     Running,
     Done,
@@ -48,14 +48,14 @@ enum Recall {
 pub struct Replica {
     id: String,
     run: u64,
-    outline: Outline,
-    presence: Presence,
-    recall: Recall,
+    outline: LogState,
+    presence: StorageState,
+    recall: HistoryLoad,
     /// The unsaved changes that have been encoded, and the latest that is on its way or stored.
     outbox: BTreeMap<ChangeId, Rc<[u8]>>,
     sent: Option<ChangeId>,
-    /// The latest card that this replica wrote, less its time.
-    card: Option<Card>,
+    /// The latest summary that this replica wrote, less its time.
+    summary: Option<DocumentSummary>,
     /// The position and size of each entry after the stored snapshot.
     tail: VecDeque<(u64, usize)>,
     is_old: bool,
@@ -71,35 +71,35 @@ pub struct Replica {
     is_sleeping: bool,
     reads_answered: u64,
     appending: usize,
-    amending: usize,
-    effects: Vec<Effect>,
+    head_updates: usize,
+    effects: Vec<ReplicaEffect>,
 }
 
 impl Replica {
-    fn new(id: String, run: u64, presence: Presence) -> Self {
+    fn new(id: String, run: u64, presence: StorageState) -> Self {
         Self {
             id,
             run,
-            outline: Outline { origin: run, ..Outline::default() },
+            outline: LogState { origin: run, ..LogState::default() },
             presence,
-            recall: Recall::Done,
+            recall: HistoryLoad::Done,
             outbox: BTreeMap::new(),
             sent: None,
-            card: None,
+            summary: None,
             tail: VecDeque::new(),
             is_old: false,
             failure: None,
             retry_ms: *RETRY_MS.start(),
             gesture_at: None,
             is_held: false,
-            must_create: presence == Presence::Wanted,
+            must_create: presence == StorageState::Wanted,
             must_read: true,
             is_creating: false,
             is_reading: false,
             is_sleeping: false,
             reads_answered: 0,
             appending: 0,
-            amending: 0,
+            head_updates: 0,
             effects: Vec::new(),
         }
     }
@@ -110,33 +110,33 @@ impl Replica {
         document: Document,
         is_wanted: bool,
         author: Author,
-        budget: Budget,
+        budget: HistoryBudget,
     ) -> (Self, Editor) {
         let start = Snapshot::of(document, 0);
         let replica =
-            Self::new(id, author.run, if is_wanted { Presence::Wanted } else { Presence::Unwanted });
+            Self::new(id, author.run, if is_wanted { StorageState::Wanted } else { StorageState::Unwanted });
         (replica, Editor::replicating(start.clone(), start.state, author, budget))
     }
 
-    pub fn stored(id: String, loaded: Loaded, author: Author, budget: Budget) -> (Self, Editor) {
-        let mut replica = Self::new(id, author.run, Presence::Stored);
+    pub fn stored(id: String, loaded: Loaded, author: Author, budget: HistoryBudget) -> (Self, Editor) {
+        let mut replica = Self::new(id, author.run, StorageState::Stored);
         let (start, waiting) = replica.take_on(loaded);
         let mut editor = Editor::replicating(start.clone(), start.state, author, budget);
         editor.receive(
-            waiting.into_iter().map(|change| Arrival { change, confirmed: None }).collect(),
+            waiting.into_iter().map(|change| IncomingChange { change, confirmed: None }).collect(),
             start.at,
         );
         (replica, editor)
     }
 
     fn take_on(&mut self, loaded: Loaded) -> (Snapshot, Vec<Rc<Change>>) {
-        (self.outline, self.presence, self.is_old) = (loaded.outline, Presence::Stored, loaded.is_old);
-        self.recall = if loaded.has_history { Recall::Wanted } else { Recall::Done };
+        (self.outline, self.presence, self.is_old) = (loaded.outline, StorageState::Stored, loaded.is_old);
+        self.recall = if loaded.has_history { HistoryLoad::Wanted } else { HistoryLoad::Done };
         self.tail = loaded.tail.into();
         (loaded.snapshot, loaded.waiting)
     }
 
-    pub fn outline(&self) -> &Outline {
+    pub fn outline(&self) -> &LogState {
         &self.outline
     }
 
@@ -150,15 +150,16 @@ impl Replica {
     }
 
     pub fn is_stored(&self) -> bool {
-        self.presence == Presence::Stored
+        self.presence == StorageState::Stored
     }
 
     pub fn is_untouched_blank(&self) -> bool {
-        self.presence == Presence::Unwanted
+        self.presence == StorageState::Unwanted
     }
 
     pub fn has_unsaved(&self, editor: &Editor) -> bool {
-        matches!(self.presence, Presence::Wanted | Presence::Uprooted) || editor.unsaved().next().is_some()
+        matches!(self.presence, StorageState::Wanted | StorageState::Uprooted)
+            || editor.unsaved().next().is_some()
     }
 
     /// Whether it waits for storage to answer.
@@ -177,56 +178,56 @@ impl Replica {
     }
 
     pub fn is_finished(&self, editor: &Editor) -> bool {
-        !self.has_unsaved(editor) && !self.is_busy() && self.amending == 0
+        !self.has_unsaved(editor) && !self.is_busy() && self.head_updates == 0
     }
 
     pub fn knows_history(&self) -> bool {
-        matches!(self.recall, Recall::Done | Recall::Failed) || self.failure.is_some()
+        matches!(self.recall, HistoryLoad::Done | HistoryLoad::Failed) || self.failure.is_some()
     }
 
-    pub fn status(&self, editor: &Editor) -> Status {
+    pub fn status(&self, editor: &Editor) -> SaveStatus {
         match (&self.failure, self.presence) {
-            (Some(cause), _) => Status::Failed(cause.clone()),
-            (_, Presence::Gone { .. }) => Status::Gone,
-            _ if self.has_unsaved(editor) => Status::Saving,
-            _ => Status::Saved,
+            (Some(cause), _) => SaveStatus::Failed(cause.clone()),
+            (_, StorageState::Gone { .. }) => SaveStatus::Gone,
+            _ if self.has_unsaved(editor) => SaveStatus::Saving,
+            _ => SaveStatus::Saved,
         }
     }
 
-    pub fn handle(&mut self, editor: &mut Editor, event: Event) -> Vec<Effect> {
+    pub fn handle(&mut self, editor: &mut Editor, event: ReplicaEvent) -> Vec<ReplicaEffect> {
         match event {
-            Event::Opened => {
+            ReplicaEvent::Opened => {
                 self.must_read = true;
                 self.catch_up_on_past(editor);
             }
-            Event::Edited => self.edited(editor),
-            Event::Poked => self.try_again(editor),
-            Event::Kept => self.keep(),
-            Event::Left => self.leave(editor),
-            Event::Woke => {
+            ReplicaEvent::Edited => self.edited(editor),
+            ReplicaEvent::Poked => self.try_again(editor),
+            ReplicaEvent::Kept => self.keep(),
+            ReplicaEvent::Left => self.leave(editor),
+            ReplicaEvent::Woke => {
                 self.is_sleeping = false;
                 if self.failure.is_some() { self.try_again(editor) } else { self.checkpoint(editor) }
             }
-            Event::Created(result) => {
+            ReplicaEvent::Created(result) => {
                 self.is_creating = false;
                 self.written(result);
             }
-            Event::Appended(result) => {
+            ReplicaEvent::Appended(result) => {
                 self.appending -= 1;
                 self.written(result);
             }
-            Event::Read(log) => {
+            ReplicaEvent::Read(log) => {
                 (self.is_reading, self.reads_answered) = (false, self.reads_answered + 1);
                 let followed = log.and_then(|log| self.follow(editor, log));
                 self.check(editor, followed);
             }
-            Event::Reloaded(loaded) => {
+            ReplicaEvent::Reloaded(loaded) => {
                 self.is_reading = false;
                 let reloaded = loaded.map(|loaded| self.restart(editor, loaded.map(|loaded| *loaded)));
                 self.check(editor, reloaded);
             }
-            Event::Recalled(past) => self.recalled(editor, past),
-            Event::Amended => self.amending -= 1,
+            ReplicaEvent::Recalled(past) => self.recalled(editor, past),
+            ReplicaEvent::Amended => self.head_updates -= 1,
         }
         self.send(editor);
         std::mem::take(&mut self.effects)
@@ -240,7 +241,7 @@ impl Replica {
             return;
         }
         match self.presence {
-            Presence::Unwanted | Presence::Gone { .. } => self.keep(),
+            StorageState::Unwanted | StorageState::Gone { .. } => self.keep(),
             _ if self.failure.is_some() => self.try_again(editor),
             _ => {}
         }
@@ -250,8 +251,8 @@ impl Replica {
     }
 
     fn keep(&mut self) {
-        if self.presence == Presence::Unwanted {
-            (self.presence, self.must_create) = (Presence::Wanted, true);
+        if self.presence == StorageState::Unwanted {
+            (self.presence, self.must_create) = (StorageState::Wanted, true);
         }
         self.move_to_new_id();
     }
@@ -260,7 +261,7 @@ impl Replica {
         self.must_read = true;
         if self.failure.is_some() {
             self.sent = None;
-            self.must_create |= self.presence == Presence::Wanted;
+            self.must_create |= self.presence == StorageState::Wanted;
             self.catch_up_on_past(editor);
         }
     }
@@ -282,7 +283,7 @@ impl Replica {
 
     fn sleep(&mut self, milliseconds: u32) -> bool {
         let was_awake = !std::mem::replace(&mut self.is_sleeping, true);
-        self.effects.extend(was_awake.then_some(Effect::Wake(milliseconds)));
+        self.effects.extend(was_awake.then_some(ReplicaEffect::Wake(milliseconds)));
         was_awake
     }
 
@@ -292,7 +293,7 @@ impl Replica {
             Err(error) => self.fail(error),
             Ok(()) if !self.has_unsaved(editor) => {
                 (self.failure, self.retry_ms) = (None, *RETRY_MS.start());
-                if self.recall == Recall::Wanted {
+                if self.recall == HistoryLoad::Wanted {
                     self.catch_up_on_past(editor);
                 }
             }
@@ -303,7 +304,8 @@ impl Replica {
     /// A replica with nothing to save leaves a deleted or unreadable document alone.
     fn lose(&mut self, editor: &Editor, is_deleted: bool) {
         let has_work = self.has_unsaved(editor);
-        (self.presence, self.failure, self.recall) = (Presence::Gone { is_deleted }, None, Recall::Done);
+        (self.presence, self.failure, self.recall) =
+            (StorageState::Gone { is_deleted }, None, HistoryLoad::Done);
         self.outline.sharing = Default::default();
         if has_work {
             self.move_to_new_id();
@@ -311,15 +313,15 @@ impl Replica {
     }
 
     fn move_to_new_id(&mut self) {
-        let Presence::Gone { is_deleted } = self.presence else { return };
+        let StorageState::Gone { is_deleted } = self.presence else { return };
         let id =
             format!("{:032x}", xxhash_rust::xxh3::xxh3_128_with_seed(self.id.as_bytes(), self.next_origin()));
         let old = std::mem::replace(&mut self.id, id);
-        self.effects.extend(is_deleted.then_some(Effect::Sweep(old)));
-        self.effects.push(Effect::Tell(
+        self.effects.extend(is_deleted.then_some(ReplicaEffect::Sweep(old)));
+        self.effects.push(ReplicaEffect::Tell(
             "This document was deleted or replaced in another tab. Your work is kept as a copy.".into(),
         ));
-        (self.presence, self.must_create, self.sent) = (Presence::Uprooted, true, None);
+        (self.presence, self.must_create, self.sent) = (StorageState::Uprooted, true, None);
     }
 
     /// Differs from the present origin, and from what any other replica would choose.
@@ -330,8 +332,9 @@ impl Replica {
     fn leave(&mut self, editor: &Editor) {
         self.gesture_at = None;
         self.must_read |= self.is_held;
-        if self.is_stored() && self.card.is_some() {
-            self.effects.push(Effect::PutCard(Card::illustrated(editor.document(), editor.now)));
+        if self.is_stored() && self.summary.is_some() {
+            self.effects
+                .push(ReplicaEffect::PutCard(DocumentSummary::illustrated(editor.document(), editor.now)));
         }
         self.checkpoint(editor);
     }
@@ -341,9 +344,12 @@ impl Replica {
         let mut writes = Vec::new();
         if !self.is_creating && std::mem::take(&mut self.must_create) {
             self.is_creating = true;
-            let origin =
-                if self.presence == Presence::Uprooted { self.next_origin() } else { self.outline.origin };
-            writes.push(Effect::Create { origin, snapshot: editor.saved() });
+            let origin = if self.presence == StorageState::Uprooted {
+                self.next_origin()
+            } else {
+                self.outline.origin
+            };
+            writes.push(ReplicaEffect::Create { origin, snapshot: editor.saved() });
         }
         let unsent: Vec<_> = editor
             .unsaved()
@@ -351,21 +357,24 @@ impl Replica {
             .take_while(|change| self.sent.is_none_or(|sent| change.id.0 != sent.0 || change.id > sent))
             .collect();
         if let Some(latest) = unsent.first() {
-            (self.sent, self.card) = (Some(latest.id), Some(Card::plain(editor.document(), 0)));
+            (self.sent, self.summary) = (Some(latest.id), Some(DocumentSummary::plain(editor.document(), 0)));
             self.appending += 1;
             let encoded = |change: &&Rc<Change>| {
                 Rc::clone(self.outbox.entry(change.id).or_insert_with(|| encode_change(change).into()))
             };
             let entries = unsent.iter().rev().map(encoded).collect();
-            writes.push(Effect::Append { entries, card: Card::plain(editor.document(), editor.now) });
+            writes.push(ReplicaEffect::Append {
+                entries,
+                summary: DocumentSummary::plain(editor.document(), editor.now),
+            });
             // After input Chromium may keep the answer from a tab for 50 ms, but another's read queues right behind the
             // write. Not for a retry, or two that cannot save would wake each other without end.
-            writes.extend(self.failure.is_none().then_some(Effect::Announce));
+            writes.extend(self.failure.is_none().then_some(ReplicaEffect::Announce));
         }
         self.effects.splice(..0, writes);
         if !self.is_reading && !self.is_creating && std::mem::take(&mut self.must_read) {
             self.is_reading = true;
-            self.effects.push(Effect::Read { after: self.ledger().at.position });
+            self.effects.push(ReplicaEffect::Read { after: self.ledger().at.position });
         }
     }
 }

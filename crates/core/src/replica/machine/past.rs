@@ -1,11 +1,11 @@
 //! What is kept beside the log: snapshots, the history before them, and automatic versions.
 
-use super::{Recall, Replica};
+use super::{HistoryLoad, Replica};
 use crate::document::Document;
 use crate::edit::change::Change;
 use crate::edit::{Actor, Editor};
 use crate::error::{Code, Result};
-use crate::replica::{Amendment, Effect};
+use crate::replica::{HeadUpdate, ReplicaEffect};
 
 /// An agent that has been quiet for this long gets a version made before its change.
 const AGENT_QUIET_MS: u64 = 10 * 60 * 1000;
@@ -13,7 +13,7 @@ const AGENT_QUIET_MS: u64 = 10 * 60 * 1000;
 impl Replica {
     pub(super) fn keep_version(&mut self, name: &str, document: &Document) {
         if document.cels().next().is_some() {
-            self.amend(Amendment::AddVersion {
+            self.update_head(HeadUpdate::AddVersion {
                 name: name.into(),
                 document: document.clone(),
                 is_automatic: true,
@@ -21,16 +21,20 @@ impl Replica {
         }
     }
 
-    fn amend(&mut self, amendment: Amendment) {
-        self.amending += 1;
-        self.effects.push(Effect::Amend(Box::new(amendment)));
+    fn update_head(&mut self, head_update: HeadUpdate) {
+        self.head_updates += 1;
+        self.effects.push(ReplicaEffect::Amend(Box::new(head_update)));
     }
 
     pub(super) fn catch_up_on_past(&mut self, editor: &Editor) {
-        if self.recall == Recall::Wanted {
-            self.recall = Recall::Running;
+        if self.recall == HistoryLoad::Wanted {
+            self.recall = HistoryLoad::Running;
             let until = editor.history().start().clone();
-            self.effects.push(Effect::Recall { until, author: editor.author(), budget: editor.budget() });
+            self.effects.push(ReplicaEffect::Recall {
+                until,
+                author: editor.author(),
+                budget: editor.budget(),
+            });
         }
         if self.is_old {
             self.checkpoint(editor);
@@ -40,17 +44,17 @@ impl Replica {
     pub(super) fn recalled(&mut self, editor: &mut Editor, past: Result<Option<Box<Editor>>>) {
         match past {
             Ok(past) => {
-                self.recall = Recall::Done;
+                self.recall = HistoryLoad::Done;
                 if let Some(past) = past {
                     editor.prepend(*past);
                 }
             }
             Err(error) if error.code == Code::UnsupportedFile => {
-                self.recall = Recall::Failed;
-                self.effects.push(Effect::CannotRecall(error));
+                self.recall = HistoryLoad::Failed;
+                self.effects.push(ReplicaEffect::CannotRecall(error));
             }
             Err(error) => {
-                self.recall = Recall::Wanted;
+                self.recall = HistoryLoad::Wanted;
                 self.fail(error);
             }
         }
@@ -58,14 +62,15 @@ impl Replica {
 
     pub(super) fn checkpoint(&mut self, editor: &Editor) {
         if self.is_stored()
-            && self.amending == 0
+            && self.head_updates == 0
             // Loading reads only the entries after the snapshot, so none before it may still wait.
             && self.ledger().waiting.is_empty()
             && (std::mem::take(&mut self.is_old) || !self.tail.is_empty())
         {
             let history = editor.history();
-            let past = (self.recall == Recall::Done).then(|| (history.start().clone(), history.floor()));
-            self.amend(Amendment::Checkpoint {
+            let past =
+                (self.recall == HistoryLoad::Done).then(|| (history.start().clone(), history.baseline()));
+            self.update_head(HeadUpdate::Checkpoint {
                 origin: self.outline.origin,
                 latest: editor.confirmed().clone(),
                 past,

@@ -6,7 +6,9 @@ use crate::agent::definition::Op as _;
 use crate::agent::input::{Input, color, expected, needed};
 use crate::color::Blend;
 use crate::document::*;
-use crate::edit::{Arrangement, CelEdit, Command, Ids, LayerSettings, NewLayer, SliceSettings, TagSettings};
+use crate::edit::{
+    CelEdit, Command, IdAllocator, LayerSettings, NewLayer, SliceSettings, StructureEdit, TagSettings,
+};
 use crate::error::{Result, counted, quoted};
 use crate::geometry::{Point, Rect};
 use crate::{ensure, error};
@@ -14,7 +16,7 @@ use crate::{ensure, error};
 const MAX_STEPS: usize = 100;
 
 /// One op's input, with what it refers to.
-struct Step<'a> {
+struct EditCall<'a> {
     input: Input<'a>,
     document: &'a Document,
     /// The person's, unless an earlier step has removed it.
@@ -22,19 +24,20 @@ struct Step<'a> {
 }
 
 /// An edit, and how the feed tells of it.
-type Told = (Arrangement, String);
+type DescribedEdit = (StructureEdit, String);
 
 pub fn run(call: &mut Call, input: Input, op: Op) -> Result<Answer> {
     let mut fields = Fields::default();
-    let (arrangement, summary, ops) = match op {
+    let (structure_edit, summary, ops) = match op {
         Op::Batch => batch(call, input)?,
         _ => {
-            let step = Step { input, document: call.document(), place: call.session.place };
-            step.read(call, op, &mut fields).map(|(arrangement, summary)| (arrangement, summary, vec![op]))?
+            let step = EditCall { input, document: call.document(), place: call.session.place };
+            step.read(call, op, &mut fields)
+                .map(|(structure_edit, summary)| (structure_edit, summary, vec![op]))?
         }
     };
-    let (what, tilesets) = (arrangement.what(), call.document().tilesets.len());
-    let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
+    let (what, tilesets) = (structure_edit.what(), call.document().tilesets.len());
+    let outcome = call.session.apply(request(input, Command::Arrange(structure_edit), what)?)?;
     let document = call.document();
     fields.set(
         "canvas",
@@ -50,13 +53,13 @@ pub fn run(call: &mut Call, input: Input, op: Op) -> Result<Answer> {
     Ok(Answer { fields, summary, ..Answer::default() })
 }
 
-fn batch(call: &Call, input: Input) -> Result<(Arrangement, String, Vec<Op>)> {
+fn batch(call: &Call, input: Input) -> Result<(StructureEdit, String, Vec<Op>)> {
     let steps = needed(
         input.items("steps", "this tool's inputs", MAX_STEPS)?,
         "steps",
         "a list of this tool's inputs",
     )?;
-    let (mut document, mut ids) = (call.document().clone(), Ids(call.session.editor.fresh_id()));
+    let (mut document, mut ids) = (call.document().clone(), IdAllocator(call.session.editor.fresh_id()));
     let (mut arrangements, mut ops) = (Vec::new(), Vec::new());
     for (value, number) in steps.iter().zip(1..) {
         let mut read = || {
@@ -67,23 +70,23 @@ fn batch(call: &Call, input: Input) -> Result<(Arrangement, String, Vec<Op>)> {
             let frame = document.frame_index(own.frame).map_or(first.frame, |_| own.frame);
             let place =
                 Place { frame, layer: document.layer(own.layer).map_or(first.layer, |layer| layer.id) };
-            let (arrangement, _) =
-                Step { input, document: &document, place }.read(call, op, &mut Fields::default())?;
-            (document, ids, _) = call.session.editor.arranged(&document, ids, &arrangement)?;
-            Result::Ok((arrangement, op))
+            let (structure_edit, _) =
+                EditCall { input, document: &document, place }.read(call, op, &mut Fields::default())?;
+            (document, ids, _) = call.session.editor.arranged(&document, ids, &structure_edit)?;
+            Result::Ok((structure_edit, op))
         };
-        let (arrangement, op) = read().map_err(|error| error.within(&format!("step {number}")))?;
-        arrangements.push(arrangement);
+        let (structure_edit, op) = read().map_err(|error| error.within(&format!("step {number}")))?;
+        arrangements.push(structure_edit);
         ops.push(op);
     }
     Ok((
-        Arrangement::Batch(arrangements),
+        StructureEdit::Batch(arrangements),
         format!("Made {} to the document", counted(ops.len(), "change")),
         ops,
     ))
 }
 
-impl<'a> Step<'a> {
+impl<'a> EditCall<'a> {
     fn name(&self, form: &str) -> Result<&'a str> {
         needed(self.input.text("name")?, "name", form)
     }
@@ -104,7 +107,7 @@ impl<'a> Step<'a> {
         Ok(self.input.integer("opacity", 0..=100)?.map(|percent| Layer::opacity_of(percent as u8)))
     }
 
-    fn read(&self, call: &Call, op: Op, fields: &mut Fields) -> Result<Told> {
+    fn read(&self, call: &Call, op: Op, fields: &mut Fields) -> Result<DescribedEdit> {
         let (input, document) = (self.input, self.document);
         Ok(match op {
             Op::Rename => {
@@ -112,12 +115,12 @@ impl<'a> Step<'a> {
                 let name =
                     if name == call.document().name { name.into() } else { new_name(call, Some(name))? };
                 fields.always("name", &name);
-                (Arrangement::Rename(name.clone()), format!("Renamed the document to {}", quoted(&name)))
+                (StructureEdit::Rename(name.clone()), format!("Renamed the document to {}", quoted(&name)))
             }
             Op::Resize => {
                 let region = needed(input.region("region")?, "region", "the new canvas as [x0,y0,x1,y1]")?;
                 (
-                    Arrangement::Resize(region),
+                    StructureEdit::Resize(region),
                     format!("Resized the canvas to {}×{}", region.width(), region.height()),
                 )
             }
@@ -132,9 +135,9 @@ impl<'a> Step<'a> {
                     factor.map(|factor| [old.width(), old.height()].map(|side| side * factor as i32));
                 let size = input.size("size", 1..=MAX_SIDE)?.or(multiple);
                 let [width, height] = needed(size, "size", "the new [width,height], or a whole factor")?;
-                (Arrangement::Scale([width, height]), format!("Scaled the sprite to {width}×{height}"))
+                (StructureEdit::Scale([width, height]), format!("Scaled the sprite to {width}×{height}"))
             }
-            Op::Trim => (Arrangement::Trim, "Trimmed the canvas to the art".into()),
+            Op::Trim => (StructureEdit::Trim, "Trimmed the canvas to the art".into()),
             Op::AddLayer => self.add_layer(fields)?,
             Op::SetLayer | Op::MoveLayer | Op::MergeLayer | Op::RemoveLayer | Op::RemoveTile => {
                 self.of_layer(op)?
@@ -149,7 +152,7 @@ impl<'a> Step<'a> {
                     InvalidInput,
                     "colors and fromArt cannot go together. Leave one out."
                 );
-                (Arrangement::PaletteFromArt, "Took the palette from the art".into())
+                (StructureEdit::PaletteFromArt, "Took the palette from the art".into())
             }
             Op::SetPalette => {
                 let colors = input.read("colors", |value| {
@@ -161,7 +164,7 @@ impl<'a> Step<'a> {
                         .collect()
                 })?;
                 (
-                    Arrangement::SetPalette(needed(colors, "colors", "a list of colours")?),
+                    StructureEdit::SetPalette(needed(colors, "colors", "a list of colours")?),
                     "Set the palette".into(),
                 )
             }
@@ -171,7 +174,7 @@ impl<'a> Step<'a> {
                     "mode",
                     "rgb, grey or indexed",
                 )?;
-                (Arrangement::SetMode(mode), format!("Made the document {}", mode.name()))
+                (StructureEdit::SetMode(mode), format!("Made the document {}", mode.name()))
             }
             Op::SetGrid => {
                 let size = input.size("cell", 1..=MAX_SIDE)?.or(input.size("size", 1..=MAX_SIDE)?);
@@ -181,7 +184,7 @@ impl<'a> Step<'a> {
                     .map(|[width, height]| Rect::sized(region.map_or(corner, Rect::origin), width, height))
                     .or(region);
                 (
-                    Arrangement::SetGrid(cell.map(Grid), input.flag("isometric")?),
+                    StructureEdit::SetGrid(cell.map(Grid), input.flag("isometric")?),
                     if cell.is_some() { "Set the grid" } else { "Removed the grid" }.into(),
                 )
             }
@@ -218,7 +221,7 @@ impl<'a> Step<'a> {
         })
     }
 
-    fn add_layer(&self, fields: &mut Fields) -> Result<Told> {
+    fn add_layer(&self, fields: &mut Fields) -> Result<DescribedEdit> {
         let (input, document, source) = (self.input, self.document, self.layer()?);
         let name = input.text("name")?.map_or_else(|| document.unused_layer_name(None), String::from);
         let kind = input.choice("kind")?;
@@ -256,23 +259,23 @@ impl<'a> Step<'a> {
                 .map_or(name.clone(), |parent| format!("{}/{name}", document.path(parent))),
         );
         Ok((
-            Arrangement::AddLayer { settings, content, parent, to },
+            StructureEdit::AddLayer { settings, content, parent, to },
             format!("Added the layer {}", quoted(&name)),
         ))
     }
 
-    fn of_layer(&self, op: Op) -> Result<Told> {
+    fn of_layer(&self, op: Op) -> Result<DescribedEdit> {
         let (input, layer) = (self.input, self.layer()?);
         let (id, name, parent) = (layer.id, quoted(&layer.name), self.parent()?);
-        let moved = |parent, to| Arrangement::MoveLayer { layer: id, parent, to };
+        let moved = |parent, to| StructureEdit::MoveLayer { layer: id, parent, to };
         Ok(match op {
             Op::SetLayer => {
                 let changes = op.fields()[1..].iter().any(|field| input.has(field));
                 ensure!(changes, InvalidInput, "set-layer needs one of: {}.", op.fields()[1..].join(", "));
-                let set = Arrangement::SetLayer(id, self.layer_settings(input.text("name")?)?);
+                let set = StructureEdit::SetLayer(id, self.layer_settings(input.text("name")?)?);
                 let regrouped = parent
                     .filter(|parent| *parent != layer.parent)
-                    .map(|parent| Arrangement::Batch(vec![set.clone(), moved(parent, usize::MAX)]));
+                    .map(|parent| StructureEdit::Batch(vec![set.clone(), moved(parent, usize::MAX)]));
                 (regrouped.unwrap_or(set), format!("Changed the layer {name}"))
             }
             Op::MoveLayer => {
@@ -285,18 +288,18 @@ impl<'a> Step<'a> {
                 )?;
                 (moved(group, to), format!("Moved the layer {name}"))
             }
-            Op::MergeLayer => (Arrangement::MergeLayer(id), format!("Merged the layer {name} down")),
+            Op::MergeLayer => (StructureEdit::MergeLayer(id), format!("Merged the layer {name} down")),
             Op::RemoveTile => {
                 let tileset =
                     layer.tileset().ok_or_else(|| error!(InvalidInput, "layer: {name} is no tilemap."))?;
                 let tile = needed(input.integer("tile", 1..=u16::MAX.into())?, "tile", "its number")?;
-                (Arrangement::RemoveTile(tileset, tile as u32), format!("Removed tile {tile} of {name}"))
+                (StructureEdit::RemoveTile(tileset, tile as u32), format!("Removed tile {tile} of {name}"))
             }
-            _ => (Arrangement::RemoveLayer(id), format!("Removed the layer {name}")),
+            _ => (StructureEdit::RemoveLayer(id), format!("Removed the layer {name}")),
         })
     }
 
-    fn of_frames(&self, op: Op, fields: &mut Fields) -> Result<Told> {
+    fn of_frames(&self, op: Op, fields: &mut Fields) -> Result<DescribedEdit> {
         let (input, frames, total) = (self.input, self.frames()?, self.document.frames.len());
         let duration = input.integer("duration", 1..=u16::MAX.into())?.map(|duration| duration as u16);
         let named = counted(frames.len(), "frame");
@@ -307,30 +310,30 @@ impl<'a> Step<'a> {
                 let (to, added) = (self.position(total + 1)?.unwrap_or(total), like.len() * count);
                 fields.always("frame", target::frame_label(&Vec::from_iter(to..to + added)));
                 (
-                    Arrangement::AddFrames { like, copy, count, to, duration, joins_tags: false },
+                    StructureEdit::AddFrames { like, copy, count, to, duration, joins_tags: false },
                     format!("Added {}", counted(added, "frame")),
                 )
             }
             Op::SetFrame => {
                 let duration = needed(duration, "duration", "milliseconds")?;
-                (Arrangement::SetDuration(frames, duration), format!("Set {named} to {duration} ms"))
+                (StructureEdit::SetDuration(frames, duration), format!("Set {named} to {duration} ms"))
             }
             Op::MoveFrame => (
-                Arrangement::MoveFrames(frames, needed(self.position(total)?, "to", "a position from 1")?),
+                StructureEdit::MoveFrames(frames, needed(self.position(total)?, "to", "a position from 1")?),
                 format!("Moved {named}"),
             ),
-            _ => (Arrangement::RemoveFrames(frames), format!("Removed {named}")),
+            _ => (StructureEdit::RemoveFrames(frames), format!("Removed {named}")),
         })
     }
 
-    fn of_cels(&self, op: Op) -> Result<Told> {
+    fn of_cels(&self, op: Op) -> Result<DescribedEdit> {
         let (input, frames) = (self.input, self.frames()?);
         let layers = match input.text("layer")? {
             Some("*") => target::unlocked_layers(self.document)?,
             _ => target::opened(self.document, &[self.layer()?.id]),
         };
         let cels = counted(layers.len() * frames.len(), "cel");
-        let edit = |edit| Arrangement::Cels(layers.clone(), frames.clone(), edit);
+        let edit = |edit| StructureEdit::Cels(layers.clone(), frames.clone(), edit);
         Ok(match op {
             Op::Link => (edit(CelEdit::Link), format!("Linked {cels}")),
             Op::Unlink => (edit(CelEdit::Unlink), format!("Unlinked {cels}")),
@@ -341,12 +344,12 @@ impl<'a> Step<'a> {
                 let edits: Vec<_> =
                     self.opacity()?.map(CelEdit::Opacity).into_iter().chain(z_index).map(edit).collect();
                 ensure!(!edits.is_empty(), InvalidInput, "set-cel needs opacity or z.");
-                (Arrangement::Batch(edits), format!("Changed {cels}"))
+                (StructureEdit::Batch(edits), format!("Changed {cels}"))
             }
         })
     }
 
-    fn tag(&self) -> Result<Told> {
+    fn tag(&self) -> Result<DescribedEdit> {
         let (input, name) = (self.input, self.name("the tag's name")?);
         let (id, label) =
             (self.document.tags.iter().find(|tag| tag.name == name).map(|tag| tag.id), quoted(name));
@@ -362,8 +365,8 @@ impl<'a> Step<'a> {
                 error!(NotFound, "There is no tag {label} to remove. Give frames to make it.")
             })?;
             return Ok(match Op::Tag.fields()[1..].iter().any(|field| input.has(field)) {
-                true => (Arrangement::SetTag(Some(id), settings), format!("Changed the tag {label}")),
-                false => (Arrangement::RemoveTag(id), format!("Removed the tag {label}")),
+                true => (StructureEdit::SetTag(Some(id), settings), format!("Changed the tag {label}")),
+                false => (StructureEdit::RemoveTag(id), format!("Removed the tag {label}")),
             });
         };
         let (first, last) = (positions[0], positions[positions.len() - 1]);
@@ -373,11 +376,11 @@ impl<'a> Step<'a> {
             "frame: a tag is one unbroken range, such as \"2-5\"."
         );
         settings.frames = Some((first, last));
-        Ok((Arrangement::SetTag(id, settings), format!("Tagged frames {}–{} {label}", first + 1, last + 1)))
+        Ok((StructureEdit::SetTag(id, settings), format!("Tagged frames {}–{} {label}", first + 1, last + 1)))
     }
 
     /// All its fields are in canvas coordinates. With none of them it is removed, from `frame` or altogether.
-    fn slice(&self) -> Result<Told> {
+    fn slice(&self) -> Result<DescribedEdit> {
         let (input, document, name) = (self.input, self.document, self.name("the slice's name")?);
         let (known, label) = (document.slices.iter().find(|slice| slice.name == name), quoted(name));
         let (region, center, pivot) =
@@ -390,7 +393,7 @@ impl<'a> Step<'a> {
         let (id, removes) = (known.map(|slice| slice.id), region.or(center).is_none() && pivot.is_none());
         let positions = target::frame_positions(document, input, "frame")?;
         if let Some(id) = id.filter(|_| removes && positions.is_none()) {
-            return Ok((Arrangement::RemoveSlice(id), format!("Removed the slice {label}")));
+            return Ok((StructureEdit::RemoveSlice(id), format!("Removed the slice {label}")));
         }
         let (old, mut shapes) = (known.cloned().unwrap_or_default().shapes(&document.frames), Vec::new());
         for index in positions.unwrap_or_else(|| (0..old.len()).collect()) {
@@ -409,7 +412,7 @@ impl<'a> Step<'a> {
             shapes.push((document.frames[index].id, shape));
         }
         Ok((
-            Arrangement::SetSlice(id, SliceSettings { name: Some(name.into()), shapes }),
+            StructureEdit::SetSlice(id, SliceSettings { name: Some(name.into()), shapes }),
             format!("Set the slice {label}"),
         ))
     }

@@ -6,12 +6,12 @@ pub mod notes;
 
 pub use info::describe;
 
-use super::{Answer, Call, EXPECTED_REVISION, Effect, FRAME, LAYER, REGION, request, target};
-use crate::agent::definition::{Kind, field, ops, unlisted};
+use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, request, target};
+use crate::agent::definition::{FieldKind, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{ColorMode, Direction, Document, MAX_SIDE, check_name, unused_name};
-use crate::edit::{Actor, Command, Intrusion, Opening, Request};
+use crate::edit::{Actor, Command, DocumentEpoch, Interruption, Request};
 use crate::error::{Result, quoted};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
@@ -86,42 +86,42 @@ pub const DEFINITION: Definition = Definition {
         link: layer, frame. slice: name, region, center (a region), pivot. batch: steps of these edits. note: text, region; or id, done.",
     fields: &[
         Op::FIELD,
-        field("name", Kind::Text, ""),
-        field("size", Kind::Integers, ""),
+        field("name", FieldKind::Text, ""),
+        field("size", FieldKind::Integers, ""),
         REGION,
         LAYER,
         FRAME,
-        field("to", Kind::Integer, ""),
-        field("count", Kind::Integer, ""),
-        field("copy", Kind::Flag, ""),
-        field("visible", Kind::Flag, ""),
-        field("locked", Kind::Flag, ""),
-        field("opacity", Kind::Integer, ""),
-        field("blend", Kind::Text, ""),
-        field("duration", Kind::Integer, ""),
-        field("colors", Kind::Texts, ""),
-        field("fromArt", Kind::Flag, ""),
-        field("kind", Kind::Choice(&["group", "tilemap"]), ""),
-        field("parent", Kind::Text, ""),
-        field("cell", Kind::Integers, ""),
-        field("direction", Kind::Choice(&Direction::NAMES), ""),
-        field("repeat", Kind::Integer, ""),
-        field("center", Kind::Integers, ""),
-        field("pivot", Kind::Integers, ""),
-        field("mode", Kind::Choice(&ColorMode::NAMES), ""),
-        field("steps", Kind::Objects, ""),
-        unlisted("clip", Kind::Flag),
-        unlisted("factor", Kind::Integer),
-        unlisted("isometric", Kind::Flag),
-        unlisted("folded", Kind::Flag),
-        unlisted("continuous", Kind::Flag),
-        unlisted("color", Kind::Text),
-        unlisted("z", Kind::Integer),
-        unlisted("text", Kind::Text),
-        unlisted("id", Kind::Integer),
-        unlisted("done", Kind::Flag),
-        unlisted("tile", Kind::Integer),
-        field("cursor", Kind::Text, ""),
+        field("to", FieldKind::Integer, ""),
+        field("count", FieldKind::Integer, ""),
+        field("copy", FieldKind::Flag, ""),
+        field("visible", FieldKind::Flag, ""),
+        field("locked", FieldKind::Flag, ""),
+        field("opacity", FieldKind::Integer, ""),
+        field("blend", FieldKind::Text, ""),
+        field("duration", FieldKind::Integer, ""),
+        field("colors", FieldKind::Texts, ""),
+        field("fromArt", FieldKind::Flag, ""),
+        field("kind", FieldKind::Choice(&["group", "tilemap"]), ""),
+        field("parent", FieldKind::Text, ""),
+        field("cell", FieldKind::Integers, ""),
+        field("direction", FieldKind::Choice(&Direction::NAMES), ""),
+        field("repeat", FieldKind::Integer, ""),
+        field("center", FieldKind::Integers, ""),
+        field("pivot", FieldKind::Integers, ""),
+        field("mode", FieldKind::Choice(&ColorMode::NAMES), ""),
+        field("steps", FieldKind::Objects, ""),
+        unlisted("clip", FieldKind::Flag),
+        unlisted("factor", FieldKind::Integer),
+        unlisted("isometric", FieldKind::Flag),
+        unlisted("folded", FieldKind::Flag),
+        unlisted("continuous", FieldKind::Flag),
+        unlisted("color", FieldKind::Text),
+        unlisted("z", FieldKind::Integer),
+        unlisted("text", FieldKind::Text),
+        unlisted("id", FieldKind::Integer),
+        unlisted("done", FieldKind::Flag),
+        unlisted("tile", FieldKind::Integer),
+        field("cursor", FieldKind::Text, ""),
         EXPECTED_REVISION,
     ],
     required: &["op"],
@@ -146,17 +146,17 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         Op::Notes => answer = notes::list(call.document(), input.text("cursor")?)?,
         Op::Note => answer = notes::change(call, input)?,
         Op::Play => {
-            (answer.effect, answer.summary) = (Some(Effect::Play(true)), "Started the preview".into())
+            (answer.effect, answer.summary) = (Some(ToolEffect::Play(true)), "Started the preview".into())
         }
         Op::Stop => {
-            (answer.effect, answer.summary) = (Some(Effect::Play(false)), "Stopped the preview".into())
+            (answer.effect, answer.summary) = (Some(ToolEffect::Play(false)), "Stopped the preview".into())
         }
         Op::New => {
             let size = input.size("size", 1..=MAX_SIDE)?;
             let name = new_name(call, input.text("name")?)?;
-            call.session.allow(Intrusion::Leaving)?;
+            call.session.allow(Interruption::Leaving)?;
             answer.summary = format!("Made the document {}", quoted(&name));
-            answer.effect = Some(Effect::Create(match size {
+            answer.effect = Some(ToolEffect::Create(match size {
                 Some([width, height]) => Document::new(&name, Rect::sized(point(0, 0), width, height)),
                 None => Document::open_canvas(&name),
             }));
@@ -165,18 +165,18 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         Op::Duplicate => answer = open_copy(call, call.document().clone(), input.text("name")?)?,
         Op::Versions => {
             answer.effect =
-                Some(Effect::Versions(VersionCall::List(input.text("cursor")?.map(String::from))));
+                Some(ToolEffect::Versions(VersionCall::List(input.text("cursor")?.map(String::from))));
             answer.summary = "Listed the versions".into();
         }
         Op::SaveVersion | Op::RestoreVersion => {
             let name = needed(input.text("name")?, "name", "the version's name")?.to_owned();
             check_name(&name).map_err(|error| error.within("name"))?;
             answer.summary = format!("Saved the version {}", quoted(&name));
-            answer.effect = Some(Effect::Versions(match op {
+            answer.effect = Some(ToolEffect::Versions(match op {
                 Op::SaveVersion => VersionCall::Save(name, call.document().clone()),
                 _ => VersionCall::Restore {
                     name,
-                    opening: call.session.opening,
+                    epoch: call.session.epoch,
                     expected_revision: input.revision("expectedRevision")?,
                 },
             }));
@@ -192,10 +192,10 @@ pub(super) fn open_copy(call: &mut Call, mut copy: Document, name: Option<&str>)
         || Ok(unused_name(&copy.name, |name| is_taken(call, name))),
         |name| new_name(call, Some(name)),
     )?);
-    call.session.allow(Intrusion::Leaving)?;
+    call.session.allow(Interruption::Leaving)?;
     call.agent.keys.hand_on_to(&copy.name);
     let summary = format!("Made the copy {}", quoted(&copy.name));
-    Ok(Answer { summary, effect: Some(Effect::Create(copy)), ..Answer::default() })
+    Ok(Answer { summary, effect: Some(ToolEffect::Create(copy)), ..Answer::default() })
 }
 
 /// What a call wants of the open document's versions, which are in storage.
@@ -206,16 +206,16 @@ pub enum VersionCall {
     /// The latest that has this name.
     Restore {
         name: String,
-        opening: Opening,
+        epoch: DocumentEpoch,
         expected_revision: Option<u64>,
     },
 }
 
 pub fn restore(call: &mut Call, asked: &VersionCall, mut version: Document) -> Result<Answer> {
-    let VersionCall::Restore { name, opening, expected_revision } = asked else {
+    let VersionCall::Restore { name, epoch, expected_revision } = asked else {
         return Ok(Answer::default());
     };
-    call.session.ensure_still_open(*opening)?;
+    call.session.ensure_still_open(*epoch)?;
     version.rename(&call.document().name);
     let request = Request::new(Command::Restore(version), Actor::Agent, "restored version");
     let outcome = call.session.apply(Request { expected_revision: *expected_revision, ..request })?;
@@ -260,8 +260,8 @@ fn open(call: &Call, name: &str) -> Result<Answer> {
         return Ok(Answer { fields: describe(call.document()), summary, ..Answer::default() });
     }
     let id = saved_named(call, name).map_err(|error| error.within("name"))?;
-    call.session.allow(Intrusion::Leaving)?;
-    Ok(Answer { summary, effect: Some(Effect::Open(id)), ..Answer::default() })
+    call.session.allow(Interruption::Leaving)?;
+    Ok(Answer { summary, effect: Some(ToolEffect::Open(id)), ..Answer::default() })
 }
 
 /// The open document, then the others, latest first. A cursor is the id of the next.

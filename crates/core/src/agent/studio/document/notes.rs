@@ -5,7 +5,7 @@ use crate::agent::Fields;
 use crate::agent::input::{Input, needed};
 use crate::agent::pages::Pages;
 use crate::document::{Document, MAX_NAME, Note};
-use crate::edit::{Arrangement, Command, Entry};
+use crate::edit::{Command, JournalEntry, StructureEdit};
 use crate::error::{Result, quoted, shortened};
 use crate::{ensure, error};
 use serde_json::{Value, json};
@@ -29,7 +29,10 @@ pub fn list(document: &Document, cursor: Option<&str>) -> Result<Answer> {
 }
 
 /// The notes that these revisions have pinned or opened again, and that are still open.
-pub fn new_in<'a>(document: &Document, entries: impl Iterator<Item = &'a Entry> + Clone) -> Vec<Value> {
+pub fn new_in<'a>(
+    document: &Document,
+    entries: impl Iterator<Item = &'a JournalEntry> + Clone,
+) -> Vec<Value> {
     let is_new = |note: &&Note| {
         let mut structures = entries.clone().filter_map(|entry| entry.patch.structure.as_ref());
         !note.done
@@ -40,7 +43,7 @@ pub fn new_in<'a>(document: &Document, entries: impl Iterator<Item = &'a Entry> 
 
 pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
     let document = call.document();
-    let (arrangement, summary, region) = match input.integer("id", 0..=i32::MAX.into())? {
+    let (structure_edit, summary, region) = match input.integer("id", 0..=i32::MAX.into())? {
         Some(number) => {
             let is_new = ["text", "region", "frame"].iter().any(|field| input.has(field));
             ensure!(!is_new, InvalidInput, "id: it goes with done alone. Leave it out to pin a new note.");
@@ -51,7 +54,7 @@ pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
             let done = needed(input.optional_flag("done")?, "done", "true or false")?;
             let summary =
                 format!("{} the note {}", if done { "Finished" } else { "Reopened" }, quoted(&note.text));
-            (Arrangement::MarkNote(note.id, done), summary, None)
+            (StructureEdit::MarkNote(note.id, done), summary, None)
         }
         None => {
             let text = needed(input.text("text")?, "text", "the note, or else id and done")?;
@@ -66,11 +69,11 @@ pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
             };
             let note =
                 Note { id: 0, text: text.into(), region, frame: frames[0], by, done: input.flag("done")? };
-            (Arrangement::AddNote(note), format!("Pinned the note {}", quoted(text)), Some(region))
+            (StructureEdit::AddNote(note), format!("Pinned the note {}", quoted(text)), Some(region))
         }
     };
-    let what = arrangement.what();
-    let outcome = call.session.apply(request(input, Command::Arrange(arrangement), what)?)?;
+    let what = structure_edit.what();
+    let outcome = call.session.apply(request(input, Command::Arrange(structure_edit), what)?)?;
     let mut fields = Fields::default();
     if let Some(pinned) = region.and(outcome.document.notes.last()) {
         fields.always("id", pinned.number());

@@ -1,14 +1,14 @@
 //! Cels: images, tilemaps and links.
 
 use super::*;
-use crate::document::{Cel, CelSettings, Image, LayerKind, Placed};
+use crate::document::{Cel, CelSettings, Image, LayerKind, PlacedTile};
 use crate::ensure;
 use crate::geometry::COORDINATE_LIMIT;
 
 /// Links are numbered past any frame.
 const FIRST_LINK: u64 = 1 << 32;
 
-struct Head {
+struct CelHeader {
     slot: usize,
     at: Point,
     opacity: u8,
@@ -16,14 +16,15 @@ struct Head {
     z_index: i16,
 }
 
-fn head(chunk: &mut Bytes) -> Result<Head> {
+fn head(chunk: &mut Bytes) -> Result<CelHeader> {
     let (slot, at) = (chunk.word()?.into(), point(chunk.short()?, chunk.short()?));
-    let head = Head { slot, at, opacity: chunk.byte()?, kind: chunk.word()?, z_index: chunk.short()? as i16 };
+    let head =
+        CelHeader { slot, at, opacity: chunk.byte()?, kind: chunk.word()?, z_index: chunk.short()? as i16 };
     chunk.take(5).map(|_| head)
 }
 
 /// Sums the cels' declared sizes before any is inflated.
-pub fn spend(frames: &[Frame], budget: &mut Budget) -> Result<()> {
+pub fn spend(frames: &[FrameChunks], budget: &mut DecodeBudget) -> Result<()> {
     for (_, chunk) in frames.iter().flat_map(|frame| &frame.chunks).filter(|(kind, _)| *kind == CEL) {
         let mut chunk = *chunk;
         if head(&mut chunk)?.kind != LINKED_CEL {
@@ -33,7 +34,7 @@ pub fn spend(frames: &[Frame], budget: &mut Budget) -> Result<()> {
     Ok(())
 }
 
-impl Reader {
+impl SpriteReader {
     pub(super) fn image(&self, bounds: Rect, bytes: &[u8], on_background: bool) -> Image {
         let value = |pixel: &[u8]| match *pixel {
             [red, green, blue, alpha] => Color::new([red, green, blue, alpha]),
@@ -80,7 +81,7 @@ impl Reader {
         };
         let whole = Cel::from(&image);
         if usual_bounds(whole.bounds(), &layer, canvas) != Some(image.bounds) {
-            settings.kept.put(kept::BOUNDS, &Writer::default().longs(&<[i32; 4]>::from(image.bounds)).0);
+            settings.kept.put(kept::BOUNDS, &ChunkWriter::default().longs(&<[i32; 4]>::from(image.bounds)).0);
         }
         let cel = crate::document::Cropper::to(reach).crop(&whole);
         if cel != whole {
@@ -161,13 +162,13 @@ impl Reader {
         let cell = |bytes: &[u8; 4]| {
             let tile = u32::from_le_bytes(*bytes);
             let number = if tile == u32::MAX { 0 } else { (tile & numbers).saturating_add(shift) };
-            let placed = Placed {
+            let placed = PlacedTile {
                 number,
                 flip_x: tile & flip_x != 0,
                 flip_y: tile & flip_y != 0,
                 flip_diagonal: tile & flip_diagonal != 0,
             };
-            (Placed::of(placed.value()).number == number)
+            (PlacedTile::of(placed.value()).number == number)
                 .then_some(placed.value())
                 .ok_or_else(|| unreadable(&format!("a cell has tile {number}, which no tileset holds")))
         };

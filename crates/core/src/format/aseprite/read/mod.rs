@@ -4,15 +4,16 @@ mod cels;
 mod palette;
 mod records;
 
-use super::chunks::{Bytes, Frame, Header, Writer, split, unreadable};
+use super::chunks::{Bytes, ChunkWriter, FrameChunks, Header, split, unreadable};
 use super::user_data::UserData;
 use super::*;
 use crate::color::Color;
 use crate::document::{
-    ColorMode, FrameId, Grid, Kept, LayerId, MAX_NOTES, Place, Structure, check_grid, is_open, unused_name,
+    ColorMode, FrameId, Grid, LayerId, MAX_NOTES, Place, PreservedData, Structure, check_grid, is_open,
+    unused_name,
 };
 use crate::error::Result;
-use crate::format::budget::Budget;
+use crate::format::budget::DecodeBudget;
 use crate::format::{Decoded, Progress, convert};
 use crate::geometry::{Point, point};
 use std::collections::BTreeMap;
@@ -34,10 +35,10 @@ enum Owner {
     Nothing,
 }
 
-struct Reader {
+struct SpriteReader {
     header: Header,
     decoded: Decoded,
-    budget: Budget,
+    budget: DecodeBudget,
     owner: Owner,
     kept_bytes: usize,
     /// Unknown chunks that wait for the end of their owner.
@@ -50,13 +51,13 @@ struct Reader {
     shifted_tilesets: Vec<u64>,
     /// Where each cel was, and its opacity.
     heads: BTreeMap<Place, (Point, u8)>,
-    palette: palette::Palette,
+    palette: palette::FilePalette,
     /// Release 1 linked all cels that looked alike.
     has_real_links: bool,
 }
 
 /// Ours, and whether they are in the sprite's text.
-fn extras(frame: &Frame) -> Option<(Extras, bool)> {
+fn extras(frame: &FrameChunks) -> Option<(Extras, bool)> {
     let mut all = frame
         .chunks
         .iter()
@@ -73,21 +74,21 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     let (extras, is_release_one) = extras(&frames[0]).unzip();
     let origin =
         extras.as_ref().map_or(point(0, 0), |extras| point(extras.origin[0].into(), extras.origin[1].into()));
-    let bounds = Budget::default().spend(header.width.into(), header.height.into(), 1)?.shifted(origin);
+    let bounds = DecodeBudget::default().spend(header.width.into(), header.height.into(), 1)?.shifted(origin);
     let mut budget = if extras.is_some() {
-        Budget { bytes: OWN_FILE_BYTES, ..Budget::default() }
+        DecodeBudget { bytes: OWN_FILE_BYTES, ..DecodeBudget::default() }
     } else {
-        Budget::default()
+        DecodeBudget::default()
     };
     cels::spend(&frames, &mut budget)?;
     // What is left is for tilesets.
-    budget.bytes = budget.bytes.min(Budget::default().bytes);
+    budget.bytes = budget.bytes.min(DecodeBudget::default().bytes);
 
     let mut decoded = Decoded { has_palette: true, ..Decoded::new(bounds) };
     let ids: Vec<FrameId> = frames.iter().map(|frame| decoded.add_frame(frame.duration.into())).collect();
     let (unknown, groups, tags, shifted_tilesets, heads, palette) = Default::default();
     let has_real_links = is_release_one != Some(true);
-    let mut reader = Reader {
+    let mut reader = SpriteReader {
         header,
         decoded,
         budget,
@@ -134,12 +135,12 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     reader.finish()
 }
 
-impl Reader {
+impl SpriteReader {
     fn structure(&mut self) -> &mut Structure {
         self.decoded.document.structure_mut()
     }
 
-    fn begin(&mut self, first: &Frame, extras: Option<&Extras>) {
+    fn begin(&mut self, first: &FrameChunks, extras: Option<&Extras>) {
         let Header {
             bytes_per_pixel,
             transparent_index,
@@ -182,7 +183,7 @@ impl Reader {
     }
 
     fn chunk(&mut self, kind: u16, chunk: Bytes, frame: FrameId, next: Option<&(u16, Bytes)>) -> Result<()> {
-        let whole = || Writer::starting(kind).bytes(chunk.0).block();
+        let whole = || ChunkWriter::starting(kind).bytes(chunk.0).block();
         let owner = match kind {
             LAYER => self.layer(chunk)?,
             CEL => {
@@ -235,7 +236,7 @@ impl Reader {
         };
         settings.stretch = Some([source, target]);
         self.structure().set_settings(place, settings);
-        Writer::starting(CEL_EXTRA).bytes(chunk.0).block() == cel_extra(target, canvas)
+        ChunkWriter::starting(CEL_EXTRA).bytes(chunk.0).block() == cel_extra(target, canvas)
     }
 
     fn has_room_for(&mut self, chunk: Bytes) -> bool {
@@ -247,7 +248,7 @@ impl Reader {
     }
 
     /// Hands over the owner's extras, with its field for a colour if it has one.
-    fn with_owner(&mut self, keep: impl FnOnce(&mut Kept, Option<&mut Option<Color>>)) {
+    fn with_owner(&mut self, keep: impl FnOnce(&mut PreservedData, Option<&mut Option<Color>>)) {
         let structure = self.decoded.document.structure_mut();
         match self.owner {
             Owner::Sprite => keep(&mut structure.kept, None),
@@ -275,7 +276,7 @@ impl Reader {
             Owner::Tileset(index) => keep(&mut structure.tilesets[index].kept, None),
             Owner::Tile(index, tile) if tile < structure.tilesets[index].count as usize => {
                 let tiles = &mut structure.tilesets[index].kept_for_tiles;
-                tiles.resize(tiles.len().max(tile + 1), Kept::default());
+                tiles.resize(tiles.len().max(tile + 1), PreservedData::default());
                 keep(&mut tiles[tile], None)
             }
             Owner::Tile(..) | Owner::Nothing => {}

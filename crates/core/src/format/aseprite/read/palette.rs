@@ -7,7 +7,7 @@ use crate::ensure;
 const MAX_PALETTE: usize = 65_536;
 
 #[derive(Default)]
-pub struct Palette {
+pub struct FilePalette {
     entries: Vec<PaletteEntry>,
     /// As it is in the frame that is being read.
     pub colors: Vec<Color>,
@@ -17,7 +17,7 @@ pub struct Palette {
     pub has_changed: bool,
 }
 
-impl Palette {
+impl FilePalette {
     pub fn read(&mut self, kind: u16, chunk: Bytes) -> Result<()> {
         match kind {
             PALETTE => self.new_kind(chunk)?,
@@ -66,7 +66,7 @@ impl Palette {
     }
 }
 
-impl Reader {
+impl SpriteReader {
     pub(super) fn keep_palette(&mut self, extras: Option<&Extras>) {
         if self.palette.entries.len() > MAX_SWATCHES {
             self.decoded.notice(format!(

@@ -12,7 +12,7 @@ pub fn missing_tileset() -> Error {
 }
 
 /// A name that is valid here. If the file's is not, that is kept, and goes back unless the record is renamed.
-fn fitted(theirs: &[u8], kept: &mut Kept, taken: impl Fn(&str) -> bool) -> String {
+fn fitted(theirs: &[u8], kept: &mut PreservedData, taken: impl Fn(&str) -> bool) -> String {
     let name = unused_name(&String::from_utf8_lossy(theirs), taken);
     if name.as_bytes() != theirs {
         kept.put(kept::NAME, &[name.as_bytes(), &[0], theirs].concat());
@@ -28,7 +28,7 @@ fn rect(chunk: &mut Bytes) -> Result<Option<Rect>> {
     Ok((width > 0 && height > 0).then(|| sides.into()))
 }
 
-impl Reader {
+impl SpriteReader {
     pub(super) fn layer(&mut self, mut chunk: Bytes) -> Result<Owner> {
         let [flags, kind, depth, _, _, blend] =
             [chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?];
@@ -56,7 +56,7 @@ impl Reader {
             _ => return Err(unreadable("a layer is of an unknown type")),
         };
         let (is_group, parent, mut kept) =
-            (kind == LayerKind::Group, self.groups.last().copied(), Kept::default());
+            (kind == LayerKind::Group, self.groups.last().copied(), PreservedData::default());
         let has_looks = !is_group || self.header.groups_have_opacity;
         let blend = if has_looks { Blend::ALL.get(usize::from(blend)) } else { Some(&Blend::Normal) };
         let other_flags = flags & !(VISIBLE | EDITABLE | BACKGROUND | CONTINUOUS | FOLDED | REFERENCE);
@@ -64,7 +64,7 @@ impl Reader {
             kept.put(kept::FLAGS, &other_flags.to_le_bytes());
         }
         if self.header.layers_have_uuid {
-            kept.put(Kept::IDENTITY, chunk.take(16)?);
+            kept.put(PreservedData::IDENTITY, chunk.take(16)?);
         }
         let layer = Layer {
             id: LayerId(index as u64 + 1),
@@ -97,7 +97,7 @@ impl Reader {
             let [first, last] = [chunk.word()?, chunk.word()?].map(usize::from);
             let (direction, repeat, [.., red, green, blue, _]) =
                 (chunk.byte()?, chunk.word()?, chunk.array::<10>()?);
-            let (structure, mut kept) = (self.decoded.document.structure_mut(), Kept::default());
+            let (structure, mut kept) = (self.decoded.document.structure_mut(), PreservedData::default());
             let (index, end) = (structure.tags.len(), last.min(structure.frames.len() - 1));
             let tag = Tag {
                 id: index as u64 + 1,
@@ -123,7 +123,7 @@ impl Reader {
 
     pub(super) fn slice(&mut self, mut chunk: Bytes) -> Result<Owner> {
         let [count, flags, _] = [chunk.double_word()?, chunk.double_word()?, chunk.double_word()?];
-        let (document, mut kept) = (&self.decoded.document, Kept::default());
+        let (document, mut kept) = (&self.decoded.document, PreservedData::default());
         let (index, name) = (document.slices.len(), fitted(chunk.string()?, &mut kept, |_| false));
         let mut keys = BTreeMap::new();
         for _ in 0..count {
@@ -153,7 +153,7 @@ impl Reader {
         let [width, height, base_index] = [chunk.word()?, chunk.word()?, chunk.word()?];
         let tile = self.budget.spend(width.into(), height.into(), count.into())?;
         chunk.take(14)?;
-        let (id, mut kept) = (TilesetId(id.into()), Kept::default());
+        let (id, mut kept) = (TilesetId(id.into()), PreservedData::default());
         let name = fitted(chunk.string()?, &mut kept, |_| false);
         let link = chunk.take(if flags & LINKS_FILE == 0 { 0 } else { 8 })?;
         if flags & HAS_TILES == 0 {
@@ -164,7 +164,7 @@ impl Reader {
         if (other_flags, base_index) != (0, 1) {
             kept.put(
                 kept::FLAGS,
-                &Writer::default().double_word(other_flags as usize).words(&[base_index]).bytes(link).0,
+                &ChunkWriter::default().double_word(other_flags as usize).words(&[base_index]).bytes(link).0,
             );
         }
         let (shift, size, index) = (

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::color::Color;
-use crate::document::{Cel, ColorMode, ContentId, Place, Placed, Storing, Tileset};
-use crate::format::budget::Budget;
+use crate::document::{Cel, ColorEncoder, ColorMode, ContentId, Place, PlacedTile, Tileset};
+use crate::format::budget::DecodeBudget;
 use crate::geometry::Point;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -26,16 +26,16 @@ fn compress(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// A layer's position, and a cel's content, rectangle, corner and opacity.
-type Likeness = (usize, ContentId, Rect, Point, u8);
+type CelKey = (usize, ContentId, Rect, Point, u8);
 
 pub struct Cels<'a> {
     document: &'a Document,
-    storing: Storing,
+    encoder: ColorEncoder,
     /// Whether copies have to be written as links for the file to be within its limits.
     links_copies: bool,
     /// The first frame that had each home, and each picture of a layer.
     homes: BTreeMap<Place, usize>,
-    pictures: HashMap<Likeness, (usize, Rc<[u8]>)>,
+    pictures: HashMap<CelKey, (usize, Rc<[u8]>)>,
     pub warnings: BTreeSet<&'static str>,
 }
 
@@ -45,9 +45,17 @@ impl<'a> Cels<'a> {
         let distinct: BTreeMap<_, _> =
             document.cels().map(|(home, cel)| ((home.layer, cel.id()), size(cel) + CEL_OVERHEAD)).collect();
         ensure!(distinct.values().sum::<u64>() <= OWN_FILE_BYTES, LimitExceeded, "{TOO_LARGE}");
-        let links_copies = document.cels().map(|(_, cel)| size(cel)).sum::<u64>() > Budget::default().bytes;
+        let links_copies =
+            document.cels().map(|(_, cel)| size(cel)).sum::<u64>() > DecodeBudget::default().bytes;
         let (homes, pictures, warnings) = Default::default();
-        Ok(Self { document, storing: Storing::new(document, false), links_copies, homes, pictures, warnings })
+        Ok(Self {
+            document,
+            encoder: ColorEncoder::new(document, false),
+            links_copies,
+            homes,
+            pictures,
+            warnings,
+        })
     }
 
     fn pixels(&mut self, values: &[Color], on_background: bool) -> Vec<u8> {
@@ -60,7 +68,7 @@ impl<'a> Cels<'a> {
                     let own = run[0]
                         .as_entry()
                         .filter(|index| *index < 256 && (on_background || *index != transparent));
-                    [own.or_else(|| self.storing.value(color, on_background).as_entry()).unwrap_or(transparent)
+                    [own.or_else(|| self.encoder.value(color, on_background).as_entry()).unwrap_or(transparent)
                         as u8; 4]
                 }
                 None if document.mode == ColorMode::Grey => [color.grey().channels()[0], color.alpha(), 0, 0],
@@ -102,7 +110,7 @@ impl<'a> Cels<'a> {
 
     fn content(&mut self, layer: &Layer, cel: &Cel, bounds: Rect) -> Rc<[u8]> {
         let (size, values) = (
-            Writer::default().words(&[bounds.width() as u16, bounds.height() as u16]),
+            ChunkWriter::default().words(&[bounds.width() as u16, bounds.height() as u16]),
             cel.image(bounds).pixels,
         );
         if layer.tileset().is_none() {
@@ -112,7 +120,7 @@ impl<'a> Cels<'a> {
                 .into();
         }
         let cell = |value: Color| {
-            let Placed { number, flip_x, flip_y, flip_diagonal } = Placed::of(value);
+            let PlacedTile { number, flip_x, flip_y, flip_diagonal } = PlacedTile::of(value);
             (number
                 | (MASKS[1] * u32::from(flip_x))
                 | (MASKS[2] * u32::from(flip_y))
@@ -139,7 +147,7 @@ impl<'a> Cels<'a> {
         };
         let at = corner - document.bounds.origin();
         let head = |kind: u16| {
-            Writer::starting(CEL)
+            ChunkWriter::starting(CEL)
                 .words(&[slot as u16, at.x as u16, at.y as u16])
                 .bytes(&[settings.opacity])
                 .words(&[kind, settings.z_index as u16])

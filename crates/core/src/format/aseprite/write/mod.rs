@@ -3,10 +3,10 @@
 mod cels;
 mod records;
 
-use super::chunks::{Bytes, Writer};
+use super::chunks::{Bytes, ChunkWriter};
 use super::user_data::UserData;
 use super::*;
-use crate::document::{Document, FrameId, Grid, Kept, Note};
+use crate::document::{Document, FrameId, Grid, Note, PreservedData};
 use crate::ensure;
 use crate::error::Result;
 use crate::format::{MAX_FILE_BYTES, Progress};
@@ -16,22 +16,22 @@ const TOO_LARGE: &str = "The document is too large for one .aseprite file. Expor
 type Chunks = Vec<Vec<u8>>;
 
 /// Each of the whole chunks that were kept under a name.
-fn kept_chunks(kept: &Kept, name: &str) -> Chunks {
+fn kept_chunks(kept: &PreservedData, name: &str) -> Chunks {
     let bytes = kept.get(name).unwrap_or_default();
     let mut rest = Bytes(&bytes);
-    std::iter::from_fn(|| Some(Writer(rest.block().ok()?.0.to_vec()).block())).collect()
+    std::iter::from_fn(|| Some(ChunkWriter(rest.block().ok()?.0.to_vec()).block())).collect()
 }
 
 /// What follows a record's own chunk.
-fn trailing(kept: &Kept, data: UserData) -> Chunks {
+fn trailing(kept: &PreservedData, data: UserData) -> Chunks {
     kept_chunks(kept, kept::CHUNKS).into_iter().chain((!data.is_empty()).then(|| data.chunk())).collect()
 }
 
 fn has_uuids(document: &Document) -> bool {
-    document.layers.iter().any(|layer| layer.kept.get(Kept::IDENTITY).is_some())
+    document.layers.iter().any(|layer| layer.kept.get(PreservedData::IDENTITY).is_some())
 }
 
-fn header(document: &Document) -> Writer {
+fn header(document: &Document) -> ChunkWriter {
     let (canvas, depth) = (document.bounds, cels::bytes_per_pixel(document) as u16 * 8);
     let flags = 1 | usize::from(document.flattens_groups()) << 1 | usize::from(has_uuids(document)) << 2;
     let ratio =
@@ -41,7 +41,7 @@ fn header(document: &Document) -> Writer {
         None if document.kept.get(kept::NO_GRID).is_some() => [0; 4],
         None => [0, 0, Grid::USUAL.size()[0], Grid::USUAL.size()[1]],
     };
-    Writer::starting(FILE_MAGIC)
+    ChunkWriter::starting(FILE_MAGIC)
         .words(&[document.frames.len() as u16, canvas.width() as u16, canvas.height() as u16, depth])
         .double_word(flags)
         .words(&[document.frames[0].duration])
@@ -97,8 +97,9 @@ pub fn encode(document: &Document, progress: Progress) -> Result<(Vec<u8>, Vec<S
         let mut chunks = if index == 0 { opening_chunks(document, &mut cels) } else { Vec::new() };
         chunks.extend((0..document.layers.len()).flat_map(|slot| cels.chunks(slot, index)));
         let old_count = chunks.len().min(u16::MAX.into()) as u16;
-        let head =
-            Writer::starting(FRAME_MAGIC).words(&[old_count, frame.duration, 0]).double_word(chunks.len());
+        let head = ChunkWriter::starting(FRAME_MAGIC)
+            .words(&[old_count, frame.duration, 0])
+            .double_word(chunks.len());
         file = file.bytes(&head.bytes(&chunks.concat()).block());
         ensure!(file.0.len() + 4 <= MAX_FILE_BYTES, LimitExceeded, "{TOO_LARGE}");
         progress((index + 1) as f64 / document.frames.len() as f64);

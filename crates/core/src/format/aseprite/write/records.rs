@@ -6,7 +6,7 @@ use crate::document::{Slice, SliceShape};
 use crate::geometry::Point;
 
 /// The name that the file had, unless the record has been renamed since.
-fn name_of(name: &str, kept: &Kept) -> Vec<u8> {
+fn name_of(name: &str, kept: &PreservedData) -> Vec<u8> {
     let theirs = kept
         .get(kept::NAME)
         .and_then(|both| Some(both.strip_prefix(name.as_bytes())?.strip_prefix(&[0])?.to_vec()));
@@ -25,7 +25,7 @@ pub fn palette(document: &Document) -> Chunks {
     }
     let more = document.kept.get(kept::MORE_SWATCHES).unwrap_or_default();
     entries.extend(serde_json::from_slice::<Vec<PaletteEntry>>(&more).unwrap_or_default());
-    let new = Writer::starting(PALETTE)
+    let new = ChunkWriter::starting(PALETTE)
         .double_word(entries.len())
         .double_word(0)
         .double_word(entries.len() - 1)
@@ -36,7 +36,7 @@ pub fn palette(document: &Document) -> Chunks {
     });
     // Old readers know only this kind, in which a count of 0 is 256.
     entries.truncate(256);
-    let old = Writer::starting(OLD_PALETTE).words(&[1]).bytes(&[0, entries.len() as u8]);
+    let old = ChunkWriter::starting(OLD_PALETTE).words(&[1]).bytes(&[0, entries.len() as u8]);
     vec![entries.iter().fold(old, |chunk, (channels, _)| chunk.bytes(&channels[..3])).block(), new.block()]
 }
 
@@ -59,22 +59,23 @@ pub fn layer(document: &Document, layer: &Layer) -> Chunks {
     let tileset = document.tilesets.iter().position(|tileset| Some(tileset.id) == layer.tileset());
     let kind = if tileset.is_some() { 2 } else { layer.is_group().into() };
     let opacity = if layer.is_group() && !document.flattens_groups() { 0 } else { layer.opacity };
-    let chunk = Writer::starting(LAYER)
+    let chunk = ChunkWriter::starting(LAYER)
         .words(&[flags, kind, document.depth(layer.id) as u16, 0, 0, layer.blend as u16])
         .bytes(&[opacity, 0, 0, 0])
         .string(&name_of(&layer.name, &layer.kept));
-    let mut chunk = tileset.into_iter().fold(chunk, Writer::double_word);
+    let mut chunk = tileset.into_iter().fold(chunk, ChunkWriter::double_word);
     if has_uuids(document) {
         let made = xxhash_rust::xxh3::xxh3_128(&layer.id.0.to_le_bytes()).to_le_bytes();
-        chunk = chunk
-            .bytes(&layer.kept.get(Kept::IDENTITY).and_then(|uuid| uuid.try_into().ok()).unwrap_or(made));
+        chunk = chunk.bytes(
+            &layer.kept.get(PreservedData::IDENTITY).and_then(|uuid| uuid.try_into().ok()).unwrap_or(made),
+        );
     }
     [vec![chunk.block()], trailing(&layer.kept, UserData::of(&layer.kept, layer.color))].concat()
 }
 
 /// Each tag's user data follows, or none does.
 pub fn tags(document: &Document) -> Chunks {
-    let head = Writer::starting(TAGS).words(&[document.tags.len() as u16]).bytes(&[0; 8]);
+    let head = ChunkWriter::starting(TAGS).words(&[document.tags.len() as u16]).bytes(&[0; 8]);
     let chunk = document.tags.iter().fold(head, |chunk, tag| {
         let [red, green, blue, _] = tag.color.unwrap_or_default().channels();
         chunk
@@ -108,7 +109,7 @@ pub fn slice(document: &Document, slice: &Slice) -> Chunks {
         (shapes().any(|shape| shape.center.is_some()), shapes().any(|shape| shape.pivot.is_some()));
     let sides =
         |rect: Option<Rect>| rect.map_or([0; 4], |rect| [rect.left, rect.top, rect.width(), rect.height()]);
-    let mut chunk = Writer::starting(SLICE)
+    let mut chunk = ChunkWriter::starting(SLICE)
         .double_word(keys.len())
         .double_word(usize::from(has_center) | usize::from(has_pivot) << 1)
         .double_word(0)
@@ -137,7 +138,7 @@ pub fn tileset(document: &Document, index: usize, compressed: &[u8]) -> Chunks {
     let (flags, base_index, link) =
         (kept.double_word().unwrap_or(0), kept.word().unwrap_or(1), kept.take(8).unwrap_or_default());
     let flags = flags & !LINKS_FILE | HAS_TILES | ZERO_IS_EMPTY | u32::from(!link.is_empty());
-    let chunk = Writer::starting(TILESET)
+    let chunk = ChunkWriter::starting(TILESET)
         .double_word(index)
         .double_word(flags as usize)
         .double_word(count)

@@ -1,0 +1,140 @@
+//! Effects, and what a dialog shows on the canvas before it is applied.
+
+use super::EditorUi;
+use crate::color::{Adjustment, Color, Tone};
+use crate::document::{Document, Place};
+use crate::edit::{
+    Actor, Command, ImageEffect, Ink, InputOwner, Paint, PaintOp, Pass, Request, Stencil, WorkInputs,
+};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+
+use crate::raster::Edge;
+
+/// While a slider is dragged, only a square of this side in the middle of the view follows it.
+const QUICK_SIDE: i32 = 320;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EffectScope {
+    Cel,
+    Range,
+    Everything,
+}
+
+/// The settings of all effects. Each reads those that it has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EffectSettings {
+    pub scope: EffectScope,
+    pub colors: [Color; 2],
+    pub inside: bool,
+    pub corners: bool,
+    pub offset: Point,
+    pub tone: Tone,
+}
+
+pub struct Preview {
+    /// It lasts for as long as this has the input.
+    pub input_owner: InputOwner,
+    command: Command,
+    shown: Option<(WorkInputs, Option<Document>)>,
+}
+
+impl ImageEffect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Outline => "Outline",
+            Self::Shadow => "Drop shadow",
+            Self::Bevel => "Bevel",
+            Self::Replace => "Replace colour",
+            Self::Tone => "Hue, brightness and contrast",
+            Self::Reduce => "Reduce to the palette",
+        }
+    }
+}
+
+impl EditorUi {
+    /// What an effect's dialog starts with.
+    pub fn tuning(&self, effect: ImageEffect) -> EffectSettings {
+        let scope = if self.anchor.is_some() { EffectScope::Range } else { EffectScope::Cel };
+        let colors = match [self.settings.primary, self.settings.secondary] {
+            // With no second colour, a bevel would erase half of the edge.
+            [only, Color::EMPTY] if effect == ImageEffect::Bevel => [only, Color::BLACK],
+            both => both,
+        };
+        EffectSettings {
+            scope,
+            colors,
+            inside: false,
+            corners: false,
+            offset: Point { x: 1, y: 1 },
+            tone: Tone::default(),
+        }
+    }
+
+    fn effect_command(&self, effect: ImageEffect, tuning: EffectSettings, region: Option<Rect>) -> Command {
+        let (document, EffectSettings { colors, corners, .. }) = (self.document(), tuning);
+        let trace = |edge| vec![PaintOp::Trace { edge, region, ink: Ink::Solid(colors[0]) }];
+        let adjust = |adjustment: Adjustment| vec![PaintOp::Adjust { adjustment: adjustment.into(), region }];
+        let marks = match effect {
+            ImageEffect::Outline => {
+                trace(if tuning.inside { Edge::Inside { corners } } else { Edge::Outside { corners } })
+            }
+            ImageEffect::Shadow => trace(Edge::Shadow(tuning.offset)),
+            ImageEffect::Bevel => PaintOp::bevel(colors, region).into(),
+            ImageEffect::Replace => adjust(Adjustment::Swap(vec![colors.into()])),
+            ImageEffect::Tone => adjust(Adjustment::Tone(tuning.tone)),
+            ImageEffect::Reduce => adjust(Adjustment::Nearest(
+                document.palette.iter().copied().filter(|color| !color.is_empty()).collect(),
+            )),
+        };
+        let layers = document.layers.iter().map(|layer| layer.id);
+        let places: Vec<Place> = match tuning.scope {
+            EffectScope::Cel => vec![self.session.place],
+            EffectScope::Range => self.places_in_range(),
+            EffectScope::Everything => {
+                self.drawable(&Vec::from_iter(layers), &Vec::from_iter(document.frame_ids()))
+            }
+        };
+        let selection = self.session.selection_mask().filter(|_| !self.session.has_selected_all());
+        let marks = marks.into();
+        let pass = |place: &Place| Pass { overflows: selection.is_none(), ..Pass::sharing(*place, &marks) };
+        let passes = places.iter().map(pass).collect();
+        Command::Paint(Paint { passes, stencil: Stencil { selection, ..Stencil::default() } })
+    }
+
+    pub fn preview_effect(&mut self, effect: ImageEffect, tuning: EffectSettings, is_dragged: bool) {
+        let middle = self.viewport.pixel_at(self.viewport.middle());
+        let canvas = self.document().bounds;
+        let is_large = canvas.area() > (QUICK_SIDE * QUICK_SIDE) as u64;
+        let region = (is_dragged && is_large).then(|| Rect::between(middle, middle).grown(QUICK_SIDE / 2));
+        self.preview(self.effect_command(effect, tuning, region));
+    }
+
+    pub fn apply_effect(&mut self, effect: ImageEffect, tuning: EffectSettings) -> Result<()> {
+        let request = Request::new(
+            self.effect_command(effect, tuning, None),
+            Actor::Person,
+            &effect.name().to_lowercase(),
+        );
+        if self.edit(|session| session.apply(request))?.patch.is_empty() {
+            self.say("That changed nothing.");
+        }
+        Ok(())
+    }
+
+    /// Shows what a command would do, until the dialog closes.
+    pub fn preview(&mut self, command: Command) {
+        self.preview = Some(Preview { input_owner: self.input_owner(), command, shown: None });
+    }
+
+    pub(super) fn previewed(&mut self) -> Option<Document> {
+        let (preview, session) = (self.preview.as_mut()?, &self.session);
+        let basis = session.basis();
+        preview.shown.take_if(|(drafted_on, _)| *drafted_on != basis);
+        preview
+            .shown
+            .get_or_insert_with(|| (basis, session.drafted(session.document(), preview.command.clone())))
+            .1
+            .clone()
+    }
+}
