@@ -396,27 +396,39 @@ impl Authors {
     }
 }
 
+/// Returns how many pixels the model could vouch for.
+fn check_a_run(dice: Dice) -> usize {
+    let blank = blank();
+    let mut authors = Authors { map: blank.first_place(), operations: BTreeMap::new(), tiles_made: 0 };
+    let simulation = Simulation::new(dice, blank.clone(), HistoryBudget::default());
+    let (log, document) = simulation.run(|tab, dice, _| authors.act(tab, dice));
+    if std::env::var("SEED").is_ok() {
+        for change in &log {
+            let marks = Vec::from_iter(change.marks.iter().map(|(id, status)| (id.0 % 1000, id.1, status)));
+            let id = (change.client_id, change.id.0 % 1000, change.id.1);
+            println!("{id:?} {} {:?} {marks:?}", change.what, authors.operations.get(&change.id));
+        }
+    }
+    authors.model(&blank, &log).check(&document, authors.map)
+}
+
 #[test]
 fn the_simulation_ends_with_what_each_author_saw() {
     let (checked, runs) = (AtomicUsize::new(0), AtomicUsize::new(0));
     for_seeds(300, |dice| {
-        let blank = blank();
-        let mut authors = Authors { map: blank.first_place(), operations: BTreeMap::new(), tiles_made: 0 };
-        let simulation = Simulation::new(dice, blank.clone(), HistoryBudget::default());
-        let (log, document) = simulation.run(|tab, dice, _| authors.act(tab, dice));
-        if std::env::var("SEED").is_ok() {
-            for change in &log {
-                let marks =
-                    Vec::from_iter(change.marks.iter().map(|(id, status)| (id.0 % 1000, id.1, status)));
-                let id = (change.client_id, change.id.0 % 1000, change.id.1);
-                println!("{id:?} {} {:?} {marks:?}", change.what, authors.operations.get(&change.id));
-            }
-        }
-        checked.fetch_add(authors.model(&blank, &log).check(&document, authors.map), Relaxed);
+        checked.fetch_add(check_a_run(dice), Relaxed);
         runs.fetch_add(1, Relaxed);
     });
     assert!(
         checked.load(Relaxed) >= 10 * (runs.load(Relaxed) - 1),
         "the model vouches for too little: {checked:?}"
     );
+}
+
+/// In these runs two people merge one layer at once, and one of them takes that back.
+#[test]
+fn a_repair_leaves_alone_a_layer_that_only_a_concurrent_change_has_brought_back() {
+    for seed in [51_471, 52_237] {
+        check_a_run(Dice::new(seed));
+    }
 }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 const MOVES: usize = 150;
 
-struct Seat {
+struct SimulatedClient {
     tab: Tab,
     /// Moves for which storage refuses it everything.
     cut_off: usize,
@@ -28,7 +28,7 @@ pub struct Simulation {
     blank: Document,
     earlier: Document,
     budget: HistoryBudget,
-    clients: Vec<Seat>,
+    clients: Vec<SimulatedClient>,
     acknowledged: Vec<ChangeId>,
 }
 
@@ -43,13 +43,13 @@ impl Simulation {
             clients: Vec::new(),
             acknowledged: Vec::new(),
         };
-        simulation.clients = (0..count).map(|index| simulation.client_id(index)).collect();
+        simulation.clients = (0..count).map(|index| simulation.open_client(index)).collect();
         simulation
     }
 
-    fn client_id(&self, index: usize) -> Seat {
+    fn open_client(&self, index: usize) -> SimulatedClient {
         let tab = Tab::epoch(&self.world, index as u64, &self.blank, self.budget);
-        Seat { revision: tab.editor.revision(), tab, cut_off: 0, unacknowledged: Vec::new() }
+        SimulatedClient { revision: tab.editor.revision(), tab, cut_off: 0, unacknowledged: Vec::new() }
     }
 
     /// Plays to the end, checks that the replicas agree, and returns the log and the document that it leads to. `act`
@@ -61,7 +61,7 @@ impl Simulation {
         self.heal();
         // A tab that is opened anew may know more of the past than the others, and repair what they could not.
         for index in (0..self.clients.len()).take_while(|_| self.budget.steps < 1000) {
-            self.client_id(index).tab.settle();
+            self.open_client(index).tab.settle();
         }
         self.heal();
         let (state, log) = self.audit();
@@ -72,7 +72,7 @@ impl Simulation {
     fn make_a_move(&mut self, act: &mut impl FnMut(&mut Tab, &Dice, &Document)) {
         let world = Rc::clone(&self.world);
         let (dice, index) = (&world.dice, world.dice.below(self.clients.len()));
-        let Seat { tab, cut_off, unacknowledged, .. } = &mut self.clients[index];
+        let SimulatedClient { tab, cut_off, unacknowledged, .. } = &mut self.clients[index];
         *cut_off = cut_off.saturating_sub(1);
         match dice.below(40) {
             0..14 => {
@@ -114,17 +114,17 @@ impl Simulation {
 
     /// Some of what it had asked for still happens.
     fn crash(&mut self, index: usize) {
-        let Seat { tab, .. } = &self.clients[index];
+        let SimulatedClient { tab, .. } = &self.clients[index];
         for _ in 0..tab.connection.waiting() {
             tab.connection.serve(0, *self.world.dice.pick(&[Fate::Done, Fate::Refused]));
         }
         let saved_revision = (tab.status() == SaveStatus::Saved).then(|| tab.editor.revision());
-        self.clients[index] = self.client_id(index);
+        self.clients[index] = self.open_client(index);
         assert!(saved_revision <= Some(self.clients[index].revision), "the revision went back on a reload");
     }
 
     fn observe(&mut self, index: usize) {
-        let Seat { tab, unacknowledged, revision, .. } = &mut self.clients[index];
+        let SimulatedClient { tab, unacknowledged, revision, .. } = &mut self.clients[index];
         assert_sound(tab.document());
         assert!(std::mem::replace(revision, tab.editor.revision()) <= *revision, "the revision went back");
         if tab.status() == SaveStatus::Saved {
@@ -161,10 +161,10 @@ impl Simulation {
             self.acknowledged.iter().all(|id| counted.contains(id)),
             "an acknowledged change is not in the log"
         );
-        for (index, Seat { tab, unacknowledged, .. }) in self.clients.iter().enumerate() {
+        for (index, SimulatedClient { tab, unacknowledged, .. }) in self.clients.iter().enumerate() {
             assert_eq!((tab.status(), unacknowledged.len()), (SaveStatus::Saved, 0));
             assert!(tab.editor.state() == state, "replica {index} differs from the log");
-            let mut reopened = self.client_id(index).tab;
+            let mut reopened = self.open_client(index).tab;
             reopened.settle();
             assert!(reopened.editor.state() == state, "the stored form differs");
             assert_eq!(reopened.editor.revision(), counted.len() as u64);

@@ -178,6 +178,24 @@ impl State {
         base.ops_of(records, writes)
     }
 
+    /// Like [`State::ops_reaching`], towards what a replay of history gives.
+    ///
+    /// Concurrent changes can bring back a layer or a frame that the replay lacks. What the replay has for that one is out
+    /// of date, so its pixels stay, and so do the swatches and tiles, which those may use.
+    pub fn ops_repairing(&self, replayed: &State) -> Ops {
+        let mut ops = self.ops_reaching(replayed, Overwrite::IfUnchanged);
+        let mut disputed = self.differing_records(replayed);
+        disputed.retain(|id| id.is_layer_or_frame() && self.has(*id) && !replayed.has(*id));
+        if !disputed.is_empty() {
+            ops.records.retain(|op| !matches!(op.id(), RecordId::Swatch(_) | RecordId::Tile(..)));
+            ops.writes.retain(|home, _| {
+                !disputed.contains(&RecordId::Layer(home.layer))
+                    && !disputed.contains(&RecordId::Frame(home.frame))
+            });
+        }
+        ops
+    }
+
     pub(super) fn differing_records(&self, other: &State) -> BTreeSet<RecordId> {
         let mut ids = BTreeSet::new();
         for [own, other] in [[self, other], [other, self]].map(|pair| pair.map(|state| &state.records)) {

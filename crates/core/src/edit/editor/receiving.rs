@@ -2,9 +2,7 @@
 
 use super::{Editor, Pending};
 use crate::document::{Document, Place};
-use crate::edit::change::{
-    Author, Change, ChangeId, HistoryMove, LogPosition, MergeConflict, Overwrite, Snapshot,
-};
+use crate::edit::change::{Author, Change, ChangeId, HistoryMove, LogPosition, MergeConflict, Snapshot};
 use crate::edit::{Actor, Command, Patch, Request, Step, rules};
 use std::rc::Rc;
 
@@ -54,7 +52,7 @@ impl Editor {
     /// another, the replica whose change came second writes what a replay gives.
     fn repair(&mut self) {
         let Some((wanted, causes)) = self.history.repair() else { return };
-        let mut outcome = self.outcome_of(self.state().ops_reaching(wanted, Overwrite::IfUnchanged));
+        let mut outcome = self.outcome_of(self.state().ops_repairing(wanted));
         outcome.is_change = !outcome.state.is_same(self.state());
         outcome.effects.history_move = HistoryMove::Repair(causes);
         // With no room for it the document stays as it is, which loses nothing.
