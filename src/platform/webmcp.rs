@@ -4,34 +4,35 @@ use super::browser::{call, describe, get, object, page, settle};
 use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
 use js_sys::{JSON, Object, Promise};
-use pixel_duet_core::agent::Definition;
+use pixel_duet_core::agent::{Capability, Definition};
 use pixel_duet_core::ensure;
 use pixel_duet_core::error::{Code, Error, Result};
 use serde_json::Value;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
-pub struct ToolCall {
+pub struct WebMcpCall {
     pub name: &'static str,
     pub input: Result<Value>,
     /// Polyfills pass none.
     pub signal: JsValue,
 }
 
-impl ToolCall {
+pub fn is_aborted(signal: &JsValue) -> bool {
+    get(signal, "aborted").is_truthy()
+}
+
+impl WebMcpCall {
     /// Cancelling does not stop a callback, so ask right before committing.
     pub fn live_input(&self) -> Result<&Value> {
-        ensure!(
-            !get(&self.signal, "aborted").is_truthy(),
-            Aborted,
-            "The call was cancelled, and nothing changed."
-        );
+        ensure!(!is_aborted(&self.signal), Aborted, "The call was cancelled, and nothing changed.");
         self.input.as_ref().map_err(Error::clone)
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Registration {
+    #[default]
     Unsupported,
     Ready,
     Failed(String),
@@ -54,7 +55,8 @@ fn from_js(input: &JsValue) -> Result<Value> {
 
 pub async fn register(
     definitions: &[&'static Definition],
-    handler: impl Fn(ToolCall) -> LocalBoxFuture<'static, Value> + 'static,
+    capabilities: &[Capability],
+    handler: impl Fn(WebMcpCall) -> LocalBoxFuture<'static, Value> + 'static,
 ) -> Registration {
     let context = get(&page(), "modelContext");
     if !get(&context, "registerTool").is_function() {
@@ -66,7 +68,7 @@ pub async fn register(
         let execute =
             Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(move |input: JsValue, options: JsValue| {
                 let (call, shared) = (
-                    ToolCall { name, input: from_js(&input), signal: get(&options, "signal") },
+                    WebMcpCall { name, input: from_js(&input), signal: get(&options, "signal") },
                     Rc::clone(&shared),
                 );
                 wasm_bindgen_futures::future_to_promise(async move {
@@ -81,7 +83,7 @@ pub async fn register(
         call(
             &context,
             "registerTool",
-            &[&Object::assign(&extras, to_js(&definition.listing()).unchecked_ref())],
+            &[&Object::assign(&extras, to_js(&definition.listing(capabilities)).unchecked_ref())],
         )
     };
     let pending: std::result::Result<js_sys::Array, JsValue> = definitions.iter().map(register_one).collect();

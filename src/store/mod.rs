@@ -24,30 +24,6 @@ fn keep<T>(store: T) -> &'static T {
     Box::leak(Box::new(store))
 }
 
-type Listener<T> = Box<dyn Fn(&T)>;
-
-/// How a store tells those above it, without knowing them.
-struct Listeners<T: 'static>(Private<Vec<&'static Listener<T>>>);
-
-impl<T> Default for Listeners<T> {
-    fn default() -> Self {
-        Self(Private::new(Vec::new()))
-    }
-}
-
-impl<T> Listeners<T> {
-    fn listen(&self, listener: impl Fn(&T) + 'static) {
-        self.0.borrow().push(keep(Box::new(listener)));
-    }
-
-    fn tell(&self, news: &T) {
-        let listeners = self.0.borrow().clone();
-        for listener in listeners {
-            listener(news);
-        }
-    }
-}
-
 /// State that is no signal. Borrow it briefly, and never across an `await`.
 struct Private<T: 'static>(StoredValue<&'static RefCell<T>, LocalStorage>);
 

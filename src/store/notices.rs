@@ -4,6 +4,7 @@ use crate::platform::browser::after;
 use crate::platform::transfer::Download;
 use leptos::prelude::*;
 use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::workspace::Notice;
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
 
@@ -37,20 +38,16 @@ impl Notices {
         });
     }
 
+    pub fn show_notice(self, Notice { text, is_error, action }: Notice) {
+        self.show(Toast { text, is_error, download: None, action });
+    }
+
     pub fn say(self, text: impl Into<String>) {
-        self.show(Toast { text: text.into(), is_error: false, download: None, action: None });
-    }
-
-    pub fn warn(self, text: String) {
-        self.show(Toast { text, is_error: true, download: None, action: None });
-    }
-
-    pub fn propose(self, text: String, action: &'static str) {
-        self.show(Toast { text, is_error: false, download: None, action: Some(action) });
+        self.show_notice(Notice::plain(text));
     }
 
     pub fn refuse(self, error: Error) {
-        self.warn(error.for_person.unwrap_or(error.message));
+        self.show_notice(Notice::of_error(error));
     }
 
     /// Shows the error, if there is one.

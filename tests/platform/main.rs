@@ -224,7 +224,7 @@ fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
 
 #[wasm_bindgen_test]
 async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registration_fails() {
-    let echo = |call: webmcp::ToolCall| {
+    let echo = |call: webmcp::WebMcpCall| {
         async move { json!({"name": call.name, "input": call.live_input().unwrap()}) }.boxed_local()
     };
     assert_eq!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Ready);

@@ -1,10 +1,10 @@
 //! The sheets of several sprites as one atlas.
 
-use super::files::{self, Output};
 use pixel_duet_core::document::Image;
 use pixel_duet_core::document::exchange::check_sheet;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::format;
+use pixel_duet_core::format::paths::{self, Output};
 use pixel_duet_core::geometry::{Point, Rect, point};
 use serde_json::{Map, Value, json};
 use std::path::Path;
@@ -50,7 +50,7 @@ pub fn join(parts: Vec<AtlasPart>, padding: i32, path: &Path) -> Result<Vec<Outp
     let bounds =
         Rect::around(parts.iter().zip(&corners).map(|(part, corner)| part.image.bounds.shifted(*corner)))
             .unwrap_or([0; 4].into());
-    check_sheet([bounds.width(), bounds.height()]).map_err(files::at(path))?;
+    check_sheet([bounds.width(), bounds.height()]).map_err(paths::at(path))?;
     let (mut image, mut meta) =
         (Image::blank(bounds), parts.first().map(|part| part.atlas["meta"].clone()).unwrap_or_default());
     let (mut frames, mut animations, mut tags, mut slices) = (Map::new(), Map::new(), Vec::new(), Vec::new());

@@ -4,8 +4,9 @@
 //! creates it, and fails if the name has come back in between. So where the system can, the two files trade names,
 //! which never creates the target, and they trade back if the target turns out to be someone else's by then.
 
-use super::files::{FileStamp, stamp};
+use super::files::stamp;
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
+use pixel_duet_core::workspace::FileStamp;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,7 @@
 //! `pixel-duet export`. Its options go through the agent's export tool, so both mean the same.
 
 use super::atlas::{self, AtlasPart};
-use super::files::{self, Output};
+use super::files;
 use super::outputs::Claims;
 use super::template::Template;
 use pixel_duet_core::agent::studio::{Agent, ToolEffect};
@@ -9,6 +9,7 @@ use pixel_duet_core::document::exchange::{Export, FileFormat, Layout, file_stem}
 use pixel_duet_core::document::{Document, FrameId, Tag};
 use pixel_duet_core::edit::Session;
 use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::format::paths::{self, Output};
 use pixel_duet_core::format::{self, FileKind, palette};
 use pixel_duet_core::{ensure, error};
 use serde::Serialize;
@@ -150,7 +151,7 @@ impl<'a> ExportRun<'a> {
         if inputs.len() > 1 && !self.splits_by("name") {
             if tool.format.as_deref() != Some("sheet")
                 || is_split
-                || files::extension(output.as_ref()) != "png"
+                || paths::extension(output.as_ref()) != "png"
             {
                 return vec![error!(
                     InvalidInput,
@@ -177,7 +178,7 @@ impl<'a> ExportRun<'a> {
     fn plan(&self, document: &Document, format: FileFormat) -> Result<Export> {
         let mut input = json!(self.options.tool);
         let is_split = format.is_of_one_frame() && (self.splits_by("frame") || self.splits_by("tag"));
-        input["format"] = files::format_name(if is_split { FileFormat::Frames } else { format }).into();
+        input["format"] = paths::format_name(if is_split { FileFormat::Frames } else { format }).into();
         // An open canvas is cut around its art in a picture, but not in a sprite's own file.
         if self.options.tool.region.is_none() && format == FileFormat::Aseprite {
             input["region"] = json!(document.bounds);
@@ -191,7 +192,7 @@ impl<'a> ExportRun<'a> {
     }
 
     fn load(&self, input: &Path, bytes: &[u8], tells: bool) -> Result<Document> {
-        let imported = files::decode(bytes, &Default::default()).map_err(files::at(input))?;
+        let imported = files::decode(bytes, &Default::default()).map_err(paths::at(input))?;
         imported
             .report
             .notices
@@ -210,10 +211,10 @@ impl<'a> ExportRun<'a> {
             "{}: an earlier input has the same name.",
             input.display()
         );
-        let mut export = self.plan(&document, FileFormat::Sheet).map_err(files::at(input))?;
+        let mut export = self.plan(&document, FileFormat::Sheet).map_err(paths::at(input))?;
         export.sheet.prefix += &format!("{name}/");
-        let sheet = format::export(&document, &export, false, &|_| ()).map_err(files::at(input))?;
-        let picture = files::decode(&sheet.bytes, &Default::default()).map_err(files::at(input))?.document;
+        let sheet = format::export(&document, &export, false, &|_| ()).map_err(paths::at(input))?;
+        let picture = files::decode(&sheet.bytes, &Default::default()).map_err(paths::at(input))?.document;
         let atlas = serde_json::from_str(&sheet.atlas.unwrap_or_default()).unwrap_or_default();
         Ok(AtlasPart { name, image: picture.stack(picture.frames[0].id).image(picture.bounds), atlas })
     }
@@ -238,17 +239,17 @@ impl<'a> ExportRun<'a> {
                 "{template}: a palette is not split by {{{}}}.",
                 part.unwrap_or_default()
             );
-            return self.claims.write(&[Output::named(&path, text.map_err(files::at(input))?.into_bytes())]);
+            return self.claims.write(&[Output::named(&path, text.map_err(paths::at(input))?.into_bytes())]);
         }
-        let format = files::format_for(&path, self.options.tool.format.as_deref())?;
+        let format = paths::format_for(&path, self.options.tool.format.as_deref())?;
         let document = self.load(input, &bytes, first == 0)?;
-        let whole = self.plan(&document, format).map_err(files::at(input))?;
-        let exports = self.split(&document, template, whole).map_err(files::at(input))?;
+        let whole = self.plan(&document, format).map_err(paths::at(input))?;
+        let exports = self.split(&document, template, whole).map_err(paths::at(input))?;
         // Where two tags or layers would share a file, neither is written.
         let own = Claims::default();
         exports.iter().try_for_each(|(path, _)| own.claim(path))?;
         for (path, export) in exports.into_iter().skip(first).step_by(step) {
-            let (outputs, _, warnings) = files::encode(&document, export, &path)?;
+            let (outputs, _, warnings) = paths::encode(&document, export, &path)?;
             warnings.iter().for_each(|warning| eprintln!("pixel-duet: {}: {warning}", path.display()));
             self.claims.write(&outputs)?;
         }
@@ -335,7 +336,7 @@ fn as_palette(bytes: &[u8], name: &str, path: &Path) -> Result<Option<String>> {
         FileKind::Palette => palette::decode(bytes),
         _ => palette::of_import(&files::decode(bytes, &Default::default())?),
     };
-    Ok(match files::extension(path).as_str() {
+    Ok(match paths::extension(path).as_str() {
         "gpl" => Some(palette::to_gpl(name, &colors()?)),
         "hex" => Some(palette::to_hex(&colors()?)),
         "pal" => Some(palette::to_pal(&colors()?)),

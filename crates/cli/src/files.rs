@@ -1,63 +1,33 @@
-//! Documents from and to files on disk, for every command.
+//! Reading files on disk, for every command.
 
 use cap_std::fs::Metadata;
 use image::{DynamicImage, ImageDecoder, ImageReader};
-use pixel_duet_core::document::exchange::{Export, FileFormat, ImportOptions, Imported, file_stem};
-use pixel_duet_core::document::{Document, Image};
+use pixel_duet_core::document::Image;
+use pixel_duet_core::document::exchange::{ImportOptions, Imported};
+use pixel_duet_core::error;
 use pixel_duet_core::error::{Error, Result};
-use pixel_duet_core::format::{self, FileKind, MAX_FILE_BYTES, archive, side_files};
-use pixel_duet_core::{ensure, error};
+use pixel_duet_core::format::paths::at;
+use pixel_duet_core::format::{self, FileKind, MAX_FILE_BYTES};
+use pixel_duet_core::workspace::FileStamp;
 use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
-
-/// The formats that each extension holds. The first is meant unless another is named.
-const EXTENSIONS: [(&str, &[FileFormat]); 7] = [
-    ("png", &[FileFormat::Png, FileFormat::Sheet, FileFormat::Apng, FileFormat::Frames]),
-    ("apng", &[FileFormat::Apng]),
-    ("gif", &[FileFormat::Gif]),
-    ("aseprite", &[FileFormat::Aseprite]),
-    ("ase", &[FileFormat::Aseprite]),
-    ("tmj", &[FileFormat::Tiled]),
-    ("zip", &[FileFormat::Frames, FileFormat::Sheet, FileFormat::Tiled]),
-];
-
-pub struct Output {
-    pub path: PathBuf,
-    pub bytes: Vec<u8>,
-    /// Whether the export chose its path, beside the one that was named.
-    pub is_side_file: bool,
-}
-
-impl Output {
-    pub fn named(path: &Path, bytes: Vec<u8>) -> Self {
-        Self { path: path.into(), bytes, is_side_file: false }
-    }
-
-    /// The JSON of the sheet at this path.
-    pub fn sheet_data(sheet: &Path, json: String) -> Self {
-        Self { path: sheet.with_extension("json"), bytes: json.into_bytes(), is_side_file: true }
-    }
-
-    /// For a side file.
-    pub fn may_replace(&self, old: &[u8]) -> bool {
-        side_files::may_replace(old, &self.bytes)
-    }
-}
+use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 /// When a file was written, its size, and its number where files have one. Clocks tick too slowly for the first alone.
-pub type FileStamp = Option<(cap_std::time::SystemTime, u64, u64)>;
-
 pub fn stamp(metadata: io::Result<Metadata>) -> FileStamp {
     let metadata = metadata.ok()?;
     #[cfg(unix)]
     let number = cap_std::fs::MetadataExt::ino(&metadata);
     #[cfg(not(unix))]
-    let number = 0;
-    Some((metadata.modified().ok()?, metadata.len(), number))
-}
-
-pub fn at(path: &Path) -> impl Fn(Error) -> Error {
-    move |error| error.within(&path.display().to_string())
+    let number = 0_u64;
+    // A time before 1970 counts by how long before.
+    let written = metadata
+        .modified()
+        .ok()?
+        .into_std()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_else(|early| early.duration());
+    Some([written.as_nanos(), metadata.len().into(), number.into()])
 }
 
 pub fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
@@ -76,30 +46,6 @@ pub fn failure(path: &Path) -> impl Fn(io::Error) -> Error {
             _ => error!(UnsupportedFile, "{cause}."),
         })
     }
-}
-
-/// In lower case.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-pub fn format_name(format: FileFormat) -> &'static str {
-    FileFormat::NAMES[format as usize]
-}
-
-/// The format to write at a path.
-pub fn format_for(path: &Path, named: Option<&str>) -> Result<FileFormat> {
-    let known = EXTENSIONS.iter().find(|(name, _)| *name == extension(path));
-    let all = || EXTENSIONS.map(|(name, _)| format!(".{name}")).join(", ");
-    let (_, formats) = known
-        .ok_or_else(|| error!(InvalidInput, "only {} are written. A sheet's path is its .png.", all()))
-        .map_err(at(path))?;
-    let chosen =
-        formats.iter().copied().find(|format| named.is_none_or(|named| named == format_name(*format)));
-    let held = || Vec::from_iter(formats.iter().copied().map(format_name)).join(", ");
-    chosen
-        .ok_or_else(|| error!(InvalidInput, "that extension holds {}, and not the format asked for.", held()))
-        .map_err(at(path))
 }
 
 /// What is past the limit is refused by its size, before it is read.
@@ -138,63 +84,4 @@ pub fn decode(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     let image = Image::from_rgba(photo.width(), photo.height(), &photo)
         .ok_or_else(|| error!(UnsupportedFile, "The picture is empty."))?;
     format::import_photo(bytes, &image, options, &|_| ())
-}
-
-/// The files that an export to a path makes, and its warnings. Those of a sheet, a map or frames lie side by side.
-pub fn encode(
-    document: &Document,
-    export: Export,
-    path: &Path,
-) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
-    let (name, is_zip) =
-        (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), extension(path) == "zip");
-    let is_several =
-        !is_zip && matches!(export.format, FileFormat::Sheet | FileFormat::Tiled | FileFormat::Frames);
-    ensure!(
-        !is_several || file_stem(&name) == name,
-        InvalidInput,
-        "{}: other files must refer to it, so give it a plainer name.",
-        path.display()
-    );
-    ensure!(
-        !is_several || path.extension().is_none_or(|ending| *ending == *extension(path)),
-        InvalidInput,
-        "{}: other files must refer to it, so write its ending in small letters.",
-        path.display()
-    );
-    let file = format::export(document, &Export { name, ..export }, is_zip, &|_| ()).map_err(at(path))?;
-    let beside = |(name, bytes): archive::ArchiveEntry| {
-        let own = path.with_file_name(name);
-        if own == path && (file.atlas.is_some() || extension(path) != "png") {
-            return Ok(Output::named(path, bytes));
-        }
-        let bytes = if extension(&own) == "png" { side_files::marked(&bytes)? } else { bytes };
-        Ok(Output { path: own, bytes, is_side_file: true })
-    };
-    let outputs = match file.atlas.clone() {
-        Some(json) => vec![beside((file.name, file.bytes))?, Output::sheet_data(path, json)],
-        None if is_several => {
-            archive::read(&file.bytes, |_| true)?.into_iter().map(beside).collect::<Result<_>>()?
-        }
-        None => vec![Output::named(path, file.bytes)],
-    };
-    Ok((outputs, file.size, file.warnings))
-}
-
-/// Every path of a few, and of very many as much as a message holds.
-pub fn listed(paths: &[&Path]) -> String {
-    const MOST: usize = 40;
-    let names = Vec::from_iter(paths.iter().take(MOST).map(|path| path.display().to_string())).join(", ");
-    if paths.len() > MOST { format!("{names} and {} more", paths.len() - MOST) } else { names }
-}
-
-/// `strangers` are the files that stand where side files would go, and that are no exports.
-pub fn ensure_no_strangers(strangers: &[&Path]) -> Result<()> {
-    ensure!(
-        strangers.is_empty(),
-        Conflict,
-        "{}: the export would put a file of its own there, and what is there is no such export. Move it away, or export under another name.",
-        listed(strangers)
-    );
-    Ok(())
 }

@@ -3,6 +3,7 @@
 use super::files;
 use pixel_duet_core::document::{Document, Layer, Slice, Tag};
 use pixel_duet_core::error::{counted, plain};
+use pixel_duet_core::format::paths;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ pub struct InfoOptions {
 
 pub fn run(InfoOptions { input, json }: &InfoOptions) -> Result<(), String> {
     let read = files::read(input)
-        .and_then(|bytes| files::decode(&bytes, &Default::default()).map_err(files::at(input)));
+        .and_then(|bytes| files::decode(&bytes, &Default::default()).map_err(paths::at(input)));
     let document = read.map_err(|error| error.message)?.document;
     let text = if *json { format!("{:#}", as_json(&document)) } else { plain(&in_words(&document)) };
     // A reader that has seen enough, such as `head`, is no failure.

@@ -1,9 +1,10 @@
 //! Writes what `pixel-duet export` makes, but never over an input, another output or a stranger's side file.
 
 use super::atomic_write::{self, Expected};
-use super::files::{self, Output};
+use super::files;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
+use pixel_duet_core::format::paths::{self, Output};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -63,7 +64,7 @@ impl Claims {
                 strangers.push(&*output.path);
             }
         }
-        files::ensure_no_strangers(&strangers)?;
+        paths::ensure_no_strangers(&strangers)?;
         outputs.iter().try_for_each(|output| write(output).map_err(files::failure(&output.path)))
     }
 }

@@ -18,3 +18,5 @@ pub mod replica;
 pub mod bound_file;
 pub mod calling;
 pub mod sharing;
+// Level 5
+pub mod workspace;

@@ -2,13 +2,14 @@
 
 mod strokes;
 
+use super::studio::BrowserSettings;
 use super::{Notices, Private, preferences, put};
 use crate::platform::browser::{self, Channel, StorageScope, now, spawn};
 use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::platform::host::BrowserHost;
 use crate::platform::surface::{CanvasStyle, Surface};
 use crate::platform::turns::{self, TurnRecord};
-use crate::platform::webmcp::{self, Registration, ToolCall};
+use crate::platform::webmcp::{self, Registration, WebMcpCall};
 use futures::FutureExt;
 use leptos::prelude::*;
 use pixel_duet_core::agent::generator::{Generator, Lease, LeaseHolder, TOOLS, Turn};
@@ -18,6 +19,7 @@ use pixel_duet_core::error::Result;
 use pixel_duet_core::format::generator_art::Art;
 use pixel_duet_core::gesture::{Preferences, Scene, Viewport};
 use pixel_duet_core::replica::library;
+use pixel_duet_core::workspace;
 use strokes::Stroke;
 use web_sys::HtmlCanvasElement;
 
@@ -116,19 +118,19 @@ impl GeneratorStore {
             store.save_failure.get_untracked().is_some() || !store.state.borrow().strokes.is_empty()
         });
         spawn(async move {
-            let handle = move |call: ToolCall| {
+            let handle = move |call: WebMcpCall| {
                 let run = move |generator: &mut Generator, turn: &mut Turn| match call.live_input() {
                     Ok(input) => {
-                        generator.is_paused =
-                            browser::recall(browser::StorageScope::Site, super::studio::PAUSE_KEY)
-                                .unwrap_or_default();
+                        generator.is_paused = workspace::is_paused(&BrowserSettings);
                         generator.call(turn, call.name, input)
                     }
                     Err(error) => generator.reply(call.name, Err(error)),
                 };
                 store.take_turn(run).map(|reply| store.with_warning(reply)).boxed_local()
             };
-            store.registration.set(webmcp::register(&TOOLS.map(|(definition, _)| definition), handle).await);
+            store
+                .registration
+                .set(webmcp::register(&TOOLS.map(|(definition, _)| definition), &[], handle).await);
         });
         store
     }
@@ -350,7 +352,7 @@ impl GeneratorStore {
                 document.rename("From the Generator");
                 let host = BrowserHost::named(NAME);
                 let copy = library::store_new(&host, document, &library::list(&host).await?).await?;
-                super::studio::remember_document(&copy.id);
+                workspace::open_next_time(&BrowserSettings, &copy.id);
                 leave()
             };
             if let Err(cause) = copy.await {

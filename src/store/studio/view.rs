@@ -1,12 +1,12 @@
 //! The canvas: painting it, and turning its pointer and wheel events into calls on the editor UI.
 
-use super::ui::DeskStore;
 use crate::platform::browser::{self, before_next_frame, device_of, now, window};
 use crate::platform::surface::{CanvasStyle, Surface};
-use crate::store::{Listeners, Private, keep, put};
+use crate::store::{Private, keep, put};
 use leptos::prelude::*;
 use pixel_duet_core::geometry::{Mask, Rect};
-use pixel_duet_core::gesture::{Contact, Overlay, PointerKind, Position, Press};
+use pixel_duet_core::gesture::{Contact, EditorUi, Overlay, PointerKind, Position, Press, Viewport};
+use pixel_duet_core::workspace::{Event, Workspace};
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};
@@ -52,32 +52,38 @@ struct ViewState {
     /// Where the stage starts in the window.
     corner: Position,
     outlined: Option<Rc<Mask>>,
+    viewport: Viewport,
     is_paint_requested: bool,
 }
 
 pub struct View {
-    ui: &'static DeskStore,
+    workspace: StoredValue<&'static Workspace, LocalStorage>,
     state: Private<ViewState>,
     pub marquee: RwSignal<Option<MaskOutline>>,
     pub overlay: RwSignal<Overlay>,
     /// An area to highlight, under a number of its own.
     pub flash: RwSignal<Option<(u64, Rect)>>,
-    /// After each frame that was painted for a move or a change.
-    pub(super) painted: Listeners<()>,
 }
 
 impl View {
-    pub(super) fn new(ui: &'static DeskStore) -> &'static Self {
-        let view = keep(Self {
-            ui,
+    pub(super) fn new(workspace: StoredValue<&'static Workspace, LocalStorage>) -> &'static Self {
+        keep(Self {
+            workspace,
             state: Private::new(ViewState::default()),
             marquee: Default::default(),
             overlay: Default::default(),
             flash: Default::default(),
-            painted: Default::default(),
-        });
-        ui.moved.listen(|()| view.request_paint());
-        view
+        })
+    }
+
+    fn workspace(&self) -> &'static Workspace {
+        self.workspace.get_value()
+    }
+
+    /// Whether the viewport is another than when this was last asked.
+    pub(super) fn has_moved(&self) -> bool {
+        let viewport = self.workspace().look(|ui| ui.viewport);
+        std::mem::replace(&mut self.state.borrow().viewport, viewport) != viewport
     }
 
     pub fn attach(&'static self, canvas: HtmlCanvasElement) {
@@ -94,50 +100,45 @@ impl View {
         let Some(stage) = canvas.parent_element() else { return };
         browser::watch_size(&stage, move || {
             self.measure();
-            self.ui.publish_view();
             self.paint();
         });
     }
 
     fn measure(&self) {
-        let state = &mut *self.state.borrow();
-        let Some(surface) = &mut state.surface else { return };
-        let (size, corner) = (surface.fit(), surface.corner());
-        let old = std::mem::replace(&mut state.corner, corner);
-        self.ui.ui().resize_view(
-            size,
-            window().device_pixel_ratio(),
-            [0, 1].map(|axis| corner[axis] - old[axis]),
-        );
+        let measured = self.state.borrow().surface.as_mut().map(|surface| (surface.fit(), surface.corner()));
+        let Some((size, corner)) = measured else { return };
+        let old = std::mem::replace(&mut self.state.borrow().corner, corner);
+        let shift = [0, 1].map(|axis| corner[axis] - old[axis]);
+        self.workspace().update_view(|ui| ui.resize_view(size, window().device_pixel_ratio(), shift));
     }
 
     pub(super) fn request_paint(&'static self) {
-        if !std::mem::replace(&mut self.state.borrow().is_paint_requested, true) {
-            before_next_frame(|| {
-                if self.ui.ui().is_easing() {
-                    self.ui.ui().ease(now());
-                    self.ui.publish_view();
-                    self.ui.settle_soon();
-                }
-                self.state.borrow().is_paint_requested = false;
-                self.paint();
-                self.painted.tell(&());
-                if self.ui.ui().is_easing() {
-                    self.request_paint();
-                }
-            });
+        if std::mem::replace(&mut self.state.borrow().is_paint_requested, true) {
+            return;
         }
+        before_next_frame(|| {
+            let workspace = self.workspace();
+            if workspace.look(|ui| ui.is_easing()) {
+                workspace.update_view(|ui| ui.ease(now()));
+            }
+            self.state.borrow().is_paint_requested = false;
+            self.paint();
+            workspace.send(Event::Painted);
+            if workspace.look(|ui| ui.is_easing()) {
+                self.request_paint();
+            }
+        });
     }
 
     pub(super) fn paint(&'static self) {
-        self.paint_slice();
+        self.workspace().render(|ui| self.paint_slice(ui));
         if self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind) {
             self.request_paint();
         }
     }
 
-    fn paint_slice(&self) {
-        let (state, ui) = (&mut *self.state.borrow(), &mut *self.ui.ui());
+    fn paint_slice(&self, ui: &mut EditorUi) {
+        let state = &mut *self.state.borrow();
         let look = CanvasStyle {
             dark: ui.preferences.is_dark(),
             grid: ui.preferences.grid,
@@ -161,11 +162,12 @@ impl View {
     pub fn point_out(&'static self, area: Rect, goes_there: bool) {
         self.flash.set(Some((browser::random(), area)));
         if goes_there {
-            self.ui.ui().ease_to(area, now());
-            if browser::prefers_reduced_motion() || browser::page().hidden() {
-                self.ui.ui().ease(u64::MAX);
-            }
-            self.ui.publish_view();
+            self.workspace().update_view(|ui| {
+                ui.ease_to(area, now());
+                if browser::prefers_reduced_motion() || browser::page().hidden() {
+                    ui.ease(u64::MAX);
+                }
+            });
         }
     }
 
@@ -181,7 +183,6 @@ impl View {
     }
 
     pub fn pointer_down(&self, event: &PointerEvent) {
-        self.ui.notices.dismiss();
         let contact = self.contact(event, event);
         let press = Press {
             shift: event.shift_key(),
@@ -189,36 +190,37 @@ impl View {
             seed: browser::random(),
             ..Press::default()
         };
-        self.ui.update_ui(|ui| ui.pointer_down(contact, event.button(), press));
+        self.workspace().update_ui(|ui| ui.pointer_down(contact, event.button(), press));
     }
 
     pub fn pointer_move(&self, event: &PointerEvent) {
-        for sample in &browser::samples_of(event) {
-            let contact = self.contact(event, sample);
-            self.ui.ui().minding_view(now(), |ui| ui.pointer_move(contact, event.shift_key()));
-        }
-        self.ui.publish_view();
+        let contacts =
+            Vec::from_iter(browser::samples_of(event).iter().map(|sample| self.contact(event, sample)));
+        self.workspace().update_view(|ui| {
+            for contact in contacts {
+                ui.minding_view(now(), |ui| ui.pointer_move(contact, event.shift_key()));
+            }
+        });
     }
 
     pub fn pointer_up(&self, event: &PointerEvent) {
         let at = (event.type_() == "pointerup").then(|| self.position_of(event));
-        self.ui.update_ui(|ui| {
+        self.workspace().update_ui(|ui| {
             ui.pointer_up(event.pointer_id(), at, event.shift_key());
             ui.cursor.take_if(|_| device_of(event) == PointerKind::Touch);
         });
     }
 
     pub fn pointer_leave(&self) {
-        if !self.ui.ui().is_pressed() {
-            self.ui.ui().cursor = None;
-            self.ui.publish_view();
+        if !self.workspace().look(EditorUi::is_pressed) {
+            self.workspace().update_view(|ui| ui.cursor = None);
         }
     }
 
     pub fn wheel(&self, event: &WheelEvent) {
         let about = self.position_of(event);
         let notched = event.delta_mode() != 0 || (event.delta_x() == 0.0 && event.delta_y().abs() >= NOTCH);
-        self.ui.ui().minding_view(now(), |ui| {
+        let steer = |ui: &mut EditorUi| {
             ui.steer(|view| match (notched, event.ctrl_key()) {
                 (true, _) if event.delta_y() != 0.0 && !event.shift_key() => {
                     view.step(about, event.delta_y() < 0.0)
@@ -227,8 +229,7 @@ impl View {
                 (false, true) => view.zoom_about(about, view.zoom * (-event.delta_y() / 100.0).exp()),
                 _ => view.pan([-event.delta_x() * view.ratio, -event.delta_y() * view.ratio]),
             })
-        });
-        self.ui.publish_view();
-        self.ui.settle_soon();
+        };
+        self.workspace().update_view(|ui| ui.minding_view(now(), steer));
     }
 }

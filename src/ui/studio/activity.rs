@@ -2,7 +2,7 @@
 
 use super::bars::styled_buttons;
 use super::{App, notes, section};
-use crate::store::studio::Live;
+use crate::store::studio::ActivityLine;
 use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, when};
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -20,7 +20,7 @@ pub fn activity(app: App) -> AnyView {
             Button::text("Connect an agent").class("outlined").on(|| app.open_dialog(Dialog::Agent));
         group("row empty", vec![note("No agent yet."), connect])
     };
-    let entries = each(|| app.activity.keys.get(), move |key| entry(app, key));
+    let entries = each(|| app.signals.activity_keys.get(), move |key| entry(app, key));
     let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".entry", || true));
     let feed = view! {
@@ -31,18 +31,20 @@ pub fn activity(app: App) -> AnyView {
         "activity",
         "Activity",
         actions,
-        vec![when(|| app.activity.keys.with(Vec::is_empty), empty), feed.into_any()],
+        vec![when(|| app.signals.activity_keys.with(Vec::is_empty), empty), feed.into_any()],
     )
 }
 
 fn entry(app: App, key: u64) -> AnyView {
-    let Some((ActivityEntry { kind, description, step, way_back, is_persons, .. }, Live { line, download })) =
-        app.activity.entry(key)
+    let Some((
+        ActivityEntry { kind, description, step, way_back, is_persons, .. },
+        ActivityLine { line, download },
+    )) = app.activity.entry(key)
     else {
         return ().into_any();
     };
-    let is_taken_back = Memo::new(move |_| app.activity.taken_back.with(|keys| keys.contains(&key)));
-    let is_unseen = Memo::new(move |_| app.activity.unseen.with(|keys| keys.contains(&key)));
+    let is_taken_back = Memo::new(move |_| app.signals.taken_back.with(|keys| keys.contains(&key)));
+    let is_unseen = Memo::new(move |_| app.signals.unseen.with(|keys| keys.contains(&key)));
     // One button does both, so that neither the list nor the focus moves.
     let revert = step.map(|step| {
         view! {
@@ -66,7 +68,7 @@ fn entry(app: App, key: u64) -> AnyView {
     let back = way_back.map(|(id, name)| {
         Button::text(format!("Back to {}", plain(&name)))
             .class("outlined wide")
-            .on(move || app.library.open_document(id.clone()))
+            .on(move || app.open_document(id.clone()))
     });
     view! {
         <div
@@ -81,7 +83,7 @@ fn entry(app: App, key: u64) -> AnyView {
                 class="choose"
                 on:click=move |event| {
                     release_focus(&event);
-                    if let Some(area) = app.activity.visit(key) {
+                    if let Some(area) = app.visit_entry(key) {
                         app.view.point_out(area, true);
                     }
                 }

@@ -36,7 +36,7 @@ fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
 }
 
 pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
-    let (document, frame) = (app.document(), app.place.get_untracked().frame);
+    let (document, frame) = (app.document(), app.signals.place.get_untracked().frame);
     let old = document.bounds;
     let size = RwSignal::new([old.width(), old.height()]);
     let factor = move |(label, factor): (&'static str, f64)| {
@@ -81,7 +81,7 @@ pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
 
 pub fn ramp(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (base, length, shift) =
-        (RwSignal::new(app.settings.get_untracked().primary), RwSignal::new(5), RwSignal::new(12));
+        (RwSignal::new(app.signals.settings.get_untracked().primary), RwSignal::new(5), RwSignal::new(12));
     let colors = Memo::new(move |_| ramp_of(base.get(), length.get(), shift.get()));
     let mut choices = app.document().palette.clone();
     choices.retain(|color| !color.is_empty() && *color != base.get_untracked());
@@ -117,12 +117,13 @@ pub fn onion(app: App) -> Vec<AnyView> {
         number(
             label,
             0..=Preferences::MAX_ONION_FRAMES.into(),
-            move || app.preferences.get().onion_frames[side].into(),
+            move || app.signals.preferences.get().onion_frames[side].into(),
             set,
         )
     };
-    let loops =
-        Button::text("Loop within the tag").class("chip").pressed(move || app.preferences.get().onion_loops);
+    let loops = Button::text("Loop within the tag")
+        .class("chip")
+        .pressed(move || app.signals.preferences.get().onion_loops);
     let body = vec![
         group("fields", vec![count("Frames before", 0), count("Frames after", 1)]),
         group("row", vec![loops.on(move || change(&|preferences| preferences.onion_loops ^= true))]),

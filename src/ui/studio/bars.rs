@@ -11,7 +11,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 fn buttons_on(app: App, bar: Bar) -> impl Iterator<Item = (Button, &'static Action)> {
-    let rows = ACTIONS.iter().zip(app.statuses()).filter(move |(action, _)| action.bars.contains(&bar));
+    let rows = ACTIONS
+        .iter()
+        .zip(app.look(|ui| app.signals.statuses(ui)))
+        .filter(move |(action, _)| action.bars.contains(&bar));
     rows.map(|(action, status)| {
         let first = status.get_untracked();
         let mut button = Button::text("")
@@ -64,7 +67,7 @@ pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, cap
             data-menu=format!("{menu:?}")
             aria-label=name
             aria-haspopup="menu"
-            aria-expanded=move || (app.input_owner.get() == InputOwner::Menu(menu)).to_string()
+            aria-expanded=move || (app.signals.input_owner.get() == InputOwner::Menu(menu)).to_string()
             on:click=move |event| {
                 release_focus(&event);
                 open();
@@ -85,9 +88,12 @@ pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, cap
 
 /// The menu that has the input, over a cover that takes any press beside it.
 pub fn open_menu(app: App) -> AnyView {
-    let open = Memo::new(
-        move |_| if let InputOwner::Menu(menu) = app.input_owner.get() { Some(menu) } else { None },
-    );
+    let open =
+        Memo::new(
+            move |_| {
+                if let InputOwner::Menu(menu) = app.signals.input_owner.get() { Some(menu) } else { None }
+            },
+        );
     live(move || open.get().map_or_else(|| ().into_any(), |menu| untrack(|| popup(app, menu))))
 }
 

@@ -14,7 +14,7 @@ use pixel_duet_core::gesture::{Settings, arrow};
 use web_sys::{Element, Event, HtmlInputElement, KeyboardEvent, PointerEvent};
 
 pub fn color(app: App) -> AnyView {
-    let primary = Memo::new(move |_| app.settings.get().primary);
+    let primary = Memo::new(move |_| app.signals.settings.get().primary);
     // Black has no hue, so the picker keeps its own for as long as that gives the pen's colour.
     let chosen = RwSignal::new(Hsv::default());
     let hsv = Memo::new(move |_| {
@@ -90,14 +90,14 @@ pub fn color(app: App) -> AnyView {
     );
     let sliders = view! { <div class="sliders" style=("--pen", move || hsv.get().color(255).to_string())>{group("hue", vec![hue])}{group("alpha", vec![alpha])}</div> };
     let pens = view! {
-        <div class="row pens" style=("--primary", move || primary.get().to_string()) style=("--secondary", move || app.settings.get().secondary.to_string())>
+        <div class="row pens" style=("--primary", move || primary.get().to_string()) style=("--secondary", move || app.signals.settings.get().secondary.to_string())>
             <span class="swatch primary" title="Left button"></span>
             {Button::text("Second colour, for the right button").worded("").class("swatch secondary").on(|| app.adjust(Settings::swap_colors))}
             {buttons(app, Bar::Colors)}
             {hex_field(app, primary)}
         </div>
     };
-    let mode = text("mode", move || match app.structure.get().mode {
+    let mode = text("mode", move || match app.signals.structure.get().mode {
         ColorMode::Rgb => String::new(),
         mode => mode.name().into(),
     });

@@ -15,10 +15,10 @@ use web_sys::{Event, HtmlElement, KeyboardEvent};
 
 pub fn dialog(app: App) -> AnyView {
     let element = NodeRef::<leptos::html::Dialog>::new();
-    let shown = Memo::new(move |_| match app.input_owner.get() {
+    let shown = Memo::new(move |_| match app.signals.input_owner.get() {
         // Another file starts the import dialog afresh.
         InputOwner::Dialog(Dialog::Import, epoch) => {
-            Some((Dialog::Import, epoch, app.importing.preview.with(|import| import.number)))
+            Some((Dialog::Import, epoch, app.signals.import.with(|import| import.number)))
         }
         input_owner @ InputOwner::Dialog(dialog, epoch) => {
             Some((dialog, if input_owner.belongs_to_document() { epoch } else { 0 }, 0))
@@ -46,7 +46,7 @@ pub fn dialog(app: App) -> AnyView {
     });
     let content = each(move || Vec::from_iter(shown.get().map(|_| showings.get())), move |_| content(app));
     let close = move || {
-        if app.input_owner.get_untracked().dialog().is_some() {
+        if app.signals.input_owner.get_untracked().dialog().is_some() {
             app.update_ui(EditorUi::hand_back);
         }
     };
@@ -64,7 +64,7 @@ pub fn dialog(app: App) -> AnyView {
 }
 
 fn content(app: App) -> AnyView {
-    let InputOwner::Dialog(dialog, epoch) = app.input_owner.get() else { return ().into_any() };
+    let InputOwner::Dialog(dialog, epoch) = app.signals.input_owner.get() else { return ().into_any() };
     let (title, body, first) = match dialog {
         Dialog::Library => ("Library", library::library(app), ".heading button"),
         Dialog::NewDocument => ("New document", document_dialogs::new_document(app), "input"),
@@ -117,7 +117,7 @@ fn submit_on_enter(event: KeyboardEvent) {
 
 fn working(app: App) -> Vec<AnyView> {
     vec![
-        view! { <progress aria-labelledby="dialog-title" tabindex="-1" value=move || app.progress.get()></progress> }
+        view! { <progress aria-labelledby="dialog-title" tabindex="-1" value=move || app.signals.progress.get()></progress> }
             .into_any(),
         note("Nothing changes until it is done."),
         group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.update_ui(EditorUi::hand_back))]),

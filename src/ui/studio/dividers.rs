@@ -39,12 +39,13 @@ pub const TIMELINE: Divider = Divider {
 impl Divider {
     /// For the stylesheet, which has its own until the person sets one.
     pub fn length(&self, app: App) -> Option<String> {
-        (self.size)(&mut app.preferences.get()).map(|size| format!("{}px", size.clamp(self.least, self.most)))
+        (self.size)(&mut app.signals.preferences.get())
+            .map(|size| format!("{}px", size.clamp(self.least, self.most)))
     }
 
     /// A double click puts it back.
     pub fn view(&'static self, app: App) -> AnyView {
-        let size = move || (self.size)(&mut app.preferences.get()).unwrap_or(self.usual);
+        let size = move || (self.size)(&mut app.signals.preferences.get()).unwrap_or(self.usual);
         let set = move |size: Option<i32>| {
             app.update_ui(|ui| {
                 *(self.size)(&mut ui.preferences) = size.map(|size| size.clamp(self.least, self.most))

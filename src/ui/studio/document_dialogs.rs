@@ -25,9 +25,9 @@ pub fn new_document(app: App) -> Vec<AnyView> {
     };
     let sized = move || {
         let bounds = Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked());
-        app.library.add_document(Document::new(name.get_untracked().trim(), bounds));
+        app.add_document(Document::new(name.get_untracked().trim(), bounds));
     };
-    let open = move || app.library.add_document(Document::open_canvas(name.get_untracked().trim()));
+    let open = move || app.add_document(Document::open_canvas(name.get_untracked().trim()));
     vec![
         group(
             "fields",
@@ -49,8 +49,8 @@ pub fn new_document(app: App) -> Vec<AnyView> {
 }
 
 pub fn resize(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
-    let [width, height] =
-        [Rect::width, Rect::height].map(|side| LiveNumber::new(move || side(app.structure.get().bounds)));
+    let [width, height] = [Rect::width, Rect::height]
+        .map(|side| LiveNumber::new(move || side(app.signals.structure.get().bounds)));
     let anchor = RwSignal::new(ANCHORS.len() / 2);
     let seen = app.document().bounds;
     let apply = move || {

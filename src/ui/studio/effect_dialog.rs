@@ -89,7 +89,7 @@ pub fn effect(app: App, epoch: DocumentEpoch, kind: Kind) -> Vec<AnyView> {
         ],
         Kind::Reduce => vec![note("Each pixel becomes the nearest colour of the palette.")],
     };
-    body.extend(app.has_selection.get_untracked().then(|| note("Only the selection changes.")));
+    body.extend(app.signals.has_selection.get_untracked().then(|| note("Only the selection changes.")));
     let scope = choice(
         "On",
         names(&["This cel", "The range", "Everything"]),

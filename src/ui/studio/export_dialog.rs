@@ -86,7 +86,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (own_name, usual_columns) = (plain(&document.name), whole.grid()[0]);
     let (format, name) = (RwSignal::new(last.format), RwSignal::new(last.name.unwrap_or(own_name.clone())));
     // A selection comes first, and says more about what is wanted now than the last export does.
-    let last_area = if app.has_selection.get_untracked() { None } else { last.area.as_deref() };
+    let last_area = if app.signals.has_selection.get_untracked() { None } else { last.area.as_deref() };
     let area = RwSignal::new(labels.iter().position(|label| Some(*label) == last_area).unwrap_or(0));
     let tag_ids = Vec::from_iter(document.tags.iter().map(|tag| tag.id));
     let range =
@@ -101,7 +101,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (has_layers, layer_names) = (paths.len() > 1, [vec!["All visible".to_owned()], paths].concat());
     let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
     let request = Memo::new(move |_| {
-        app.structure.track();
+        app.signals.structure.track();
         let document = app.document();
         let whole = Export { name: name.get(), ..Export::whole(&document) };
         let tag = range
@@ -111,9 +111,13 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         let frames = match (format.get(), tag) {
             (FileFormat::Aseprite, _) => return whole,
             (FileFormat::Tiled, _) => {
-                return Export { format: FileFormat::Tiled, frames: vec![app.place.get().frame], ..whole };
+                return Export {
+                    format: FileFormat::Tiled,
+                    frames: vec![app.signals.place.get().frame],
+                    ..whole
+                };
             }
-            (FileFormat::Png, _) => vec![app.place.get().frame],
+            (FileFormat::Png, _) => vec![app.signals.place.get().frame],
             (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
             (_, None) => document.frame_ids().collect(),
         };
@@ -190,7 +194,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
             if app.notices.check(app.look(|ui| ui.session.ensure_still_open(epoch))).is_some() {
                 let export = request.get_untracked();
                 app.update_ui(|ui| ui.export_choices = choices(&export));
-                app.files.export(app.document(), export);
+                app.export(app.document(), export);
             }
             app.update_ui(EditorUi::hand_back);
         });

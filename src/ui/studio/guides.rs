@@ -18,11 +18,11 @@ const LEAST_CELL: f64 = 4.0;
 
 /// The lines of the grid that are in sight, as an SVG path.
 fn grid_lines(app: App) -> Option<String> {
-    let grid = app.grid.get().filter(|_| app.preferences.get().grid)?;
-    let (view, [width, height]) = (app.viewport.get(), grid.size());
+    let grid = app.signals.grid.get().filter(|_| app.signals.preferences.get().grid)?;
+    let (view, [width, height]) = (app.signals.viewport.get(), grid.size());
     let area = view
         .visible()
-        .intersect(app.structure.get().bounds)
+        .intersect(app.signals.structure.get().bounds)
         .filter(|_| view.css_scale() * f64::from(width.min(height)) >= LEAST_CELL)?;
     let cells = grid.snapped(area);
     if app.look(|ui| ui.session.is_isometric()) {
@@ -57,30 +57,32 @@ fn diamonds(area: Rect, cells: Rect, grid: Grid) -> String {
 
 /// An SVG transform from document to CSS pixels.
 fn placed(app: App) -> String {
-    let (view, ratio) = (app.viewport.get(), window().device_pixel_ratio());
+    let (view, ratio) = (app.signals.viewport.get(), window().device_pixel_ratio());
     let [left, top] = view.origin();
     format!("translate({} {}) scale({})", left / ratio, top / ratio, view.scale() / ratio)
 }
 
 pub fn guides(app: App) -> AnyView {
     let brush = Memo::new(move |_| {
-        let (settings, _) = (app.settings.get(), app.brush.get());
+        let (settings, _) = (app.signals.settings.get(), app.signals.brush.get());
         app.look(|ui| settings.tool.tip(&ui.session, &settings))
     });
-    let cells = Memo::new(move |_| app.grid.get().filter(|_| app.role.get() == ToolRole::Tiles));
+    let cells =
+        Memo::new(move |_| app.signals.grid.get().filter(|_| app.signals.role.get() == ToolRole::Tiles));
     let tip = move || {
         let cell = |grid: Grid| Mask::from(Rect::sized(point(0, 0), grid.0.width(), grid.0.height()));
         MaskOutline::of(&cells.get().map_or_else(|| brush.get(), cell)).map(|outline| outline.path)
     };
     let corner_of = move |at| cells.get().map_or(at, |grid| grid.snapped(Rect::between(at, at)).origin());
     let aimed = move || {
-        app.cursor
-            .get()
-            .filter(|_| app.role.get() != ToolRole::Pans && app.settings.get().tool.role != ToolRole::Moves)
+        app.signals.cursor.get().filter(|_| {
+            app.signals.role.get() != ToolRole::Pans
+                && app.signals.settings.get().tool.role != ToolRole::Moves
+        })
     };
     let position = move || {
         let [left, top] = aimed()
-            .map_or([-1e5; 2], |at| app.viewport.get().corner_of(corner_of(at)))
+            .map_or([-1e5; 2], |at| app.signals.viewport.get().corner_of(corner_of(at)))
             .map(|along| along / window().device_pixel_ratio());
         format!("translate({left}px, {top}px)")
     };
@@ -89,14 +91,14 @@ pub fn guides(app: App) -> AnyView {
     view! {
         <svg class="guides" aria-hidden="true">
             <g transform=move || placed(app)>
-                <path class="grid" class:slanted=move || app.structure.get().isometric d=move || grid_lines(app) />
+                <path class="grid" class:slanted=move || app.signals.structure.get().isometric d=move || grid_lines(app) />
                 {slices::outlines(app)}
                 {peers::selections(app)}
                 <path class="light" d=marquee /><path class="dark dashed" d=marquee />
             </g>
         </svg>
         <svg class="guides cursor" aria-hidden="true" style:transform=position>
-            <g transform=move || format!("scale({})", app.viewport.get().scale() / window().device_pixel_ratio())>
+            <g transform=move || format!("scale({})", app.signals.viewport.get().scale() / window().device_pixel_ratio())>
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>
@@ -104,8 +106,8 @@ pub fn guides(app: App) -> AnyView {
         {notes::pins(app)}
         {peers::cursors(app)}
         {flash(app)}
-        {when(|| app.settings.get().mirror_left_right, move || axis(app, 0))}
-        {when(|| app.settings.get().mirror_top_bottom, move || axis(app, 1))}
+        {when(|| app.signals.settings.get().mirror_left_right, move || axis(app, 0))}
+        {when(|| app.signals.settings.get().mirror_top_bottom, move || axis(app, 1))}
     }
     .into_any()
 }
@@ -116,7 +118,10 @@ fn flash(app: App) -> AnyView {
     let side = move |index: usize| {
         move || {
             app.view.flash.get().map(|(_, area)| {
-                format!("{}px", app.viewport.get().box_of(area)[index] / window().device_pixel_ratio())
+                format!(
+                    "{}px",
+                    app.signals.viewport.get().box_of(area)[index] / window().device_pixel_ratio()
+                )
             })
         }
     };
@@ -129,10 +134,10 @@ fn flash(app: App) -> AnyView {
 
 /// The mirror axis across x (0) or y (1), with a handle to move it by.
 fn axis(app: App, along: usize) -> AnyView {
-    let doubled = move || app.settings.get().mirror(app.structure.get().bounds).doubled_axis;
+    let doubled = move || app.signals.settings.get().mirror(app.signals.structure.get().bounds).doubled_axis;
     let value = move || [doubled().x, doubled().y][along];
     let set = move |value: i32| {
-        let (canvas, old) = (app.structure.get_untracked().bounds, untrack(doubled));
+        let (canvas, old) = (app.signals.structure.get_untracked().bounds, untrack(doubled));
         let moved = if along == 0 {
             point(value.clamp(canvas.left * 2, canvas.right * 2), old.y)
         } else {
@@ -141,21 +146,22 @@ fn axis(app: App, along: usize) -> AnyView {
         app.adjust(|settings| settings.doubled_axis = Some(moved));
     };
     let offset = move || {
-        let view = app.viewport.get();
+        let view = app.signals.viewport.get();
         format!(
             "{}px",
             (view.origin()[along] + f64::from(value() + 1) / 2.0 * view.scale())
                 / window().device_pixel_ratio()
         )
     };
-    let drag =
-        move |event: PointerEvent| {
-            if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
-                set((app.viewport.get_untracked().to_document(app.view.position_of(&event))[along] * 2.0)
+    let drag = move |event: PointerEvent| {
+        if event_target::<Element>(&event).has_pointer_capture(event.pointer_id()) {
+            set(
+                (app.signals.viewport.get_untracked().to_document(app.view.position_of(&event))[along] * 2.0)
                     .round() as i32
-                    - 1);
-            }
-        };
+                    - 1,
+            );
+        }
+    };
     view! {
         <div class=["axis upright", "axis level"][along] style=("--at", offset)>
             <div

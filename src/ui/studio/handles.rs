@@ -19,7 +19,7 @@ fn paths(app: App) -> Paths {
     if overlay == Default::default() {
         return Paths::default();
     }
-    let (view, ratio) = (app.viewport.get(), window().device_pixel_ratio());
+    let (view, ratio) = (app.signals.viewport.get(), window().device_pixel_ratio());
     let on_screen =
         |at: Position| [0, 1].map(|axis| ((view.origin()[axis] + at[axis] * view.scale()) / ratio).round());
     let place = |at: Position| on_screen(at).map(|along| along.to_string()).join(" ");

@@ -5,13 +5,13 @@ use super::share_dialog::refusal;
 use crate::platform::browser::window;
 use crate::platform::network::BrowserNetwork;
 use crate::platform::webmcp::Registration;
-use crate::store::studio::Connection;
 use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
 use pixel_duet_core::gesture::actions::ACTIONS;
 use pixel_duet_core::replica::Link;
 use pixel_duet_core::sharing::Invitation;
+use pixel_duet_core::workspace::ConnectionState;
 
 const GESTURES: [(&str, &[&str]); 10] = [
     ("Pan the view", &["Space+drag"]),
@@ -48,11 +48,10 @@ fn invitation(app: App) -> AnyView {
             "Then ask the agent for a link, and open that. This site has no relay through which it could join you here.",
         );
     };
-    let sharing = app.sharing;
     let link = Memo::new(move |shown: Option<&Option<Link>>| {
         let is_ready =
-            sharing.connection.get() != Connection::Connecting || shown.is_some_and(Option::is_some);
-        sharing.sharing.with(|sharing| sharing.link.filter(|_| sharing.is_handed_out && is_ready))
+            app.signals.connection.get() != ConnectionState::Connecting || shown.is_some_and(Option::is_some);
+        app.signals.sharing.with(|sharing| sharing.link.filter(|_| sharing.is_handed_out && is_ready))
     });
     let body = live(move || match link.get() {
         Some(link) => {
@@ -70,17 +69,17 @@ fn invitation(app: App) -> AnyView {
             vec![
                 Button::text("Make a link for an agent")
                     .class("outlined")
-                    .disabled(|| sharing.is_asking.get())
-                    .on(|| sharing.make_links()),
+                    .disabled(|| app.signals.is_changing_links.get())
+                    .on(|| app.make_links()),
             ],
         ),
     });
-    vec![refusal(app, sharing.refusal, move || sharing.make_links()), body].into_any()
+    vec![refusal(app, app.signals.share_refusal, move || app.make_links()), body].into_any()
 }
 
 pub fn agent(app: App) -> Vec<AnyView> {
-    let status = match app.calls.registration.get() {
-        Registration::Ready if app.paused.get() => {
+    let status = match app.agent.registration.get() {
+        Registration::Ready if app.signals.paused.get() => {
             "You have paused the agent. Resume it with Pause, in Activity.".into()
         }
         Registration::Ready => {

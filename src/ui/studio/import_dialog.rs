@@ -1,6 +1,5 @@
 use super::App;
 use super::status::progress;
-use crate::store::studio::Acceptance;
 use crate::ui::widgets::{
     Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
 };
@@ -9,6 +8,7 @@ use pixel_duet_core::document::exchange::{Cutting, ImportOptions, ImportReport, 
 use pixel_duet_core::document::{Document, Image, MAX_SIDE};
 use pixel_duet_core::error::counted;
 use pixel_duet_core::geometry::{Rect, point};
+use pixel_duet_core::workspace::Acceptance;
 
 const PREVIEW_SIDE: i32 = 256;
 const PREVIEW_FRAMES: usize = 8;
@@ -44,7 +44,7 @@ fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
 }
 
 pub fn import(app: App) -> Vec<AnyView> {
-    let first = app.importing.preview.get();
+    let first = app.signals.import.get();
     let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, .. } = first.report;
     let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
     let (size, reduction, count, dither) =
@@ -67,7 +67,7 @@ pub fn import(app: App) -> Vec<AnyView> {
     Effect::new(move |previous: Option<()>| {
         let options = options.get();
         if previous.is_some() {
-            app.importing.reimport(options);
+            app.reimport(options);
         }
     });
 
@@ -155,9 +155,9 @@ pub fn import(app: App) -> Vec<AnyView> {
             ],
         )
     };
-    let ready = move || app.importing.preview.with(|import| import.result.clone()?.ok());
+    let ready = move || app.signals.import.with(|import| import.result.clone()?.ok());
     let summary = move || {
-        let import = app.importing.preview.get();
+        let import = app.signals.import.get();
         match import.result {
             Some(Ok(([width, height], frames, layers))) => {
                 format!(
@@ -178,7 +178,7 @@ pub fn import(app: App) -> Vec<AnyView> {
         });
         group(
             "notices",
-            app.importing.preview.get().report.notices.into_iter().chain(shrunk).map(note).collect(),
+            app.signals.import.get().report.notices.into_iter().chain(shrunk).map(note).collect(),
         )
     };
     let stamp = move || {
@@ -187,8 +187,8 @@ pub fn import(app: App) -> Vec<AnyView> {
     };
     // While the file is being converted they can be pressed, and act once it is.
     let accept = move |button: Button, acceptance| {
-        let has_failed = move || app.importing.preview.with(|import| matches!(import.result, Some(Err(_))));
-        button.disabled(has_failed).submits(move || app.importing.accept_import(acceptance))
+        let has_failed = move || app.signals.import.with(|import| matches!(import.result, Some(Err(_))));
+        button.disabled(has_failed).submits(move || app.accept_import(acceptance))
     };
     let actions = vec![
         accept(Button::text("Use as palette").class("outlined"), Acceptance::Palette),
@@ -198,7 +198,9 @@ pub fn import(app: App) -> Vec<AnyView> {
     ];
     let mut body = vec![
         picture("large", move || {
-            ready().and(app.importing.imported()).map(|document| contact_sheet(&document))
+            ready()
+                .and(app.read(|state| state.import.document.clone()))
+                .map(|document| contact_sheet(&document))
         }),
         text("summary", summary),
         live(notices),

@@ -19,11 +19,11 @@ use pixel_duet_core::gesture::actions::Bar;
 const THUMBNAIL_SIDE: i32 = 64;
 
 fn layer_of(app: App, id: LayerId) -> Layer {
-    app.structure.get().layer(id).cloned().unwrap_or_else(|_| Layer::new(id, String::new()))
+    app.signals.structure.get().layer(id).cloned().unwrap_or_else(|_| Layer::new(id, String::new()))
 }
 
 pub fn layers(app: App) -> AnyView {
-    let current = move || app.place.get().layer;
+    let current = move || app.signals.place.get().layer;
     let setting = move |settings: LayerSettings| StructureEdit::SetLayer(untrack(current), settings);
     let blend = choice(
         "Blend",
@@ -39,8 +39,9 @@ pub fn layers(app: App) -> AnyView {
         app.update_ui(|ui| ui.try_out(structure_edit, is_final))
     };
     let opacity = slider("Opacity", 0..=100, move || layer_of(app, current()).percent().into(), set_opacity);
-    let whereabouts =
-        Memo::new(move |_| (current(), app.structure.get().layer_index(current()).ok(), app.sheet.get()));
+    let whereabouts = Memo::new(move |_| {
+        (current(), app.signals.structure.get().layer_index(current()).ok(), app.signals.sheet.get())
+    });
     Effect::new(move |_| {
         // Read, not only tracked: a memo that is never read follows nothing.
         whereabouts.with(|_| ());
@@ -49,7 +50,7 @@ pub fn layers(app: App) -> AnyView {
     // A row that moved would take the focus from a name that is being typed.
     let renamed = RwSignal::new(None);
     let order = Memo::new(move |shown: Option<&Vec<u64>>| {
-        let structure = app.structure.get();
+        let structure = app.signals.structure.get();
         let is_held = renamed.get().is_some_and(|id| structure.layer(id).is_ok());
         shown
             .filter(|_| is_held)
@@ -86,7 +87,7 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
     let drawn = StoredValue::new(None);
     picture("small", move || {
         app.settled.track();
-        let (document, frame) = (app.document(), app.place.get_untracked().frame);
+        let (document, frame) = (app.document(), app.signals.place.get_untracked().frame);
         let place = Place { frame, layer: id };
         let (cel, stage) = match document.reference(place) {
             Some(reference) => (reference.picture, reference.painted),
@@ -100,16 +101,18 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
 
 fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
     let layer = Memo::new(move |_| layer_of(app, id));
-    let (is_current, renaming) =
-        (Memo::new(move |_| app.place.get().layer == id), Memo::new(move |_| renamed.get() == Some(id)));
+    let (is_current, renaming) = (
+        Memo::new(move |_| app.signals.place.get().layer == id),
+        Memo::new(move |_| renamed.get() == Some(id)),
+    );
     let set = move |settings: LayerSettings| app.arrange(StructureEdit::SetLayer(id, settings));
     let select = view! {
         <button
             type="button"
             class="choose"
             class:folded=move || renaming.get()
-            class:in-range=move || app.range.with(|(layers, _)| layers.contains(&id))
-            class:out-of-sight=move || app.structure.get().lineage(id).any(|layer| !layer.visible)
+            class:in-range=move || app.signals.range.with(|(layers, _)| layers.contains(&id))
+            class:out-of-sight=move || app.signals.structure.get().lineage(id).any(|layer| !layer.visible)
             aria-current=move || is_current.get().to_string()
             title="Double-click to rename"
             on:click=move |event| {
@@ -154,7 +157,7 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
             })
     };
     let indent = view! {
-        <span class="indent" style=("--depth", move || app.structure.get().depth(id).to_string()) style=("--mark", move || layer.get().color.unwrap_or_default().to_string())></span>
+        <span class="indent" style=("--depth", move || app.signals.structure.get().depth(id).to_string()) style=("--mark", move || layer.get().color.unwrap_or_default().to_string())></span>
     };
     let content = vec![
         indent.into_any(),
@@ -183,6 +186,6 @@ fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
                 set(LayerSettings { locked: Some(!layer.get_untracked().locked), ..Default::default() })
             }),
     ];
-    let index = move || app.structure.get().layer_index(id).unwrap_or(0);
+    let index = move || app.signals.structure.get().layer_index(id).unwrap_or(0);
     reorderable("layer", index, move |to| app.perform(move |ui| ui.drop_layer(id, to)), content)
 }

@@ -3,7 +3,6 @@
 use super::status::progress;
 use super::{App, sync_dialog};
 use crate::platform::browser::{is_persistent, spawn};
-use crate::store::studio::SaveState;
 use crate::ui::widgets::{
     Button, each, focus_soon, gradually, group, link, live, name_in_place, picture, search_field, text,
     value_of, when,
@@ -13,6 +12,7 @@ use leptos::prelude::*;
 use pixel_duet_core::error::{counted, plain};
 use pixel_duet_core::replica::DocumentSummary;
 use pixel_duet_core::replica::library::StoredDocument;
+use pixel_duet_core::workspace::SaveState;
 use std::collections::{BTreeSet, HashMap};
 use web_sys::KeyboardEvent;
 
@@ -29,18 +29,18 @@ pub fn library(app: App) -> Vec<AnyView> {
     let (is_listed, is_safe) = (RwSignal::new(false), RwSignal::new(true));
     spawn(async move {
         is_safe.try_set(is_persistent().await);
-        app.library.refresh().await;
+        app.refresh_library().await;
         is_listed.try_set(true);
-        app.library.make_missing_thumbnails().await;
+        app.make_missing_thumbnails().await;
     });
     let entries = Memo::new(move |_| -> HashMap<u64, StoredDocument> {
-        app.library.entries.get().into_iter().map(|entry| (key_of(&entry), entry)).collect()
+        app.signals.entries.get().iter().map(|entry| (key_of(entry), entry.clone())).collect()
     });
     // Cards keep their places while the dialog is open, and a copy comes after its original.
     let copied = StoredValue::new(None);
     let order = Memo::new(move |shown: Option<&Vec<u64>>| {
         let listed: Vec<u64> = app
-            .library
+            .signals
             .entries
             .with(|library| library.iter().map(key_of).filter(|_| is_listed.get()).collect());
         let mut order: Vec<u64> =
@@ -80,14 +80,14 @@ pub fn library(app: App) -> Vec<AnyView> {
     });
     let actions = vec![
         link("grow", "./?mode=generator", "Generator"),
-        Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.syncing.open_dialog()),
-        Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.backup.back_up()),
+        Button::icon(LuRefreshCw, "Sync").captioned().class("outlined").on(|| app.open_sync_dialog()),
+        Button::icon(LuArchive, "Back up").captioned().class("outlined").on(|| app.back_up()),
         Button::icon(LuPlus, "New")
             .captioned()
             .class("primary")
-            .on(move || app.library.begin_new_in(folder.get_untracked().unwrap_or_default())),
+            .on(move || app.begin_new_in(folder.get_untracked().unwrap_or_default())),
     ];
-    let keeping = move || match (app.syncing.key.get(), is_safe.get()) {
+    let keeping = move || match (app.signals.library_key.get(), is_safe.get()) {
         (Some(_), _) => sync_dialog::status(app),
         (None, true) => KEPT.into(),
         (None, false) => AT_RISK.into(),
@@ -143,7 +143,7 @@ fn folder_field(app: App, id: String, folder: String, close: impl Fn() + Copy + 
     let shown = folder.clone();
     let leave = move |event: web_sys::FocusEvent| {
         if value_of(&event) != folder {
-            app.library.file_in(id.clone(), value_of(&event));
+            app.put_in_folder(id.clone(), value_of(&event));
         }
         close();
     };
@@ -186,22 +186,22 @@ fn card(
         let duplicate =
             Button::icon(LuCopy, "").named(move || format!("Duplicate {}", name())).on(move || {
                 copied.set_value(Some(key));
-                app.library.duplicate_document(id.get_value());
+                app.duplicate_document(id.get_value());
             });
         let delete = Button::icon(LuTrash2, "").named(move || format!("Delete {}", name())).on(move || {
             // The bin is its own way back, so only what cannot go there needs a question.
             let is_unreadable = entry.get_untracked().is_some_and(|entry| entry.summary.is_none());
-            if is_unreadable || matches!(app.documents.save_state.get_untracked(), SaveState::Failed { .. }) {
+            if is_unreadable || matches!(app.signals.save_state.get_untracked(), SaveState::Failed { .. }) {
                 return confirm(true);
             }
-            app.syncing.put_in_bin(id.get_value(), untrack(name), move || confirm(true));
+            app.put_in_bin(id.get_value(), untrack(name), move || confirm(true));
             focus_soon("dialog .body".into());
         });
         group("row", vec![text("quiet grow", facts), duplicate, delete])
     };
     let confirmation = move || {
         let delete = Button::text("Delete for good").class("danger").on(move || {
-            app.syncing.delete(id.get_value());
+            app.delete_document(id.get_value());
             focus_soon("dialog .body".into());
         });
         group("row", vec![delete, Button::text("Keep").on(move || confirm(false))])
@@ -212,13 +212,13 @@ fn card(
                 type="button"
                 class="choose"
                 aria-label=move || format!("Open {}", name())
-                aria-current=move || app.library.entries.with(|entries| entries.first().is_some_and(|open| key_of(open) == key).to_string())
-                on:click=move |_| app.library.open_document(id.get_value())
+                aria-current=move || app.signals.entries.with(|entries| entries.first().is_some_and(|open| key_of(open) == key).to_string())
+                on:click=move |_| app.open_document(id.get_value())
             >
                 {picture("", move || entry.get()?.summary?.thumbnail())}
             </button>
             <div class="titled">
-                {name_in_place(app.notices, "Rename", name, move |name| app.library.rename_document(id.get_value(), name))}
+                {name_in_place(app.notices, "Rename", name, move |name| app.rename_document(id.get_value(), name))}
                 {Button::icon(LuFolderInput, "").named(move || format!("Put {} in a folder", name())).on(move || file(true))}
             </div>
             {when(move || !confirming.get() && !filing.get(), actions)}

@@ -54,18 +54,18 @@ pub fn workspace(app: App) -> AnyView {
     let parts = Parts { count: StoredValue::new(0), built: RwSignal::new(0) };
     after_next_frame(move || spawn(parts.build(app)));
     provide_context(parts);
-    let sheet = move || app.sheet.get().map(|sheet| format!("{sheet:?}"));
-    let pen = Memo::new(move |_| app.settings.get().primary);
+    let sheet = move || app.signals.sheet.get().map(|sheet| format!("{sheet:?}"));
+    let pen = Memo::new(move |_| app.signals.settings.get().primary);
     view! {
         <div
             class="studio"
             data-sheet=sheet
             style=("--panel-width", move || dividers::PANEL.length(app))
             style=("--timeline-height", move || dividers::TIMELINE.length(app))
-            class:strip-shown=move || app.peek.with(|frames| frames.len() > 1)
-            class:no-panel=move || !app.preferences.get().panel
-            class:no-timeline=move || !app.preferences.get().timeline
-            class:marked=move || app.marked.with(|marked| !marked.is_empty())
+            class:strip-shown=move || app.signals.peek.with(|frames| frames.len() > 1)
+            class:no-panel=move || !app.signals.preferences.get().panel
+            class:no-timeline=move || !app.signals.preferences.get().timeline
+            class:marked=move || app.signals.marked.with(|marked| !marked.is_empty())
         >
             <header class="top">{later(app, top_bar::top_bar)}</header>
             <nav class="rail" aria-label="Tools" style=("--pen", move || pen.get().to_string())>{later(app, tools::rail)}</nav>
@@ -89,7 +89,7 @@ pub fn workspace(app: App) -> AnyView {
 
 /// Slices have no colour, so with their tool they take its room.
 fn top_section(app: App) -> AnyView {
-    let is_slicing = Memo::new(move |_| app.settings.get().tool == SLICE);
+    let is_slicing = Memo::new(move |_| app.signals.settings.get().tool == SLICE);
     vec![
         when(move || !is_slicing.get(), move || color::color(app)),
         when(move || is_slicing.get(), move || slices::slices(app)),
@@ -110,7 +110,7 @@ impl Parts {
         let mut pace = SliceTimer::with_slices_of(80);
         for built in 1..=self.count.get_value() {
             pace.give_way().await;
-            while app.input_owner.get_untracked() == InputOwner::Gesture {
+            while app.signals.input_owner.get_untracked() == InputOwner::Gesture {
                 pause(50).await;
             }
             self.built.set(built);

@@ -12,7 +12,7 @@ use pixel_duet_core::gesture::tools::NOTE;
 /// The open ones, each with the number that its pin shows.
 fn open_notes(app: App) -> Memo<Vec<(usize, Note)>> {
     Memo::new(move |_| {
-        (1..).zip(app.structure.get().notes.iter().filter(|note| !note.done).cloned()).collect()
+        (1..).zip(app.signals.structure.get().notes.iter().filter(|note| !note.done).cloned()).collect()
     })
 }
 
@@ -21,7 +21,10 @@ pub fn pins(app: App) -> AnyView {
     let pin = move |(number, note): (usize, Note)| {
         let side = move |index: usize| {
             move || {
-                format!("{}px", app.viewport.get().box_of(note.region)[index] / window().device_pixel_ratio())
+                format!(
+                    "{}px",
+                    app.signals.viewport.get().box_of(note.region)[index] / window().device_pixel_ratio()
+                )
             }
         };
         view! {
@@ -30,10 +33,10 @@ pub fn pins(app: App) -> AnyView {
             </div>
         }
     };
-    let frame = Memo::new(move |_| app.place.get().frame);
+    let frame = Memo::new(move |_| app.signals.place.get().frame);
     let here =
         move || notes.get().into_iter().filter(|(_, note)| note.frame == frame.get()).map(pin).collect_view();
-    view! { <div class="pins" class:reading=move || app.settings.get().tool == NOTE aria-hidden="true">{here}</div> }.into_any()
+    view! { <div class="pins" class:reading=move || app.signals.settings.get().tool == NOTE aria-hidden="true">{here}</div> }.into_any()
 }
 
 pub fn list(app: App) -> AnyView {
@@ -53,7 +56,7 @@ pub fn list(app: App) -> AnyView {
         };
         let detail = move || {
             let (_, note) = own.get()?;
-            let frame = app.structure.with(|structure| {
+            let frame = app.signals.structure.with(|structure| {
                 structure.frame_index(note.frame).ok().filter(|_| structure.frames.len() > 1)
             });
             let parts = [

@@ -3,11 +3,12 @@
 use super::App;
 use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
 use crate::platform::transfer;
-use crate::store::studio::ImportSource;
+use crate::store::studio::incoming;
 use crate::ui::widgets::{closest, swallow_echoes};
 use pixel_duet_core::edit::{Dialog, InputOwner};
 use pixel_duet_core::gesture::actions::{self, KeyUse};
 use pixel_duet_core::gesture::{EditorUi, Focus, KeyPress};
+use pixel_duet_core::workspace::ImportSource;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
 
@@ -68,14 +69,14 @@ pub fn listen_to_page(app: App) {
         app.note_focus();
         match (app.look(EditorUi::input_owner), files_in(event.clipboard_data()).into_iter().next()) {
             (input_owner, Some(file)) if input_owner.is_canvas() && !transfer::is_copying() => {
-                app.importing.receive(file, ImportSource::Pasted)
+                app.receive_file(incoming(file), ImportSource::Pasted)
             }
             (input_owner, _) if input_owner.is_canvas() => app.perform(EditorUi::paste),
             (InputOwner::Dialog(Dialog::Import, _), Some(file)) if focused_field().is_none() => {
-                app.importing.receive(file, ImportSource::Chosen)
+                app.receive_file(incoming(file), ImportSource::Chosen)
             }
             (InputOwner::Dialog(Dialog::Library, _), Some(file)) => {
-                app.importing.receive(file, ImportSource::Chosen)
+                app.receive_file(incoming(file), ImportSource::Chosen)
             }
             _ => {}
         }
@@ -88,7 +89,7 @@ pub fn listen_to_page(app: App) {
     listen(&window, "drop", move |event: DragEvent| {
         // Otherwise the browser leaves the page to show what was dropped.
         event.prevent_default();
-        app.importing.receive_all(files_in(event.data_transfer()));
+        app.receive_files(files_in(event.data_transfer()).into_iter().map(incoming).collect());
     });
 }
 

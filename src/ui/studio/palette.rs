@@ -16,8 +16,8 @@ use web_sys::{Element, HtmlElement, KeyboardEvent};
 const COLUMNS: i32 = 8;
 
 pub fn palette(app: App) -> AnyView {
-    let colors = Memo::new(move |_| app.structure.get().palette.clone());
-    let current = app.swatch;
+    let colors = Memo::new(move |_| app.signals.structure.get().palette.clone());
+    let current = app.signals.swatch;
 
     Effect::new(move |previous: Option<()>| {
         if current.get().is_some() && previous.is_some() {
@@ -37,10 +37,12 @@ pub fn palette(app: App) -> AnyView {
         },
     );
     let recent = each(
-        || (0..app.recent_colors.with(Vec::len) as u64).collect(),
+        || (0..app.signals.recent_colors.with(Vec::len) as u64).collect(),
         move |index| {
             let color = Signal::derive(move || {
-                app.recent_colors.with(|recent| recent.get(index as usize).copied().unwrap_or_default())
+                app.signals
+                    .recent_colors
+                    .with(|recent| recent.get(index as usize).copied().unwrap_or_default())
             });
             group("slot", vec![swatch(app, color, None, Signal::stored(index == 0))])
         },
@@ -66,7 +68,7 @@ pub fn palette(app: App) -> AnyView {
     view! {
         <div class="palette">
             {group("row", actions)}
-            {when(move || app.picks_ramp.get(), choosing)}
+            {when(move || app.signals.picks_ramp.get(), choosing)}
             <div class="swatches scrolls" role="group" aria-label="Palette colours" on:keydown=key_down>{swatches}</div>
             <div class="row recent">
                 {text("quiet", || "Recent".into())}
@@ -95,14 +97,18 @@ fn step_focus(event: &KeyboardEvent) -> Option<(usize, usize)> {
 /// `index` is its position in the palette, if it is in that.
 fn swatch(app: App, color: Signal<Color>, index: Option<usize>, tabbable: Signal<bool>) -> AnyView {
     let is_chosen = move || {
-        if index.is_some() { app.swatch.get() == index } else { app.settings.get().primary == color.get() }
+        if index.is_some() {
+            app.signals.swatch.get() == index
+        } else {
+            app.signals.settings.get().primary == color.get()
+        }
     };
     let name = move || color.get().to_string();
     view! {
         <button
             type="button"
             class="swatch"
-            class:in-ramp=move || index.is_some() && app.ramp.with(|ramp| ramp.contains(&color.get()))
+            class:in-ramp=move || index.is_some() && app.signals.ramp.with(|ramp| ramp.contains(&color.get()))
             aria-label=name
             title=name
             aria-pressed=move || is_chosen().to_string()

@@ -2,23 +2,24 @@
 
 use super::App;
 use crate::platform::browser::window;
-use crate::store::studio::{MaskOutline, Member};
+use crate::store::studio::MaskOutline;
 use crate::ui::widgets::{each, group, release_focus};
 use leptos::prelude::*;
 use pixel_duet_core::document::Place;
 use pixel_duet_core::geometry::Mask;
+use pixel_duet_core::workspace::Member;
 
 /// The rest are in the Share dialog.
 const MAX_AVATARS: usize = 4;
 
 fn member(app: App, client_id: u64) -> Memo<Member> {
     Memo::new(move |_| {
-        app.sharing.members.with(|members| members.get(&client_id).cloned()).unwrap_or_default()
+        app.signals.members.with(|members| members.get(&client_id).cloned()).unwrap_or_default()
     })
 }
 
 fn clients(app: App, wanted: impl Fn(&Member) -> bool) -> Vec<u64> {
-    app.sharing.members.with(|members| {
+    app.signals.members.with(|members| {
         members.iter().filter(|(_, member)| wanted(member)).map(|(client_id, _)| *client_id).collect()
     })
 }
@@ -37,10 +38,10 @@ pub fn avatar(app: App, client_id: u64) -> AnyView {
             style=("--peer", tint(member))
             aria-label=label
             title=label
-            aria-pressed=move || (app.sharing.followed.get() == Some(client_id)).to_string()
+            aria-pressed=move || (app.signals.followed.get() == Some(client_id)).to_string()
             on:click=move |event| {
                 release_focus(&event);
-                app.sharing.follow(client_id);
+                app.update_ui(|ui| ui.follow_peer(client_id));
             }
         >
             <span aria-hidden="true" data-initials=move || member.get().identity.initials()></span>
@@ -51,7 +52,7 @@ pub fn avatar(app: App, client_id: u64) -> AnyView {
 
 pub fn avatars(app: App) -> AnyView {
     let more = move || {
-        Some(app.sharing.members.with(|members| members.len().saturating_sub(MAX_AVATARS)))
+        Some(app.signals.members.with(|members| members.len().saturating_sub(MAX_AVATARS)))
             .filter(|more| *more > 0)
     };
     let shown = each(
@@ -78,7 +79,7 @@ pub fn marks(app: App, is_there: impl Fn(Place) -> bool + Copy + Send + Sync + '
 }
 
 fn in_this_frame(app: App, show: fn(App, u64) -> AnyView) -> AnyView {
-    let here = Memo::new(move |_| clients(app, |member| member.place.frame == app.place.get().frame));
+    let here = Memo::new(move |_| clients(app, |member| member.place.frame == app.signals.place.get().frame));
     each(move || here.get(), move |client_id| show(app, client_id))
 }
 
@@ -103,7 +104,7 @@ pub fn selections(app: App) -> AnyView {
 pub fn cursors(app: App) -> AnyView {
     let followed = move || {
         let member =
-            app.sharing.members.with(|members| members.get(&app.sharing.followed.get()?).cloned())?;
+            app.signals.members.with(|members| members.get(&app.signals.followed.get()?).cloned())?;
         let words = format!("Following {}", member.identity.name);
         Some(
             view! { <div class="following" style=("--peer", member.identity.tint().to_string())><p role="status">{words}</p></div> },
@@ -112,10 +113,10 @@ pub fn cursors(app: App) -> AnyView {
     let cursors = in_this_frame(app, |app, client_id| {
         let (member, at) = (
             member(app, client_id),
-            Memo::new(move |_| app.sharing.cursors.with(|cursors| cursors.get(&client_id).copied())),
+            Memo::new(move |_| app.signals.cursors.with(|cursors| cursors.get(&client_id).copied())),
         );
         let position = move || {
-            let view = app.viewport.get();
+            let view = app.signals.viewport.get();
             let [left, top] = view
                 .corner_of(at.get()?)
                 .map(|along| (along + view.scale() / 2.0) / window().device_pixel_ratio());

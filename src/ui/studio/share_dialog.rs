@@ -5,7 +5,6 @@ use super::peers::avatar;
 
 use crate::platform::browser::window;
 use crate::platform::network::site_address;
-use crate::store::studio::{Connection, KeptFile};
 use crate::ui::widgets::{
     Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, text, when,
 };
@@ -14,6 +13,7 @@ use pixel_duet_core::gesture::peers::{COLORS, FileState};
 use pixel_duet_core::replica::{Link, LinkRole};
 use pixel_duet_core::sharing::links::Destination;
 use pixel_duet_core::sharing::{Invitation, RoomKeys, SyncError};
+use pixel_duet_core::workspace::{ConnectionState, KeptFile};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -42,7 +42,7 @@ pub fn refusal(
     let token = move || {
         let typed = RwSignal::new(String::new());
         let submit = Button::text("Use this token").class("primary").on(move || {
-            app.relay.set_token(&typed.get_untracked());
+            app.set_token(&typed.get_untracked());
             again();
         });
         let field = view! { <label class="field wide"><span>"Token"</span><input type="text" spellcheck="false" autocomplete="off" bind:value=typed /></label> };
@@ -52,21 +52,20 @@ pub fn refusal(
         live(move || {
             cause.get().map(|cause| view! { <p class="trouble" role="alert">{cause}</p> }).into_any()
         }),
-        when(move || app.relay.wants_token.get(), token),
+        when(move || app.signals.wants_token.get(), token),
     ]
     .into_any()
 }
 
 pub fn share(app: App) -> Vec<AnyView> {
-    let sharing = app.sharing;
     let stage = Memo::new(move |shown: Option<&Stage>| {
-        let link = sharing.sharing.with(|sharing| sharing.link.filter(|_| sharing.is_handed_out));
+        let link = app.signals.sharing.with(|sharing| sharing.link.filter(|_| sharing.is_handed_out));
         // A new link is shown once the room has the art.
-        let is_ready = sharing.connection.get() != Connection::Connecting;
+        let is_ready = app.signals.connection.get() != ConnectionState::Connecting;
         match link {
-            _ if !app.relay.exists() => Stage::NoRelay,
+            _ if !app.has_relay() => Stage::NoRelay,
             Some(link) if is_ready || shown == Some(&Stage::Shared(link)) => Stage::Shared(link),
-            None if !sharing.is_asking.get() => Stage::Unshared,
+            None if !app.signals.is_changing_links.get() => Stage::Unshared,
             _ => Stage::Preparing,
         }
     });
@@ -76,7 +75,7 @@ pub fn share(app: App) -> Vec<AnyView> {
             view! { <p class="note preparing" role="status">"Making the links…"</p> }.into_any()
         }
         Stage::Unshared => {
-            let share = Button::text("Share it").class("outlined").on(|| sharing.share());
+            let share = Button::text("Share it").class("outlined").on(|| app.share());
             vec![
                 note("This document is not shared. Anyone who had it keeps their copy."),
                 group("actions", vec![share]),
@@ -85,7 +84,7 @@ pub fn share(app: App) -> Vec<AnyView> {
         }
         Stage::Shared(link) => untrack(|| shared(app, link)),
     });
-    vec![refusal(app, sharing.refusal, move || sharing.share()), body]
+    vec![refusal(app, app.signals.share_refusal, move || app.share()), body]
 }
 
 fn shared(app: App, link: Link) -> AnyView {
@@ -102,8 +101,8 @@ fn shared(app: App, link: Link) -> AnyView {
     fields.push(note("Anyone with a link gets in, with no sign-up. The relay cannot read the art."));
     let code =
         live(move || qr_code(kinds[chosen.get()].2, &address(kinds[chosen.get()].0).unwrap_or_default()));
-    let failure = live(move || match app.sharing.connection.get() {
-        Connection::Failed(failure) => {
+    let failure = live(move || match app.signals.connection.get() {
+        ConnectionState::Failed(failure) => {
             view! { <p class="trouble">{failure.words().to_owned()}</p> }.into_any()
         }
         _ => ().into_any(),
@@ -118,12 +117,12 @@ fn shared(app: App, link: Link) -> AnyView {
 }
 
 fn identity(app: App) -> AnyView {
-    let own = app.relay.identity;
+    let own = app.signals.identity;
     let name = name_in_place(
         app.notices,
         "Your name",
         move || own.get().name,
-        move |name| app.sharing.change_identity(|own| own.name = name),
+        move |name| app.change_identity(|own| own.name = name),
     );
     let colors = COLORS.into_iter().zip(0..).map(|((label, color), index)| {
         view! {
@@ -134,7 +133,7 @@ fn identity(app: App) -> AnyView {
                 aria-label=label
                 title=label
                 aria-pressed=move || (own.get().color == index).to_string()
-                on:click=move |_| app.sharing.change_identity(|own| own.color = index)
+                on:click=move |_| app.change_identity(|own| own.color = index)
             ></button>
         }
     });
@@ -148,7 +147,7 @@ fn identity(app: App) -> AnyView {
 }
 
 fn members(app: App) -> AnyView {
-    let members = app.sharing.members;
+    let members = app.signals.members;
     let row = move |client_id: u64| {
         let words = move || {
             members.with(|members| {
@@ -170,7 +169,7 @@ fn members(app: App) -> AnyView {
 }
 
 fn owners_actions(app: App) -> AnyView {
-    let (sharing, resets) = (app.sharing, RwSignal::new(None));
+    let resets = RwSignal::new(None);
     let ask = move |question: Option<bool>| {
         resets.set(question);
         focus_soon("dialog .actions > :last-child".into());
@@ -180,7 +179,7 @@ fn owners_actions(app: App) -> AnyView {
             let button = |name, resets| {
                 Button::text(name)
                     .class("outlined")
-                    .disabled(|| sharing.is_asking.get())
+                    .disabled(|| app.signals.is_changing_links.get())
                     .on(move || ask(Some(resets)))
             };
             group("actions", vec![button("Reset links", true), button("Stop sharing", false)])
@@ -195,9 +194,9 @@ fn owners_actions(app: App) -> AnyView {
                 .class("danger")
                 .on(move || {
                     if resets {
-                        sharing.reset()
+                        app.reset_links()
                     } else {
-                        sharing.stop()
+                        app.stop_sharing()
                     }
                     ask(None);
                     focus_soon("dialog .body".into());
@@ -212,11 +211,11 @@ pub fn banners(app: App) -> AnyView {
     let of_link = live(move || {
         let actions = || {
             vec![
-                Button::text("Try again").class("outlined").on(|| app.syncing.open_link()),
-                Button::text("Dismiss").on(|| app.syncing.dismiss_link()),
+                Button::text("Try again").class("outlined").on(|| app.open_address()),
+                Button::text("Dismiss").on(|| app.dismiss_link()),
             ]
         };
-        app.syncing
+        app.signals
             .link_failure
             .get()
             .map(|cause| {
@@ -224,8 +223,8 @@ pub fn banners(app: App) -> AnyView {
             })
             .into_any()
     });
-    let lasting = Memo::new(move |_| match app.sharing.connection.get() {
-        Connection::Failed(failure) if !failure.is_passing() => Some(failure),
+    let lasting = Memo::new(move |_| match app.signals.connection.get() {
+        ConnectionState::Failed(failure) if !failure.is_passing() => Some(failure),
         _ => None,
     });
     let of_room = live(move || match lasting.get() {
@@ -236,32 +235,32 @@ pub fn banners(app: App) -> AnyView {
         Some(failure) => banner(format!("{} Your work is saved here.", failure.words()), Vec::new()),
         None => ().into_any(),
     });
-    let of_file = live(move || match app.sharing.file.get() {
+    let of_file = live(move || match app.signals.kept_file.get() {
         Some(KeptFile::Attended(FileState { failure: Some(cause), .. })) => {
             banner(format!("Not saved to {cause} Your work is saved here."), Vec::new())
         }
         _ => ().into_any(),
     });
     let shut_out = move || {
-        let dismiss = Button::text("Turn sync off").class("outlined").on(|| app.syncing.turn_off());
+        let dismiss = Button::text("Turn sync off").class("outlined").on(|| app.turn_off_sync());
         banner(super::sync_dialog::SHUT_OUT.into(), vec![dismiss])
     };
     let binned = move || {
         let restore = Button::text("Restore")
             .class("outlined")
-            .on(|| app.syncing.put_on(app.documents.id(), Destination::Library));
+            .on(|| app.move_document(app.read(|state| state.document_id().to_owned()), Destination::Library));
         banner("This document has been moved to the bin.".into(), vec![restore])
     };
     let viewing = move || {
-        let copy = Button::text("Make a copy").class("outlined").on(|| app.library.copy_open_document());
+        let copy = Button::text("Make a copy").class("outlined").on(|| app.add_document(app.document()));
         view! { <div class="banner calm"><span>"You can watch, play and export this document."</span>{copy}</div> }.into_any()
     };
-    let sharing = app.sharing.sharing;
+    let sharing = app.signals.sharing;
     vec![
         of_link,
         of_room,
         of_file,
-        when(move || app.syncing.is_shut_out(), shut_out),
+        when(move || app.signals.is_shut_out.get(), shut_out),
         when(move || sharing.with(|sharing| sharing.location.binned.is_some()), binned),
         when(move || sharing.with(|sharing| sharing.role() == Some(LinkRole::Viewer)), viewing),
     ]

@@ -15,8 +15,8 @@ const PREVIEW_SIDE: i32 = 512;
 
 /// Each slice that is in the person's frame.
 fn shown(app: App) -> Vec<(u64, SliceShape)> {
-    let structure = app.structure.get();
-    let index = structure.frame_index(app.place.get().frame).unwrap_or(0);
+    let structure = app.signals.structure.get();
+    let index = structure.frame_index(app.signals.place.get().frame).unwrap_or(0);
     structure
         .slices
         .iter()
@@ -42,7 +42,9 @@ fn details(SliceShape { bounds, center, pivot }: SliceShape) -> String {
 /// They show with their tool. With any other they would hide pixels.
 pub fn outlines(app: App) -> AnyView {
     let choice = Memo::new(move |_| {
-        Some(app.settings.get()).filter(|settings| settings.tool == SLICE).map(|settings| settings.slice)
+        Some(app.signals.settings.get())
+            .filter(|settings| settings.tool == SLICE)
+            .map(|settings| settings.slice)
     });
     let shapes = Memo::new(move |_| choice.get().map(|_| shown(app)).unwrap_or_default());
     let all = move || {
@@ -62,13 +64,16 @@ pub fn outlines(app: App) -> AnyView {
 
 pub fn slices(app: App) -> AnyView {
     let chosen = Memo::new(move |_| {
-        shown(app).into_iter().find(|(id, _)| app.settings.get().slice == Some(*id)).map(|(_, shape)| shape)
+        shown(app)
+            .into_iter()
+            .find(|(id, _)| app.signals.settings.get().slice == Some(*id))
+            .map(|(_, shape)| shape)
     });
     let rows = each(
-        move || app.structure.get().slices.iter().map(|slice| slice.id).collect(),
+        move || app.signals.structure.get().slices.iter().map(|slice| slice.id).collect(),
         move |id| row(app, id),
     );
-    let is_empty = move || app.structure.get().slices.is_empty();
+    let is_empty = move || app.signals.structure.get().slices.is_empty();
     let list = vec![
         when(is_empty, || {
             note(
@@ -91,7 +96,8 @@ pub fn slices(app: App) -> AnyView {
 
 fn row(app: App, id: u64) -> AnyView {
     let name = Memo::new(move |_| {
-        app.structure
+        app.signals
+            .structure
             .get()
             .slices
             .iter()
@@ -114,7 +120,7 @@ fn row(app: App, id: u64) -> AnyView {
         .on(move || app.arrange(StructureEdit::RemoveSlice(id)));
     let choose = move || app.adjust(|settings| settings.slice = Some(id));
     view! {
-        <div class="row slice-row" class:chosen=move || app.settings.get().slice == Some(id) on:focusin=move |_| choose() on:pointerdown=move |_| choose()>
+        <div class="row slice-row" class:chosen=move || app.signals.settings.get().slice == Some(id) on:focusin=move |_| choose() on:pointerdown=move |_| choose()>
             {name_in_place(app.notices, "Slice name", move || name.get(), rename)}{text("quiet", size)}{remove}
         </div>
     }
@@ -126,7 +132,8 @@ fn stretched(app: App, chosen: Memo<Option<SliceShape>>) -> AnyView {
     let preview = picture("stretched", move || {
         app.settled.track();
         let (shape, document) = (chosen.get()?, app.document());
-        let art = document.stack(app.place.get().frame).image(shape.bounds.intersect(document.bounds)?);
+        let art =
+            document.stack(app.signals.place.get().frame).image(shape.bounds.intersect(document.bounds)?);
         let sides = [shape.bounds.width(), shape.bounds.height()]
             .map(|side| side.min(pixel_duet_core::document::MAX_SIDE));
         Some(shape.stretched(

@@ -18,7 +18,7 @@ pub fn grid(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let document = app.document();
     let measure = move |index: usize| {
         LiveNumber::new(move || {
-            let (grid, corner) = (app.structure.get().grid, app.document().corner());
+            let (grid, corner) = (app.signals.structure.get().grid, app.document().corner());
             let Grid(cell) = grid.unwrap_or(Grid(Grid::USUAL.0.shifted(corner)));
             let offset = cell.origin() - corner;
             [
@@ -127,7 +127,7 @@ pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
 
 pub fn cels(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let count = app.look(|ui| ui.layers_in_range().len() * ui.frames_in_range().len());
-    let settings = move || app.structure.get().settings(app.place.get());
+    let settings = move || app.signals.structure.get().settings(app.signals.place.get());
     let opacity = LiveNumber::new(move || percent_of(settings().opacity).into());
     let z_index = LiveNumber::new(move || settings().z_index.into());
     let edit = move |edits: Vec<CelEdit>| {

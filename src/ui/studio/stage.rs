@@ -22,7 +22,7 @@ pub fn stage(app: App) -> AnyView {
         app.view.attach(canvas);
         Some(())
     });
-    let cursor = move || match app.role.get() {
+    let cursor = move || match app.signals.role.get() {
         ToolRole::Pans => "grab",
         ToolRole::Moves => "move",
         ToolRole::Paints | ToolRole::Tiles | ToolRole::Marks | ToolRole::Picks | ToolRole::Selects => {
@@ -37,6 +37,7 @@ pub fn stage(app: App) -> AnyView {
             let _ = canvas.focus().and(canvas.set_pointer_capture(event.pointer_id()));
         }
         app.note_focus();
+        app.notices.dismiss();
         app.view.pointer_down(&event);
     };
     view! {
@@ -72,7 +73,7 @@ pub fn stage(app: App) -> AnyView {
 fn overlays(app: App) -> AnyView {
     let hint = || view! { <p class="hint">"Draw anywhere, or drop in a file."</p> }.into_any();
     let peek = move || {
-        let (frames, structure) = (app.peek.get(), app.structure.get());
+        let (frames, structure) = (app.signals.peek.get(), app.signals.structure.get());
         let number = |frame: Option<&_>| structure.frame_index(*frame?).ok().map(|index| index + 1);
         let shown = |(first, last)| {
             if first == last { format!("frame {first}") } else { format!("frames {first}–{last}") }
@@ -91,9 +92,12 @@ fn overlays(app: App) -> AnyView {
     };
     vec![
         guides::guides(app),
-        when(move || app.is_blank.get() && app.input_owner.get() != InputOwner::Gesture, hint),
+        when(
+            move || app.signals.is_blank.get() && app.signals.input_owner.get() != InputOwner::Gesture,
+            hint,
+        ),
         live(peek),
-        when(move || app.sheet.get().is_some(), cover),
+        when(move || app.signals.sheet.get().is_some(), cover),
     ]
     .into_any()
 }

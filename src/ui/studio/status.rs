@@ -4,19 +4,19 @@ use super::App;
 use super::bars::buttons;
 use crate::platform::browser::after;
 use crate::store::put;
-use crate::store::studio::SaveState;
 use crate::ui::widgets::{Button, banner, group, live, text, when};
 use leptos::prelude::*;
 use pixel_duet_core::edit::InputOwner;
 use pixel_duet_core::error::quoted;
 use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::workspace::SaveState;
 
 const READOUT_MS: i32 = 60;
 const NAMED_DOCUMENTS: usize = 3;
 
 pub fn banners(app: App) -> AnyView {
     let failure = Memo::new(move |_| {
-        Some(app.documents.save_state.get())
+        Some(app.signals.save_state.get())
             .filter(|state| !matches!(state, SaveState::Saved | SaveState::Saving))
     });
     group(
@@ -39,55 +39,55 @@ fn save_failure(app: App, failure: Option<SaveState>) -> AnyView {
                     .then(|| format!("and {} more", documents.len() - NAMED_DOCUMENTS)),
             );
             let actions = vec![
-                Button::text("Save a file").class("outlined").on(|| app.backup.rescue()),
-                Button::text("Try again").on(|| app.documents.retry_saving()),
+                Button::text("Save a file").class("outlined").on(|| app.rescue()),
+                Button::text("Try again").on(|| app.retry_saving()),
             ];
             banner(format!("Not saved: {}. {cause}", names.join(", ")), actions)
         }
         Some(SaveState::Deleted) => banner(
             "This document was deleted in another tab. Only this tab still has it.".into(),
-            vec![Button::text("Keep it").class("outlined").on(|| app.documents.keep())],
+            vec![Button::text("Keep it").class("outlined").on(|| app.keep_document())],
         ),
         _ => ().into_any(),
     }
 }
 
 fn unreadable(app: App) -> AnyView {
-    let Some((id, cause)) = app.documents.unreadable.get() else { return ().into_any() };
+    let Some((id, cause)) = app.signals.unreadable.get() else { return ().into_any() };
     let download = Button::text("Download the stored data")
         .class("outlined")
-        .on(move || app.library.download_stored(id.clone()));
+        .on(move || if id.is_empty() { app.download_database() } else { app.download_stored(id.clone()) });
     banner(
         format!("{cause} It is untouched."),
-        vec![download, Button::text("Dismiss").on(|| app.documents.unreadable.set(None))],
+        vec![download, Button::text("Dismiss").on(|| app.set_unreadable(None))],
     )
 }
 
 pub fn progress(app: App) -> AnyView {
     let shown = move || {
-        let label = move || app.files.work.get().map(|work| work.label);
+        let label = move || app.signals.work.get().map(|work| work.label);
         view! {
             <div class="row job">
                 <span>{label}</span>
-                <progress aria-label=label value=move || app.files.work.get().map(|work| work.share)></progress>
-                {Button::text("Cancel").on(|| app.files.cancel_work())}
+                <progress aria-label=label value=move || app.signals.work.get().map(|work| work.share)></progress>
+                {Button::text("Cancel").on(|| app.cancel_work())}
             </div>
         }
         .into_any()
     };
-    when(|| app.files.work.with(Option::is_some), shown)
+    when(|| app.signals.work.with(Option::is_some), shown)
 }
 
 pub fn status_bar(app: App) -> AnyView {
     // New text repaints the page, which costs more than a stroke does, so in mid-gesture it waits for a pause.
     let readout = RwSignal::new(None);
     Effect::new(move |_| {
-        let at = app.cursor.get();
-        if app.input_owner.get_untracked() != InputOwner::Gesture {
+        let at = app.signals.cursor.get();
+        if app.signals.input_owner.get_untracked() != InputOwner::Gesture {
             return put(readout, at);
         }
         after(READOUT_MS, move || {
-            if app.cursor.get_untracked() == at {
+            if app.signals.cursor.get_untracked() == at {
                 put(readout, at);
             }
         });
@@ -100,11 +100,13 @@ pub fn status_bar(app: App) -> AnyView {
     items.push(group("row status-modes", buttons(app, Bar::Canvas)));
     items.push(text("grow", selection));
     items.push(text("position", move || {
-        let corner = app.structure.get().corner();
+        let corner = app.signals.structure.get().corner();
         readout.get().map(|at| at - corner).map(|at| format!("{}, {}", at.x, at.y)).unwrap_or_default()
     }));
     items.extend(buttons(app, Bar::ZoomOut));
-    items.push(text("zoom", || format!("{}%", (app.viewport.get().css_scale() * 100.0).round() as i32)));
+    items.push(text("zoom", || {
+        format!("{}%", (app.signals.viewport.get().css_scale() * 100.0).round() as i32)
+    }));
     items.extend(buttons(app, Bar::ZoomIn));
     group("row status", items)
 }

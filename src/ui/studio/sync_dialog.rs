@@ -17,33 +17,32 @@ pub const SHUT_OUT: &str = "The library's key was replaced on another device, so
     open a new Device link here.";
 
 pub fn status(app: App) -> String {
-    match app.syncing.report.get() {
+    match app.signals.sync_status.get() {
         LibrarySyncEvent::Synced => "Your library is synced.".into(),
-        LibrarySyncEvent::ShutOut if app.syncing.is_shut_out() => SHUT_OUT.into(),
+        LibrarySyncEvent::ShutOut if app.signals.is_shut_out.get() => SHUT_OUT.into(),
         LibrarySyncEvent::Failed(failure) => format!("Not synced. {}", failure.words()),
         _ => "Syncing…".into(),
     }
 }
 
 pub fn sync(app: App) -> Vec<AnyView> {
-    let syncing = app.syncing;
-    let is_on = Memo::new(move |_| syncing.key.get().is_some() && !syncing.is_shut_out());
-    let body = live(move || match (syncing.offered.get(), is_on.get()) {
-        _ if !app.relay.exists() => no_relay(),
+    let is_on = Memo::new(move |_| app.signals.library_key.get().is_some() && !app.signals.is_shut_out.get());
+    let body = live(move || match (app.signals.offered_library.get(), is_on.get()) {
+        _ if !app.has_relay() => no_relay(),
         (Some(_), is_on) => offer(app, is_on),
         (None, true) => untrack(|| synced(app)),
         (None, false) => untrack(|| introduction(app)),
     });
     // With the relay's token, the person's last request is made again.
-    let again = move || if is_on.get_untracked() { syncing.replace_key() } else { syncing.turn_on() };
-    vec![refusal(app, syncing.refusal, again), body]
+    let again = move || if is_on.get_untracked() { app.replace_key() } else { app.turn_on_sync() };
+    vec![refusal(app, app.signals.sync_refusal, again), body]
 }
 
 fn introduction(app: App) -> AnyView {
     let turn_on = Button::text("Turn on")
         .class("primary")
-        .disabled(|| app.syncing.is_asking.get())
-        .on(|| app.syncing.turn_on());
+        .disabled(|| app.signals.is_changing_sync.get())
+        .on(|| app.turn_on_sync());
     view! {
         <p>"Sync keeps your library the same on all your devices. Your documents are encrypted here and stored on this site's relay, which cannot read them."</p>
         {note("Already syncing elsewhere? Choose Add a device there, and open its link here. If you have lost that device, open your recovery file.")}
@@ -58,8 +57,8 @@ fn offer(app: App, has_own: bool) -> AnyView {
         Button::text("Cancel").class("outlined").on(|| app.open_dialog(Dialog::Library)),
         Button::text("Join")
             .class("primary")
-            .disabled(|| app.syncing.is_asking.get())
-            .on(|| app.syncing.accept()),
+            .disabled(|| app.signals.is_changing_sync.get())
+            .on(|| app.accept_library()),
     ];
     view! {
         <p>"Join that library? Whoever made the link can then see and change every document on this device, and all that you draw here from now on. This device gets their documents too."</p>
@@ -72,7 +71,7 @@ fn offer(app: App, has_own: bool) -> AnyView {
 
 fn replacing(app: App, is_replacing: RwSignal<bool>) -> AnyView {
     let replace = Button::text("Replace the key").class("danger").on(move || {
-        app.syncing.replace_key();
+        app.replace_key();
         is_replacing.set(false);
         focus_soon("dialog .body".into());
     });
@@ -91,7 +90,7 @@ fn recovery_picker(app: App) -> AnyView {
         if let Some(file) = picker.files().and_then(|files| files.get(0)) {
             spawn(async move {
                 if let Some(bytes) = app.notices.check(transfer::read(&file).await) {
-                    app.syncing.offer(&String::from_utf8_lossy(&bytes));
+                    app.offer_library(&String::from_utf8_lossy(&bytes));
                 }
             });
         }
@@ -104,7 +103,7 @@ fn recovery_picker(app: App) -> AnyView {
 
 fn synced(app: App) -> AnyView {
     let is_replacing = RwSignal::new(false);
-    live(move || match (app.syncing.is_asking.get(), is_replacing.get()) {
+    live(move || match (app.signals.is_changing_sync.get(), is_replacing.get()) {
         (true, _) => view! { <p class="note preparing" role="status">"Replacing the key…"</p> }.into_any(),
         (false, true) => untrack(|| replacing(app, is_replacing)),
         (false, false) => untrack(|| devices(app, is_replacing)),
@@ -115,7 +114,7 @@ fn devices(app: App, is_replacing: RwSignal<bool>) -> AnyView {
     // The link is the key to everything, so it is on screen only when asked for.
     let is_adding = RwSignal::new(false);
     let handing = move || {
-        let link = app.syncing.device_link().unwrap_or_default();
+        let link = app.device_link().unwrap_or_default();
         focus_soon("dialog .link-field input".into());
         let words = note("Open it on your other device. Keep it to yourself: it opens your whole library.");
         group(
@@ -127,12 +126,14 @@ fn devices(app: App, is_replacing: RwSignal<bool>) -> AnyView {
         )
     };
     let of_key = vec![
-        Button::text("Turn off").on(|| app.syncing.turn_off()),
+        Button::text("Turn off").on(|| app.turn_off_sync()),
         Button::text("Replace the key").on(move || is_replacing.set(true)),
         recovery_picker(app),
     ];
     let actions = vec![
-        Button::text("Save a recovery file").class("outlined").on(|| app.syncing.save_recovery_file()),
+        Button::text("Save a recovery file")
+            .class("outlined")
+            .on(|| untrack(|| app.device_link()).map_or((), |link| app.save_recovery_file(&link))),
         when(
             move || !is_adding.get(),
             move || Button::text("Add a device").class("primary").on(move || is_adding.set(true)),
@@ -149,10 +150,10 @@ fn devices(app: App, is_replacing: RwSignal<bool>) -> AnyView {
 }
 
 pub fn bin(app: App) -> AnyView {
-    let rows = move || app.library.bin.get().into_iter().map(|entry| binned(app, entry)).collect_view();
-    let summary = move || format!("Bin ({})", app.library.bin.with(Vec::len));
+    let rows = move || app.signals.bin.get().iter().cloned().map(|entry| binned(app, entry)).collect_view();
+    let summary = move || format!("Bin ({})", app.signals.bin.with(|bin| bin.len()));
     when(
-        || app.library.bin.with(|bin| !bin.is_empty()),
+        || app.signals.bin.with(|bin| !bin.is_empty()),
         move || view! { <details class="bin"><summary>{summary}</summary>{rows}</details> }.into_any(),
     )
 }
@@ -162,7 +163,7 @@ fn binned(app: App, entry: StoredDocument) -> AnyView {
     let key = super::library::key_of(&entry);
     let (id, is_asking) = (StoredValue::new(entry.id), RwSignal::new(false));
     let put_on = move |destination| {
-        app.syncing.put_on(id.get_value(), destination);
+        app.move_document(id.get_value(), destination);
         focus_soon("dialog .body".into());
     };
     let ask = move |asking: bool| {

@@ -17,14 +17,15 @@ const DIRECTIONS: [&str; 4] = ["Forward", "Reverse", "Ping-pong", "Ping-pong rev
 const UNCOLORED: Color = Color::rgb(0xb7bbc6);
 
 pub fn tags(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
-    let id_of =
-        move |name: &str| app.structure.get().tags.iter().find(|tag| tag.name == name).map(|tag| tag.id);
+    let id_of = move |name: &str| {
+        app.signals.structure.get().tags.iter().find(|tag| tag.name == name).map(|tag| tag.id)
+    };
     let is_taken = move |name: &str| id_of(name).is_some();
     let name = RwSignal::new(unused_name("Loop", is_taken));
     let typed = move || name.get().trim().to_owned();
     // A tag that is moved keeps the end that is not typed. A new one has the range, or goes on to the last frame.
     let ends = move || {
-        let (structure, (_, (from, to))) = (app.structure.get(), app.range.get());
+        let (structure, (_, (from, to))) = (app.signals.structure.get(), app.signals.range.get());
         let known = structure
             .tags
             .iter()
@@ -52,7 +53,7 @@ pub fn tags(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     };
     let verb = move || if is_taken(&typed()) { "Move tag" } else { "Set tag" }.into();
     let rows = each(
-        move || app.structure.get().tags.iter().map(|tag| tag.id).collect(),
+        move || app.signals.structure.get().tags.iter().map(|tag| tag.id).collect(),
         move |id| row(app, epoch, id),
     );
     // The list is last, so that the fields and the button stay where they are as it grows.
@@ -79,7 +80,7 @@ fn arrange(app: App, epoch: DocumentEpoch, structure_edit: StructureEdit) {
 
 fn row(app: App, epoch: DocumentEpoch, id: u64) -> AnyView {
     let tag: Memo<Tag> = Memo::new(move |_| {
-        app.structure.get().tags.iter().find(|tag| tag.id == id).cloned().unwrap_or_default()
+        app.signals.structure.get().tags.iter().find(|tag| tag.id == id).cloned().unwrap_or_default()
     });
     let set = move |settings| arrange(app, epoch, StructureEdit::SetTag(Some(id), settings));
     let color = view! {

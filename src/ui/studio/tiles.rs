@@ -15,9 +15,9 @@ const THUMBNAIL_SIDE: i32 = 64;
 
 pub fn tiles(app: App) -> AnyView {
     let tileset = Memo::new(move |_| {
-        app.structure.track();
+        app.signals.structure.track();
         app.settled.track();
-        app.place.track();
+        app.signals.place.track();
         app.look(|ui| ui.tileset().cloned())
     });
     when(
@@ -28,7 +28,7 @@ pub fn tiles(app: App) -> AnyView {
 
 fn panel(app: App, tileset: Memo<Tileset>) -> AnyView {
     let count = Memo::new(move |_| tileset.with(|tileset| tileset.count.saturating_sub(1)));
-    let chosen = Memo::new(move |_| app.settings.get().tile.number);
+    let chosen = Memo::new(move |_| app.signals.settings.get().tile.number);
     let (wanted, last_page) = (RwSignal::new(0), move || count.get().saturating_sub(1) / PAGE);
     Effect::new(move |_| wanted.set(chosen.get().saturating_sub(1) / PAGE));
     let page = move || wanted.get().min(last_page());

@@ -26,7 +26,7 @@ pub fn rail(app: App) -> AnyView {
         (PhoneSheet::Activity, LuActivity, "Activity", ""),
     ];
     let sheets = sheets.map(|(sheet, icon, name, class)| {
-        let is_open = move || app.sheet.get() == Some(sheet);
+        let is_open = move || app.signals.sheet.get() == Some(sheet);
         Button::icon(icon, name)
             .class(class)
             .pressed(is_open)
@@ -44,7 +44,7 @@ pub fn rail(app: App) -> AnyView {
 /// It stands for the tool of its family that was last used.
 fn family(app: App, index: usize) -> AnyView {
     let shown = Memo::new(move |last: Option<&Tool>| {
-        Some(app.settings.get().tool)
+        Some(app.signals.settings.get().tool)
             .filter(|tool| tool.family() == index)
             .or(last.copied())
             .unwrap_or(FAMILIES[index][0])
@@ -54,12 +54,12 @@ fn family(app: App, index: usize) -> AnyView {
         .showing(move || shown.get().icon)
         .keyed(move || shown.get().keys[0])
         .class(if FAMILIES[index].len() > 1 { "family" } else { "" })
-        .pressed(move || app.settings.get().tool.family() == index)
+        .pressed(move || app.signals.settings.get().tool.family() == index)
         .on(move || app.adjust(|settings| settings.tool = shown.get_untracked()))
 }
 
 pub fn options(app: App) -> AnyView {
-    let tool = Memo::new(move |_| app.settings.get().tool);
+    let tool = Memo::new(move |_| app.signals.settings.get().tool);
     let family = Memo::new(move |_| tool.get().family());
     let relatives = move || {
         let index = family.get();
@@ -70,11 +70,11 @@ pub fn options(app: App) -> AnyView {
         let tool = tool.get();
         untrack(|| {
             let mut items = vec![text("tool-name", move || tool.name.into())];
-            let has_own_brush = move || tool.has(BRUSH) && app.brush.get().is_some();
+            let has_own_brush = move || tool.has(BRUSH) && app.signals.brush.get().is_some();
             let shown = |option: ToolOption| {
                 let shapes_tip = [SIZE.label, ROUND.label].contains(&option.label);
                 let applies =
-                    move || (option.applies)(&app.settings.get()) && !(shapes_tip && has_own_brush());
+                    move || (option.applies)(&app.signals.settings.get()) && !(shapes_tip && has_own_brush());
                 when(applies, move || control(app, option))
             };
             let plain_brush = move || {
@@ -101,17 +101,17 @@ fn control(app: App, ToolOption { label, control, .. }: ToolOption) -> AnyView {
             label,
             least..=most,
             false,
-            move || *field(&mut app.settings.get()),
+            move || *field(&mut app.signals.settings.get()),
             move |number| app.adjust(|settings| *field(settings) = number),
         ),
         Control::Switch(field) => Button::text(label)
             .class("chip")
-            .pressed(move || *field(&mut app.settings.get()))
+            .pressed(move || *field(&mut app.signals.settings.get()))
             .on(move || app.adjust(|settings| *field(settings) ^= true)),
         Control::Choice { names: choices, get, set } => choice(
             label,
             names(choices),
-            move || get(&app.settings.get()),
+            move || get(&app.signals.settings.get()),
             move |index| app.adjust(|settings| set(settings, index)),
         ),
         Control::Measure { least, most, get, set } => number_in_place(
@@ -151,7 +151,7 @@ fn words(app: App, label: &'static str) -> AnyView {
             title="Shift+Enter starts a new line"
             placeholder="Click, then type"
             prop:value=move || {
-                app.input_owner.track();
+                app.signals.input_owner.track();
                 app.look(|ui| ui.session.tool_state.words.clone())
             }
             on:input=move |event| app.update_ui(|ui| ui.session.tool_state.words = value_of(&event))
@@ -171,7 +171,7 @@ pub fn strip_of(colors: Vec<pixel_duet_core::color::Color>) -> AnyView {
 
 /// With no ramp, only the way to choose one.
 fn ramp(app: App) -> AnyView {
-    let is_empty = Memo::new(move |_| app.ramp.with(Vec::is_empty));
+    let is_empty = Memo::new(move |_| app.signals.ramp.with(Vec::is_empty));
     live(move || {
         let is_empty = is_empty.get();
         untrack(|| {
@@ -181,7 +181,7 @@ fn ramp(app: App) -> AnyView {
             if is_empty {
                 items.truncate(1);
             } else {
-                items.insert(1, live(move || strip_of(app.ramp.get())));
+                items.insert(1, live(move || strip_of(app.signals.ramp.get())));
             }
             group("row ramp-options", items)
         })
@@ -191,9 +191,9 @@ fn ramp(app: App) -> AnyView {
 /// Everything that comes and goes, and can be pressed, is here and not over the canvas, where it would take a stroke.
 pub fn canvas_bar(app: App) -> AnyView {
     let carries = move || {
-        let is_wanted = app.has_selection.get()
-            || (app.settings.get().tool.role == ToolRole::Moves && !app.is_blank.get());
-        is_wanted && !app.is_composing.get()
+        let is_wanted = app.signals.has_selection.get()
+            || (app.signals.settings.get().tool.role == ToolRole::Moves && !app.signals.is_blank.get());
+        is_wanted && !app.signals.is_composing.get()
     };
     let selection = move || {
         view! { <div class="row selection-actions" role="group" aria-label="Selection">{buttons(app, Bar::Selection)}</div> }.into_any()
@@ -205,7 +205,8 @@ pub fn canvas_bar(app: App) -> AnyView {
         };
         group("row confirming", styled_buttons(app, Bar::Composing, style))
     };
-    let has_range = move || app.range.with(|(layers, (first, last))| layers.len() > 1 || first != last);
+    let has_range =
+        move || app.signals.range.with(|(layers, (first, last))| layers.len() > 1 || first != last);
     let range = move || {
         group("row", styled_buttons(app, Bar::Range, |button, _| button.worded("All cels").class("chip")))
     };
@@ -222,10 +223,10 @@ pub fn canvas_bar(app: App) -> AnyView {
         offered_file(app.notices),
         live(offer),
         status::progress(app),
-        when(move || has_range() && app.settings.get().tool.role == ToolRole::Paints, range),
-        when(move || app.is_composing.get(), confirming),
+        when(move || has_range() && app.signals.settings.get().tool.role == ToolRole::Paints, range),
+        when(move || app.signals.is_composing.get(), confirming),
         when(carries, selection),
-        when(move || app.is_blank.get() && !carries() && !app.is_composing.get(), start),
+        when(move || app.signals.is_blank.get() && !carries() && !app.signals.is_composing.get(), start),
         group("row modes", buttons(app, Bar::Canvas)),
     ]
     .into_any()

@@ -3,13 +3,13 @@ use super::{App, peers};
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
-use crate::store::studio::{Connection, KeptFile, SaveState};
 use crate::ui::widgets::{group, icon, name_in_place, release_focus};
 use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
 use pixel_duet_core::edit::{Dialog, Menu};
 use pixel_duet_core::error::counted;
 use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::workspace::{ConnectionState, KeptFile, SaveState};
 use web_sys::HtmlInputElement;
 
 const NOT_IN_FILE: &str = "Not in the file";
@@ -19,11 +19,11 @@ const SLOW_SYNC_MS: i32 = 1000;
 pub fn top_bar(app: App) -> AnyView {
     let mut menu = styled_buttons(app, Bar::Files, |button, _| button.captioned());
     menu.extend(buttons(app, Bar::Window));
-    let rename = |name| app.library.rename_document(app.documents.id(), name);
+    let rename = |name| app.rename_document(app.read(|state| state.document_id().to_owned()), name);
     view! {
         <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
         {buttons(app, Bar::Library)}
-        {name_in_place(app.notices, "Document name", || app.structure.get().name.clone(), rename)}
+        {name_in_place(app.notices, "Document name", || app.signals.structure.get().name.clone(), rename)}
         {save_state(app)}
         {peers::avatars(app)}
         {group("row history", buttons(app, Bar::History))}
@@ -35,10 +35,10 @@ pub fn top_bar(app: App) -> AnyView {
             id="file-picker"
             type="file"
             hidden
-            on:cancel=move |_: web_sys::Event| app.importing.picked(None)
+            on:cancel=move |_: web_sys::Event| app.picked(None)
             on:change=move |event| {
                 let picker = event_target::<HtmlInputElement>(&event);
-                app.importing.picked(picker.files().and_then(|files| files.get(0)));
+                app.picked(picker.files().and_then(|files| files.get(0)));
                 // So that picking the same file again is a change too.
                 picker.set_value("");
             }
@@ -48,26 +48,27 @@ pub fn top_bar(app: App) -> AnyView {
 }
 
 fn save_state(app: App) -> AnyView {
-    let state = move || match app.documents.save_state.get() {
+    let state = move || match app.signals.save_state.get() {
         SaveState::Saved => "Saved",
         SaveState::Saving => "Saving…",
         SaveState::Failed { .. } | SaveState::Deleted => "Not saved",
     };
-    let sharing = app.sharing;
-    let misses_file = move || match sharing.file.get() {
+    let misses_file = move || match app.signals.kept_file.get() {
         Some(KeptFile::Attended(file)) => file.failure.is_some(),
         Some(KeptFile::Unattended(_)) => true,
         None => false,
     };
     let room = Memo::new(move |_| {
-        let waiting = sharing.waiting.get();
-        Some(match sharing.sharing.with(|sharing| sharing.link).map(|_| sharing.connection.get())? {
-            Connection::Connected if misses_file() => NOT_IN_FILE.into(),
-            Connection::Connected if waiting == 0 => "Synced".into(),
-            Connection::Failed(_) if waiting == 0 => "Offline".into(),
-            Connection::Failed(_) => format!("Offline, {} waiting", counted(waiting, "change")),
-            _ => String::from("Saved here"),
-        })
+        let waiting = app.signals.waiting_changes.get();
+        Some(
+            match app.signals.sharing.with(|sharing| sharing.link).map(|_| app.signals.connection.get())? {
+                ConnectionState::Connected if misses_file() => NOT_IN_FILE.into(),
+                ConnectionState::Connected if waiting == 0 => "Synced".into(),
+                ConnectionState::Failed(_) if waiting == 0 => "Offline".into(),
+                ConnectionState::Failed(_) => format!("Offline, {} waiting", counted(waiting, "change")),
+                _ => String::from("Saved here"),
+            },
+        )
     });
     let words = move || room.get().filter(|_| state() == "Saved").unwrap_or_else(|| state().into());
     // A save takes a few milliseconds, and a label that flickered on every stroke would only distract.
@@ -88,8 +89,8 @@ fn save_state(app: App) -> AnyView {
             }
         });
     });
-    let cause = move || match (sharing.connection.get(), sharing.file.get()) {
-        (Connection::Failed(failure), _) => Some(failure.words().to_owned()),
+    let cause = move || match (app.signals.connection.get(), app.signals.kept_file.get()) {
+        (ConnectionState::Failed(failure), _) => Some(failure.words().to_owned()),
         (_, Some(KeptFile::Attended(file))) => file.failure.or(Some(format!("Saved to {}", file.path))),
         (_, Some(KeptFile::Unattended(path))) => {
             Some(format!("Your work is saved here. It reaches {path} when an agent opens that file."))
@@ -106,11 +107,11 @@ fn save_state(app: App) -> AnyView {
 }
 
 fn agent_status(app: App) -> AnyView {
-    let state = move || match app.calls.registration.get() {
+    let state = move || match app.agent.registration.get() {
         Registration::Unsupported => "no WebMCP",
         Registration::Failed(_) => "failed",
-        Registration::Ready if app.paused.get() => "paused",
-        Registration::Ready if app.calls.working.get() => "working",
+        Registration::Ready if app.signals.paused.get() => "paused",
+        Registration::Ready if app.agent.working.get() => "working",
         Registration::Ready => "ready",
     };
     view! {

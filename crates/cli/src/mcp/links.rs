@@ -1,12 +1,13 @@
 //! The way to a person: a relay and the site on loopback, and WebSockets to that or to a relay that is allowed.
 
-use super::library::{SqliteHost, try_to_hold};
+use super::sqlite_host::{SqliteHost, try_to_hold};
 use crate::site::Site;
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
 use include_dir::Dir;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::sharing::{Network, Socket};
+use pixel_duet_core::workspace::Sites;
 use pixel_duet_core::{ensure, error};
 use pixel_duet_relay::http;
 use pixel_duet_relay::{Limits, Relay};
@@ -22,7 +23,7 @@ const PORT_KEY: &str = "port";
 
 /// One program on each data folder serves, and the others use it. When it ends, the next that needs it takes over.
 pub struct Loopback {
-    pub library: Rc<SqliteHost>,
+    pub host: Rc<SqliteHost>,
     pub data: PathBuf,
     pub port: Option<u16>,
     pub site: &'static Dir<'static>,
@@ -45,7 +46,7 @@ impl Loopback {
             let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
             let listener = match self.port {
                 Some(port) => bind(port),
-                None => bind(self.library.fact(PORT_KEY).unwrap_or(0)).or_else(|_| bind(0)),
+                None => bind(self.host.fact(PORT_KEY).unwrap_or(0)).or_else(|_| bind(0)),
             };
             let (port, listener) = listener
                 .and_then(|listener| Ok((listener.local_addr()?.port(), listener)))
@@ -54,13 +55,13 @@ impl Loopback {
                 .set_nonblocking(true)
                 .and_then(|()| tokio::net::TcpListener::from_std(listener))
                 .map_err(failed)?;
-            self.library.note(PORT_KEY, &port);
+            self.host.note(PORT_KEY, &port);
             self.lock.set(lock).ok();
             tokio::spawn(serve(listener, self.data.join("loopback.sqlite"), self.site));
         }
         drop(turn);
         let port: u16 = self
-            .library
+            .host
             .fact(PORT_KEY)
             .ok_or_else(|| error!(StorageFailed, "The library's storage failed, so there is no link."))?;
         Url::parse(&format!("http://localhost:{port}/")).map_err(|cause| error!(NotFound, "{cause}"))
@@ -78,7 +79,7 @@ async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: &'sta
 }
 
 /// The address of a link's site, if the agent may connect there.
-pub fn allowed_site(link: &str, relays: &[Url]) -> Result<Url> {
+fn allowed_site(link: &str, relays: &[Url]) -> Result<Url> {
     let url = Url::parse(link.trim())
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https") && url.username().is_empty());
@@ -98,6 +99,31 @@ pub fn allowed_site(link: &str, relays: &[Url]) -> Result<Url> {
         "link: this program connects only to this machine and to relays that it was started with. The person can add: --relay {origin}"
     );
     Ok(site)
+}
+
+pub struct AllowedSites {
+    pub loopback: Rc<Loopback>,
+    pub relays: Vec<Url>,
+}
+
+impl Sites for AllowedSites {
+    fn own_site(&self) -> Result<String> {
+        ensure!(
+            !self.loopback.site.entries().is_empty(),
+            NotFound,
+            "This pixel-duet was built without its site, so it has no page to link to. scripts/install builds it with one."
+        );
+        Ok(self.loopback.address()?.into())
+    }
+
+    fn connect(&self, link: &str) -> Result<(String, Rc<dyn Network>)> {
+        let site = allowed_site(link, &self.relays)?;
+        Ok((site.to_string(), Rc::new(NativeNetwork::At(site))))
+    }
+
+    fn adopt(&self, id: &str) -> Result<()> {
+        self.loopback.host.add_to_root(id)
+    }
 }
 
 pub enum NativeNetwork {

@@ -1,31 +1,44 @@
 //! `pixel-duet mcp`: the Studio's tools over stdio, on the files under one folder.
 
-mod binding;
-mod calls;
-mod exporting;
-mod library;
 mod links;
-mod open_document;
-mod people;
-mod picture;
 mod root;
-mod tools;
+mod sqlite_host;
 mod transport;
-mod workshop;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use futures::future::LocalBoxFuture;
 use include_dir::Dir;
+use links::{AllowedSites, Loopback, NativeNetwork};
+use pixel_duet_core::agent::studio::TOOLS;
+use pixel_duet_core::agent::{Capability, Definition};
+use pixel_duet_core::document::exchange::{ImportOptions, Imported};
+use pixel_duet_core::format::Progress;
+use pixel_duet_core::workspace::{Codecs, Ports, ToolCall, ToolReply, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::Value;
+use root::Root;
+use serde_json::{Value, json};
+use sqlite_host::SqliteHost;
 use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
 use tokio::sync::oneshot;
-use workshop::Workshop;
+use tokio::task::spawn_local;
+use transport::Queue;
+
+const CAPABILITIES: &[Capability] = &[Capability::Pictures, Capability::Files, Capability::Links];
+/// How often it looks at the files, and for other programs' changes to the library.
+const POLL_EVERY: Duration = Duration::from_millis(150);
+/// For clients that load a server's tools only when these words say that they are needed.
+const INSTRUCTIONS: &str = "Pixel Duet draws, edits, animates and exports pixel art: sprites, tiles, tilemaps, icons and \
+    sprite sheets, in .aseprite and PNG files under one folder. Start with document list, then document open or new with a \
+    path. Every step is saved to that file and can be undone. Look with view, draw with draw_pixel_art, and write sheets, \
+    GIFs and maps with export_pixel_art. read_canvas with help:true has the grammar. document link lets a person join.";
 
 #[derive(clap::Args)]
 pub struct McpOptions {
@@ -43,14 +56,38 @@ pub struct McpOptions {
     relay: Vec<url::Url>,
 }
 
-/// A result, and perhaps a PNG.
-type Reply = (Value, Option<Vec<u8>>);
-
-/// It is cancelled once nobody waits for its reply.
-pub struct Job {
+/// A call on its way from the protocol's thread to the workspace's.
+pub struct QueuedCall {
     tool: String,
     input: Value,
-    reply: oneshot::Sender<Reply>,
+    is_cancelled: Box<dyn Fn() -> bool + Send>,
+    reply: oneshot::Sender<ToolReply>,
+}
+
+/// A client assumes the worst of a hint that is left out. Any step can be undone, and only an export can replace a file for
+/// good. No tool reaches beyond the root and the relays that the person has allowed.
+fn listing(definition: &Definition) -> Value {
+    let mut tool = definition.listing(CAPABILITIES);
+    tool["annotations"] = json!({
+        "readOnlyHint": definition.read_only || definition.name == "view",
+        "destructiveHint": definition.name == "export_pixel_art",
+        "openWorldHint": false,
+    });
+    tool
+}
+
+/// The core's codecs, and those for photos.
+struct NativeCodecs;
+
+impl Codecs for NativeCodecs {
+    fn import<'a>(
+        &self,
+        bytes: &'a [u8],
+        options: ImportOptions,
+        _: Progress<'a>,
+    ) -> LocalBoxFuture<'a, pixel_duet_core::error::Result<Imported>> {
+        Box::pin(async move { crate::files::decode(bytes, &options) })
+    }
 }
 
 /// Hands each call to the workspace, whose documents stay on one thread.
@@ -60,7 +97,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("pixel-duet", env!("CARGO_PKG_VERSION")))
-            .with_instructions(tools::INSTRUCTIONS)
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -68,8 +105,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = serde_json::from_value(tools::listing())
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let tools =
+            serde_json::from_value(TOOLS.into_iter().map(|(definition, _)| listing(definition)).collect())
+                .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -79,12 +117,18 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (reply, replied) = oneshot::channel();
-        let job =
-            Job { tool: request.name.into(), input: request.arguments.unwrap_or_default().into(), reply };
-        let place = context.extensions.get::<transport::QueueSlot>();
-        place.and_then(|place| place.0.try_send(job).ok());
+        let token = context.ct.clone();
+        let call = QueuedCall {
+            tool: request.name.into(),
+            input: request.arguments.unwrap_or_default().into(),
+            is_cancelled: Box::new(move || token.is_cancelled()),
+            reply,
+        };
+        if let Some(slot) = context.extensions.get::<transport::QueueSlot>() {
+            slot.0.try_send(call).ok();
+        }
         let replied = context.ct.run_until_cancelled(replied).await.and_then(Result::ok);
-        let (result, picture) =
+        let ToolReply { result, picture } =
             replied.ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))?;
         let picture = picture.map(|bytes| ContentBlock::image(BASE64_STANDARD.encode(bytes), "image/png"));
         let content = [ContentBlock::text(result.to_string())].into_iter().chain(picture).collect();
@@ -108,12 +152,56 @@ pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
         let stop = super::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let (stdio, calls) = transport::open();
         let serving = tokio::spawn(async move { Server.serve(stdio).await.ok()?.waiting().await.ok() });
-        let result = Workshop::start(options, site).await?.work(calls, stop).await;
+        let result = work(options, site, calls, stop).await;
         // The last replies are still on their way out.
-        tokio::time::timeout(std::time::Duration::from_secs(1), serving).await.ok();
+        tokio::time::timeout(Duration::from_secs(1), serving).await.ok();
         result
     });
     // A read of stdin cannot be interrupted.
     runtime.shutdown_background();
     result
+}
+
+/// Answers calls until stdin closes or `stop` comes, and in between follows what others do. It fails if work is then still
+/// not saved.
+async fn work(
+    options: McpOptions,
+    site: &'static Dir<'static>,
+    mut calls: Queue,
+    stop: impl Future<Output = ()>,
+) -> Result<(), String> {
+    let root = Root::open(options.root.as_deref())?;
+    let data = crate::data_folder(options.data)?;
+    let host = Rc::new(SqliteHost::open(&data, &root)?);
+    let (client_id, _client_lock) = host.take_client_id(&data);
+    let loopback =
+        Rc::new(Loopback { host: host.clone(), data, port: options.port, site, lock: Default::default() });
+    let ports = Ports {
+        capabilities: CAPABILITIES,
+        spawn: Box::new(|task| drop(spawn_local(task))),
+        host: host.clone(),
+        settings: host.clone(),
+        codecs: Box::new(NativeCodecs),
+        relay: Some((host.clone(), Rc::new(NativeNetwork::Own(loopback.clone())))),
+        files: Some(Box::new(root)),
+        sites: Some(Box::new(AllowedSites { loopback, relays: options.relay })),
+    };
+    let workspace = Workspace::start(ports, async { client_id }, Default::default()).await;
+    let mut stop = std::pin::pin!(stop);
+    loop {
+        tokio::select! {
+            biased;
+            () = &mut stop => break,
+            call = calls.next() => {
+                let Some(QueuedCall { tool, input, is_cancelled, reply }) = call else { break };
+                let answer = workspace.call(ToolCall { tool, input: Ok(input), is_cancelled });
+                spawn_local(async { reply.send(answer.await).ok() });
+                workspace.until_calls_are_done().await;
+            }
+            () = host.announced.notified() => workspace.poll().await,
+            () = tokio::time::sleep(POLL_EVERY) => workspace.poll().await,
+        }
+    }
+    let unsaved = workspace.close().await;
+    if unsaved.is_empty() { Ok(()) } else { Err(unsaved.join("\npixel-duet: ")) }
 }

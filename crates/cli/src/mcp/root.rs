@@ -1,10 +1,13 @@
 //! The one folder that an agent's paths can reach.
 
 use crate::atomic_write::{self, Expected};
-use crate::files::{self, FileStamp, failure};
+use crate::files::{self, failure};
 use cap_std::fs::Dir;
 use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::format::paths;
+use pixel_duet_core::workspace::{FileStamp, Files};
 use pixel_duet_core::{ensure, error};
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::io::ErrorKind;
@@ -26,7 +29,7 @@ pub struct Root {
 }
 
 /// A lock on a folder, until it is dropped.
-pub struct FolderLock {
+struct FolderLock {
     _file: std::fs::File,
     folder: PathBuf,
     locked: Rc<RefCell<BTreeSet<PathBuf>>>,
@@ -59,12 +62,22 @@ impl Root {
         Ok(Self { folder, path, refusal, locked: Rc::default() })
     }
 
-    pub fn ensure_reachable(&self) -> Result<()> {
+    fn parent_of(&self, path: &Path) -> std::io::Result<Dir> {
+        self.folder
+            .open_dir(path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref()))
+    }
+}
+
+impl Files for Root {
+    fn root(&self) -> &Path {
+        &self.path
+    }
+
+    fn ensure_reachable(&self) -> Result<()> {
         self.refusal.clone().map_or(Ok(()), Err)
     }
 
-    /// Relative to the root, with no link or `..` left in it. The file, and folders on the way, need not exist.
-    pub fn resolve(&self, given: &str) -> Result<PathBuf> {
+    fn resolve(&self, given: &str) -> Result<PathBuf> {
         self.ensure_reachable()?;
         ensure!(
             !given.trim().is_empty() && given.len() <= 1024,
@@ -91,12 +104,11 @@ impl Root {
         Err(error!(InvalidInput, "{}: it has \"..\" after a folder that is not there.", given.display()))
     }
 
-    pub fn stamp(&self, path: &Path) -> FileStamp {
+    fn stamp(&self, path: &Path) -> FileStamp {
         files::stamp(self.folder.metadata(path))
     }
 
-    /// `None` if there is no such file.
-    pub fn read_if_there(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         // Opening a pipe would wait for ever.
         let opened = self.folder.metadata(path).and_then(|facts| {
             if facts.is_file() { self.folder.open(path) } else { Err(std::io::Error::other("it is no file")) }
@@ -107,20 +119,8 @@ impl Root {
         }
     }
 
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        self.read_if_there(path)?.ok_or_else(|| {
-            error!(NotFound, "{}: there is no such file. document list finds the art.", path.display())
-        })
-    }
-
-    fn parent_of(&self, path: &Path) -> std::io::Result<Dir> {
-        self.folder
-            .open_dir(path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref()))
-    }
-
-    /// Keeps other copies of this program from saving in the file's folder, where the system can lock one. `None` also
-    /// if this program holds that lock already.
-    pub fn lock(&self, path: &Path) -> Option<FolderLock> {
+    /// `None` where the system cannot lock a folder, or if this program holds that lock already.
+    fn lock(&self, path: &Path) -> Option<Box<dyn Any>> {
         let folder = path.parent()?.to_owned();
         if self.locked.borrow().contains(&folder) {
             return None;
@@ -128,11 +128,10 @@ impl Root {
         let file = self.parent_of(path).ok()?.open(".").ok()?.into_std();
         file.lock().ok()?;
         self.locked.borrow_mut().insert(folder.clone());
-        Some(FolderLock { _file: file, folder, locked: Rc::clone(&self.locked) })
+        Some(Box::new(FolderLock { _file: file, folder, locked: Rc::clone(&self.locked) }))
     }
 
-    /// Only if the file is still as it was at `seen`, since other programs take no lock. Returns its new stamp.
-    pub fn write(&self, path: &Path, bytes: &[u8], seen: FileStamp) -> Result<FileStamp> {
+    fn write(&self, path: &Path, bytes: &[u8], seen: FileStamp) -> Result<FileStamp> {
         let write = || {
             if let (None, Some(parent)) = (seen, path.parent()) {
                 self.folder.create_dir_all(parent)?;
@@ -142,15 +141,14 @@ impl Root {
         write().map_err(failure(path))
     }
 
-    pub fn remove_leftover(&self, path: &Path) {
+    fn remove_leftover(&self, path: &Path) {
         let _lock = self.lock(path);
         if let Ok(folder) = self.parent_of(path) {
             atomic_write::remove_leftover(&folder, name_of(path));
         }
     }
 
-    /// Sprites before pictures, and then by path.
-    pub fn find_art(&self) -> Vec<String> {
+    fn find_art(&self) -> Vec<String> {
         if self.refusal.is_some() {
             return Vec::new();
         }
@@ -170,7 +168,7 @@ impl Root {
                     entry.file_type().is_ok_and(|kind| kind.is_dir()),
                 );
                 let path = folder.join(&name);
-                match ART.iter().position(|known| *known == files::extension(&path)) {
+                match ART.iter().position(|known| *known == paths::extension(&path)) {
                     _ if name.starts_with('.') || PASSED_OVER.contains(&name.as_str()) => {}
                     _ if is_folder => folders.push_back(path),
                     Some(kind) => found.push((kind > 2, path.display().to_string())),

@@ -3,7 +3,7 @@
 //! The library runs each request in a task of its own, so two that come together may reach their handler in either
 //! order. Here each call gets its place in the queue as it is read, and its handler later puts the job in that place.
 
-use super::Job;
+use super::QueuedCall;
 use rmcp::RoleServer;
 use rmcp::model::{ClientRequest, GetExtensions, JsonRpcMessage};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
@@ -17,19 +17,19 @@ const MAX_MESSAGE_BYTES: usize = 1 << 30;
 
 /// A call's place in the queue. If it is dropped empty, the queue goes on without that call.
 #[derive(Clone)]
-pub struct QueueSlot(pub mpsc::Sender<Job>);
+pub struct QueueSlot(pub mpsc::Sender<QueuedCall>);
 
 /// It ends once stdin has closed and every call has been taken.
 pub struct Queue {
-    places: mpsc::UnboundedReceiver<mpsc::Receiver<Job>>,
-    first: Option<mpsc::Receiver<Job>>,
+    places: mpsc::UnboundedReceiver<mpsc::Receiver<QueuedCall>>,
+    first: Option<mpsc::Receiver<QueuedCall>>,
     /// Closed when the queue has ended.
     unfinished: mpsc::Receiver<()>,
 }
 
 impl Queue {
     /// Dropping the future loses no call.
-    pub async fn next(&mut self) -> Option<Job> {
+    pub async fn next(&mut self) -> Option<QueuedCall> {
         loop {
             let Some(first) = &mut self.first else {
                 self.first = self.places.recv().await;
@@ -50,7 +50,7 @@ impl Queue {
 
 pub struct OrderedStdio {
     stdio: AsyncRwTransport<RoleServer, Stdin, Stdout>,
-    places: Option<mpsc::UnboundedSender<mpsc::Receiver<Job>>>,
+    places: Option<mpsc::UnboundedSender<mpsc::Receiver<QueuedCall>>>,
     unfinished: mpsc::Sender<()>,
 }
 

@@ -10,6 +10,34 @@ pub struct Definition {
     pub read_only: bool,
     /// Whether results can hold names that came from a file, as any that has `meanwhile` or an error can.
     pub untrusted: bool,
+    pub extras: &'static [Extra],
+}
+
+/// Something that a shell can do. A tool's description and schema are derived from those that its shell has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Capability {
+    /// A person looks on, has a view that can be moved, and can be offered a download.
+    Screen,
+    /// A result can have a picture.
+    Pictures,
+    /// There are files under a root folder.
+    Files,
+    /// The agent can make and open links, and wait for whoever joins.
+    Links,
+}
+
+/// The part of a tool that exists only in a shell with some capability.
+pub struct Extra {
+    pub needs: Capability,
+    /// It goes after the tool's own.
+    pub description: &'static str,
+    /// One that has the name of one of the tool's own takes its place.
+    pub fields: &'static [Field],
+    pub ops: &'static [&'static str],
+}
+
+pub const fn extra(needs: Capability, description: &'static str, fields: &'static [Field]) -> Extra {
+    Extra { needs, description, fields, ops: &[] }
 }
 
 #[derive(Clone, Copy)]
@@ -19,6 +47,8 @@ pub struct Field {
     pub about: &'static str,
     /// A rare field is only in the help, since the schema is paid for in every conversation.
     pub is_listed: bool,
+    /// Whether it goes with each of the tool's ops, so that they need not list it.
+    pub is_common: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,11 +67,15 @@ pub enum FieldKind {
 }
 
 pub const fn field(name: &'static str, kind: FieldKind, about: &'static str) -> Field {
-    Field { name, kind, about, is_listed: true }
+    Field { name, kind, about, is_listed: true, is_common: false }
 }
 
 pub const fn unlisted(name: &'static str, kind: FieldKind) -> Field {
-    Field { name, kind, about: "", is_listed: false }
+    Field { name, kind, about: "", is_listed: false, is_common: false }
+}
+
+pub const fn common(name: &'static str, kind: FieldKind, about: &'static str) -> Field {
+    Field { is_common: true, ..field(name, kind, about) }
 }
 
 impl Field {
@@ -69,19 +103,31 @@ impl Field {
 }
 
 impl Definition {
-    /// The tool as a client lists it.
-    pub fn listing(&self) -> Value {
-        let properties: Map<_, _> = self
-            .fields
-            .iter()
-            .filter(|field| field.is_listed)
-            .map(|field| (field.name.into(), field.schema()))
-            .collect();
+    pub fn extras_for(&self, capabilities: &[Capability]) -> impl Iterator<Item = &'static Extra> {
+        self.extras.iter().filter(|extra| capabilities.contains(&extra.needs))
+    }
+
+    /// Where a name comes twice, the later field counts.
+    pub fn fields_for(&self, capabilities: &[Capability]) -> impl Iterator<Item = &'static Field> {
+        self.fields.iter().chain(self.extras_for(capabilities).flat_map(|extra| extra.fields))
+    }
+
+    /// The tool as a client of such a shell lists it.
+    pub fn listing(&self, capabilities: &[Capability]) -> Value {
+        let listed = self.fields_for(capabilities).filter(|field| field.is_listed);
+        let mut properties: Map<_, _> = listed.map(|field| (field.name.into(), field.schema())).collect();
+        let mut description = self.description.to_owned();
+        for extra in self.extras_for(capabilities) {
+            description = format!("{description} {}", extra.description).trim().into();
+            if let Some(Value::Array(ops)) = properties.get_mut("op").map(|op| &mut op["enum"]) {
+                ops.extend(extra.ops.iter().copied().map(Value::from));
+            }
+        }
         let mut schema = json!({"type": "object", "properties": properties});
         if !self.required.is_empty() {
             schema["required"] = self.required.into();
         }
-        json!({"name": self.name, "description": self.description, "inputSchema": schema})
+        json!({"name": self.name, "description": description, "inputSchema": schema})
     }
 
     pub fn annotations(&self) -> Value {
@@ -112,7 +158,7 @@ macro_rules! ops {
 
         impl $kind {
             const FIELD: $crate::agent::definition::Field =
-                $crate::agent::definition::field("op", $crate::agent::definition::FieldKind::Choice(&[$($name),+]), "");
+                $crate::agent::definition::common("op", $crate::agent::definition::FieldKind::Choice(&[$($name),+]), "");
         }
 
         impl $crate::agent::definition::Op for $kind {

@@ -1,6 +1,6 @@
 //! Reads a call's fields. The browser checks nothing against the schema, so everything is checked here.
 
-use super::definition::{Definition, Field, FieldKind, Op};
+use super::definition::{Capability, Definition, Field, FieldKind, Op};
 use crate::color::Color;
 use crate::error::{Error, Result, quoted};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, point};
@@ -8,22 +8,11 @@ use crate::{ensure, error};
 use serde_json::Value;
 use std::ops::RangeInclusive;
 
-/// What the program adds to one of the page's tools, and reads for itself. Checks and their messages count it in.
-#[derive(Clone, Copy, Default)]
-pub struct Extension {
-    pub fields: &'static [Field],
-    /// Those of the fields that go with this call's op.
-    pub taken: &'static [&'static str],
-    pub ops: &'static [&'static str],
-    /// The room that the program's own part of the result takes.
-    pub added_characters: usize,
-}
-
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     value: &'a Value,
     definition: &'a Definition,
-    extension: Extension,
+    capabilities: &'a [Capability],
 }
 
 /// `3` and `3.0` alike. What is too large for an `i64` saturates, and so fails its range check.
@@ -73,20 +62,20 @@ pub fn wholes<const COUNT: usize>(value: &Value, form: &str) -> Result<[i64; COU
 impl<'a> Input<'a> {
     /// Refuses unknown fields, other than those in `ignored`, and missing required ones.
     pub fn new(value: &'a Value, definition: &'a Definition, ignored: &[&str]) -> Result<Self> {
-        Self::extended(value, definition, Extension::default(), ignored)
+        Self::extended(value, definition, &[], ignored)
     }
 
     pub fn extended(
         value: &'a Value,
         definition: &'a Definition,
-        extension: Extension,
+        capabilities: &'a [Capability],
         ignored: &[&str],
     ) -> Result<Self> {
         if !value.is_object() && !value.is_null() {
             return Err(expected("a JSON object", value).within("input"));
         }
-        let input = Self { value, definition, extension };
-        let known: Vec<&str> = input.field_names().collect();
+        let input = Self { value, definition, capabilities };
+        let known = input.field_names();
         for name in value.as_object().into_iter().flat_map(|fields| fields.keys()) {
             let accepted = known.contains(&name.as_str()) || ignored.contains(&name.as_str());
             ensure!(
@@ -100,13 +89,33 @@ impl<'a> Input<'a> {
         Ok(input)
     }
 
-    /// For reading an extension's fields from a call that the tool itself is yet to check.
-    pub fn unchecked(value: &'a Value, definition: &'a Definition, extension: Extension) -> Self {
-        Self { value, definition, extension }
+    /// For reading some fields of a call that the tool itself is yet to check.
+    pub fn unchecked(value: &'a Value, definition: &'a Definition, capabilities: &'a [Capability]) -> Self {
+        Self { value, definition, capabilities }
     }
 
-    fn field_names(self) -> impl Iterator<Item = &'static str> {
-        self.definition.fields.iter().chain(self.extension.fields).map(|field| field.name)
+    /// Refuses unknown fields after all.
+    pub fn checked(self) -> Result<Self> {
+        Self::extended(self.value, self.definition, self.capabilities, &[])
+    }
+
+    fn fields(self) -> impl Iterator<Item = &'static Field> {
+        self.definition.fields_for(self.capabilities)
+    }
+
+    fn field_names(self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for field in self.fields() {
+            if !names.contains(&field.name) {
+                names.push(field.name);
+            }
+        }
+        names
+    }
+
+    /// Whether the tool has such a field in this shell.
+    pub fn knows(self, name: &str) -> bool {
+        self.fields().any(|field| field.name == name)
     }
 
     pub fn get(self, name: &str) -> Option<&'a Value> {
@@ -131,11 +140,10 @@ impl<'a> Input<'a> {
 
     /// Refuses fields that a mode would silently ignore.
     pub fn allow_only(self, op: &str, allowed: &[&str]) -> Result<()> {
-        let allowed = [allowed, self.extension.taken].concat();
-        let idle = |name: &&str| {
-            self.has(name) && !allowed.contains(name) && !["op", "expectedRevision"].contains(name)
-        };
-        match self.field_names().find(idle) {
+        let allowed = Vec::from_iter(allowed.iter().copied().filter(|name| self.knows(name)));
+        let is_idle =
+            |field: &&Field| self.has(field.name) && !field.is_common && !allowed.contains(&field.name);
+        match self.fields().find(is_idle).map(|field| field.name) {
             None => Ok(()),
             Some(name) if allowed.is_empty() => {
                 Err(error!(InvalidInput, "{name}: {op} takes no other field."))
@@ -182,12 +190,14 @@ impl<'a> Input<'a> {
 
     /// One of the field's choices. A required one that is missing is refused.
     pub fn choice(self, name: &str) -> Result<Option<&'static str>> {
-        let choices = self.definition.fields.iter().find_map(|field| match field.kind {
-            FieldKind::Choice(choices) if field.name == name => Some(choices),
-            _ => None,
-        });
-        let added = if name == "op" { self.extension.ops } else { &[] };
-        let choices = [choices.unwrap_or_default(), added].concat();
+        let mut choices =
+            match self.fields().filter(|field| field.name == name).last().map(|field| field.kind) {
+                Some(FieldKind::Choice(choices)) => choices.to_vec(),
+                _ => Vec::new(),
+            };
+        if name == "op" {
+            choices.extend(self.definition.extras_for(self.capabilities).flat_map(|extra| extra.ops));
+        }
         let required = self.definition.required.contains(&name);
         ensure!(
             self.has(name) || !required,

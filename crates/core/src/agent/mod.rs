@@ -6,7 +6,7 @@ pub mod input;
 pub mod pages;
 pub mod studio;
 
-pub use definition::Definition;
+pub use definition::{Capability, Definition};
 
 use serde_json::{Map, Value};
 

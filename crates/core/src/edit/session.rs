@@ -97,24 +97,18 @@ impl Session {
         }
     }
 
-    /// Moves to another document. What belongs to the person comes along, and what belongs to the document ends.
-    pub fn open(&mut self, editor: Editor) -> Editor {
-        let next = Self {
-            clipboard: self.clipboard.take(),
-            pen: self.pen,
-            tool_state: std::mem::take(&mut self.tool_state),
-            tiled: self.tiled,
-            snaps: self.snaps,
-            paused: self.paused,
-            epoch: self.epoch + 1,
-            input_owner: if self.input_owner.belongs_to_document() {
-                InputOwner::Canvas
-            } else {
-                self.input_owner
-            },
-            ..Self::new(editor)
-        };
-        std::mem::replace(self, next).editor
+    /// The person comes here from another document, and brings what is their own.
+    pub fn take_over(&mut self, left: &mut Self) {
+        self.clipboard = left.clipboard.take();
+        self.tool_state = std::mem::take(&mut left.tool_state);
+        self.pen = left.pen;
+        self.tiled = left.tiled;
+        self.snaps = left.snaps;
+        self.paused = left.paused;
+        self.epoch = left.epoch + 1;
+        let owner = std::mem::take(&mut left.input_owner);
+        self.input_owner = if owner.belongs_to_document() { InputOwner::Canvas } else { owner };
+        left.is_dragging = false;
     }
 
     pub fn document(&self) -> &Document {

@@ -11,6 +11,7 @@ mod gif;
 pub mod in_place;
 mod indexing;
 pub mod palette;
+pub mod paths;
 mod picture_palette;
 mod piskel;
 mod png;

@@ -38,8 +38,9 @@ fn merged(one: &Sharing, other: &Sharing) -> Sharing {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum LibrarySyncEvent {
+    #[default]
     Working,
     /// A document has come, gone or changed.
     Changed,

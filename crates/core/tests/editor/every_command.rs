@@ -370,7 +370,9 @@ fn samples(field: &str) -> Vec<Value> {
 fn calls() -> Vec<(&'static str, Value)> {
     let mut calls = Vec::new();
     for (definition, _) in TOOLS {
-        let schema = definition.listing()["inputSchema"]["properties"].clone();
+        let schema =
+            definition.listing(&[pixel_duet_core::agent::Capability::Screen])["inputSchema"]["properties"]
+                .clone();
         let ops = schema["op"]["enum"].as_array().map(|ops| ops.iter().map(|op| json!({"op": op})).collect());
         let names = definition.fields.iter().map(|field| field.name).filter(|name| *name != "op");
         let mut fields = vec![json!({})];

@@ -146,7 +146,7 @@ proptest! {
     #[test]
     fn no_json_value_panics((tool, choice, values) in any_input()) {
         let (definition, _) = TOOLS[tool % TOOLS.len()];
-        let input = input_for(&definition.listing(), choice, values);
+        let input = input_for(&definition.listing(&[pixel_duet_core::agent::Capability::Screen]), choice, values);
         match definition.name {
             INSPECT => Workspace::held().call(INSPECT, input),
             GENERATE => Workspace::held().mutate(GENERATE, with(json!({"runPalette": ["#000"], "runs": []}), input)),

@@ -65,7 +65,7 @@ fn what_was_begun_in_one_document_cannot_act_on_the_next() {
     let mut person = Person::sized(8, 8);
     person.choose("Canvas size");
     let epoch = person.ui.session.epoch;
-    person.ui.open(Studio::sized(8, 8).session.editor);
+    person.opens(Studio::sized(8, 8).session.editor);
     assert_eq!(person.ui.input_owner(), InputOwner::Canvas);
     person.ui.perform_in(epoch, |ui| ui.arrange(StructureEdit::Resize([0, 0, 1, 1].into())));
     assert_eq!(person.document().bounds.width(), 8);

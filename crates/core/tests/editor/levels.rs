@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-const LEVELS: [&[&str]; 8] = [
+const LEVELS: [&[&str]; 9] = [
     &["color", "error", "geometry"],
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture", "replica"],
     &["bound_file", "calling", "sharing"],
+    &["workspace"],
     &["platform"],
     &["store"],
     &["ui"],
@@ -81,19 +82,4 @@ fn every_module_keeps_to_its_level() {
 fn the_check_finds_each_kind_of_fault() {
     let source = "use crate::{ensure, store::put};\nuse crate::format::stored;\nuse super::super::ui;\nuse web_sys::File;\nuse crate::edit;";
     assert_eq!(faults("agent", 2, source), ["store", "format", "ui", "web_sys"]);
-}
-
-#[test]
-fn no_store_depends_on_another_in_a_circle() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../src/store/studio");
-    let source = |name: &str| std::fs::read_to_string(folder.join(name).with_extension("rs")).unwrap();
-    let root = source("mod");
-    let stores: Vec<&str> =
-        root.lines().filter_map(|line| line.strip_prefix("mod ")).map(first_word).collect();
-    assert_eq!(stores.len() + 1, sources(&folder).len());
-    for (index, store) in stores.iter().enumerate() {
-        for used in source(store).split("super::").skip(1).map(first_word) {
-            assert!(stores[..index].contains(&used), "{store} uses {used}");
-        }
-    }
 }

@@ -21,6 +21,17 @@ impl Person {
         Self { ui, studio }
     }
 
+    /// They go to another document. Returns the one that they left.
+    pub fn opens(&mut self, editor: pixel_duet_core::edit::Editor) -> pixel_duet_core::edit::Editor {
+        let mut next = EditorUi::new(
+            pixel_duet_core::edit::Session::new(editor),
+            self.ui.settings(),
+            self.ui.preferences,
+        );
+        next.take_over(&mut self.ui);
+        std::mem::replace(&mut self.ui, next).session.editor
+    }
+
     pub fn showing(grid: &str) -> Self {
         Self::at(Studio::showing(grid))
     }

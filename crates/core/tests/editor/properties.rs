@@ -214,7 +214,7 @@ proptest! {
     #[test]
     fn no_json_value_panics((tool, choice, values) in any_input()) {
         let (definition, _) = TOOLS[tool % TOOLS.len()];
-        let mut input = input_for(&definition.listing(), choice, values);
+        let mut input = input_for(&definition.listing(&[pixel_duet_core::agent::Capability::Screen]), choice, values);
         if definition.name == DRAW {
             input = with(json!({"rows": ["-.", "--"], "ops": "outline;bucket 1 1"}), input);
         }

@@ -27,7 +27,7 @@ fn any_result_tells_once_what_the_person_changed_meanwhile() {
 fn the_first_change_after_the_person_opens_another_document_is_a_conflict_unless_the_agent_has_read_it() {
     for reads_first in [false, true] {
         let mut studio = Studio::showing("k");
-        studio.session.open(Studio::of(Document::new("Other", [0, 0, 1, 0].into())).session.editor);
+        studio.opens(Studio::of(Document::new("Other", [0, 0, 1, 0].into())).session.editor);
         if reads_first {
             assert_eq!(studio.ok(READ, json!({}))["meanwhile"], json!({"document": "Other"}));
         } else {

@@ -34,10 +34,10 @@ fn a_key_keeps_its_colour_for_its_own_document_and_reads_use_it() {
     studio.ok(DRAW, json!({"palette": {"q": "#f00", "a": "#0f0"}, "rows": ["q"]}));
     studio.ok(DRAW, json!({"ops": "c q;px 1 0;c #00f;px 2 0"}));
     assert_eq!(studio.ok(READ, json!({}))["rows"], json!(["qqo"]), "a is green, so it is not given to blue");
-    let art = studio.session.open(Studio::of(Document::open_canvas("Other")).session.editor);
+    let art = studio.opens(Studio::of(Document::open_canvas("Other")).session.editor);
     studio.ok(READ, json!({}));
     studio.refuses(DRAW, json!({"rows": ["q"]}), "invalid_input", "'q'");
-    studio.session.open(art);
+    studio.opens(art);
     studio.ok(READ, json!({}));
     studio.ok(DRAW, json!({"rows": ["aqa"]}));
     assert_eq!(studio.grid(), "grg");

@@ -3,7 +3,7 @@
 use pixel_duet_core::agent::studio::{Agent, LibraryEntry, ToolEffect};
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Cel, Document, Image, Place};
-use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
+use pixel_duet_core::edit::{Actor, Command, Editor, Ink, PaintOp, Request, Session, Stencil};
 use pixel_duet_core::geometry::{Mask, Rect, point};
 use serde_json::{Value, json};
 
@@ -50,6 +50,13 @@ pub struct Studio {
 impl Studio {
     pub fn of(document: Document) -> Self {
         Self { agent: Agent::default(), session: Session::alone(document), library: Vec::new(), effect: None }
+    }
+
+    /// The person goes to another document. Returns the one that they left.
+    pub fn opens(&mut self, editor: Editor) -> Editor {
+        let mut next = Session::new(editor);
+        next.take_over(&mut self.session);
+        std::mem::replace(&mut self.session, next).editor
     }
 
     pub fn first() -> Self {

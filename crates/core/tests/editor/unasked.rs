@@ -37,9 +37,9 @@ fn a_bookmark_keeps_the_selection_the_ramp_and_the_axis() {
     person.select([1, 0, 1, 0]).ui.set_ramp([3, 1]);
     person.ui.adjust(|settings| settings.doubled_axis = Some(pixel_duet_core::geometry::point(2, 0)));
     let (bookmark, colors) = (person.ui.bookmark(), person.ui.session.ramp_colors());
-    let left = person.ui.open(Studio::sized(2, 1).session.editor);
+    let left = person.opens(Studio::sized(2, 1).session.editor);
     assert!(person.ui.session.ramp.is_empty() && person.ui.session.selection.is_none());
-    person.ui.open(left);
+    person.opens(left);
     person.ui.return_to(bookmark.clone());
     assert!(person.ui.bookmark() == bookmark && person.ui.session.ramp_colors() == colors);
     assert_eq!(person.keys("Delete").grid(), "k.");
@@ -312,7 +312,7 @@ fn an_outline_and_a_shadow_lie_beside_a_wand_selection() {
 #[test]
 fn a_paste_that_fits_lands_on_the_canvas() {
     let mut person = Person::showing("...rgb");
-    person.select([3, 0, 5, 0]).choose("Copy").ui.open(Studio::sized(4, 1).session.editor);
+    person.select([3, 0, 5, 0]).choose("Copy").opens(Studio::sized(4, 1).session.editor);
     assert_eq!(person.choose("Paste").grid(), ".rgb");
 }
 

@@ -42,3 +42,9 @@ pub fn within_mebibytes<T>(limit: isize, work: impl FnOnce() -> T) -> T {
     assert!(peak <= limit << 20, "{} MiB were held at once", peak >> 20);
     result
 }
+
+/// What this thread has allocated and not freed.
+#[allow(dead_code, reason = "the workspace's tests use it")]
+pub fn held_bytes() -> isize {
+    HELD_AND_PEAK.get().0
+}

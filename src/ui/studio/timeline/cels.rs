@@ -69,18 +69,19 @@ fn marks(document: &Document, layers: &[LayerId], rows: Range<usize>, columns: R
 
 impl TimelineRows {
     pub fn new(app: App, strip: NodeRef<Div>, scrolled: RwSignal<usize>, height: RwSignal<usize>) -> Self {
-        let layers =
-            Memo::new(move |_| Vec::from_iter(app.structure.get().listed(None).iter().map(|layer| layer.id)));
+        let layers = Memo::new(move |_| {
+            Vec::from_iter(app.signals.structure.get().listed(None).iter().map(|layer| layer.id))
+        });
         let in_sight = Memo::new(move |_| scrolled.get() / ROW..(scrolled.get() + height.get()) / ROW + 1);
         let current = Memo::new(move |_| {
-            let structure = app.structure.get();
-            let mut lineage = structure.lineage(app.place.get().layer);
+            let structure = app.signals.structure.get();
+            let mut lineage = structure.lineage(app.signals.place.get().layer);
             layers
                 .with(|layers| lineage.find_map(|layer| layers.iter().position(|id| *id == layer.id)))
                 .unwrap_or(0)
         });
         Effect::new(move |_| {
-            app.sheet.track();
+            app.signals.sheet.track();
             let (strip, top) = (strip.get()?, (current.get() * ROW) as i32);
             // After the rows have grown to hold a layer that was just added.
             after(0, move || {
@@ -103,13 +104,13 @@ impl TimelineRows {
         let Self { app, layers, scrolled, in_sight, current } = self;
         let name = move |id: u64| {
             let (id, row) = (LayerId(id), Memo::new(move |_| self.row_of(LayerId(id)).unwrap_or(0)));
-            let layer = move || app.structure.get().layer(id).cloned().unwrap_or_default();
+            let layer = move || app.signals.structure.get().layer(id).cloned().unwrap_or_default();
             view! {
                 <div
                     class:current=move || current.get() == row.get()
                     class:of-group=move || layer().is_group()
                     style:top=move || format!("{}px", row.get() * ROW)
-                    style=("--depth", move || app.structure.get().depth(id).to_string())
+                    style=("--depth", move || app.signals.structure.get().depth(id).to_string())
                     style=("--mark", move || layer().color.unwrap_or_default().to_string())
                     on:click=move |event| self.go(None, Some(id), event.shift_key())
                     // A label for the eye. The Layers panel has the name as text.
@@ -154,19 +155,19 @@ impl TimelineRows {
         let Self { app, layers, in_sight, current, .. } = self;
         let drawn = Memo::new(move |_| {
             app.settled.track();
-            app.structure.track();
+            app.signals.structure.track();
             layers.with(|layers| marks(&app.document(), layers, in_sight.get(), columns.get()))
         });
         let boxed = |rows: (usize, usize), (first, last): (usize, usize)| {
             format!("M{} {}H{}V{}H{0}z", first * PITCH, rows.0 * ROW, (last + 1) * PITCH, (rows.1 + 1) * ROW)
         };
         let range = move || {
-            let (chosen, frames) = app.range.get();
+            let (chosen, frames) = app.signals.range.get();
             let row = |id: Option<&LayerId>| id.and_then(|id| self.row_of(*id)).unwrap_or(current.get());
             boxed((row(chosen.first()), row(chosen.last())), frames)
         };
         let own = move || {
-            let column = app.structure.get().frame_index(app.place.get().frame).unwrap_or(0);
+            let column = app.signals.structure.get().frame_index(app.signals.place.get().frame).unwrap_or(0);
             boxed((current.get(), current.get()), (column, column))
         };
         // A finger scrolls, so only its tap chooses.

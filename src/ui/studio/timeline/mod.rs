@@ -27,15 +27,17 @@ const THUMBNAIL_SIDE: i32 = 48;
 const LANES: usize = 3;
 
 pub fn timeline(app: App) -> AnyView {
-    let index = Memo::new(move |_| app.structure.get().frame_index(app.place.get().frame).unwrap_or(0));
-    let count = move || app.structure.get().frames.len();
+    let index = Memo::new(move |_| {
+        app.signals.structure.get().frame_index(app.signals.place.get().frame).unwrap_or(0)
+    });
+    let count = move || app.signals.structure.get().frames.len();
     let stage = Memo::new(move |_| {
         app.settled.track();
         let document = app.document();
         document.stage(document.frame_ids()).unwrap_or(document.bounds)
     });
     let duration =
-        move || app.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration.into());
+        move || app.signals.structure.get().frames.get(index.get()).map_or(0, |frame| frame.duration.into());
     let set_duration = move |duration: i32| {
         app.perform(move |ui| ui.arrange(StructureEdit::SetDuration(ui.frames_in_range(), duration as u16)))
     };
@@ -86,7 +88,7 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         hold_still(&input_owner, Axis::Across, ".frame", || app.others_changed_last())
     });
     Effect::new(move |_| {
-        app.sheet.track();
+        app.signals.sheet.track();
         let (input_owner, left) = (input_owner.get()?, (current.get() * PITCH) as i32);
         if app.others_changed_last() && input_owner.matches(":hover").unwrap_or(false) {
             return None;
@@ -101,7 +103,8 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
     });
     let frames = each(
         move || {
-            app.structure
+            app.signals
+                .structure
                 .get()
                 .frames
                 .iter()
@@ -113,10 +116,11 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         move |id| frame(app, FrameId(id), stage),
     );
     let lanes = Memo::new(move |_| {
-        Vec::from_iter(app.structure.get().tag_lanes().into_iter().map(|lane| lane.min(LANES - 1)))
+        Vec::from_iter(app.signals.structure.get().tag_lanes().into_iter().map(|lane| lane.min(LANES - 1)))
     });
     let tags = move || {
-        app.structure
+        app.signals
+            .structure
             .get()
             .tags
             .iter()
@@ -129,7 +133,7 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
         <div class="grid" style=("--lanes", move || (lanes.get().into_iter().max().unwrap_or(0) + 1).to_string())>
             {rows.names()}
             <div class="strip scrolls" node_ref=input_owner on:scroll=move |_| measure()>
-                <div class="track" style:width=move || format!("{}px", app.structure.get().frames.len() * PITCH)>
+                <div class="track" style:width=move || format!("{}px", app.signals.structure.get().frames.len() * PITCH)>
                     <div class="heads">{tags}{frames}</div>
                     {rows.cels(in_sight)}
                 </div>
@@ -162,7 +166,7 @@ fn label(app: App, tag: &Tag, lane: usize) -> AnyView {
 }
 
 fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
-    let index = Memo::new(move |_| app.structure.get().frame_index(id).unwrap_or(0));
+    let index = Memo::new(move |_| app.signals.structure.get().frame_index(id).unwrap_or(0));
     let drawn = StoredValue::new(None);
     let thumbnail = picture("", move || {
         app.settled.track();
@@ -171,17 +175,17 @@ fn frame(app: App, id: FrameId, stage: Memo<Rect>) -> AnyView {
         (drawn.try_update_value(|drawn| std::mem::replace(drawn, signature))? != signature)
             .then(|| stack.thumbnail(stage.get(), THUMBNAIL_SIDE))
     });
-    let is_marked = move || app.marked.with(|marked| marked.contains(&id));
+    let is_marked = move || app.signals.marked.with(|marked| marked.contains(&id));
     let button = view! {
         <button
             type="button"
             class="choose"
             class:marked=is_marked
-            class:in-range=move || app.range.with(|(_, (first, last))| (*first..=*last).contains(&index.get()))
+            class:in-range=move || app.signals.range.with(|(_, (first, last))| (*first..=*last).contains(&index.get()))
             aria-label=move || format!("Frame {}", index.get() + 1)
             aria-description=move || is_marked().then_some("Changed by the agent")
-            title=move || app.structure.get().frames.get(index.get()).map(|frame| format!("Frame {}, {} ms", index.get() + 1, frame.duration))
-            aria-current=move || (app.place.get().frame == id).to_string()
+            title=move || app.signals.structure.get().frames.get(index.get()).map(|frame| format!("Frame {}, {} ms", index.get() + 1, frame.duration))
+            aria-current=move || (app.signals.place.get().frame == id).to_string()
             on:click=move |event| {
                 release_focus(&event);
                 let extends = event.shift_key();

@@ -23,7 +23,7 @@ fn tick(
     run: u64,
 ) {
     if began.get_value() == run {
-        let structure = app.structure.get_untracked();
+        let structure = app.signals.structure.get_untracked();
         let (index, left) = playback.with_untracked(|playback| {
             let length: u64 =
                 playback.frames.iter().map(|index| u64::from(structure.frames[*index].duration)).sum();
@@ -40,12 +40,12 @@ fn tick(
 pub fn preview(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
     let (shown, began) = (RwSignal::new(None), StoredValue::new(0));
     let playback = Memo::new(move |_| {
-        let structure = app.structure.get();
-        let tag = structure.tag_at(current.get()).filter(|_| app.preferences.get().loop_tag);
+        let structure = app.signals.structure.get();
+        let tag = structure.tag_at(current.get()).filter(|_| app.signals.preferences.get().loop_tag);
         structure.playback(tag.map_or(0..=structure.frames.len() - 1, |tag| tag.frames()), tag)
     });
     Effect::new(move |_| {
-        let playing = app.playing.get();
+        let playing = app.signals.playing.get();
         began.set_value(if playing { now() } else { 0 });
         if playing { tick(app, playback, shown, began, began.get_value()) } else { put(shown, None) }
     });

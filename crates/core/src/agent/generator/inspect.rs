@@ -37,6 +37,7 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: true,
     untrusted: false,
+    extras: &[],
 };
 
 fn region(value: &Value, canvas: Rect) -> Result<Rect> {

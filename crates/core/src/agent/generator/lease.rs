@@ -132,6 +132,7 @@ pub const DEFINITION: Definition = Definition {
     required: &["action"],
     read_only: false,
     untrusted: false,
+    extras: &[],
 };
 
 pub(super) fn ensure_current(generator: &Generator, input: Input) -> Result<()> {

@@ -31,6 +31,7 @@ const fn mutation(name: &'static str, description: &'static str, fields: &'stati
         required: &["sessionToken", "expectedRevision"],
         read_only: false,
         untrusted: false,
+        extras: &[],
     }
 }
 

@@ -45,6 +45,7 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: false,
     untrusted: true,
+    extras: &[super::LOOK],
 };
 
 /// A read's result is valid input. Outside one, `frames` or `color` is more likely a mistake.
@@ -59,7 +60,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = Input::extended(
         value,
         &DEFINITION,
-        call.agent.extension,
+        call.agent.capabilities,
         if from_read { READ_FIELDS } else { &READ_FIELDS[..1] },
     )?;
     ensure!(

@@ -1,7 +1,7 @@
 //! `export_pixel_art`
 
 use super::{Answer, Call, FRAME, LAYER, REGION, ToolEffect, target};
-use crate::agent::definition::{FieldKind, field, unlisted};
+use crate::agent::definition::{Capability, FieldKind, extra, field, unlisted};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::exchange::{
@@ -21,10 +21,10 @@ const MAX_ATLAS: usize = 7000;
 
 pub const DEFINITION: Definition = Definition {
     name: "export_pixel_art",
-    description: "Offer a file to the person, or return a dataUrl. Default: all frames.",
+    description: "",
     fields: &[
         REGION,
-        field("scale", FieldKind::Integer, "png, gif default 8"),
+        field("scale", FieldKind::Integer, ""),
         field("format", FieldKind::Choice(&FileFormat::NAMES), ""),
         LAYER,
         FRAME,
@@ -37,11 +37,27 @@ pub const DEFINITION: Definition = Definition {
         unlisted("prefix", FieldKind::Text),
         unlisted("layers", FieldKind::Texts),
         field("name", FieldKind::Text, ""),
-        field("deliver", FieldKind::Choice(&["download", "data"]), ""),
+        field("deliver", FieldKind::Choice(&["data"]), ""),
     ],
     required: &[],
     read_only: false,
     untrusted: true,
+    extras: &[
+        extra(
+            Capability::Screen,
+            "Offer a file to the person, or return a dataUrl. Default: all frames.",
+            &[
+                field("scale", FieldKind::Integer, "png, gif default 8"),
+                field("deliver", FieldKind::Choice(&["download", "data"]), ""),
+            ],
+        ),
+        extra(
+            Capability::Files,
+            "Writes a file at path (.png .gif .apng .aseprite .tmj), at scale 1. A sheet is a .png with its .json beside it. \
+            A png is one frame; other formats default to all.",
+            &[field("path", FieldKind::Text, ""), field("overwrite", FieldKind::Flag, "")],
+        ),
+    ],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

@@ -5,7 +5,7 @@ use super::{
     target,
 };
 use crate::agent::Definition;
-use crate::agent::definition::{FieldKind, field};
+use crate::agent::definition::{Capability, FieldKind, common, extra, field};
 use crate::agent::input::{Input, needed};
 use crate::color::Color;
 use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Imported, Reduction};
@@ -47,6 +47,11 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: false,
     untrusted: true,
+    extras: &[extra(
+        Capability::Files,
+        "The file is at path; frame, layer, region choose from a sprite.",
+        &[common("path", FieldKind::Text, "")],
+    )],
 };
 
 /// The call's input, less the file.

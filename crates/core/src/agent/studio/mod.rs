@@ -25,8 +25,8 @@ pub use import::PendingImport;
 pub use precomputed::{LargeRead, PrecomputedRead};
 pub use read::large_read;
 
-use super::definition::{Field, FieldKind, Op as _, field};
-use super::input::{Extension, Input};
+use super::definition::{Capability, Extra, Field, FieldKind, Op as _, common, extra, field};
+use super::input::Input;
 use super::{Definition, Fields};
 use crate::document::exchange::{Export, ImportOptions, Imported};
 use crate::document::{Document, FrameId, Place, names_frames};
@@ -58,7 +58,9 @@ pub const TOOLS: [(&Definition, StudioTool); 8] = [
 const REGION: Field = field("region", FieldKind::Integers, "");
 const LAYER: Field = field("layer", FieldKind::Text, "");
 const FRAME: Field = field("frame", FieldKind::Text, "");
-const EXPECTED_REVISION: Field = field("expectedRevision", FieldKind::Integer, "");
+const LOOK: Extra =
+    extra(Capability::Pictures, "", &[common("look", FieldKind::Flag, "adds a picture of what changed")]);
+const EXPECTED_REVISION: Field = common("expectedRevision", FieldKind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.
 #[derive(Default)]
@@ -123,8 +125,7 @@ pub struct LibraryEntry {
     pub size: [i32; 2],
 }
 
-/// What the page remembers of the agent between calls.
-#[derive(Default)]
+/// What is remembered of the agent between calls.
 pub struct Agent {
     /// The session's document and revision at the end of its last call.
     seen: Option<(DocumentEpoch, u64)>,
@@ -138,8 +139,9 @@ pub struct Agent {
     cursors: read::Cursors,
     /// For the next read.
     pub precomputed: Option<PrecomputedRead>,
-    /// What the program adds to the tool of the next call.
-    pub extension: Extension,
+    capabilities: &'static [Capability],
+    /// The room that the workspace's own part of the next result takes.
+    pub reserved_characters: usize,
     /// The file that the next `import_image` names by its `path`.
     pub attachment: Option<Vec<u8>>,
 }
@@ -153,7 +155,37 @@ pub struct Call<'a> {
     looked: bool,
 }
 
+impl Default for Agent {
+    fn default() -> Self {
+        Self::with(&[Capability::Screen])
+    }
+}
+
+fn find_tool(name: &str) -> Result<(&'static Definition, StudioTool)> {
+    let tool = TOOLS.into_iter().find(|(definition, _)| definition.name == name);
+    tool.ok_or_else(|| error!(NotFound, "There is no tool {}.", quoted(name)))
+}
+
+pub fn definition_of(name: &str) -> Result<&'static Definition> {
+    Ok(find_tool(name)?.0)
+}
+
 impl Agent {
+    pub fn with(capabilities: &'static [Capability]) -> Self {
+        Self {
+            seen: None,
+            uprooted: false,
+            called_in: None,
+            keys: Default::default(),
+            clipboard: None,
+            cursors: Default::default(),
+            precomputed: None,
+            capabilities,
+            reserved_characters: 0,
+            attachment: None,
+        }
+    }
+
     fn run(
         &mut self,
         session: &mut Session,
@@ -179,8 +211,7 @@ impl Agent {
         name: &str,
         input: &Value,
     ) -> Result<Answer> {
-        let tool = TOOLS.iter().find(|(definition, _)| definition.name == name);
-        let (_, run) = tool.ok_or_else(|| error!(NotFound, "There is no tool {}.", quoted(name)))?;
+        let (_, run) = find_tool(name)?;
         self.run(session, library, |call| {
             call.note_shadowed_tags(input);
             run(call, input)
@@ -214,8 +245,15 @@ impl Agent {
         self.seen = Some((session.epoch, session.revision()));
     }
 
-    /// Wraps a tool's fields or its refusal as the result, and notes what the agent has now seen.
+    /// Gives [`Agent::result`], and notes what the agent has now seen.
     pub fn reply(&mut self, session: &Session, outcome: Result<Fields>) -> Fields {
+        let result = self.result(session, outcome);
+        self.seen = Some((session.epoch, session.revision()));
+        result
+    }
+
+    /// Wraps a tool's fields or its refusal as the result.
+    pub fn result(&self, session: &Session, outcome: Result<Fields>) -> Fields {
         let mut reply = Fields::default();
         match outcome {
             Ok(fields) => reply.always("ok", true).always("revision", session.revision()).0.extend(fields.0),
@@ -224,7 +262,6 @@ impl Agent {
             }
         }
         reply.set("meanwhile", self.meanwhile(session).0);
-        self.seen = Some((session.epoch, session.revision()));
         reply
     }
 
@@ -289,14 +326,13 @@ impl Call<'_> {
     }
 
     fn input<'a>(&self, value: &'a Value, definition: &'a Definition) -> Result<Input<'a>> {
-        Input::extended(value, definition, self.agent.extension, &[])
+        Input::extended(value, definition, self.agent.capabilities, &[])
     }
 
     /// The characters left for a tool's own fields.
     fn room(&self) -> usize {
         let warnings: usize = self.warnings.iter().map(|warning| warning.len() + ENVELOPE / 2).sum();
-        let around =
-            ENVELOPE + self.agent.extension.added_characters + self.agent.meanwhile(self.session).size();
+        let around = ENVELOPE + self.agent.reserved_characters + self.agent.meanwhile(self.session).size();
         MAX_RESULT - around - warnings
     }
 

@@ -60,6 +60,7 @@ pub const DEFINITION: Definition = Definition {
     required: &["op"],
     read_only: false,
     untrusted: true,
+    extras: &[super::LOOK],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

@@ -29,6 +29,7 @@ const STAMP: Definition = Definition {
     required: &[],
     read_only: false,
     untrusted: false,
+    extras: &[],
 };
 
 /// A call's rows, where its own `origin` puts them.

@@ -2,7 +2,7 @@
 
 use super::{Answer, Call, REGION, ToolEffect, target};
 use crate::agent::Definition;
-use crate::agent::definition::{FieldKind, field};
+use crate::agent::definition::{Capability, FieldKind, extra, field};
 use crate::edit::Interruption;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -10,11 +10,19 @@ use serde_json::Value;
 
 pub const DEFINITION: Definition = Definition {
     name: "view",
-    description: "Bring a region (default all art) on screen.",
+    description: "",
     fields: &[REGION, field("frame", FieldKind::Text, "a range shows side by side")],
     required: &[],
     read_only: false,
     untrusted: true,
+    extras: &[
+        extra(Capability::Screen, "Bring a region (default all art) on screen.", &[]),
+        extra(
+            Capability::Pictures,
+            "Returns an enlarged picture of a region (default all art). grid: lines and coordinates every n pixels. tiled: 3×3.",
+            &[field("grid", FieldKind::Integer, ""), field("tiled", FieldKind::Flag, "")],
+        ),
+    ],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

@@ -195,19 +195,28 @@ impl EditorUi {
             (self.settings.primary, self.settings.tiled, self.settings.snaps);
     }
 
-    /// Moves to another document, and drops all that pointed into this one.
-    pub fn open(&mut self, editor: Editor) -> Editor {
-        self.cancel_gesture();
-        let left = self.session.open(editor);
-        self.adjust(|settings| settings.doubled_axis = None);
-        (self.peek, self.trial, self.question, self.anchor, self.edits_swatch) = Default::default();
-        (self.following, self.peers, self.export_choices, self.picks_ramp) = Default::default();
-        self.marked.clear();
-        self.stroke_ends.clear();
+    /// The person comes here from another document, with their tools and their window. What was under way there ends.
+    pub fn take_over(&mut self, left: &mut Self) {
+        left.cancel_gesture();
+        (left.peek, left.trial, left.question, left.task) = Default::default();
+        self.session.take_over(&mut left.session);
+        self.settings = Settings { doubled_axis: None, ..left.settings };
+        self.preferences = left.preferences;
+        self.viewport = left.viewport;
+        self.space_held = left.space_held;
+        self.sheet = left.sheet;
+        self.playing = left.playing;
+        self.swatch = left.swatch;
+        self.pressed_with = left.pressed_with;
+        self.keyed = left.keyed;
+        self.waiting = left.waiting.take();
+        self.recent_colors = std::mem::take(&mut left.recent_colors);
+        self.copied_cels = std::mem::take(&mut left.copied_cels);
+        self.ui_requests = std::mem::take(&mut left.ui_requests);
+        self.pointers = std::mem::replace(&mut left.pointers, Pointers::Idle);
         self.show_whole();
-        self.cursor =
-            self.cursor.filter(|_| self.keyed).map(|_| self.viewport.pixel_at(self.viewport.middle()));
-        left
+        let aims_by_keys = left.cursor.take().is_some() && self.keyed;
+        self.cursor = aims_by_keys.then(|| self.viewport.pixel_at(self.viewport.middle()));
     }
 
     /// Lets other replicas' changes in. `receive` is told where a gesture is under way, which must not be disturbed.

@@ -17,7 +17,11 @@ impl EditorUi {
             identity,
             place: session.place,
             cursor: self.cursor,
-            view: self.viewport.visible().intersect(canvas).unwrap_or(canvas),
+            view: match self.viewport.size {
+                // There is no screen.
+                [0.0, _] => canvas,
+                _ => self.viewport.visible().intersect(canvas).unwrap_or(canvas),
+            },
             selection: self.marquee().map(|mask| Presence::selection_of(&mask)).unwrap_or_default(),
             has_paused: session.paused,
             latest: session.editor.latest(),

@@ -178,7 +178,12 @@ impl Replica {
     }
 
     pub fn is_finished(&self, editor: &Editor) -> bool {
-        !self.has_unsaved(editor) && !self.is_busy() && self.head_updates == 0
+        !self.has_unsaved(editor) && self.is_idle()
+    }
+
+    /// Whether it has nothing at all under way in storage.
+    pub fn is_idle(&self) -> bool {
+        !self.is_busy() && self.head_updates == 0
     }
 
     pub fn knows_history(&self) -> bool {

@@ -7,7 +7,7 @@ pub mod notes;
 pub use info::describe;
 
 use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, request, target};
-use crate::agent::definition::{FieldKind, field, ops, unlisted};
+use crate::agent::definition::{Capability, Extra, FieldKind, extra, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
 use crate::document::{ColorMode, Direction, Document, MAX_SIDE, check_name, unused_name};
@@ -20,8 +20,8 @@ use serde_json::{Value, json};
 ops!(Op {
     Info "info" ["layer", "cursor"],
     List "list" ["name", "cursor"],
-    New "new" ["name", "size"],
-    Open "open" ["name"],
+    New "new" ["name", "size", "path"],
+    Open "open" ["name", "path", "link"],
     Rename "rename" ["name"],
     Resize "resize" ["region"],
     Scale "scale" ["size", "factor"],
@@ -127,6 +127,20 @@ pub const DEFINITION: Definition = Definition {
     required: &["op"],
     read_only: false,
     untrusted: true,
+    extras: &[
+        extra(
+            Capability::Files,
+            "new, open: path (.aseprite or .png), saved after every step. list finds files too.",
+            &[field("path", FieldKind::Text, "")],
+        ),
+        Extra {
+            needs: Capability::Links,
+            description: "link with no other field: returns a link at which a person joins; open takes one. \
+                wait: until someone else edits or pins a note.",
+            fields: &[field("link", FieldKind::Text, ""), field("seconds", FieldKind::Integer, "")],
+            ops: &["wait"],
+        },
+    ],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

@@ -9,6 +9,7 @@ use pixel_duet_core::edit::change::TAB_BITS;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::replica::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
+use pixel_duet_core::workspace::{Files, KeyValueStore, StoreScope};
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,7 +37,7 @@ pub struct SqliteHost {
     connection: RefCell<Connection>,
     root: PathBuf,
     reaches_files: bool,
-    /// Wakes the workspace.
+    /// Says that the workspace has written something, so that it is worth polling.
     pub announced: Notify,
 }
 
@@ -64,25 +65,26 @@ fn put_summary(connection: &Connection, document: &str, summary: Option<String>)
         .map(drop)
 }
 
-fn read_fact<T: DeserializeOwned>(connection: &Connection, key: &str) -> rusqlite::Result<Option<T>> {
-    let mut select = connection.prepare_cached("SELECT json FROM facts WHERE key = ?")?;
-    Ok(parsed(select.query_row([key], |row| row.get(0)).optional()?))
+fn read_fact(connection: &Connection, key: &str) -> rusqlite::Result<Option<String>> {
+    connection
+        .prepare_cached("SELECT json FROM facts WHERE key = ?")?
+        .query_row([key], |row| row.get(0))
+        .optional()
 }
 
 fn parsed<T: DeserializeOwned>(json: Option<String>) -> Option<T> {
     serde_json::from_str(&json?).ok()
 }
 
-fn write_fact(connection: &Connection, key: &str, fact: &impl Serialize) -> rusqlite::Result<()> {
-    let json = serde_json::to_string(fact).unwrap_or_default();
-    connection.execute("REPLACE INTO facts VALUES (?, ?)", [key, &json]).map(drop)
+fn write_fact(connection: &Connection, key: &str, json: &str) -> rusqlite::Result<()> {
+    connection.execute("REPLACE INTO facts VALUES (?, ?)", [key, json]).map(drop)
 }
 
 fn add_root(connection: &Connection, document: &str, root: &Path) -> rusqlite::Result<()> {
     let key = format!("roots {document}");
-    let mut roots: BTreeSet<String> = read_fact(connection, &key)?.unwrap_or_default();
+    let mut roots: BTreeSet<String> = parsed(read_fact(connection, &key)?).unwrap_or_default();
     roots.insert(root.to_string_lossy().into());
-    write_fact(connection, &key, &roots)
+    write_fact(connection, &key, &serde_json::json!(roots).to_string())
 }
 
 fn storage_failure(cause: rusqlite::Error) -> error::Error {
@@ -145,20 +147,12 @@ impl SqliteHost {
         (self.fact::<u64>("device").unwrap_or_default() << TAB_BITS | tab.unwrap_or_default(), lock)
     }
 
-    pub fn try_fact<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        read_fact(&self.connection.borrow(), key).map_err(storage_failure)
-    }
-
     pub fn fact<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        self.try_fact(key).ok().flatten()
+        <dyn KeyValueStore>::get(self, key)
     }
 
-    /// Losing a fact costs no work, so it waits for no disk and a failure is not reported.
     pub fn note(&self, key: &str, fact: &impl Serialize) {
-        self.transact(TransactionBehavior::Immediate, "NORMAL", |connection| {
-            write_fact(connection, key, fact)
-        })
-        .ok();
+        <dyn KeyValueStore>::set(self, key, fact);
     }
 
     /// For a document that another root may have stored first, and whose link this one has been given too.
@@ -198,6 +192,21 @@ impl SqliteHost {
 
     fn writing<T: 'static>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Task<Result<T>> {
         Box::pin(std::future::ready(self.transact(TransactionBehavior::Immediate, "FULL", work)))
+    }
+}
+
+/// The program has no tabs, so there is one scope.
+impl KeyValueStore for SqliteHost {
+    fn read_json(&self, _: StoreScope, key: &str) -> Result<Option<String>> {
+        read_fact(&self.connection.borrow(), key).map_err(storage_failure)
+    }
+
+    /// It waits for no disk.
+    fn write_json(&self, _: StoreScope, key: &str, json: &str) {
+        self.transact(TransactionBehavior::Immediate, "NORMAL", |connection| {
+            write_fact(connection, key, json)
+        })
+        .ok();
     }
 }
 

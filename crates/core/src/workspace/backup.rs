@@ -1,63 +1,49 @@
 //! Many documents in one ZIP, and back.
 
-use super::documents::{Documents, SaveState};
-use super::files::{Files, Job};
-use super::library::Library;
-use crate::platform::browser::spawn;
-use crate::platform::codecs;
-use crate::store::keep;
-use leptos::prelude::*;
-use pixel_duet_core::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
-use pixel_duet_core::document::{Document, unused_name};
-use pixel_duet_core::edit::{Actor, Dialog};
-use pixel_duet_core::error;
-use pixel_duet_core::error::{Result, counted, quoted};
-use pixel_duet_core::format::UNNAMED;
-use pixel_duet_core::format::archive::{self, ArchiveEntry};
-use pixel_duet_core::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
-use pixel_duet_core::replica::library::{self, StoredDocument};
-use pixel_duet_core::replica::{HeadUpdate, load_version, update_head, versions};
-use pixel_duet_core::sharing::links;
+use super::jobs::Job;
+use super::{Notice, SaveState, State, Workspace};
+use crate::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
+use crate::document::{Document, unused_name};
+use crate::edit::{Actor, Dialog};
+use crate::error;
+use crate::error::{Result, counted, quoted};
+use crate::format::UNNAMED;
+use crate::format::archive::{self, ArchiveEntry};
+use crate::replica::backup::{Details, Index, NamedVersion, may_be_restored_as};
+use crate::replica::library::{self, StoredDocument};
+use crate::replica::{HeadUpdate, load_version, update_head, versions};
+use crate::sharing::links;
 
-async fn file_of(document: &Document) -> Result<Vec<u8>> {
-    Ok(codecs::export(document, Export::whole(document)).await?.bytes)
-}
-
-async fn document_of(file: &[u8]) -> Result<Document> {
-    Ok(codecs::import(file, ImportOptions::default(), &|_| ()).await?.document)
-}
-
-pub struct Backup {
-    documents: &'static Documents,
-    library: &'static Library,
-    files: &'static Files,
-}
-
-impl Backup {
-    pub(super) fn new(
-        documents: &'static Documents,
-        library: &'static Library,
-        files: &'static Files,
-    ) -> &'static Self {
-        keep(Self { documents, library, files })
+impl Workspace {
+    async fn file_of(&self, document: &Document) -> Result<Vec<u8>> {
+        Ok(self.ports().codecs.export(document, Export::whole(document)).await?.bytes)
     }
 
-    pub fn back_up(&'static self) {
-        spawn(async move {
-            self.library.refresh().await;
-            let ids = self.library.entries.get_untracked().into_iter().map(|entry| entry.id).collect();
-            self.download_archive("Pixel Duet backup.zip", ids).await;
+    async fn document_of(&self, file: &[u8]) -> Result<Document> {
+        Ok(self.ports().codecs.import(file, ImportOptions::default(), &|_| ()).await?.document)
+    }
+
+    pub fn back_up(&self) {
+        self.spawn(async |workspace| {
+            workspace.refresh_library().await;
+            let ids =
+                workspace.read(|state| state.library.entries.iter().map(|entry| entry.id.clone()).collect());
+            workspace.download_archive("Pixel Duet backup.zip", ids).await;
         });
     }
 
     /// Saves exactly the documents that storage lacks.
-    pub fn rescue(&'static self) {
-        let SaveState::Failed { documents, .. } = self.documents.save_state.get_untracked() else { return };
+    pub fn rescue(&self) {
+        let SaveState::Failed { documents, .. } = self.read(State::save_state) else { return };
         let ids: Vec<String> = documents.into_iter().map(|(id, _)| id).collect();
-        match self.documents.in_memory().into_iter().find(|(id, _)| ids == [id.as_str()]) {
-            Some((_, only)) => self.files.export(only.clone(), Export::whole(&only)),
-            None => spawn(self.download_archive("Pixel Duet unsaved.zip", ids)),
-        }
+        self.spawn(async |workspace| match &ids[..] {
+            [only] => {
+                if let Some(document) = workspace.check(workspace.load_document(only).await) {
+                    workspace.export(document.clone(), Export::whole(&document));
+                }
+            }
+            _ => workspace.download_archive("Pixel Duet unsaved.zip", ids).await,
+        });
     }
 
     async fn download_archive(&self, name: &str, ids: Vec<String>) {
@@ -66,15 +52,15 @@ impl Backup {
             let (mut entries, mut of_versions, mut index) =
                 (Vec::<ArchiveEntry>::new(), Vec::new(), Index::default());
             for (position, id) in ids.iter().enumerate() {
-                self.files.report_progress(position as f64 / ids.len() as f64);
-                let (wanted, ending, bytes) = match self.library.document(id).await {
-                    Ok(document) => (file_stem(&document.name), "aseprite", file_of(&document).await?),
+                self.report_progress(position as f64 / ids.len() as f64);
+                let (wanted, ending, bytes) = match self.load_document(id).await {
+                    Ok(document) => (file_stem(&document.name), "aseprite", self.file_of(&document).await?),
                     Err(_) => {
                         warnings.push("A document that does not open is in it as stored data.".to_owned());
                         (
                             "Unreadable".into(),
                             "json",
-                            library::dump(&*self.documents.host(), id).await?.into_bytes(),
+                            library::dump(&*self.ports().host, id).await?.into_bytes(),
                         )
                     }
                 };
@@ -100,14 +86,11 @@ impl Backup {
             }
             entries.extend(of_versions);
             entries.extend((!index.0.is_empty()).then(|| index.to_file()));
-            codecs::zip(entries).await
+            self.ports().codecs.zip(entries).await
         };
-        let notices = self.files.notices;
-        if let Some(bytes) =
-            self.files.with_progress(Job::Writing, write).await.and_then(|zip| notices.check(zip))
-        {
+        if let Some(content) = self.with_progress(Job::Writing, write).await.and_then(|zip| self.check(zip)) {
             warnings.dedup();
-            notices.offer(name, "application/zip", bytes, &warnings);
+            self.download(name, "application/zip", content, warnings);
         }
     }
 
@@ -118,42 +101,42 @@ impl Backup {
         files: &mut Vec<ArchiveEntry>,
         warnings: &mut Vec<String>,
     ) -> Result<Details> {
-        let host = self.documents.host();
-        let folder = |entries: &Vec<StoredDocument>| {
-            Some(entries.iter().find(|entry| entry.id == id)?.folder().to_owned())
+        let host = &*self.ports().host;
+        let folder_of = |state: &State| {
+            Some(state.library.entries.iter().find(|entry| entry.id == id)?.folder().to_owned())
         };
-        let folder = self.library.entries.with_untracked(folder).unwrap_or_default();
+        let folder = self.read(folder_of).unwrap_or_default();
         let mut details = Details { folder, versions: Vec::new() };
-        let all = versions(&*host, id).await.unwrap_or_default();
+        let all = versions(host, id).await.unwrap_or_default();
         for version in all.into_iter().rev().filter(|version| !version.is_automatic) {
-            let Ok(document) = load_version(&*host, id, version.id).await else {
+            let Ok(document) = load_version(host, id, version.id).await else {
                 warnings.push("A version that does not open is left out.".to_owned());
                 continue;
             };
             let file = format!("{}.ase", files.len() + 1);
-            files.push((format!("versions/{file}"), file_of(&document).await?));
+            files.push((format!("versions/{file}"), self.file_of(&document).await?));
             details.versions.push(NamedVersion { name: version.name, time: version.time, file });
         }
         Ok(details)
     }
 
     /// Adds a backup's documents to the library, but for those that it has already. None is written over.
-    pub(super) async fn restore(&self, archive: &[u8]) -> Result<()> {
-        let _turn = self.library.turn.lock().await;
-        self.library.refresh().await;
-        let gives_way = self.documents.is_untouched_blank();
-        let mut entries = self.library.lasting_entries();
+    pub(super) async fn restore_backup(&self, archive: &[u8]) -> Result<()> {
+        let _turn = self.0.person_queue.turn().await;
+        self.refresh_library().await;
+        let gives_way = self.read(State::is_on_untouched_blank);
+        let mut entries = self.read(State::lasting_entries);
         // Each document that the library had can stand for one of the backup's.
         let mut unmatched = entries.clone();
         let (earlier, mut present, mut failures) = (entries.len(), 0, Vec::new());
         let work = async {
-            let files = codecs::unzip(archive).await?;
+            let files = self.ports().codecs.unzip(archive).await?;
             let index = Index::of(&files)?;
             let documents = Vec::from_iter(files.iter().filter(|(name, _)| archive::is_document(name)));
             for (position, (name, bytes)) in documents.iter().enumerate() {
-                self.files.report_progress(position as f64 / documents.len() as f64);
+                self.report_progress(position as f64 / documents.len() as f64);
                 let restored = async {
-                    let mut document = document_of(bytes).await?;
+                    let mut document = self.document_of(bytes).await?;
                     if document.name == UNNAMED {
                         document.rename(&name_from_file(name, UNNAMED));
                     }
@@ -163,8 +146,7 @@ impl Backup {
                             unmatched.remove(position)
                         }
                         None => {
-                            let entry =
-                                library::store_new(&*self.documents.host(), document, &entries).await?;
+                            let entry = library::store_new(&*self.ports().host, document, &entries).await?;
                             entries.push(entry.clone());
                             entry
                         }
@@ -176,25 +158,26 @@ impl Backup {
             }
             Result::Ok(())
         };
-        self.files.with_progress(Job::Restoring, work).await.transpose()?;
+        self.with_progress(Job::Restoring, work).await.transpose()?;
         // The person may have begun to draw on it meanwhile.
-        if let Some(first) = entries.get(earlier).filter(|_| gives_way && self.documents.is_untouched_blank())
+        if let Some(first) =
+            entries.get(earlier).filter(|_| gives_way && self.read(State::is_on_untouched_blank))
         {
-            self.library.open(&first.id, Actor::Person).await?;
+            self.open(&first.id, Actor::Person).await?;
         }
-        self.library.refresh().await;
-        self.documents.ui.update_ui(|ui| ui.offer_dialog(Dialog::Library));
+        self.refresh_library().await;
+        self.update_ui(|ui| ui.offer_dialog(Dialog::Library));
         let mut summary = format!("Restored {}.", counted(entries.len() - earlier, "document"));
         if present > 0 {
             summary += &format!(" The library had {present} already.");
         }
-        match failures.first() {
-            Some(first) => self
-                .files
-                .notices
-                .refuse(first.clone().within(&format!("{summary} {} failed, such as", failures.len()))),
-            None => self.files.notices.say(summary),
-        }
+        let notice = match failures.first() {
+            Some(first) => Notice::of_error(
+                first.clone().within(&format!("{summary} {} failed, such as", failures.len())),
+            ),
+            None => Notice::plain(summary),
+        };
+        self.update(|state| state.notify(notice));
         Ok(())
     }
 
@@ -212,10 +195,10 @@ impl Backup {
             .collect();
         candidates.sort_by_key(|(_, entry)| entry.name() != document.name);
         for (position, entry) in candidates {
-            let Ok(mut own) = self.library.document(&entry.id).await else { continue };
+            let Ok(mut own) = self.load_document(&entry.id).await else { continue };
             own.rename(&document.name);
-            let own = file_of(&own).await?;
-            if own == file || own == file_of(document).await? {
+            let own = self.file_of(&own).await?;
+            if own == file || own == self.file_of(document).await? {
                 return Ok(Some(position));
             }
         }
@@ -229,9 +212,9 @@ impl Backup {
         details: &Details,
         files: &[ArchiveEntry],
     ) -> Result<()> {
-        let host = self.documents.host();
+        let host = &*self.ports().host;
         if entry.folder().is_empty() && !details.folder.is_empty() {
-            links::file_in(&*host, &entry.id, &details.folder).await?;
+            links::file_in(host, &entry.id, &details.folder).await?;
         }
         for NamedVersion { name, time, file } in &details.versions {
             let (_, bytes) = files.iter().find(|(own, _)| own == file).ok_or_else(|| {
@@ -240,9 +223,9 @@ impl Backup {
             let version = HeadUpdate::ImportVersion {
                 name: name.clone(),
                 time: *time,
-                document: document_of(bytes).await?,
+                document: self.document_of(bytes).await?,
             };
-            update_head(&*host, &entry.id, &version).await?;
+            update_head(host, &entry.id, &version).await?;
         }
         Ok(())
     }

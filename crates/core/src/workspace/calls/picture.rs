@@ -1,12 +1,21 @@
 //! What an agent is shown: frames enlarged on a neutral ground, with their numbers and a grid's coordinates.
 
-use pixel_duet_core::color::{Blend, Color};
-use pixel_duet_core::document::{Document, FrameId, Image};
-use pixel_duet_core::error::Result;
-use pixel_duet_core::geometry::{Point, Rect, point};
-use pixel_duet_core::raster::Lettering;
+use crate::agent::Fields;
+use crate::agent::input::Input;
+use crate::color::{Blend, Color};
+use crate::document::{Document, FrameId, Image, MAX_SIDE};
+use crate::edit::Session;
+use crate::error;
+use crate::error::Result;
+use crate::geometry::{Point, Rect, point};
+use crate::raster::Lettering;
+use serde_json::json;
+use std::collections::BTreeSet;
 
-pub const MAX_FRAMES: usize = 64;
+/// `look` shows all of a canvas up to this side, and of a larger one this much around the change.
+const SMALL_CANVAS: i32 = 256;
+const CONTEXT: i32 = 8;
+const MAX_FRAMES: usize = 64;
 /// The longer side is enlarged to at least the first, and is at most about the second.
 const SIDES: [i32; 2] = [512, 1024];
 const SURROUND: Color = Color::rgb(0x303238);
@@ -25,6 +34,61 @@ pub struct PictureGuides {
     pub is_tiled: bool,
 }
 
+impl PictureGuides {
+    pub fn of(input: Input) -> Result<Self> {
+        let grid = input.integer("grid", 1..=MAX_SIDE.into())?.map(|grid| grid as i32);
+        Ok(Self { grid, is_tiled: input.flag("tiled")? })
+    }
+}
+
+/// For `view`. With no region given, a sized canvas shows whole.
+pub fn of_view(
+    document: &Document,
+    input: Input,
+    region: Option<Rect>,
+    frames: &[FrameId],
+    fields: &mut Fields,
+) -> Result<Vec<u8>> {
+    let region = if document.open || input.has("region") { region } else { None };
+    of_region(document, region, frames, &PictureGuides::of(input)?, fields)
+}
+
+/// For `look`: the frames that have changed since a revision.
+pub fn of_change(session: &Session, since: u64, fields: &mut Fields) -> Result<Vec<u8>> {
+    let document = session.document();
+    let patches = || session.editor.journal().known_after(since).map(|entry| &entry.patch);
+    let changed: BTreeSet<FrameId> =
+        patches().flat_map(|patch| &patch.cels).map(|change| change.place.frame).collect();
+    let is_shown =
+        |frame: &FrameId| changed.contains(frame) || (changed.is_empty() && *frame == session.place.frame);
+    let frames = Vec::from_iter(document.frame_ids().filter(is_shown));
+    let area = Rect::around(patches().filter_map(|patch| patch.tally().bounds))
+        .or_else(|| document.stage(frames.iter().copied()));
+    let is_large = document.bounds.width().max(document.bounds.height()) > SMALL_CANVAS;
+    let region =
+        if is_large { area.and_then(|area| area.grown(CONTEXT).intersect(document.bounds)) } else { None };
+    of_region(document, region, &frames, &PictureGuides::default(), fields)
+}
+
+fn of_region(
+    document: &Document,
+    region: Option<Rect>,
+    frames: &[FrameId],
+    guides: &PictureGuides,
+    fields: &mut Fields,
+) -> Result<Vec<u8>> {
+    let canvas = document.bounds;
+    let region = region.map_or(Some(canvas), |region| region.intersect(canvas));
+    let region =
+        region.ok_or_else(|| error!(InvalidInput, "region: it lies outside the canvas, {canvas}."))?;
+    fields.warn(
+        (frames.len() > MAX_FRAMES).then(|| format!("The picture has only the first {MAX_FRAMES} frames.")),
+    );
+    let (bytes, zoom) = render(document, &frames[..frames.len().min(MAX_FRAMES)], region, guides)?;
+    fields.always("view", json!({"region": region, "zoom": (zoom * 100.0).round() / 100.0}));
+    Ok(bytes)
+}
+
 fn write(image: &mut Image, at: Point, text: &str) {
     Lettering { scale: 2, ..Lettering::default() }
         .mask(at, text)
@@ -33,7 +97,7 @@ fn write(image: &mut Image, at: Point, text: &str) {
 }
 
 /// A PNG, and how many of its pixels one of the document's takes.
-pub fn render(
+fn render(
     document: &Document,
     frames: &[FrameId],
     region: Rect,
@@ -85,7 +149,7 @@ pub fn render(
             draw_grid(&mut image, cell, region, spacing, &on_screen);
         }
     }
-    Ok((pixel_duet_core::format::picture_as_png(&image)?, f64::from(factor) / f64::from(divisor)))
+    Ok((crate::format::picture_as_png(&image)?, f64::from(factor) / f64::from(divisor)))
 }
 
 /// A line lies before each pixel whose coordinate is a multiple. It has a number where there is room.

@@ -1,0 +1,138 @@
+//! What a path says about a file's format, and which files an export to a path makes.
+
+use super::{FileKind, archive, side_files};
+use crate::document::Document;
+use crate::document::exchange::{Export, FileFormat, file_stem};
+use crate::error::{Error, Result};
+use crate::{ensure, error};
+use std::path::{Path, PathBuf};
+
+/// The formats that each extension holds. The first is meant unless another is named.
+const EXTENSIONS: [(&str, &[FileFormat]); 7] = [
+    ("png", &[FileFormat::Png, FileFormat::Sheet, FileFormat::Apng, FileFormat::Frames]),
+    ("apng", &[FileFormat::Apng]),
+    ("gif", &[FileFormat::Gif]),
+    ("aseprite", &[FileFormat::Aseprite]),
+    ("ase", &[FileFormat::Aseprite]),
+    ("tmj", &[FileFormat::Tiled]),
+    ("zip", &[FileFormat::Frames, FileFormat::Sheet, FileFormat::Tiled]),
+];
+
+pub struct Output {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    /// Whether the export chose its path, beside the one that was named.
+    pub is_side_file: bool,
+}
+
+impl Output {
+    pub fn named(path: &Path, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), bytes, is_side_file: false }
+    }
+
+    /// The JSON of the sheet at this path.
+    pub fn sheet_data(sheet: &Path, json: String) -> Self {
+        Self { path: sheet.with_extension("json"), bytes: json.into_bytes(), is_side_file: true }
+    }
+
+    /// For a side file.
+    pub fn may_replace(&self, old: &[u8]) -> bool {
+        side_files::may_replace(old, &self.bytes)
+    }
+}
+
+pub fn at(path: &Path) -> impl Fn(Error) -> Error {
+    move |error| error.within(&path.display().to_string())
+}
+
+/// In lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The kind of file that a document can be kept in at this path.
+pub fn kind_at(path: &Path) -> Option<FileKind> {
+    match extension(path).as_str() {
+        "aseprite" | "ase" => Some(FileKind::Aseprite),
+        "png" => Some(FileKind::Png),
+        _ => None,
+    }
+}
+
+pub fn format_name(format: FileFormat) -> &'static str {
+    FileFormat::NAMES[format as usize]
+}
+
+/// The format to write at a path.
+pub fn format_for(path: &Path, named: Option<&str>) -> Result<FileFormat> {
+    let known = EXTENSIONS.iter().find(|(name, _)| *name == extension(path));
+    let all = || EXTENSIONS.map(|(name, _)| format!(".{name}")).join(", ");
+    let (_, formats) = known
+        .ok_or_else(|| error!(InvalidInput, "only {} are written. A sheet's path is its .png.", all()))
+        .map_err(at(path))?;
+    let chosen =
+        formats.iter().copied().find(|format| named.is_none_or(|named| named == format_name(*format)));
+    let held = || Vec::from_iter(formats.iter().copied().map(format_name)).join(", ");
+    chosen
+        .ok_or_else(|| error!(InvalidInput, "that extension holds {}, and not the format asked for.", held()))
+        .map_err(at(path))
+}
+
+/// The files that an export to a path makes, and its warnings. Those of a sheet, a map or frames lie side by side.
+pub fn encode(
+    document: &Document,
+    export: Export,
+    path: &Path,
+) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
+    let (name, is_zip) =
+        (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), extension(path) == "zip");
+    let is_several =
+        !is_zip && matches!(export.format, FileFormat::Sheet | FileFormat::Tiled | FileFormat::Frames);
+    ensure!(
+        !is_several || file_stem(&name) == name,
+        InvalidInput,
+        "{}: other files must refer to it, so give it a plainer name.",
+        path.display()
+    );
+    ensure!(
+        !is_several || path.extension().is_none_or(|ending| *ending == *extension(path)),
+        InvalidInput,
+        "{}: other files must refer to it, so write its ending in small letters.",
+        path.display()
+    );
+    let file = super::export(document, &Export { name, ..export }, is_zip, &|_| ()).map_err(at(path))?;
+    let beside = |(name, bytes): archive::ArchiveEntry| {
+        let own = path.with_file_name(name);
+        if own == path && (file.atlas.is_some() || extension(path) != "png") {
+            return Ok(Output::named(path, bytes));
+        }
+        let bytes = if extension(&own) == "png" { side_files::marked(&bytes)? } else { bytes };
+        Ok(Output { path: own, bytes, is_side_file: true })
+    };
+    let outputs = match file.atlas.clone() {
+        Some(json) => vec![beside((file.name, file.bytes))?, Output::sheet_data(path, json)],
+        None if is_several => {
+            archive::read(&file.bytes, |_| true)?.into_iter().map(beside).collect::<Result<_>>()?
+        }
+        None => vec![Output::named(path, file.bytes)],
+    };
+    Ok((outputs, file.size, file.warnings))
+}
+
+/// Every path of a few, and of very many as much as a message holds.
+pub fn listed(paths: &[&Path]) -> String {
+    const MOST: usize = 40;
+    let names = Vec::from_iter(paths.iter().take(MOST).map(|path| path.display().to_string())).join(", ");
+    if paths.len() > MOST { format!("{names} and {} more", paths.len() - MOST) } else { names }
+}
+
+/// `strangers` are the files that stand where side files would go, and that are no exports.
+pub fn ensure_no_strangers(strangers: &[&Path]) -> Result<()> {
+    ensure!(
+        strangers.is_empty(),
+        Conflict,
+        "{}: the export would put a file of its own there, and what is there is no such export. Move it away, or export under another name.",
+        listed(strangers)
+    );
+    Ok(())
+}
