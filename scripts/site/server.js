@@ -5,7 +5,8 @@ import { extname, join, normalize } from "node:path";
 import { gzipSync } from "node:zlib";
 
 /** @type {Record<string, string>} */
-const TYPES = {
+export const TYPES = {
+  ".css": "text/css",
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
   ".json": "application/json",
