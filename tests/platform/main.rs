@@ -227,13 +227,13 @@ async fn a_registered_tool_answers_through_native_webmcp_and_a_second_registrati
     let echo = |call: webmcp::WebMcpCall| {
         async move { json!({"name": call.name, "input": call.live_input().unwrap()}) }.boxed_local()
     };
-    assert_eq!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Ready);
+    assert_eq!(webmcp::register(&[TOOLS[0].0], &[], echo).await, webmcp::Registration::Ready);
     let context = get(&page(), "modelContext");
     let tools = settle(call(&context, "getTools", &[]).unwrap()).await.unwrap();
     let input = js_sys::JSON::parse(r#"{"rows":["k"]}"#).unwrap();
     let result = settle(call(&context, "executeTool", &[&get(&tools, "0"), &input]).unwrap()).await.unwrap();
     assert_eq!(result.as_string().unwrap(), r#"{"name":"draw_pixel_art","input":{"rows":["k"]}}"#);
-    assert!(matches!(webmcp::register(&[TOOLS[0].0], echo).await, webmcp::Registration::Failed(_)));
+    assert!(matches!(webmcp::register(&[TOOLS[0].0], &[], echo).await, webmcp::Registration::Failed(_)));
 }
 
 #[wasm_bindgen_test]

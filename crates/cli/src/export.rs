@@ -38,7 +38,7 @@ pub struct ExportOptions {
 #[derive(clap::Args, Serialize)]
 struct ToolInput {
     /// Several inputs with sheet make one atlas
-    #[arg(long, value_parser = FileFormat::NAMES)]
+    #[arg(long, value_parser = FileFormat::NAMES.to_vec())]
     format: Option<String>,
     #[arg(long, default_value_t = 1)]
     scale: i32,
@@ -178,7 +178,7 @@ impl<'a> ExportRun<'a> {
     fn plan(&self, document: &Document, format: FileFormat) -> Result<Export> {
         let mut input = json!(self.options.tool);
         let is_split = format.is_of_one_frame() && (self.splits_by("frame") || self.splits_by("tag"));
-        input["format"] = paths::format_name(if is_split { FileFormat::Frames } else { format }).into();
+        input["format"] = if is_split { FileFormat::Frames } else { format }.name().into();
         // An open canvas is cut around its art in a picture, but not in a sprite's own file.
         if self.options.tool.region.is_none() && format == FileFormat::Aseprite {
             input["region"] = json!(document.bounds);

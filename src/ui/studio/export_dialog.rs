@@ -4,7 +4,8 @@ use crate::ui::widgets::{
 };
 use leptos::prelude::*;
 use pixel_duet_core::document::exchange::{
-    Export, ExportChoices, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, Sizing, nothing_to_export,
+    Export, ExportChoices, FileFormat, FormatContent, Layout, MAX_EXTRUSION, SheetOptions, Sizing,
+    nothing_to_export,
 };
 use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
 use pixel_duet_core::edit::DocumentEpoch;
@@ -12,15 +13,6 @@ use pixel_duet_core::error::{Result, counted, plain};
 use pixel_duet_core::geometry::{Mask, Rect};
 use pixel_duet_core::gesture::EditorUi;
 
-const FORMATS: [&str; 7] = [
-    "PNG",
-    "Animated GIF",
-    "Animated PNG",
-    "Sprite sheet (PNG and JSON)",
-    "Aseprite document",
-    "Tiled map (TMJ and PNG)",
-    "A PNG for each frame",
-];
 const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
 const PREVIEW_SIDE: i32 = 256;
 
@@ -100,6 +92,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         RwSignal::new(layer_ids.iter().position(|id| Some(*id) == last.layer).map_or(0, |index| index + 1));
     let (has_layers, layer_names) = (paths.len() > 1, [vec!["All visible".to_owned()], paths].concat());
     let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
+    let content = move || format.get().spec().content;
     let request = Memo::new(move |_| {
         app.signals.structure.track();
         let document = app.document();
@@ -108,16 +101,12 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
             .get()
             .checked_sub(1)
             .and_then(|index| document.tags.iter().find(|tag| tag.id == tag_ids[index]));
-        let frames = match (format.get(), tag) {
-            (FileFormat::Aseprite, _) => return whole,
-            (FileFormat::Tiled, _) => {
-                return Export {
-                    format: FileFormat::Tiled,
-                    frames: vec![app.signals.place.get().frame],
-                    ..whole
-                };
+        let frames = match (content(), tag) {
+            (FormatContent::Document, _) => return whole,
+            (FormatContent::Map, _) => {
+                return Export { format: format.get(), frames: vec![app.signals.place.get().frame], ..whole };
             }
-            (FileFormat::Png, _) => vec![app.signals.place.get().frame],
+            (FormatContent::Still, _) => vec![app.signals.place.get().frame],
             (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
             (_, None) => document.frame_ids().collect(),
         };
@@ -150,9 +139,9 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         sheet: sheet.get_untracked(),
     };
     let verdict = Memo::new(move |_| -> Result<()> {
-        if is_empty && format.get() != FileFormat::Aseprite {
+        if is_empty && content() != FormatContent::Document {
             Err(nothing_to_export())
-        } else if format.get() == FileFormat::Tiled && !has_map {
+        } else if content() == FormatContent::Map && !has_map {
             Err(pixel_duet_core::error!(NotFound, "A map needs a tilemap layer. Add one in Layers."))
         } else {
             request.with(Export::validate)
@@ -176,7 +165,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     };
     let summary = move || match (verdict.get(), request.get()) {
         (Err(error), _) => error.for_person.unwrap_or(error.message),
-        (_, export) if export.format == FileFormat::Aseprite => {
+        _ if content() == FormatContent::Document => {
             "The whole document. It opens again with nothing lost.".into()
         }
         (_, export) => {
@@ -213,12 +202,12 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     });
     let choose_format = choice(
         "Format",
-        names(&FORMATS),
+        FileFormat::ALL.iter().map(|format| format.spec().label.into()).collect(),
         move || format.get() as usize,
         move |index| format.set(FileFormat::ALL[index]),
     );
-    let is_picture = move || !matches!(format.get(), FileFormat::Aseprite | FileFormat::Tiled);
-    let is_animation = move || is_picture() && format.get() != FileFormat::Png;
+    let is_picture = move || !matches!(content(), FormatContent::Document | FormatContent::Map);
+    let is_animation = move || is_picture() && content() != FormatContent::Still;
     vec![
         preview,
         group("fields", vec![choose_format, name_for("File name", name)]),

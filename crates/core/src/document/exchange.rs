@@ -1,5 +1,6 @@
 //! What a person or an agent asks of a file codec, and what comes back.
 
+pub use super::file_format::{FileFormat, FormatContent};
 use super::{Document, FrameId, Image, LayerId, Place, Playback, Stack, unused_name};
 use crate::color::Color;
 use crate::error::{Result, plain};
@@ -11,34 +12,6 @@ const MAX_EXPORT_PIXELS: u64 = 256_000_000;
 const MAX_PICTURE_SIDE: i32 = 4096;
 const MAX_SHEET_SIDE: i32 = 8192;
 pub const MAX_EXTRUSION: i32 = 16;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FileFormat {
-    #[default]
-    Png,
-    Gif,
-    Apng,
-    Sheet,
-    Aseprite,
-    /// A `.tmj` map and its pictures.
-    Tiled,
-    /// A PNG for each frame.
-    Frames,
-}
-
-impl FileFormat {
-    pub const ALL: [Self; 7] =
-        [Self::Png, Self::Gif, Self::Apng, Self::Sheet, Self::Aseprite, Self::Tiled, Self::Frames];
-    pub const NAMES: [&str; 7] = ["png", "gif", "apng", "sheet", "aseprite", "tiled", "frames"];
-
-    pub fn default_scale(self) -> i32 {
-        if matches!(self, Self::Png | Self::Gif | Self::Apng) { 8 } else { 1 }
-    }
-
-    pub fn is_of_one_frame(self) -> bool {
-        matches!(self, Self::Png | Self::Tiled)
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Layout {
@@ -194,8 +167,8 @@ impl Export {
 
     /// How many frames the file has. An animation has those of a tag that goes back or repeats more than once.
     pub fn frame_count(&self, document: &Document) -> usize {
-        match self.format {
-            FileFormat::Gif | FileFormat::Apng => self.playback(document).frames.len(),
+        match self.format.spec().content {
+            FormatContent::Animation => self.playback(document).frames.len(),
             _ => self.frames.len(),
         }
     }

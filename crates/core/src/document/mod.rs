@@ -6,6 +6,7 @@ mod composite;
 pub mod coverage_mask;
 mod encoder;
 pub mod exchange;
+mod file_format;
 mod homes;
 mod identities;
 mod image;

@@ -5,18 +5,8 @@ use crate::document::Document;
 use crate::document::exchange::{Export, FileFormat, file_stem};
 use crate::error::{Error, Result};
 use crate::{ensure, error};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-
-/// The formats that each extension holds. The first is meant unless another is named.
-const EXTENSIONS: [(&str, &[FileFormat]); 7] = [
-    ("png", &[FileFormat::Png, FileFormat::Sheet, FileFormat::Apng, FileFormat::Frames]),
-    ("apng", &[FileFormat::Apng]),
-    ("gif", &[FileFormat::Gif]),
-    ("aseprite", &[FileFormat::Aseprite]),
-    ("ase", &[FileFormat::Aseprite]),
-    ("tmj", &[FileFormat::Tiled]),
-    ("zip", &[FileFormat::Frames, FileFormat::Sheet, FileFormat::Tiled]),
-];
 
 pub struct Output {
     pub path: PathBuf,
@@ -59,23 +49,30 @@ pub fn kind_at(path: &Path) -> Option<FileKind> {
     }
 }
 
-pub fn format_name(format: FileFormat) -> &'static str {
-    FileFormat::NAMES[format as usize]
-}
-
 /// The format to write at a path.
 pub fn format_for(path: &Path, named: Option<&str>) -> Result<FileFormat> {
-    let known = EXTENSIONS.iter().find(|(name, _)| *name == extension(path));
-    let all = || EXTENSIONS.map(|(name, _)| format!(".{name}")).join(", ");
-    let (_, formats) = known
-        .ok_or_else(|| error!(InvalidInput, "only {} are written. A sheet's path is its .png.", all()))
-        .map_err(at(path))?;
-    let chosen =
-        formats.iter().copied().find(|format| named.is_none_or(|named| named == format_name(*format)));
-    let held = || Vec::from_iter(formats.iter().copied().map(format_name)).join(", ");
-    chosen
-        .ok_or_else(|| error!(InvalidInput, "that extension holds {}, and not the format asked for.", held()))
-        .map_err(at(path))
+    let extension = extension(path);
+    let formats = Vec::from_iter(
+        FileFormat::ALL.iter().filter(|format| format.spec().extensions.contains(&extension.as_str())),
+    );
+    let chosen = match named {
+        Some(name) => formats.iter().find(|format| format.name() == name),
+        // An archive holds frames unless another format is named.
+        None if extension == "zip" => Some(&&FileFormat::Frames),
+        None => formats.first(),
+    };
+    match chosen {
+        Some(format) => Ok(**format),
+        None if formats.is_empty() => {
+            let all = BTreeSet::from_iter(FileFormat::ALL.iter().flat_map(|format| format.spec().extensions));
+            let all = Vec::from_iter(all.into_iter().map(|extension| format!(".{extension}"))).join(", ");
+            Err(at(path)(error!(InvalidInput, "only {all} are written. A sheet's path is its .png.")))
+        }
+        None => {
+            let held = Vec::from_iter(formats.iter().map(|format| format.name())).join(", ");
+            Err(at(path)(error!(InvalidInput, "that extension holds {held}, and not the format asked for.")))
+        }
+    }
 }
 
 /// The files that an export to a path makes, and its warnings. Those of a sheet, a map or frames lie side by side.
@@ -86,8 +83,7 @@ pub fn encode(
 ) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
     let (name, is_zip) =
         (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), extension(path) == "zip");
-    let is_several =
-        !is_zip && matches!(export.format, FileFormat::Sheet | FileFormat::Tiled | FileFormat::Frames);
+    let is_several = !is_zip && export.format.is_several_files();
     ensure!(
         !is_several || file_stem(&name) == name,
         InvalidInput,

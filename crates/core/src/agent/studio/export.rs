@@ -25,7 +25,7 @@ pub const DEFINITION: Definition = Definition {
     fields: &[
         REGION,
         field("scale", FieldKind::Integer, ""),
-        field("format", FieldKind::Choice(&FileFormat::NAMES), ""),
+        field("format", FieldKind::Choice(FileFormat::NAMES), ""),
         LAYER,
         FRAME,
         field("columns", FieldKind::Integer, ""),

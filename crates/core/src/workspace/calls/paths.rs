@@ -135,8 +135,7 @@ impl Workspace {
             ("export_pixel_art", Some(path)) => {
                 ensure!(input["deliver"] != "data", InvalidInput, "deliver: leave it out to write at path.");
                 input["deliver"] = Value::Null;
-                input["format"] =
-                    paths::format_name(paths::format_for(path, input["format"].as_str())?).into();
+                input["format"] = paths::format_for(path, input["format"].as_str())?.name().into();
                 if input["scale"].is_null() {
                     input["scale"] = 1.into();
                 }
