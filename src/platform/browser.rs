@@ -34,10 +34,8 @@ pub fn now() -> u64 {
 
 /// In the person's own language and time zone.
 pub fn date_in_words(time: u64) -> String {
-    let (date, style) = (
-        js_sys::Date::new(&(time as f64).into()),
-        object(&[("dateStyle", &"medium".into()), ("timeStyle", &"short".into())]),
-    );
+    let date = js_sys::Date::new(&(time as f64).into());
+    let style = object(&[("dateStyle", &"medium".into()), ("timeStyle", &"short".into())]);
     call(&date, "toLocaleString", &[&JsValue::UNDEFINED, &style])
         .ok()
         .and_then(|words| words.as_string())

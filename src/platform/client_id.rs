@@ -31,7 +31,8 @@ async fn device() -> u64 {
 /// A killed browser loses its last seconds of localStorage, so the number is also kept beside the steps that it owns.
 async fn stored_or(fresh: u64) -> Fallible<u64> {
     let transaction = IndexedDb::open(NAME).await?.write(&[VALUES])?;
-    let (values, key) = (transaction.object_store(VALUES)?, DEVICE_KEY.into());
+    let values = transaction.object_store(VALUES)?;
+    let key = DEVICE_KEY.into();
     if let Some(stored) = result_of(values.get(&key)?).await?.as_f64() {
         return Ok(stored as u64);
     }
@@ -58,7 +59,8 @@ async fn try_to_hold(client_id: u64) -> bool {
             let _ = resolve.call1(&JsValue::NULL, &(!lock.is_null()).into());
             Promise::new(&mut |_, _| ())
         });
-        let (name, options) = (format!("{KEY}:{client_id}").into(), object(&[("ifAvailable", &true.into())]));
+        let name = format!("{KEY}:{client_id}").into();
+        let options = object(&[("ifAvailable", &true.into())]);
         let asked = call(&get(&window().navigator(), "locks"), "request", &[&name, &options, &hold]);
         if asked.and_then(|asked| call(&asked, "catch", &[&reject])).is_err() {
             let _ = reject.call0(&JsValue::NULL);

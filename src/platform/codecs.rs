@@ -57,9 +57,10 @@ fn stopped(cause: &JsValue) -> Error {
 
 /// A document can be hundreds of megabytes, so it is copied in slices, and straight out of wasm memory.
 async fn packed(document: &Document) -> Uint8Array {
-    let (mut pace, (start, tiles)) = (SliceTimer::start(), pack_in_parts(document));
-    let (payload, mut end) =
-        (Uint8Array::new_with_length((start.len() + tiles.len() * TILE_BYTES) as u32), 0);
+    let mut pace = SliceTimer::start();
+    let (start, tiles) = pack_in_parts(document);
+    let payload = Uint8Array::new_with_length((start.len() + tiles.len() * TILE_BYTES) as u32);
+    let mut end = 0;
     for part in [&start[..]].into_iter().chain(tiles.iter().map(|tile| tile.bytes())) {
         pace.give_way().await;
         payload.subarray(end, end + part.len() as u32).copy_from(part);

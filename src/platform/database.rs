@@ -143,7 +143,8 @@ impl IndexedDb {
     /// Every record of a database of any version, as JSON with bytes in base64.
     pub async fn dump(name: &str) -> Fallible<String> {
         let request = window().indexed_db()?.ok_or("this browser has no IndexedDB")?.open(name)?;
-        let (database, stores) = (Self(result_of(request.into()).await?.unchecked_into()), Array::new());
+        let database = Self(result_of(request.into()).await?.unchecked_into());
+        let stores = Array::new();
         for name in
             Array::from(&get(&database.0, "objectStoreNames")).iter().filter_map(|name| name.as_string())
         {

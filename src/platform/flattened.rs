@@ -48,7 +48,8 @@ pub struct Flattened {
 impl Flattened {
     /// For a view with `scale` device pixels to each of the scene's.
     pub fn new(bounds: Rect, scale: f64) -> Result<Self, JsValue> {
-        let ((canvas, context), step) = (new_canvas()?, step_at(scale));
+        let (canvas, context) = new_canvas()?;
+        let step = step_at(scale);
         let length = |first: i32, last: i32| (last.div_euclid(step) - first.div_euclid(step) + 1) as u32;
         canvas.set_width(length(bounds.left, bounds.right));
         canvas.set_height(length(bounds.top, bounds.bottom));
@@ -172,7 +173,8 @@ impl Flattened {
             let key = alike[0].1;
             (has_urgent && self.waiting.contains(&alike[0]), self.held(key).written, key.y, key.x)
         });
-        let (mut groups, mut done) = (groups.into_iter(), Vec::new());
+        let mut groups = groups.into_iter();
+        let mut done = Vec::new();
         self.updates += 1;
         for alike in groups.by_ref() {
             let tile = scene.tile(alike[0].1).unwrap_or_default();
@@ -191,7 +193,8 @@ impl Flattened {
     }
 
     fn put(&self, tile: &Tile, key: Point) -> CanvasResult {
-        let (whole, side) = (tile_rect(key), TILE_SIDE / self.step);
+        let whole = tile_rect(key);
+        let side = TILE_SIDE / self.step;
         let [left, top, ..] = self.box_of(whole);
         let corner = point(left as i32, top as i32);
         let Some(part) = whole.intersect(self.bounds).filter(|_| self.step > 1) else {

@@ -106,7 +106,8 @@ fn read_head(
 
 /// A unique index allows one head for each document, so where there is one already, the transaction aborts.
 fn add_head(transaction: &IdbTransaction, head: &StoredHead) -> Fallible<()> {
-    let (token, json) = (JsValue::from(&head.token), head.json.as_ref().map_or(JsValue::NULL, JsValue::from));
+    let token = JsValue::from(&head.token);
+    let json = head.json.as_ref().map_or(JsValue::NULL, JsValue::from);
     let value = object(&[(BY_DOCUMENT, &(&head.document).into()), ("token", &token), ("head", &json)]);
     transaction.object_store(HEADS)?.add_with_key(&value, &token)?;
     Ok(())
@@ -191,9 +192,8 @@ async fn swap(
             transaction.object_store(HEADS)?.delete(&previous.into())?;
         }
         add_head(transaction, &head)?;
-        let (records, key) = (transaction.object_store(RECORDS)?, |key: &str| {
-            JsValue::from(format!("{}/{key}", head.document))
-        });
+        let records = transaction.object_store(RECORDS)?;
+        let key = |key: &str| JsValue::from(format!("{}/{key}", head.document));
         let deletions = deletes.iter().map(|name| records.delete(&key(name)));
         let puts =
             puts.iter().map(|(name, bytes)| records.put_with_key(&Uint8Array::from(&bytes[..]), &key(name)));

@@ -32,13 +32,11 @@ impl References {
     /// Those that are over the art, or those under it.
     pub fn draw(&self, context: &CanvasContext, viewport: &Viewport, over: bool) -> CanvasResult {
         for (reference, canvas) in self.0.iter().filter(|(reference, _)| reference.is_over == over) {
-            let (Reference { source, painted, .. }, [left, top, width, height]) =
-                (reference, viewport.box_of(reference.target));
+            let Reference { source, painted, .. } = reference;
+            let [left, top, width, height] = viewport.box_of(reference.target);
             let (across, down) = (width / f64::from(source.width()), height / f64::from(source.height()));
-            let (left, top) = (
-                left + across * f64::from(painted.left - source.left),
-                top + down * f64::from(painted.top - source.top),
-            );
+            let left = left + across * f64::from(painted.left - source.left);
+            let top = top + down * f64::from(painted.top - source.top);
             let (width, height) = (across * f64::from(painted.width()), down * f64::from(painted.height()));
             context.save();
             context.set_global_alpha(f64::from(reference.opacity) / 255.0);

@@ -102,13 +102,16 @@ impl Surface {
 
     /// Where the canvas starts in the window, in device pixels.
     pub fn corner(&self) -> Position {
-        let (corner, ratio) = (self.canvas.get_bounding_client_rect(), window().device_pixel_ratio());
+        let corner = self.canvas.get_bounding_client_rect();
+        let ratio = window().device_pixel_ratio();
         [corner.left() * ratio, corner.top() * ratio]
     }
 
     /// Where a pointer or wheel event is, in the canvas's device pixels.
     pub fn position_of(&self, event: &JsValue) -> Position {
-        let (at, corner, ratio) = (client_position(event), self.corner(), window().device_pixel_ratio());
+        let at = client_position(event);
+        let corner = self.corner();
+        let ratio = window().device_pixel_ratio();
         [0, 1].map(|axis| at[axis] * ratio - corner[axis])
     }
 
@@ -168,7 +171,8 @@ impl Surface {
         look: CanvasStyle,
         [left, top, width, height]: [f64; 4],
     ) -> CanvasResult {
-        let (context, [surround, paper, _, edge]) = (&self.context, look.colors());
+        let context = &self.context;
+        let [surround, paper, _, edge] = look.colors();
         let fill = |[left, top, width, height]: [f64; 4]| context.fill_rect(left, top, width, height);
         context.save();
         context.begin_path();
@@ -176,8 +180,8 @@ impl Surface {
         context.clip();
         context.set_fill_style_str(&surround.to_string());
         // Four strips, so that no pixel under the art is painted twice.
-        let ([left, top, width, height], [screen_width, screen_height]) =
-            (viewport.box_within(bounds, bounds), viewport.size);
+        let [left, top, width, height] = viewport.box_within(bounds, bounds);
+        let [screen_width, screen_height] = viewport.size;
         let (right, bottom) = (left + width, top + height);
         fill([0.0, 0.0, screen_width, top.max(0.0)]);
         fill([0.0, 0.0, left.max(0.0), screen_height]);

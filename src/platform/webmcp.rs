@@ -64,13 +64,12 @@ pub async fn register(
     }
     let shared = Rc::new((Mutex::new(()), handler));
     let register_one = |definition: &&'static Definition| {
-        let (name, shared) = (definition.name, Rc::clone(&shared));
+        let name = definition.name;
+        let shared = Rc::clone(&shared);
         let execute =
             Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(move |input: JsValue, options: JsValue| {
-                let (call, shared) = (
-                    WebMcpCall { name, input: from_js(&input), signal: get(&options, "signal") },
-                    Rc::clone(&shared),
-                );
+                let call = WebMcpCall { name, input: from_js(&input), signal: get(&options, "signal") };
+                let shared = Rc::clone(&shared);
                 wasm_bindgen_futures::future_to_promise(async move {
                     let _turn = shared.0.lock().await;
                     Ok(to_js(&shared.1(call).await))

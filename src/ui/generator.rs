@@ -19,7 +19,9 @@ pub fn workspace(store: &'static GeneratorStore) -> AnyView {
     listen(&window(), "blur", move |_: Event| store.end_stroke(None));
     listen(&page(), "visibilitychange", move |_: Event| store.end_stroke(None));
     listen(&window(), "keydown", move |event: KeyboardEvent| {
-        let (key, code, command) = (event.key(), event.code(), event.ctrl_key() || event.meta_key());
+        let key = event.key();
+        let code = event.code();
+        let command = event.ctrl_key() || event.meta_key();
         let press =
             KeyPress { key: &key, code: &code, command, shift: event.shift_key(), ..KeyPress::default() };
         if !event.repeat() && press.chord().is_some_and(|chord| chord.eq_ignore_ascii_case(UNDO_KEY)) {

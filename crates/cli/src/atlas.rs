@@ -25,7 +25,9 @@ fn corners(parts: &[AtlasPart], padding: i32) -> Vec<Point> {
     order.sort_by_key(|index| std::cmp::Reverse(size(*index)[1]));
     let area: i64 = order.iter().map(|index| i64::from(size(*index)[0]) * i64::from(size(*index)[1])).sum();
     let width = order.iter().map(|index| size(*index)[0]).fold(area.isqrt() as i32, i32::max);
-    let (mut corners, mut next, mut bottom) = (vec![Point::default(); parts.len()], Point::default(), 0);
+    let mut corners = vec![Point::default(); parts.len()];
+    let mut next = Point::default();
+    let mut bottom = 0;
     for index in order {
         if next.x + size(index)[0] > width {
             next = point(0, bottom);
@@ -51,12 +53,13 @@ pub fn join(parts: Vec<AtlasPart>, padding: i32, path: &Path) -> Result<Vec<Outp
         Rect::around(parts.iter().zip(&corners).map(|(part, corner)| part.image.bounds.shifted(*corner)))
             .unwrap_or([0; 4].into());
     check_sheet([bounds.width(), bounds.height()]).map_err(paths::at(path))?;
-    let (mut image, mut meta) =
-        (Image::blank(bounds), parts.first().map(|part| part.atlas["meta"].clone()).unwrap_or_default());
+    let mut image = Image::blank(bounds);
+    let mut meta = parts.first().map(|part| part.atlas["meta"].clone()).unwrap_or_default();
     let (mut frames, mut animations, mut tags, mut slices) = (Map::new(), Map::new(), Vec::new(), Vec::new());
     for (AtlasPart { name, image: own, mut atlas }, corner) in parts.into_iter().zip(corners) {
         image.paste(&own.placed(corner));
-        let (first, named) = (frames.len(), |own: &str| format!("{name}/{own}"));
+        let first = frames.len();
+        let named = |own: &str| format!("{name}/{own}");
         for (key, mut frame) in atlas["frames"].as_object_mut().map(std::mem::take).unwrap_or_default() {
             add(&mut frame["frame"]["x"], corner.x as usize);
             add(&mut frame["frame"]["y"], corner.y as usize);

@@ -82,7 +82,8 @@ pub fn run(options: &ExportOptions) -> std::result::Result<(), String> {
         )
     };
     loop {
-        let (seen, errors) = (stamps(), ExportRun::of(options).export_all());
+        let seen = stamps();
+        let errors = ExportRun::of(options).export_all();
         let causes = Vec::from_iter(errors.into_iter().map(|error| error.message)).join("\npixel-duet: ");
         match (options.watch, causes.is_empty()) {
             (false, true) => return Ok(()),
@@ -103,7 +104,8 @@ struct ExportRun<'a> {
 
 /// Does so many jobs on all cores. The results are in their order.
 fn in_parallel<T: Send>(count: usize, cores: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let (next, shows_progress) = (AtomicUsize::new(0), std::io::stderr().is_terminal() && count > 1);
+    let next = AtomicUsize::new(0);
+    let shows_progress = std::io::stderr().is_terminal() && count > 1;
     let worker = || {
         let jobs = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|job| *job < count);
         let run = |job: usize| {
@@ -144,10 +146,8 @@ impl<'a> ExportRun<'a> {
     fn export_all(&self) -> Vec<Error> {
         let ExportOptions { inputs, output, tool, .. } = self.options;
         let output = output.to_string();
-        let (cores, is_split) = (
-            std::thread::available_parallelism().map_or(1, usize::from),
-            ["tag", "layer", "frame"].iter().any(|part| self.splits_by(part)),
-        );
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let is_split = ["tag", "layer", "frame"].iter().any(|part| self.splits_by(part));
         if inputs.len() > 1 && !self.splits_by("name") {
             if tool.format.as_deref() != Some("sheet")
                 || is_split
@@ -203,8 +203,10 @@ impl<'a> ExportRun<'a> {
     }
 
     fn part(&self, index: usize) -> Result<AtlasPart> {
-        let (inputs, input) = (&self.options.inputs, &self.options.inputs[index]);
-        let (document, name) = (self.load(input, &files::read(input)?, true)?, name_of(input));
+        let inputs = &self.options.inputs;
+        let input = &self.options.inputs[index];
+        let document = self.load(input, &files::read(input)?, true)?;
+        let name = name_of(input);
         ensure!(
             inputs[..index].iter().all(|other| name_of(other) != name),
             InvalidInput,

@@ -74,7 +74,8 @@ pub fn decode(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     format::check_photo(bytes)?;
     let upright = || -> image::ImageResult<_> {
         let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-        let (orientation, mut photo) = (decoder.orientation()?, DynamicImage::from_decoder(decoder)?);
+        let orientation = decoder.orientation()?;
+        let mut photo = DynamicImage::from_decoder(decoder)?;
         photo.apply_orientation(orientation);
         Ok(photo.into_rgba8())
     };

@@ -55,8 +55,8 @@ fn as_json(document: &Document) -> Value {
 }
 
 fn in_words(document: &Document) -> String {
-    let (bounds, total) =
-        (document.bounds, document.frames.iter().map(|frame| u64::from(frame.duration)).sum::<u64>());
+    let bounds = document.bounds;
+    let total = document.frames.iter().map(|frame| u64::from(frame.duration)).sum::<u64>();
     let mut lines = vec![format!(
         "{}×{}, {}, {} in {total} ms",
         bounds.width(),

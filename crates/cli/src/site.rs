@@ -49,7 +49,8 @@ fn headers_for(rules: &str, path: &str) -> impl Iterator<Item = (HeaderName, Hea
 
 impl Site {
     pub fn inside(root: &'static Dir) -> Self {
-        let (mut entries, mut files) = (Vec::from_iter(root.entries()), HashMap::new());
+        let mut entries = Vec::from_iter(root.entries());
+        let mut files = HashMap::new();
         while let Some(entry) = entries.pop() {
             match entry {
                 DirEntry::Dir(folder) => entries.extend(folder.entries()),
@@ -63,7 +64,8 @@ impl Site {
     }
 
     pub fn in_folder(root: &Path) -> std::io::Result<Self> {
-        let (mut folders, mut files) = (vec![(root.to_owned(), String::new())], HashMap::new());
+        let mut folders = vec![(root.to_owned(), String::new())];
+        let mut files = HashMap::new();
         while let Some((folder, prefix)) = folders.pop() {
             for entry in folder.read_dir()? {
                 let entry = entry?;

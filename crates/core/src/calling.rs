@@ -58,7 +58,8 @@ pub fn run(
     kind: EntryKind,
     tool: impl FnOnce(&mut Session) -> Result<Answer>,
 ) -> Result<ToolOutcome> {
-    let (before, canvas) = (ui.session.revision(), ui.document().bounds);
+    let before = ui.session.revision();
+    let canvas = ui.document().bounds;
     ui.session.editor.now = now;
     let Answer { mut fields, summary, area, effect } = tool(&mut ui.session)?;
     let detail = area

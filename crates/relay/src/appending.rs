@@ -124,9 +124,12 @@ impl Relay {
         let before = live(room)?;
         require(before.may_edit(visitor), Refusal::NotAllowed)?;
         let after = before.ready_head()?;
-        let (mut room, mut head, mut rows) = (before.clone(), after, Vec::new());
+        let mut room = before.clone();
+        let mut head = after;
+        let mut rows = Vec::new();
         for envelope in envelopes {
-            let (previous, bytes) = (head, protocol::encode(envelope));
+            let previous = head;
+            let bytes = protocol::encode(envelope);
             head = envelope.mark_after(previous);
             room.bytes += bytes.len() as i64;
             room.weight +=

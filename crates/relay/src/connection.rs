@@ -106,7 +106,8 @@ impl ClientConnection {
             Some(Err(_)) => return Err(End::Closed),
             Some(Ok(message)) => message,
         };
-        let (rate, (left, since)) = (f64::from(self.relay.limits.max_rate), self.allowance);
+        let rate = f64::from(self.relay.limits.max_rate);
+        let (left, since) = self.allowance;
         self.allowance =
             ((left + since.elapsed().as_secs_f64() * rate).min(2.0 * rate) - 1.0, Instant::now());
         require(self.allowance.0 >= 0.0, Refusal::TooFast)?;
@@ -136,8 +137,8 @@ impl ClientConnection {
         visitor: &RoomMember,
         is_stopping: &mut tokio::sync::watch::Receiver<bool>,
     ) -> Result<std::convert::Infallible, End> {
-        let (mut following, mut pings) =
-            (None::<RoomFollow>, interval_at(Instant::now() + PING_EVERY, PING_EVERY));
+        let mut following = None::<RoomFollow>;
+        let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
         pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut unanswered = 0;
         loop {
@@ -183,7 +184,8 @@ impl ClientConnection {
             ClientMessage::Presence(sealed) => {
                 require(sealed.len() <= MAX_PRESENCE, Refusal::TooLarge)?;
                 require(following.is_some(), Refusal::Malformed)?;
-                let (from, may_edit) = (self.number, visitor.edit_hash.is_some());
+                let from = self.number;
+                let may_edit = visitor.edit_hash.is_some();
                 self.has_shown_presence = true;
                 relay.pass_on(
                     visitor.room,
@@ -223,10 +225,9 @@ impl ClientConnection {
         is_asked: bool,
     ) -> Result<(), End> {
         loop {
-            let (after, (entries, head, may_edit)) = (
-                following.cursor,
-                within(REQUEST_PATIENCE, self.relay.entries(visitor, following.cursor)).await?,
-            );
+            let after = following.cursor;
+            let (entries, head, may_edit) =
+                within(REQUEST_PATIENCE, self.relay.entries(visitor, following.cursor)).await?;
             following.cursor = entries.iter().fold(after, |mark, envelope| envelope.mark_after(mark));
             // A viewer of a format 2 link knows enough to make its lost room anew, which is then not its editors'.
             require(may_edit || visitor.edit_hash.is_none(), Refusal::NotAllowed)?;

@@ -55,7 +55,8 @@ impl PeerRelays {
     }
 
     async fn send_presence(&self) {
-        let (mut waiting, mut payloads) = (self.waiting.lock().await, Vec::new());
+        let mut waiting = self.waiting.lock().await;
+        let mut payloads = Vec::new();
         while waiting.recv_many(&mut payloads, MAX_WAITING).await > 0 {
             // Presence is never stored, so its commit need not wait for the disk.
             let sql = "SELECT set_config('synchronous_commit', 'off', true), pg_notify($1, payload) FROM unnest($2::text[]) AS payload";

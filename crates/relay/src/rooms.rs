@@ -84,7 +84,8 @@ pub async fn use_blobs(
     names: &[BlobName],
     position: u64,
 ) -> sqlx::Result<bool> {
-    let (names, mut found) = (Vec::from_iter(BTreeSet::from_iter(names)), 0);
+    let names = Vec::from_iter(BTreeSet::from_iter(names));
+    let mut found = 0;
     for names in names.chunks(NAMES_AT_ONCE) {
         let sql = format!(
             "UPDATE blobs SET used = CASE WHEN used < $2 THEN $2 ELSE used END WHERE room = $1 AND name IN {}",
@@ -116,7 +117,8 @@ async fn select_entries(
     let position = after.position.min(MAX_POSITION) as i64;
     let mut rows =
         query_as::<_, (i64, i64, Vec<u8>)>(sql).bind(id.to_vec()).bind(position).bind(most).fetch(connection);
-    let (mut entries, mut size) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut size = 0;
     while let Some((place, previous_tag, bytes)) = rows.try_next().await?.filter(|_| size < BATCH_BYTES) {
         require(
             !entries.is_empty() || (place, previous_tag as u64) == (position + 1, after.tag),
@@ -160,7 +162,9 @@ impl Relay {
     }
 
     pub(crate) async fn blobs(&self, id: RoomId, names: &[BlobName]) -> RelayResult<RelayMessage> {
-        let (mut connection, mut blobs, mut size) = (self.database.reading.acquire().await?, Vec::new(), 0);
+        let mut connection = self.database.reading.acquire().await?;
+        let mut blobs = Vec::new();
+        let mut size = 0;
         for name in names.iter().take(NAMES_AT_ONCE) {
             let select = query_as("SELECT sealed FROM blobs WHERE room = $1 AND name = $2")
                 .bind(id.to_vec())
@@ -228,13 +232,12 @@ impl Relay {
 
     pub(crate) async fn put(&self, visitor: &RoomMember, blobs: Vec<(BlobName, Vec<u8>)>) -> RelayResult<()> {
         require(blobs.len() <= NAMES_AT_ONCE, Refusal::TooLarge)?;
-        let ((mut transaction, room), mut added) = (self.edit(visitor).await?, 0);
+        let (mut transaction, room) = self.edit(visitor).await?;
+        let mut added = 0;
         let used = room.head.map_or(-1, |head| head.position as i64);
         for (name, sealed) in blobs {
-            let (size, insert) = (
-                (name.len() + sealed.len()) as i64,
-                query("INSERT INTO blobs VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"),
-            );
+            let size = (name.len() + sealed.len()) as i64;
+            let insert = query("INSERT INTO blobs VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING");
             let insert = insert.bind(visitor.room.to_vec()).bind(name.to_vec()).bind(used).bind(sealed);
             added += size * insert.execute(&mut *transaction).await?.rows_affected() as i64;
         }
@@ -292,13 +295,15 @@ impl Relay {
         mark: LogCursor,
         snapshot: &Envelope,
     ) -> RelayResult<()> {
-        let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
+        let (mut transaction, room) = self.edit(visitor).await?;
+        let id = visitor.room;
         select_entries(&mut transaction, id, room.ready_head()?, mark, 1).await?;
         let (latest,): (i64,) = query_as("SELECT MAX(place) FROM snapshots WHERE room = $1")
             .bind(id.to_vec())
             .fetch_one(&mut *transaction)
             .await?;
-        let (position, is_short) = (mark.position as i64, room.bytes > self.limits.max_room_bytes / 2);
+        let position = mark.position as i64;
+        let is_short = room.bytes > self.limits.max_room_bytes / 2;
         if position > latest {
             insert_snapshot(&mut transaction, id, mark, snapshot).await?;
         } else if !is_short {
@@ -314,7 +319,8 @@ impl Relay {
         mark: LogCursor,
         snapshot: &Envelope,
     ) -> RelayResult<()> {
-        let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
+        let (mut transaction, room) = self.edit(visitor).await?;
+        let id = visitor.room;
         require(room.head == head, Refusal::Astray)?;
         require(
             mark.position < MAX_POSITION / 2 && head.is_none_or(|head| head.position < mark.position),
@@ -331,7 +337,8 @@ impl Relay {
 
     /// An empty row stays, so that replicas can tell a stopped room from a lost one.
     pub(crate) async fn stop_room(&self, visitor: &RoomMember, owner: &Proof) -> RelayResult<()> {
-        let ((mut transaction, room), id) = (self.edit(visitor).await?, visitor.room);
+        let (mut transaction, room) = self.edit(visitor).await?;
+        let id = visitor.room;
         require(blake3::hash(owner) == room.owner_hash[..], Refusal::NotAllowed)?;
         query("UPDATE rooms SET stopped = 1 WHERE id = $1")
             .bind(id.to_vec())

@@ -27,11 +27,13 @@ fn channel(colors: i32x4, shift: i32) -> i32x4 {
 /// The normal blend, on as many whole fours as there are. Returns how many pixels that was.
 #[inline(never)]
 pub fn blend_normally(below: &mut [u32], above: &[u32], opacity: u8) -> usize {
-    let (below, above, opacity) =
-        (below.as_chunks_mut::<4>().0, above.as_chunks::<4>().0, i32x4::splat(opacity.into()));
+    let below = below.as_chunks_mut::<4>().0;
+    let above = above.as_chunks::<4>().0;
+    let opacity = i32x4::splat(opacity.into());
     for (target, colors) in below.iter_mut().zip(above) {
         let (under, over): (i32x4, i32x4) = (cast(*target), cast(*colors));
-        let (cover, old_alpha) = (times(channel(over, 24), opacity), channel(under, 24));
+        let cover = times(channel(over, 24), opacity);
+        let old_alpha = channel(under, 24);
         let alpha = cover + old_alpha - times(old_alpha, cover);
         // One division serves three channels. Rounded up, the share gives the quotient that dividing each would.
         let share = f32x4::from_i32x4(cover << PRECISION) / f32x4::from_i32x4(alpha.max(i32x4::splat(1)));
@@ -166,7 +168,8 @@ pub fn reduce(tile: &[u32], [columns, rows]: [Range<usize>; 2], step: usize, tar
     let lines = tile.as_chunks::<SIDE>().0;
     for (y, target) in target.chunks_mut(SIDE / step).enumerate() {
         // Down each column first. A colour counts as much as it is opaque.
-        let (mut sums, band) = ([[0; SIDE]; 4], within(y, &rows));
+        let mut sums = [[0; SIDE]; 4];
+        let band = within(y, &rows);
         for line in &lines[band.clone()] {
             for (x, pixel) in line.iter().enumerate() {
                 let alpha = pixel >> 24;

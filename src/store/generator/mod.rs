@@ -258,7 +258,8 @@ impl GeneratorStore {
 
     fn paint(&self) {
         let state = &mut *self.state.borrow();
-        let (generator, preferences) = (&state.generator, self.preferences.get_untracked());
+        let generator = &state.generator;
+        let preferences = self.preferences.get_untracked();
         let marks = state.strokes.iter().map(|stroke| stroke.scatter.mark()).collect();
         let Ok(drafted) = generator.editor.prepare(&Request::new(generator.marks(marks), Actor::Person, ""))
         else {

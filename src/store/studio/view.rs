@@ -176,7 +176,8 @@ impl View {
     }
 
     fn contact(&self, event: &PointerEvent, sample: &JsValue) -> Contact {
-        let (device, at) = (device_of(event), self.position_of(sample));
+        let device = device_of(event);
+        let at = self.position_of(sample);
         let pressure =
             (device == PointerKind::Pen).then(|| browser::get(sample, "pressure").as_f64()).flatten();
         Contact { id: event.pointer_id(), device, at, pressure: pressure.unwrap_or(1.0) }

@@ -18,7 +18,8 @@ const PREVIEW_SIDE: i32 = 512;
 
 /// A width and a height, of which one follows the other while they are tied.
 fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
-    let (is_tied, shape) = (RwSignal::new(true), [old.width(), old.height()].map(f64::from));
+    let is_tied = RwSignal::new(true);
+    let shape = [old.width(), old.height()].map(f64::from);
     let side = move |label, axis: usize| {
         let set = move |length: i32| {
             size.update(|size| {
@@ -36,7 +37,8 @@ fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
 }
 
 pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
-    let (document, frame) = (app.document(), app.signals.place.get_untracked().frame);
+    let document = app.document();
+    let frame = app.signals.place.get_untracked().frame;
     let old = document.bounds;
     let size = RwSignal::new([old.width(), old.height()]);
     let factor = move |(label, factor): (&'static str, f64)| {
@@ -80,8 +82,9 @@ pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
 }
 
 pub fn ramp(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
-    let (base, length, shift) =
-        (RwSignal::new(app.signals.settings.get_untracked().primary), RwSignal::new(5), RwSignal::new(12));
+    let base = RwSignal::new(app.signals.settings.get_untracked().primary);
+    let length = RwSignal::new(5);
+    let shift = RwSignal::new(12);
     let colors = Memo::new(move |_| ramp_of(base.get(), length.get(), shift.get()));
     let mut choices = app.document().palette.clone();
     choices.retain(|color| !color.is_empty() && *color != base.get_untracked());
@@ -141,12 +144,16 @@ pub fn reference(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let Some(shown) = app.look(|ui| ui.document().reference(ui.session.place)) else {
         return Vec::new();
     };
-    let (layer, old, was_over) = (shown.place.layer, shown.target, shown.is_over);
-    let (left, top, size) =
-        (RwSignal::new(old.left), RwSignal::new(old.top), RwSignal::new([old.width(), old.height()]));
+    let layer = shown.place.layer;
+    let old = shown.target;
+    let was_over = shown.is_over;
+    let left = RwSignal::new(old.left);
+    let top = RwSignal::new(old.top);
+    let size = RwSignal::new([old.width(), old.height()]);
     let is_over = RwSignal::new(was_over);
     let structure_edit = move || {
-        let ([width, height], to) = (size.get(), if is_over.get() { usize::MAX } else { 0 });
+        let [width, height] = size.get();
+        let to = if is_over.get() { usize::MAX } else { 0 };
         let mut steps = vec![StructureEdit::PlaceReference(
             layer,
             Rect::sized(point(left.get(), top.get()), width, height),

@@ -58,7 +58,8 @@ fn opener_of(menu: Menu) -> Option<HtmlElement> {
 }
 
 pub fn menu_button(app: App, menu: Menu, class: &'static str, picture: Icon, captioned: bool) -> AnyView {
-    let (name, open) = (describe(menu).0, move || app.update_ui(|ui| ui.hand_to(InputOwner::Menu(menu))));
+    let name = describe(menu).0;
+    let open = move || app.update_ui(|ui| ui.hand_to(InputOwner::Menu(menu)));
     view! {
         <button
             type="button"

@@ -42,7 +42,8 @@ pub fn color(app: App) -> AnyView {
     let drag = move |event: PointerEvent| {
         let square = event_target::<Element>(&event);
         if square.has_pointer_capture(event.pointer_id()) {
-            let (room, [x, y]) = (square.get_bounding_client_rect(), client_position(&event));
+            let room = square.get_bounding_client_rect();
+            let [x, y] = client_position(&event);
             shade(
                 (x - room.left()) / room.width(),
                 (room.bottom() - y) / room.height(),

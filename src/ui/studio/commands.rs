@@ -10,7 +10,8 @@ use web_sys::KeyboardEvent;
 const LABEL: &str = "Search commands";
 
 pub fn commands(app: App) -> Vec<AnyView> {
-    let (query, position) = (RwSignal::new(String::new()), RwSignal::new(0));
+    let query = RwSignal::new(String::new());
+    let position = RwSignal::new(0);
     let found = Memo::new(move |_| app.look(|ui| search(&query.get(), ui)));
     let chosen = Memo::new(move |_| found.with(|found| found.get(position.get()).copied()));
     let run = move |index: usize| {

@@ -13,7 +13,9 @@ const ANCHORS: [&str; 9] =
     ["Top left", "Top", "Top right", "Left", "Centre", "Right", "Bottom left", "Bottom", "Bottom right"];
 
 pub fn new_document(app: App) -> Vec<AnyView> {
-    let (name, width, height) = (RwSignal::new("Untitled".to_owned()), RwSignal::new(32), RwSignal::new(32));
+    let name = RwSignal::new("Untitled".to_owned());
+    let width = RwSignal::new(32);
+    let height = RwSignal::new(32);
     let preset = move |(wide, high): (i32, i32)| {
         Button::text(format!("{wide}×{high}"))
             .class("chip")
@@ -54,7 +56,9 @@ pub fn resize(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let anchor = RwSignal::new(ANCHORS.len() / 2);
     let seen = app.document().bounds;
     let apply = move || {
-        let (width, height, anchor) = (width.value(), height.value(), anchor.get_untracked() as i32);
+        let width = width.value();
+        let height = height.value();
+        let anchor = anchor.get_untracked() as i32;
         app.perform_in(epoch, move |ui| {
             let old = ui.document().bounds;
             let was_no_crop = (seen.width()..old.width()).contains(&width)

@@ -22,7 +22,8 @@ fn choices(own: [Color; 2], others: &[Color]) -> Vec<Color> {
 }
 
 pub fn effect(app: App, epoch: DocumentEpoch, kind: Kind) -> Vec<AnyView> {
-    let (start, document) = (app.look(|ui| ui.tuning(kind)), app.document());
+    let start = app.look(|ui| ui.tuning(kind));
+    let document = app.document();
     let tuning = RwSignal::new(start);
     let change = move |is_final: bool, change: &dyn Fn(&mut EffectSettings)| {
         tuning.update(change);

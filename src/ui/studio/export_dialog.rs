@@ -22,8 +22,8 @@ fn areas(ui: &EditorUi) -> Vec<(&'static str, Rect, Option<Mask>)> {
     let selection = ui.session.selection_mask().map(|mask| mask.clip(document.bounds));
     let selection = selection.and_then(|mask| Some(("Selection", mask.bounds()?, Some(mask))));
     let art = Rect::around(document.frame_ids().filter_map(|frame| document.stack(frame).bounds()));
-    let (canvas, art) =
-        (Some(("Whole canvas", document.bounds, None)), art.map(|art| ("Around the art", art, None)));
+    let canvas = Some(("Whole canvas", document.bounds, None));
+    let art = art.map(|art| ("Around the art", art, None));
     // The usual one is first.
     let rest = if document.open { [art, canvas] } else { [canvas, art] };
     [selection].into_iter().chain(rest).flatten().collect()
@@ -74,23 +74,27 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let tags = document.tags.iter().map(|tag| format!("Tag: {}", plain(&tag.name)));
     let ranges: Vec<String> = ["All frames".to_owned()].into_iter().chain(tags).collect();
 
-    let (last, whole) = (app.look(|ui| ui.export_choices.clone()), Export::whole(&document));
-    let (own_name, usual_columns) = (plain(&document.name), whole.grid()[0]);
-    let (format, name) = (RwSignal::new(last.format), RwSignal::new(last.name.unwrap_or(own_name.clone())));
+    let last = app.look(|ui| ui.export_choices.clone());
+    let whole = Export::whole(&document);
+    let own_name = plain(&document.name);
+    let usual_columns = whole.grid()[0];
+    let format = RwSignal::new(last.format);
+    let name = RwSignal::new(last.name.unwrap_or(own_name.clone()));
     // A selection comes first, and says more about what is wanted now than the last export does.
     let last_area = if app.signals.has_selection.get_untracked() { None } else { last.area.as_deref() };
     let area = RwSignal::new(labels.iter().position(|label| Some(*label) == last_area).unwrap_or(0));
     let tag_ids = Vec::from_iter(document.tags.iter().map(|tag| tag.id));
     let range =
         RwSignal::new(tag_ids.iter().position(|id| Some(*id) == last.tag).map_or(0, |index| index + 1));
-    let (columns, padding) =
-        (RwSignal::new(last.columns.unwrap_or(usual_columns)), RwSignal::new(last.padding));
+    let columns = RwSignal::new(last.columns.unwrap_or(usual_columns));
+    let padding = RwSignal::new(last.padding);
     let (sizing, sheet) = (RwSignal::new(last.sizing), RwSignal::new(last.sheet));
     let (layer_ids, paths): (Vec<_>, Vec<_>) =
         document.listed(None).iter().map(|layer| (layer.id, plain(&document.path(layer.id)))).unzip();
     let layer =
         RwSignal::new(layer_ids.iter().position(|id| Some(*id) == last.layer).map_or(0, |index| index + 1));
-    let (has_layers, layer_names) = (paths.len() > 1, [vec!["All visible".to_owned()], paths].concat());
+    let has_layers = paths.len() > 1;
+    let layer_names = [vec!["All visible".to_owned()], paths].concat();
     let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
     let content = move || format.get().spec().content;
     let request = Memo::new(move |_| {

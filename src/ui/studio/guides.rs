@@ -19,7 +19,8 @@ const LEAST_CELL: f64 = 4.0;
 /// The lines of the grid that are in sight, as an SVG path.
 fn grid_lines(app: App) -> Option<String> {
     let grid = app.signals.grid.get().filter(|_| app.signals.preferences.get().grid)?;
-    let (view, [width, height]) = (app.signals.viewport.get(), grid.size());
+    let view = app.signals.viewport.get();
+    let [width, height] = grid.size();
     let area = view
         .visible()
         .intersect(app.signals.structure.get().bounds)
@@ -41,14 +42,15 @@ fn grid_lines(app: App) -> Option<String> {
 
 /// The lines that join the middles of the cells' sides, cut to an area.
 fn diamonds(area: Rect, cells: Rect, grid: Grid) -> String {
-    let ([width, height], [top, bottom]) =
-        (grid.size().map(f64::from), [area.top, area.bottom + 1].map(f64::from));
-    let ([left, right], rows) = ([area.left, area.right + 1].map(f64::from), cells.height() / grid.size()[1]);
+    let [width, height] = grid.size().map(f64::from);
+    let [top, bottom] = [area.top, area.bottom + 1].map(f64::from);
+    let [left, right] = [area.left, area.right + 1].map(f64::from);
+    let rows = cells.height() / grid.size()[1];
     let starts = (-rows - 1..=cells.width() / grid.size()[0] + rows)
         .map(|column| f64::from(cells.left) + (f64::from(column) + 0.5) * width);
     let line = |start: f64, slope: f64| {
-        let (x_at, y_at) =
-            (|y| start + (y - f64::from(cells.top)) * slope, |x| f64::from(cells.top) + (x - start) / slope);
+        let x_at = |y| start + (y - f64::from(cells.top)) * slope;
+        let y_at = |x| f64::from(cells.top) + (x - start) / slope;
         let [from, to] = [top, bottom].map(|y| x_at(y).clamp(left, right));
         (from != to).then(|| format!("M{from} {}L{to} {}", y_at(from), y_at(to)))
     };
@@ -57,7 +59,8 @@ fn diamonds(area: Rect, cells: Rect, grid: Grid) -> String {
 
 /// An SVG transform from document to CSS pixels.
 fn placed(app: App) -> String {
-    let (view, ratio) = (app.signals.viewport.get(), window().device_pixel_ratio());
+    let view = app.signals.viewport.get();
+    let ratio = window().device_pixel_ratio();
     let [left, top] = view.origin();
     format!("translate({} {}) scale({})", left / ratio, top / ratio, view.scale() / ratio)
 }
@@ -137,7 +140,8 @@ fn axis(app: App, along: usize) -> AnyView {
     let doubled = move || app.signals.settings.get().mirror(app.signals.structure.get().bounds).doubled_axis;
     let value = move || [doubled().x, doubled().y][along];
     let set = move |value: i32| {
-        let (canvas, old) = (app.signals.structure.get_untracked().bounds, untrack(doubled));
+        let canvas = app.signals.structure.get_untracked().bounds;
+        let old = untrack(doubled);
         let moved = if along == 0 {
             point(value.clamp(canvas.left * 2, canvas.right * 2), old.y)
         } else {

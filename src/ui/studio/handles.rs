@@ -19,7 +19,8 @@ fn paths(app: App) -> Paths {
     if overlay == Default::default() {
         return Paths::default();
     }
-    let (view, ratio) = (app.signals.viewport.get(), window().device_pixel_ratio());
+    let view = app.signals.viewport.get();
+    let ratio = window().device_pixel_ratio();
     let on_screen =
         |at: Position| [0, 1].map(|axis| ((view.origin()[axis] + at[axis] * view.scale()) / ratio).round());
     let place = |at: Position| on_screen(at).map(|along| along.to_string()).join(" ");
@@ -27,8 +28,8 @@ fn paths(app: App) -> Paths {
     let mut paths =
         Paths { grips: overlay.pins.iter().map(|pin| circle(pin.centre())).collect(), ..Paths::default() };
     if let Some(placement) = overlay.placement {
-        let (handles, knob) =
-            (HANDLES.map(|part| place(placement.position_of(part))), knob(&placement, view.css_scale()));
+        let handles = HANDLES.map(|part| place(placement.position_of(part)));
+        let knob = knob(&placement, view.css_scale());
         paths.lines = format!("M{}zM{}L{}", handles[..4].join("L"), handles[4], place(knob));
         paths.grips =
             handles.iter().map(|at| format!("M{at}m-3.5-3.5h7v7h-7z")).chain([circle(knob)]).collect();

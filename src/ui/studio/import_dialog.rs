@@ -47,10 +47,13 @@ pub fn import(app: App) -> Vec<AnyView> {
     let first = app.signals.import.get();
     let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, .. } = first.report;
     let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
-    let (size, reduction, count, dither) =
-        (RwSignal::new(start), RwSignal::new(0_usize), RwSignal::new(16), RwSignal::new(false));
-    let (cutting, resampling, literal_gif) =
-        (RwSignal::new(None::<Cutting>), RwSignal::new(0_usize), RwSignal::new(false));
+    let size = RwSignal::new(start);
+    let reduction = RwSignal::new(0_usize);
+    let count = RwSignal::new(16);
+    let dither = RwSignal::new(false);
+    let cutting = RwSignal::new(None::<Cutting>);
+    let resampling = RwSignal::new(0_usize);
+    let literal_gif = RwSignal::new(false);
     let options = Memo::new(move |_| ImportOptions {
         size: Some(size.get()),
         averaged: [None, Some(false), Some(true)][resampling.get()],

@@ -87,7 +87,8 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
     let drawn = StoredValue::new(None);
     picture("small", move || {
         app.settled.track();
-        let (document, frame) = (app.document(), app.signals.place.get_untracked().frame);
+        let document = app.document();
+        let frame = app.signals.place.get_untracked().frame;
         let place = Place { frame, layer: id };
         let (cel, stage) = match document.reference(place) {
             Some(reference) => (reference.picture, reference.painted),
@@ -101,10 +102,8 @@ fn thumbnail(app: App, id: LayerId) -> AnyView {
 
 fn row(app: App, id: LayerId, renamed: RwSignal<Option<LayerId>>) -> AnyView {
     let layer = Memo::new(move |_| layer_of(app, id));
-    let (is_current, renaming) = (
-        Memo::new(move |_| app.signals.place.get().layer == id),
-        Memo::new(move |_| renamed.get() == Some(id)),
-    );
+    let is_current = Memo::new(move |_| app.signals.place.get().layer == id);
+    let renaming = Memo::new(move |_| renamed.get() == Some(id));
     let set = move |settings: LayerSettings| app.arrange(StructureEdit::SetLayer(id, settings));
     let select = view! {
         <button

@@ -111,10 +111,8 @@ pub fn cursors(app: App) -> AnyView {
         )
     };
     let cursors = in_this_frame(app, |app, client_id| {
-        let (member, at) = (
-            member(app, client_id),
-            Memo::new(move |_| app.signals.cursors.with(|cursors| cursors.get(&client_id).copied())),
-        );
+        let member = member(app, client_id);
+        let at = Memo::new(move |_| app.signals.cursors.with(|cursors| cursors.get(&client_id).copied()));
         let position = move || {
             let view = app.signals.viewport.get();
             let [left, top] = view

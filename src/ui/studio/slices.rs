@@ -131,7 +131,8 @@ fn stretched(app: App, chosen: Memo<Option<SliceShape>>) -> AnyView {
     let percents = [300, 150].map(RwSignal::new);
     let preview = picture("stretched", move || {
         app.settled.track();
-        let (shape, document) = (chosen.get()?, app.document());
+        let shape = chosen.get()?;
+        let document = app.document();
         let art =
             document.stack(app.signals.place.get().frame).image(shape.bounds.intersect(document.bounds)?);
         let sides = [shape.bounds.width(), shape.bounds.height()]

@@ -18,7 +18,8 @@ pub fn grid(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let document = app.document();
     let measure = move |index: usize| {
         LiveNumber::new(move || {
-            let (grid, corner) = (app.signals.structure.get().grid, app.document().corner());
+            let grid = app.signals.structure.get().grid;
+            let corner = app.document().corner();
             let Grid(cell) = grid.unwrap_or(Grid(Grid::USUAL.0.shifted(corner)));
             let offset = cell.origin() - corner;
             [
@@ -80,7 +81,8 @@ pub fn grid(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
 
 pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let (size, selected, art) = app.look(|ui| {
-        let (document, place) = (ui.document(), ui.session.place);
+        let document = ui.document();
+        let place = ui.session.place;
         let selected = ui.session.selection_mask().and_then(|mask| mask.clip(document.bounds).bounds());
         (document.grid.unwrap_or(Grid::USUAL).size(), selected, document.picture(place).bounds())
     });
@@ -90,11 +92,11 @@ pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         .chain([("Nothing", None)])
         .collect();
     let labels: Vec<&str> = sources.iter().map(|(label, _)| *label).collect();
-    let ([width, height], source) =
-        (size.map(RwSignal::new), RwSignal::new(if selected.is_some() { 0 } else { sources.len() - 1 }));
+    let [width, height] = size.map(RwSignal::new);
+    let source = RwSignal::new(if selected.is_some() { 0 } else { sources.len() - 1 });
     let add = move || {
-        let (size, (_, region)) =
-            ([width, height].map(|side| side.get_untracked()), sources[source.get_untracked()]);
+        let size = [width, height].map(|side| side.get_untracked());
+        let (_, region) = sources[source.get_untracked()];
         and_close(app, epoch, move |ui| {
             let document = ui.document();
             // A selection says where the tiles start. Art is cut on the cells that the map will have.

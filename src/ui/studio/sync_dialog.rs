@@ -159,9 +159,11 @@ pub fn bin(app: App) -> AnyView {
 }
 
 fn binned(app: App, entry: StoredDocument) -> AnyView {
-    let (name, days) = (plain(entry.name()), entry.sharing.days_left(now()).unwrap_or(0));
+    let name = plain(entry.name());
+    let days = entry.sharing.days_left(now()).unwrap_or(0);
     let key = super::library::key_of(&entry);
-    let (id, is_asking) = (StoredValue::new(entry.id), RwSignal::new(false));
+    let id = StoredValue::new(entry.id);
+    let is_asking = RwSignal::new(false);
     let put_on = move |destination| {
         app.move_document(id.get_value(), destination);
         focus_soon("dialog .body".into());

@@ -35,7 +35,8 @@ pub fn tags(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     };
     let [first, last] = [0, 1].map(|end| LiveNumber::new(move || ends()[end] as i32 + 1));
     let set = move || {
-        let ([first, last], typed) = ([first, last].map(|end| end.value() as usize - 1), untrack(typed));
+        let [first, last] = [first, last].map(|end| end.value() as usize - 1);
+        let typed = untrack(typed);
         let settings = TagSettings {
             name: Some(typed.clone()),
             frames: Some((first.min(last), first.max(last))),

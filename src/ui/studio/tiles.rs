@@ -29,7 +29,8 @@ pub fn tiles(app: App) -> AnyView {
 fn panel(app: App, tileset: Memo<Tileset>) -> AnyView {
     let count = Memo::new(move |_| tileset.with(|tileset| tileset.count.saturating_sub(1)));
     let chosen = Memo::new(move |_| app.signals.settings.get().tile.number);
-    let (wanted, last_page) = (RwSignal::new(0), move || count.get().saturating_sub(1) / PAGE);
+    let wanted = RwSignal::new(0);
+    let last_page = move || count.get().saturating_sub(1) / PAGE;
     Effect::new(move |_| wanted.set(chosen.get().saturating_sub(1) / PAGE));
     let page = move || wanted.get().min(last_page());
     let turn = move |icon, name, by: i32| {

@@ -72,9 +72,11 @@ fn save_state(app: App) -> AnyView {
     });
     let words = move || room.get().filter(|_| state() == "Saved").unwrap_or_else(|| state().into());
     // A save takes a few milliseconds, and a label that flickered on every stroke would only distract.
-    let (shown, changes) = (RwSignal::new(untrack(words)), StoredValue::new(0_u32));
+    let shown = RwSignal::new(untrack(words));
+    let changes = StoredValue::new(0_u32);
     Effect::new(move |_| {
-        let (words, number) = (words(), changes.get_value().wrapping_add(1));
+        let words = words();
+        let number = changes.get_value().wrapping_add(1);
         changes.set_value(number);
         let wait = match words.as_str() {
             "Saving…" => SLOW_SAVE_MS,

@@ -33,7 +33,8 @@ pub fn swallow_echoes(abandon: impl Fn() + 'static) {
     let shared = Rc::new(RefCell::new(PressHistory::default()));
     let watch = Rc::clone(&shared);
     intercept("pointerdown", move |event: PointerEvent| {
-        let (watch, target) = (&mut *watch.borrow_mut(), control_of(&event));
+        let watch = &mut *watch.borrow_mut();
+        let target = control_of(&event);
         watch.targets = [watch.targets[1].take(), target.clone()];
         watch.keys.forget();
         watch.is_swallowing =

@@ -39,7 +39,8 @@ pub fn slider(
         get: Getter<i32>,
         set: Rc<dyn Fn(i32, bool)>,
     ) -> AnyView {
-        let (value, finish) = (Memo::new(move |_| get()), Rc::clone(&set));
+        let value = Memo::new(move |_| get());
+        let finish = Rc::clone(&set);
         view! {
             <label class="field range">
                 <span>{label}</span>
@@ -71,7 +72,8 @@ pub fn number(
         get: Getter<i32>,
         set: Rc<dyn Fn(i32)>,
     ) -> AnyView {
-        let (value, (least, most)) = (Memo::new(move |_| get()), range.into_inner());
+        let value = Memo::new(move |_| get());
+        let (least, most) = range.into_inner();
         view! {
             <label class="field">
                 <span>{label}</span>
@@ -164,13 +166,15 @@ pub fn number_in_place(
         get: Getter<i32>,
         set: Rc<dyn Fn(i32)>,
     ) -> AnyView {
-        let (value, (least, most), by_pointer) =
-            (Memo::new(move |_| get()), range.into_inner(), StoredValue::new(false));
+        let value = Memo::new(move |_| get());
+        let (least, most) = range.into_inner();
+        let by_pointer = StoredValue::new(false);
         let field = NodeRef::new();
         let is_typing = follow_unless_typing(field, move || value.get().to_string());
         let key_down = move |event: KeyboardEvent| {
             by_pointer.set_value(false);
-            let (input, key) = (input_of(&event), event.key());
+            let input = input_of(&event);
+            let key = event.key();
             // After a finished number, a letter can only be a tool's key.
             let is_tool_key = key.chars().count() == 1
                 && key.chars().all(char::is_alphabetic)
@@ -242,7 +246,8 @@ pub fn choice(
         get: Getter<usize>,
         set: Rc<dyn Fn(usize)>,
     ) -> AnyView {
-        let (chosen, by_pointer) = (Memo::new(move |_| get()), StoredValue::new(false));
+        let chosen = Memo::new(move |_| get());
+        let by_pointer = StoredValue::new(false);
         let option = |(index, name): (usize, String)| view! { <option value=index prop:selected=move || chosen.get() == index>{name}</option> };
         let change = move |event: Event| {
             let select = event_target::<HtmlSelectElement>(&event);
@@ -353,7 +358,8 @@ pub fn name_in_place(
             rest(&event);
         };
         let key_down = move |event: KeyboardEvent| {
-            let (input, key) = (input_of(&event), event.key());
+            let input = input_of(&event);
+            let key = event.key();
             if event.is_composing() || (key != "Enter" && key != "Escape") {
                 return;
             }

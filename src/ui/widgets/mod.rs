@@ -90,7 +90,8 @@ pub fn gradually(keys: Memo<Vec<u64>>) -> impl Fn() -> Vec<u64> + Send + Sync {
     let frames = RwSignal::new(());
     let shown = Memo::new(move |shown: Option<&Vec<u64>>| {
         frames.track();
-        let (mut keys, most) = (keys.get(), shown.map_or(0, Vec::len) + AT_A_TIME);
+        let mut keys = keys.get();
+        let most = shown.map_or(0, Vec::len) + AT_A_TIME;
         if keys.len() > most {
             keys.truncate(most);
             after_next_frame(move || _ = frames.try_set(()));

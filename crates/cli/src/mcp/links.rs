@@ -134,7 +134,8 @@ pub enum NativeNetwork {
 
 impl Network for NativeNetwork {
     fn connect(&self) -> Socket {
-        let ((outgoing, to_send), (received, incoming)) = (unbounded::<Vec<u8>>(), unbounded());
+        let (outgoing, to_send) = unbounded::<Vec<u8>>();
+        let (received, incoming) = unbounded();
         let site = match self {
             Self::Own(loopback) => loopback.address().ok(),
             Self::At(site) => Some(site.clone()),

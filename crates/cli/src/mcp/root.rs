@@ -152,7 +152,9 @@ impl Files for Root {
         if self.refusal.is_some() {
             return Vec::new();
         }
-        let (mut folders, mut found, mut seen) = (VecDeque::from([PathBuf::new()]), Vec::new(), 0);
+        let mut folders = VecDeque::from([PathBuf::new()]);
+        let mut found = Vec::new();
+        let mut seen = 0;
         while let Some(folder) = folders.pop_front() {
             for entry in self
                 .folder
@@ -163,10 +165,8 @@ impl Files for Root {
                 .take(MAX_ENTRIES - seen)
             {
                 seen += 1;
-                let (name, is_folder) = (
-                    entry.file_name().to_string_lossy().into_owned(),
-                    entry.file_type().is_ok_and(|kind| kind.is_dir()),
-                );
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 let path = folder.join(&name);
                 match ART.iter().position(|known| *known == paths::extension(&path)) {
                     _ if name.starts_with('.') || PASSED_OVER.contains(&name.as_str()) => {}

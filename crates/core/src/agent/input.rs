@@ -251,7 +251,9 @@ impl<'a> Input<'a> {
 
     pub fn size(self, name: &str, range: RangeInclusive<i32>) -> Result<Option<[i32; 2]>> {
         self.read(name, |value| {
-            let (size, least, most) = (wholes::<2>(value, "[width,height]")?, *range.start(), *range.end());
+            let size = wholes::<2>(value, "[width,height]")?;
+            let least = *range.start();
+            let most = *range.end();
             ensure!(
                 size.iter().all(|side| *side >= least.into()),
                 InvalidInput,

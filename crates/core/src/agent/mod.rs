@@ -43,7 +43,8 @@ impl Fields {
     /// Sets as much of a list as fits in `room` characters. A list that is cut says its total.
     pub fn list(&mut self, name: &str, items: impl IntoIterator<Item = Value>, room: usize) -> &mut Self {
         let mut items = Vec::from_iter(items);
-        let (total, mut used) = (items.len(), 0);
+        let total = items.len();
+        let mut used = 0;
         let fitting = items.iter().take_while(|item| {
             used += item.to_string().len() + 1;
             used <= room

@@ -51,11 +51,13 @@ impl Adjustment {
 
 impl Tone {
     fn apply(self, color: Color) -> Color {
-        let (old, share) = (Hsv::from(color), |percent: i32| f64::from(percent) / 100.0);
+        let old = Hsv::from(color);
+        let share = |percent: i32| f64::from(percent) / 100.0;
         let hue = (old.hue + f64::from(self.hue)).rem_euclid(360.0);
         let saturation = (old.saturation * (1.0 + share(self.saturation))).min(1.0);
         let [red, green, blue, alpha] = Hsv { hue, saturation, ..old }.color(color.alpha()).channels();
-        let (brightness, slope) = (share(self.brightness), (1.0 + share(self.contrast)).powi(2));
+        let brightness = share(self.brightness);
+        let slope = (1.0 + share(self.contrast)).powi(2);
         let [red, green, blue] = [red, green, blue].map(|channel| {
             let level = f64::from(channel);
             let lit = level + brightness * if brightness > 0.0 { 255.0 - level } else { level };
@@ -75,13 +77,15 @@ pub fn ramp(base: Color, length: i32, hue_shift: i32) -> Vec<Color> {
 }
 
 fn ramp_around(base: Color, [darker, lighter]: [i32; 2], hue_shift: i32) -> Vec<Color> {
-    let (middle, alpha) = (Hsv::from(base), base.alpha());
+    let middle = Hsv::from(base);
+    let alpha = base.alpha();
     // No step but the last reaches full brightness.
     let pace = (f64::from(lighter + 1) / f64::from(lighter)).min(1.3);
     let shade = |step: i32| {
         let (goal, steps) = if step < 0 { (SHADOW, darker) } else { (SUNLIGHT, lighter) };
         let share = f64::from(step.abs()) / f64::from(steps + 1);
-        let (way, turn) = ((goal - middle.hue + 540.0) % 360.0 - 180.0, f64::from(step.abs() * hue_shift));
+        let way = (goal - middle.hue + 540.0) % 360.0 - 180.0;
+        let turn = f64::from(step.abs() * hue_shift);
         let hue = (middle.hue + way.signum() * turn.min(way.abs())).rem_euclid(360.0);
         let (saturation, value) = if step < 0 {
             (middle.saturation * (1.0 + share * 0.3), middle.value * (1.0 - share * 0.9))

@@ -56,7 +56,9 @@ impl Blend {
         if above.is_empty() {
             return below;
         }
-        let (below, above, opacity) = (widen(below), widen(above), i32::from(opacity));
+        let below = widen(below);
+        let above = widen(above);
+        let opacity = i32::from(opacity);
         let mut result = over(below, above, opacity);
         if self != Self::Normal && below[3] != 0 {
             // The mode counts only as far as there is something below to blend with.

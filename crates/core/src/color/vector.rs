@@ -26,7 +26,9 @@ pub fn painted(row: &[Color]) -> u64 {
 /// The runs of equal colours in a row.
 pub fn runs(row: &[Color]) -> impl Iterator<Item = Range<usize>> {
     // `ends` has a bit for each place from `offset` on after which the colour changes.
-    let (mut start, mut offset, mut ends) = (0, 0, differing(row, row.get(1..).unwrap_or_default()));
+    let mut start = 0;
+    let mut offset = 0;
+    let mut ends = differing(row, row.get(1..).unwrap_or_default());
     std::iter::from_fn(move || {
         while ends == 0 && offset + loops::SIDE < row.len() {
             offset += loops::SIDE;

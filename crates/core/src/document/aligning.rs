@@ -25,7 +25,8 @@ fn pair<Key: PartialEq>(
 impl Document {
     /// This document under the name and the ids of `base`. What is new is numbered from `first_id`.
     pub fn aligned_with(&self, base: &Document, first_id: u64) -> Document {
-        let (both, fresh) = ([self, base], &mut (first_id..));
+        let both = [self, base];
+        let fresh = &mut (first_id..);
         let layers = pair(
             both.map(|each| each.layers.iter().map(|layer| (layer.id.0, each.path(layer.id))).collect()),
             fresh,

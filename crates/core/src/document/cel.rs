@@ -39,7 +39,8 @@ impl FromIterator<(Point, Rc<Tile>)> for Cel {
 impl From<&Image> for Cel {
     fn from(image: &Image) -> Self {
         let tile_at = |key: Point| {
-            let (mut tile, part) = (Tile::default(), tile_rect(key).intersect(image.bounds)?);
+            let mut tile = Tile::default();
+            let part = tile_rect(key).intersect(image.bounds)?;
             let pixels = tile.pixels_mut();
             for span in part.spans() {
                 pixels[tile_range(span)].copy_from_slice(image.span(span));
@@ -241,7 +242,8 @@ impl Cel {
     pub fn count_painted(&self, region: Rect) -> usize {
         let Some(region) = self.bounds().and_then(|painted| painted.intersect(region)) else { return 0 };
         let of_tile = |key: Point| {
-            let (tile, part) = (self.tile(key)?, tile_rect(key).intersect(region)?);
+            let tile = self.tile(key)?;
+            let part = tile_rect(key).intersect(region)?;
             Some(if part == tile_rect(key) { tile.coverage().painted } else { self.painted(part).count() })
         };
         tile_keys(region).filter_map(of_tile).sum()
@@ -338,7 +340,8 @@ impl Cropper {
             return cel.clone();
         }
         let crop = |(&key, tile): (&Point, &Rc<Tile>)| {
-            let (whole, kept) = (tile_rect(key), tile_rect(key).intersect(self.region)?);
+            let whole = tile_rect(key);
+            let kept = tile_rect(key).intersect(self.region)?;
             if kept == whole {
                 return Some((key, Rc::clone(tile)));
             }

@@ -54,7 +54,9 @@ impl Document {
         group: Option<LayerId>,
         picture_of: &dyn Fn(Place) -> Picture,
     ) -> Stack {
-        let (flattens, mut entered, mut entries) = (self.flattens_groups(), vec![group], Vec::new());
+        let flattens = self.flattens_groups();
+        let mut entered = vec![group];
+        let mut entries = Vec::new();
         for (layer, index) in self.layers.iter().zip(0..) {
             let place = Place { frame, layer: layer.id };
             let opacity = self.opacity_at(place, layer.opacity);

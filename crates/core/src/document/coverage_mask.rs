@@ -59,7 +59,8 @@ impl CoverageMask {
             if band.get(index).is_none_or(|(held, _)| *held != column) {
                 band.insert(index, (column, Box::new(NONE)));
             }
-            let (left, right) = ((span.left - column * TILE_SIDE).max(0), span.right - column * TILE_SIDE);
+            let left = (span.left - column * TILE_SIDE).max(0);
+            let right = span.right - column * TILE_SIDE;
             let word = (u64::MAX << left) & (u64::MAX >> (TILE_SIDE - 1 - right).max(0));
             band[index].1[span.y.rem_euclid(TILE_SIDE) as usize] |= word;
         }

@@ -102,7 +102,8 @@ impl Picture {
         match self {
             Self::Colors(cel) => cel.tile(key).cloned(),
             Self::Tiles(map) => map.signature(tile_rect(key)).map(|_| {
-                let (mut tile, area) = (Tile::default(), tile_rect(key));
+                let mut tile = Tile::default();
+                let area = tile_rect(key);
                 for (row, y) in tile.pixels_mut().chunks_mut(TILE_SIDE as usize).zip(area.rows()) {
                     map.read(Span { y, left: area.left, right: area.right }, row);
                 }

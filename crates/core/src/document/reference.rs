@@ -69,7 +69,8 @@ impl Document {
 
     /// The art's colour. Where it has none, or for someone on a reference layer, a reference's.
     pub fn picked(&self, from: Place, at: Position) -> Color {
-        let (art, references) = (self.stack(from.frame).pixel(Point::under(at)), self.references(from.frame));
+        let art = self.stack(from.frame).pixel(Point::under(at));
+        let references = self.references(from.frame);
         let own = references.iter().filter(|reference| reference.place.layer == from.layer);
         let of = |reference: &Reference| reference.color_at(at);
         own.map(of)

@@ -63,7 +63,8 @@ pub struct Slice {
 impl Slice {
     /// One for each frame.
     pub fn shapes(&self, frames: &[Frame]) -> Vec<Option<SliceShape>> {
-        let (keys, mut shape) = (BTreeMap::from_iter(self.keys.iter().copied()), None);
+        let keys = BTreeMap::from_iter(self.keys.iter().copied());
+        let mut shape = None;
         frames
             .iter()
             .map(|frame| {

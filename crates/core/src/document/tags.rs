@@ -94,7 +94,8 @@ impl Tag {
 
 /// Each of `tags` that lies within the run plays as it says. They are sorted by start, longest first.
 fn expand(run: RangeInclusive<usize>, tags: &[&Tag]) -> Vec<usize> {
-    let (mut played, mut next) = (Vec::new(), *run.start());
+    let mut played = Vec::new();
+    let mut next = *run.start();
     for (index, tag) in tags.iter().enumerate() {
         if tag.first >= next && tag.last <= *run.end() {
             played.extend(next..tag.first);
@@ -120,7 +121,8 @@ impl Structure {
         inner.sort_by_key(|tag| (tag.first, std::cmp::Reverse(tag.last)));
         let forward = expand(run, &inner);
         let Some(tag) = own else { return Playback { frames: forward, loops: true } };
-        let (mut frames, loops) = (tag.passes(forward), tag.repeat == 0);
+        let mut frames = tag.passes(forward);
+        let loops = tag.repeat == 0;
         // The next round starts with the frame that this one came back to.
         if loops && tag.direction.bounces() && frames.len() > 1 {
             frames.pop();

@@ -43,13 +43,15 @@ impl Tileset {
 
     /// Where a tile is on the sheet.
     pub fn slot(size: [i32; 2], number: u32) -> Rect {
-        let (number, columns) = (number.min(MAX_TILES as u32) as i32, Self::columns(size));
+        let number = number.min(MAX_TILES as u32) as i32;
+        let columns = Self::columns(size);
         Rect::sized(point(number % columns * size[0], number / columns * size[1]), size[0], size[1])
     }
 
     /// The tiles that a span of the sheet touches.
     pub fn numbers_in(size: [i32; 2], span: Span) -> impl Iterator<Item = u32> {
-        let (columns, row) = (Self::columns(size), span.y.div_euclid(size[1]));
+        let columns = Self::columns(size);
+        let row = span.y.div_euclid(size[1]);
         let touched = span.left.div_euclid(size[0]).max(0)..=span.right.div_euclid(size[0]).min(columns - 1);
         touched.filter_map(move |column| u32::try_from(row * columns + column).ok())
     }
@@ -209,7 +211,8 @@ impl Tilemap {
     /// The same for regions that look the same, wherever they are. `None` if no tile is in it.
     pub fn signature(&self, region: Rect) -> Option<ContentId> {
         let shown = region.intersect(self.canvas)?;
-        let (cells, back) = (self.cells.image(self.grid.cells_of(shown)), point(0, 0) - region.origin());
+        let cells = self.cells.image(self.grid.cells_of(shown));
+        let back = point(0, 0) - region.origin();
         let first = self.grid.snapped(Rect::between(shown.origin(), shown.origin()));
         cells
             .pixels
@@ -224,8 +227,8 @@ impl Tilemap {
         let Some(shown) = span.clip(self.canvas) else { return };
         let size = self.grid.size();
         for cell in self.grid.cells_of(shown.rect()).points() {
-            let (placed, area) =
-                (PlacedTile::of(self.cells.pixel(cell)), self.grid.pixels_of(Rect::between(cell, cell)));
+            let placed = PlacedTile::of(self.cells.pixel(cell));
+            let area = self.grid.pixels_of(Rect::between(cell, cell));
             let Some(piece) = shown.clip(area).filter(|_| placed.number != 0) else { continue };
             let target = &mut row[(piece.left - span.left) as usize..][..piece.width()];
             let source = |x: i32| placed.source(size, point(x, span.y) - area.origin());

@@ -278,7 +278,8 @@ impl Session {
 
     /// [`TransferKind::of`], which a long operation then does only once.
     pub fn sent(&self, clip: &Clip, way: TransferKind) -> Result<Clip> {
-        let (clip, palette) = (clip.clone(), self.document().palette.clone());
+        let clip = clip.clone();
+        let palette = self.document().palette.clone();
         self.editor.paced(async move |meter| way.of(&clip, &palette, meter).await)
     }
 

@@ -197,7 +197,9 @@ impl Clip {
     }
 
     pub async fn placed(&self, placement: &Placement, meter: &WorkMeter) -> Result<Clip> {
-        let (bounds, sources, mut spans) = (Self::check(placement)?, placement.sources(), Vec::new());
+        let bounds = Self::check(placement)?;
+        let sources = placement.sources();
+        let mut spans = Vec::new();
         for y in bounds.rows() {
             meter.spend(bounds.width() as u64, 0.0).await;
             let inside: Vec<bool> =
@@ -224,8 +226,8 @@ impl Clip {
                 source.placed(origin)
             }
             Motion::FlipLeftRight | Motion::FlipTopBottom => {
-                let (origin, width) =
-                    (motion.carry_rect(source.bounds, frame).origin(), source.bounds.width() as usize);
+                let origin = motion.carry_rect(source.bounds, frame).origin();
+                let width = source.bounds.width() as usize;
                 let mut target = source.placed(origin);
                 if motion == Motion::FlipTopBottom {
                     vector::reverse(&mut target.pixels);
@@ -234,8 +236,8 @@ impl Clip {
                 target
             }
             Motion::Rotate => {
-                let (width, mut target) =
-                    (source.bounds.width(), Image::blank(motion.carry_rect(source.bounds, frame)));
+                let width = source.bounds.width();
+                let mut target = Image::blank(motion.carry_rect(source.bounds, frame));
                 vector::turn(&source.pixels, width as usize, &mut target.pixels);
                 target
             }

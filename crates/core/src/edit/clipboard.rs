@@ -28,7 +28,8 @@ impl From<Clip> for Clipboard {
 impl Clipboard {
     /// With the cells that a selection is made of, if it is.
     pub fn with_cells(self, session: &Session, selection: &Selection, place: Place) -> Self {
-        let (document, epoch) = (session.document(), session.epoch);
+        let document = session.document();
+        let epoch = session.epoch;
         let cells = || {
             let tileset = document.tileset(document.layer(place.layer).ok()?.tileset()?).ok()?.clone();
             let carried = selection.pick_up(document, place);

@@ -72,7 +72,8 @@ pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a Redrawn>) -> Mas
     if changes.peek().is_none() {
         return Mask::default();
     }
-    let (mut of_pairs, mut of_keys) = (Comparison(HashMap::new()), BTreeMap::new());
+    let mut of_pairs = Comparison(HashMap::new());
+    let mut of_keys = BTreeMap::new();
     for change in changes {
         for key in change.before.differing_keys(&change.after) {
             for (all, word) in

@@ -169,7 +169,9 @@ impl<'a> Painter<'a> {
         budget.spend_on_pixels(
             cel.tiles().len() as u64 * ENTRY_WORK + protected.spans().len() as u64 * SPAN_WORK,
         )?;
-        let (touched, coverage_mask, filter) = (BTreeSet::new(), CoverageMask::default(), Filter::All);
+        let touched = BTreeSet::new();
+        let coverage_mask = CoverageMask::default();
+        let filter = Filter::All;
         Ok(Self {
             document,
             stencil,
@@ -259,7 +261,8 @@ impl<'a> Painter<'a> {
                 self.write(&shape.mask(), ink).await
             }
             PaintOp::Fill { seed, contiguous, each_side, ink } => {
-                let (mirror, none) = (self.stencil.mirror, Mirror::default());
+                let mirror = self.stencil.mirror;
+                let none = Mirror::default();
                 let (of_seeds, of_writes) = if *each_side { (mirror, none) } else { (none, mirror) };
                 let mut found = self.flood(*seed, *contiguous)?;
                 for flip in of_seeds.flips().skip(1) {
@@ -291,7 +294,8 @@ impl<'a> Painter<'a> {
             }
             PaintOp::Adjust { adjustment, region } => {
                 let Some(region) = self.looked_at(*region) else { return Ok(false) };
-                let (cel, fills_empty) = (self.cel.clone(), !adjustment.apply(Color::EMPTY).is_empty());
+                let cel = self.cel.clone();
+                let fills_empty = !adjustment.apply(Color::EMPTY).is_empty();
                 self.charge_search(&cel, region)?;
                 let mask = if fills_empty { region.into() } else { cel.painted(region) };
                 self.write(&mask, &Ink::Adjusted(Rc::clone(adjustment))).await
@@ -470,7 +474,9 @@ impl<'a> Painter<'a> {
 
     /// Narrows the pieces to the pixels that change, and returns their new colours.
     async fn adjusted(&mut self, pieces: &mut Vec<Piece>, adjustment: &Adjustment) -> Result<Ink> {
-        let (mut colors, mut runs, mut lookups) = (Cel::default(), Vec::new(), 0);
+        let mut colors = Cel::default();
+        let mut runs = Vec::new();
+        let mut lookups = 0;
         // Pixel art has few colours, and this holds the latest for each of their hashes.
         let mut known = [(Color::EMPTY, adjustment.apply(Color::EMPTY)); 256];
         let (mut row, mut changes) = (Vec::new(), Vec::new());

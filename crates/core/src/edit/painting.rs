@@ -52,7 +52,8 @@ pub async fn paint(
     protected: &BTreeMap<Place, Mask>,
     meter: &WorkMeter,
 ) -> Result<PaintResult> {
-    let (encoder, budget) = (ColorEncoder::new(&document, true), PaintBudget::of(work));
+    let encoder = ColorEncoder::new(&document, true);
+    let budget = PaintBudget::of(work);
     let original = (!document.tilesets.is_empty()).then(|| document.clone());
     let mut painting = Painting {
         document: &mut document,
@@ -70,8 +71,8 @@ pub async fn paint(
     let (mut superseded, mut latest) = (Vec::new(), BTreeMap::new());
     for (index, pass) in paint.passes.iter().enumerate() {
         painting.document.frame_index(pass.place.frame)?;
-        let (layer, home) =
-            (painting.document.layer(pass.place.layer)?.clone(), painting.document.home(pass.place));
+        let layer = painting.document.layer(pass.place.layer)?.clone();
+        let home = painting.document.home(pass.place);
         // Linked cels are one, and marks such as an outline must not be made on it twice.
         if latest
             .insert(home, (pass.marks.as_ptr(), pass.place))
@@ -121,7 +122,9 @@ impl Painting<'_> {
     /// Returns how many writes fell off the canvas.
     async fn pass(&mut self, index: usize, layer: &Layer, protected: Mask) -> Result<usize> {
         let pass = &self.paint.passes[index];
-        let (document, place, stencil) = (&*self.document, pass.place, &mut self.paint.stencil.clone());
+        let document = &*self.document;
+        let place = pass.place;
+        let stencil = &mut self.paint.stencil.clone();
         stencil.mirror.doubled_axis = stencil.mirror.doubled_axis + pass.axis_shift + pass.axis_shift;
         let (home, map, values) = (document.home(place), document.tilemap(place), document.cel(place));
         ensure_paintable(document, layer, stencil.in_cells)?;
@@ -196,7 +199,8 @@ impl Painting<'_> {
     }
 
     fn store(&mut self, home: Place, layer: &Layer, colors: &Cel, coverage_mask: &CoverageMask) {
-        let (mut values, mut last) = (self.document.held(home), None);
+        let mut values = self.document.held(home);
+        let mut last = None;
         for span in coverage_mask.spans() {
             let [mut row, painted] = [&values, colors].map(|cel| cel.image(span.rect()).pixels);
             for (value, color) in row.iter_mut().zip(painted) {
@@ -223,13 +227,17 @@ impl Painting<'_> {
         fills: bool,
     ) -> Result<()> {
         let Some((mut map, id)) = self.document.tilemap(place).zip(layer.tileset()) else { return Ok(()) };
-        let (home, of_sheet, before) = (self.document.home(place), Place::of_sheet(id), map.sheet.clone());
+        let home = self.document.home(place);
+        let of_sheet = Place::of_sheet(id);
+        let before = map.sheet.clone();
         let tileset = self.document.tileset(id)?.clone();
         let known = tileset.count;
         let mut count = known;
         let covered: Mask = coverage_mask.spans().collect();
         self.budget.spend_on_pixels(covered.count() as u64 * 8)?;
-        let (mut made, grid, canvas) = (HashMap::new(), map.grid, map.canvas);
+        let mut made = HashMap::new();
+        let grid = map.grid;
+        let canvas = map.canvas;
         let shared_look = |cell: Point| {
             let area = grid.pixels_of(Rect::between(cell, cell));
             let seen = area.intersect(canvas)?;
@@ -239,7 +247,8 @@ impl Painting<'_> {
             is_shared.then(|| (seen.shifted(Point::default() - area.origin()), pixels))
         };
         for at in covered.points() {
-            let (cell, color) = (map.grid.cell_at(at), colors.pixel(at));
+            let cell = map.grid.cell_at(at);
+            let color = colors.pixel(at);
             let mut placed = PlacedTile::of(map.cells.pixel(cell));
             if placed.number == 0 && !color.is_empty() {
                 let number = shared_look(cell).map_or(count, |look| *made.entry(look).or_insert(count));

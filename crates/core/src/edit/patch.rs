@@ -48,7 +48,10 @@ pub struct PatchStats {
 
 impl PatchStats {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
-        let (mut changed, mut erased, mut columns, mut rows) = (0, 0, 0_u64, 0_u64);
+        let mut changed = 0;
+        let mut erased = 0;
+        let mut columns = 0_u64;
+        let mut rows = 0_u64;
         let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
         for (y, (line, word)) in lines.enumerate().filter(|(_, (_, word))| *word != 0) {
             changed += u64::from(word.count_ones());
@@ -85,7 +88,8 @@ impl Patch {
         let same =
             Arc::ptr_eq(before.structure(), after.structure()) || before.structure() == after.structure();
         let structure = (!same).then(|| (Arc::clone(before.structure()), Arc::clone(after.structure())));
-        let (held, mut places) = (before.changes_to(after), BTreeSet::new());
+        let held = before.changes_to(after);
+        let mut places = BTreeSet::new();
         for document in [after].into_iter().chain((!same).then_some(before)) {
             let homes = document.homes();
             places.extend(held.iter().flat_map(|change| homes.places(change.place)));
@@ -116,7 +120,8 @@ impl Patch {
 
     pub fn tally(&self) -> PatchStats {
         *self.tally.get_or_init(|| {
-            let (mut of_cels, mut of_tiles) = (HashMap::new(), Comparison(HashMap::new()));
+            let mut of_cels = HashMap::new();
+            let mut of_tiles = Comparison(HashMap::new());
             let mut total = PatchStats::default();
             for change in &self.cels {
                 let tally = of_cels.entry((change.before.id(), change.after.id())).or_insert_with(|| {

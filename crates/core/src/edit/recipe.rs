@@ -42,8 +42,8 @@ impl Method {
                 Some(Self::Merge { upper: *upper, lower: before.layer_below(*upper)?.id })
             }
             _ => {
-                let (places, homes) =
-                    (before.cel_settings.keys().chain(after.cel_settings.keys()), after.homes());
+                let places = before.cel_settings.keys().chain(after.cel_settings.keys());
+                let homes = after.homes();
                 let is_relinked = |place: &&Place| {
                     let cel = before.cel(**place);
                     before.home(**place) != after.home(**place)

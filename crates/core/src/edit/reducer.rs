@@ -113,7 +113,8 @@ impl Editor {
                 let places =
                     paint.passes.iter().map(|pass| pass.place).filter(|_| expected_revision.is_some());
                 let protected = places.map(|place| (place, protected(place))).collect();
-                let (document, paint) = (self.document().clone(), paint.clone());
+                let document = self.document().clone();
+                let paint = paint.clone();
                 let PaintResult { document, report, footprints, caveats } =
                     self.paced(async move |meter| {
                         painting::paint(document, &paint, budget, &protected, meter).await
@@ -219,7 +220,8 @@ impl Editor {
     }
 
     fn flipping(&self, steps: &[&Rc<Step>], stands: bool) -> Result<Outcome> {
-        let (mut hypothesis, mut walked) = (HypotheticalHistory::of(self.history()), Vec::new());
+        let mut hypothesis = HypotheticalHistory::of(self.history());
+        let mut walked = Vec::new();
         let mut outcome = self.outcome_of(Ops::of_records(Vec::new()));
         for step in steps {
             hypothesis.flip(step, stands)?;

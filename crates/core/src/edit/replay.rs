@@ -87,7 +87,8 @@ impl Replay {
 
     /// Replays the next change. `known` is what its ops make of the latest state here, if that is at hand.
     pub fn push(&mut self, step: &Step, status: &StepStatus, known: Option<&State>) {
-        let (change, floating) = (Rc::clone(&step.change), OnceCell::new());
+        let change = Rc::clone(&step.change);
+        let floating = OnceCell::new();
         let is_whole = step.has_own_ops() && status.stands && status.except.is_empty();
         let changed_inputs = if is_whole { self.changed_inputs(&change) } else { None };
         let mut state = self.state().clone();
@@ -154,7 +155,8 @@ impl Replay {
     /// What floats when the transfer at an index begins.
     fn floating_for(&self, transfer: &Transfer, index: usize) -> Option<Selection> {
         let earlier = self.position(transfer.continues?).filter(|earlier| *earlier < index)?;
-        let (step, before) = (&self.steps[earlier], self.state_before(earlier).document());
+        let step = &self.steps[earlier];
+        let before = self.state_before(earlier).document();
         // What floats holds positions in the palette or a tileset.
         if self.state_before(index).document().renumbers(step.state.document()) {
             return None;

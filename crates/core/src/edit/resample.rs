@@ -28,7 +28,8 @@ async fn sweep(bounds: Rect, meter: &WorkMeter, [from, to]: [f64; 2], mut visit:
 
 /// Without `is_fine` every pixel is simply the nearest, which is quicker.
 pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, meter: &WorkMeter) -> Image {
-    let (sources, bounds) = (placement.sources(), placement.bounds_of(source.bounds));
+    let sources = placement.sources();
+    let bounds = placement.bounds_of(source.bounds);
     if !(is_fine && placement.is_turned()) {
         let mut pixels = Vec::with_capacity(bounds.area() as usize);
         sweep(bounds, meter, [0.0, 1.0], |at| pixels.push(source.pixel(Point::under(sources(at))))).await;
@@ -68,8 +69,9 @@ fn enlarged(source: &Image, doublings: u32, at: Point) -> (Point, Color) {
     if doublings == 0 {
         return (at, source.pixel(at));
     }
-    let (cell, across, down) =
-        (point(at.x >> 1, at.y >> 1), point((at.x & 1) * 2 - 1, 0), point(0, (at.y & 1) * 2 - 1));
+    let cell = point(at.x >> 1, at.y >> 1);
+    let across = point((at.x & 1) * 2 - 1, 0);
+    let down = point(0, (at.y & 1) * 2 - 1);
     let coarser = |at: Point| enlarged(source, doublings - 1, at);
     let beside = coarser(cell + across);
     let is_diagonal = beside.1 == coarser(cell + down).1
@@ -109,7 +111,8 @@ impl Rotation<'_> {
     /// Such as an eye. It goes only where it covers a plain area.
     fn restore_if_lone(&mut self, origin: Point, placement: &Placement) {
         let source = self.source;
-        let (color, ground) = (source.pixel(origin), source.pixel(origin + SIDES[0]));
+        let color = source.pixel(origin);
+        let ground = source.pixel(origin + SIDES[0]);
         if color.is_empty()
             || ground == color
             || SIDES.iter().filter(|side| source.pixel(origin + **side) == ground).count() < 3
@@ -148,7 +151,8 @@ impl Rotation<'_> {
 
     /// A pixel of a line that parts two source pixels: any line around the art, or a darker one within it.
     fn line_between(&self, one: Point, other: Point) -> Option<Point> {
-        let (source, apart) = (self.source, other - one);
+        let source = self.source;
+        let apart = other - one;
         if apart.x.abs() + apart.y.abs() <= 1 || apart.x.abs().max(apart.y.abs()) > NEAR {
             return None;
         }

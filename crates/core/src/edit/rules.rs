@@ -66,7 +66,8 @@ pub fn after(session: &Session, request: &Request, outcome: &Outcome, warnings: 
     if request.actor == Actor::Agent && takes_ground(session, &outcome.document) {
         session.allow(Interruption::Ground)?;
     }
-    let (before, after) = (session.document(), &outcome.document);
+    let before = session.document();
+    let after = &outcome.document;
     let has_clear_entry = |document: &Document| {
         document.palette.get(document.mode.transparent()?).map(|color| color.is_empty())
     };
@@ -135,8 +136,9 @@ fn check_locks(before: &Structure, patch: &Patch, request: &Request) -> Result<(
     let frames = |structure: &Structure| -> BTreeSet<FrameId> {
         structure.frames.iter().map(|frame| frame.id).collect()
     };
-    let (old_frames, new_frames, is_cropped) =
-        (frames(before), frames(after), !after.bounds.encloses(before.bounds));
+    let old_frames = frames(before);
+    let new_frames = frames(after);
+    let is_cropped = !after.bounds.encloses(before.bounds);
     // Art is written where it stays, or lost with its frame or its part of the canvas. A copy in a new frame is neither.
     let (mut written, mut lost) = (BTreeSet::new(), BTreeSet::new());
     // The person is asked before a step that is for the whole document.

@@ -64,7 +64,8 @@ impl Selection {
     /// The cells of a tilemap that it is made of, if it has no part of one. Taking away their pixels would change those
     /// tiles all over the map, so it is the cells that move.
     pub fn whole_cells(&self, document: &Document, place: Place) -> Option<(Grid, Mask)> {
-        let (grid, seen) = (document.tilemap(place)?.grid, self.mask.clip(document.bounds));
+        let grid = document.tilemap(place)?.grid;
+        let seen = self.mask.clip(document.bounds);
         let cells = grid.cells_under(&seen);
         (grid.pixels_under(&cells).clip(document.bounds) == seen && !seen.is_empty()).then_some((grid, cells))
     }
@@ -77,7 +78,8 @@ impl Selection {
             };
         };
         // What was drawn inside the marquee since the last move goes along with it.
-        let (seen, seen_id) = (all_of(document, place, floating.cells), document.cel(place).id());
+        let seen = all_of(document, place, floating.cells);
+        let seen_id = document.cel(place).id();
         let mut clip = floating.clip.clone();
         let drawn = seen.difference(&floating.seen).intersect(&clip.mask);
         clip.cel.copy_from(&seen, &drawn);

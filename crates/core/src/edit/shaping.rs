@@ -69,7 +69,8 @@ impl Session {
     pub fn place_anew(&mut self, lifted: &TransformSource, placement: Placement) -> Result<()> {
         let anew = self.has_taken_back_since(lifted.revision).then(|| self.lift()).transpose()?;
         let TransformSource { carried, original, .. } = anew.as_ref().unwrap_or(lifted);
-        let (mut unmoved, unselected) = (placement, self.selection.is_none());
+        let mut unmoved = placement;
+        let unselected = self.selection.is_none();
         unmoved.pivot = lifted.placement.pivot;
         if unmoved == lifted.placement {
             self.selection = Some(Selection::around(carried.clone()));

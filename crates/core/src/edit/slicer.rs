@@ -90,7 +90,8 @@ impl TimeSlicer {
 
     /// Takes the operation's next part further. `None` until it is done.
     fn go_on<T: Clone + 'static>(&self, work: impl AsyncFnOnce(&WorkMeter) -> T + 'static) -> Option<T> {
-        let (mut parts, index) = (self.parts.borrow_mut(), self.reached.replace(self.reached.get() + 1));
+        let mut parts = self.parts.borrow_mut();
+        let index = self.reached.replace(self.reached.get() + 1);
         if index >= parts.len() {
             let meter = WorkMeter(Some(Rc::clone(&self.gauge)));
             parts.push(maybe_done(async move { Box::new(work(&meter).await) as Box<dyn Any> }.boxed_local()));

@@ -62,7 +62,8 @@ impl<'a> HypotheticalHistory<'a> {
     /// The ops that bring the real state into line. They leave alone whatever the marks do not bear on, even if the
     /// replay has it otherwise.
     pub fn ops(&self, real: &State) -> Ops {
-        let (old, mut wanted) = (self.history.replay.state(), self.replay.state().clone());
+        let old = self.history.replay.state();
+        let mut wanted = self.replay.state().clone();
         if !old.is_same(real) {
             let difference = old.ops_reaching(&wanted, Overwrite::Always);
             wanted = real.clone();
@@ -113,7 +114,8 @@ impl<'a> HypotheticalHistory<'a> {
 
     /// The first later step that would end up in the wrong place, or out of sight.
     fn resting_on(&self, step: &Step) -> Option<&'a Rc<Step>> {
-        let (own, method) = (&step.change.ops, &step.change.ops.recipe.as_ref()?.method);
+        let own = &step.change.ops;
+        let method = &step.change.ops.recipe.as_ref()?.method;
         self.later(step).filter(|later| method.underlies(own, &later.change.ops, !later.is_plain())).last()
     }
 
@@ -134,7 +136,8 @@ impl<'a> HypotheticalHistory<'a> {
             id => after.has(id),
         };
         let unerased = |step: &Rc<Step>| {
-            let (Ops { records, writes, .. }, status) = (&step.change.ops, self.status(step));
+            let Ops { records, writes, .. } = &step.change.ops;
+            let status = self.status(step);
             let erased = || writes.keys().copied().map(RecordId::Cel).chain(records.iter().map(RecordOp::id));
             erased().any(|id| status.holds_for(id) && is_in_sight(id)).then(|| {
                 let except = erased().filter(|id| !status.holds_for(*id) || is_in_sight(*id)).collect();
@@ -163,8 +166,8 @@ impl<'a> HypotheticalHistory<'a> {
             if old.held(*home).is_empty() {
                 continue;
             }
-            let (tileset, is_sheet) =
-                (old.layer(home.layer).ok().and_then(|layer| layer.tileset()), home.as_sheet().is_some());
+            let tileset = old.layer(home.layer).ok().and_then(|layer| layer.tileset());
+            let is_sheet = home.as_sheet().is_some();
             let loses_tiles = tileset.is_some_and(|tileset| new.tileset(tileset).is_err());
             if new_homes.holds(*home) && new.bounds.encloses(old.bounds) && !loses_tiles {
                 continue;

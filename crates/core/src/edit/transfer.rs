@@ -168,8 +168,8 @@ impl Transfer {
     /// `write` is `None` if that step has been taken back.
     pub(super) fn pasted(&self, [before, after]: [&Document; 2], write: Option<&Write>) -> Option<Selection> {
         let [place, _] = *self.routes.first()?;
-        let (mut clip, cells) =
-            (Clip { mask: Rc::new(self.marquee()?), cel: Default::default() }, self.grid(after, place));
+        let mut clip = Clip { mask: Rc::new(self.marquee()?), cel: Default::default() };
+        let cells = self.grid(after, place);
         clip.cel.copy_coverage_mask(
             &all_of(after, place, cells),
             &write.map(Write::coverage_mask).unwrap_or_default(),
@@ -256,7 +256,9 @@ impl Transfer {
         let is_sound =
             self.routes.iter().flatten().all(is_plain) && self.way.is_none_or(TransferKind::is_valid);
         (is_sound && is_resumed == self.continues.is_some()).then_some(())?;
-        let (mut leaving, mut landing, mut first) = (Vec::new(), Vec::new(), None);
+        let mut leaving = Vec::new();
+        let mut landing = Vec::new();
+        let mut first = None;
         // Copied frames share their cels, and stay shared if they get the same marks.
         let mut done: HashMap<_, [Rc<[PaintOp]>; 2]> = HashMap::new();
         for &[from, to] in &self.routes {

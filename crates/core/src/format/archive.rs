@@ -64,7 +64,8 @@ pub fn backup(bytes: &[u8]) -> Result<Vec<ArchiveEntry>> {
 pub fn read(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<ArchiveEntry>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
     ensure!(archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
-    let (mut entries, mut room) = (Vec::new(), MAX_FILE_BYTES as u64);
+    let mut entries = Vec::new();
+    let mut room = MAX_FILE_BYTES as u64;
     for index in 0..archive.len() {
         let file = archive.by_index(index).map_err(|cause| damaged("ZIP", cause))?;
         let path = String::from_utf8_lossy(file.name_raw()).into_owned();

@@ -93,7 +93,8 @@ fn distinct_cels(document: &Document) -> Vec<&Cel> {
 
 /// Makes an indexed document RGB.
 pub fn look_up_entries(document: &mut Document) {
-    let (source, mut done) = (document.clone(), HashMap::new());
+    let source = document.clone();
+    let mut done = HashMap::new();
     for (home, cel) in source.painted_cels().filter(|(_, cel)| cel.is_coded()) {
         document.hold(home, cel.mapped(&mut done, |value| value.looked_up(&source.palette)));
     }
@@ -106,7 +107,8 @@ pub fn look_up_entries(document: &mut Document) {
 pub fn make_plain(document: &mut Document) -> Vec<String> {
     let source = document.clone();
     look_up_entries(document);
-    let (colored, mut rendered) = (document.clone(), HashMap::new());
+    let colored = document.clone();
+    let mut rendered = HashMap::new();
     let homes = colored.homes();
     for place in colored
         .cels()

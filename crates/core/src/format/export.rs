@@ -45,8 +45,11 @@ pub fn export(
     progress: Progress,
 ) -> Result<ExportedFile> {
     export.validate()?;
-    let (playback, mut document) = (export.playback(document), excerpt(document, export)?);
-    let ([width, height], stem, indexer) = (export.size, export.stem(), &Indexer::of(&document));
+    let playback = export.playback(document);
+    let mut document = excerpt(document, export)?;
+    let [width, height] = export.size;
+    let stem = export.stem();
+    let indexer = &Indexer::of(&document);
     let picture = |index: usize| {
         let stack = export.stack(&document, export.frames[index]);
         let mut image = export.picture(&stack);
@@ -95,7 +98,8 @@ pub fn export(
             Ok(file("gif", "image/gif", gif::encode(&reel, progress)?))
         }
         FileFormat::Frames => {
-            let (count, digits) = (export.frames.len(), export.frames.len().to_string().len());
+            let count = export.frames.len();
+            let digits = export.frames.len().to_string().len();
             let entry = |index: usize| {
                 progress(index as f64 / count as f64);
                 let bytes =
@@ -105,8 +109,8 @@ pub fn export(
             zip(&(0..count).map(entry).collect::<Result<Vec<_>>>()?, Vec::new())
         }
         FileFormat::Sheet => {
-            let (sheet, image_name) =
-                (SpriteSheet::lay_out(&document, export, &picture)?, format!("{stem}.png"));
+            let sheet = SpriteSheet::lay_out(&document, export, &picture)?;
+            let image_name = format!("{stem}.png");
             let bytes = png::encode(
                 &FrameSequence::still(sheet.size, indexer, &|_| sheet.picture(export, &picture)),
                 progress,

@@ -81,7 +81,8 @@ pub(super) fn decode(json: &[u8]) -> Result<Decoded> {
 
 impl Art {
     pub fn to_json(&self) -> String {
-        let (canvas, snapshot) = (Canvas::of(&self.document), self.snapshot.as_ref().map(Canvas::of));
+        let canvas = Canvas::of(&self.document);
+        let snapshot = self.snapshot.as_ref().map(Canvas::of);
         serde_json::to_string(&SavedArt { version: VERSION, revision: self.revision, canvas, snapshot })
             .unwrap_or_default()
     }

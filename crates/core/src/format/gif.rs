@@ -62,7 +62,8 @@ pub fn decode(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded
 
 fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
     let (bounds, delays, loops) = survey(bytes)?;
-    let (played, specified) = (as_browsers_play(&delays), as_specified(&delays, loops));
+    let played = as_browsers_play(&delays);
+    let specified = as_specified(&delays, loops);
     let ambiguous_gif = played != specified;
     // A picture that is built up from very many images would not open as a frame for each.
     let timing = if literal || played.len() > MAX_FRAMES { specified } else { played };
@@ -75,7 +76,8 @@ fn read(bytes: &[u8], literal: bool, progress: Progress) -> Result<Decoded> {
         NonZeroU64::new(DecodeBudget::default().bytes).map_or(MemoryLimit::Unlimited, MemoryLimit::Bytes),
     );
     let mut decoder = options.read_info(bytes).map_err(unreadable)?;
-    let (mut decoded, mut canvas) = (Decoded { ambiguous_gif, ..Decoded::new(bounds) }, Image::blank(bounds));
+    let mut decoded = Decoded { ambiguous_gif, ..Decoded::new(bounds) };
+    let mut canvas = Image::blank(bounds);
     let global = colors_of(decoder.global_palette());
     let mut palette = Vec::new();
     let mut clear = None;
@@ -179,7 +181,8 @@ pub fn encode(
             })
             .unwrap_or_default();
         let delay = (duration.saturating_add(5) / 10).max(SHORTEST_DELAY);
-        let (palette, dispose) = (Some(indexer.rgb_table()), DisposalMethod::Background);
+        let palette = Some(indexer.rgb_table());
+        let dispose = DisposalMethod::Background;
         let frame =
             gif::Frame { width, height, delay, dispose, palette, buffer, transparent, ..Default::default() };
         encoder.write_frame(&frame).map_err(failed)?;

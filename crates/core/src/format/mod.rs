@@ -205,10 +205,8 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
 
 /// A picture that is no document, and may be larger than one.
 pub fn picture_as_png(image: &Image) -> Result<Vec<u8>> {
-    let (size, indexer) = (
-        [image.bounds.width(), image.bounds.height()],
-        indexing::Indexer::of(&Document::new(UNNAMED, image.bounds)),
-    );
+    let size = [image.bounds.width(), image.bounds.height()];
+    let indexer = indexing::Indexer::of(&Document::new(UNNAMED, image.bounds));
     png::encode(&indexing::FrameSequence::still(size, &indexer, &|_| image.clone()), &|_| ())
 }
 

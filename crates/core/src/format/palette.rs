@@ -109,7 +109,8 @@ fn decode_text(text: &str) -> Result<Vec<Color>> {
             read(&entries, three_numbers, &|line| decimal(line, if has_alpha { 4 } else { 3 }))
         }
         [(_, title), _version, (_, declared), entries @ ..] if title.eq_ignore_ascii_case(JASC) => {
-            let (declared, found) = (declared.parse::<usize>().ok(), entries.len());
+            let declared = declared.parse::<usize>().ok();
+            let found = entries.len();
             ensure!(
                 declared == Some(found),
                 UnsupportedFile,

@@ -81,8 +81,8 @@ pub fn encode(
     export: Export,
     path: &Path,
 ) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
-    let (name, is_zip) =
-        (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), extension(path) == "zip");
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let is_zip = extension(path) == "zip";
     let is_several = !is_zip && export.format.is_several_files();
     ensure!(
         !is_several || file_stem(&name) == name,

@@ -46,7 +46,8 @@ fn run_starts(document: &Document) -> Vec<usize> {
 impl SpriteSheet {
     /// `document` holds only the exported frames.
     pub fn lay_out(document: &Document, export: &Export, picture: &dyn Fn(usize) -> Image) -> Result<Self> {
-        let (options, whole) = (&export.sheet, Rect::sized(point(0, 0), export.size[0], export.size[1]));
+        let options = &export.sheet;
+        let whole = Rect::sized(point(0, 0), export.size[0], export.size[1]);
         let mut seen = HashMap::new();
         let entry = |index: usize| {
             let image = (options.trim || options.share).then(|| picture(index));
@@ -88,7 +89,8 @@ impl SpriteSheet {
                     .iter()
                     .map(|index| i64::from(sizes[*index][0]) * i64::from(sizes[*index][1]))
                     .sum();
-                let (width, mut used) = ((area.isqrt() as i32).max(largest[0]), 0);
+                let width = (area.isqrt() as i32).max(largest[0]);
+                let mut used = 0;
                 placed
                     .split_inclusive(|index| {
                         used += sizes[*index][0];
@@ -130,7 +132,8 @@ impl SpriteSheet {
 
     /// Frames are named by number from 0, which Phaser needs. `animations` is for PixiJS.
     pub fn atlas(&self, document: &Document, export: &Export, image_name: &str) -> Value {
-        let ([width, height], name) = (export.size, |index: usize| format!("{}{index}", export.sheet.prefix));
+        let [width, height] = export.size;
+        let name = |index: usize| format!("{}{index}", export.sheet.prefix);
         let frames = document.frames.iter().zip(&self.entries).enumerate().map(
             |(index, (frame, SheetEntry { part, original, .. }))| {
                 let entry = json!({
@@ -194,7 +197,8 @@ fn slice_entry(document: &Document, export: &Export, slice: &Slice) -> Value {
     let scaled =
         |at: Point| point(at.x * export.size[0] / region.width(), at.y * export.size[1] / region.height());
     let scaled_sides = |rect: Rect| {
-        let (corner, size) = (scaled(rect.origin()), scaled(point(rect.width(), rect.height())));
+        let corner = scaled(rect.origin());
+        let size = scaled(point(rect.width(), rect.height()));
         json!({"x": corner.x, "y": corner.y, "w": size.x, "h": size.y})
     };
     let key = |(index, shape): (usize, Option<SliceShape>)| {

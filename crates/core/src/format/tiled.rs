@@ -23,7 +23,8 @@ struct Map<'a> {
 impl Map<'_> {
     /// Returns the name of its file.
     fn add_picture(&mut self, kind: &str, image: Image) -> Result<String> {
-        let (size, number) = ([image.bounds.width(), image.bounds.height()], self.pictures.len() + 1);
+        let size = [image.bounds.width(), image.bounds.height()];
+        let number = self.pictures.len() + 1;
         let name = if number == 1 {
             format!("{}-{kind}.png", self.stem)
         } else {
@@ -41,7 +42,8 @@ impl Map<'_> {
         if let Some((_, first, _)) = self.tilesets.iter().find(|(id, ..)| *id == tileset.id) {
             return Ok(*first);
         }
-        let ([width, height], count) = (tileset.size, (tileset.count as i32 - 1).max(1));
+        let [width, height] = tileset.size;
+        let count = (tileset.count as i32 - 1).max(1);
         let columns = (count - 1).isqrt() + 1;
         let size = [columns * width, (count + columns - 1) / columns * height];
         check_sheet(size)?;
@@ -74,7 +76,8 @@ fn cell(placed: PlacedTile, first: u32, count: u32) -> u32 {
 
 /// Of the first frame. A map has one size of cell, so any layer that is not on its grid becomes a picture.
 pub fn encode(document: &Document, stem: &str) -> Result<(Vec<ArchiveEntry>, Vec<String>)> {
-    let (frame, canvas) = (document.frames[0].id, document.bounds);
+    let frame = document.frames[0].id;
+    let canvas = document.bounds;
     let shown =
         document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
     let grid = document.map_grid(frame).ok_or_else(|| {
@@ -91,7 +94,8 @@ pub fn encode(document: &Document, stem: &str) -> Result<(Vec<ArchiveEntry>, Vec
             .filter(|own| own.grid.size() == grid.size() && own.grid.snapped(area) == area);
         let mut entry = match on_grid.zip(layer.tileset().and_then(|id| document.tileset(id).ok())) {
             Some((own, tileset)) => {
-                let (first, count) = (map.add_tileset(tileset)?, tileset.count);
+                let first = map.add_tileset(tileset)?;
+                let count = tileset.count;
                 let data: Vec<u32> = own
                     .cells
                     .image(own.grid.cells_of(area))

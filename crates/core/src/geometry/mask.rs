@@ -35,7 +35,8 @@ impl Span {
     /// Appends the runs of set bits, of which the lowest is at `start`. One that touches the last span lengthens it.
     pub fn push_bits(spans: &mut Vec<Span>, start: Point, word: u64) {
         for run in runs_of(word) {
-            let (left, right) = (start.x + run.start as i32, start.x + run.end as i32 - 1);
+            let left = start.x + run.start as i32;
+            let right = start.x + run.end as i32 - 1;
             match spans.last_mut() {
                 Some(last) if last.y == start.y && last.right + 1 == left => last.right = right,
                 _ => spans.push(Span { y: start.y, left, right }),

@@ -38,7 +38,8 @@ impl Placement {
 
     /// Leaves the frame as it is.
     pub fn of(frame: Rect) -> Self {
-        let (centre, size) = (frame.centre(), [frame.width(), frame.height()]);
+        let centre = frame.centre();
+        let size = [frame.width(), frame.height()];
         Self { frame, centre, size, angle: 0.0, skew: [0.0; 2], pivot: centre }
     }
 
@@ -63,15 +64,16 @@ impl Placement {
 
     /// From the centre to a part of the box. Parts run from -0.5 to 0.5 each way.
     fn offset_of(&self, part: Position) -> Position {
-        let ([x, y], [sideways, upward]) =
-            ([0, 1].map(|axis| part[axis] * f64::from(self.size[axis])), self.slopes());
+        let [x, y] = [0, 1].map(|axis| part[axis] * f64::from(self.size[axis]));
+        let [sideways, upward] = self.slopes();
         let y = y + upward * x;
         turned([x + sideways * y, y], self.angle)
     }
 
     /// An offset on the canvas, along the box's own sides.
     pub fn along_sides(&self, offset: Position) -> Position {
-        let ([x, y], [sideways, upward]) = (turned(offset, -self.angle), self.slopes());
+        let [x, y] = turned(offset, -self.angle);
+        let [sideways, upward] = self.slopes();
         let x = x - sideways * y;
         [x, y - upward * x]
     }
@@ -86,7 +88,8 @@ impl Placement {
     }
 
     pub fn position_of(&self, part: Position) -> Position {
-        let (middle, offset) = (self.middle(), self.offset_of(part));
+        let middle = self.middle();
+        let offset = self.offset_of(part);
         [middle[0] + offset[0], middle[1] + offset[1]]
     }
 
@@ -141,7 +144,8 @@ impl Placement {
     /// With another size or skew. One part of the box stays where it is, and the pivot stays on its pixel.
     pub fn reshaped(self, size: [i32; 2], skew: [f64; 2], anchor: Position) -> Self {
         let skew = skew.map(|degrees| degrees.clamp((-Self::MAX_SKEW).into(), Self::MAX_SKEW.into()));
-        let (mut new, fixed) = (Self { size, skew, ..self }, self.position_of(anchor));
+        let mut new = Self { size, skew, ..self };
+        let fixed = self.position_of(anchor);
         let offset = new.offset_of(anchor);
         new.centre = [fixed[0] - offset[0], fixed[1] - offset[1]];
         Self { pivot: new.position_of(self.part_at(self.pivot)), ..new }

@@ -86,7 +86,8 @@ impl Pointers {
                 Intent::View { by: travel(own.at, contact.at), about: contact.at, factor: 1.0 },
             ),
             Self::Pinching(own, other) | Self::Pinching(other, own) if own.id == contact.id => {
-                let (about, factor) = (middle(contact, other), spread(contact, other) / spread(own, other));
+                let about = middle(contact, other);
+                let factor = spread(contact, other) / spread(own, other);
                 (
                     Self::Pinching(contact, other),
                     Intent::View { by: travel(middle(own, other), about), about, factor },

@@ -116,7 +116,9 @@ impl Scene {
             .tag_at(index)
             .filter(|_| preferences.onion_loops)
             .map_or(0..=document.frames.len() - 1, |tag| tag.frames());
-        let (first, length, mut shown) = (*run.start() as isize, run.clone().count() as isize, vec![index]);
+        let first = *run.start() as isize;
+        let length = run.clone().count() as isize;
+        let mut shown = vec![index];
         for distance in
             (1..=isize::from(Preferences::MAX_ONION_FRAMES)).flat_map(|distance| [-distance, distance])
         {
@@ -136,7 +138,9 @@ impl Scene {
     /// A region of some frames side by side, in rows that suit a screen of this shape. `None` if no canvas holds them.
     pub fn strip(document: &Document, frames: &[FrameId], region: Rect, aspect: f64) -> Option<Self> {
         let gap = (region.width() / 8).max(1);
-        let (width, height, count) = (region.width() + gap, region.height() + gap, frames.len() as i32);
+        let width = region.width() + gap;
+        let height = region.height() + gap;
+        let count = frames.len() as i32;
         let size = |columns: i32| [columns * width - gap, (count + columns - 1) / columns * height - gap];
         let screen_width =
             |columns: &i32| size(*columns)[0].max((f64::from(size(*columns)[1]) * aspect) as i32);

@@ -83,8 +83,8 @@ impl Viewport {
 
     /// The nearest pixel that is wholly on screen.
     pub fn nearest_in_sight(&self, at: Point) -> Point {
-        let (first, last) =
-            (self.to_document([0.0; 2]).map(f64::ceil), self.to_document(self.size).map(f64::floor));
+        let first = self.to_document([0.0; 2]).map(f64::ceil);
+        let last = self.to_document(self.size).map(f64::floor);
         let within = |along: i32, axis: usize| along.min(last[axis] as i32 - 1).max(first[axis] as i32);
         point(within(at.x, 0), within(at.y, 1))
     }
@@ -105,7 +105,8 @@ impl Viewport {
     pub fn zoom_about(&mut self, screen: Position, zoom: f64) {
         let from_middle = |scale: f64| [0, 1].map(|axis| (screen[axis] - self.size[axis] / 2.0) / scale);
         let zoom = zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
-        let (before, after) = (from_middle(self.scale()), from_middle(Self { zoom, ..*self }.scale()));
+        let before = from_middle(self.scale());
+        let after = from_middle(Self { zoom, ..*self }.scale());
         *self =
             Self { zoom, centre: [0, 1].map(|axis| self.centre[axis] + before[axis] - after[axis]), ..*self };
     }

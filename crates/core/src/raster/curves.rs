@@ -25,7 +25,8 @@ pub fn quadratic([start, control, end]: [Point; 3]) -> Vec<Point> {
         let mix = |control: i32, end: i32| {
             2.0 * (1.0 - along) * along * f64::from(control) + along * along * f64::from(end)
         };
-        let (x, y) = (mix(control.x - start.x, end.x - start.x), mix(control.y - start.y, end.y - start.y));
+        let x = mix(control.x - start.x, end.x - start.x);
+        let y = mix(control.y - start.y, end.y - start.y);
         // A pixel that the curve only grazes would survive corner removal in place of a nearer one.
         let central = (x - x.round()).abs() + (y - y.round()).abs() <= 0.5;
         central.then(|| start + point(x.round() as i32, y.round() as i32))

@@ -2,7 +2,8 @@ use crate::geometry::{Mask, Point, Span, point};
 
 /// The pixels from `from` to `to`, in order. Both directions give the same pixels.
 pub fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
-    let (start, delta) = (from.min(to), from.max(to) - from.min(to));
+    let start = from.min(to);
+    let delta = from.max(to) - from.min(to);
     let steps = i64::from(delta.x.abs().max(delta.y.abs()));
     (0..=steps).map(move |step| {
         let step = if from == start { step } else { steps - step };

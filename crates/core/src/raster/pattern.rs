@@ -60,11 +60,13 @@ impl Gradient {
     }
 
     pub fn color(&self, at: Point) -> Color {
-        let ([from, to], seen) = (self.doubled_ends, self.lap.map_or(at, |lap| lap.wrap(at)));
+        let [from, to] = self.doubled_ends;
+        let seen = self.lap.map_or(at, |lap| lap.wrap(at));
         let dot = |one: Point, other: Point| {
             i64::from(one.x) * i64::from(other.x) + i64::from(one.y) * i64::from(other.y)
         };
-        let (way, offset) = (to - from, seen + seen - from);
+        let way = to - from;
+        let offset = seen + seen - from;
         let whole = dot(way, way).max(1);
         let part = if self.radial {
             (dot(offset, offset) as f64 * whole as f64).sqrt() as i64

@@ -40,8 +40,8 @@ impl Font {
 
     fn dots(self, character: char) -> impl Iterator<Item = Point> {
         let (sheet, cell) = (self.sheet(), self.cell());
-        let (glyph, per_row) =
-            (sheet.glyph_mapping.index(character) as i32, sheet.image.size().width as i32 / cell.width());
+        let glyph = sheet.glyph_mapping.index(character) as i32;
+        let per_row = sheet.image.size().width as i32 / cell.width();
         let corner = SheetPoint::new(glyph % per_row * cell.width(), glyph / per_row * cell.height());
         cell.points().filter(move |dot| {
             sheet.image.pixel(corner + SheetPoint::new(dot.x, dot.y)).is_some_and(|ink| ink.is_on())
@@ -112,14 +112,16 @@ impl Lettering {
     pub fn mask(self, at: Point, text: &str) -> Mask {
         let Self { font, scale, spacing, alignment } = self;
         let capital = Mask::of_points(font.dots('H')).bounds().unwrap_or(font.cell());
-        let (advance, mut spans) = (font.cell().width() + spacing, Vec::new());
+        let advance = font.cell().width() + spacing;
+        let mut spans = Vec::new();
         for (line, row) in Self::plain(text).lines().zip(0..) {
             let width = ((line.chars().count() as i32 - 1) * advance + capital.width()) * scale;
             let left = at.x - [0, width / 2, width - 1][alignment as usize];
             for (character, column) in line.chars().zip(0..) {
                 let corner = point(column * advance, row * font.cell().height()) - capital.origin();
                 for run in Mask::of_points(font.dots(character)).shifted(corner).spans() {
-                    let (top, start) = (at.y + run.y * scale, left + run.left * scale);
+                    let top = at.y + run.y * scale;
+                    let start = left + run.left * scale;
                     let right = start + run.width() as i32 * scale - 1;
                     spans.extend((top..top + scale).map(|y| Span { y, left: start, right }));
                 }

@@ -111,7 +111,8 @@ impl Feed {
             (note.entry, note.epoch, note.earlier) = (entry, session.epoch, note.earlier + 1);
             return note.key;
         }
-        let (key, moment) = (self.notes.front().map_or(0, |note| note.key + 1), (now, session.revision()));
+        let key = self.notes.front().map_or(0, |note| note.key + 1);
+        let moment = (now, session.revision());
         self.notes.push_front(ActivityNote { key, entry, epoch: session.epoch, moment, earlier: 0 });
         self.notes.truncate(MAX_ENTRIES);
         let mut files = 0;

@@ -60,7 +60,8 @@ pub enum ReplicaEffect {
 
 /// A write is issued before this returns. The task gives the event that answers the effect, if one does.
 pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: ReplicaEffect) -> Task<Option<ReplicaEvent>> {
-    let (host, id) = (Rc::clone(host), id.to_owned());
+    let host = Rc::clone(host);
+    let id = id.to_owned();
     match effect {
         ReplicaEffect::Create { origin, snapshot } => {
             let created = create(&*host, &id, origin, &snapshot, None);

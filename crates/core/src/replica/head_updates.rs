@@ -96,7 +96,8 @@ impl Roots {
 }
 
 fn first_swap(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot, sharing: Option<Sharing>) -> Swap {
-    let (mut roots, at) = (Roots::default(), LogPosition { position: 0, ..snapshot.at });
+    let mut roots = Roots::default();
+    let at = LogPosition { position: 0, ..snapshot.at };
     let mut manifest = Manifest::first(origin, &roots.add(&Snapshot { at, ..snapshot.clone() }));
     manifest.sharing = sharing;
     let summary = Some(DocumentSummary::illustrated(snapshot.state.document(), host.now()).to_json());
@@ -121,7 +122,8 @@ async fn migrate(host: &dyn Host, id: &str, head: &Head, revision: u64) -> Resul
     let swap = first_swap(host, id, head.manifest.origin, &snapshot, None);
     // Where the log has entries, it has a later summary too.
     let has_log = !host.read_log(id, Some(1..=u64::MAX)).await?.entries.is_empty();
-    let (previous, summary) = (Some(head.token.clone()), swap.summary.filter(|_| !has_log));
+    let previous = Some(head.token.clone());
+    let summary = swap.summary.filter(|_| !has_log);
     host.swap(Swap { previous, summary, deletes: records.into_keys().collect(), ..swap }).await
 }
 
@@ -219,7 +221,8 @@ pub async fn update_head(host: &dyn Host, id: &str, head_update: &HeadUpdate) ->
         if let Some(revision) = head.old_revision {
             return migrate(host, id, head, revision).await.map(|_| false);
         }
-        let (mut manifest, mut roots) = (head.manifest.clone(), Roots::default());
+        let mut manifest = head.manifest.clone();
+        let mut roots = Roots::default();
         head_update.apply(host, &mut manifest, &mut roots)?;
         if manifest == head.manifest {
             return Ok(true);

@@ -188,8 +188,8 @@ pub async fn store_new(
 pub fn renamings(entries: &[StoredDocument]) -> Vec<(String, String)> {
     let mut readable = Vec::from_iter(entries.iter().filter(|entry| entry.summary.is_some()));
     readable.sort_by_key(|entry| (entry.sharing.read_only().is_none(), !entry.sharing.is_handed_out));
-    let (mut taken, mut kept) =
-        (BTreeSet::from_iter(readable.iter().map(|entry| entry.name().to_owned())), BTreeSet::new());
+    let mut taken = BTreeSet::from_iter(readable.iter().map(|entry| entry.name().to_owned()));
+    let mut kept = BTreeSet::new();
     readable.retain(|entry| !kept.insert(entry.name()) && entry.sharing.read_only().is_none());
     let renaming = |entry: &StoredDocument| {
         let name = unused_name(entry.name(), |name| taken.contains(name));

@@ -151,7 +151,8 @@ async fn read_entries(
 /// `None` if there is no such document.
 pub async fn load(host: &dyn Host, id: &str) -> Result<Option<Loaded>> {
     with_head(host, id, async |head| {
-        let (manifest, mut tiles) = (&head.manifest, Tiles::new());
+        let manifest = &head.manifest;
+        let mut tiles = Tiles::new();
         let (snapshot, entries) = futures::future::join(
             read_snapshot(host, id, head, &manifest.latest, &mut tiles),
             read_entries(host, id, head, manifest.position.saturating_add(1)..=u64::MAX),

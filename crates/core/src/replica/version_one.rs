@@ -12,8 +12,8 @@ use std::rc::Rc;
 fn load_cel(records: &Records, key: &str, tiles: &mut BTreeMap<ContentId, Rc<Tile>>) -> Option<Cel> {
     let entries = records.get(key)?.as_chunks::<24>().0.iter().map(|entry| {
         let (place, id) = entry.split_first_chunk::<8>()?;
-        let ([x, y], id) =
-            (bytemuck::pod_read_unaligned::<[i32; 2]>(place), ContentId::from_le_bytes(id.try_into().ok()?));
+        let [x, y] = bytemuck::pod_read_unaligned::<[i32; 2]>(place);
+        let id = ContentId::from_le_bytes(id.try_into().ok()?);
         let stored = || Tile::from_bytes(records.get(&format!("tile/{id:032x}"))?).map(Rc::new);
         let tile = tiles.get(&id).cloned().or_else(stored)?;
         tiles.insert(id, Rc::clone(&tile));

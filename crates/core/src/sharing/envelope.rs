@@ -27,8 +27,10 @@ impl Room {
         pieces: impl Iterator<Item = Vec<u8>>,
     ) -> SyncResult<Envelope> {
         let mut pieces = pieces.flat_map(|piece| Vec::from_iter(piece.chunks(MAX_PIECE).map(Vec::from)));
-        let (mut last, mut blobs, mut round, mut size) =
-            (pieces.next().unwrap_or_default(), Vec::new(), Vec::new(), 0);
+        let mut last = pieces.next().unwrap_or_default();
+        let mut blobs = Vec::new();
+        let mut round = Vec::new();
+        let mut size = 0;
         let mut connection = None;
         for piece in pieces {
             let piece = std::mem::replace(&mut last, piece);
@@ -61,7 +63,9 @@ impl Room {
         else {
             return Err(UNEXPECTED);
         };
-        let (mut lacking, mut batch, mut size) = (BTreeSet::from_iter(lacking), Vec::new(), 0);
+        let mut lacking = BTreeSet::from_iter(lacking);
+        let mut batch = Vec::new();
+        let mut size = 0;
         for (name, piece) in pieces {
             if lacking.remove(&name) {
                 let sealed = self.keys.seal(&*self.device.host, MessageKind::Blob, &name, &piece);
@@ -85,7 +89,9 @@ impl Room {
     ) -> SyncResult<Option<Vec<u8>>> {
         let last = self.keys.open(kind, &context_of(context, &envelope.blobs), &envelope.sealed);
         let Some(last) = last.filter(|_| envelope.blobs.len() <= MAX_BLOBS) else { return Ok(None) };
-        let (mut content, mut wanted, mut connection) = (Vec::new(), &envelope.blobs[..], None);
+        let mut content = Vec::new();
+        let mut wanted = &envelope.blobs[..];
+        let mut connection = None;
         while !wanted.is_empty() {
             let request = ClientMessage::Get(wanted.iter().take(NAMES_AT_ONCE).copied().collect());
             let RelayMessage::Blobs(blobs) =

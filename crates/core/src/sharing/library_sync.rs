@@ -76,7 +76,8 @@ pub async fn run(
     mut changed: UnboundedReceiver<String>,
     report: Rc<dyn Fn(LibrarySyncEvent)>,
 ) {
-    let (room, mut backoff) = (Room::new(device, key), Backoff::default());
+    let room = Room::new(device, key);
+    let mut backoff = Backoff::default();
     let tag = membership::tag_of(key);
     // If this fails, each document leaves its old room when it is settled.
     membership::enter(&*device.host, tag).await.ok();
@@ -128,7 +129,9 @@ impl LibrarySync {
     ) -> SyncResult<()> {
         let mut connection = self.room.connection();
         let (mut cursor, content) = self.room.fetch(&mut connection).await?;
-        let (mut keys, mut is_swept, mut appending) = (self.take(&content), false, 0_usize);
+        let mut keys = self.take(&content);
+        let mut is_swept = false;
+        let mut appending = 0_usize;
         loop {
             let heard = match select(pin!(connection.hear()), changed.next()).await {
                 Either::Left((reply, _)) => Either::Left(reply?),
@@ -206,7 +209,8 @@ impl LibrarySync {
 
     /// Attends to the documents with these keys, and with `sweeps` to all others on this device too.
     async fn follow_up(&mut self, mut keys: BTreeSet<String>, sweeps: bool) -> SyncResult<()> {
-        let (device, mut ids) = (self.room.device.clone(), BTreeSet::new());
+        let device = self.room.device.clone();
+        let mut ids = BTreeSet::new();
         if sweeps || keys.iter().any(|key| !self.ids.contains_key(key)) {
             let listed: Vec<_> = library::list(&*device.host)
                 .await?
@@ -300,7 +304,8 @@ impl LibrarySync {
         let is_current = |item: &Item| {
             item.sharing.link == sharing.link && item.mark.is_some() && item.mark == ledger.at.room
         };
-        let (mut mark, mut exchanged) = (listed.as_ref().and_then(|item| item.mark), Ok(()));
+        let mut mark = listed.as_ref().and_then(|item| item.mark);
+        let mut exchanged = Ok(());
         if !ledger.waiting.is_empty() || !listed.as_ref().is_some_and(is_current) {
             (self.report)(LibrarySyncEvent::Working);
             let report = Rc::clone(&self.report);

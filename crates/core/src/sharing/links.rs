@@ -117,7 +117,8 @@ async fn move_to(device: &Device, id: &str, link: Option<Link>) -> SyncResult<()
 
 /// The document becomes this device's own.
 pub(super) async fn note_stopped(room: &Room, id: &str) -> SyncResult<Option<&'static str>> {
-    let (host, link) = (&*room.device.host, room.keys.link);
+    let host = &*room.device.host;
+    let link = room.keys.link;
     if sharing_of(host, id).await?.is_handed_out {
         revocations::add(host, &[link]).await?;
     }
@@ -134,7 +135,8 @@ pub(super) fn stronger(link: Option<Link>, other: Option<Link>) -> Option<Link> 
 
 /// Returns the id of the link's document, which is fetched unless this device has it already.
 pub async fn join(device: &Device, link: Link) -> SyncResult<String> {
-    let (host, keys) = (&*device.host, RoomKeys::of(link));
+    let host = &*device.host;
+    let keys = RoomKeys::of(link);
     let is_same = |sharing: &Sharing| sharing.link.is_some_and(|held| RoomKeys::open_the_same(held, link));
     let Some(known) = library::list(host).await?.into_iter().find(|entry| is_same(&entry.sharing)) else {
         return fetch(

@@ -43,7 +43,8 @@ pub(super) async fn keep_both_sides(
     before: &Loaded,
 ) -> Result<Option<&'static str>> {
     let Some(now) = load(host, id).await?.filter(|now| !now.waiting.is_empty()) else { return Ok(None) };
-    let (ours, theirs) = (before.document(), now.snapshot.state.document());
+    let ours = before.document();
+    let theirs = now.snapshot.state.document();
     if !clash(before.snapshot.state.document(), &ours, theirs) {
         return Ok(None);
     }
@@ -83,7 +84,8 @@ impl Room {
             return Ok(None);
         };
         let contents = self.contents().await?;
-        let (theirs, ledger) = (contents.on_top_of(contents.snapshot.clone())?, &ours.outline.ledger);
+        let theirs = contents.on_top_of(contents.snapshot.clone())?;
+        let ledger = &ours.outline.ledger;
         if Some(contents.head) == ledger.at.room {
             return Ok(None);
         }

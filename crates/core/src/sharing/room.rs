@@ -114,8 +114,8 @@ impl Room {
     pub(super) async fn contents(&self) -> SyncResult<Contents> {
         let mut connection = self.connection();
         let (mut head, content) = self.fetch(&mut connection).await?;
-        let (mut snapshot, mut tail) =
-            (decode_bundles(&content).map_err(|_| SyncError::Damaged)?, Vec::new());
+        let mut snapshot = decode_bundles(&content).map_err(|_| SyncError::Damaged)?;
+        let mut tail = Vec::new();
         snapshot.at.room = Some(head);
         loop {
             let RelayMessage::Entries { entries, is_latest, .. } = connection.reply().await? else {

@@ -125,7 +125,8 @@ impl SyncClient {
         loop {
             let Some(mut visit) = self.set_out().await? else { return Ok(()) };
             let ending = self.converse(&mut visit).await;
-            let (room, id) = (visit.room.clone(), &self.id);
+            let room = visit.room.clone();
+            let id = &self.id;
             repairs = if visit.is_reported { 0 } else { repairs + 1 };
             drop(visit);
             let repaired = match ending {
@@ -176,7 +177,8 @@ impl SyncClient {
                 (None, None) => return Ok(None),
                 (Some(link), Some(cursor)) => {
                     let room = Room::new(&self.device, link);
-                    let (connection, sent) = (room.connection(), outline.ledger.confirmed.clone());
+                    let connection = room.connection();
+                    let sent = outline.ledger.confirmed.clone();
                     connection.send(&ClientMessage::Follow(cursor));
                     let [is_caught_up, is_appending, is_reported] = [false; 3];
                     let uploading = Fuse::terminated();
@@ -204,7 +206,8 @@ impl SyncClient {
     async fn converse(&mut self, visit: &mut SyncSession) -> SyncResult<SessionEnd> {
         loop {
             let heard = {
-                let (reply, command) = (pin!(visit.connection.hear()), pin!(next_of(&mut self.commands)));
+                let reply = pin!(visit.connection.hear());
+                let command = pin!(next_of(&mut self.commands));
                 match select(select(reply, command), &mut visit.uploading).await {
                     Either::Left((Either::Left((reply, _)), _)) => Either::Left(reply),
                     Either::Left((Either::Right((command, _)), _)) => Either::Right(command),
@@ -328,7 +331,8 @@ impl SyncClient {
         if !visit.is_caught_up && !envelopes.is_empty() {
             self.note_apart(visit).await?;
         }
-        let (mut entries, mut taken) = (Vec::new(), Ok(()));
+        let mut entries = Vec::new();
+        let mut taken = Ok(());
         for envelope in envelopes {
             match visit.room.take(&mut visit.cursor, envelope).await {
                 Ok(entry) => entries.push(entry),
@@ -369,7 +373,8 @@ impl SyncClient {
             visit.sends_all = false;
             return Ok(());
         };
-        let (mut envelopes, mut size) = (Vec::new(), 0);
+        let mut envelopes = Vec::new();
+        let mut size = 0;
         for change in
             ledger.waiting.range(..=last).filter(|change| !visit.sent.holds(change.id)).collect::<Vec<_>>()
         {

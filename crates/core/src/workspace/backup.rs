@@ -49,8 +49,9 @@ impl Workspace {
     async fn download_archive(&self, name: &str, ids: Vec<String>) {
         let mut warnings = Vec::new();
         let write = async {
-            let (mut entries, mut of_versions, mut index) =
-                (Vec::<ArchiveEntry>::new(), Vec::new(), Index::default());
+            let mut entries = Vec::<ArchiveEntry>::new();
+            let mut of_versions = Vec::new();
+            let mut index = Index::default();
             for (position, id) in ids.iter().enumerate() {
                 self.report_progress(position as f64 / ids.len() as f64);
                 let (wanted, ending, bytes) = match self.load_document(id).await {
@@ -128,7 +129,9 @@ impl Workspace {
         let mut entries = self.read(State::lasting_entries);
         // Each document that the library had can stand for one of the backup's.
         let mut unmatched = entries.clone();
-        let (earlier, mut present, mut failures) = (entries.len(), 0, Vec::new());
+        let earlier = entries.len();
+        let mut present = 0;
+        let mut failures = Vec::new();
         let work = async {
             let files = self.ports().codecs.unzip(archive).await?;
             let index = Index::of(&files)?;

@@ -82,7 +82,8 @@ impl TimelineRows {
         });
         Effect::new(move |_| {
             app.signals.sheet.track();
-            let (strip, top) = (strip.get()?, (current.get() * ROW) as i32);
+            let strip = strip.get()?;
+            let top = (current.get() * ROW) as i32;
             // After the rows have grown to hold a layer that was just added.
             after(0, move || {
                 let heads =
@@ -143,8 +144,8 @@ impl TimelineRows {
     }
 
     fn go_under(self, event: &MouseEvent, extends: bool) {
-        let (corner, [x, y]) =
-            (event_target::<Element>(event).get_bounding_client_rect(), client_position(event));
+        let corner = event_target::<Element>(event).get_bounding_client_rect();
+        let [x, y] = client_position(event);
         let layer = self.layers.with_untracked(|layers| {
             layers.get((y - corner.top()) as usize / ROW).or(layers.last()).copied()
         });

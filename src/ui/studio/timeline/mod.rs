@@ -57,7 +57,8 @@ pub fn timeline(app: App) -> AnyView {
 }
 
 fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
-    let (input_owner, in_sight) = (NodeRef::<Div>::new(), RwSignal::new(0..1));
+    let input_owner = NodeRef::<Div>::new();
+    let in_sight = RwSignal::new(0..1);
     let (scrolled, height) = (RwSignal::new(0), RwSignal::new(0));
     let measure = move || {
         if let Some(input_owner) = input_owner.get_untracked() {
@@ -89,7 +90,8 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
     });
     Effect::new(move |_| {
         app.signals.sheet.track();
-        let (input_owner, left) = (input_owner.get()?, (current.get() * PITCH) as i32);
+        let input_owner = input_owner.get()?;
+        let left = (current.get() * PITCH) as i32;
         if app.others_changed_last() && input_owner.matches(":hover").unwrap_or(false) {
             return None;
         }
@@ -145,8 +147,8 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
 
 /// A click makes its frames the range.
 fn label(app: App, tag: &Tag, lane: usize) -> AnyView {
-    let (left, width) =
-        (format!("{}px", tag.first * PITCH), format!("{}px", (tag.last - tag.first + 1) * PITCH - 4));
+    let left = format!("{}px", tag.first * PITCH);
+    let width = format!("{}px", (tag.last - tag.first + 1) * PITCH - 4);
     let repeats = if tag.repeat == 0 { String::new() } else { format!(" ×{}", tag.repeat) };
     let words = format!("{}{}{repeats}", plain(&tag.name), ["", " ←", " ⇄", " ⇆"][tag.direction as usize]);
     let ends = [tag.last, tag.first];

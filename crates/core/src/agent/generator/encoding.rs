@@ -70,7 +70,9 @@ pub fn decode(input: Input, canvas: Rect) -> Result<Image> {
         InvalidInput,
         "Give groups, or runPalette with runs, indexedRows or rectangles."
     );
-    let (mut image, mut count, mut palette) = (Image::blank(canvas), 0, Vec::new());
+    let mut image = Image::blank(canvas);
+    let mut count = 0;
+    let mut palette = Vec::new();
     let mut set = |rect: Rect, color: Color| {
         count += rect.area() as usize;
         ensure!(count <= MAX_PIXELS, LimitExceeded, "a call sets at most {MAX_PIXELS} pixels. Split it up.");

@@ -69,10 +69,13 @@ fn offset(cursor: &str, revision: u64, scope: u64) -> Result<usize> {
 
 pub fn run(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<Fields> {
     let input = Input::new(value, &DEFINITION, &[])?;
-    let (canvas, revision, cel) = (generator.bounds(), generator.editor.revision(), generator.cel());
-    let (region, since) =
-        (input.read("region", |value| region(value, canvas))?, input.revision("sinceRevision")?);
-    let (cursor, with_palette) = (input.text("cursor")?, input.flag("includePalette")?);
+    let canvas = generator.bounds();
+    let revision = generator.editor.revision();
+    let cel = generator.cel();
+    let region = input.read("region", |value| region(value, canvas))?;
+    let since = input.revision("sinceRevision")?;
+    let cursor = input.text("cursor")?;
+    let with_palette = input.flag("includePalette")?;
     let limit = input.count("limit", MAX_PAGE)?.unwrap_or(DEFAULT_PAGE);
     let with_pixels = input.flag("includePixels")? || cursor.is_some() || since.is_some();
     ensure!(
@@ -138,7 +141,8 @@ fn summarise(generator: &Generator, turn: &Turn, fields: &mut Fields) {
 
 /// The pixels that differ from a revision. A first page also gets the totals.
 fn difference(generator: &Generator, since: u64, first_page: Option<&mut Fields>) -> Result<Mask> {
-    let (history, cel) = (generator.editor.journal(), generator.cel());
+    let history = generator.editor.journal();
+    let cel = generator.cel();
     history.reaches(since, generator.editor.revision()).map_err(|error| match error.code {
         crate::error::Code::HistoryUnavailable => error!(
             HistoryUnavailable,

@@ -136,10 +136,8 @@ pub const DEFINITION: Definition = Definition {
 };
 
 pub(super) fn ensure_current(generator: &Generator, input: Input) -> Result<()> {
-    let (expected, revision) = (
-        needed(input.revision("expectedRevision")?, "expectedRevision", "the latest revision")?,
-        generator.editor.revision(),
-    );
+    let expected = needed(input.revision("expectedRevision")?, "expectedRevision", "the latest revision")?;
+    let revision = generator.editor.revision();
     ensure!(
         expected == revision,
         StaleRevision,

@@ -136,10 +136,8 @@ pub fn clear(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Resul
 
 pub fn grow(generator: &mut Generator, turn: &mut Turn, value: &Value) -> Result<Fields> {
     let input = admit(generator, turn, value, &GROW, &[])?;
-    let (size, now) = (
-        needed(input.integer("size", 1..=MAX_SIZE.into())?, "size", "an odd number")? as i32,
-        generator.bounds().width(),
-    );
+    let size = needed(input.integer("size", 1..=MAX_SIZE.into())?, "size", "an odd number")? as i32;
+    let now = generator.bounds().width();
     ensure!(
         size % 2 == 1 && size > now,
         InvalidInput,

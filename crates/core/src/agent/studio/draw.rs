@@ -82,13 +82,14 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     );
     let keys = if in_cells { "tiles" } else { "palette" };
     let given = input.read(keys, |value| rows::palette(value, run_length, in_cells))?.unwrap_or_default();
-    let (palette, mut warnings) = (call.agent.keys.of(in_cells).with(&given), Vec::new());
+    let palette = call.agent.keys.of(in_cells).with(&given);
+    let mut warnings = Vec::new();
     let body = body(input, &palette, run_length, &mut warnings)?;
     let ops = ops::parse(&input.lines("ops")?.unwrap_or_default(), &palette)?;
     let (op_marks, labels): (Vec<_>, Vec<_>) =
         ops.into_iter().map(|DrawOp { mark, label }| (mark, label)).unzip();
-    let (at, dry_run) =
-        (input.items("at", "{frame,layer,origin,flip}", stamps::MAX_STAMPS)?, input.flag("dryRun")?);
+    let at = input.items("at", "{frame,layer,origin,flip}", stamps::MAX_STAMPS)?;
+    let dry_run = input.flag("dryRun")?;
 
     call.ensure_may_change()?;
     let mut passes = Vec::new();
@@ -150,7 +151,8 @@ fn body(
     warnings: &mut Vec<String>,
 ) -> Result<Option<PlacedRows>> {
     let origin = input.point("origin")?.unwrap_or_default();
-    let (size, replace) = (input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?, input.flag("replace")?);
+    let size = input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?;
+    let replace = input.flag("replace")?;
     let Some(lines) = input.lines("rows")? else {
         ensure!(
             !replace,
@@ -181,7 +183,8 @@ fn body(
 }
 
 fn stencil(session: &Session, input: Input) -> Result<Stencil> {
-    let (document, in_cells) = (session.document(), input.has("tiles"));
+    let document = session.document();
+    let in_cells = input.has("tiles");
     let place = || Some(Place { layer: *target::layers(session, input).ok()?.first()?, ..session.place });
     let map = in_cells.then(|| document.tilemap(place()?)).flatten();
     let canvas = map.map_or(document.bounds, |map| map.grid.cells_of(document.bounds));

@@ -38,7 +38,8 @@ pub const DEFINITION: Definition = Definition {
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = call.input(value, &DEFINITION)?;
     let op: Op = input.op()?;
-    let (steps, revision) = (input.count("steps", MAX_STEPS)?.unwrap_or(1), input.revision("revision")?);
+    let steps = input.count("steps", MAX_STEPS)?.unwrap_or(1);
+    let revision = input.revision("revision")?;
     call.ensure_may_change()?;
     let command = match op {
         Op::Undo => Command::Undo(steps),
@@ -125,7 +126,8 @@ fn step_of(session: &Session, revision: u64) -> Result<ChangeId> {
 }
 
 fn clear_frame(call: &mut Call) -> Result<Command> {
-    let (session, document) = (&call.session, call.session.document());
+    let session = &call.session;
+    let document = call.session.document();
     if document.layers.iter().any(|layer| layer.locked) {
         call.warnings.push("The locked layers were not cleared.".into());
     }

@@ -88,7 +88,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let padding = input.integer("padding", 0..=256)?.unwrap_or(0) as i32;
     let as_data = input.choice("deliver")? == Some("data");
 
-    let (sheet, name) = (sheet_options(input)?, name.into());
+    let sheet = sheet_options(input)?;
+    let name = name.into();
     let mut export =
         Export { format, name, frames, tag, layers, columns, padding, sheet, ..Export::whole(document) };
     let painted = |frame: &_| match format {
@@ -119,10 +120,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 }
 
 fn sheet_options(input: Input) -> Result<SheetOptions> {
-    let (layout, prefix) = (
-        input.named("layout", &Layout::NAMES, &Layout::ALL)?.unwrap_or_default(),
-        input.text("prefix")?.unwrap_or_default(),
-    );
+    let layout = input.named("layout", &Layout::NAMES, &Layout::ALL)?.unwrap_or_default();
+    let prefix = input.text("prefix")?.unwrap_or_default();
     ensure!(prefix.chars().count() <= MAX_NAME, LimitExceeded, "prefix: at most {MAX_NAME} characters.");
     let stray = ["layout", "trim", "extrude", "share", "prefix"].into_iter().find(|name| input.has(name));
     if let Some(name) = stray.filter(|_| input.choice("format") != Ok(Some("sheet"))) {

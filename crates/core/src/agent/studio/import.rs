@@ -205,7 +205,8 @@ fn excerpt(source: &Document, input: Input, chooses: SourceFields) -> Result<Ima
 
 /// `toLayer` and `toFrame` always name the target. So do `layer` and `frame`, unless they choose from the source.
 fn targets(call: &Call, value: &Value, chooses: SourceFields) -> Result<Vec<Place>> {
-    let (session, document) = (&*call.session, call.document());
+    let session = &*call.session;
+    let document = call.document();
     let mut value = value.clone();
     for (name, is_sources) in [("layer", chooses.layer), ("frame", chooses.frame)] {
         if is_sources {
@@ -276,8 +277,8 @@ pub fn finish(
         }
         let image = excerpt(&document, input, chooses)?;
         size = [image.bounds.width(), image.bounds.height()];
-        let (image, places) =
-            (image.placed(input.point("origin")?.unwrap_or_default()), targets(call, &stamp.input, chooses)?);
+        let image = image.placed(input.point("origin")?.unwrap_or_default());
+        let places = targets(call, &stamp.input, chooses)?;
         let command = Command::paint(&places, vec![Clip::from(&image).stamp()], Stencil::default());
         let outcome = call.session.apply(request(input, command, "image")?)?;
         answer.area = Rect::intersect(image.bounds, call.document().bounds);

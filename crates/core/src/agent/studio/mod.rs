@@ -280,7 +280,8 @@ impl Agent {
     }
 
     fn meanwhile(&self, session: &Session) -> Fields {
-        let (mut fields, document) = (Fields::default(), session.document());
+        let mut fields = Fields::default();
+        let document = session.document();
         let Some((_, since)) = self.seen else { return fields };
         if self.left_behind(session) {
             fields.always("document", &document.name);
@@ -346,7 +347,9 @@ impl Call<'_> {
             let text = input[field].as_str().map_or_else(|| input[field].to_string(), String::from);
             let tag = self.document().tags.iter().find(|tag| tag.name == text && names_frames(&text));
             if let Some(tag) = tag {
-                let (name, first, last) = (quoted(&text), tag.first + 1, tag.last + 1);
+                let name = quoted(&text);
+                let first = tag.first + 1;
+                let last = tag.last + 1;
                 self.warnings.push(format!(
                     "{field} {name} is also a tag's name. For the tag, give \"{first}-{last}\"."
                 ));

@@ -101,7 +101,8 @@ pub fn parse(lines: &[&str], palette: &KeyColors) -> Result<Vec<DrawOp>> {
         "ops: over 2 MiB. Split the call."
     );
     let mut parser = Parser { palette, pen: Color::BLACK, lettering: Lettering::default(), points: 0 };
-    let (mut parsed, mut number) = (Vec::new(), 0);
+    let mut parsed = Vec::new();
+    let mut number = 0;
     for line in lines {
         for words in split(line).map_err(|error| error.within("ops"))? {
             number += 1;
@@ -255,7 +256,8 @@ impl Parser<'_> {
                 Font::NAMES.join(", ")
             )
         })?;
-        let (spacing, (least, most)) = (coordinate(spacing)?, Lettering::SPACINGS.into_inner());
+        let spacing = coordinate(spacing)?;
+        let (least, most) = Lettering::SPACINGS.into_inner();
         ensure!(Lettering::SPACINGS.contains(&spacing), InvalidInput, "spacing is {least} to {most}.");
         self.lettering = Lettering { font: Font::ALL[index], spacing, ..self.lettering };
         Ok(())
@@ -341,7 +343,8 @@ impl Parser<'_> {
     }
 
     fn fill(&mut self, words: &[Word]) -> Result<PaintOp> {
-        let (rect, options) = (self.rect(&words[..4])?, &words[7..]);
+        let rect = self.rect(&words[..4])?;
+        let options = &words[7..];
         let filled = |ink| Ok(PaintOp::Draw(Shape::Rectangle { rect, filled: true }, ink));
         let pattern = match bare(&words[4])?.to_ascii_lowercase().as_str() {
             "checker" => {

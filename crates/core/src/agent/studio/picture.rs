@@ -94,7 +94,9 @@ impl Page {
     pub fn cut(source: &PixelSource, region: Rect, start: Point, room: usize) -> Page {
         let run_length = region.width().max(region.height()) > PLAIN_SIDE;
         let fresh = PageBudget { room: room.saturating_sub(FRAMING), colors: BTreeSet::new() };
-        let (mut budget, mut rows, mut height) = (fresh.clone(), Vec::<(Runs, usize)>::new(), 0);
+        let mut budget = fresh.clone();
+        let mut rows = Vec::<(Runs, usize)>::new();
+        let mut height = 0;
         let tallest = if start.x == region.left { MAX_CELLS / region.width() as usize } else { 0 };
         for y in (start.y..=region.bottom).take(tallest) {
             let runs = source.runs(Span { y, left: region.left, right: region.right });

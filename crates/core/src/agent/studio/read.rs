@@ -82,7 +82,8 @@ fn stack_of(document: &Document, frame: FrameId, layer: Option<LayerId>, in_cell
 /// A tilemap's cells. With no layer named, the person's if it is one, or else the topmost.
 fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
     input.allow_only("a read of tiles", &["tiles", "layer", "frame", "region", "exact"])?;
-    let (session, document) = (&*call.session, call.document());
+    let session = &*call.session;
+    let document = call.document();
     let frame = target::one_frame(session, input)?;
     let candidates = target::layer(document, input, "layer")?.map_or_else(
         || {
@@ -111,7 +112,10 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
     let mut context = Fields::default();
     context.always("tileset", json!({"cell": map.grid.size(), "count": count - 1, "cells": all}));
     target::name_places(&mut context, document, [Place { frame, layer }]);
-    let (epoch, layer, stack, before) = (session.epoch, Some(layer), map.cells.into(), Cel::default());
+    let epoch = session.epoch;
+    let layer = Some(layer);
+    let stack = map.cells.into();
+    let before = Cel::default();
     let reading = Reading {
         epoch,
         frame,
@@ -131,7 +135,8 @@ fn read_cells(call: &mut Call, input: Input) -> Result<Answer> {
 
 /// What a first page is of: the place, the layer if it is one alone, and their pixels.
 fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, LargeRead)> {
-    let (document, since) = (session.document(), input.revision("since")?);
+    let document = session.document();
+    let since = input.revision("since")?;
     let frame = target::one_frame(session, input)?;
     let named = if input.text("layer")? == Some("*") && since.is_none() {
         None
@@ -139,7 +144,8 @@ fn subject(session: &Session, input: Input) -> Result<(Place, Option<LayerId>, L
         target::layer(document, input, "layer")?
     };
     let place = Place { frame, layer: named.unwrap_or(session.place.layer) };
-    let (layer, canvas) = (named.or(since.map(|_| place.layer)), document.bounds);
+    let layer = named.or(since.map(|_| place.layer));
+    let canvas = document.bounds;
     let asked = input.region("region")?.map(|region| {
         region
             .intersect(canvas)
@@ -164,7 +170,9 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let precomputed = call.agent.precomputed.take();
     let input = call.input(value, &DEFINITION)?;
     let mut answer = Answer::default();
-    let (exact, shaded, since) = (input.flag("exact")?, input.flag("shade")?, input.revision("since")?);
+    let exact = input.flag("exact")?;
+    let shaded = input.flag("shade")?;
+    let since = input.revision("since")?;
     let topic = input.named("topic", &TOPICS, &HELP)?;
     if input.flag("help")? || topic.is_some() {
         answer.fields.always("help", topic.unwrap_or(HELP[0]).trim_end());
@@ -183,10 +191,12 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     }
     ensure!(!shaded || since.is_none(), InvalidInput, "shade and since cannot go together. Leave one out.");
 
-    let (session, document) = (&*call.session, call.document());
+    let session = &*call.session;
+    let document = call.document();
     let (place, layer, subject) = subject(session, input)?;
     let PrecomputedRead { flattened, miniatures, .. } = subject.seen(precomputed);
-    let (LargeRead { stack, asked, .. }, mut source) = (subject, PixelSource::plain(flattened));
+    let LargeRead { stack, asked, .. } = subject;
+    let mut source = PixelSource::plain(flattened);
     let mut region = asked.or(source.now.bounds());
     if let Some(since) = since {
         session.editor.journal().reaches(since, session.revision()).map_err(|error| error.within("since"))?;
@@ -300,7 +310,8 @@ fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
 
 /// What a first page says besides the picture.
 fn context(session: &Session, place: Place, cel: &Cel, region: Option<Rect>, art: Option<Rect>) -> Fields {
-    let (mut fields, document) = (Fields::default(), session.document());
+    let mut fields = Fields::default();
+    let document = session.document();
     let painted = region.and_then(|region| region.intersect(cel.bounds()?));
     fields.always("canvas", document.bounds);
     fields.always("painted", painted.map_or(0, |region| cel.count_painted(region)));

@@ -81,7 +81,8 @@ type ColorRun = (usize, Option<Color>);
 
 fn runs(row: &str, palette: &KeyColors, run_length: bool) -> Result<Vec<ColorRun>> {
     let mut runs: Vec<ColorRun> = Vec::new();
-    let (mut count, mut width) = (None::<usize>, 0);
+    let mut count = None::<usize>;
+    let mut width = 0;
     for (index, key) in row.chars().enumerate() {
         if let Some(digit) = key.to_digit(10).filter(|_| run_length) {
             count = Some((count.unwrap_or(0) * 10 + digit as usize).min(MAX_CELLS + 1));
@@ -123,7 +124,9 @@ fn runs(row: &str, palette: &KeyColors, run_length: bool) -> Result<Vec<ColorRun
 
 pub fn decode(lines: &[&str], palette: &KeyColors, run_length: bool, origin: Point) -> Result<Rows> {
     let mut rows: Vec<(Vec<ColorRun>, usize)> = Vec::new();
-    let (mut widths, mut height, mut cells) = (Vec::new(), 0_usize, 0_usize);
+    let mut widths = Vec::new();
+    let mut height = 0_usize;
+    let mut cells = 0_usize;
     for (line, number) in lines.iter().zip(1..) {
         let repeat = line.strip_prefix('=').filter(|digits| {
             run_length && !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit())

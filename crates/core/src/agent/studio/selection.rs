@@ -66,7 +66,8 @@ pub const DEFINITION: Definition = Definition {
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = call.input(value, &DEFINITION)?;
     let op: Op = input.op()?;
-    let (region, to) = (input.region("region")?, input.point("to")?);
+    let region = input.region("region")?;
+    let to = input.point("to")?;
     call.ensure_may_change()?;
     match op {
         Op::Set => set_marquee(call, input, Some(needed(region, "region", "[x0,y0,x1,y1]")?)),
@@ -100,8 +101,8 @@ fn set_marquee(call: &mut Call, input: Input, region: Option<Rect>) -> Result<An
 /// For each source, the places that it goes to.
 fn destinations(call: &Call, input: Input, sources: &[Place]) -> Result<Vec<Vec<Place>>> {
     let layer = target::layer(call.document(), input, "toLayer")?;
-    let (from, to) =
-        (target::frames_or_current(call.session, input)?, target::frames(call.document(), input, "toFrame")?);
+    let from = target::frames_or_current(call.session, input)?;
+    let to = target::frames(call.document(), input, "toFrame")?;
     ensure!(
         to.as_ref().is_none_or(|to| from.len() == 1 || from.len() == to.len()),
         InvalidInput,
@@ -140,7 +141,8 @@ fn paste(call: &mut Call, input: Input, to: Option<Point>) -> Result<Answer> {
 
 /// The cells of these places, if they are all on one tilemap layer and line up.
 fn common_grid(document: &Document, places: &[Place]) -> Option<Grid> {
-    let (first, grid) = (places.first()?, |place: &Place| document.tilemap(*place).map(|map| map.grid));
+    let first = places.first()?;
+    let grid = |place: &Place| document.tilemap(*place).map(|map| map.grid);
     grid(first)
         .filter(|own| places.iter().all(|place| place.layer == first.layer && grid(place) == Some(*own)))
 }
@@ -213,7 +215,8 @@ fn ways(
         let motion = if let Motion::Shift(by) = motion { Motion::Shift(in_cells(grid, by)?) } else { motion };
         Ok(TransferKind::Cells { motion, frame: grid.cells_of(frame), then })
     };
-    let (mut placement, pivot) = (Placement::of(frame), input.point("pivot")?);
+    let mut placement = Placement::of(frame);
+    let pivot = input.point("pivot")?;
     placement.pivot = pivot.map_or(placement.pivot, Point::centre);
     let placement = match (op, input.integer("angle", -360..=360)?.or(pivot.map(|_| 90))) {
         (Op::Scale, _) => {
@@ -256,8 +259,8 @@ fn transfer(
     let frame = selection.mask.bounds().unwrap_or(call.document().bounds);
     // A turned or scaled copy in another cel leaves its source, as the frames of a swing need.
     let is_copied = matches!(op, Op::Rotate | Op::Scale) && (input.has("toLayer") || input.has("toFrame"));
-    let (takes_away, to_clipboard) =
-        (!is_copied && !matches!(op, Op::Copy | Op::Duplicate), matches!(op, Op::Copy | Op::Cut));
+    let takes_away = !is_copied && !matches!(op, Op::Copy | Op::Duplicate);
+    let to_clipboard = matches!(op, Op::Copy | Op::Cut);
     let mut sources = target::places(call.session, input)?;
     let merges = to_clipboard && input.text("layer")? == Some("*");
     if merges {
@@ -285,7 +288,8 @@ fn transfer(
         "{} takes one layer and one frame.",
         op.name()
     );
-    let (document, destinations) = (call.document().clone(), destinations(call, input, &sources)?);
+    let document = call.document().clone();
+    let destinations = destinations(call, input, &sources)?;
     let has_cells = sources.iter().any(|source| selection.whole_cells(&document, *source).is_some());
     let resamples = op == Op::Scale || input.has("angle") || input.has("pivot");
     let grid = common_grid(&document, &[sources.clone(), destinations.concat()].concat());
@@ -319,8 +323,8 @@ fn transfer(
         .collect::<Result<_>>()?;
     // The marquee and the clipboard go by the person's own cel, if it is among the sources.
     let own = sources.iter().position(|source| *source == call.session.place).unwrap_or(0);
-    let (CopiedPixels { carried, clips, .. }, place) =
-        (&lifted[&likeness(&sources[own])], destinations[own][0]);
+    let CopiedPixels { carried, clips, .. } = &lifted[&likeness(&sources[own])];
+    let place = destinations[own][0];
     let in_place = sources.iter().zip(&destinations).any(|(source, targets)| targets.contains(source));
     let overlaps = |clip: &Clip| !clip.mask.intersect(&carried.clip.mask).is_empty();
     ensure!(
@@ -330,7 +334,9 @@ fn transfer(
     );
 
     let expected_revision = input.revision("expectedRevision")?;
-    let (mut leaving, mut landing, mut pixels) = (Vec::new(), Vec::new(), 0);
+    let mut leaving = Vec::new();
+    let mut landing = Vec::new();
+    let mut pixels = 0;
     for (source, targets) in sources.iter().zip(&destinations) {
         call.session.editor.ensure_untouched(expected_revision, Actor::Agent, *source, &selection.mask)?;
         let lifted = &lifted[&likeness(source)];

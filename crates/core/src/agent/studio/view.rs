@@ -27,7 +27,8 @@ pub const DEFINITION: Definition = Definition {
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let input = call.input(value, &DEFINITION)?;
-    let (document, frames) = (call.document(), target::frames_or_current(call.session, input)?);
+    let document = call.document();
+    let frames = target::frames_or_current(call.session, input)?;
     let region = input
         .region("region")?
         .or_else(|| Rect::around(frames.iter().filter_map(|frame| document.stack(*frame).bounds())));

@@ -14,7 +14,8 @@ use std::collections::HashMap;
 /// Erases what was on the canvas and no longer is. What was beyond it already stays, and so do tiles.
 pub fn resize(document: &mut Document, bounds: Rect) -> Result<()> {
     check_canvas(bounds)?;
-    let (old, mut cropper) = (document.clone(), Cropper::to(bounds));
+    let old = document.clone();
+    let mut cropper = Cropper::to(bounds);
     for (home, cel) in old.art_cels() {
         let mut kept = cel.clone();
         if cel.bounds().is_some_and(|painted| old.bounds.encloses(painted)) {
@@ -57,7 +58,8 @@ fn times(length: i32, over: i32, under: i32) -> i64 {
 
 impl Scaling {
     fn source(self, at: Point) -> Point {
-        let (Self { from, to }, offset) = (self, at - self.to.origin());
+        let Self { from, to } = self;
+        let offset = at - self.to.origin();
         let along = |offset: i32, old: i32, new: i32| times(2 * offset + 1, old, 2 * new) as i32;
         from.origin()
             + point(along(offset.x, from.width(), to.width()), along(offset.y, from.height(), to.height()))
@@ -65,7 +67,8 @@ impl Scaling {
 
     /// The first pixel that shows this one, or one after it.
     fn corner(self, at: Point) -> Point {
-        let (Self { from, to }, offset) = (self, at - self.from.origin());
+        let Self { from, to } = self;
+        let offset = at - self.from.origin();
         let along =
             |offset: i32, old: i32, new: i32| -((times(-2 * offset, new, old) + 1).div_euclid(2) as i32);
         to.origin()
@@ -74,7 +77,8 @@ impl Scaling {
 
     /// At least a pixel.
     fn rect(self, rect: Rect) -> Rect {
-        let (start, end) = (self.corner(rect.origin()), self.corner(point(rect.right + 1, rect.bottom + 1)));
+        let start = self.corner(rect.origin());
+        let end = self.corner(point(rect.right + 1, rect.bottom + 1));
         Rect::sized(start, (end.x - start.x).max(1), (end.y - start.y).max(1))
     }
 
@@ -87,7 +91,8 @@ impl Scaling {
 
     fn paint(self, source: &Cel, target: &mut Cel, area: Rect) {
         let columns: Vec<i32> = area.columns().map(|x| self.source(point(x, 0)).x).collect();
-        let (left, right) = (columns[0], columns[columns.len() - 1]);
+        let left = columns[0];
+        let right = columns[columns.len() - 1];
         for y in area.rows() {
             let old = source.image(Span { y: self.source(point(0, y)).y, left, right }.rect()).pixels;
             if old.iter().any(|value| !value.is_empty()) {
@@ -105,7 +110,8 @@ pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &W
         LimitExceeded,
         "{width}×{height} is too large: a canvas is at most {MAX_SIDE} a side."
     );
-    let (old, from) = (document.clone(), document.bounds);
+    let old = document.clone();
+    let from = document.bounds;
     let origin =
         point(times(from.left, width, from.width()) as i32, times(from.top, height, from.height()) as i32);
     let scaling = Scaling { from, to: Rect::sized(origin, width, height) };
@@ -142,7 +148,9 @@ pub async fn scale(document: &mut Document, [width, height]: [i32; 2], meter: &W
 
 fn scale_tiles(document: &mut Document, index: usize, Scaling { from, to }: Scaling) -> Result<()> {
     let tileset = document.tilesets[index].clone();
-    let (count, [width, height], home) = (tileset.count, tileset.size, Place::of_sheet(tileset.id));
+    let count = tileset.count;
+    let [width, height] = tileset.size;
+    let home = Place::of_sheet(tileset.id);
     let is_whole = (width * to.width()) % from.width() == 0 && (height * to.height()) % from.height() == 0;
     let name = quoted(&tileset.name);
     ensure!(
@@ -155,7 +163,8 @@ fn scale_tiles(document: &mut Document, index: usize, Scaling { from, to }: Scal
     let bytes = u64::from(count) * Tileset::slot(size, 0).area() * 4;
     let fits = count <= Tileset::capacity(size) && bytes <= MAX_DOCUMENT_BYTES as u64;
     ensure!(fits, LimitExceeded, "The tiles of {name} would be more than a tileset holds.");
-    let (old, mut sheet) = (document.held(home), Cel::default());
+    let old = document.held(home);
+    let mut sheet = Cel::default();
     for number in 1..count {
         let [from, to] = [tileset.size, size].map(|size| Tileset::slot(size, number));
         Scaling { from, to }.paint(&old, &mut sheet, to);

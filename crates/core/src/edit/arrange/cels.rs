@@ -40,7 +40,8 @@ fn link(document: &mut Document, ids: &mut IdAllocator, source: Place, target: P
 pub fn copy_frame(document: &mut Document, ids: &mut IdAllocator, source: FrameId, frame: FrameId) {
     let layers: Vec<_> = document.layers.iter().map(|layer| (layer.id, layer.continuous)).collect();
     for (layer, is_continuous) in layers {
-        let (source, target) = (Place { frame: source, layer }, Place { frame, layer });
+        let source = Place { frame: source, layer };
+        let target = Place { frame, layer };
         let (cel, settings) = (document.cel(source), document.settings(source));
         change(document, target, |new| *new = CelSettings { link: None, ..settings });
         if is_continuous && !cel.is_empty() {
@@ -57,7 +58,8 @@ pub fn paste(
     ids: &mut IdAllocator,
     pasted: &[(Place, Cel, CelSettings)],
 ) -> Vec<String> {
-    let (mut encoder, mut links) = (ColorEncoder::new(document, true), std::collections::BTreeMap::new());
+    let mut encoder = ColorEncoder::new(document, true);
+    let mut links = std::collections::BTreeMap::new();
     for (place, colors, settings) in pasted {
         let link =
             settings.link.map(|old| *links.entry((place.layer, old)).or_insert_with(|| FrameId(ids.take())));

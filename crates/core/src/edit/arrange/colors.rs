@@ -15,7 +15,9 @@ async fn map_values(
     meter: &WorkMeter,
     mut change: impl FnMut(Color, bool) -> Color,
 ) {
-    let (original, mut done, mut mapped) = (document.clone(), [HashMap::new(), HashMap::new()], 0);
+    let original = document.clone();
+    let mut done = [HashMap::new(), HashMap::new()];
+    let mut mapped = 0;
     let cels = Vec::from_iter(original.painted_cels().filter(|(_, cel)| !only_entries || cel.is_coded()));
     for (index, &(home, cel)) in cels.iter().enumerate() {
         let count = done[0].len() + done[1].len();

@@ -34,7 +34,8 @@ pub fn add(
     duration: Option<u16>,
     joins_tags: bool,
 ) -> Result<Vec<(FrameId, FrameId)>> {
-    let (old, added) = (document.frames.clone(), like.len().saturating_mul(count));
+    let old = document.frames.clone();
+    let added = like.len().saturating_mul(count);
     let total = added.saturating_add(old.len());
     ensure!(
         total <= MAX_FRAMES,
@@ -43,11 +44,13 @@ pub fn add(
     );
     let (mut frames, mut pairs) = (Vec::new(), Vec::new());
     for source in like.iter().cycle().take(added) {
-        let (id, like) = (FrameId(ids.take()), old[document.frame_index(*source)?]);
+        let id = FrameId(ids.take());
+        let like = old[document.frame_index(*source)?];
         frames.push(Frame { id, duration: duration.unwrap_or(like.duration) });
         pairs.push((*source, id));
     }
-    let (to, structure) = (to.min(old.len()), document.structure_mut());
+    let to = to.min(old.len());
+    let structure = document.structure_mut();
     structure.frames.splice(to..to, frames);
     for tag in &mut structure.tags {
         tag.first += if tag.first >= to { added } else { 0 };
@@ -58,8 +61,10 @@ pub fn add(
 }
 
 pub fn move_to(document: &mut Document, ids: &[FrameId], to: usize) {
-    let (ids, structure) = (BTreeSet::from_iter(ids.iter().copied()), document.structure_mut());
-    let (old, frames) = (structure.frames.clone(), &mut structure.frames);
+    let ids = BTreeSet::from_iter(ids.iter().copied());
+    let structure = document.structure_mut();
+    let old = structure.frames.clone();
+    let frames = &mut structure.frames;
     let moved: Vec<Frame> = frames.extract_if(.., |frame| ids.contains(&frame.id)).collect();
     let to = to.min(frames.len());
     frames.splice(to..to, moved);
@@ -91,7 +96,8 @@ fn carry_tags(structure: &mut Structure, old: &[Frame], ids: &BTreeSet<FrameId>)
 
 pub fn reverse(document: &mut Document, ids: &[FrameId]) -> Result<()> {
     let positions = ids.iter().map(|id| document.frame_index(*id)).collect::<Result<BTreeSet<usize>>>()?;
-    let (old, structure) = (document.frames.clone(), document.structure_mut());
+    let old = document.frames.clone();
+    let structure = document.structure_mut();
     for (to, from) in positions.iter().zip(positions.iter().rev()) {
         structure.frames[*to] = old[*from];
     }
@@ -105,8 +111,8 @@ fn hand_on_references(document: &mut Document, leaving: FrameId) {
     let old = document.clone();
     let others = || old.frame_ids().filter(|frame| *frame != leaving);
     for layer in old.layers.iter().filter(|layer| layer.reference).map(|layer| layer.id) {
-        let (own, is_bare) =
-            (Place { frame: leaving, layer }, |frame| old.cel(Place { frame, layer }).is_empty());
+        let own = Place { frame: leaving, layer };
+        let is_bare = |frame| old.cel(Place { frame, layer }).is_empty();
         if let Some(frame) = others().next().filter(|_| !is_bare(leaving) && others().all(is_bare)) {
             let heir = Place { frame, layer };
             document.structure_mut().set_settings(heir, CelSettings { link: None, ..old.settings(own) });

@@ -75,7 +75,8 @@ pub fn add(
     position: LayerPosition,
 ) -> Result<Vec<String>> {
     let id = LayerId(ids.take());
-    let (mut tree, mut caveats) = (vec![Layer::new(id, document.unused_layer_name(None))], Vec::new());
+    let mut tree = vec![Layer::new(id, document.unused_layer_name(None))];
+    let mut caveats = Vec::new();
     match content {
         NewLayer::Blank => {}
         NewLayer::CopyOf(source) => tree = copy(document, ids, *source, tree.remove(0))?,
@@ -239,8 +240,9 @@ pub async fn merge_down(document: &mut Document, id: LayerId, meter: &WorkMeter)
         );
     }
     // Each distinct pair of cels, and of tiles, is blended once, so that what was shared stays shared.
-    let (mut merged, mut tiles, mut encoder) =
-        (HashMap::new(), HashMap::new(), ColorEncoder::new(document, true));
+    let mut merged = HashMap::new();
+    let mut tiles = HashMap::new();
+    let mut encoder = ColorEncoder::new(document, true);
     let mut homes: BTreeMap<Place, Vec<(Place, Cel)>> = BTreeMap::new();
     let mut blended = 0;
     for (done, frame) in original.frame_ids().enumerate() {
@@ -256,7 +258,8 @@ pub async fn merge_down(document: &mut Document, id: LayerId, meter: &WorkMeter)
             };
             (picture, layer.blend, original.opacity_at(place, layer.opacity))
         };
-        let (stack, place) = (Stack([lower, upper].map(part).into()), Place { frame, layer: lower.id });
+        let stack = Stack([lower, upper].map(part).into());
+        let place = Place { frame, layer: lower.id };
         let cel = merged.entry(stack.id()).or_insert_with(|| {
             let keys: BTreeSet<_> = stack.0.iter().flat_map(|(picture, ..)| Picture::keys(picture)).collect();
             let blended = |key| {

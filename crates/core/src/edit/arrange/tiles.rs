@@ -23,7 +23,9 @@ pub fn add_tileset(
 ) -> Result<(LayerKind, Vec<String>)> {
     let mut tileset = Tileset { id: TilesetId(ids.take()), name, size, count: 1, ..Tileset::default() };
     tileset.validate()?;
-    let (mut sheet, mut encoder, [width, height]) = (Cel::default(), ColorEncoder::new(document, true), size);
+    let mut sheet = Cel::default();
+    let mut encoder = ColorEncoder::new(document, true);
+    let [width, height] = size;
     if let Some((stack, region)) = art {
         ensure!(
             region.width() % width == 0 && region.height() % height == 0,
@@ -87,7 +89,8 @@ pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()>
         tileset.kept_for_tiles.remove(number as usize);
     }
     close(document, tileset, sheet);
-    let (original, mut done) = (document.clone(), HashMap::new());
+    let original = document.clone();
+    let mut done = HashMap::new();
     let uses_it = |home: &Place| {
         home.as_sheet().is_none() && original.layer(home.layer).is_ok_and(|layer| layer.tileset() == Some(id))
     };

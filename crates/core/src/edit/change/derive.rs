@@ -61,7 +61,8 @@ impl Writes {
 
 /// The pixels that differ, if they are in no more than `most` tiles.
 pub fn writes_between(before: &Document, after: &Document, most: usize) -> Option<CelWrites> {
-    let (changes, mut writes) = (before.changes_to(after), Writes::default());
+    let changes = before.changes_to(after);
+    let mut writes = Writes::default();
     let tiles: usize = changes.iter().map(|change| change.before.differing_keys(&change.after).count()).sum();
     (tiles <= most).then(|| {
         changes.iter().map(|change| (change.place, writes.between(&change.before, &change.after))).collect()
@@ -137,7 +138,8 @@ impl State {
     /// another position in the palette or the tileset does not differ.
     pub fn ops_towards(&self, after: &Document, seed: u64, overwrite: Overwrite) -> Ops {
         let records = self.record_ops_towards(after, seed);
-        let (base, homes) = (self.restructured(&records), after.homes());
+        let base = self.restructured(&records);
+        let homes = after.homes();
         // The cels of a removed layer or frame stay, for when it returns.
         let changed = base.document().changes_to(after).into_iter().map(|change| change.place);
         let writes = base.writes_towards(
@@ -215,7 +217,8 @@ impl State {
     ) -> CelWrites {
         let mut writer = Writes { overwrite, ..Writes::default() };
         let write = |home| {
-            let (old, new) = (self.cel(home), wanted(home));
+            let old = self.cel(home);
+            let new = wanted(home);
             (old != new).then(|| (home, writer.between(&old, &new)))
         };
         homes.filter_map(write).collect()
@@ -244,9 +247,11 @@ impl State {
             .records
             .keys()
             .filter_map(|id| if let RecordId::Cel(place) = id { Some(place) } else { None });
-        let (places, homes) = (BTreeSet::from_iter(held.chain(after.cel_settings.keys())), after.homes());
+        let places = BTreeSet::from_iter(held.chain(after.cel_settings.keys()));
+        let homes = after.homes();
         let op = |place: &Place| {
-            let (id, wanted) = (RecordId::Cel(*place), Record::of_cel(*place, after.settings(*place)));
+            let id = RecordId::Cel(*place);
+            let wanted = Record::of_cel(*place, after.settings(*place));
             let was = self.record(id).cloned().or(Record::implied(id)).filter(|was| *was != wanted)?;
             Some(RecordOp::Set(id, changed_fields(&was, &wanted)))
         };
@@ -280,7 +285,8 @@ impl State {
             let orders: Vec<_> =
                 new.iter().map(|body| self.record(body.id()).map(|record| &record.order)).collect();
             for (order, body) in Order::arrange(&orders).into_iter().zip(new) {
-                let (id, wanted) = (body.id(), Record { removed: false, order, body });
+                let id = body.id();
+                let wanted = Record { removed: false, order, body };
                 let Some(held) = self.record(id) else {
                     ops.push(RecordOp::Create(wanted));
                     continue;

@@ -22,7 +22,8 @@ impl Order {
 
     /// Rising keys after `low` and before `high`, which must be in order.
     fn between(low: Option<&Order>, mut high: Option<&Order>, count: usize) -> Vec<Order> {
-        let (mut digits, count) = (Vec::new(), count as u64);
+        let mut digits = Vec::new();
+        let count = count as u64;
         loop {
             let digit = |order: &Order| order.0.get(digits.len()).copied().map_or(0, u64::from);
             let (from, to) = (low.map_or(0, digit), high.map_or(BASE, digit));
@@ -56,7 +57,8 @@ impl Order {
 
 /// The positions of a longest strictly rising subsequence.
 fn longest_rising(keys: &[Option<&Order>]) -> Vec<usize> {
-    let (mut ends, mut previous) = (Vec::<usize>::new(), vec![None; keys.len()]);
+    let mut ends = Vec::<usize>::new();
+    let mut previous = vec![None; keys.len()];
     for (index, key) in keys.iter().enumerate().filter(|(_, key)| key.is_some()) {
         let length = ends.partition_point(|end| keys[*end] < *key);
         previous[index] = length.checked_sub(1).map(|shorter| ends[shorter]);

@@ -128,14 +128,16 @@ impl State {
             _ => false,
         };
         let changes_structure = !ops.iter().all(is_unseen);
-        let (is_whole, old) = (self.apply_to_records(ops), Rc::clone(&self.legend));
+        let is_whole = self.apply_to_records(ops);
+        let old = Rc::clone(&self.legend);
         if ops.iter().any(|op| Legend::depends_on(op.id())) {
             self.legend = Rc::new(Legend::of(&self.records));
         }
         let structure = changes_structure.then(|| structure_of(&self.records, &self.legend)).flatten();
         let Some(structure) = structure else { return is_whole };
         let mut translation = Translation::new(&old, &self.legend);
-        let (renumbers, homes) = (renumbers && !translation.keeps_cels(), structure.homes());
+        let renumbers = renumbers && !translation.keeps_cels();
+        let homes = structure.homes();
         let moving = self.document.cels().filter(|(home, _)| renumbers || !homes.holds(*home));
         let renumbered = |(home, cel): (Place, &Cel)| match renumbers {
             true => (home, translation.cel(CelKind::at(home, &self.records), cel)),
@@ -153,7 +155,8 @@ impl State {
     fn write(&mut self, writes: &CelWrites) -> Option<MergeConflict> {
         let mut writer = CelWriter::default();
         self.put(writes.iter().map(|(home, write)| (*home, writer.onto(&self.cel(*home), write))).collect());
-        let (document, homes) = (&self.document, self.document.homes());
+        let document = &self.document;
+        let homes = self.document.homes();
         writes.iter().find_map(|(home, write)| {
             self.fate_of(*home, &homes).filter(|fate| {
                 write.painted_bounds().is_some_and(|painted| {
@@ -186,9 +189,11 @@ impl State {
         }
         let nothing = Document::from(crate::document::Structure::clone(before));
         let checked = if before.mode.transparent().is_some() { before } else { &nothing };
-        let (mut stored, mut encoder) = (self.document.clone(), ColorEncoder::new(&self.document, true));
-        let (mut seen, mut done, mut cels) =
-            (HashSet::new(), [HashMap::new(), HashMap::new()], BTreeMap::new());
+        let mut stored = self.document.clone();
+        let mut encoder = ColorEncoder::new(&self.document, true);
+        let mut seen = HashSet::new();
+        let mut done = [HashMap::new(), HashMap::new()];
+        let mut cels = BTreeMap::new();
         for change in checked.changes_to(&self.document) {
             let on_background = match CelKind::at(change.place, &self.records) {
                 CelKind::Pixels { on_background } => on_background,
@@ -285,7 +290,8 @@ impl State {
             return true;
         }
         let before = self.clone();
-        let (records, mut is_whole) = (Rc::make_mut(&mut self.records), true);
+        let records = Rc::make_mut(&mut self.records);
+        let mut is_whole = true;
         for op in ops {
             let new = match op {
                 // Two people may add the same colour, and one may have edited it since.

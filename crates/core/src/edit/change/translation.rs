@@ -64,7 +64,9 @@ impl<'a> Translation<'a> {
     }
 
     fn colors(&self, content: CelKind, recolored: Recolored) -> impl Fn(Color) -> Color + use<'a> {
-        let (from, mode, keeps_mode) = (self.from, self.to.mode, self.keeps_mode());
+        let from = self.from;
+        let mode = self.to.mode;
+        let keeps_mode = self.keeps_mode();
         let (mut by_id, mut by_color) = (HashMap::new(), HashMap::new());
         for (position, (id, color)) in self.to.swatches.range(..mode.transparent().map_or(0, |_| MAX_INDEXED))
         {
@@ -114,7 +116,8 @@ impl<'a> Translation<'a> {
         content: CelKind,
         recolored: Recolored,
     ) -> Option<impl FnMut(&Rc<Tile>) -> Rc<Tile> + use<'a, '_>> {
-        let (values, keeps_mode) = (self.values(content, recolored)?, self.keeps_mode());
+        let values = self.values(content, recolored)?;
+        let keeps_mode = self.keeps_mode();
         Some(move |tile: &Rc<Tile>| {
             if keeps_mode && !tile.coverage().coded {
                 return Rc::clone(tile);
@@ -128,7 +131,8 @@ impl<'a> Translation<'a> {
     /// A function that puts the tiles of a sheet in their new slots, unless they stay where they are.
     fn for_sheet(&self, content: CelKind) -> Option<impl Fn(&Cel) -> Cel + use<>> {
         let CelKind::Sheet(tileset) = content else { return None };
-        let (old, new) = (self.from.tilesets.get(&tileset)?.size, self.to.tilesets.get(&tileset)?.size);
+        let old = self.from.tilesets.get(&tileset)?.size;
+        let new = self.to.tilesets.get(&tileset)?.size;
         let numbers = (!self.keeps_tiles(tileset)).then(|| self.numbers(tileset))?;
         Some(move |sheet: &Cel| {
             let mut moved = Cel::default();

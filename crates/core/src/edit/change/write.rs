@@ -72,7 +72,8 @@ impl TileWrite {
     }
 
     fn painted_bounds(&self, key: Point) -> Option<Rect> {
-        let (painted, corner) = (differing_bits(&Tile::default(), &self.colors), tile_rect(key).origin());
+        let painted = differing_bits(&Tile::default(), &self.colors);
+        let corner = tile_rect(key).origin();
         let rows = self.bits().into_iter().zip(painted).zip(0..).filter_map(|((covered, painted), y)| {
             let word = covered & painted;
             Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
@@ -151,7 +152,8 @@ pub type CelWrites = BTreeMap<Place, Rc<Write>>;
 
 /// Shows writes that are no change yet, such as someone's stroke in progress.
 pub fn overlay(document: &mut Document, writes: &CelWrites) {
-    let (structure, mut writer) = (std::sync::Arc::clone(document.structure()), CelWriter::default());
+    let structure = std::sync::Arc::clone(document.structure());
+    let mut writer = CelWriter::default();
     let homes = structure.homes();
     for (home, write) in writes.iter().filter(|(home, _)| homes.holds(**home)) {
         document.hold(*home, writer.onto(&document.held(*home), write));
@@ -168,7 +170,8 @@ pub(super) struct CelWriter {
 impl CelWriter {
     pub(super) fn onto(&mut self, now: &Cel, write: &Rc<Write>) -> Cel {
         let written = || {
-            let (mut cel, blank) = (now.clone(), Rc::default());
+            let mut cel = now.clone();
+            let blank = Rc::default();
             for (key, of_tile) in &write.0 {
                 let old = now.tile(*key).unwrap_or(&blank);
                 let new =

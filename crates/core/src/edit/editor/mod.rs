@@ -254,7 +254,8 @@ impl Editor {
         for change in &mut patch.cels {
             change.after = self.document().picture(change.place);
         }
-        let (weight, from) = (MemoryUse::of_patch(&patch), std::mem::replace(&mut self.revision, revision));
+        let weight = MemoryUse::of_patch(&patch);
+        let from = std::mem::replace(&mut self.revision, revision);
         self.history.note(JournalEntry { from, revision, actor, by, what, patch: Rc::new(patch), weight });
     }
 }

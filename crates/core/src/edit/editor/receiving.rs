@@ -17,7 +17,9 @@ impl Editor {
     /// Takes the log up to `at`. Returns what that newly does to this replica's own changes.
     pub fn receive(&mut self, arrivals: Vec<IncomingChange>, at: LogPosition) -> Option<MergeConflict> {
         // What was on screen when the pending changes lost their ground. They are applied again once, at the end.
-        let (mut shown, mut revision, mut news) = (None, self.revision, None);
+        let mut shown = None;
+        let mut revision = self.revision;
+        let mut news = None;
         let mut underneath = Vec::new();
         for IncomingChange { change, confirmed } in arrivals {
             let index = self.pending.iter().position(|pending| pending.change.id == change.id);
@@ -67,7 +69,8 @@ impl Editor {
         is_stale: bool,
     ) -> Option<MergeConflict> {
         self.pending[index].is_saved = true;
-        let (at, mut pending) = (confirmed?, self.pending.remove(index)?);
+        let at = confirmed?;
+        let mut pending = self.pending.remove(index)?;
         self.confirmed.count(&pending.change);
         self.history.confirm(pending.change.id, at);
         if !is_stale {
@@ -104,7 +107,9 @@ impl Editor {
     }
 
     fn reapply(&mut self) -> Option<MergeConflict> {
-        let (mut state, mut news, client_id) = (self.confirmed.state.clone(), None, self.author().client_id);
+        let mut state = self.confirmed.state.clone();
+        let mut news = None;
+        let client_id = self.author().client_id;
         for pending in &mut self.pending {
             news = news.or(pending.apply_to(&mut state, client_id));
             pending.state = state.clone();
@@ -114,7 +119,8 @@ impl Editor {
 
     /// Starts again from a newer snapshot and the changes that wait on top of it. Unsaved changes are kept.
     pub fn restart(&mut self, snapshot: Snapshot, waiting: Vec<Rc<Change>>) -> Option<MergeConflict> {
-        let (before, mut saved) = (self.document().clone(), snapshot.counts.clone());
+        let before = self.document().clone();
+        let mut saved = snapshot.counts.clone();
         let mut pending = Vec::new();
         for change in waiting {
             saved.admit(change.id);

@@ -170,14 +170,17 @@ pub fn encode(
     &FrameSequence { size, durations, loops, indexer, picture }: &FrameSequence,
     progress: Progress,
 ) -> Result<Vec<u8>> {
-    let (count, mut indexer) = (durations.len().max(1), indexer.clone());
+    let count = durations.len().max(1);
+    let mut indexer = indexer.clone();
     // The palette comes before the pixels, so an animation's later frames are made twice.
-    let (first, mut first_indices) = (picture(0), None);
+    let first = picture(0);
+    let mut first_indices = None;
     if let Some(indices) = indexer.index(&first.pixels) {
         first_indices =
             (1..count).all(|frame| indexer.index(&picture(frame).pixels).is_some()).then_some(indices);
     }
-    let (indexed, mut first) = (first_indices.is_some(), Some(first));
+    let indexed = first_indices.is_some();
+    let mut first = Some(first);
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size[0] as u32, size[1] as u32);
     encoder.set_color(if indexed { ColorType::Indexed } else { ColorType::Rgba });

@@ -105,7 +105,8 @@ pub fn search(query: &str, ui: &EditorUi) -> Vec<usize> {
     };
     let mut found: Vec<usize> = (0..ACTIONS.len()).filter(|index| matches(&ACTIONS[*index])).collect();
     found.sort_by_cached_key(|index| {
-        let (action, name) = (&ACTIONS[*index], ACTIONS[*index].name.to_lowercase());
+        let action = &ACTIONS[*index];
+        let name = ACTIONS[*index].name.to_lowercase();
         (name.trim_end_matches('…') != query, !action.applies(ui), !name.starts_with(&query))
     });
     found

@@ -109,7 +109,8 @@ impl EditorUi {
 
     /// As they are listed, top first.
     pub fn layers_in_range(&self) -> Vec<LayerId> {
-        let (listed, own) = (self.document().listed(None), self.session.place.layer);
+        let listed = self.document().listed(None);
+        let own = self.session.place.layer;
         let row = |id: LayerId| listed.iter().position(|layer| layer.id == id);
         match row(own).zip(self.anchor.and_then(|anchor| row(anchor.layer))) {
             Some((here, there)) => {
@@ -173,7 +174,8 @@ impl EditorUi {
     /// The range's frames go one place on. If they are a whole tag, they pass all of the next tag, which would otherwise
     /// take them in.
     pub fn frames_step(&self, later: bool) -> StructureEdit {
-        let ((first, last), tags) = (self.frame_range(), &self.document().tags);
+        let (first, last) = self.frame_range();
+        let tags = &self.document().tags;
         let has_tag = tags.iter().any(|tag| first <= tag.first && tag.last <= last);
         let is_next =
             |tag: &&crate::document::Tag| if later { tag.first == last + 1 } else { tag.last + 1 == first };
@@ -216,7 +218,8 @@ impl EditorUi {
 
     /// Puts the layers of the range that are beside the person's into a new group.
     pub fn group_layers(&mut self) -> Result<()> {
-        let (chosen, beside) = (self.layers_in_range(), self.document().children(self.layer().parent));
+        let chosen = self.layers_in_range();
+        let beside = self.document().children(self.layer().parent);
         self.add_layer(NewLayer::Group(
             beside.map(|layer| layer.id).filter(|id| chosen.contains(id)).collect(),
         ))

@@ -203,7 +203,8 @@ impl EditorUi {
 
     /// The offset that brings a rectangle to the middle of the view, with its top-left on the canvas.
     fn centring(&self, what: Rect) -> Point {
-        let (room, canvas) = (self.room(), self.document().bounds);
+        let room = self.room();
+        let canvas = self.document().bounds;
         let corner =
             room.origin() + point((room.width() - what.width()) / 2, (room.height() - what.height()) / 2);
         let x = corner.x.min(canvas.right - what.width() + 1).max(canvas.left);
@@ -216,7 +217,8 @@ impl EditorUi {
         let copy = self.session.clipboard.clone().ok_or_else(|| {
             error!(NotFound, "There is nothing to paste. Copy a selection or an image first.")
         })?;
-        let (canvas, place) = (self.document().bounds, self.session.place);
+        let canvas = self.document().bounds;
+        let place = self.session.place;
         let offset = match copy.clip.mask.bounds() {
             Some(from) if from.intersect(self.room()).is_none() => self.centring(from),
             Some(from) if !self.settings.tiled => {
@@ -243,7 +245,8 @@ impl EditorUi {
         let origin = image.bounds.origin() + self.centring(image.bounds);
         let image = image.placed(origin);
         self.put_down(Clip::from(&image), false, "image")?;
-        let (canvas, painted) = (self.document().bounds, image.painted());
+        let canvas = self.document().bounds;
+        let painted = image.painted();
         self.viewport = self.viewport.framing(image.bounds.intersect(canvas).unwrap_or(canvas));
         let outside = painted.count() - painted.clip(canvas).count();
         if outside > 0 && !self.settings.tiled {

@@ -72,7 +72,8 @@ impl EditorUi {
     }
 
     fn effect_command(&self, effect: ImageEffect, tuning: EffectSettings, region: Option<Rect>) -> Command {
-        let (document, EffectSettings { colors, corners, .. }) = (self.document(), tuning);
+        let document = self.document();
+        let EffectSettings { colors, corners, .. } = tuning;
         let trace = |edge| vec![PaintOp::Trace { edge, region, ink: Ink::Solid(colors[0]) }];
         let adjust = |adjustment: Adjustment| vec![PaintOp::Adjust { adjustment: adjustment.into(), region }];
         let marks = match effect {
@@ -128,7 +129,8 @@ impl EditorUi {
     }
 
     pub(super) fn previewed(&mut self) -> Option<Document> {
-        let (preview, session) = (self.preview.as_mut()?, &self.session);
+        let preview = self.preview.as_mut()?;
+        let session = &self.session;
         let basis = session.basis();
         preview.shown.take_if(|(drafted_on, _)| *drafted_on != basis);
         preview

@@ -20,8 +20,11 @@ pub struct AgentFollow {
 impl EditorUi {
     /// Runs something that the person does.
     pub fn minding_view<T>(&mut self, now: u64, action: impl FnOnce(&mut EditorUi) -> T) -> T {
-        let (view, cursor, was_pressed) = (self.viewport, self.cursor, self.is_pressed());
-        let (frame, followed) = (self.session.place.frame, self.peers.followed);
+        let view = self.viewport;
+        let cursor = self.cursor;
+        let was_pressed = self.is_pressed();
+        let frame = self.session.place.frame;
+        let followed = self.peers.followed;
         self.session.editor.now = now;
         let result = action(self);
         let has_moved = self.viewport != view || self.session.place.frame != frame || self.is_pressed();

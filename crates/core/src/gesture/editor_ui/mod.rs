@@ -221,8 +221,9 @@ impl EditorUi {
 
     /// Lets other replicas' changes in. `receive` is told where a gesture is under way, which must not be disturbed.
     pub fn follow_log<T>(&mut self, receive: impl FnOnce(&mut Editor, Option<Place>) -> T) -> T {
-        let (before, place, revision) =
-            (self.document().clone(), self.session.place, self.session.revision());
+        let before = self.document().clone();
+        let place = self.session.place;
+        let revision = self.session.revision();
         let is_busy = self.drag.is_some() || self.resting.is_some() || self.session.is_dragging;
         let result = receive(&mut self.session.editor, is_busy.then_some(place));
         if self.session.revision() != revision {
@@ -308,7 +309,8 @@ impl EditorUi {
             return strip;
         }
         let previewed = self.previewed();
-        let (session, peeked) = (&self.session, self.peeked().first().copied());
+        let session = &self.session;
+        let peeked = self.peeked().first().copied();
         let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
         self.shown_draft = self.drag.as_mut().or(self.resting.as_mut()).and_then(|drag| drag.draft(session));
         let document = self

@@ -13,7 +13,8 @@ const HUE_BAND: f64 = 30.0;
 impl EditorUi {
     /// Where the person's colour is in the palette. Of equal entries, it is the one that they chose.
     pub fn swatch_index(&self) -> Option<usize> {
-        let (palette, primary) = (&self.document().palette, self.settings.primary);
+        let palette = &self.document().palette;
+        let primary = self.settings.primary;
         let is_dragged = self.edits_swatch && self.trial.is_some();
         Some(self.swatch)
             .filter(|index| palette.get(*index).is_some_and(|color| is_dragged || *color == primary))

@@ -54,9 +54,11 @@ impl EditorUi {
         if intent == Intent::Begin {
             let tool = if button == PEN_ERASER { ERASER } else { self.settings.tool };
             self.keyed = false;
-            let (sample, scale) = (self.sample_of(contact), self.viewport.css_scale());
+            let sample = self.sample_of(contact);
+            let scale = self.viewport.css_scale();
             let reach = if contact.device == PointerKind::Touch { FINGER_REACH } else { REACH } / scale;
-            let (at, secondary) = (Point::under(sample.exact), button == RIGHT_BUTTON);
+            let at = Point::under(sample.exact);
+            let secondary = button == RIGHT_BUTTON;
             self.begin(tool, Press { at, secondary, sample, reach, scale, ..press });
         }
     }

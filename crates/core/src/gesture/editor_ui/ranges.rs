@@ -73,7 +73,9 @@ impl EditorUi {
 
     /// Several layers move by their neighbour's going to their other side. `None` at the end of their list.
     pub fn layers_step(&self, upward: bool) -> Option<StructureEdit> {
-        let (document, chosen, parent) = (self.document(), self.outer_layers(), self.layer().parent);
+        let document = self.document();
+        let chosen = self.outer_layers();
+        let parent = self.layer().parent;
         let ranks: Vec<usize> = (0..)
             .zip(document.children(parent))
             .filter(|(_, layer)| chosen.contains(&layer.id))
@@ -107,7 +109,8 @@ impl EditorUi {
     }
 
     pub fn clear_cels(&mut self) -> Result<()> {
-        let (chosen, frame) = (self.cel_layers(), self.session.place.frame);
+        let chosen = self.cel_layers();
+        let frame = self.session.place.frame;
         let rows = Vec::from_iter(self.cel_rows().into_iter().filter(|id| chosen.contains(id)));
         self.session
             .ensure_drawable_at(&Vec::from_iter(rows.iter().map(|&layer| Place { frame, layer })), false)?;
@@ -144,18 +147,22 @@ impl EditorUi {
 
     /// Their top-left one replaces that of the range.
     pub fn paste_cels(&mut self) -> Result<()> {
-        let (document, chosen, first) = (self.document(), self.cel_layers(), self.frame_range().0);
+        let document = self.document();
+        let chosen = self.cel_layers();
+        let first = self.frame_range().0;
         let layers: Vec<LayerId> = self
             .cel_rows()
             .into_iter()
             .skip_while(|id| !chosen.contains(id))
             .take(self.copied_cels.len())
             .collect();
-        let (rows, columns) = (self.copied_cels.len(), self.copied_cels.first().map_or(0, Vec::len));
+        let rows = self.copied_cels.len();
+        let columns = self.copied_cels.first().map_or(0, Vec::len);
         let frames =
             document.frames.get(first..first + columns).filter(|_| layers.len() == rows).ok_or_else(
                 || {
-                    let (layers, frames) = (counted(rows, "layer"), counted(columns, "frame"));
+                    let layers = counted(rows, "layer");
+                    let frames = counted(columns, "frame");
                     error!(
                         InvalidInput,
                         "The cels take {layers} and {frames}, and there are fewer from here. Add some first."

@@ -31,7 +31,8 @@ impl EditorUi {
     }
 
     pub fn select_by_color(&mut self) -> Result<()> {
-        let (document, wanted) = (self.document(), self.settings.primary);
+        let document = self.document();
+        let wanted = self.settings.primary;
         let found = document.colors(self.session.place).matching(document.bounds, &[wanted]);
         ensure!(!found.is_empty(), NotFound, "This cel has no pixel of the colour {wanted}.");
         self.select(&found)

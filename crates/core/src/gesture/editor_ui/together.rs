@@ -10,7 +10,8 @@ use crate::gesture::{Identity, Peers, Presence};
 impl EditorUi {
     /// With the stroke that the latest scene showed.
     pub fn presence(&self, identity: Identity) -> Presence {
-        let (session, canvas) = (&self.session, self.document().bounds);
+        let session = &self.session;
+        let canvas = self.document().bounds;
         let draft = self.shown_draft.as_ref().filter(|_| self.drag.is_some() || self.resting.is_some());
         Presence {
             client_id: session.editor.author().client_id,
@@ -38,7 +39,8 @@ impl EditorUi {
 
     /// Returns whether they are new here. The person's other tabs are no company.
     pub fn hear(&mut self, connection: u64, may_edit: bool, presence: Presence, now: u64) -> bool {
-        let (editor, client_id) = (&self.session.editor, presence.client_id);
+        let editor = &self.session.editor;
+        let client_id = presence.client_id;
         let is_new = device_of(client_id) != device_of(editor.author().client_id)
             && self.peers.hear(connection, may_edit, presence, now, |id| editor.has(id));
         self.change_peers(|_| ());
@@ -68,7 +70,8 @@ impl EditorUi {
         else {
             return;
         };
-        let (view, frame) = (*view, place.frame);
+        let view = *view;
+        let frame = place.frame;
         self.jump_to(self.viewport.fitted(view));
         if self.input_owner() == InputOwner::Canvas
             && frame != self.session.place.frame
@@ -81,7 +84,8 @@ impl EditorUi {
     /// To the region that the Note tool was last dragged over.
     pub fn pin_note(&mut self, text: &str) -> Result<()> {
         let Some(region) = self.noted else { return Ok(()) };
-        let (frame, by) = (self.session.place.frame, self.session.editor.signature.clone());
+        let frame = self.session.place.frame;
+        let by = self.session.editor.signature.clone();
         self.arrange(StructureEdit::AddNote(Note {
             id: 0,
             text: text.trim().into(),

@@ -61,7 +61,8 @@ impl EditorUi {
 
     /// Makes a change that alters what fitting means. A picture that was fitted, or wholly in sight, stays so.
     pub fn keeping_fit(&mut self, change: impl FnOnce(&mut Self)) {
-        let (old, picture) = (self.viewport, self.picture());
+        let old = self.viewport;
+        let picture = self.picture();
         change(self);
         match picture.zip(self.picture()) {
             _ if self.viewport.zoom == 0.0 => self.show_whole(),

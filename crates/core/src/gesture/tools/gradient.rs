@@ -49,8 +49,9 @@ struct GradientDrag {
 impl GradientDrag {
     /// Through the ramp, or with none from the first colour to the second.
     fn mark(&self, session: &Session) -> PaintOp {
-        let (settings, from, canvas) =
-            (self.paint_settings.settings, self.paint_settings.press.at, session.document().bounds);
+        let settings = self.paint_settings.settings;
+        let from = self.paint_settings.press.at;
+        let canvas = session.document().bounds;
         let stops = Some(session.ramp_colors()).filter(|ramp| ramp.len() > 1);
         let stops = self.paint_settings.ramp(stops.unwrap_or(vec![settings.primary, settings.secondary]));
         let middle = if settings.radial {

@@ -37,8 +37,8 @@ impl ControlPointShape {
     pub fn begin(form: &'static ShapeKind, settings: &Settings, press: Press) -> Box<dyn Drag> {
         // Dragging from the first press sets a second pin.
         let pins = vec![press.at; form.most_pins.min(2)];
-        let (paint_settings, held) =
-            (PaintSettings::new(form.what, settings, press), (pins.len() - 1, Point::default()));
+        let paint_settings = PaintSettings::new(form.what, settings, press);
+        let held = (pins.len() - 1, Point::default());
         Box::new(Self { form, paint_settings, pins, earlier: Vec::new(), held, is_click_on_pin: false })
     }
 
@@ -83,7 +83,8 @@ impl Drag for ControlPointShape {
     }
 
     fn moved(&mut self, to: Point, shift: bool) {
-        let (index, to) = (self.held.0, to + self.held.1);
+        let index = self.held.0;
+        let to = to + self.held.1;
         self.is_click_on_pin &= to == self.pins[index];
         if !self.is_click_on_pin {
             self.pins[index] =

@@ -38,7 +38,8 @@ pub const SLICE: Tool = Tool(&Descriptor {
 
 /// The chosen slice if the press is in it, or else the smallest that it is in. A pivot may lie outside its slice.
 fn pressed(session: &Session, settings: &Settings, at: Point) -> Option<(u64, SliceShape)> {
-    let (document, index) = (session.document(), session.document().frame_index(session.place.frame).ok()?);
+    let document = session.document();
+    let index = session.document().frame_index(session.place.frame).ok()?;
     let shown =
         document.slices.iter().filter_map(|slice| Some((slice.id, slice.shape_at(&document.frames, index)?)));
     let is_meant = |(id, shape): &(u64, SliceShape)| {
@@ -59,7 +60,8 @@ struct SliceDrag {
 impl SliceDrag {
     /// What releasing now would make of a shape. `None` if a click makes nothing.
     fn changed(&self, session: &Session, shape: Option<SliceShape>) -> Option<SliceShape> {
-        let (from, to) = (self.press.at, self.to);
+        let from = self.press.at;
+        let to = self.to;
         let pulled = |from: Point| {
             let (from, to) = session.snapped(from, to);
             Rect::between(from, to)
@@ -70,7 +72,8 @@ impl SliceDrag {
                 .filter(|_| from != to && self.slice.is_none())
                 .map(SliceShape::of);
         };
-        let (old, back) = (pressed.bounds, Point::default() - pressed.bounds.origin());
+        let old = pressed.bounds;
+        let back = Point::default() - pressed.bounds.origin();
         let opposite = |at: i32, low: i32, high: i32| {
             [(low, high), (high, low)].into_iter().find(|(end, _)| *end == at).map(|(_, other)| other)
         };
@@ -98,10 +101,8 @@ impl SliceDrag {
 /// The border of a 9-slice stays as wide as it was, if there is room for that.
 fn resized(shape: SliceShape, bounds: Rect) -> SliceShape {
     let center = shape.center.and_then(|center| {
-        let (right, bottom) = (
-            center.right + bounds.width() - shape.bounds.width(),
-            center.bottom + bounds.height() - shape.bounds.height(),
-        );
+        let right = center.right + bounds.width() - shape.bounds.width();
+        let bottom = center.bottom + bounds.height() - shape.bounds.height();
         (right >= center.left && bottom >= center.top).then_some(Rect { right, bottom, ..center })
     });
     SliceShape { bounds, center, ..shape }
@@ -125,7 +126,8 @@ impl Drag for SliceDrag {
     }
 
     fn finish(&self, session: &mut Session) -> Result<GestureResult> {
-        let (document, id) = (session.document(), self.slice.map(|(id, _)| id));
+        let document = session.document();
+        let id = self.slice.map(|(id, _)| id);
         let old = document
             .slices
             .iter()

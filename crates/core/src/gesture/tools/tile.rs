@@ -55,7 +55,8 @@ fn cell_at(Tilemap { grid, canvas, .. }: &Tilemap, at: Point, is_tiled: bool) ->
     if !is_tiled {
         return grid.cell_at(at);
     }
-    let (copy, cells) = (Grid(*canvas).cell_at(at), grid.cells_of(*canvas));
+    let copy = Grid(*canvas).cell_at(at);
+    let cells = grid.cells_of(*canvas);
     grid.cell_at(canvas.wrap(at)) + point(copy.x * cells.width(), copy.y * cells.height())
 }
 
@@ -90,7 +91,9 @@ struct TileDrag {
 
 impl TileDrag {
     fn command(&self, session: &Session) -> Command {
-        let (first, last, ink) = (self.trail[0], self.trail[self.trail.len() - 1], Ink::Solid(self.value));
+        let first = self.trail[0];
+        let last = self.trail[self.trail.len() - 1];
+        let ink = Ink::Solid(self.value);
         let mark = match self.settings.laying {
             TileMode::Freehand => PaintOp::Draw(
                 Shape::Path { points: self.trail.clone(), brush: Brush::PIXEL, pixel_perfect: false },

@@ -68,7 +68,8 @@ pub const TRANSFORM: Tool = Tool(&Descriptor {
     hint: "",
     begin: |session, settings, press| {
         let lifted = session.lift()?;
-        let (grip, placement) = (Handle::under(&lifted.placement, press, settings.skews), lifted.placement);
+        let grip = Handle::under(&lifted.placement, press, settings.skews);
+        let placement = lifted.placement;
         Ok(Box::new(TransformDrag {
             lifted,
             grip,
@@ -82,7 +83,8 @@ pub const TRANSFORM: Tool = Tool(&Descriptor {
 
 /// Where the knob that turns the box is. `scale` is CSS pixels per pixel.
 pub fn knob(placement: &Placement, scale: f64) -> Position {
-    let (top, middle) = (placement.position_of([0.0, -0.5]), placement.position_of([0.0; 2]));
+    let top = placement.position_of([0.0, -0.5]);
+    let middle = placement.position_of([0.0; 2]);
     [0, 1].map(|axis| top[axis] + (top[axis] - middle[axis]) / distance(top, middle) * KNOB_GAP / scale)
 }
 
@@ -148,9 +150,11 @@ impl Drag for TransformDrag {
     }
 
     fn moved(&mut self, to: Point, shift: bool) {
-        let (old, from, at) = (self.lifted.placement, self.press.sample.exact, self.sample.exact);
-        let (pulled, is_constrained) =
-            (old.along_sides([at[0] - from[0], at[1] - from[1]]), shift != self.constrains);
+        let old = self.lifted.placement;
+        let from = self.press.sample.exact;
+        let at = self.sample.exact;
+        let pulled = old.along_sides([at[0] - from[0], at[1] - from[1]]);
+        let is_constrained = shift != self.constrains;
         let stepped = |degrees: f64, step: f64| (degrees / step).round() * step;
         let degrees = |degrees: f64| match stepped(degrees, 90.0) {
             _ if is_constrained => stepped(degrees, ANGLE_STEP),
@@ -173,7 +177,8 @@ impl Drag for TransformDrag {
             }
             Handle::Scale(part) => scaled(old, part, pulled, is_constrained),
             Handle::Skew(part) => {
-                let (mut skew, along) = (old.skew, usize::from(part[1] == 0.0));
+                let mut skew = old.skew;
+                let along = usize::from(part[1] == 0.0);
                 let arm = 2.0 * part[1 - along] * f64::from(old.size[1 - along]);
                 skew[along] =
                     degrees((skew[along].to_radians().tan() + pulled[along] / arm).atan().to_degrees());

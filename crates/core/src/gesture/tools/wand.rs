@@ -18,7 +18,8 @@ pub const WAND: Tool = Tool(&Descriptor {
 });
 
 fn alike(session: &Session, at: Point, contiguous: bool) -> Mask {
-    let (cel, canvas) = (session.document().colors(session.place), session.document().bounds);
+    let cel = session.document().colors(session.place);
+    let canvas = session.document().bounds;
     let seed = session.lap().map_or(at, |lap| lap.wrap(at));
     let wanted = canvas.contains(seed).then(|| cel.pixel(seed));
     let alike = cel.matching(canvas, wanted.as_slice());

@@ -120,7 +120,8 @@ pub fn decode_change(bytes: &[u8]) -> Result<Change> {
 
 fn read_change(bytes: &[u8], held: &Tiles) -> Result<Change> {
     let mut reader = ByteReader::unsealing(bytes)?;
-    let (id, client_id) = (ChangeId(reader.number()?, reader.number()?), reader.number()?);
+    let id = ChangeId(reader.number()?, reader.number()?);
+    let client_id = reader.number()?;
     let (time, revision) = (reader.number()?, reader.number()?);
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
     let (what, description, history_move, marks, records): (String, Option<StepDescription>, _, _, _) =

@@ -23,7 +23,8 @@ impl LogEntry {
         match self {
             Self::Made(change) => Rc::clone(&change.bytes),
             Self::Moved { from, to, change } => {
-                let (mut marks, mut writer) = (ByteWriter::sealing(), ByteWriter(vec![MOVED]));
+                let mut marks = ByteWriter::sealing();
+                let mut writer = ByteWriter(vec![MOVED]);
                 marks.mark(*from);
                 marks.mark(*to);
                 writer.bytes(&marks.sealed());

@@ -26,7 +26,8 @@ fn runs(bits: &Bits) -> Vec<Range<usize>> {
 
 impl ByteWriter {
     pub(super) fn bits(&mut self, bits: &Bits) {
-        let (runs, mut end) = (runs(bits), 0);
+        let runs = runs(bits);
+        let mut end = 0;
         self.count(runs.len());
         for run in runs {
             self.count(run.start - end);
@@ -75,14 +76,16 @@ impl ByteReader<'_> {
         let mut colors = Vec::with_capacity(count);
         while colors.len() < count {
             let header = self.count((count - colors.len()) * 2 + 1)?;
-            let (length, repeats) = (header / 2, header % 2 == 1);
+            let length = header / 2;
+            let repeats = header % 2 == 1;
             let (channels, _) = self.take(if repeats { 4 } else { 4 * length })?.as_chunks::<4>();
             match channels {
                 [only] if repeats => colors.resize(colors.len() + length, bytemuck::cast(*only)),
                 literals => colors.extend(literals.iter().copied().map(bytemuck::cast::<_, Color>)),
             }
         }
-        let (mut tile, mut rest) = (Tile::default(), &colors[..]);
+        let mut tile = Tile::default();
+        let mut rest = &colors[..];
         for run in runs(bits) {
             let part = rest.split_off(..run.len()).ok_or_else(|| damaged("some colours are missing"))?;
             tile.pixels_mut()[run].copy_from_slice(part);

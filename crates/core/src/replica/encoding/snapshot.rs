@@ -96,7 +96,8 @@ impl ByteReader<'_> {
             Ok((client_id, SeatRuns { retired, recent: reader.list(MAX_PLACES, Self::number)?.into() }))
         };
         let clients = if version == VERSION_TWO { Vec::new() } else { self.list(MAX_PLACES, client_id)? };
-        let (runs, clients) = (Rc::new(counts.into_iter().collect()), Rc::new(clients.into_iter().collect()));
+        let runs = Rc::new(counts.into_iter().collect());
+        let clients = Rc::new(clients.into_iter().collect());
         Ok((position, revision, ChangeCounts { runs, clients }))
     }
 
@@ -164,7 +165,8 @@ impl SnapshotRoot {
 
     /// With changes that wait for the snapshot's room.
     pub fn carrying(snapshot: &Snapshot, waiting: &[Encoded]) -> Self {
-        let ((tiles, body), mut writer) = (body_of(snapshot), ByteWriter::sealing());
+        let (tiles, body) = body_of(snapshot);
+        let mut writer = ByteWriter::sealing();
         writer.bytes(&tiles.iter().flat_map(|tile| tile.id().to_le_bytes()).collect::<Vec<_>>());
         writer.0.extend(body.0);
         for change in waiting {
@@ -178,7 +180,9 @@ impl SnapshotRoot {
 /// pieces wherever its tiles are the same. Each is made when it is asked for.
 pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + use<> {
     let (tiles, body) = body_of(&Snapshot { at: LogPosition::default(), revision: 0, ..snapshot.clone() });
-    let (mut tiles, mut body, mut start) = (tiles.into_iter(), Some(body.0), ByteWriter::sealing().0);
+    let mut tiles = tiles.into_iter();
+    let mut body = Some(body.0);
+    let mut start = ByteWriter::sealing().0;
     std::iter::from_fn(move || {
         let mut bundle = std::mem::take(&mut start);
         for tile in tiles.by_ref() {
@@ -195,7 +199,8 @@ pub fn encode_bundles(snapshot: &Snapshot) -> impl Iterator<Item = Vec<u8>> + us
 
 /// From all the pieces, joined.
 pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
-    let (mut reader, mut tiles) = (ByteReader(bytes), Vec::new());
+    let mut reader = ByteReader(bytes);
+    let mut tiles = Vec::new();
     let version = reader.take(1)?[0];
     while reader.one_of(&[false, true])? {
         if tiles.len() == MAX_TILES {
@@ -209,7 +214,8 @@ pub fn decode_bundles(bytes: &[u8]) -> Result<Snapshot> {
 /// Where a root stands in the log. That needs no tile.
 pub fn ledger_of(root: &[u8]) -> Result<Ledger> {
     let mut reader = ByteReader::unsealing(root)?;
-    let (tiles, (position, _, counts)) = (reader.tile_ids()?, reader.numbers(root[0])?);
+    let tiles = reader.tile_ids()?;
+    let (position, _, counts) = reader.numbers(root[0])?;
     reader.bytes()?;
     reader.layout(&tiles, drop)?;
     reader.ledger(position, counts)
@@ -239,7 +245,8 @@ pub fn pack(document: &Document) -> Vec<u8> {
 
 /// The start of that buffer, and the tiles whose bytes follow.
 pub fn pack_in_parts(document: &Document) -> (Vec<u8>, Vec<Rc<Tile>>) {
-    let (root, mut writer) = (SnapshotRoot::of(&Snapshot::of(document.clone(), 0)), ByteWriter::default());
+    let root = SnapshotRoot::of(&Snapshot::of(document.clone(), 0));
+    let mut writer = ByteWriter::default();
     writer.bytes(&root.bytes);
     (writer.0, root.tiles)
 }

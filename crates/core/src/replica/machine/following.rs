@@ -117,8 +117,8 @@ impl Replica {
 
     fn tell_of(&mut self, editor: &Editor, conflict: Option<MergeConflict>) {
         let Some(conflict) = conflict else { return };
-        let (who, get_back) =
-            (editor.history().last_rearranger(), "To get your work back, revert that in Activity.");
+        let who = editor.history().last_rearranger();
+        let get_back = "To get your work back, revert that in Activity.";
         self.effects.push(ReplicaEffect::Tell(match conflict {
             MergeConflict::LayerGone => format!("{who} removed the layer that you drew on. {get_back}"),
             MergeConflict::FrameGone => format!("{who} removed the frame that you drew on. {get_back}"),

@@ -103,7 +103,8 @@ fn render(
     region: Rect,
     marks: &PictureGuides,
 ) -> Result<(Vec<u8>, f64)> {
-    let (count, repeats) = (frames.len() as i32, if marks.is_tiled { 3 } else { 1 });
+    let count = frames.len() as i32;
+    let repeats = if marks.is_tiled { 3 } else { 1 };
     let [width, height] = [region.width(), region.height()].map(|side| side * repeats);
     let extent = |columns: i32| (columns * width).max((count + columns - 1) / columns * height);
     // One row reads best, unless more rows are much larger.
@@ -123,10 +124,8 @@ fn render(
     let mut image = Image::from_fn(whole, |_| SURROUND);
     for (frame, index) in frames.iter().zip(0..) {
         let corner = point(GAP + index % columns * pitch.x, GAP + index / columns * pitch.y);
-        let (art, cell) = (
-            document.stack(*frame).image(region),
-            Rect::sized(corner + margin, on_screen(width), on_screen(height)),
-        );
+        let art = document.stack(*frame).image(region);
+        let cell = Rect::sized(corner + margin, on_screen(width), on_screen(height));
         for at in cell.points() {
             let offset = at - cell.origin();
             let color = art.pixel(
@@ -155,9 +154,11 @@ fn render(
 /// A line lies before each pixel whose coordinate is a multiple. It has a number where there is room.
 fn draw_grid(image: &mut Image, cell: Rect, region: Rect, spacing: i32, on_screen: &dyn Fn(i32) -> i32) {
     for (is_upright, coordinates) in [(true, region.columns()), (false, region.rows())] {
-        let (start, mut free_from) = (*coordinates.start(), 0);
+        let start = *coordinates.start();
+        let mut free_from = 0;
         for coordinate in coordinates.filter(|coordinate| coordinate % spacing == 0) {
-            let (along, text) = (on_screen(coordinate - start), coordinate.to_string());
+            let along = on_screen(coordinate - start);
+            let text = coordinate.to_string();
             let (line, words, room) = match is_upright {
                 true => (
                     Rect { left: cell.left + along, right: cell.left + along, ..cell },

@@ -36,7 +36,8 @@ pub fn run(call: &mut Call, input: Input, op: Op) -> Result<Answer> {
                 .map(|(structure_edit, summary)| (structure_edit, summary, vec![op]))?
         }
     };
-    let (what, tilesets) = (structure_edit.what(), call.document().tilesets.len());
+    let what = structure_edit.what();
+    let tilesets = call.document().tilesets.len();
     let outcome = call.session.apply(request(input, Command::Arrange(structure_edit), what)?)?;
     let document = call.document();
     fields.set(
@@ -59,12 +60,15 @@ fn batch(call: &Call, input: Input) -> Result<(StructureEdit, String, Vec<Op>)> 
         "steps",
         "a list of this tool's inputs",
     )?;
-    let (mut document, mut ids) = (call.document().clone(), IdAllocator(call.session.editor.fresh_id()));
+    let mut document = call.document().clone();
+    let mut ids = IdAllocator(call.session.editor.fresh_id());
     let (mut arrangements, mut ops) = (Vec::new(), Vec::new());
     for (value, number) in steps.iter().zip(1..) {
         let mut read = || {
-            let (input, own) = (Input::new(value, &DEFINITION, &[])?, call.session.place);
-            let (op, first) = (input.op()?, document.first_place());
+            let input = Input::new(value, &DEFINITION, &[])?;
+            let own = call.session.place;
+            let op = input.op()?;
+            let first = document.first_place();
             let is_heavy = matches!(op, Op::Scale | Op::Trim);
             ensure!(!(is_heavy && ops.contains(&op)), LimitExceeded, "a batch takes one {}.", op.name());
             let frame = document.frame_index(own.frame).map_or(first.frame, |_| own.frame);
@@ -130,7 +134,8 @@ impl<'a> EditCall<'a> {
                     InvalidInput,
                     "size and factor cannot go together. Leave one out."
                 );
-                let (old, factor) = (document.bounds, input.integer("factor", 1..=MAX_SIDE.into())?);
+                let old = document.bounds;
+                let factor = input.integer("factor", 1..=MAX_SIDE.into())?;
                 let multiple =
                     factor.map(|factor| [old.width(), old.height()].map(|side| side * factor as i32));
                 let size = input.size("size", 1..=MAX_SIDE)?.or(multiple);
@@ -222,7 +227,9 @@ impl<'a> EditCall<'a> {
     }
 
     fn add_layer(&self, fields: &mut Fields) -> Result<DescribedEdit> {
-        let (input, document, source) = (self.input, self.document, self.layer()?);
+        let input = self.input;
+        let document = self.document;
+        let source = self.layer()?;
         let name = input.text("name")?.map_or_else(|| document.unused_layer_name(None), String::from);
         let kind = input.choice("kind")?;
         let stray = ["cell", "region"].into_iter().find(|field| input.has(field) && kind != Some("tilemap"));
@@ -250,7 +257,8 @@ impl<'a> EditCall<'a> {
         };
         let parent = self.parent()?.flatten();
         let count = document.children(parent).count();
-        let (to, settings) = (self.position(count + 1)?.unwrap_or(count), self.layer_settings(Some(&name))?);
+        let to = self.position(count + 1)?.unwrap_or(count);
+        let settings = self.layer_settings(Some(&name))?;
         let is_shared = document.layers.iter().any(|layer| layer.name == name);
         fields.always(
             "layer",
@@ -265,8 +273,11 @@ impl<'a> EditCall<'a> {
     }
 
     fn of_layer(&self, op: Op) -> Result<DescribedEdit> {
-        let (input, layer) = (self.input, self.layer()?);
-        let (id, name, parent) = (layer.id, quoted(&layer.name), self.parent()?);
+        let input = self.input;
+        let layer = self.layer()?;
+        let id = layer.id;
+        let name = quoted(&layer.name);
+        let parent = self.parent()?;
         let moved = |parent, to| StructureEdit::MoveLayer { layer: id, parent, to };
         Ok(match op {
             Op::SetLayer => {
@@ -300,14 +311,18 @@ impl<'a> EditCall<'a> {
     }
 
     fn of_frames(&self, op: Op, fields: &mut Fields) -> Result<DescribedEdit> {
-        let (input, frames, total) = (self.input, self.frames()?, self.document.frames.len());
+        let input = self.input;
+        let frames = self.frames()?;
+        let total = self.document.frames.len();
         let duration = input.integer("duration", 1..=u16::MAX.into())?.map(|duration| duration as u16);
         let named = counted(frames.len(), "frame");
         Ok(match op {
             Op::AddFrame => {
-                let (copy, count) = (input.flag("copy")?, input.count("count", MAX_FRAMES)?.unwrap_or(1));
+                let copy = input.flag("copy")?;
+                let count = input.count("count", MAX_FRAMES)?.unwrap_or(1);
                 let like = if copy { frames } else { frames[..1].to_vec() };
-                let (to, added) = (self.position(total + 1)?.unwrap_or(total), like.len() * count);
+                let to = self.position(total + 1)?.unwrap_or(total);
+                let added = like.len() * count;
                 fields.always("frame", target::frame_label(&Vec::from_iter(to..to + added)));
                 (
                     StructureEdit::AddFrames { like, copy, count, to, duration, joins_tags: false },
@@ -327,7 +342,8 @@ impl<'a> EditCall<'a> {
     }
 
     fn of_cels(&self, op: Op) -> Result<DescribedEdit> {
-        let (input, frames) = (self.input, self.frames()?);
+        let input = self.input;
+        let frames = self.frames()?;
         let layers = match input.text("layer")? {
             Some("*") => target::unlocked_layers(self.document)?,
             _ => target::opened(self.document, &[self.layer()?.id]),
@@ -350,9 +366,10 @@ impl<'a> EditCall<'a> {
     }
 
     fn tag(&self) -> Result<DescribedEdit> {
-        let (input, name) = (self.input, self.name("the tag's name")?);
-        let (id, label) =
-            (self.document.tags.iter().find(|tag| tag.name == name).map(|tag| tag.id), quoted(name));
+        let input = self.input;
+        let name = self.name("the tag's name")?;
+        let id = self.document.tags.iter().find(|tag| tag.name == name).map(|tag| tag.id);
+        let label = quoted(name);
         let mut settings = TagSettings {
             name: Some(name.into()),
             frames: None,
@@ -369,7 +386,8 @@ impl<'a> EditCall<'a> {
                 false => (StructureEdit::RemoveTag(id), format!("Removed the tag {label}")),
             });
         };
-        let (first, last) = (positions[0], positions[positions.len() - 1]);
+        let first = positions[0];
+        let last = positions[positions.len() - 1];
         ensure!(
             last - first + 1 == positions.len(),
             InvalidInput,
@@ -381,26 +399,33 @@ impl<'a> EditCall<'a> {
 
     /// All its fields are in canvas coordinates. With none of them it is removed, from `frame` or altogether.
     fn slice(&self) -> Result<DescribedEdit> {
-        let (input, document, name) = (self.input, self.document, self.name("the slice's name")?);
-        let (known, label) = (document.slices.iter().find(|slice| slice.name == name), quoted(name));
-        let (region, center, pivot) =
-            (input.region("region")?, input.region("center")?, input.point("pivot")?);
+        let input = self.input;
+        let document = self.document;
+        let name = self.name("the slice's name")?;
+        let known = document.slices.iter().find(|slice| slice.name == name);
+        let label = quoted(name);
+        let region = input.region("region")?;
+        let center = input.region("center")?;
+        let pivot = input.point("pivot")?;
         ensure!(
             known.is_some() || region.is_some(),
             NotFound,
             "There is no slice {label}. Give a region to make it."
         );
-        let (id, removes) = (known.map(|slice| slice.id), region.or(center).is_none() && pivot.is_none());
+        let id = known.map(|slice| slice.id);
+        let removes = region.or(center).is_none() && pivot.is_none();
         let positions = target::frame_positions(document, input, "frame")?;
         if let Some(id) = id.filter(|_| removes && positions.is_none()) {
             return Ok((StructureEdit::RemoveSlice(id), format!("Removed the slice {label}")));
         }
-        let (old, mut shapes) = (known.cloned().unwrap_or_default().shapes(&document.frames), Vec::new());
+        let old = known.cloned().unwrap_or_default().shapes(&document.frames);
+        let mut shapes = Vec::new();
         for index in positions.unwrap_or_else(|| (0..old.len()).collect()) {
             let mut shape = old[index].or(region.map(SliceShape::of)).filter(|_| !removes);
             if let Some(shape) = &mut shape {
                 shape.bounds = region.unwrap_or(shape.bounds);
-                let (bounds, back) = (shape.bounds, Point::default() - shape.bounds.origin());
+                let bounds = shape.bounds;
+                let back = Point::default() - shape.bounds.origin();
                 ensure!(
                     center.is_none_or(|center| bounds.encloses(center)),
                     InvalidInput,

@@ -77,9 +77,11 @@ fn tag(tag: &Tag) -> Value {
 
 /// An entry for each run of frames in which it has one shape, as the op takes it.
 fn slice(document: &Document, slice: &Slice) -> Vec<Value> {
-    let (shapes, positions) = (slice.shapes(&document.frames), Vec::from_iter(0..document.frames.len()));
+    let shapes = slice.shapes(&document.frames);
+    let positions = Vec::from_iter(0..document.frames.len());
     let entry = |run: &[usize]| {
-        let (SliceShape { bounds, center, pivot }, mut fields) = (shapes[run[0]]?, Fields::default());
+        let SliceShape { bounds, center, pivot } = shapes[run[0]]?;
+        let mut fields = Fields::default();
         fields
             .always("name", &slice.name)
             .always("region", bounds)

@@ -280,7 +280,8 @@ fn open(call: &Call, name: &str) -> Result<Answer> {
 
 /// The open document, then the others, latest first. A cursor is the id of the next.
 fn list(call: &Call, input: Input) -> Result<Fields> {
-    let (document, wanted) = (call.document(), input.text("name")?.unwrap_or_default().to_lowercase());
+    let document = call.document();
+    let wanted = input.text("name")?.unwrap_or_default().to_lowercase();
     let open = json!({"name": document.name, "size": [document.bounds.width(), document.bounds.height()], "open": true});
     let others =
         call.library.iter().map(|saved| (saved.id.as_str(), json!({"name": saved.name, "size": saved.size})));

@@ -11,8 +11,8 @@ use crate::{ensure, error};
 use serde_json::{Value, json};
 
 fn entry(document: &Document, note: &Note) -> Value {
-    let (mut fields, frame) =
-        (Fields::default(), document.frame_index(note.frame).ok().filter(|_| document.frames.len() > 1));
+    let mut fields = Fields::default();
+    let frame = document.frame_index(note.frame).ok().filter(|_| document.frames.len() > 1);
     fields.always("id", note.number()).always("text", &note.text).always("region", note.region);
     fields.set("frame", frame.map(|index| index + 1)).set("by", &note.by).set("done", note.done);
     fields.into()

@@ -17,7 +17,8 @@ struct CelHeader {
 }
 
 fn head(chunk: &mut Bytes) -> Result<CelHeader> {
-    let (slot, at) = (chunk.word()?.into(), point(chunk.short()?, chunk.short()?));
+    let slot = chunk.word()?.into();
+    let at = point(chunk.short()?, chunk.short()?);
     let head =
         CelHeader { slot, at, opacity: chunk.byte()?, kind: chunk.word()?, z_index: chunk.short()? as i16 };
     chunk.take(5).map(|_| head)
@@ -51,7 +52,8 @@ impl SpriteReader {
         let head = head(&mut chunk)?;
         let layer = self.decoded.document.layers.get(head.slot).filter(|layer| !layer.is_group()).cloned();
         let layer = layer.ok_or_else(|| unreadable("a cel belongs to no layer"))?;
-        let (place, canvas) = (Place { frame, layer: layer.id }, self.decoded.document.bounds);
+        let place = Place { frame, layer: layer.id };
+        let canvas = self.decoded.document.bounds;
         if self.heads.insert(place, (head.at, head.opacity)).is_some() {
             return Err(unreadable("a layer has two cels in one frame"));
         }
@@ -101,11 +103,13 @@ impl SpriteReader {
         let (Some(theirs), document) = (self.heads.get(&source).copied(), &self.decoded.document) else {
             return Ok(Owner::Nothing);
         };
-        let (cel, mut settings, (at, _)) =
-            (document.cel(source), document.settings(source), self.heads[&place]);
+        let cel = document.cel(source);
+        let mut settings = document.settings(source);
+        let (at, _) = self.heads[&place];
         // Early files let a link lie elsewhere or have another opacity. Aseprite opens those as copies too.
         if is_copy || theirs != (at, own.opacity) {
-            let (shift, is_map) = (at - theirs.0, document.tilemap(place).is_some());
+            let shift = at - theirs.0;
+            let is_map = document.tilemap(place).is_some();
             let moved = cel.bounds().filter(|_| shift != Point::default() && !is_map);
             let moved = moved.map(|bounds| {
                 self.budget
@@ -146,10 +150,8 @@ impl SpriteReader {
         let grid = self.decoded.document.tilemap(place).ok_or_else(records::missing_tileset)?.grid;
         let corner = grid.cell_at(declared.origin());
         settings.offset = declared.origin() - grid.pixels_of(Rect::between(corner, corner)).origin();
-        let (index, is_first) = (
-            self.decoded.document.layer_index(place.layer)?,
-            self.heads.keys().all(|other| other.layer != place.layer || *other == place),
-        );
+        let index = self.decoded.document.layer_index(place.layer)?;
+        let is_first = self.heads.keys().all(|other| other.layer != place.layer || *other == place);
         let LayerKind::Tilemap { tileset, origin } = &mut self.structure().layers[index].kind else {
             return Err(records::missing_tileset());
         };

@@ -44,7 +44,8 @@ impl FilePalette {
         self.has_new_kind = true;
         self.entries.truncate(size);
         for index in first..=last {
-            let (has_name, channels) = (chunk.word()? & 1 != 0, chunk.array()?);
+            let has_name = chunk.word()? & 1 != 0;
+            let channels = chunk.array()?;
             self.set(index, channels, has_name.then(|| chunk.text()).transpose()?)?;
         }
         Ok(())

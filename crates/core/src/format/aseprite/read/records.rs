@@ -32,7 +32,8 @@ impl SpriteReader {
     pub(super) fn layer(&mut self, mut chunk: Bytes) -> Result<Owner> {
         let [flags, kind, depth, _, _, blend] =
             [chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?, chunk.word()?];
-        let ([opacity, ..], name) = (chunk.array::<4>()?, chunk.string()?);
+        let [opacity, ..] = chunk.array::<4>()?;
+        let name = chunk.string()?;
         let document = &self.decoded.document;
         let index = document.layers.len();
         ensure!(
@@ -55,8 +56,9 @@ impl SpriteReader {
             },
             _ => return Err(unreadable("a layer is of an unknown type")),
         };
-        let (is_group, parent, mut kept) =
-            (kind == LayerKind::Group, self.groups.last().copied(), PreservedData::default());
+        let is_group = kind == LayerKind::Group;
+        let parent = self.groups.last().copied();
+        let mut kept = PreservedData::default();
         let has_looks = !is_group || self.header.groups_have_opacity;
         let blend = if has_looks { Blend::ALL.get(usize::from(blend)) } else { Some(&Blend::Normal) };
         let other_flags = flags & !(VISIBLE | EDITABLE | BACKGROUND | CONTINUOUS | FOLDED | REFERENCE);
@@ -91,14 +93,18 @@ impl SpriteReader {
     }
 
     pub(super) fn tags(&mut self, mut chunk: Bytes) -> Result<Owner> {
-        let (count, first_number) = (chunk.word()?, self.tags.len());
+        let count = chunk.word()?;
+        let first_number = self.tags.len();
         chunk.take(8)?;
         for _ in 0..count {
             let [first, last] = [chunk.word()?, chunk.word()?].map(usize::from);
-            let (direction, repeat, [.., red, green, blue, _]) =
-                (chunk.byte()?, chunk.word()?, chunk.array::<10>()?);
-            let (structure, mut kept) = (self.decoded.document.structure_mut(), PreservedData::default());
-            let (index, end) = (structure.tags.len(), last.min(structure.frames.len() - 1));
+            let direction = chunk.byte()?;
+            let repeat = chunk.word()?;
+            let [.., red, green, blue, _] = chunk.array::<10>()?;
+            let structure = self.decoded.document.structure_mut();
+            let mut kept = PreservedData::default();
+            let index = structure.tags.len();
+            let end = last.min(structure.frames.len() - 1);
             let tag = Tag {
                 id: index as u64 + 1,
                 name: fitted(chunk.string()?, &mut kept, |_| false),
@@ -123,11 +129,14 @@ impl SpriteReader {
 
     pub(super) fn slice(&mut self, mut chunk: Bytes) -> Result<Owner> {
         let [count, flags, _] = [chunk.double_word()?, chunk.double_word()?, chunk.double_word()?];
-        let (document, mut kept) = (&self.decoded.document, PreservedData::default());
-        let (index, name) = (document.slices.len(), fitted(chunk.string()?, &mut kept, |_| false));
+        let document = &self.decoded.document;
+        let mut kept = PreservedData::default();
+        let index = document.slices.len();
+        let name = fitted(chunk.string()?, &mut kept, |_| false);
         let mut keys = BTreeMap::new();
         for _ in 0..count {
-            let (frame, bounds) = (chunk.double_word()? as usize, rect(&mut chunk)?);
+            let frame = chunk.double_word()? as usize;
+            let bounds = rect(&mut chunk)?;
             let center = if flags & 1 != 0 { rect(&mut chunk)? } else { None };
             let pivot = if flags & 2 != 0 { Some(point(chunk.long()?, chunk.long()?)) } else { None };
             let shape = bounds.map(|bounds| SliceShape {
@@ -153,7 +162,8 @@ impl SpriteReader {
         let [width, height, base_index] = [chunk.word()?, chunk.word()?, chunk.word()?];
         let tile = self.budget.spend(width.into(), height.into(), count.into())?;
         chunk.take(14)?;
-        let (id, mut kept) = (TilesetId(id.into()), PreservedData::default());
+        let id = TilesetId(id.into());
+        let mut kept = PreservedData::default();
         let name = fitted(chunk.string()?, &mut kept, |_| false);
         let link = chunk.take(if flags & LINKS_FILE == 0 { 0 } else { 8 })?;
         if flags & HAS_TILES == 0 {
@@ -167,11 +177,9 @@ impl SpriteReader {
                 &ChunkWriter::default().double_word(other_flags as usize).words(&[base_index]).bytes(link).0,
             );
         }
-        let (shift, size, index) = (
-            u32::from(flags & ZERO_IS_EMPTY == 0),
-            [tile.width(), tile.height()],
-            self.decoded.document.tilesets.len(),
-        );
+        let shift = u32::from(flags & ZERO_IS_EMPTY == 0);
+        let size = [tile.width(), tile.height()];
+        let index = self.decoded.document.tilesets.len();
         let tileset = Tileset {
             tile_ids: Default::default(),
             id,
@@ -186,8 +194,8 @@ impl SpriteReader {
         if self.decoded.document.tileset(id).is_ok() {
             return Err(unreadable("two tilesets have one number"));
         }
-        let (length, compressed) =
-            (tile.area() as usize * self.header.bytes_per_pixel, chunk.double_word()? as usize);
+        let length = tile.area() as usize * self.header.bytes_per_pixel;
+        let compressed = chunk.double_word()? as usize;
         let pixels = Bytes(chunk.take(compressed)?).inflate(length * count as usize)?;
         let mut sheet = Cel::default();
         for (bytes, number) in pixels.chunks(length).zip(shift..) {

@@ -59,8 +59,8 @@ impl<'a> Cels<'a> {
     }
 
     fn pixels(&mut self, values: &[Color], on_background: bool) -> Vec<u8> {
-        let (document, mut bytes) =
-            (self.document, Vec::with_capacity(values.len() * bytes_per_pixel(self.document)));
+        let document = self.document;
+        let mut bytes = Vec::with_capacity(values.len() * bytes_per_pixel(self.document));
         for run in values.chunk_by(|left, right| left == right) {
             let color = run[0].looked_up(&document.palette);
             let pixel = match document.mode.transparent() {
@@ -90,7 +90,8 @@ impl<'a> Cels<'a> {
 
     /// A cel's rectangle and the pixel at its corner, if the place has a cel. A tilemap's rectangle is in cells.
     fn bounds(&mut self, place: Place, layer: &Layer, cel: &Cel) -> Option<(Rect, Point)> {
-        let (document, map) = (self.document, self.document.tilemap(place));
+        let document = self.document;
+        let map = self.document.tilemap(place);
         let settings = document.settings(place);
         let kept = settings.stretch.map(|[source, _]| source).or(kept_bounds(&settings.kept));
         let canvas = map.as_ref().map_or(document.bounds, |map| map.grid.cells_of(document.bounds));
@@ -109,10 +110,8 @@ impl<'a> Cels<'a> {
     }
 
     fn content(&mut self, layer: &Layer, cel: &Cel, bounds: Rect) -> Rc<[u8]> {
-        let (size, values) = (
-            ChunkWriter::default().words(&[bounds.width() as u16, bounds.height() as u16]),
-            cel.image(bounds).pixels,
-        );
+        let size = ChunkWriter::default().words(&[bounds.width() as u16, bounds.height() as u16]);
+        let values = cel.image(bounds).pixels;
         if layer.tileset().is_none() {
             return size
                 .bytes(&compress(&self.pixels(&values, records::is_background(self.document, layer))))
@@ -137,7 +136,8 @@ impl<'a> Cels<'a> {
     }
 
     pub fn chunks(&mut self, slot: usize, index: usize) -> Chunks {
-        let (document, layer) = (self.document, &self.document.layers[slot]);
+        let document = self.document;
+        let layer = &self.document.layers[slot];
         let place = Place { frame: document.frames[index].id, layer: layer.id };
         let (cel, settings) = (document.cel(place), document.settings(place));
         let has_cels =

@@ -32,7 +32,8 @@ fn has_uuids(document: &Document) -> bool {
 }
 
 fn header(document: &Document) -> ChunkWriter {
-    let (canvas, depth) = (document.bounds, cels::bytes_per_pixel(document) as u16 * 8);
+    let canvas = document.bounds;
+    let depth = cels::bytes_per_pixel(document) as u16 * 8;
     let flags = 1 | usize::from(document.flattens_groups()) << 1 | usize::from(has_uuids(document)) << 2;
     let ratio =
         document.kept.get(kept::PIXEL_RATIO).and_then(|ratio| ratio.try_into().ok()).unwrap_or([1, 1]);
@@ -92,7 +93,8 @@ fn opening_chunks(document: &Document, cels: &mut cels::Cels) -> Chunks {
 
 /// The file, and what it could not hold.
 pub fn encode(document: &Document, progress: Progress) -> Result<(Vec<u8>, Vec<String>)> {
-    let (mut file, mut cels) = (header(document), cels::Cels::of(document)?);
+    let mut file = header(document);
+    let mut cels = cels::Cels::of(document)?;
     for (index, frame) in document.frames.iter().enumerate() {
         let mut chunks = if index == 0 { opening_chunks(document, &mut cels) } else { Vec::new() };
         chunks.extend((0..document.layers.len()).flat_map(|slot| cels.chunks(slot, index)));

@@ -105,8 +105,8 @@ pub fn slice(document: &Document, slice: &Slice) -> Chunks {
     let keys: Vec<(usize, Option<SliceShape>)> =
         document.frames.iter().enumerate().filter_map(keyed).collect();
     let shapes = || keys.iter().filter_map(|(_, shape)| *shape);
-    let (has_center, has_pivot) =
-        (shapes().any(|shape| shape.center.is_some()), shapes().any(|shape| shape.pivot.is_some()));
+    let has_center = shapes().any(|shape| shape.center.is_some());
+    let has_pivot = shapes().any(|shape| shape.pivot.is_some());
     let sides =
         |rect: Option<Rect>| rect.map_or([0; 4], |rect| [rect.left, rect.top, rect.width(), rect.height()]);
     let mut chunk = ChunkWriter::starting(SLICE)
@@ -115,10 +115,8 @@ pub fn slice(document: &Document, slice: &Slice) -> Chunks {
         .double_word(0)
         .string(&name_of(&slice.name, &slice.kept));
     for (index, shape) in &keys {
-        let (back, pivot) = (
-            Point::default() - document.bounds.origin(),
-            shape.and_then(|shape| shape.pivot).unwrap_or_default(),
-        );
+        let back = Point::default() - document.bounds.origin();
+        let pivot = shape.and_then(|shape| shape.pivot).unwrap_or_default();
         chunk = chunk.double_word(*index).longs(&sides(shape.map(|shape| shape.bounds.shifted(back))));
         if has_center {
             chunk = chunk.longs(&sides(shape.and_then(|shape| shape.center)));
@@ -133,10 +131,12 @@ pub fn slice(document: &Document, slice: &Slice) -> Chunks {
 /// `compressed` is its tiles, one under the other.
 pub fn tileset(document: &Document, index: usize, compressed: &[u8]) -> Chunks {
     let tileset = &document.tilesets[index];
-    let (count, kept) = (tileset.count as usize, tileset.kept.get(kept::FLAGS).unwrap_or_default());
+    let count = tileset.count as usize;
+    let kept = tileset.kept.get(kept::FLAGS).unwrap_or_default();
     let mut kept = Bytes(&kept);
-    let (flags, base_index, link) =
-        (kept.double_word().unwrap_or(0), kept.word().unwrap_or(1), kept.take(8).unwrap_or_default());
+    let flags = kept.double_word().unwrap_or(0);
+    let base_index = kept.word().unwrap_or(1);
+    let link = kept.take(8).unwrap_or_default();
     let flags = flags & !LINKS_FILE | HAS_TILES | ZERO_IS_EMPTY | u32::from(!link.is_empty());
     let chunk = ChunkWriter::starting(TILESET)
         .double_word(index)
