@@ -35,12 +35,12 @@ pub async fn blob_in_slices(bytes: Uint8Array) -> Result<Blob> {
 
 /// A file that stays downloadable for as long as this lives.
 #[derive(Debug, PartialEq)]
-pub struct Download {
+pub struct DownloadLink {
     pub name: String,
     pub url: String,
 }
 
-impl Download {
+impl DownloadLink {
     /// Starts the download. The browser may block it and does not say, so show the link too.
     pub fn start(name: &str, media_type: &str, content: &JsValue) -> Result<Self> {
         let start = || {
@@ -55,7 +55,7 @@ impl Download {
     }
 }
 
-impl Drop for Download {
+impl Drop for DownloadLink {
     fn drop(&mut self) {
         // The browser may not have begun to read it yet.
         let url = std::mem::take(&mut self.url);

@@ -1,7 +1,7 @@
 //! Brief messages to the person.
 
 use crate::platform::browser::after;
-use crate::platform::transfer::Download;
+use crate::platform::transfer::DownloadLink;
 use leptos::prelude::*;
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::workspace::Notice;
@@ -12,7 +12,7 @@ use wasm_bindgen::JsValue;
 pub struct Toast {
     pub text: String,
     pub is_error: bool,
-    pub download: Option<Arc<Download>>,
+    pub download: Option<Arc<DownloadLink>>,
     /// The name of a button that goes with it.
     pub action: Option<&'static str>,
 }
@@ -64,7 +64,7 @@ impl Notices {
 
     /// Starts a download, and shows its link with any warnings.
     pub fn offer(self, name: &str, media_type: &str, content: impl Into<JsValue>, warnings: &[String]) {
-        if let Some(download) = self.check(Download::start(name, media_type, &content.into())) {
+        if let Some(download) = self.check(DownloadLink::start(name, media_type, &content.into())) {
             let text =
                 format!("The file is ready. If no download starts, use its link. {}", warnings.join(" "));
             self.show(Toast { text, is_error: false, download: Some(Arc::new(download)), action: None });

@@ -23,7 +23,7 @@ const RETRY: Duration = Duration::from_millis(500);
 const HEARTBEAT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
-enum Notice {
+enum PeerMessage {
     Changed(Vec<RoomId>),
     Passing { room: RoomId, from: u64, frame: Vec<u8> },
     Heartbeat,
@@ -50,7 +50,7 @@ impl PeerRelays {
         Ok(Self { own: unique_number(), url: url.into(), pool, outbox, waiting: Mutex::new(waiting) })
     }
 
-    fn payload(&self, notice: Notice) -> String {
+    fn payload(&self, notice: PeerMessage) -> String {
         BASE64_STANDARD.encode(protocol::encode(&(self.own, notice)))
     }
 
@@ -66,7 +66,7 @@ impl PeerRelays {
     }
 
     async fn beat(&self) {
-        while self.outbox.send(self.payload(Notice::Heartbeat)).await.is_ok() {
+        while self.outbox.send(self.payload(PeerMessage::Heartbeat)).await.is_ok() {
             tokio::time::sleep(HEARTBEAT).await;
         }
     }
@@ -82,13 +82,15 @@ impl PeerRelays {
             let notice = BASE64_STANDARD
                 .decode(notification.payload())
                 .ok()
-                .and_then(|bytes| protocol::decode::<(u64, Notice)>(&bytes));
+                .and_then(|bytes| protocol::decode::<(u64, PeerMessage)>(&bytes));
             match notice.filter(|(sender, _)| *sender != self.own) {
-                Some((_, Notice::Changed(rooms))) => rooms.into_iter().for_each(|room| relay.hub.wake(room)),
-                Some((_, Notice::Passing { room, from, frame })) => {
+                Some((_, PeerMessage::Changed(rooms))) => {
+                    rooms.into_iter().for_each(|room| relay.hub.wake(room))
+                }
+                Some((_, PeerMessage::Passing { room, from, frame })) => {
                     relay.hub.tell(room, RoomEvent::Passing { from, frame: frame.into() })
                 }
-                Some((_, Notice::Heartbeat)) | None => {}
+                Some((_, PeerMessage::Heartbeat)) | None => {}
             }
         }
         Ok(())
@@ -116,7 +118,7 @@ impl Relay {
     ) -> sqlx::Result<()> {
         if let Some(peer_relays) = &self.peer_relays {
             let notify = sqlx::query("SELECT 1 FROM pg_notify($1, $2)").bind(CHANNEL);
-            notify.bind(peer_relays.payload(Notice::Changed(rooms))).execute(transaction).await?;
+            notify.bind(peer_relays.payload(PeerMessage::Changed(rooms))).execute(transaction).await?;
         }
         Ok(())
     }
@@ -126,7 +128,7 @@ impl Relay {
         if let Some(peer_relays) = &self.peer_relays {
             peer_relays
                 .outbox
-                .try_send(peer_relays.payload(Notice::Passing { room, from, frame: frame.clone() }))
+                .try_send(peer_relays.payload(PeerMessage::Passing { room, from, frame: frame.clone() }))
                 .ok();
         }
         self.hub.tell(room, RoomEvent::Passing { from, frame: frame.into() });

@@ -1,6 +1,6 @@
 //! The parts of Activity's entries that only the page has: a line that can change, and the link to a download.
 
-use crate::platform::transfer::Download;
+use crate::platform::transfer::DownloadLink;
 use crate::store::Private;
 use leptos::prelude::*;
 use pixel_duet_core::replica::activity::ActivityEntry;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub struct ActivityLine {
     /// A signal of its own, since one that outlived the note would remember every view that read it.
     pub line: ArcRwSignal<String>,
-    pub download: Option<Arc<Download>>,
+    pub download: Option<Arc<DownloadLink>>,
 }
 
 pub struct Activity {
@@ -35,7 +35,7 @@ impl Activity {
             .read(|state| self.notes.borrow().retain(|key, _| state.activity.keys.contains(key)));
     }
 
-    pub(super) fn attach(&self, key: u64, download: Option<Download>) {
+    pub(super) fn attach(&self, key: u64, download: Option<DownloadLink>) {
         self.notes.borrow().entry(key).or_default().download = download.map(Arc::new);
     }
 

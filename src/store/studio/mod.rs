@@ -18,7 +18,7 @@ use crate::platform::browser::{
 use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::platform::host::BrowserHost;
 use crate::platform::network::site_address;
-use crate::platform::transfer::Download;
+use crate::platform::transfer::DownloadLink;
 use crate::platform::{client_id, codecs, transfer};
 use futures::channel::oneshot;
 use leptos::prelude::*;
@@ -107,7 +107,7 @@ impl Studio {
         browser::listen(&window(), "pagehide", |_: web_sys::Event| self.send(Event::Idle));
         browser::listen(&window(), "hashchange", |_: web_sys::Event| self.open_address());
         preferences::watch_device(|is_dark| self.update_ui(|ui| ui.preferences.device_is_dark = is_dark));
-        browser::guard_unload(|| self.read(workspace::State::has_unsaved));
+        browser::guard_unload(|| self.read(workspace::WorkspaceState::has_unsaved));
         after_next_frame(|| self.send(Event::Shown));
     }
 
@@ -226,9 +226,9 @@ impl Studio {
     ) {
         let content = ports::to_js(content);
         match note {
-            Some(key) => {
-                self.activity.attach(key, self.notices.check(Download::start(&name, &media_type, &content)))
-            }
+            Some(key) => self
+                .activity
+                .attach(key, self.notices.check(DownloadLink::start(&name, &media_type, &content))),
             None => self.notices.offer(&name, &media_type, content, &warnings),
         }
     }

@@ -15,7 +15,7 @@ use pixel_duet_core::replica::library::StoredDocument;
 use pixel_duet_core::replica::{Link, Sharing, Version};
 use pixel_duet_core::sharing::library_sync::LibrarySyncEvent;
 use pixel_duet_core::workspace::{
-    ConnectionState, ImportPreview, KeptFile, Member, SaveState, State, Topic, Work,
+    ConnectionState, ImportPreview, KeptFile, Member, SaveState, Topic, Work, WorkspaceState,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -36,12 +36,12 @@ macro_rules! signals {
         }
 
         impl Signals {
-            pub(super) fn of($state: &State) -> Self {
+            pub(super) fn of($state: &WorkspaceState) -> Self {
                 let $ui = $state.ui();
                 Self { $($($name: RwSignal::new($value),)+)+ statuses: OnceLock::new() }
             }
 
-            pub(super) fn refresh(&self, topic: Topic, $state: &State) {
+            pub(super) fn refresh(&self, topic: Topic, $state: &WorkspaceState) {
                 let $ui = $state.ui();
                 $(if topic == Topic::$topic { $($put(self.$name, $value);)+ })+
                 if topic == Topic::Editor {

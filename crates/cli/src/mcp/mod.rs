@@ -29,7 +29,7 @@ use std::rc::Rc;
 use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::task::spawn_local;
-use transport::Queue;
+use transport::CallQueue;
 
 const CAPABILITIES: &[Capability] = &[Capability::Pictures, Capability::Files, Capability::Links];
 /// How often it looks at the files, and for other programs' changes to the library.
@@ -167,7 +167,7 @@ pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
 async fn work(
     options: McpOptions,
     site: &'static Dir<'static>,
-    mut calls: Queue,
+    mut calls: CallQueue,
     stop: impl Future<Output = ()>,
 ) -> Result<(), String> {
     let root = Root::open(options.root.as_deref())?;

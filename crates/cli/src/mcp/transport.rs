@@ -20,14 +20,14 @@ const MAX_MESSAGE_BYTES: usize = 1 << 30;
 pub struct QueueSlot(pub mpsc::Sender<QueuedCall>);
 
 /// It ends once stdin has closed and every call has been taken.
-pub struct Queue {
+pub struct CallQueue {
     places: mpsc::UnboundedReceiver<mpsc::Receiver<QueuedCall>>,
     first: Option<mpsc::Receiver<QueuedCall>>,
     /// Closed when the queue has ended.
     unfinished: mpsc::Receiver<()>,
 }
 
-impl Queue {
+impl CallQueue {
     /// Dropping the future loses no call.
     pub async fn next(&mut self) -> Option<QueuedCall> {
         loop {
@@ -54,14 +54,14 @@ pub struct OrderedStdio {
     unfinished: mpsc::Sender<()>,
 }
 
-pub fn open() -> (OrderedStdio, Queue) {
+pub fn open() -> (OrderedStdio, CallQueue) {
     let stdio = AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout())
         .with_max_line_length(MAX_MESSAGE_BYTES);
     let (sender, places) = mpsc::unbounded_channel();
     let (unfinished, of_queue) = mpsc::channel(1);
     (
         OrderedStdio { stdio, places: Some(sender), unfinished },
-        Queue { places, first: None, unfinished: of_queue },
+        CallQueue { places, first: None, unfinished: of_queue },
     )
 }
 

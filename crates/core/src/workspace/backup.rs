@@ -1,7 +1,7 @@
 //! Many documents in one ZIP, and back.
 
 use super::jobs::Job;
-use super::{Notice, SaveState, State, Workspace};
+use super::{Notice, SaveState, Workspace, WorkspaceState};
 use crate::document::exchange::{Export, ImportOptions, file_stem, name_from_file};
 use crate::document::{Document, unused_name};
 use crate::edit::{Actor, Dialog};
@@ -34,7 +34,7 @@ impl Workspace {
 
     /// Saves exactly the documents that storage lacks.
     pub fn rescue(&self) {
-        let SaveState::Failed { documents, .. } = self.read(State::save_state) else { return };
+        let SaveState::Failed { documents, .. } = self.read(WorkspaceState::save_state) else { return };
         let ids: Vec<String> = documents.into_iter().map(|(id, _)| id).collect();
         self.spawn(async |workspace| match &ids[..] {
             [only] => {
@@ -103,7 +103,7 @@ impl Workspace {
         warnings: &mut Vec<String>,
     ) -> Result<Details> {
         let host = &*self.ports().host;
-        let folder_of = |state: &State| {
+        let folder_of = |state: &WorkspaceState| {
             Some(state.library.entries.iter().find(|entry| entry.id == id)?.folder().to_owned())
         };
         let folder = self.read(folder_of).unwrap_or_default();
@@ -125,8 +125,8 @@ impl Workspace {
     pub(super) async fn restore_backup(&self, archive: &[u8]) -> Result<()> {
         let _turn = self.0.person_queue.turn().await;
         self.refresh_library().await;
-        let gives_way = self.read(State::is_on_untouched_blank);
-        let mut entries = self.read(State::lasting_entries);
+        let gives_way = self.read(WorkspaceState::is_on_untouched_blank);
+        let mut entries = self.read(WorkspaceState::lasting_entries);
         // Each document that the library had can stand for one of the backup's.
         let mut unmatched = entries.clone();
         let earlier = entries.len();
@@ -164,7 +164,7 @@ impl Workspace {
         self.with_progress(Job::Restoring, work).await.transpose()?;
         // The person may have begun to draw on it meanwhile.
         if let Some(first) =
-            entries.get(earlier).filter(|_| gives_way && self.read(State::is_on_untouched_blank))
+            entries.get(earlier).filter(|_| gives_way && self.read(WorkspaceState::is_on_untouched_blank))
         {
             self.open(&first.id, Actor::Person).await?;
         }

@@ -1,6 +1,6 @@
 //! Remembers where the person was in each document, so that a reload or a visit elsewhere loses nothing of that.
 
-use super::{KeyValueStore, State, StoreScope};
+use super::{KeyValueStore, StoreScope, WorkspaceState};
 use crate::gesture::Bookmark;
 use crate::replica::activity::ActivityEntry;
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,7 @@ impl Bookmarks {
     }
 }
 
-impl State {
+impl WorkspaceState {
     /// For the first document.
     pub(super) fn resume(&mut self) {
         let last = self.bookmarks.in_memory.get(self.document_id());

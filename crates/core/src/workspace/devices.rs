@@ -1,6 +1,6 @@
 //! Keeps the library the same on the person's devices, and takes in the links that they open.
 
-use super::{Effect, Event, Notice, RelayRequest, State, Workspace};
+use super::{Effect, Event, Notice, RelayRequest, Workspace, WorkspaceState};
 use crate::edit::{Actor, Dialog};
 use crate::error;
 use crate::error::Result;
@@ -50,7 +50,7 @@ impl DeviceSync {
     }
 }
 
-impl State {
+impl WorkspaceState {
     pub(super) fn start_device_sync(&mut self) {
         self.follow_library_key();
         self.look_at_revocations();
@@ -155,7 +155,7 @@ impl Workspace {
     pub fn turn_off_sync(&self) {
         let key = self.read(|state| state.devices.key);
         self.update(|state| state.set_library_key(None));
-        if let Some((key, device)) = key.zip(self.read(State::device).ok()) {
+        if let Some((key, device)) = key.zip(self.read(WorkspaceState::device).ok()) {
             self.in_turn(async move |_| membership::leave(&*device.host, key).await);
         }
         self.update_ui(|ui| ui.open_dialog(Dialog::Library));
@@ -196,7 +196,7 @@ impl Workspace {
 
     /// From a recovery file, or a link that was typed or pasted.
     pub fn offer_library(&self, text: &str) {
-        self.update(|State { devices, .. }| {
+        self.update(|WorkspaceState { devices, .. }| {
             devices.request.refusal = match Invitation::find_in(text) {
                 Some(Ok(Invitation::Library(key))) => {
                     devices.offered = Some(key);

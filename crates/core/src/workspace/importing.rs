@@ -1,7 +1,7 @@
 //! A file that the person has picked, dropped or pasted, until it is accepted or dismissed.
 
 use super::jobs::Job;
-use super::{Notice, State, Workspace};
+use super::{Notice, Workspace, WorkspaceState};
 use crate::color::Color;
 use crate::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
 use crate::document::{Document, Image};
@@ -100,7 +100,7 @@ fn is_own_copy(ui: &EditorUi, pasted: &Document) -> bool {
     })
 }
 
-impl State {
+impl WorkspaceState {
     /// Frees the file once its dialog has closed.
     pub(super) fn forget_import(&mut self) {
         self.jobs.abort(|job| job == Job::Converting);

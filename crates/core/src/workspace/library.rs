@@ -1,7 +1,7 @@
 //! The library's listing, what the person does to its documents, and moving from one document to another.
 
 use super::bookmarks::WayBack;
-use super::{Effect, State, Workspace};
+use super::{Effect, Workspace, WorkspaceState};
 use crate::document::Document;
 use crate::edit::{Actor, Dialog, Editor, InputOwner, Interruption};
 use crate::error::{Code, Result, quoted};
@@ -28,7 +28,7 @@ fn replace_if_other(list: &mut Arc<Vec<StoredDocument>>, new: Vec<StoredDocument
     }
 }
 
-impl State {
+impl WorkspaceState {
     /// Open documents are listed as they are in memory.
     fn with_open_documents(&self, mut stored: Vec<StoredDocument>) -> Vec<StoredDocument> {
         let is_shown = self.ui().input_owner().dialog() == Some(Dialog::Library);
@@ -93,7 +93,7 @@ impl Workspace {
     }
 
     async fn rename_duplicates(&self, entries: &mut [StoredDocument]) {
-        let lasting = &entries[usize::from(self.read(State::is_on_untouched_blank))..];
+        let lasting = &entries[usize::from(self.read(WorkspaceState::is_on_untouched_blank))..];
         for (id, name) in library::renamings(lasting) {
             let summary =
                 entries.iter_mut().find(|entry| entry.id == id).and_then(|entry| entry.summary.as_mut());
@@ -242,8 +242,10 @@ impl Workspace {
     /// Opens a new document, under a free name.
     pub fn add_document(&self, mut document: Document) {
         self.switching(true, async move |workspace| {
-            document
-                .rename(&library::free_name(&document.name, workspace.read(State::lasting_entries).iter()));
+            document.rename(&library::free_name(
+                &document.name,
+                workspace.read(WorkspaceState::lasting_entries).iter(),
+            ));
             let folder = workspace.update(|state| std::mem::take(&mut state.library.folder_for_new));
             workspace.create(document, Actor::Person).await?;
             let id = workspace.read(|state| state.document_id().to_owned());
@@ -300,7 +302,7 @@ impl Workspace {
 
     pub fn put_in_folder(&self, id: String, folder: String) {
         self.in_turn(async move |workspace| {
-            let is_blank = workspace.is_active(&id) && workspace.read(State::is_on_untouched_blank);
+            let is_blank = workspace.is_active(&id) && workspace.read(WorkspaceState::is_on_untouched_blank);
             ensure!(!is_blank, NotFound, "Draw something in it first.");
             workspace.move_to_folder(&id, &folder).await
         });
@@ -313,7 +315,7 @@ impl Workspace {
         }
         let others = Vec::from_iter(self.entries().iter().filter(|entry| entry.id != id).cloned());
         self.until_saved().await;
-        let is_stored = !self.read(State::is_on_untouched_blank);
+        let is_stored = !self.read(WorkspaceState::is_on_untouched_blank);
         match others.iter().find(|entry| entry.summary.is_some()) {
             Some(next) => self.open(&next.id, Actor::Person).await?,
             None => self.switch_to(library::blank(&*self.ports().host, &others, self.client_id())),
@@ -327,7 +329,7 @@ impl Workspace {
             workspace.leave(&id).await?;
             workspace.update(|state| state.background.retain(|document| document.replica.id() != id));
             links::delete(&*workspace.ports().host, &id).await?;
-            workspace.update(State::look_at_revocations);
+            workspace.update(WorkspaceState::look_at_revocations);
             // There may be room now.
             workspace.retry_saving();
             Ok(())
@@ -365,7 +367,7 @@ impl Workspace {
             return Ok(false);
         }
         links::put(&*self.ports().host, id, destination).await?;
-        self.update(State::look_at_revocations);
+        self.update(WorkspaceState::look_at_revocations);
         self.retry_saving();
         Ok(true)
     }

@@ -2,7 +2,7 @@
 //!
 //! A [`Workspace`] owns the open documents, the library, sharing and the queue of tool calls. A *shell*, which is the web
 //! page or the native program, gives it [`Ports`] to the world, sends it [`Event`]s and the person's input, and shows its
-//! [`State`]. Tests give it ports in memory.
+//! [`WorkspaceState`]. Tests give it ports in memory.
 //!
 //! The state changes only in *updates*. An update is synchronous and never calls the shell: it leaves [`Effect`]s, which
 //! are handed over after it has ended. So the shell can answer an effect with more input, and nothing is entered twice.
@@ -35,7 +35,7 @@ pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
 pub use ports::{Codecs, FileStamp, Files, KeyValueStore, Ports, Screen, Sites, StoreScope, is_paused};
 pub use room::{ConnectionState, KeptFile, Member};
 pub use sharing::RelayRequest;
-pub use state::{SaveState, State};
+pub use state::{SaveState, WorkspaceState};
 
 use crate::document::Document;
 use crate::edit::{DocumentEpoch, InputOwner};
@@ -53,7 +53,7 @@ pub struct Workspace(Rc<Shared>);
 
 struct Shared {
     ports: Rc<Ports>,
-    state: RefCell<State>,
+    state: RefCell<WorkspaceState>,
     screen: OnceCell<Rc<dyn Screen>>,
     is_delivering: Cell<bool>,
     /// Tool calls, and looking at files, one at a time.
@@ -68,14 +68,14 @@ impl Workspace {
         let ports = Rc::new(ports);
         let (sender, mut events) = mpsc::unbounded();
         let workspace = Self(Rc::new(Shared {
-            state: RefCell::new(State::load(&ports, client_id, preferences, sender).await),
+            state: RefCell::new(WorkspaceState::load(&ports, client_id, preferences, sender).await),
             ports,
             screen: OnceCell::new(),
             is_delivering: Cell::new(false),
             agent_queue: Queue::default(),
             person_queue: Queue::default(),
         }));
-        workspace.update(State::mark_edited);
+        workspace.update(WorkspaceState::mark_edited);
         workspace.spawn(async move |workspace| {
             while let Some(event) = events.next().await {
                 workspace.send(event);
@@ -87,14 +87,14 @@ impl Workspace {
     /// For a shell with [`crate::agent::Capability::Screen`]. Effects wait until this is called.
     pub fn attach(&self, screen: Rc<dyn Screen>) {
         self.0.screen.get_or_init(|| screen);
-        self.update(State::start_device_sync);
+        self.update(WorkspaceState::start_device_sync);
     }
 
     pub fn send(&self, event: Event) {
         self.update(|state| state.handle(event));
     }
 
-    pub fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+    pub fn read<T>(&self, read: impl FnOnce(&WorkspaceState) -> T) -> T {
         read(&self.0.state.borrow())
     }
 
@@ -155,7 +155,7 @@ impl Workspace {
         &self.0.ports
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    fn update<T>(&self, change: impl FnOnce(&mut WorkspaceState) -> T) -> T {
         let result = {
             let state = &mut *self.0.state.borrow_mut();
             let result = change(state);
@@ -203,7 +203,7 @@ impl Workspace {
     }
 
     /// Resolves after the first update that makes the condition true.
-    async fn until(&self, holds: impl Fn(&State) -> bool) {
+    async fn until(&self, holds: impl Fn(&WorkspaceState) -> bool) {
         while !self.read(&holds) {
             let (sender, updated) = oneshot::channel();
             self.0.state.borrow_mut().waiting_tasks.push(sender);

@@ -2,7 +2,7 @@
 
 use super::file_binding::Binding;
 use super::room::RoomState;
-use super::{Effect, Event, State, Workspace};
+use super::{Effect, Event, Workspace, WorkspaceState};
 use crate::edit::{Editor, Session};
 use crate::gesture::{EditorUi, Preferences, Settings};
 use crate::replica::{Replica, ReplicaEffect, ReplicaEvent, SaveStatus, carry_out};
@@ -50,7 +50,7 @@ impl OpenDocument {
     }
 }
 
-impl State {
+impl WorkspaceState {
     /// Gives an event to the replica of an open document, and issues what that asks for.
     pub(super) fn tell(&mut self, key: u64, event: ReplicaEvent) {
         let now = self.ports.host.now();
@@ -122,7 +122,7 @@ impl State {
 impl Workspace {
     /// Compares every open document with storage again.
     pub fn retry_saving(&self) {
-        self.update(State::retry_saving);
+        self.update(WorkspaceState::retry_saving);
     }
 
     /// Stores the active document, though it is blank or another tab has deleted it.

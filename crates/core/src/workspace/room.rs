@@ -1,6 +1,6 @@
 //! Connects an open document to its room while it is shared, and keeps track of who else is there.
 
-use super::{Event, State};
+use super::{Event, WorkspaceState};
 use crate::document::Place;
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -80,7 +80,7 @@ impl RoomState {
     }
 }
 
-impl State {
+impl WorkspaceState {
     /// Of the active document, as are the next few.
     pub fn sharing(&self) -> &Sharing {
         &self.active.replica.outline().sharing

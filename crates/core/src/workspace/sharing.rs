@@ -1,6 +1,6 @@
 //! What the person asks of the relay for one document: sharing it, stopping that, and how they appear to others.
 
-use super::{Ports, State, Workspace};
+use super::{Ports, Workspace, WorkspaceState};
 use crate::edit::Dialog;
 use crate::error;
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub(super) fn stored_identity(ports: &Ports) -> Option<Identity> {
     ports.settings.get(IDENTITY_KEY)
 }
 
-impl State {
+impl WorkspaceState {
     /// This device at the shell's own relay. The person's name is stored from the moment that others may see it.
     pub(super) fn device(&self) -> Result<Device> {
         let device = self.unnamed_device()?;
@@ -80,7 +80,7 @@ impl Workspace {
 
     pub fn set_token(&self, token: &str) {
         self.ports().settings.set(TOKEN_KEY, &token.trim());
-        self.update(State::reconnect);
+        self.update(WorkspaceState::reconnect);
     }
 
     pub fn change_identity(&self, change: impl FnOnce(&mut Identity)) {
@@ -131,7 +131,7 @@ impl Workspace {
         &self,
         request: impl AsyncFnOnce(&Device) -> SyncResult<T>,
     ) -> Result<T> {
-        let result = request(&self.read(State::device)?).await;
+        let result = request(&self.read(WorkspaceState::device)?).await;
         self.update(|state| {
             state.wants_token = matches!(result, Err(SyncError::Refused(Refusal::NeedsToken)))
         });

@@ -38,7 +38,7 @@ pub enum SaveState {
 }
 
 /// A shell reads this through [`Workspace::read`], and can change none of it.
-pub struct State {
+pub struct WorkspaceState {
     pub library: Library,
     pub versions: VersionList,
     pub import: ImportState,
@@ -78,7 +78,7 @@ pub struct State {
     last_number: u64,
 }
 
-impl State {
+impl WorkspaceState {
     /// A person comes back to their last document. An agent that is alone starts on a blank one, since another program may
     /// be at work in that.
     pub(super) async fn load(

@@ -4,7 +4,7 @@ use crate::ports::Folder;
 use crate::shells::{Shell, Simulation, call_of, row_of};
 use futures::FutureExt;
 use pixel_duet_core::format;
-use pixel_duet_core::workspace::{ConnectionState, KeptFile, State};
+use pixel_duet_core::workspace::{ConnectionState, KeptFile, WorkspaceState};
 use serde_json::{Value, json};
 
 const HERO: &str = "art/hero.aseprite";
@@ -46,7 +46,7 @@ fn an_agent_draws_in_a_file_a_peer_joins_the_disk_fills_up_and_nothing_is_lost()
     assert_eq!(result["meanwhile"]["bounds"], json!([1, 0, 1, 0]));
     person.person_clicks(3);
     assert_eq!([person.shows(), in_file(&computer.folder, HERO)], ["rkbk", "rk.."]);
-    let Some(KeptFile::Attended(file)) = person.workspace.read(State::kept_file) else {
+    let Some(KeptFile::Attended(file)) = person.workspace.read(WorkspaceState::kept_file) else {
         panic!("no file is shown")
     };
     assert!(file.failure.unwrap().contains("the disk is full"));

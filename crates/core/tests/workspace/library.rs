@@ -4,7 +4,7 @@ use crate::shells::{Shell, Simulation};
 use pixel_duet_core::document::Document;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::workspace::{
-    Acceptance, Event, FileContent, ImportSource, IncomingFile, SaveState, State,
+    Acceptance, Event, FileContent, ImportSource, IncomingFile, SaveState, WorkspaceState,
 };
 use serde_json::json;
 
@@ -24,7 +24,7 @@ fn documents_that_storage_refused_stay_open_until_it_takes_them() {
     let one = page.id();
     device.storage.disk.borrow_mut().is_full = true;
     page.person_clicks(0).new_document("Two").person_clicks(1);
-    let SaveState::Failed { documents, .. } = page.workspace.read(State::save_state) else {
+    let SaveState::Failed { documents, .. } = page.workspace.read(WorkspaceState::save_state) else {
         panic!("it says that all is saved")
     };
     assert_eq!(Vec::from_iter(documents.iter().map(|(_, name)| name)), ["Two", "One"]);
@@ -32,7 +32,7 @@ fn documents_that_storage_refused_stay_open_until_it_takes_them() {
 
     device.storage.disk.borrow_mut().is_full = false;
     page.person_clicks(2);
-    assert_eq!(page.workspace.read(State::save_state), SaveState::Saved);
+    assert_eq!(page.workspace.read(WorkspaceState::save_state), SaveState::Saved);
     let next_visit = simulation.page(&device);
     assert_eq!(next_visit.shows(), "k.k.");
     next_visit.document(json!({"op": "open", "name": "Two"}));

@@ -7,7 +7,7 @@ mod people;
 mod picture;
 
 use super::jobs::Job;
-use super::{Effect, State, Workspace};
+use super::{Effect, Workspace, WorkspaceState};
 use crate::agent::input::Input;
 use crate::agent::studio::{self, Agent, Answer, LibraryEntry, ToolEffect};
 use crate::agent::{Capability, Fields};
@@ -103,7 +103,7 @@ enum Attempt {
     Waits(u64),
 }
 
-impl State {
+impl WorkspaceState {
     /// Adds what every result says. What a cancelled call would have told is kept for the next.
     fn reply(&mut self, output: Result<CallOutput>, is_cancelled: bool) -> ToolReply {
         let (fields, revision, picture) = match output {
@@ -212,7 +212,7 @@ impl Workspace {
     }
 
     async fn look_for_changes(&self) {
-        for key in self.read(State::document_keys) {
+        for key in self.read(WorkspaceState::document_keys) {
             // A replica whose storage has failed tries again in its own time.
             if self.update(|state| {
                 state.open_document(key).is_some_and(|document| document.storage_failure().is_none())
@@ -232,7 +232,7 @@ impl Workspace {
             state.answer_waiters(u64::MAX);
             state.documents_mut().for_each(|document| document.retry_file());
         });
-        for key in self.read(State::document_keys) {
+        for key in self.read(WorkspaceState::document_keys) {
             self.catch_up(key).await;
             self.follow_file(key).await;
         }
@@ -243,7 +243,7 @@ impl Workspace {
             Vec::from_iter(behind.filter_map(|document| document.room.leave()))
         });
         select(join_all(clients), self.ports().host.pause(CLOSE_MS)).await;
-        for key in self.read(State::document_keys) {
+        for key in self.read(WorkspaceState::document_keys) {
             self.update(|state| state.tell(key, ReplicaEvent::Left));
             self.until_document(key, |replica, _| replica.is_idle()).await;
         }
@@ -284,7 +284,7 @@ impl Workspace {
         let needs = studio::needs(&call.tool, value);
         if needs.library {
             self.refresh_library().await;
-            running.library = self.read(State::other_documents);
+            running.library = self.read(WorkspaceState::other_documents);
         }
         if needs.latest {
             self.catch_up(self.active_key()).await;

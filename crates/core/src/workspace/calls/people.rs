@@ -7,7 +7,7 @@ use crate::error;
 use crate::error::Result;
 use crate::replica::{LinkRole, library};
 use crate::sharing::{Invitation, RoomKeys, links};
-use crate::workspace::{ConnectionState, Sites, State, Workspace};
+use crate::workspace::{ConnectionState, Sites, Workspace, WorkspaceState};
 use futures::channel::oneshot;
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ pub struct Waiter {
     reply: oneshot::Sender<ToolReply>,
 }
 
-impl State {
+impl WorkspaceState {
     pub(super) fn wait(
         &mut self,
         seconds: u64,
@@ -103,7 +103,7 @@ impl Workspace {
                 self.until_saved().await;
                 let id = self.read(|state| state.document_id().to_owned());
                 self.ports().settings.set(&format!("site {id}"), &Value::Null);
-                links::share(&self.read(State::device)?, &id).await?;
+                links::share(&self.read(WorkspaceState::device)?, &id).await?;
                 self.until_connected().await?;
                 site
             }
