@@ -1,6 +1,7 @@
-//! Signals over the pure core. A store dispatches commands, then repaints, saves and notifies.
+//! The state of the page as Leptos signals.
 //!
-//! Signals hold revisions and metadata, never pixels. Each store lives as long as the page.
+//! [`studio`] shows the core's workspace, and [`generator`] the Generator's canvas. Signals hold revisions and
+//! metadata, never pixels. Each store lives as long as the page.
 
 pub mod generator;
 mod notices;

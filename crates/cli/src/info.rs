@@ -1,4 +1,4 @@
-//! `pixel-duet info`
+//! `pixel-duet info` prints a file's size, layers, frames, tags and slices.
 
 use super::files;
 use pixel_duet_core::document::{Document, Layer, Slice, Tag};

@@ -1,4 +1,4 @@
-//! The native program, `pixel-duet`.
+//! The native program, `pixel-duet`. Each of its commands has a module: `mcp`, `export`, `info` and `serve`.
 
 mod atlas;
 mod atomic_write;

@@ -1,3 +1,5 @@
+//! The program's entry point, which holds the site.
+
 use include_dir::Dir;
 
 // Here and not in the library, so that a new site rebuilds only this file.

@@ -1,4 +1,4 @@
-//! `pixel-duet serve`
+//! `pixel-duet serve` serves the site and a relay until it is stopped.
 
 use super::site::Site;
 use super::stop_signal;

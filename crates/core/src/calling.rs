@@ -1,5 +1,7 @@
-//! A tool call at the person's editor UI: what it does to their view, and how it reads in Activity. Whoever runs the
-//! call supplies storage and codecs.
+//! What a tool call means for the person: where it takes their view, and how it reads in Activity.
+//!
+//! The workspace passes each tool to [`run`], and gets a [`ToolOutcome`]. If that has an effect, the workspace
+//! carries it out with its ports, and hands the result back to the outcome.
 
 use crate::agent::Fields;
 use crate::agent::pages::Pages;

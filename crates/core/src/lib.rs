@@ -1,4 +1,8 @@
-//! All of Pixel Duet that needs no browser, clock, file or randomness. `docs/architecture.md` explains the levels.
+//! Pixel Duet without a screen: documents, edits, tools, file formats, saving and sharing.
+//!
+//! Nothing here uses a browser, a clock, a file or randomness by itself, so all of it runs in quick native tests.
+//! Start at [`workspace`], which ties the rest together. The modules are in levels, and each imports only from
+//! lower ones. `docs/architecture.md` has a diagram and a glossary.
 
 // Level 0
 pub mod color;

@@ -1,3 +1,5 @@
+//! The Export dialog. Its formats, and the options that each takes, come from the core's table of formats.
+
 use super::App;
 use crate::ui::widgets::{
     Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, value_of, when,

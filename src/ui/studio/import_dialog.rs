@@ -1,3 +1,5 @@
+//! The Import dialog, which previews a file and offers to resize, reduce or cut it.
+
 use super::App;
 use super::status::progress;
 use crate::ui::widgets::{

@@ -1,3 +1,5 @@
+//! The Layers panel: a row for each layer, and the current one's blend mode and opacity.
+
 use super::bars::{buttons, menu_button};
 use super::{App, peers, section, tiles};
 use crate::ui::widgets::{

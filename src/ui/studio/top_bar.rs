@@ -1,3 +1,5 @@
+//! The top bar: the document's name, whether it is saved, and the main buttons.
+
 use super::bars::{buttons, menu_button, styled_buttons};
 use super::{App, peers};
 use crate::platform::browser::after;

@@ -1,4 +1,7 @@
 //! `pixel-duet mcp`: the Studio's tools over stdio, on the files under one folder.
+//!
+//! This is the native shell of the core's [`Workspace`]. It implements the ports, passes calls on, and polls for
+//! what other programs have changed.
 
 mod links;
 mod root;

@@ -1,4 +1,7 @@
-//! Both tool sets: JSON in, JSON out.
+//! The tools that an agent calls, as functions from JSON to JSON.
+//!
+//! [`studio`] has the editor's eight tools, and [`generator`] the six of the Generator. Each tool is one file with
+//! a [`Definition`], from which both its schema and the check of its input are made.
 
 pub mod definition;
 pub mod generator;

@@ -1,3 +1,5 @@
+//! Colours as hue, saturation and value, for the colour picker.
+
 use super::Color;
 
 /// Hue in degrees; saturation and value from 0 to 1.

@@ -1,4 +1,4 @@
-//! The crate `loops`, in terms of colours.
+//! Runs the vector loops of `pixel_duet_simd` on slices of [`super::Color`].
 
 use super::Color;
 use bytemuck::{cast_slice, cast_slice_mut};

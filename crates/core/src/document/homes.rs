@@ -1,5 +1,8 @@
-//! Where pixels are held. Most are at their own place. Linked cels share one that is in no frame, so that an edit
-//! is written once and removing a frame takes nothing from the others. A tileset's sheet has one too.
+//! Where each cel's pixels are held, which is called its *home*.
+//!
+//! A [`Place`] is a layer in a frame, and most cels are held at their own place. Linked cels share one home that is
+//! in no frame, so that an edit is written once and removing a frame takes nothing from the others. A tileset's
+//! pictures have such a home too.
 
 use super::{FrameId, LayerId, PreservedData, Structure, TilesetId};
 use crate::geometry::{Point, Rect};

@@ -1,4 +1,7 @@
 //! Layers, and the tree that groups make of them.
+//!
+//! A new field of [`Layer`] with `#[serde(default)]` is stored, shared and undone with no more code.
+//! `CONTRIBUTING.md` says what else it needs.
 
 use super::{PreservedData, Structure, TilesetId, check_name, unused_name};
 use crate::color::{Blend, Color};

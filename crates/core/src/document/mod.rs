@@ -1,4 +1,8 @@
-//! The document: layers × frames of sparse cels. Cloning one copies no pixel.
+//! A document: layers by frames, with a cel of pixels at each crossing.
+//!
+//! [`Structure`] is everything but the pixels. A [`Cel`] shares its tiles with its copies, so cloning a
+//! [`Document`] copies no pixel, and edits simply work on a clone. This module only describes documents; `edit`
+//! changes them.
 
 mod aligning;
 mod cel;

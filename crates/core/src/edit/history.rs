@@ -1,5 +1,7 @@
-//! The changes that can still be taken back, in the order of the log; this replica's undo and redo stacks;
-//! and the journal of its revisions. All are under one budget.
+//! The steps that can still be undone or reverted.
+//!
+//! It holds the changes in the order of the log, this client's undo and redo stacks, and the journal of its
+//! revisions. When they outgrow their [`HistoryBudget`], the oldest are forgotten.
 
 use super::budget::{MemoryUse, Usage};
 use super::change::{

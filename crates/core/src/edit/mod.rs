@@ -1,4 +1,8 @@
-//! The one way to change a document: a [`Command`] goes into the [`Editor`], and a [`change::Change`] comes out.
+//! The one way to change a document.
+//!
+//! A tool or a gesture builds a [`Command`], and gives it to [`Session::apply`]. The [`Editor`] runs it on a copy,
+//! the rules judge the result, and what differs becomes a [`change::Change`]. Changes are what is saved, shared and
+//! undone.
 
 mod arrange;
 mod budget;

@@ -1,4 +1,6 @@
-//! Runs marks on cels: mirror, wrap, clip, filter, write. All of it is metered.
+//! Runs paint ops on a cel. Each op's pixels are mirrored, wrapped, clipped and filtered, and then written.
+//!
+//! The work is counted, so that a request past the limit is refused before it takes long.
 
 use super::slicer::share;
 use super::{Filter, Ink, Mirror, PaintOp, SampleSource, Stencil, WorkMeter};

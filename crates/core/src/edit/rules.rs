@@ -1,5 +1,7 @@
-//! Pause, locks, hidden layers and the person's ground. Every write passes here, and is judged by what it
-//! does and not by which command it is, so a new command is held to them all.
+//! Decides whether an edit is allowed: Pause, locked and hidden layers, and not disturbing the person.
+//!
+//! Every write passes here. It is judged by what it does and not by which command it is, so a new command is held
+//! to all the rules with no more code.
 
 use super::{Actor, Command, InputOwner, Interruption, Outcome, Patch, Request, Session, StructureEdit};
 use crate::color::{Blend, Color};

@@ -1,7 +1,8 @@
-//! Long work in slices, so that the page can show its progress and it can be cancelled.
+//! Cuts long work into slices, so that the page can show its progress and the person can cancel it.
 //!
-//! The long parts of an operation are futures that own what they work on. When a slice is spent, the operation fails with
-//! [`Code::NeedsTime`] and has changed nothing. Run again, it finds each part as far as it had come.
+//! An operation wraps its slow parts in [`Editor::paced`]. When the slice is used up, that returns
+//! [`Code::NeedsTime`], and the operation ends with nothing changed. The caller lets the page paint, and then runs
+//! the same operation again. The [`TimeSlicer`] has kept each slow part, so it goes on from where it stopped.
 
 use super::{DocumentEpoch, Editor, Session};
 use crate::document::Place;

@@ -1,5 +1,7 @@
-//! Undo, redo, revert and bringing back are one operation: some steps change their standing, history is replayed, and
-//! whatever then comes out otherwise is written.
+//! Undo, redo, revert and bringing back, which are one operation.
+//!
+//! Some steps get another status, history is replayed with that, and whatever comes out differently is written as a
+//! new change.
 
 use super::change::{
     ChangeId, Ops, Overwrite, RecordFields, RecordId, RecordOp, SHARING_CLIENT_ID, State, StepStatus,

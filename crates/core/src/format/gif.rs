@@ -1,3 +1,5 @@
+//! Reads and writes animated GIFs.
+
 use super::budget::{DecodeBudget, check_frames};
 use super::indexing::{FrameSequence, Indexer};
 use super::{Decoded, Progress, damaged, reduce};

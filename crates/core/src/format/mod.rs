@@ -1,4 +1,7 @@
-//! Files. Decoding and encoding run in a worker; see `platform::codecs`.
+//! Reads and writes files: `.aseprite`, PNG, GIF, Piskel, palettes, sheets and maps.
+//!
+//! [`import`] recognises a file by its content, and [`export`] writes one of the formats in
+//! [`crate::document::exchange::FileFormat`]. The page calls them in a worker, and the program directly.
 
 pub mod archive;
 mod aseprite;

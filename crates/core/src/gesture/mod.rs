@@ -1,4 +1,7 @@
-//! The person's side of the Studio, with no browser in it: tools, commands, keys, pointers and the view.
+//! The person's side of the Studio, with no browser in it.
+//!
+//! [`EditorUi`] takes pointer and key events. [`tools`] has what a drag on the canvas does, and [`actions`] the
+//! table of commands behind the buttons, menus and keys.
 
 pub mod actions;
 mod echo;

@@ -1,3 +1,5 @@
+//! Round and square brushes, and the pixels that a stroke with one covers.
+
 use super::curves::ellipse;
 use crate::geometry::{Mask, Rect, Span, point};
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Ellipses and curves, one pixel thick.
+
 use super::{polyline, without_corners};
 use crate::geometry::{Mask, Point, Rect, Span, point};
 

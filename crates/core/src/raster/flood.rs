@@ -1,3 +1,5 @@
+//! Flood fill: the pixels that are connected to one and match it.
+
 use crate::geometry::{Mask, Point, Rect, Span, point};
 
 /// The part of a mask that is 4-connected to `seed`. The opposite sides of `lap` are neighbours.

@@ -1,3 +1,5 @@
+//! Straight lines and polygons.
+
 use crate::geometry::{Mask, Point, Span, point};
 
 /// The pixels from `from` to `to`, in order. Both directions give the same pixels.

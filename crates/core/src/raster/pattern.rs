@@ -1,3 +1,5 @@
+//! Dither patterns and gradients.
+
 use crate::color::Color;
 use crate::geometry::{Point, Rect, point};
 

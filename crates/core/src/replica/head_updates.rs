@@ -1,4 +1,7 @@
-//! Everything but an append changes the head, as a compare-and-swap: snapshots, versions and the migration.
+//! Writes snapshots and versions, and migrates old formats.
+//!
+//! These change a document's *head*, the small record that says where its snapshots are. The head is replaced only
+//! if nobody else has replaced it since it was read.
 
 use super::encoding::{Encoded, SnapshotRoot, encode_tile, tiles_named};
 use super::loading::with_head;

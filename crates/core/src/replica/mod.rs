@@ -1,5 +1,8 @@
-//! A document's life in storage: its log, snapshots, versions and place in the library. It is all pure, and
-//! reaches the world through a [`Host`].
+//! Saving: a document's log, snapshots, versions and place in the library.
+//!
+//! A [`Replica`] keeps one editor in step with the stored log. It is a state machine from events to effects, and
+//! [`carry_out`] does each effect on a [`Host`], which is IndexedDB in the page and SQLite in the program.
+//! `docs/storage.md` has the formats.
 
 pub mod activity;
 pub mod backup;

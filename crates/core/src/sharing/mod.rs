@@ -1,5 +1,8 @@
-//! Other people and other devices: what travels through a relay, and how it gets into a device's log. It is all
-//! pure, and reaches the world through a [`Host`] and a [`Network`].
+//! Sharing documents with other people and devices, through a relay.
+//!
+//! A shared document has a *room* at the relay, which orders its encrypted changes. A [`sync_client::SyncClient`]
+//! copies changes between that room and the device's own log, where replicas find them. `docs/sharing.md` says what
+//! is private.
 
 mod connection;
 mod envelope;

@@ -1,4 +1,4 @@
-//! `inspect_pixels`
+//! The `inspect_pixels` tool, which reads the Generator's canvas a page at a time.
 
 use super::encoding::{Pixel, canvas_rect, cleared_runs, encode, hex, wire_bounds};
 use super::{Generator, Turn};

@@ -1,4 +1,4 @@
-//! `draw_pixel_art`
+//! The `draw_pixel_art` tool. It turns rows of colour keys and a line of ops into one paint command.
 
 use super::ops::{self, DrawOp};
 use super::stamps::{self, PlacedRows};

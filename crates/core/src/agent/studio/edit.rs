@@ -1,4 +1,4 @@
-//! `edit`
+//! The `edit` tool: undo, redo, reverting one step, and clearing the canvas.
 
 use super::{Answer, Call, EXPECTED_REVISION, history, request, target};
 use crate::agent::definition::{FieldKind, Op as _, field, ops, unlisted};

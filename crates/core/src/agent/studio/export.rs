@@ -1,4 +1,4 @@
-//! `export_pixel_art`
+//! The `export_pixel_art` tool. It only works out what to export; the workspace encodes and delivers that.
 
 use super::{Answer, Call, FRAME, LAYER, REGION, ToolEffect, target};
 use crate::agent::definition::{Capability, FieldKind, extra, field, unlisted};

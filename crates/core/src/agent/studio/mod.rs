@@ -1,4 +1,8 @@
 //! The Studio's eight tools, and the rules that they all follow.
+//!
+//! [`Agent::call`] runs one on a session. A tool never waits: what needs storage, a codec or a file, it returns as
+//! a [`ToolEffect`]. [`Agent::reply`] then wraps the result, and adds what others have changed since the agent's
+//! last call.
 
 mod document;
 mod draw;

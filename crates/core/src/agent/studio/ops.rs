@@ -1,4 +1,4 @@
-//! Parses the `ops` language into marks.
+//! Parses the `ops` field of `draw_pixel_art`, such as `c #f00;line 0 0 7 7`, into paint ops.
 
 use super::rows::KeyColors;
 use crate::agent::input::{coordinate, whole};

@@ -1,4 +1,4 @@
-//! `read_canvas`
+//! The `read_canvas` tool. It returns pixels as text, exactly or as an overview, and also has the help.
 
 use super::overview::{overview, shade};
 use super::picture::{Page, PixelSource};

@@ -1,4 +1,4 @@
-//! `selection`
+//! The `selection` tool: erasing, moving, copying, flipping, turning and scaling a region.
 
 use super::{
     Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, add_clipping, pixel_count, request, target,

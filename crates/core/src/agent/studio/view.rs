@@ -1,4 +1,4 @@
-//! `view`
+//! The `view` tool. With a screen it moves the person's view, and without one it returns a picture.
 
 use super::{Answer, Call, REGION, ToolEffect, target};
 use crate::agent::Definition;

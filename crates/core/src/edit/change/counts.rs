@@ -1,4 +1,7 @@
-//! Which changes a log holds, in little room: a number for each run.
+//! Says which changes a log holds, in little room.
+//!
+//! A *run* is one client's time in one document, and numbers its changes from 1. So one number for each run is
+//! enough.
 
 use super::ChangeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

@@ -1,4 +1,7 @@
-//! A change carries effects, not commands, so that every replica makes the same of it.
+//! A change: what one step did to a document, in the form in which it is saved and shared.
+//!
+//! It lists results (fields set, pixels written) and not the command that caused them. So every replica gets the
+//! same document from it, even one whose version would run that command differently.
 
 mod counts;
 mod derive;

@@ -1,4 +1,7 @@
-//! A document with what is out of sight in it, and the one function that alters it.
+//! A document together with its removed layers and frames, which undo may bring back.
+//!
+//! [`State::apply`] is the only function that alters one. It accepts any change and gives the same result on every
+//! replica.
 
 use super::legend::{CelKind, TileLegend};
 use super::record::{COUNTS, RecordBody, RecordMap, structure_of};

@@ -1,4 +1,8 @@
-//! One replica's document: the confirmed log, then the changes that have no place in it yet.
+//! One replica's copy of a document, and its history.
+//!
+//! The document is the *confirmed* changes in the order of the log, with this replica's *pending* ones on top. A
+//! local step is shown at once as pending. When others' changes arrive ahead of it, it is applied again on top of
+//! those.
 
 mod receiving;
 

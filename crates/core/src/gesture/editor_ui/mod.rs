@@ -1,4 +1,7 @@
-//! All that the person has in front of them. Every key, button and pointer acts through this.
+//! What the person has in front of them in one document: their tool, view, selection and any gesture or dialog.
+//!
+//! Every key, button and pointer acts through [`EditorUi`]. What it cannot do by itself, such as opening a file
+//! picker, it leaves as a [`UiRequest`].
 
 mod arranging;
 mod bookmark;

@@ -1,4 +1,4 @@
-//! The editor UI in company: what it shows of the person to others, and of others to the person.
+//! What the editor shows of the person to others in the room, and of the others to the person.
 
 use super::EditorUi;
 use crate::document::{Document, Note};

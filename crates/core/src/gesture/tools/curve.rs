@@ -1,3 +1,5 @@
+//! The Curve tool: drag a line, then bend it.
+
 use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
 use super::pinned::{ControlPointShape, ShapeKind};
 use super::{Descriptor, Tool, ToolRole};

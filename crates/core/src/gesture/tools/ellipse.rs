@@ -1,3 +1,5 @@
+//! The Ellipse tool.
+
 use super::figure::{Figure, SQUARE, thickened};
 use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
 use super::{Descriptor, Tool, ToolRole};

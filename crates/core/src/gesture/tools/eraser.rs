@@ -1,3 +1,5 @@
+//! The Eraser tool.
+
 use super::freehand::Freehand;
 use super::options::{BRUSH, PIXEL_PERFECT, ROUND, SIZE};
 use super::paint_settings::PaintSettings;

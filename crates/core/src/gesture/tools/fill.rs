@@ -1,3 +1,5 @@
+//! The Fill tool, for one area or for every pixel of a colour.
+
 use super::options::{CONTIGUOUS, INK, LEVEL, SHADES};
 use super::paint_settings::PaintSettings;
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};

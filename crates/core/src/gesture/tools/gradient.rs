@@ -1,3 +1,5 @@
+//! The Gradient tool, which dithers through a ramp along a drag.
+
 use super::figure::constrained;
 use super::line::clean_slope;
 use super::options::{Control, RAMP, option, switch};

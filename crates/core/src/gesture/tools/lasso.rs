@@ -1,3 +1,5 @@
+//! The Lasso tool, which selects what a freehand path encloses.
+
 use super::selecting::{self, Path};
 use super::{Descriptor, Tool, ToolRole};
 use crate::geometry::Mask;

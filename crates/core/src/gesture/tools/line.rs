@@ -1,3 +1,5 @@
+//! The Line tool.
+
 use super::figure::Figure;
 use super::options::{INK, LEVEL, ROUND, SHADES, SIZE};
 use super::{Descriptor, Tool, ToolRole};

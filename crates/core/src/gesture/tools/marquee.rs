@@ -1,3 +1,5 @@
+//! The tools that select a rectangle or an ellipse.
+
 use super::figure::{SQUARE, constrained};
 use super::selecting::{self, Path};
 use super::{Descriptor, Tool, ToolRole};

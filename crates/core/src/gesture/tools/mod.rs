@@ -1,4 +1,6 @@
-//! The person's tools. Each is one file: a descriptor, and what happens from press to release.
+//! The person's tools. Each is one file, with a [`Descriptor`] and a [`Drag`] that runs from press to release.
+//!
+//! To add one, write that file and put its name in [`FAMILIES`].
 
 mod brush_stroke;
 mod draft;

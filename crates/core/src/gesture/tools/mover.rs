@@ -1,3 +1,5 @@
+//! The Move tool, for a selection or a whole cel.
+
 use super::figure::constrained;
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::document::Document;

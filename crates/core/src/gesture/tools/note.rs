@@ -1,3 +1,5 @@
+//! The Note tool: drag out a region, then write a note for it.
+
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::edit::Session;
 use crate::error::Result;

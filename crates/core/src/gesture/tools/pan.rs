@@ -1,3 +1,5 @@
+//! The Pan tool, which moves the view.
+
 use super::{Descriptor, Drag, Tool, ToolRole};
 
 pub const PAN: Tool = Tool(&Descriptor {

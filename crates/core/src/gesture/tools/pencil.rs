@@ -1,3 +1,5 @@
+//! The Pencil tool.
+
 use super::freehand::Freehand;
 use super::options::{BRUSH, INK, LEVEL, PIXEL_PERFECT, ROUND, SHADES, SIZE};
 use super::paint_settings::PaintSettings;

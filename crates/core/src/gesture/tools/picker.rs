@@ -1,3 +1,5 @@
+//! The Picker tool, which takes a colour from the canvas.
+
 use super::{Descriptor, Drag, PointerSample, Tool, ToolRole};
 use crate::color::Color;
 use crate::edit::Session;

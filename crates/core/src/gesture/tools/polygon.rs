@@ -1,3 +1,5 @@
+//! The Polygon tool: click each corner.
+
 use super::figure::thickened;
 use super::options::{FILLED, INK, LEVEL, ROUND, SHADES, SIZE};
 use super::pinned::{ControlPointShape, ShapeKind};

@@ -1,3 +1,5 @@
+//! The Slice tool, which draws, moves and resizes slices.
+
 use super::options::{Control, ToolOption, switch};
 use super::{Descriptor, Drag, GestureResult, Press, Tool, ToolRole};
 use crate::document::{SliceShape, unused_name};

@@ -1,3 +1,5 @@
+//! The Spray tool.
+
 use super::brush_stroke::{BrushStroke, BrushTip};
 use super::options::{INK, LEVEL, SHADES, number};
 use super::paint_settings::PaintSettings;

@@ -1,3 +1,5 @@
+//! The Text tool: click, then type.
+
 use super::options::{Control, number, option};
 use super::pinned::{ControlPointShape, ShapeKind};
 use super::{Descriptor, Tool, ToolRole};

@@ -1,3 +1,5 @@
+//! The Tile tool, which places tiles on a tilemap.
+
 use super::options::{Control, ToolOption, option, switch};
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::color::Color;

@@ -1,3 +1,5 @@
+//! The Transform tool: handles that scale, turn and skew a selection.
+
 use super::figure::constrained;
 use super::options::{Control, ToolOption, option, switch};
 use super::{Descriptor, Drag, GestureResult, PointerSample, Press, Tool, ToolRole};

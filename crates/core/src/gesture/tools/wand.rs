@@ -1,3 +1,5 @@
+//! The Wand tool, which selects by colour.
+
 use super::options::CONTIGUOUS;
 use super::{Descriptor, Tool, ToolRole, selecting};
 use crate::edit::Session;

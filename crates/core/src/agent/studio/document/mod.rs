@@ -1,4 +1,7 @@
-//! `document`
+//! The `document` tool: layers, frames, tags, the palette, versions, and moving between documents.
+//!
+//! To add an op, add a row to the table of ops below with the fields that it takes, and handle it in `arranging` if
+//! it edits the structure.
 
 mod arranging;
 mod info;
