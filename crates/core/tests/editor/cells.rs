@@ -24,8 +24,8 @@ fn sheet(person: &Person) -> Cel {
 
 #[test]
 fn cells_are_emptied_moved_flipped_cut_and_pasted_and_their_tile_stays() {
-    type Deed = fn(&mut Person) -> &mut Person;
-    let operations: [(Deed, &str); 8] = [
+    type Operation = fn(&mut Person) -> &mut Person;
+    let operations: [(Operation, &str); 8] = [
         (|person| person.keys("Delete"), "..br.. ...k.."),
         (|person| person.choose("Move").keys("ArrowRight ArrowRight"), "..brrb ...kk."),
         (|person| person.choose("Move").drag(&[[0, 0], [3, 0]]), "..brrb ...kk."),

@@ -24,7 +24,7 @@ const CELLS: i32 = 2;
 type TileName = Color;
 
 #[derive(Clone, Debug)]
-enum Deed {
+enum Operation {
     Fill(Place, Rect, Color),
     SetMode(ColorMode),
     EditSwatch,
@@ -98,10 +98,10 @@ impl Model {
         self.grids.values_mut().flat_map(|grid| grid.pixels.values_mut()).for_each(change);
     }
 
-    fn follow(&mut self, id: ChangeId, operation: &Deed) {
+    fn follow(&mut self, id: ChangeId, operation: &Operation) {
         let floating = self.floating.take();
         match *operation {
-            Deed::Fill(place, region, color) => {
+            Operation::Fill(place, region, color) => {
                 let color = self.stored(color);
                 self.grids
                     .entry(place)
@@ -109,25 +109,25 @@ impl Model {
                     .pixels
                     .extend(region.points().map(|at| (at, [color].into())));
             }
-            Deed::SetMode(mode) => {
+            Operation::SetMode(mode) => {
                 self.mode = mode;
                 if mode == ColorMode::Grey {
                     self.each_pixel(|allowed| *allowed = allowed.iter().map(|color| color.grey()).collect());
                     self.tiles.values_mut().for_each(|color| *color = color.grey());
                 }
             }
-            Deed::EditSwatch if self.mode.transparent().is_none() => {}
-            Deed::EditSwatch => self.each_pixel(|allowed| {
+            Operation::EditSwatch if self.mode.transparent().is_none() => {}
+            Operation::EditSwatch => self.each_pixel(|allowed| {
                 if EDITED.iter().any(|color| allowed.contains(color)) {
                     allowed.extend(EDITED);
                 }
             }),
-            Deed::RemoveSwatch => self.each_pixel(|allowed| {
+            Operation::RemoveSwatch => self.each_pixel(|allowed| {
                 if EDITED.iter().any(|color| allowed.contains(color) || allowed.contains(&color.grey())) {
                     allowed.clear();
                 }
             }),
-            Deed::Move(place, region, motion, continued) => {
+            Operation::Move(place, region, motion, continued) => {
                 let floating = floating.filter(|floating| Some(floating.step) == continued);
                 if continued.is_some() == floating.is_some() {
                     self.follow_move(id, place, region, motion, floating);
@@ -135,8 +135,8 @@ impl Model {
                     self.grids.entry(place).or_default().forget();
                 }
             }
-            Deed::Scale { from, to } => self.follow_scale(from, to),
-            Deed::Merge { upper, lower } => {
+            Operation::Scale { from, to } => self.follow_scale(from, to),
+            Operation::Merge { upper, lower } => {
                 let art = self.grids.entry(upper).or_default().clone();
                 let grid = self.grids.entry(lower).or_default();
                 if art.is_unknown || !self.layers.windows(2).any(|pair| pair == [lower, upper]) {
@@ -146,17 +146,17 @@ impl Model {
                 }
                 self.layers.retain(|layer| *layer != upper);
             }
-            Deed::MakeTile(cell, name) => {
+            Operation::MakeTile(cell, name) => {
                 self.tiles.insert(name, Color::EMPTY);
                 self.cells.insert(cell, name);
             }
-            Deed::PaintTile(cell, name, color) => {
+            Operation::PaintTile(cell, name, color) => {
                 let color = self.stored(color);
                 self.tiles.entry(name).and_modify(|corner| *corner = color);
                 self.cells.insert(cell, name);
             }
-            Deed::PlaceTile(cell, name) => _ = self.cells.insert(cell, name),
-            Deed::RemoveTile(name) => _ = self.tiles.remove(&name),
+            Operation::PlaceTile(cell, name) => _ = self.cells.insert(cell, name),
+            Operation::RemoveTile(name) => _ = self.tiles.remove(&name),
         }
     }
 
@@ -261,7 +261,7 @@ fn blank() -> Document {
 
 struct Authors {
     map: Place,
-    operations: BTreeMap<ChangeId, Deed>,
+    operations: BTreeMap<ChangeId, Operation>,
     tiles_made: u8,
 }
 
@@ -290,25 +290,28 @@ impl Authors {
             (6, Some(step), _) => (Command::BringBack(step), None),
             (7..10, ..) => {
                 let mode = ColorMode::ALL[*dice.pick(&[0, 0, 1, 2, 2, 2, 2])];
-                arranging(StructureEdit::SetMode(mode), Some(Deed::SetMode(mode)))
+                arranging(StructureEdit::SetMode(mode), Some(Operation::SetMode(mode)))
             }
             (10, ..) => arranging(StructureEdit::ReorderPalette(order.into_iter().rev().collect()), None),
             (11, _, Some(index)) => {
                 let mut palette = document.palette.clone();
                 palette[index] = *dice.pick(&EDITED);
-                arranging(StructureEdit::SetPalette(palette), Some(Deed::EditSwatch))
+                arranging(StructureEdit::SetPalette(palette), Some(Operation::EditSwatch))
             }
             (12, _, Some(index)) if dice.one_in(2) => {
                 order.remove(index);
-                arranging(StructureEdit::ReorderPalette(order), Some(Deed::RemoveSwatch))
+                arranging(StructureEdit::ReorderPalette(order), Some(Operation::RemoveSwatch))
             }
             (13, ..) => {
                 let to = 6 * CELLS - side;
-                arranging(StructureEdit::Scale([to; 2]), Some(Deed::Scale { from: side, to }))
+                arranging(StructureEdit::Scale([to; 2]), Some(Operation::Scale { from: side, to }))
             }
             (14, ..) if index + 2 < places.len() => {
                 let upper = places[index + 1];
-                arranging(StructureEdit::MergeLayer(upper.layer), Some(Deed::Merge { upper, lower: place }))
+                arranging(
+                    StructureEdit::MergeLayer(upper.layer),
+                    Some(Operation::Merge { upper, lower: place }),
+                )
             }
             // All of the canvas would stand for all of the cel.
             (15..18, ..) if region != document.bounds => return self.move_pixels(tab, dice, place, region),
@@ -319,7 +322,7 @@ impl Authors {
             _ => {
                 let color = if dice.one_in(3) { *dice.pick(&EDITED) } else { *dice.pick(&FIXED) };
                 let seen = if document.mode == ColorMode::Grey { color.grey() } else { color };
-                (filling(place, region, color), Some(Deed::Fill(place, region, seen)))
+                (filling(place, region, color), Some(Operation::Fill(place, region, seen)))
             }
         };
         let id = ChangeId(tab.editor.latest().0, tab.editor.latest().1 + 1);
@@ -339,14 +342,14 @@ impl Authors {
                 let region = session.selection_mask().unwrap().bounds().unwrap();
                 if session.transform(&session.pick_up().unwrap(), motion).unwrap().is_change {
                     self.operations
-                        .insert(session.editor.latest(), Deed::Move(place, region, motion, continued));
+                        .insert(session.editor.latest(), Operation::Move(place, region, motion, continued));
                     continued = Some(session.editor.latest());
                 }
             }
         });
     }
 
-    fn on_tiles(&mut self, document: &Document, dice: &Dice) -> Option<(Command, Deed)> {
+    fn on_tiles(&mut self, document: &Document, dice: &Dice) -> Option<(Command, Operation)> {
         let [cell, other] = [(); 2].map(|()| point(dice.below(2) as i32, dice.below(2) as i32));
         let ([top_left, bottom_right], cells) = (quarters(document, cell), document.cel(self.map));
         let name = |cell| Some(corners(document, self.map, cell)[0]).filter(|name| !name.is_empty());
@@ -354,7 +357,7 @@ impl Authors {
             // No colour that is painted with becomes so dark a grey.
             self.tiles_made = (self.tiles_made < 28).then_some(self.tiles_made + 1)?;
             let name = Color::new([self.tiles_made, self.tiles_made, self.tiles_made, 255]);
-            return Some((filling(self.map, top_left, name), Deed::MakeTile(cell, name)));
+            return Some((filling(self.map, top_left, name), Operation::MakeTile(cell, name)));
         }
         Some(match dice.below(5) {
             0 => {
@@ -362,7 +365,7 @@ impl Authors {
                     document.tilesets[0].id,
                     PlacedTile::of(cells.pixel(cell)).number,
                 );
-                (Command::Arrange(removal), Deed::RemoveTile(name(cell)?))
+                (Command::Arrange(removal), Operation::RemoveTile(name(cell)?))
             }
             1 | 2 => {
                 let marks = vec![PaintOp::Draw(
@@ -371,12 +374,12 @@ impl Authors {
                 )];
                 let placing =
                     Command::paint(&[self.map], marks, Stencil { in_cells: true, ..Stencil::default() });
-                (placing, Deed::PlaceTile(cell, name(other)?))
+                (placing, Operation::PlaceTile(cell, name(other)?))
             }
             _ => {
                 let color = *dice.pick(&FIXED[1..]);
                 let seen = if document.mode == ColorMode::Grey { color.grey() } else { color };
-                (filling(self.map, bottom_right, color), Deed::PaintTile(cell, name(cell)?, seen))
+                (filling(self.map, bottom_right, color), Operation::PaintTile(cell, name(cell)?, seen))
             }
         })
     }
@@ -428,7 +431,7 @@ fn the_simulation_ends_with_what_each_author_saw() {
 /// In these runs two people merge one layer at once, and one of them takes that back.
 #[test]
 fn a_repair_leaves_alone_a_layer_that_only_a_concurrent_change_has_brought_back() {
-    for seed in [51_471, 52_237] {
+    for seed in [51_471, 52_237, 52_403] {
         check_a_run(Dice::new(seed));
     }
 }

@@ -185,16 +185,17 @@ impl State {
     /// Concurrent changes can bring back a layer or a frame that the replay lacks. What the replay has for that one is out
     /// of date, so its pixels stay, and so do the swatches and tiles, which those may use.
     pub fn ops_repairing(&self, replayed: &State) -> Ops {
-        let mut ops = self.ops_reaching(replayed, Overwrite::IfUnchanged);
-        let mut disputed = self.differing_records(replayed);
-        disputed.retain(|id| id.is_layer_or_frame() && self.has(*id) && !replayed.has(*id));
-        if !disputed.is_empty() {
-            ops.records.retain(|op| !matches!(op.id(), RecordId::Swatch(_) | RecordId::Tile(..)));
-            ops.writes.retain(|home, _| {
-                !disputed.contains(&RecordId::Layer(home.layer))
-                    && !disputed.contains(&RecordId::Frame(home.frame))
-            });
+        let mut missing = self.differing_records(replayed);
+        missing.retain(|id| self.has(*id) && !replayed.has(*id));
+        if !missing.iter().any(|id| id.is_layer_or_frame()) {
+            return self.ops_reaching(replayed, Overwrite::IfUnchanged);
         }
+        let members = missing.iter().filter(|id| matches!(id, RecordId::Swatch(_) | RecordId::Tile(..)));
+        let kept = Vec::from_iter(members.filter_map(|id| self.record(*id)).cloned().map(RecordOp::Create));
+        let mut ops = self.ops_reaching(&replayed.restructured(&kept), Overwrite::IfUnchanged);
+        ops.writes.retain(|home, _| {
+            !missing.contains(&RecordId::Layer(home.layer)) && !missing.contains(&RecordId::Frame(home.frame))
+        });
         ops
     }
 
