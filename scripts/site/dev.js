@@ -56,7 +56,8 @@ async function contentOf(path) {
   const name = basename(path);
   const program = /** @type {keyof BINDINGS | undefined} */ (name.match(/^pixel-duet-(studio|generator|codecs)/)?.[1]);
   if (path === "/") return page();
-  if (name === "service-worker.js") throw new Error("A cache would hide changes.");
+  // A cache would hide changes.
+  if (name === "service-worker.js") return "";
   if (!program) return readFileSync(`${extname(name) === ".css" ? "style" : "assets"}/${name}`);
   await built(program);
   return readFileSync(`${OUTPUT}/${name}`);

@@ -137,7 +137,7 @@ fn each_failure_names_its_file_and_the_other_inputs_are_still_exported() {
         ("export hero.aseprite -o {tag}.png", 1, "hero.aseprite: that format holds one frame"),
         ("export hero.aseprite -o a.png --layer Sky", 1, "hero.aseprite: layers"),
         ("export hero.aseprite -o a.png --scale 0", 1, "hero.aseprite: scale"),
-        ("export hero.aseprite -o a.png --format bmp", 2, "--format"),
+        ("export hero.aseprite -o a.png --format nonsense", 2, "--format"),
     ] {
         let output = command(&folder, line).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);

@@ -276,8 +276,11 @@ pub fn check_sheet([width, height]: [i32; 2]) -> Result<()> {
 pub fn file_stem(name: &str) -> String {
     let safe = plain(name)
         .replace(|character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character), "_");
-    let is_ours =
-        |ending: &str| ["png", "gif", "apng", "zip", "aseprite"].contains(&ending.to_lowercase().as_str());
+    let is_ours = |ending: &str| {
+        FileFormat::ALL
+            .iter()
+            .any(|format| format.spec().extensions.contains(&ending.to_lowercase().as_str()))
+    };
     let bare = safe.rsplit_once('.').filter(|(_, ending)| is_ours(ending)).map(|(stem, _)| stem);
     Some(bare.unwrap_or(&safe).trim_matches(['.', ' ']))
         .filter(|stem| !stem.is_empty())

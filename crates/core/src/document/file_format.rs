@@ -57,6 +57,8 @@ macro_rules! formats {
     };
 }
 
+// The name, the label, the content, the default scale and the extensions. The dialog lists them in this order, and the first
+// is the default.
 formats! {
     Png "png", "PNG", Still, 8, ["png"];
     Gif "gif", "Animated GIF", Animation, 8, ["gif"];

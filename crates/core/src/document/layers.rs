@@ -124,12 +124,12 @@ impl Structure {
         self.lineage(id).count().saturating_sub(1)
     }
 
-    /// Bottom first.
     /// The next one down in its own group.
     pub fn layer_below(&self, id: LayerId) -> Option<&Layer> {
         self.children(self.layer(id).ok()?.parent).take_while(|layer| layer.id != id).last()
     }
 
+    /// Bottom first.
     pub fn children(&self, parent: Option<LayerId>) -> impl DoubleEndedIterator<Item = &Layer> {
         self.layers.iter().filter(move |layer| layer.parent == parent)
     }

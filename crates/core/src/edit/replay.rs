@@ -40,7 +40,7 @@ impl Replayed {
 
 #[derive(Clone)]
 pub(super) struct Replay {
-    /// As in [`super::Baseline`].
+    /// As in [`super::UndoBaseline`].
     pub baseline: State,
     /// For the first changes of the log.
     pub steps: VecDeque<Rc<Replayed>>,

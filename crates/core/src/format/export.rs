@@ -50,6 +50,7 @@ pub fn export(
     let [width, height] = export.size;
     let stem = export.stem();
     let indexer = &Indexer::of(&document);
+    // For an indexed document this gives palette entries. An encoder that wants colours calls `Indexer::colors_of`.
     let picture = |index: usize| {
         let stack = export.stack(&document, export.frames[index]);
         let mut image = export.picture(&stack);

@@ -115,7 +115,7 @@ pub struct Manifest {
     #[serde(rename = "floor")]
     pub baseline: String,
     pub start_position: u64,
-    /// As in [`crate::edit::Baseline`].
+    /// As in [`crate::edit::UndoBaseline`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accounted_for: Vec<crate::edit::change::ChangeId>,
     /// Oldest first.

@@ -38,6 +38,7 @@ impl Ports {
     }
 
     /// A constant `None` in wasm lets the linker drop the codecs behind it, which the page runs in a worker.
+    #[inline]
     pub(super) fn files(&self) -> Option<&dyn Files> {
         if cfg!(target_arch = "wasm32") { None } else { self.files.as_deref() }
     }

@@ -143,7 +143,7 @@ fn the_other_tools_name_their_faulty_field() {
     all_refused(
         EXPORT,
         "invalid_input",
-        [(json!({"format": "bmp"}), "format:"), (json!({"scale": 0}), "scale:")],
+        [(json!({"format": "nonsense"}), "format:"), (json!({"scale": 0}), "scale:")],
     );
     all_refused(
         IMPORT,

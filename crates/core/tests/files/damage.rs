@@ -15,7 +15,9 @@ use serde_json::json;
 
 fn good_files() -> Vec<Vec<u8>> {
     let document = animation(&[gradient(5, 4).cropped(area(6, 6)), gradient(6, 6)]);
-    let mut files = Vec::from_iter(FileFormat::ALL[..5].iter().map(|format| save(&document, *format).bytes));
+    let readable =
+        [FileFormat::Png, FileFormat::Gif, FileFormat::Apng, FileFormat::Sheet, FileFormat::Aseprite];
+    let mut files = Vec::from(readable.map(|format| save(&document, format).bytes));
     files.push(sample().to_string().into_bytes());
     let public = [
         "/basi3p02.png",

@@ -35,7 +35,9 @@ fn a_png_is_indexed_exactly_when_its_colours_fit() {
 fn a_region_of_one_layer_is_exported_at_a_scale() {
     let mut document = animation(&[row(&[RED, GREEN, BLUE]).placed(point(-1, -1))]);
     add_layer(&mut document, &row(&[RED; 3]).placed(point(-1, -1)));
-    for &format in FileFormat::ALL.iter().take(5) {
+    for format in
+        [FileFormat::Png, FileFormat::Gif, FileFormat::Apng, FileFormat::Sheet, FileFormat::Aseprite]
+    {
         let mut request = Export {
             format,
             region: Rect::from([0, -1, 1, -1]),

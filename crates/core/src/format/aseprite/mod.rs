@@ -58,7 +58,7 @@ const USUAL_PROFILE: [u8; 22] = *b"\x16\0\0\0\x07\x20\x01\0\0\0\0\0\0\0\0\0\0\0\
 /// On a link in a file, says that it only stands for a copy, to keep a huge file within its limit.
 const COPY: &str = "copy";
 
-/// The names in a record's [`crate::document::Kept`].
+/// The names in a record's [`crate::document::PreservedData`].
 mod kept {
     pub const TEXT: &str = "text";
     pub const PROPERTIES: &str = "properties";

@@ -18,7 +18,8 @@ impl Workspace {
         mut outcome: ToolOutcome,
     ) -> Result<CallOutput> {
         let RunningCall { call, library, path, .. } = running;
-        let file = self.ports().files().zip(path.as_deref());
+        // Not a value, which would have to outlive the waits below and so keep the codecs in the page. See `Ports::files`.
+        let file = || self.ports().files().zip(path.as_deref());
         let mut download = None;
         let mut picture = None;
         while let Some(effect) = outcome.effect.take() {
@@ -51,7 +52,7 @@ impl Workspace {
                             .await?;
                     }
                 }
-                ToolEffect::Export { export, as_data } => match file {
+                ToolEffect::Export { export, as_data } => match file() {
                     Some((files, path)) => self.export_to(
                         files,
                         path,
@@ -66,7 +67,7 @@ impl Workspace {
                     self.arrive(running, &mut outcome, way_back);
                 }
                 ToolEffect::Create(document) => {
-                    let way_back = match file.zip(path.as_deref().and_then(kind_at)) {
+                    let way_back = match file().zip(path.as_deref().and_then(kind_at)) {
                         Some(((files, path), kind)) if running.op == "new" => {
                             self.create_at(files, path, kind, document).boxed_local().await?
                         }

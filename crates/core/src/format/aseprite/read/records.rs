@@ -68,11 +68,10 @@ impl SpriteReader {
         if self.header.layers_have_uuid {
             kept.put(PreservedData::IDENTITY, chunk.take(16)?);
         }
+        let name = fitted(name, &mut kept, |name| {
+            name == "*" || document.children(parent).any(|other| other.name == name)
+        });
         let layer = Layer {
-            id: LayerId(index as u64 + 1),
-            name: fitted(name, &mut kept, |name| {
-                name == "*" || document.children(parent).any(|other| other.name == name)
-            }),
             visible: flags & VISIBLE != 0,
             locked: flags & EDITABLE == 0,
             opacity: if has_looks && self.header.layers_have_opacity { opacity } else { 255 },
@@ -83,9 +82,8 @@ impl SpriteReader {
             continuous: flags & CONTINUOUS != 0,
             background: flags & BACKGROUND != 0,
             reference: flags & REFERENCE != 0,
-            clip: false,
-            color: None,
             kept,
+            ..Layer::new(LayerId(index as u64 + 1), name)
         };
         self.groups.extend(is_group.then_some(layer.id));
         self.structure().layers.push(layer);
