@@ -64,8 +64,12 @@ pub fn format_for(path: &Path, named: Option<&str>) -> Result<FileFormat> {
     match chosen {
         Some(format) => Ok(**format),
         None if formats.is_empty() => {
-            let all = BTreeSet::from_iter(FileFormat::ALL.iter().flat_map(|format| format.spec().extensions));
-            let all = Vec::from_iter(all.into_iter().map(|extension| format!(".{extension}"))).join(", ");
+            let mut seen = BTreeSet::new();
+            let all = FileFormat::ALL
+                .iter()
+                .flat_map(|format| format.spec().extensions)
+                .filter(|extension| seen.insert(**extension));
+            let all = Vec::from_iter(all.map(|extension| format!(".{extension}"))).join(", ");
             Err(at(path)(error!(InvalidInput, "only {all} are written. A sheet's path is its .png.")))
         }
         None => {
