@@ -59,7 +59,8 @@ fn simulate(dice: &Dice, servers: &mut [Server], moves: usize, mut disturb: impl
     agree(&mut Vec::from_iter(&mut people));
     assert!(saved.len() > moves / 10, "the mix is too tame");
     for person in &people {
-        let reloaded = person.page(0).tab;
+        // As a client that has made no step. One that has may follow the stored form with a repair of its own.
+        let reloaded = person.page(2).tab;
         assert!(reloaded.editor.state() == people[0].editor.state(), "the stored form differs");
         assert!(
             saved.iter().all(|id| reloaded.editor.confirmed().counts.holds(*id)),

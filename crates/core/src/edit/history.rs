@@ -221,7 +221,9 @@ impl History {
         let known = (self.is_exact && fresh.len() == 1).then_some(now);
         for step in fresh {
             self.replay.push(step, &step.status(), known);
-            self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past();
+            // Format 2 took steps back by other rules, and what it stored must not be "repaired" to today's.
+            let is_from_format_2 = !step.is_plain() && step.change.ops.legend.is_none();
+            self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past() && !is_from_format_2;
         }
         self.is_exact = self.replay.state().is_same(now);
         self.is_trusted |= self.is_exact;

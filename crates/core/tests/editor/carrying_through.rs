@@ -45,9 +45,9 @@ fn a_revert_reaches_through_each_way_of_moving_pixels() {
             operation(&mut reverted);
             operation(&mut untouched);
             let with_red = reverted.grid();
-            assert!(with_red.contains('r'), "deed {index}");
-            assert_eq!(reverted.reverts(2).grid(), untouched.grid(), "deed {index}");
-            assert_eq!(reverted.choose("Undo").grid(), with_red, "deed {index}");
+            assert!(with_red.contains('r'), "operation {index}");
+            assert_eq!(reverted.reverts(2).grid(), untouched.grid(), "operation {index}");
+            assert_eq!(reverted.choose("Undo").grid(), with_red, "operation {index}");
         }
     }
 }

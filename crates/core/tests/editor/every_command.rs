@@ -102,11 +102,11 @@ fn has_painted(person: &Person) -> bool {
     latest.marks.is_empty() && latest.ops.records.is_empty()
 }
 
-type Deed = Box<dyn Fn(&mut Person, i32)>;
+type Operation = Box<dyn Fn(&mut Person, i32)>;
 
 /// Each row of the table of actions, and each tool by pointer and by key.
-fn operations() -> Vec<(String, Deed)> {
-    let mut operations: Vec<(String, Deed)> = Vec::new();
+fn operations() -> Vec<(String, Operation)> {
+    let mut operations: Vec<(String, Operation)> = Vec::new();
     for action in ACTIONS.iter() {
         operations.push((action.name.into(), Box::new(|person, _| action.perform(&mut person.ui))));
     }
@@ -127,7 +127,7 @@ fn operations() -> Vec<(String, Deed)> {
     operations
 }
 
-fn tried(condition: Condition, operation: &Deed, offset: i32) -> (Document, Person) {
+fn tried(condition: Condition, operation: &Operation, offset: i32) -> (Document, Person) {
     let mut person = scene(condition, offset);
     let before = person.document().clone();
     operation(&mut person, offset);
@@ -227,7 +227,7 @@ fn whatever_the_person_does_anywhere_is_undone_and_redone_whole() {
 }
 
 /// Whether a command's very purpose is to change the palette or the mode, or to take the scene's own last step back.
-fn is_about_colors(operation: &Deed) -> bool {
+fn is_about_colors(operation: &Operation) -> bool {
     let (before, person) = tried(Condition::Indexed, operation, 0);
     person.document().mode != before.mode || !person.document().palette.starts_with(&before.palette)
 }

@@ -39,7 +39,7 @@ fn undo_redo_activity_and_the_journal_are_all_there_after_a_reload() {
 fn a_document_can_be_drawn_on_and_undone_before_its_history_has_loaded() {
     let (world, mut tab) = Tab::first();
     tab.fills([0, 1], 'k').settle();
-    let mut tab = Tab::epoch(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
+    let mut tab = Tab::opening(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
     assert!(!tab.replica.knows_history());
     assert_eq!(tab.fills([1, 2], 'r').fills([3, 3], 'b').does(Command::Undo(1)).shows(), "krr.");
     assert_eq!(tab.settle().does(Command::Undo(2)).shows(), "....");
@@ -57,7 +57,7 @@ fn noise(side: i32, dice: &Dice) -> Document {
 fn a_small_stroke_writes_a_few_hundred_bytes_whatever_the_document_and_its_history() {
     for (side, steps) in [(16, 1), (512, 1), (512, 250)] {
         let world = World::new(Dice::new(1));
-        let mut tab = Tab::epoch(&world, 0, &noise(side, &world.dice), HistoryBudget::default());
+        let mut tab = Tab::opening(&world, 0, &noise(side, &world.dice), HistoryBudget::default());
         for step in 0..steps {
             tab.fills([step % 16; 2], ['k', 'r', 'b'][step as usize % 3]).settle();
         }
@@ -70,7 +70,7 @@ fn a_small_stroke_writes_a_few_hundred_bytes_whatever_the_document_and_its_histo
 #[test]
 fn stored_bytes_and_records_are_flat_once_history_is_full() {
     let world = World::new(Dice::new(1));
-    let mut tab = Tab::epoch(
+    let mut tab = Tab::opening(
         &world,
         0,
         &Document::new("Art", [0, 0, 3, 0].into()),
@@ -91,10 +91,10 @@ fn history_that_cannot_be_read_is_left_as_it_is_while_the_document_opens_and_sav
     let world = World::new(Dice::new(1));
     let (blank, budget) =
         (Document::new("Art", [0, 0, 3, 0].into()), HistoryBudget { steps: 10, ..HistoryBudget::default() });
-    Tab::epoch(&world, 0, &blank, budget).fills([0, 0], 'k').settle().fills([1, 1], 'r').settle();
+    Tab::opening(&world, 0, &blank, budget).fills([0, 0], 'k').settle().fills([1, 1], 'r').settle();
     world.alter(ID, |stored| stored.log.get_mut(&1).unwrap()[9] ^= 1);
     let damaged = world.stored(ID).log[&1].clone();
-    let mut tab = Tab::epoch(&world, 0, &blank, budget);
+    let mut tab = Tab::opening(&world, 0, &blank, budget);
     for key in "kb".repeat(20).chars() {
         tab.settle().fills([3, 3], key);
     }

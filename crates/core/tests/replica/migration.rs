@@ -80,7 +80,7 @@ fn a_kill_or_a_refusal_at_any_point_of_the_migration_leaves_a_document_that_open
     for fate in [Fate::Refused, Fate::AnswerLost] {
         for served in 0..16 {
             let world = lantern();
-            let mut tab = Tab::epoch(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
+            let mut tab = Tab::opening(&world, 0, &Document::open_canvas("Unused"), HistoryBudget::default());
             tab.arranges(StructureEdit::Rename("Lamp".into()));
             for _ in 0..served {
                 tab.serve(0, Fate::Done);

@@ -48,7 +48,7 @@ impl Simulation {
     }
 
     fn open_client(&self, index: usize) -> SimulatedClient {
-        let tab = Tab::epoch(&self.world, index as u64, &self.blank, self.budget);
+        let tab = Tab::opening(&self.world, index as u64, &self.blank, self.budget);
         SimulatedClient { revision: tab.editor.revision(), tab, cut_off: 0, unacknowledged: Vec::new() }
     }
 

@@ -34,7 +34,7 @@ impl Tab {
     }
 
     /// On the stored document, or else on `blank`. Its history has not loaded yet.
-    pub fn epoch(world: &Rc<World>, client_id: u64, blank: &Document, budget: HistoryBudget) -> Self {
+    pub fn opening(world: &Rc<World>, client_id: u64, blank: &Document, budget: HistoryBudget) -> Self {
         let opened = world.run(async |host| {
             let author = library::author(host, client_id);
             match load(host, ID).await.unwrap() {
@@ -47,7 +47,7 @@ impl Tab {
 
     /// On one row of four pixels.
     pub fn open(world: &Rc<World>, client_id: u64) -> Self {
-        let mut tab = Self::epoch(
+        let mut tab = Self::opening(
             world,
             client_id,
             &Document::new("Art", [0, 0, 3, 0].into()),

@@ -21,7 +21,7 @@ enum Thing {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Deed {
+enum Operation {
     Fill(Place, Rect, Color),
     Add(Thing, u16),
     Remove(Thing),
@@ -33,7 +33,7 @@ enum Deed {
 #[derive(Debug)]
 struct Step {
     id: ChangeId,
-    operation: Deed,
+    operation: Operation,
     stands: bool,
     /// Its layer or frame is there whatever `stands` says, for the sake of later painting.
     is_pinned: bool,
@@ -75,12 +75,14 @@ impl Model {
         let (mut picture, mut gone) = (Picture::of(&Document::new("Art", CANVAS)), Vec::new());
         for Step { operation, stands, is_pinned, .. } in &self.steps {
             match *operation {
-                Deed::Fill(place, region, color) if *stands => {
+                Operation::Fill(place, region, color) if *stands => {
                     picture.pixels.extend(region.points().map(|at| ((place, at), color)))
                 }
-                Deed::Add(thing, number) if *stands || *is_pinned => picture.things.extend([(thing, number)]),
-                Deed::Remove(thing) if *stands && !is_pinned => gone.push(thing),
-                Deed::Set(thing, number) if *stands => {
+                Operation::Add(thing, number) if *stands || *is_pinned => {
+                    picture.things.extend([(thing, number)])
+                }
+                Operation::Remove(thing) if *stands && !is_pinned => gone.push(thing),
+                Operation::Set(thing, number) if *stands => {
                     picture.things.extend(picture.things.contains_key(&thing).then_some((thing, number)))
                 }
                 _ => {}
@@ -98,19 +100,19 @@ impl Model {
         let before = self.picture();
         let is_drawn_on = |thing: Thing| {
             self.steps[index..].iter().filter(|step| step.stands).any(|step| {
-                matches!(step.operation, Deed::Fill(place, _, color)
+                matches!(step.operation, Operation::Fill(place, _, color)
                     if !color.is_empty() && homes(place).contains(&thing) && before.pixels.keys().any(|(held, _)| *held == place))
             })
         };
         let is_pinned = match self.steps[index].operation {
-            Deed::Add(thing, _) => !stands && is_drawn_on(thing),
-            Deed::Remove(thing) => stands && is_drawn_on(thing),
+            Operation::Add(thing, _) => !stands && is_drawn_on(thing),
+            Operation::Remove(thing) => stands && is_drawn_on(thing),
             _ => false,
         };
         if tab.editor.history().step(self.steps[index].id).is_some() {
             (self.steps[index].stands, self.steps[index].is_pinned) = (stands, is_pinned);
         }
-        if let Deed::Flip(target, to) = self.steps[index].operation {
+        if let Operation::Flip(target, to) = self.steps[index].operation {
             self.flip(target, to == stands, tab);
         }
     }
@@ -145,43 +147,44 @@ impl Model {
                     parent: None,
                     to: dice.below(3),
                 },
-                Deed::Add(layer, 0),
+                Operation::Add(layer, 0),
             ),
-            (1, _) => arranging(adding_frame(&before), Deed::Add(frame, 0)),
+            (1, _) => arranging(adding_frame(&before), Operation::Add(frame, 0)),
             // The first of each stays, so that no removal is ever skipped.
             (2, _) if place.layer.0 != 1 => {
-                arranging(StructureEdit::RemoveLayer(place.layer), Deed::Remove(layer))
+                arranging(StructureEdit::RemoveLayer(place.layer), Operation::Remove(layer))
             }
             (3, _) if place.frame.0 != 1 => {
-                arranging(StructureEdit::RemoveFrames(vec![place.frame]), Deed::Remove(frame))
+                arranging(StructureEdit::RemoveFrames(vec![place.frame]), Operation::Remove(frame))
             }
-            (4, _) => arranging(StructureEdit::SetLayer(place.layer, opacity), Deed::Set(layer, number)),
-            (5, _) => {
-                arranging(StructureEdit::SetDuration(vec![place.frame], number), Deed::Set(frame, number))
-            }
+            (4, _) => arranging(StructureEdit::SetLayer(place.layer, opacity), Operation::Set(layer, number)),
+            (5, _) => arranging(
+                StructureEdit::SetDuration(vec![place.frame], number),
+                Operation::Set(frame, number),
+            ),
             (6..10, Some(step)) => {
                 let (id, stands) = (step.id, step.stands);
                 self.flip(target, !stands, tab);
                 (
                     if stands { Command::Revert(id) } else { Command::BringBack(id) },
-                    Deed::Flip(target, !stands),
+                    Operation::Flip(target, !stands),
                 )
             }
-            _ => (filling(place, region, color), Deed::Fill(place, region, color)),
+            _ => (filling(place, region, color), Operation::Fill(place, region, color)),
         };
         if tab
             .request(&Request::new(command, *dice.pick(&[Actor::Person, Actor::Agent]), "step"))
             .unwrap()
             .is_change
         {
-            if let Deed::Add(..) = operation {
+            if let Operation::Add(..) = operation {
                 let old = Picture::of(&before).things;
                 let (thing, number) = Picture::of(tab.document())
                     .things
                     .into_iter()
                     .find(|(thing, _)| !old.contains_key(thing))
                     .unwrap();
-                operation = Deed::Add(thing, number);
+                operation = Operation::Add(thing, number);
             }
             self.redo[client_id].clear();
             self.undo[client_id].push(self.steps.len());
@@ -201,7 +204,7 @@ fn the_picture_is_always_that_of_the_steps_that_stand() {
         let budget = HistoryBudget { steps: *dice.pick(&[8, 1000]), ..HistoryBudget::default() };
         let (world, blank, mut model) = (World::new(dice), Document::new("Art", CANVAS), Model::default());
         let (dice, open) =
-            (&world.dice, |client_id: usize| Tab::epoch(&world, client_id as u64, &blank, budget));
+            (&world.dice, |client_id: usize| Tab::opening(&world, client_id as u64, &blank, budget));
         let mut tabs = [0, 1].map(open);
         for turn in 0..60 {
             let client_id = usize::from(dice.one_in(3));
