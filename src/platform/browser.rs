@@ -238,15 +238,6 @@ pub fn drop_fragment() {
         .ok();
 }
 
-/// Calls back when another tab changes a setting.
-pub fn watch_setting(key: &'static str, changed: impl Fn() + 'static) {
-    listen(&window(), "storage", move |event: web_sys::Event| {
-        if get(&event, "key") == key {
-            changed();
-        }
-    });
-}
-
 /// Tells the site's other tabs that something changed.
 pub struct Channel(Option<BroadcastChannel>);
 

@@ -3,7 +3,7 @@
 use super::bars::styled_buttons;
 use super::{App, notes, section};
 use crate::store::studio::ActivityLine;
-use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, when};
+use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, row_memo, when};
 use leptos::html::Div;
 use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;
@@ -43,8 +43,8 @@ fn entry(app: App, key: u64) -> AnyView {
     else {
         return ().into_any();
     };
-    let is_taken_back = Memo::new(move |_| app.signals.taken_back.with(|keys| keys.contains(&key)));
-    let is_unseen = Memo::new(move |_| app.signals.unseen.with(|keys| keys.contains(&key)));
+    let is_taken_back = row_memo(move || app.signals.taken_back.with(|keys| keys.contains(&key)));
+    let is_unseen = row_memo(move || app.signals.unseen.with(|keys| keys.contains(&key)));
     // One button does both, so that neither the list nor the focus moves.
     let revert = step.map(|step| {
         view! {

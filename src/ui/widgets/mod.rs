@@ -23,6 +23,7 @@ use icondata_core::Icon;
 use icondata_lu::LuDownload;
 use leptos::html::Canvas;
 use leptos::prelude::*;
+use leptos::reactive::graph::{Subscriber, ToAnySubscriber};
 use leptos::tachys::reactive_graph::OwnedView;
 use leptos::tachys::view::keyed::keyed;
 use pixel_duet_core::document::Image;
@@ -82,6 +83,15 @@ pub fn each(
         (move || keyed(keys(), |key| *key, owned.clone())).into_any()
     }
     watch(Arc::new(keys), Arc::new(build))
+}
+
+/// A memo for a row of a list that keeps getting new rows. A signal remembers each reader for ever, unless that unsubscribes.
+pub fn row_memo(holds: impl Fn() -> bool + Send + Sync + 'static) -> Memo<bool> {
+    let memo = ArcMemo::new(move |_| holds());
+    let reader = memo.to_any_subscriber();
+    let kept = memo.clone();
+    on_cleanup(move || kept.clear_sources(&reader));
+    memo.into()
 }
 
 /// The start of a long list, which grows from frame to frame until it is whole, so that no task builds all of it.

@@ -116,10 +116,6 @@ impl Document {
         Arc::make_mut(&mut self.structure)
     }
 
-    pub fn remove_tags(&mut self) {
-        self.structure_mut().tags.clear();
-    }
-
     /// Leaves the document as it was if the result is not valid.
     pub fn restructure(&mut self, change: impl FnOnce(&mut Structure)) -> crate::error::Result<()> {
         let mut structure = Structure::clone(self);
