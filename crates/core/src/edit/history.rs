@@ -149,6 +149,8 @@ pub struct History {
     is_trusted: bool,
     /// This client's changes that depend on what came before them, and got their place since then.
     suspects: BTreeSet<ChangeId>,
+    /// The layers and frames that a change has brought back since the replay was exact, and that the replay lacks.
+    disputed: BTreeSet<RecordId>,
     /// The confirmed ones, then the others.
     log: VecDeque<Rc<Step>>,
     by_id: HashMap<ChangeId, Rc<Step>>,
@@ -160,6 +162,14 @@ pub struct History {
     has_litter: bool,
     pub(super) budget: HistoryBudget,
     usage: Usage,
+}
+
+/// If the op removes a layer or a frame, or brings one back: its id, and whether it is now removed.
+fn removal_of_layer_or_frame(op: &RecordOp) -> Option<(RecordId, bool)> {
+    match op {
+        RecordOp::Set(id, fields) if id.is_layer_or_frame() => Some((*id, fields.get("removed")?.as_bool()?)),
+        _ => None,
+    }
 }
 
 impl History {
@@ -177,6 +187,7 @@ impl History {
             is_exact,
             is_trusted: is_exact,
             suspects: BTreeSet::new(),
+            disputed: BTreeSet::new(),
             log,
             by_id,
             history_moves: 0,
@@ -224,11 +235,19 @@ impl History {
             // Format 2 took steps back by other rules, and what it stored must not be "repaired" to today's.
             let is_from_format_2 = !step.is_plain() && step.change.ops.legend.is_none();
             self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past() && !is_from_format_2;
+            for (id, is_removed) in step.change.ops.records.iter().filter_map(removal_of_layer_or_frame) {
+                if !is_removed && !self.replay.state().has(id) {
+                    self.disputed.insert(id);
+                }
+                // Its art may have been merged into another layer. The replay knows nothing of that, and a repair would wipe it.
+                self.is_trusted &= !(is_removed && step.is_plain() && self.disputed.contains(&id));
+            }
         }
         self.is_exact = self.replay.state().is_same(now);
         self.is_trusted |= self.is_exact;
         if self.is_exact {
             self.replay.share(now);
+            self.disputed.clear();
         }
         // An unconfirmed change may cover a difference, which shows once another comes before it.
         if self.is_exact && self.confirmed_count() == self.log.len() {

@@ -435,3 +435,8 @@ fn a_repair_leaves_alone_a_layer_that_only_a_concurrent_change_has_brought_back(
         check_a_run(Dice::new(seed));
     }
 }
+
+#[test]
+fn a_repair_keeps_the_art_of_such_a_layer_once_that_has_been_merged_down() {
+    check_a_run(Dice::new(33_304));
+}
