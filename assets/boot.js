@@ -12,8 +12,9 @@ Promise.resolve().then(() => indexedDB.databases()).catch(() => {});
 import(String(script))
   .then((bindings) => bindings.default({ module_or_path: compiled }))
   .then(
-    // A little later, so that filling the offline cache does not compete with starting.
-    () => setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),
+    // A little later, so that filling the offline cache does not compete with starting. A folder's page must be of its
+    // program's release, so that one is never cached.
+    () => document.querySelector("meta[name=folder]") ?? setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),
     showCrash,
   );
 

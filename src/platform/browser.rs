@@ -308,3 +308,19 @@ pub fn ask_to_persist() {
 pub async fn is_persistent() -> bool {
     ask_storage("persisted").await
 }
+
+/// Takes a lock among the site's tabs, for as long as the page lives. Where there are no locks, it says that it has.
+pub async fn try_to_hold(name: &str) -> bool {
+    let answer = Promise::new(&mut |resolve, reject| {
+        let hold = Closure::once_into_js(move |lock: JsValue| {
+            let _ = resolve.call1(&JsValue::NULL, &(!lock.is_null()).into());
+            Promise::new(&mut |_, _| ())
+        });
+        let options = object(&[("ifAvailable", &true.into())]);
+        let asked = call(&get(&window().navigator(), "locks"), "request", &[&name.into(), &options, &hold]);
+        if asked.and_then(|asked| call(&asked, "catch", &[&reject])).is_err() {
+            let _ = reject.call0(&JsValue::NULL);
+        }
+    });
+    settle(answer.into()).await.map_or(true, |is_held| is_held.is_truthy())
+}

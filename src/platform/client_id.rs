@@ -1,12 +1,10 @@
 //! Gives each tab a client of its own, to which its undo stack belongs. A reload keeps the client, and a new tab
 //! takes the first that is free, so it can undo what a closed one did.
 
-use super::browser::{StorageScope, call, get, object, random, recall, remember, settle, spawn, window};
+use super::browser::{StorageScope, random, recall, remember, spawn, try_to_hold};
 use super::database::{Fallible, IndexedDb, NAME, VALUES, commit, result_of};
 use futures::FutureExt;
-use js_sys::Promise;
 use pixel_duet_core::edit::change::TAB_BITS;
-use wasm_bindgen::prelude::*;
 
 const KEY: &str = "pixel-duet:seat:v1";
 
@@ -42,29 +40,13 @@ async fn stored_or(fresh: u64) -> Fallible<u64> {
     Ok(fresh)
 }
 
+/// Where the browser has no locks, tabs share a client.
 async fn first_free() -> u64 {
     for client_id in recall(StorageScope::Tab, KEY).into_iter().chain(0..1 << TAB_BITS) {
-        if try_to_hold(client_id).await {
+        if try_to_hold(&format!("{KEY}:{client_id}")).await {
             remember(StorageScope::Tab, KEY, &client_id);
             return client_id;
         }
     }
     0
-}
-
-/// The lock lasts as long as the page. Where there are no locks, tabs share a client.
-async fn try_to_hold(client_id: u64) -> bool {
-    let answer = Promise::new(&mut |resolve, reject| {
-        let hold = Closure::once_into_js(move |lock: JsValue| {
-            let _ = resolve.call1(&JsValue::NULL, &(!lock.is_null()).into());
-            Promise::new(&mut |_, _| ())
-        });
-        let name = format!("{KEY}:{client_id}").into();
-        let options = object(&[("ifAvailable", &true.into())]);
-        let asked = call(&get(&window().navigator(), "locks"), "request", &[&name, &options, &hold]);
-        if asked.and_then(|asked| call(&asked, "catch", &[&reject])).is_err() {
-            let _ = reject.call0(&JsValue::NULL);
-        }
-    });
-    settle(answer.into()).await.map_or(true, |is_held| is_held.is_truthy())
 }

@@ -1,20 +1,37 @@
-//! The browser's [`Network`]: WebSockets to the relay that the page names.
+//! The browser's [`Network`]: WebSockets to the relay, or the folder, that the page names.
 
-use super::browser::{find, get, spawn, window};
+use super::browser::{StorageScope, find, get, recall, remember, spawn, window};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{Either, select};
 use js_sys::Uint8Array;
 use pixel_duet_core::sharing::{Network, Socket};
 use wasm_bindgen::prelude::*;
-use web_sys::{BinaryType, Event, Url, WebSocket};
+use web_sys::{BinaryType, Event, Url, UrlSearchParams, WebSocket};
+
+const SECRET_KEY: &str = "pixel-duet:folder-secret:v1";
 
 pub struct BrowserNetwork(String);
 
 impl BrowserNetwork {
     /// `None` on a site that has no relay.
     pub fn of_page() -> Option<Self> {
-        let address = find("meta[name=relay]")?.get_attribute("content")?;
+        Self::named_by("meta[name=relay]")
+    }
+
+    /// To `pixel-duet open`, if that serves the page and its address has had a secret.
+    pub fn of_folder() -> Option<Self> {
+        let Self(address) = Self::named_by("meta[name=folder]")?;
+        // Only this tab keeps it, so that the address bar can be shown to others.
+        if let Some(secret) = fragment_values("folder").pop() {
+            remember(StorageScope::Tab, SECRET_KEY, &secret);
+            return Some(Self(format!("{address}?secret={secret}")));
+        }
+        Some(Self(format!("{address}?secret={}", recall::<String>(StorageScope::Tab, SECRET_KEY)?)))
+    }
+
+    fn named_by(selector: &str) -> Option<Self> {
+        let address = find(selector)?.get_attribute("content")?;
         let url = Url::new_with_base(&address, &window().location().href().ok()?).ok()?;
         Some(Self(url.href().replacen("http", "ws", usize::from(url.protocol().starts_with("http")))))
     }
@@ -23,6 +40,14 @@ impl BrowserNetwork {
     pub fn site(&self) -> String {
         self.0.replacen("ws", "http", 1).trim_end_matches("relay").into()
     }
+}
+
+/// What the address has under this name after its `#`.
+pub fn fragment_values(name: &str) -> Vec<String> {
+    let fragment = window().location().hash().unwrap_or_default();
+    let values =
+        UrlSearchParams::new_with_str(fragment.trim_start_matches('#')).map(|pairs| pairs.get_all(name));
+    values.unwrap_or_default().iter().filter_map(|value| value.as_string()).collect()
 }
 
 /// The site's address, to which a link adds its fragment.

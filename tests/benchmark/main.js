@@ -12,6 +12,7 @@ import { growth } from "./growth.js";
 import { history } from "./history.js";
 import { large } from "./large.js";
 import { busyPicture, heapSize, median, milliseconds, pause, ratio, repeat, stroke, table, timeCall } from "./measure.js";
+import { project } from "./project.js";
 import { sharing } from "./sharing.js";
 import { speed } from "./speed.js";
 import { sprites } from "./sprites.js";
@@ -24,7 +25,7 @@ async function tokens({ open }) {
   const tab = await open();
   const files = existsSync(ART) ? readdirSync(ART).filter((name) => name.endsWith(".png")).map((name) => `${ART}/${name}`) : undefined;
   table("Tokens", ["measure", "Pixel Duet", "target"], [
-    ["names, descriptions and schemas of the 8 Studio tools", await toolListTokens(tab), 1900],
+    ["names, descriptions and schemas of the 8 Studio tools", await toolListTokens(tab), 2000],
     ["a read of a 16×16 sprite, less `palette` and `rows`", await spriteReadOverhead(tab), 90],
     ["exact reads, all pages, of 30 public pictures", files ? await exactReadTokens(tab, files) : "skipped: no pictures", 68700],
   ]);
@@ -112,7 +113,7 @@ async function memory({ open }) {
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, starting, large, steps, tools, growth, history, animation, sprites, artist, memory, sharing };
+const tables = { tokens, speed, starting, large, steps, tools, growth, history, animation, sprites, artist, memory, sharing, project };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
 const browser = await launch();

@@ -10,7 +10,7 @@ import { PNG } from "pngjs";
 import { range, sharedFiles } from "./support/app.js";
 import { eventually, holds, paint } from "./support/editor.js";
 import { PROGRAM } from "./support/relay.js";
-import { Terminal, editedElsewhere, folderFor, inFile, withHero } from "./support/terminal.js";
+import { Terminal, editedElsewhere, folderFor, inFile, repositoryIn, withHero } from "./support/terminal.js";
 
 const HERO = "art/hero.aseprite";
 const painted = (folder, name = HERO) => [...inFile(folder, name).keys()];
@@ -26,13 +26,6 @@ function chunksOf(file) {
 function differences(before, after) {
   const [old, now] = [before, after].map((file) => PNG.sync.read(file, { skipRescale: true }).data);
   return range(0, old.length / 4 - 1).filter((pixel) => [0, 1, 2, 3].some((channel) => old[pixel * 4 + channel] !== now[pixel * 4 + channel]));
-}
-
-function repositoryIn(folder) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
-  const git = (...words) => execFileSync("git", [...identity, ...words], { cwd: folder.path, encoding: "utf8" });
-  git("init", "--quiet", "--initial-branch=main");
-  return Object.assign(git, { commit: () => git("add", "--all") + git("commit", "--quiet", "--message=Art") });
 }
 
 test("one pixel in any public PNG changes that pixel alone, or is refused with the file untouched", { timeout: 300_000 }, async (test) => {

@@ -34,7 +34,9 @@ async function refusal(tab, bytes, name) {
   return text;
 }
 
-scenario("a picked file is previewed, and opens as a document named after it", async (tab) => {
+const withPlainPicker = { prepare: (context) => context.addInitScript(() => delete window.showOpenFilePicker) };
+
+scenario("a picked file is previewed, and opens as a document named after it", withPlainPicker, async (tab) => {
   const chooser = tab.page.waitForEvent("filechooser");
   // The browser must have heard that the picker is intercepted before the key opens it.
   await tab.painted();

@@ -28,11 +28,12 @@ scenario("a recorded set of calls gives the same results here and in the page", 
   assert.deepEqual(agent.problems, [], "nothing but protocol goes to stdout");
 });
 
-test("the tool list is within its tokens, and has no output schema", async (test) => {
-  const { tools } = await (await Terminal.start(folderFor(test))).client.listTools();
+test("the tool list and the instructions are within their tokens, and no tool has an output schema", async (test) => {
+  const { client } = await Terminal.start(folderFor(test));
+  const { tools } = await client.listTools();
   assert.deepEqual([tools.length, tools.filter(({ outputSchema }) => outputSchema)], [8, []]);
-  const count = tokens(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
-  assert.ok(count <= 2400, `${count} tokens`);
+  const count = tokens(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))) + tokens(client.getInstructions());
+  assert.ok(count < 2600, `${count} tokens`);
 });
 
 test("link with frames links cels, as in the page", async (test) => {

@@ -4,9 +4,9 @@ import { exactReadTokens, registeredTools, spriteReadOverhead, toolListTokens } 
 
 const atMost = (count, limit) => assert.ok(count > 0 && count <= limit, `${count} is over ${limit}`);
 
-scenario("the Studio's tool list costs at most 1,900 tokens", async (tab) => {
+scenario("the Studio's tool list costs under 2,000 tokens", async (tab) => {
   assert.equal((await registeredTools(tab)).length, 8);
-  atMost(await toolListTokens(tab), 1900);
+  atMost(await toolListTokens(tab), 1999);
 });
 
 scenario("a sprite's read costs at most 90 tokens besides its picture", async (tab) => atMost(await spriteReadOverhead(tab), 90));

@@ -59,7 +59,7 @@ pub fn replace(
         match expected {
             Expected::Anything => folder.rename(&temporary, folder, name)?,
             Expected::Seen(seen) if stamp(folder.metadata(name)) != seen => return Err(changed()),
-            Expected::Seen(seen) => rename_if_unchanged(folder, &temporary, name, seen)?,
+            Expected::Seen(seen) => rename_if_unchanged((folder, &temporary), (folder, name), seen)?,
         }
         Ok(stamp(file.metadata()))
     });
@@ -101,22 +101,31 @@ fn create(folder: &Dir, name: &Path, fill: impl Fn(&mut File) -> io::Result<()>)
     fill(&mut file).map(|()| file)
 }
 
+/// Each end is a folder and a name in it. `seen` is what must be at the target.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, seen: FileStamp) -> io::Result<()> {
+pub fn rename_if_unchanged(
+    (source, from): (&Dir, &Path),
+    (target, to): (&Dir, &Path),
+    seen: FileStamp,
+) -> io::Result<()> {
     use rustix::fs::{RenameFlags, renameat_with};
     use rustix::io::Errno;
     let flags = if seen.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
-    match renameat_with(folder, from, folder, to, flags) {
-        Ok(()) if seen.is_none() || stamp(folder.metadata(from)) == seen => Ok(()),
-        Ok(()) => renameat_with(folder, from, folder, to, flags).map_err(Into::into).and(Err(changed())),
+    match renameat_with(source, from, target, to, flags) {
+        Ok(()) if seen.is_none() || stamp(source.metadata(from)) == seen => Ok(()),
+        Ok(()) => renameat_with(source, from, target, to, flags).map_err(Into::into).and(Err(changed())),
         Err(Errno::NOENT | Errno::EXIST) => Err(changed()),
         // The file system has neither kind of rename.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => folder.rename(from, folder, to),
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => source.rename(from, target, to),
         Err(cause) => Err(cause.into()),
     }
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn rename_if_unchanged(folder: &Dir, from: &Path, to: &Path, _: FileStamp) -> io::Result<()> {
-    folder.rename(from, folder, to)
+pub fn rename_if_unchanged(
+    (source, from): (&Dir, &Path),
+    (target, to): (&Dir, &Path),
+    _: FileStamp,
+) -> io::Result<()> {
+    source.rename(from, target, to)
 }

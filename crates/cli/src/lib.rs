@@ -1,15 +1,19 @@
-//! The native program, `pixel-duet`. Each of its commands has a module: `mcp`, `export`, `info` and `serve`.
+//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info` and `serve`.
 
-mod atlas;
 mod atomic_write;
+mod build;
 mod export;
 mod files;
 mod info;
 mod mcp;
+mod open;
 mod outputs;
+mod root;
 mod serve;
+mod shell;
 mod site;
-mod template;
+mod sqlite_host;
+mod watcher;
 
 use clap::{Parser, Subcommand};
 use include_dir::Dir;
@@ -17,7 +21,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "Examples:
+  pixel-duet open                                   the editor on the art in this folder
   claude mcp add pixel-duet -- pixel-duet mcp       lets an agent work on the art in this folder
+  pixel-duet build --check                          fails if an output of pixel-duet.toml is stale
   pixel-duet export art/hero.aseprite -o hero.gif --scale 4
   pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
   pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
@@ -36,8 +42,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum CliCommand {
+    /// Opens the editor on a folder, whose files it saves in place
+    Open(open::OpenOptions),
     /// Gives an agent the editor's tools over stdio, on the files under one folder
     Mcp(mcp::McpOptions),
+    /// Runs the export rules of pixel-duet.toml
+    Build(build::BuildOptions),
     /// Converts pictures and sprites
     #[command(after_help = EXAMPLES)]
     Export(export::ExportOptions),
@@ -50,6 +60,8 @@ enum CliCommand {
 /// `site` is empty in a program that was built without it.
 pub fn main(site: &'static Dir) -> ExitCode {
     let result = match Arguments::parse().command {
+        CliCommand::Open(options) => open::run(options, site),
+        CliCommand::Build(options) => build::run(options),
         CliCommand::Mcp(options) => mcp::run(options, site),
         CliCommand::Export(options) => export::run(&options),
         CliCommand::Info(options) => info::run(&options),

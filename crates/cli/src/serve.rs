@@ -1,6 +1,6 @@
 //! `pixel-duet serve` serves the site and a relay until it is stopped.
 
-use super::site::Site;
+use super::site::{RELAY_TAG, Site};
 use super::stop_signal;
 use include_dir::Dir;
 use pixel_duet_relay::{Limits, Relay, http};
@@ -48,7 +48,7 @@ pub fn run(options: ServeOptions, inside: &'static Dir) -> Result<(), String> {
     let site = match &options.site {
         Some(folder) => Site::in_folder(folder)
             .map_err(|error| format!("cannot read the site in {}: {error}", folder.display()))?,
-        None => Site::inside(inside),
+        None => Site::inside(inside, RELAY_TAG),
     };
     tokio::runtime::Runtime::new()
         .map_err(|error| format!("cannot start: {error}"))?

@@ -15,8 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 
-/// The first such tag counts, so this overrides one that the site was built with.
-const RELAY_TAG: &str = r#"<meta name="relay" content="relay"><title>"#;
+/// Tells the page what its server offers. The first such tag counts, so it overrides one that the site was built with.
+pub const RELAY_TAG: &str = r#"<meta name="relay" content="relay">"#;
 const NO_SITE: &str = "This pixel-duet was built without its site, and is only a relay. Install it with scripts/install, or give --site DIR.\n";
 
 struct SiteFile {
@@ -48,7 +48,8 @@ fn headers_for(rules: &str, path: &str) -> impl Iterator<Item = (HeaderName, Hea
 }
 
 impl Site {
-    pub fn inside(root: &'static Dir) -> Self {
+    /// `tag` goes into the page's head.
+    pub fn inside(root: &'static Dir, tag: &str) -> Self {
         let mut entries = Vec::from_iter(root.entries());
         let mut files = HashMap::new();
         while let Some(entry) = entries.pop() {
@@ -60,7 +61,7 @@ impl Site {
                 }
             }
         }
-        Self::of(files)
+        Self::of(files, tag)
     }
 
     pub fn in_folder(root: &Path) -> std::io::Result<Self> {
@@ -77,13 +78,14 @@ impl Site {
                 }
             }
         }
-        Ok(Self::of(files))
+        Ok(Self::of(files, RELAY_TAG))
     }
 
-    fn of(mut files: HashMap<String, Bytes>) -> Self {
+    fn of(mut files: HashMap<String, Bytes>, tag: &str) -> Self {
         let rules = String::from_utf8_lossy(&files.remove("/_headers").unwrap_or_default()).into_owned();
         if let Some(page) = files.get("/index.html") {
-            let page = Bytes::from(String::from_utf8_lossy(page).replacen("<title>", RELAY_TAG, 1));
+            let page =
+                Bytes::from(String::from_utf8_lossy(page).replacen("<title>", &format!("{tag}<title>"), 1));
             files.extend(["/", "/index.html"].map(|path| (path.into(), page.clone())));
         }
         let file = |(path, bytes): (String, Bytes)| {

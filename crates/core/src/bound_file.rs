@@ -11,10 +11,10 @@ use crate::edit::change::{Change, ChangeId, FILE_CLIENT_ID};
 use crate::edit::{Editor, SaveCheck};
 use crate::error::Result;
 use crate::format::FileKind;
-use crate::format::in_place::{Original, SavedFile};
+use crate::format::in_place::{Original, SaveLimits, SavedFile};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// A step that arrives from a person's page within this long was made in sight of the file's latest change.
 const TRAVEL_MS: u64 = 2000;
@@ -29,12 +29,19 @@ pub struct FileRecord {
     /// When another program's change to it was last taken in, in milliseconds since 1970.
     #[serde(default)]
     pub changed_at: u64,
+    /// Whether those bytes were written by a save.
+    #[serde(default)]
+    is_saved: bool,
 }
 
 impl FileRecord {
     /// For a document that has just been made from these bytes, or they from it.
     pub fn first(document: &str, bytes: &[u8]) -> Self {
-        Self { document: document.into(), hash: xxh3_128(bytes), revision: 0, changed_at: 0 }
+        Self { document: document.into(), hash: xxh3_128(bytes), revision: 0, changed_at: 0, is_saved: false }
+    }
+
+    pub fn is_own_save(&self, bytes: &[u8]) -> bool {
+        self.is_saved && self.hash == xxh3_128(bytes)
     }
 }
 
@@ -43,6 +50,7 @@ pub struct BoundFile {
     kind: FileKind,
     /// `None` until the file has been read.
     original: Option<Rc<Original>>,
+    original_id: u64,
     /// See [`BoundFile::recall`].
     replaced: Option<Vec<u8>>,
     /// The document's revision when it was opened. Opening alone writes nothing, even if the file lacks steps.
@@ -69,7 +77,14 @@ pub struct Incoming {
 
 impl BoundFile {
     pub fn new(record: FileRecord, kind: FileKind, editor: &Editor) -> Self {
-        Self { record, kind, original: None, replaced: None, opened_at: Some(editor.revision()) }
+        Self {
+            record,
+            kind,
+            original: None,
+            original_id: 0,
+            replaced: None,
+            opened_at: Some(editor.revision()),
+        }
     }
 
     pub fn lacks_steps(&self, editor: &Editor) -> bool {
@@ -79,6 +94,25 @@ impl BoundFile {
     /// Whether it lacks steps that were made since it was opened.
     pub fn wants_saving(&self, editor: &Editor) -> bool {
         self.lacks_steps(editor) && self.opened_at != Some(editor.revision())
+    }
+
+    /// Steps that it lacked when it was opened are to be saved after all.
+    pub fn want_saving(&mut self) {
+        self.opened_at = None;
+    }
+
+    pub fn limits(&self) -> SaveLimits {
+        self.original.as_ref().map(|original| original.limits()).unwrap_or_default()
+    }
+
+    /// Differs whenever [`BoundFile::limits`] may.
+    pub fn limits_id(&self) -> u64 {
+        self.original_id
+    }
+
+    fn start_from(&mut self, original: Original) -> Rc<Original> {
+        self.original_id = xxh3_64(original.bytes());
+        Rc::clone(self.original.insert(Rc::new(original)))
     }
 
     /// For the session, which then refuses a step that the file cannot hold.
@@ -120,8 +154,8 @@ impl BoundFile {
         let original = match self.original.clone() {
             Some(original) => original,
             None => {
-                let original = Rc::new(self.resume(editor, bytes, random() >> 1)?);
-                Rc::clone(self.original.insert(original))
+                let original = self.resume(editor, bytes, random() >> 1)?;
+                self.start_from(original)
             }
         };
         if !self.wants_saving(editor) {
@@ -230,13 +264,16 @@ impl BoundFile {
         if let Some(change) = incoming.change.filter(|_| incoming.hash != self.record.hash) {
             self.record.changed_at = change.time;
         }
+        self.record.is_saved &= self.record.hash == incoming.hash;
         self.record.hash = incoming.hash;
         self.record.revision = incoming.revision;
-        self.original = Some(Rc::new(incoming.original));
+        self.start_from(incoming.original);
     }
 
-    pub fn wrote(&mut self, bytes: &[u8], editor: &Editor) {
+    /// `revision` is the document's as of the review. It may have gone on while the file was being written.
+    pub fn wrote(&mut self, bytes: &[u8], revision: u64) {
         self.record.hash = xxh3_128(bytes);
-        self.record.revision = editor.revision();
+        self.record.revision = revision;
+        self.record.is_saved = true;
     }
 }

@@ -160,7 +160,7 @@ impl ToolOutcome {
             note.way_back = way_back;
         }
         if tool == "document" {
-            self.fields = studio::describe(session.document());
+            self.fields = studio::describe_opened(session.document());
         } else {
             self.fields.always("name", &session.document().name);
         }

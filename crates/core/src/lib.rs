@@ -21,6 +21,7 @@ pub mod replica;
 // Level 4
 pub mod bound_file;
 pub mod calling;
+pub mod project;
 pub mod sharing;
 // Level 5
 pub mod workspace;

@@ -3,12 +3,13 @@
 
 mod activity;
 mod agent;
+mod folder;
 mod ports;
 mod signals;
 mod view;
 
 pub use activity::ActivityLine;
-pub use ports::{BrowserSettings, incoming};
+pub use ports::{BrowserSettings, incoming, incoming_with};
 pub use view::MaskOutline;
 
 use super::{Notices, Private, keep, preferences};
@@ -19,7 +20,7 @@ use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::platform::host::BrowserHost;
 use crate::platform::network::site_address;
 use crate::platform::transfer::DownloadLink;
-use crate::platform::{client_id, codecs, transfer};
+use crate::platform::{client_id, codecs, file_system, transfer};
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use pixel_duet_core::agent::studio::Agent;
@@ -48,6 +49,7 @@ pub struct Studio {
     pub view: &'static view::View,
     pub activity: activity::Activity,
     pub agent: agent::AgentStatus,
+    pub folder: folder::FolderUi,
     /// Counts pauses after changes. Thumbnails redraw on it.
     pub settled: RwSignal<u32>,
     changes: StoredValue<u32>,
@@ -79,6 +81,7 @@ impl Studio {
             view: view::View::new(handle),
             activity: activity::Activity::new(handle),
             agent: agent::AgentStatus::default(),
+            folder: folder::FolderUi::default(),
             settled: RwSignal::new(0),
             changes: StoredValue::new(0),
             picking: Private::new(ImportSource::default()),
@@ -92,6 +95,7 @@ impl Studio {
             )));
         }
         studio.forward_events(&host);
+        studio.open_first_files();
         studio.open_address();
         started.send(studio).ok();
         studio
@@ -105,7 +109,10 @@ impl Studio {
         }
         browser::listen(&window(), "storage", |_: web_sys::Event| self.send(Event::SettingsChanged));
         browser::listen(&window(), "pagehide", |_: web_sys::Event| self.send(Event::Idle));
-        browser::listen(&window(), "hashchange", |_: web_sys::Event| self.open_address());
+        browser::listen(&window(), "hashchange", |_: web_sys::Event| {
+            self.open_addressed_files();
+            self.open_address();
+        });
         preferences::watch_device(|is_dark| self.update_ui(|ui| ui.preferences.device_is_dark = is_dark));
         browser::guard_unload(|| self.read(workspace::WorkspaceState::has_unsaved));
         after_next_frame(|| self.send(Event::Shown));
@@ -190,13 +197,21 @@ impl Studio {
         });
     }
 
-    fn answer_request(&self, request: UiRequest) {
-        let choose_file = |source| {
+    fn answer_request(&'static self, request: UiRequest) {
+        let choose_file = move |source| {
             *self.picking.borrow() = source;
             find("#file-picker").inspect(|picker| picker.click());
         };
         match request {
-            UiRequest::ChooseFile => choose_file(ImportSource::Chosen),
+            // This picker's file can be saved in place. Not every browser has it.
+            UiRequest::ChooseFile => spawn(async move {
+                match file_system::pick_file().await {
+                    Ok(Some(file)) => self.receive_file(ports::incoming_local(file), ImportSource::Chosen),
+                    Ok(None) => {}
+                    Err(_) => choose_file(ImportSource::Chosen),
+                }
+            }),
+            UiRequest::ChooseFolder => self.choose_folder(),
             UiRequest::ChoosePalette => choose_file(ImportSource::ChosenAsPalette),
             UiRequest::ChooseReference => choose_file(ImportSource::ChosenAsReference),
             UiRequest::Copy(clip) => copy_to_system(clip),

@@ -2,6 +2,8 @@
 
 use crate::platform::browser::{self, StorageScope, storage};
 use crate::platform::database::NAME;
+use crate::platform::file_system::{self, LocalFile, LocalFolder};
+use crate::platform::folder_store::{self, FolderSettings};
 use crate::platform::host::BrowserHost;
 use crate::platform::network::BrowserNetwork;
 use crate::platform::{codecs, transfer};
@@ -13,12 +15,14 @@ use pixel_duet_core::error::Result;
 use pixel_duet_core::format::Progress;
 use pixel_duet_core::format::archive::ArchiveEntry;
 use pixel_duet_core::replica::Task;
-use pixel_duet_core::workspace::{Codecs, FileContent, IncomingFile, KeyValueStore, Ports, StoreScope};
+use pixel_duet_core::workspace::{
+    Codecs, FileContent, FileHandle, IncomingFile, KeyValueStore, Ports, StoreScope,
+};
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, File, Storage};
 
-pub const CAPABILITIES: &[Capability] = &[Capability::Screen];
+pub const CAPABILITIES: &[Capability] = &[Capability::Screen, Capability::Folder];
 
 pub fn of_page(host: &BrowserHost) -> Ports {
     Ports {
@@ -32,6 +36,22 @@ pub fn of_page(host: &BrowserHost) -> Ports {
             .map(|network| (Rc::new(BrowserHost::named(NAME)) as _, Rc::new(network) as _)),
         files: None,
         sites: None,
+        folder: BrowserNetwork::of_folder().map(|network| Rc::new(network) as _),
+    }
+}
+
+/// For the workspace that serves a folder which the person has picked.
+pub fn of_folder(id: &str, handle: JsValue, settings: FolderSettings) -> Ports {
+    Ports {
+        capabilities: &[],
+        spawn: Box::new(browser::spawn),
+        host: Rc::new(BrowserHost::named(&folder_store::database_of(id))),
+        settings: Rc::new(settings),
+        codecs: Box::new(WorkerCodecs),
+        relay: None,
+        files: Some(Box::new(LocalFolder::new(id, handle))),
+        sites: None,
+        folder: None,
     }
 }
 
@@ -106,5 +126,22 @@ pub fn to_js(content: FileContent) -> JsValue {
 }
 
 pub fn incoming(file: File) -> IncomingFile {
-    IncomingFile { name: file.name(), bytes: Box::pin(async move { transfer::read(&file).await }) }
+    incoming_with(file, async { None })
+}
+
+/// For a file that may come with a way to write it again.
+pub fn incoming_with(file: File, handle: impl Future<Output = Option<LocalFile>> + 'static) -> IncomingFile {
+    IncomingFile {
+        name: file.name(),
+        bytes: Box::pin(async move { transfer::read(&file).await }),
+        handle: Box::pin(async { Some(Rc::new(handle.await?) as _) }),
+    }
+}
+
+pub fn incoming_local(file: LocalFile) -> IncomingFile {
+    IncomingFile {
+        name: file_system::name_of(&file.0),
+        bytes: file.read(),
+        handle: Box::pin(async { Some(Rc::new(file) as _) }),
+    }
 }

@@ -15,10 +15,13 @@ use pixel_duet_core::replica::library::StoredDocument;
 use pixel_duet_core::replica::{Link, Sharing, Version};
 use pixel_duet_core::sharing::library_sync::LibrarySyncEvent;
 use pixel_duet_core::workspace::{
-    ConnectionState, ImportPreview, KeptFile, Member, SaveState, Topic, Work, WorkspaceState,
+    ConnectionState, FolderStatus, ImportPreview, KeptFile, Member, SaveState, Tab, Topic, Work,
+    WorkspaceState,
 };
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+static NO_PATHS: LazyLock<Arc<Vec<String>>> = LazyLock::new(Arc::default);
 
 /// For large values, which are replaced whenever they change.
 fn put_shared<T: Send + Sync + 'static>(signal: RwSignal<Arc<T>>, value: Arc<T>) {
@@ -94,8 +97,18 @@ signals! { |state, ui|
     Status, put_shared {
         entries: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.entries),
         bin: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.bin),
+        listing: Arc<Vec<String>> = Arc::clone(state.folder.as_ref().map_or(&NO_PATHS, |folder| &folder.listing)),
     }
     Status, put {
+        document_id: String = state.document_id().to_owned(),
+        tabs: Vec<Tab> = state.tabs.list.clone(),
+        /// The id of the document beside the active one, and whether that is on the left.
+        beside: Option<(String, bool)> = state.beside_id().map(|id| (id.to_owned(), state.tabs.is_beside_first)),
+        folder: Option<FolderStatus> = state.folder.as_ref().map(|folder| folder.status.clone()),
+        folder_failure: Option<String> = state.folder.as_ref().and_then(|folder| folder.failure.clone()),
+        /// Of the active document, if it is a folder's.
+        file_path: Option<String> = state.file_status().map(|file| file.path.clone()),
+        source_file: Option<(String, bool)> = state.source_file(),
         save_state: SaveState = state.save_state(),
         unreadable: Option<(String, String)> = state.unreadable.clone(),
         work: Option<Work> = state.jobs.work,
@@ -106,7 +119,7 @@ signals! { |state, ui|
         versions: Vec<Version> = state.versions.list.clone(),
         chosen_version: Option<u64> = state.versions.chosen,
         previewed_version: Option<u64> = state.versions.preview.as_ref().map(|(id, _)| *id),
-        sharing: Sharing = state.sharing().clone(),
+        sharing: Sharing = state.sharing(),
         connection: ConnectionState = state.connection().clone(),
         waiting_changes: usize = state.waiting_changes(),
         kept_file: Option<KeptFile> = state.kept_file(),

@@ -46,9 +46,20 @@ impl MaskOutline {
     }
 }
 
+fn style_of(ui: &EditorUi) -> CanvasStyle {
+    CanvasStyle {
+        dark: ui.preferences.is_dark(),
+        grid: ui.preferences.grid,
+        tiled: ui.settings().tiled,
+        checkered: true,
+    }
+}
+
 #[derive(Default)]
 struct ViewState {
     surface: Option<Surface>,
+    /// For the document that shows beside the active one.
+    beside: Option<Surface>,
     /// Where the stage starts in the window.
     corner: Position,
     outlined: Option<Rc<Mask>>,
@@ -86,17 +97,26 @@ impl View {
         std::mem::replace(&mut self.state.borrow().viewport, viewport) != viewport
     }
 
+    fn surface_on(&'static self, canvas: &HtmlCanvasElement) -> Option<Surface> {
+        browser::listen(canvas, "contextrestored", |_: web_sys::Event| {
+            let ViewState { surface, beside, .. } = &mut *self.state.borrow();
+            surface.iter_mut().chain(beside).for_each(Surface::forget);
+            browser::after(0, || self.request_paint());
+        });
+        let mut surface = Surface::new(canvas.clone()).ok()?;
+        surface.slice_ms = SLICE_MS;
+        Some(surface)
+    }
+
+    pub fn attach_beside(&'static self, canvas: HtmlCanvasElement) {
+        self.state.borrow().beside = self.surface_on(&canvas);
+        if let Some(pane) = canvas.parent_element() {
+            browser::watch_size(&pane, move || self.request_paint());
+        }
+    }
+
     pub fn attach(&'static self, canvas: HtmlCanvasElement) {
-        self.state.borrow().surface = Surface::new(canvas.clone()).ok().map(|mut surface| {
-            surface.slice_ms = SLICE_MS;
-            surface
-        });
-        browser::listen(&canvas, "contextrestored", |_: web_sys::Event| {
-            if let Some(surface) = &mut self.state.borrow().surface {
-                surface.forget();
-            }
-            self.request_paint();
-        });
+        self.state.borrow().surface = self.surface_on(&canvas);
         let Some(stage) = canvas.parent_element() else { return };
         browser::watch_size(&stage, move || {
             self.measure();
@@ -132,21 +152,30 @@ impl View {
 
     pub(super) fn paint(&'static self) {
         self.workspace().render(|ui| self.paint_slice(ui));
-        if self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind) {
+        let is_beside_behind =
+            self.workspace().render_beside(|ui| self.paint_beside(ui)).flatten() == Some(true);
+        if is_beside_behind || self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind) {
             self.request_paint();
         }
     }
 
+    /// Returns whether it needs another paint.
+    fn paint_beside(&self, ui: &mut EditorUi) -> Option<bool> {
+        let state = &mut *self.state.borrow();
+        let surface = state.beside.as_mut()?;
+        // Until the page has made room for it, it has no size.
+        let size = Some(surface.fit()).filter(|size| size[0] > 1.0)?;
+        if ui.viewport.size != size {
+            ui.resize_view(size, window().device_pixel_ratio(), [0.0; 2]);
+        }
+        surface.paint(&ui.scene(), &ui.viewport, style_of(ui)).ok()?;
+        Some(surface.is_behind())
+    }
+
     fn paint_slice(&self, ui: &mut EditorUi) {
         let state = &mut *self.state.borrow();
-        let look = CanvasStyle {
-            dark: ui.preferences.is_dark(),
-            grid: ui.preferences.grid,
-            tiled: ui.settings().tiled,
-            checkered: true,
-        };
         if let Some(surface) = &mut state.surface {
-            let _ = surface.paint(&ui.scene(), &ui.viewport, look);
+            let _ = surface.paint(&ui.scene(), &ui.viewport, style_of(ui));
         }
         put(self.overlay, ui.overlay());
         let marquee = ui.marquee();

@@ -3,7 +3,9 @@
 use super::bars::styled_buttons;
 use super::{App, notes, section};
 use crate::store::studio::ActivityLine;
-use crate::ui::widgets::{Axis, Button, each, file_link, group, hold_still, note, release_focus, row_memo, when};
+use crate::ui::widgets::{
+    Axis, Button, each, file_link, group, hold_still, note, release_focus, row_memo, when,
+};
 use leptos::html::Div;
 use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;

@@ -2,8 +2,8 @@
 
 use super::page_events::keep_focus;
 use super::{
-    App, artist_dialogs, commands, document_dialogs, effect_dialog, export_dialog, help, import_dialog,
-    library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog, versions_dialog,
+    App, artist_dialogs, commands, document_dialogs, effect_dialog, export_dialog, file_dialogs, help,
+    import_dialog, library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog, versions_dialog,
 };
 use crate::platform::browser::find;
 use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
@@ -68,6 +68,8 @@ fn content(app: App) -> AnyView {
     let (title, body, first) = match dialog {
         Dialog::Library => ("Library", library::library(app), ".heading button"),
         Dialog::NewDocument => ("New document", document_dialogs::new_document(app), "input"),
+        Dialog::NewFile => ("New file", file_dialogs::new_file(app), "input"),
+        Dialog::File => ("File", file_dialogs::file(app), "input"),
         Dialog::Import => ("Import", import_dialog::import(app), ".primary:enabled"),
         Dialog::Export => ("Export", export_dialog::export(app, epoch), ".primary:enabled"),
         Dialog::Resize => ("Canvas size", document_dialogs::resize(app, epoch), "input"),

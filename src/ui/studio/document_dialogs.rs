@@ -12,8 +12,8 @@ const PRESET_SIZES: [(i32, i32); 6] = [(16, 16), (32, 32), (64, 64), (128, 128),
 const ANCHORS: [&str; 9] =
     ["Top left", "Top", "Top right", "Left", "Centre", "Right", "Bottom left", "Bottom", "Bottom right"];
 
-pub fn new_document(app: App) -> Vec<AnyView> {
-    let name = RwSignal::new("Untitled".to_owned());
+/// A new sprite's width and height, their fields, and buttons for usual sizes.
+pub fn size_fields() -> ([RwSignal<i32>; 2], [AnyView; 2], AnyView) {
     let width = RwSignal::new(32);
     let height = RwSignal::new(32);
     let preset = move |(wide, high): (i32, i32)| {
@@ -25,21 +25,21 @@ pub fn new_document(app: App) -> Vec<AnyView> {
                 height.set(high);
             })
     };
+    let fields = [number_for("Width", 1..=MAX_SIDE, width), number_for("Height", 1..=MAX_SIDE, height)];
+    ([width, height], fields, group("row wrap", PRESET_SIZES.map(preset).into()))
+}
+
+pub fn new_document(app: App) -> Vec<AnyView> {
+    let name = RwSignal::new("Untitled".to_owned());
+    let ([width, height], fields, presets) = size_fields();
     let sized = move || {
         let bounds = Rect::sized(point(0, 0), width.get_untracked(), height.get_untracked());
         app.add_document(Document::new(name.get_untracked().trim(), bounds));
     };
     let open = move || app.add_document(Document::open_canvas(name.get_untracked().trim()));
     vec![
-        group(
-            "fields",
-            vec![
-                name_for("Name", name),
-                number_for("Width", 1..=MAX_SIDE, width),
-                number_for("Height", 1..=MAX_SIDE, height),
-            ],
-        ),
-        group("row wrap", PRESET_SIZES.map(preset).into()),
+        group("fields", [name_for("Name", name)].into_iter().chain(fields).collect()),
+        presets,
         group(
             "actions",
             vec![

@@ -1,35 +1,20 @@
 //! The Export dialog. Its formats, and the options that each takes, come from the core's table of formats.
 
-use super::App;
+use super::{App, file_dialogs};
 use crate::ui::widgets::{
     Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, value_of, when,
 };
 use leptos::prelude::*;
 use pixel_duet_core::document::exchange::{
     Export, ExportChoices, FileFormat, FormatContent, Layout, MAX_EXTRUSION, SheetOptions, Sizing,
-    nothing_to_export,
 };
 use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
 use pixel_duet_core::edit::DocumentEpoch;
 use pixel_duet_core::error::{Result, counted, plain};
-use pixel_duet_core::geometry::{Mask, Rect};
-use pixel_duet_core::gesture::EditorUi;
+use pixel_duet_core::gesture::{EditorUi, SELECTION_AREA};
 
 const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
 const PREVIEW_SIDE: i32 = 256;
-
-/// What can be exported, by name: a region, and its shape if that is no rectangle.
-fn areas(ui: &EditorUi) -> Vec<(&'static str, Rect, Option<Mask>)> {
-    let document = ui.document();
-    let selection = ui.session.selection_mask().map(|mask| mask.clip(document.bounds));
-    let selection = selection.and_then(|mask| Some(("Selection", mask.bounds()?, Some(mask))));
-    let art = Rect::around(document.frame_ids().filter_map(|frame| document.stack(frame).bounds()));
-    let canvas = Some(("Whole canvas", document.bounds, None));
-    let art = art.map(|art| ("Around the art", art, None));
-    // The usual one is first.
-    let rest = if document.open { [art, canvas] } else { [canvas, art] };
-    [selection].into_iter().chain(rest).flatten().collect()
-}
 
 fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: RwSignal<i32>) -> AnyView {
     let switch = move |label, field: fn(&mut SheetOptions) -> &mut bool| {
@@ -70,9 +55,7 @@ fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: 
 
 pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let document = app.document();
-    let areas = app.look(areas);
-    let labels: Vec<&str> = areas.iter().map(|(label, ..)| *label).collect();
-    let is_empty = document.open && labels.len() == 1;
+    let labels = Vec::from_iter(app.look(EditorUi::export_areas).into_iter().map(|(label, ..)| label));
     let tags = document.tags.iter().map(|tag| format!("Tag: {}", plain(&tag.name)));
     let ranges: Vec<String> = ["All frames".to_owned()].into_iter().chain(tags).collect();
 
@@ -97,61 +80,30 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         RwSignal::new(layer_ids.iter().position(|id| Some(*id) == last.layer).map_or(0, |index| index + 1));
     let has_layers = paths.len() > 1;
     let layer_names = [vec!["All visible".to_owned()], paths].concat();
-    let has_map = document.layers.iter().any(|layer| layer.tileset().is_some());
     let content = move || format.get().spec().content;
-    let request = Memo::new(move |_| {
-        app.signals.structure.track();
-        let document = app.document();
-        let whole = Export { name: name.get(), ..Export::whole(&document) };
-        let tag = range
-            .get()
-            .checked_sub(1)
-            .and_then(|index| document.tags.iter().find(|tag| tag.id == tag_ids[index]));
-        let frames = match (content(), tag) {
-            (FormatContent::Document, _) => return whole,
-            (FormatContent::Map, _) => {
-                return Export { format: format.get(), frames: vec![app.signals.place.get().frame], ..whole };
-            }
-            (FormatContent::Still, _) => vec![app.signals.place.get().frame],
-            (_, Some(tag)) => document.frame_ids().take(tag.last + 1).skip(tag.first).collect(),
-            (_, None) => document.frame_ids().collect(),
-        };
-        let (_, region, shape) = areas[area.get()].clone();
-        let mut export = Export {
-            format: format.get(),
-            region,
-            shape,
-            frames,
-            columns: Some(columns.get()),
-            padding: padding.get(),
-            tag: tag.map(|tag| tag.id),
-            layers: Vec::from_iter(layer.get().checked_sub(1).map(|index| layer_ids[index])),
-            sheet: sheet.get(),
-            ..whole
-        };
-        sizing.get().apply(&mut export);
-        export
-    });
     let area_labels = labels.clone();
-    let choices = move |export: &Export| ExportChoices {
-        format: export.format,
-        name: Some(export.name.clone()).filter(|name| *name != own_name),
-        area: Some(area.get_untracked()).filter(|index| *index > 0).map(|index| area_labels[index].into()),
-        tag: export.tag,
-        layer: export.layers.first().copied(),
-        sizing: sizing.get_untracked(),
-        columns: Some(columns.get_untracked()).filter(|columns| *columns != usual_columns),
-        padding: padding.get_untracked(),
-        sheet: sheet.get_untracked(),
-    };
-    let verdict = Memo::new(move |_| -> Result<()> {
-        if is_empty && content() != FormatContent::Document {
-            Err(nothing_to_export())
-        } else if content() == FormatContent::Map && !has_map {
-            Err(pixel_duet_core::error!(NotFound, "A map needs a tilemap layer. Add one in Layers."))
-        } else {
-            request.with(Export::validate)
-        }
+    let usual_area = labels.iter().position(|label| *label != SELECTION_AREA);
+    let choices = Memo::new(move |_| ExportChoices {
+        is_made: true,
+        format: format.get(),
+        name: Some(name.get()).filter(|name| *name != own_name),
+        area: (Some(area.get()) != usual_area).then(|| area_labels[area.get()].into()),
+        tag: range.get().checked_sub(1).map(|index| tag_ids[index]),
+        layer: layer.get().checked_sub(1).map(|index| layer_ids[index]),
+        sizing: sizing.get(),
+        columns: Some(columns.get()).filter(|columns| *columns != usual_columns),
+        padding: padding.get(),
+        sheet: sheet.get(),
+    });
+    let chosen = Memo::new(move |_| {
+        app.signals.structure.track();
+        app.signals.place.track();
+        choices.with(|choices| app.look(|ui| ui.export_for(choices)))
+    });
+    // The fields and the preview go on showing something while the choices cannot be exported.
+    let request = Memo::new(move |_| chosen.get().unwrap_or_else(|_| Export::whole(&app.document())));
+    let verdict = Memo::new(move |_| -> Result<Export> {
+        chosen.get().and_then(|export| export.validate().map(|()| export))
     });
     let size_fields = move || {
         let scale = move || request.with(|export| (export.size[0] / export.region.width()).clamp(1, 64));
@@ -188,7 +140,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         .submits(move || {
             if app.notices.check(app.look(|ui| ui.session.ensure_still_open(epoch))).is_some() {
                 let export = request.get_untracked();
-                app.update_ui(|ui| ui.export_choices = choices(&export));
+                app.update_ui(|ui| ui.export_choices = choices.get_untracked());
                 app.export(app.document(), export);
             }
             app.update_ui(EditorUi::hand_back);
@@ -229,6 +181,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
             ],
         ),
         when(move || format.get() == FileFormat::Sheet, move || sheet_fields(sheet, columns, padding)),
+        file_dialogs::export_on_save(app, verdict),
         group("actions", vec![text("quiet grow", summary), download]),
     ]
 }

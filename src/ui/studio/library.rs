@@ -212,7 +212,7 @@ fn card(
                 type="button"
                 class="choose"
                 aria-label=move || format!("Open {}", name())
-                aria-current=move || app.signals.entries.with(|entries| entries.first().is_some_and(|open| key_of(open) == key).to_string())
+                aria-current=move || (app.signals.document_id.get() == id.get_value()).to_string()
                 on:click=move |_| app.open_document(id.get_value())
             >
                 {picture("", move || entry.get()?.summary?.thumbnail())}

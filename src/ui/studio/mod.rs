@@ -10,6 +10,8 @@ mod dividers;
 mod document_dialogs;
 mod effect_dialog;
 mod export_dialog;
+mod file_dialogs;
+mod files;
 mod guides;
 mod handles;
 mod help;
@@ -26,6 +28,7 @@ mod sprite_dialogs;
 mod stage;
 mod status;
 mod sync_dialog;
+mod tabs;
 mod tags_dialog;
 mod tiles;
 mod timeline;
@@ -63,17 +66,22 @@ pub fn workspace(app: App) -> AnyView {
             style=("--panel-width", move || dividers::PANEL.length(app))
             style=("--timeline-height", move || dividers::TIMELINE.length(app))
             class:strip-shown=move || app.signals.peek.with(|frames| frames.len() > 1)
+            class:with-files=move || files::is_shown(app)
             class:no-panel=move || !app.signals.preferences.get().panel
             class:no-timeline=move || !app.signals.preferences.get().timeline
             class:marked=move || app.signals.marked.with(|marked| !marked.is_empty())
         >
             <header class="top">{later(app, top_bar::top_bar)}</header>
+            {files::files(app)}
             <nav class="rail" aria-label="Tools" style=("--pen", move || pen.get().to_string())>{later(app, tools::rail)}</nav>
             <main class="work">
                 <div class="options of-tool">{later(app, tools::options)}</div>
                 <div class="options of-canvas">{later(app, tools::canvas_bar)}</div>
                 {status::banners(app)}
-                {stage::stage(app)}
+                <div class="documents">
+                    {tabs::tabs(app)}
+                    <div class="panes">{stage::stage(app)}{later(app, tabs::beside)}</div>
+                </div>
             </main>
             <aside class="panel" aria-label="Panels">
                 {later(app, |app| vec![dividers::PANEL.view(app), top_section(app)].into_any())}

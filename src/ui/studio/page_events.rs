@@ -1,15 +1,18 @@
 //! Keys, paste, drop and focus, wherever on the page they happen. Who gets them is the editor UI's to say.
 
 use super::App;
-use crate::platform::browser::{after, find, focused_field, intercept, listen, page, random, window};
+use crate::platform::browser::{
+    after, call, find, focused_field, get, intercept, listen, page, random, window,
+};
+use crate::platform::file_system::LocalFile;
 use crate::platform::transfer;
-use crate::store::studio::incoming;
+use crate::store::studio::{incoming, incoming_with};
 use crate::ui::widgets::{closest, swallow_echoes};
 use pixel_duet_core::edit::{Dialog, InputOwner};
 use pixel_duet_core::gesture::actions::{self, KeyUse};
 use pixel_duet_core::gesture::{EditorUi, Focus, KeyPress};
 use pixel_duet_core::workspace::ImportSource;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, KeyboardEvent};
 
 /// A drag of one of these is a gesture, as a stroke is.
@@ -89,7 +92,12 @@ pub fn listen_to_page(app: App) {
     listen(&window, "drop", move |event: DragEvent| {
         // Otherwise the browser leaves the page to show what was dropped.
         event.prevent_default();
-        app.receive_files(files_in(event.data_transfer()).into_iter().map(incoming).collect());
+        let items = js_sys::Array::from(&get(&get(&event, "dataTransfer"), "items"));
+        let of_item = |item: JsValue| {
+            let file = call(&item, "getAsFile", &[]).ok()?.dyn_into().ok()?;
+            Some(incoming_with(file, LocalFile::of_dropped(&item)))
+        };
+        app.receive_files(items.iter().filter_map(of_item).collect());
     });
 }
 

@@ -71,7 +71,12 @@ pub fn stage(app: App) -> AnyView {
 }
 
 fn overlays(app: App) -> AnyView {
-    let hint = || view! { <p class="hint">"Draw anywhere, or drop in a file."</p> }.into_any();
+    let words = move || match (app.signals.file_path.get(), app.signals.folder.with(Option::is_some)) {
+        (Some(_), _) => "Each step is saved to the file.",
+        (None, true) => "Choose a file in Files. What you draw here goes to the library.",
+        (None, false) => "Draw anywhere, or drop in a file.",
+    };
+    let hint = move || view! { <p class="hint">{words}</p> }.into_any();
     let peek = move || {
         let (frames, structure) = (app.signals.peek.get(), app.signals.structure.get());
         let number = |frame: Option<&_>| structure.frame_index(*frame?).ok().map(|index| index + 1);

@@ -25,6 +25,7 @@ pub fn banners(app: App) -> AnyView {
             live(move || save_failure(app, failure.get())),
             live(move || unreadable(app)),
             super::share_dialog::banners(app),
+            super::file_dialogs::banners(app),
         ],
     )
 }

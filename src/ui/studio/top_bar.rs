@@ -1,15 +1,15 @@
 //! The top bar: the document's name, whether it is saved, and the main buttons.
 
 use super::bars::{buttons, menu_button, styled_buttons};
-use super::{App, peers};
+use super::{App, files, peers};
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
-use crate::ui::widgets::{group, icon, name_in_place, release_focus};
+use crate::ui::widgets::{Button, group, icon, name_in_place, release_focus, when};
 use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
 use pixel_duet_core::edit::{Dialog, Menu};
-use pixel_duet_core::error::counted;
+use pixel_duet_core::error::{counted, plain};
 use pixel_duet_core::gesture::actions::Bar;
 use pixel_duet_core::workspace::{ConnectionState, KeptFile, SaveState};
 use web_sys::HtmlInputElement;
@@ -21,11 +21,14 @@ const SLOW_SYNC_MS: i32 = 1000;
 pub fn top_bar(app: App) -> AnyView {
     let mut menu = styled_buttons(app, Bar::Files, |button, _| button.captioned());
     menu.extend(buttons(app, Bar::Window));
+    let is_file = || app.signals.file_path.with(Option::is_some);
     let rename = |name| app.rename_document(app.read(|state| state.document_id().to_owned()), name);
     view! {
         <h1><img src="icon.svg" alt="Pixel Duet" width="24" height="24" /></h1>
         {buttons(app, Bar::Library)}
-        {name_in_place(app.notices, "Document name", || app.signals.structure.get().name.clone(), rename)}
+        {files::toggle(app)}
+        {when(move || !is_file(), move || name_in_place(app.notices, "Document name", || app.signals.structure.get().name.clone(), rename))}
+        {when(is_file, move || file_path(app))}
         {save_state(app)}
         {peers::avatars(app)}
         {group("row history", buttons(app, Bar::History))}
@@ -49,6 +52,14 @@ pub fn top_bar(app: App) -> AnyView {
     .into_any()
 }
 
+fn file_path(app: App) -> AnyView {
+    let path = move || app.signals.file_path.get().unwrap_or_default();
+    Button::text("").named(move || plain(&path())).class("path").on(move || {
+        app.folder.chosen.set_value(untrack(path));
+        app.open_dialog(Dialog::File);
+    })
+}
+
 fn save_state(app: App) -> AnyView {
     let state = move || match app.signals.save_state.get() {
         SaveState::Saved => "Saved",
@@ -62,6 +73,12 @@ fn save_state(app: App) -> AnyView {
     };
     let room = Memo::new(move |_| {
         let waiting = app.signals.waiting_changes.get();
+        if app.signals.file_path.with(Option::is_some) {
+            return misses_file().then(|| NOT_IN_FILE.into());
+        }
+        if let Some((_, true)) = app.signals.source_file.get() {
+            return Some(format!("{NOT_IN_FILE}, Ctrl+S saves it"));
+        }
         Some(
             match app.signals.sharing.with(|sharing| sharing.link).map(|_| app.signals.connection.get())? {
                 ConnectionState::Connected if misses_file() => NOT_IN_FILE.into(),
@@ -99,7 +116,11 @@ fn save_state(app: App) -> AnyView {
         (_, Some(KeptFile::Unattended(path))) => {
             Some(format!("Your work is saved here. It reaches {path} when an agent opens that file."))
         }
-        (_, None) => None,
+        (_, None) => app
+            .signals
+            .source_file
+            .get()
+            .map(|(name, _)| format!("Saved in the library. Ctrl+S saves to {name}.")),
     };
     // A phone has room only for what comes before a comma.
     let parts = move || {

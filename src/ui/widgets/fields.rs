@@ -334,6 +334,18 @@ pub fn name_for(label: &'static str, name: RwSignal<String>) -> AnyView {
     .into_any()
 }
 
+/// A path in a dialog, from the folder's root on.
+pub fn path_for(label: &'static str, path: RwSignal<String>) -> AnyView {
+    view! {
+        <label class="field wide path">
+            <span>{label}</span>
+            <input type="text" required pattern=r".*\S.*" maxlength="250" spellcheck="false" autocomplete="off" aria-label=label bind:value=path />
+            <small class="fault">"Type a path"</small>
+        </label>
+    }
+    .into_any()
+}
+
 /// A name that is edited in place. Enter keeps it and Escape puts it back.
 pub fn name_in_place(
     notices: Notices,

@@ -86,8 +86,10 @@ pub fn each(
 }
 
 /// A memo for a row of a list that keeps getting new rows. A signal remembers each reader for ever, unless that unsubscribes.
-pub fn row_memo(holds: impl Fn() -> bool + Send + Sync + 'static) -> Memo<bool> {
-    let memo = ArcMemo::new(move |_| holds());
+pub fn row_memo<T: PartialEq + Send + Sync + 'static>(
+    value: impl Fn() -> T + Send + Sync + 'static,
+) -> Memo<T> {
+    let memo = ArcMemo::new(move |_| value());
     let reader = memo.to_any_subscriber();
     let kept = memo.clone();
     on_cleanup(move || kept.clear_sources(&reader));

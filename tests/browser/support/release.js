@@ -32,7 +32,8 @@ export async function openProfile(site, release) {
 export async function libraryOf(tab) {
   const library = {};
   for (const name of (await tab.ok("document", { op: "list" })).documents.map(({ name }) => name).sort()) {
-    const info = await tab.ok("document", { op: "open", name });
+    await tab.ok("document", { op: "open", name });
+    const info = await tab.ok("document", { op: "info" });
     const cels = [];
     for (const frame of range(1, info.frames)) for (const layer of info.layers) cels.push([...(await tab.pixels({ frame, layer: layer.name }))]);
     library[name] = { info, cels };

@@ -84,3 +84,10 @@ export async function editedElsewhere(folder, name, edit) {
   await edit(other);
   return folder.read(`../other/${name}`);
 }
+
+export function repositoryIn(folder) {
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+  const git = (...words) => execFileSync("git", [...identity, ...words], { cwd: folder.path, encoding: "utf8" });
+  git("init", "--quiet", "--initial-branch=main");
+  return Object.assign(git, { commit: () => git("add", "--all") + git("commit", "--quiet", "--message=Art") });
+}

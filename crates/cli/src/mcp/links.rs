@@ -1,7 +1,7 @@
 //! The way to a person: a relay and the site on loopback, and WebSockets to that or to a relay that is allowed.
 
-use super::sqlite_host::{SqliteHost, try_to_hold};
-use crate::site::Site;
+use crate::site::{RELAY_TAG, Site};
+use crate::sqlite_host::{SqliteHost, try_to_hold};
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
 use include_dir::Dir;
@@ -73,7 +73,7 @@ async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: &'sta
         Ok(relay) => relay,
         Err(error) => return eprintln!("pixel-duet: cannot open {}: {error}", database.display()),
     };
-    let routes = relay.routes().merge(Site::inside(site).routes());
+    let routes = relay.routes().merge(Site::inside(site, RELAY_TAG).routes());
     let routes = http::refusing_foreign_hosts(routes, Vec::new(), "This server answers only as localhost.\n");
     match http::serve(listener, routes).await {}
 }

@@ -4,29 +4,25 @@
 //! what other programs have changed.
 
 mod links;
-mod root;
-mod sqlite_host;
 mod transport;
 
+use crate::root::Root;
+use crate::shell::{self, NativeCodecs};
+use crate::sqlite_host::SqliteHost;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use futures::future::LocalBoxFuture;
 use include_dir::Dir;
 use links::{AllowedSites, Loopback, NativeNetwork};
 use pixel_duet_core::agent::studio::TOOLS;
 use pixel_duet_core::agent::{Capability, Definition};
-use pixel_duet_core::document::exchange::{ImportOptions, Imported};
-use pixel_duet_core::format::Progress;
-use pixel_duet_core::workspace::{Codecs, Ports, ToolCall, ToolReply, Workspace};
+use pixel_duet_core::workspace::{Ports, ToolCall, ToolReply, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use root::Root;
 use serde_json::{Value, json};
-use sqlite_host::SqliteHost;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
@@ -34,14 +30,15 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_local;
 use transport::CallQueue;
 
-const CAPABILITIES: &[Capability] = &[Capability::Pictures, Capability::Files, Capability::Links];
+const CAPABILITIES: &[Capability] =
+    &[Capability::Pictures, Capability::Folder, Capability::Files, Capability::Links];
 /// How often it looks at the files, and for other programs' changes to the library.
 const POLL_EVERY: Duration = Duration::from_millis(150);
 /// For clients that load a server's tools only when these words say that they are needed.
 const INSTRUCTIONS: &str = "Pixel Duet draws, edits, animates and exports pixel art: sprites, tiles, tilemaps, icons and \
-    sprite sheets, in .aseprite and PNG files under one folder. Start with document list, then document open or new with a \
-    path. Every step is saved to that file and can be undone. Look with view, draw with draw_pixel_art, and write sheets, \
-    GIFs and maps with export_pixel_art. read_canvas with help:true has the grammar. document link lets a person join.";
+    sprite sheets, in .aseprite and PNG files under one folder. document list finds them, and view with a glob shows their style. \
+    Give file on every call: each step is saved there and can be undone. A glob in file draws in or exports many at once. \
+    read_canvas with help:true has the grammar. document link lets a person join.";
 
 #[derive(clap::Args)]
 pub struct McpOptions {
@@ -77,20 +74,6 @@ fn listing(definition: &Definition) -> Value {
         "openWorldHint": false,
     });
     tool
-}
-
-/// The core's codecs, and those for photos.
-struct NativeCodecs;
-
-impl Codecs for NativeCodecs {
-    fn import<'a>(
-        &self,
-        bytes: &'a [u8],
-        options: ImportOptions,
-        _: Progress<'a>,
-    ) -> LocalBoxFuture<'a, pixel_duet_core::error::Result<Imported>> {
-        Box::pin(async move { crate::files::decode(bytes, &options) })
-    }
 }
 
 /// Hands each call to the workspace, whose documents stay on one thread.
@@ -145,13 +128,7 @@ impl ServerHandler for Server {
 }
 
 pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
-    // The protocol and the relay have a thread of their own, so that long work here holds neither up.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()
-        .map_err(|error| format!("cannot start: {error}"))?;
-    let result = tokio::task::LocalSet::new().block_on(&runtime, async {
+    shell::run(async {
         let stop = super::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let (stdio, calls) = transport::open();
         let serving = tokio::spawn(async move { Server.serve(stdio).await.ok()?.waiting().await.ok() });
@@ -159,10 +136,7 @@ pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
         // The last replies are still on their way out.
         tokio::time::timeout(Duration::from_secs(1), serving).await.ok();
         result
-    });
-    // A read of stdin cannot be interrupted.
-    runtime.shutdown_background();
-    result
+    })
 }
 
 /// Answers calls until stdin closes or `stop` comes, and in between follows what others do. It fails if work is then still
@@ -188,8 +162,10 @@ async fn work(
         relay: Some((host.clone(), Rc::new(NativeNetwork::Own(loopback.clone())))),
         files: Some(Box::new(root)),
         sites: Some(Box::new(AllowedSites { loopback, relays: options.relay })),
+        folder: None,
     };
     let workspace = Workspace::start(ports, async { client_id }, Default::default()).await;
+    shell::keep_polling(workspace.clone(), host, POLL_EVERY);
     let mut stop = std::pin::pin!(stop);
     loop {
         tokio::select! {
@@ -199,12 +175,8 @@ async fn work(
                 let Some(QueuedCall { tool, input, is_cancelled, reply }) = call else { break };
                 let answer = workspace.call(ToolCall { tool, input: Ok(input), is_cancelled });
                 spawn_local(async { reply.send(answer.await).ok() });
-                workspace.until_calls_are_done().await;
             }
-            () = host.announced.notified() => workspace.poll().await,
-            () = tokio::time::sleep(POLL_EVERY) => workspace.poll().await,
         }
     }
-    let unsaved = workspace.close().await;
-    if unsaved.is_empty() { Ok(()) } else { Err(unsaved.join("\npixel-duet: ")) }
+    shell::close(&workspace).await
 }

@@ -20,7 +20,9 @@ pub enum Capability {
     Screen,
     /// A result can have a picture.
     Pictures,
-    /// There are files under a root folder.
+    /// A call can name a file of a folder to act on, if a folder is open.
+    Folder,
+    /// There is always such a folder, and the agent can read and write any path in it.
     Files,
     /// The agent can make and open links, and wait for whoever joins.
     Links,

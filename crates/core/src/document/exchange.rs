@@ -93,6 +93,8 @@ impl Sizing {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ExportChoices {
+    /// Whether they have exported this document at all.
+    pub is_made: bool,
     pub format: FileFormat,
     /// If it is not the document's.
     pub name: Option<String>,

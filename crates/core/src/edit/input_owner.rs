@@ -42,6 +42,9 @@ pub enum Menu {
 pub enum Dialog {
     Library,
     NewDocument,
+    /// These two are for a folder.
+    NewFile,
+    File,
     Resize,
     Import,
     Export,
@@ -106,7 +109,13 @@ impl InputOwner {
             Self::Field { of_document } => of_document,
             Self::Dialog(dialog, _) => !matches!(
                 dialog,
-                Dialog::Library | Dialog::NewDocument | Dialog::Sync | Dialog::Agent | Dialog::Help
+                Dialog::Library
+                    | Dialog::NewDocument
+                    | Dialog::NewFile
+                    | Dialog::File
+                    | Dialog::Sync
+                    | Dialog::Agent
+                    | Dialog::Help
             ),
         }
     }
@@ -116,7 +125,8 @@ impl InputOwner {
             (Self::Gesture, _) => true,
             (_, Interruption::View) => false,
             (
-                Self::Switching | Self::Dialog(Dialog::Library | Dialog::NewDocument, _),
+                Self::Switching
+                | Self::Dialog(Dialog::Library | Dialog::NewDocument | Dialog::NewFile | Dialog::File, _),
                 Interruption::Leaving,
             ) => true,
             _ => self.belongs_to_document(),

@@ -14,6 +14,7 @@ use crate::document::{
 use crate::error::{Error, Result};
 use crate::geometry::{Mask, Point};
 use crate::{ensure, error};
+use serde::{Deserialize, Serialize};
 
 /// A file's bytes, and what is worth telling about them.
 pub struct SavedFile {
@@ -30,6 +31,39 @@ pub struct Original {
     template: Option<DecodedPng>,
     /// What opening it could not keep.
     losses: Vec<String>,
+}
+
+/// What a file cannot hold, for a workspace that does not have the file but must refuse the same steps.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SaveLimits {
+    /// A PNG's bytes, and where its first pixel is in the document.
+    png: Option<(Vec<u8>, Point)>,
+    losses: Vec<String>,
+}
+
+impl SaveLimits {
+    /// The same check as [`Original::check`]. `held` is the document that the file has now.
+    pub fn checker(self, held: Document) -> Result<impl Fn(&Document) -> Result<()>> {
+        let template = match self.png {
+            Some((bytes, origin)) => Some((DecodedPng::read(&bytes)?, origin)),
+            None => None,
+        };
+        Ok(move |document: &Document| {
+            if *document == held {
+                return Ok(());
+            }
+            let fits = |(template, origin): &(DecodedPng, Point)| template.patch(document, *origin).map(drop);
+            ensure_lossless(&self.losses)
+                .and_then(|()| template.as_ref().map_or(Ok(()), fits))
+                .map_err(with_way_out)
+        })
+    }
+}
+
+fn ensure_lossless(losses: &[String]) -> Result<()> {
+    losses.first().map_or(Ok(()), |loss| {
+        Err(error!(UnsupportedFile, "Saving would lose what opening could not keep. {loss}"))
+    })
 }
 
 /// The first bytes of a new file of this kind.
@@ -106,10 +140,9 @@ impl Original {
         flat(document) == flat(&self.document)
     }
 
-    fn ensure_lossless(&self) -> Result<()> {
-        self.losses.first().map_or(Ok(()), |loss| {
-            Err(error!(UnsupportedFile, "Saving would lose what opening could not keep. {loss}"))
-        })
+    pub fn limits(&self) -> SaveLimits {
+        let png = self.template.as_ref().map(|_| (self.bytes.clone(), self.document.bounds.origin()));
+        SaveLimits { png, losses: self.losses.clone() }
     }
 
     /// Fails if [`Original::save`] would refuse the document, and costs less.
@@ -117,7 +150,7 @@ impl Original {
         if self.is_unchanged(document) {
             return Ok(());
         }
-        self.ensure_lossless().map_err(with_way_out)?;
+        ensure_lossless(&self.losses).map_err(with_way_out)?;
         match &self.template {
             Some(template) => {
                 template.patch(document, self.document.bounds.origin()).map(drop).map_err(with_way_out)
@@ -136,7 +169,7 @@ impl Original {
         if self.is_unchanged(document) {
             return as_it_was();
         }
-        self.ensure_lossless()?;
+        ensure_lossless(&self.losses)?;
         let Some(template) = &self.template else {
             let (bytes, warnings) = aseprite::encode(document, &|_| ())?;
             return Ok(SavedFile { bytes, warnings });

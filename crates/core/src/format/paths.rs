@@ -2,7 +2,7 @@
 
 use super::{FileKind, archive, side_files};
 use crate::document::Document;
-use crate::document::exchange::{Export, FileFormat, file_stem};
+use crate::document::exchange::{Export, ExportedFile, FileFormat, file_stem};
 use crate::error::{Error, Result};
 use crate::{ensure, error};
 use std::collections::BTreeSet;
@@ -85,9 +85,20 @@ pub fn encode(
     export: Export,
     path: &Path,
 ) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
+    let export = named_after(export, path)?;
+    let file = super::export(document, &export, is_archive(path), &|_| ()).map_err(at(path))?;
+    let (size, warnings) = (file.size, file.warnings.clone());
+    Ok((outputs_of(file, export.format, path)?, size, warnings))
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    extension(path) == "zip"
+}
+
+/// The first half of [`encode`], for whoever runs the encoder elsewhere.
+pub fn named_after(export: Export, path: &Path) -> Result<Export> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let is_zip = extension(path) == "zip";
-    let is_several = !is_zip && export.format.is_several_files();
+    let is_several = !is_archive(path) && export.format.is_several_files();
     ensure!(
         !is_several || file_stem(&name) == name,
         InvalidInput,
@@ -100,7 +111,12 @@ pub fn encode(
         "{}: other files must refer to it, so write its ending in small letters.",
         path.display()
     );
-    let file = super::export(document, &Export { name, ..export }, is_zip, &|_| ()).map_err(at(path))?;
+    Ok(Export { name, ..export })
+}
+
+/// The second half.
+pub fn outputs_of(file: ExportedFile, format: FileFormat, path: &Path) -> Result<Vec<Output>> {
+    let is_several = !is_archive(path) && format.is_several_files();
     let beside = |(name, bytes): archive::ArchiveEntry| {
         let own = path.with_file_name(name);
         if own == path && (file.atlas.is_some() || extension(path) != "png") {
@@ -109,14 +125,13 @@ pub fn encode(
         let bytes = if extension(&own) == "png" { side_files::marked(&bytes)? } else { bytes };
         Ok(Output { path: own, bytes, is_side_file: true })
     };
-    let outputs = match file.atlas.clone() {
+    Ok(match file.atlas.clone() {
         Some(json) => vec![beside((file.name, file.bytes))?, Output::sheet_data(path, json)],
         None if is_several => {
             archive::read(&file.bytes, |_| true)?.into_iter().map(beside).collect::<Result<_>>()?
         }
         None => vec![Output::named(path, file.bytes)],
-    };
-    Ok((outputs, file.size, file.warnings))
+    })
 }
 
 /// Every path of a few, and of very many as much as a message holds.

@@ -19,7 +19,8 @@ mod viewport;
 pub use crate::geometry::Position;
 pub use echo::DoublePressFilter;
 pub use editor_ui::{
-    Bookmark, EditorUi, EffectScope, EffectSettings, Focus, Offer, Overlay, PhoneSheet, UiRequest,
+    Bookmark, EditorUi, EffectScope, EffectSettings, Focus, Offer, Overlay, PhoneSheet, SELECTION_AREA,
+    UiRequest,
 };
 pub use keys::{KeyPress, arrow};
 pub use peers::{Identity, Peers, Presence};

@@ -1,6 +1,7 @@
 //! All that a replica needs of the world. The browser has one host, and the tests a simulated one.
 
 use crate::error::Result;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::pin::Pin;
@@ -11,7 +12,7 @@ pub type Task<T> = Pin<Box<dyn Future<Output = T>>>;
 pub type Records = BTreeMap<String, Vec<u8>>;
 
 /// Says where a document's snapshots are.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredHead {
     pub document: String,
     /// New with each swap.
@@ -24,7 +25,7 @@ pub struct StoredHead {
 pub type HeadAndSummary = (StoredHead, Option<String>);
 
 /// A document's head and some entries of its log, as of one moment.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Log {
     pub head: Option<StoredHead>,
     /// By rising position. Positions start at 1, and need not be consecutive.
@@ -32,7 +33,7 @@ pub struct Log {
 }
 
 /// Writes that happen together, and only if the head still has the `previous` token.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Swap {
     pub previous: Option<String>,
     pub head: StoredHead,

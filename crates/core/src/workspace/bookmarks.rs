@@ -1,5 +1,6 @@
 //! Remembers where the person was in each document, so that a reload or a visit elsewhere loses nothing of that.
 
+use super::open_document::OpenDocument;
 use super::{KeyValueStore, StoreScope, WorkspaceState};
 use crate::gesture::Bookmark;
 use crate::replica::activity::ActivityEntry;
@@ -68,6 +69,13 @@ impl Bookmarks {
         Self { in_memory: last.into_iter().collect(), way_back: None }
     }
 
+    /// A document that has stayed open has its own view and selection, which may have moved on since it was left.
+    pub fn refresh(&mut self, document: &OpenDocument) {
+        if let Some(stored) = self.in_memory.get_mut(document.replica.id()) {
+            stored.bookmark = document.ui.bookmark();
+        }
+    }
+
     /// Before the first document has opened.
     pub fn last_document(&self) -> Option<&str> {
         self.in_memory.keys().next().map(String::as_str)
@@ -98,6 +106,10 @@ impl WorkspaceState {
         let settings = &*self.ports.settings;
         let is_last =
             || StoredBookmark::last(settings).is_none_or(|last| last.document == self.document_id());
+        // A folder's document is in no library, so the next start could not open it.
+        if self.active.remote.is_some() {
+            return self.here().store_as_left(settings);
+        }
         if self.ports.has_screen() && (!self.active.replica.is_untouched_blank() || is_last()) {
             self.here().store_as_last(settings);
         }

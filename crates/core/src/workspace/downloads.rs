@@ -4,6 +4,7 @@ use super::jobs::Job;
 use super::{Download, Effect, FileContent, Workspace};
 use crate::document::Document;
 use crate::document::exchange::{Export, FileFormat, PaletteFormat, file_stem};
+use crate::edit::Dialog;
 use crate::format::palette;
 use crate::replica::library;
 
@@ -19,26 +20,31 @@ impl Workspace {
     }
 
     pub fn export(&self, document: Document, export: Export) {
+        self.export_with(document, export, Vec::new());
+    }
+
+    pub(super) fn export_with(&self, document: Document, export: Export, warnings: Vec<String>) {
         self.spawn(async move |workspace| {
             let progress = |share| workspace.report_progress(share);
             let encoding = workspace.ports().codecs.export_for_download(&document, export, &progress);
             let Some(result) = workspace.with_progress(Job::Writing, encoding).await else { return };
             if let Some((file, content)) = workspace.check(result) {
-                workspace.download(&file.name, &file.media_type, content, file.warnings);
+                workspace.download(&file.name, &file.media_type, content, [warnings, file.warnings].concat());
             }
         });
     }
 
-    /// It takes its turn, so that the file has a name that was typed a moment ago.
-    pub(super) fn save_file(&self) {
-        let id = self.read(|state| state.document_id().to_owned());
-        let turn = self.0.person_queue.turn();
-        self.spawn(async move |workspace| {
-            drop(turn.await);
-            if let Some(document) = workspace.check(workspace.load_document(&id).await) {
-                workspace.export(document.clone(), Export::whole(&document));
-            }
-        });
+    /// Repeats the active document's last export, on the art as it is now.
+    pub(super) fn export_again(&self) {
+        let choices = self.look(|ui| ui.export_choices.clone());
+        if !choices.is_made {
+            return self.update_ui(|ui| ui.open_dialog(Dialog::Export));
+        }
+        let export =
+            self.look(|ui| ui.export_for(&choices)).and_then(|export| export.validate().map(|()| export));
+        if let Some(export) = self.check(export) {
+            self.export(self.document(), export);
+        }
     }
 
     pub(super) fn export_palette(&self, format: PaletteFormat) {

@@ -1,7 +1,8 @@
 //! A file that the person has picked, dropped or pasted, until it is accepted or dismissed.
 
 use super::jobs::Job;
-use super::{Notice, Workspace, WorkspaceState};
+use super::source_file::SourceFile;
+use super::{FileHandle, Notice, Workspace, WorkspaceState};
 use crate::color::Color;
 use crate::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
 use crate::document::{Document, Image};
@@ -16,6 +17,8 @@ use std::rc::Rc;
 pub struct IncomingFile {
     pub name: String,
     pub bytes: Task<Result<Vec<u8>>>,
+    /// Where the browser lets the page write the file again.
+    pub handle: Task<Option<Rc<dyn FileHandle>>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -53,6 +56,9 @@ pub struct ImportState {
     /// The file with the present options.
     pub document: Option<Document>,
     bytes: Rc<Vec<u8>>,
+    /// Set if the file can be saved in place, as long as it is opened as it is.
+    source: Option<SourceFile>,
+    is_converted: bool,
     /// What the person chose while the file was still being converted.
     accepted: Option<Acceptance>,
 }
@@ -108,9 +114,16 @@ impl WorkspaceState {
             ImportState { preview: std::mem::take(&mut self.import.preview), ..ImportState::default() };
     }
 
-    fn preview_import(&mut self, file_name: &str, bytes: Vec<u8>, imported: Imported) {
+    fn preview_import(
+        &mut self,
+        file_name: &str,
+        bytes: Rc<Vec<u8>>,
+        imported: Imported,
+        source: Option<SourceFile>,
+    ) {
         self.forget_import();
-        self.import.bytes = Rc::new(bytes);
+        self.import.bytes = bytes;
+        self.import.source = source;
         self.import.preview = ImportPreview {
             number: self.next_number(),
             file_name: plain(file_name),
@@ -176,8 +189,8 @@ impl Workspace {
 
     /// An error starts with the file's name.
     async fn read_file(&self, file: IncomingFile, source: ImportSource, epoch: DocumentEpoch) -> Result<()> {
-        let IncomingFile { name, bytes } = file;
-        let result = async { self.take_file(&name, bytes.await?, source, epoch).await }.await;
+        let IncomingFile { name, bytes, handle } = file;
+        let result = async { self.take_file(&name, bytes.await?, handle.await, source, epoch).await }.await;
         result.map_err(|error| error.within(&quoted(&name)))
     }
 
@@ -185,6 +198,7 @@ impl Workspace {
         &self,
         name: &str,
         bytes: Vec<u8>,
+        handle: Option<Rc<dyn FileHandle>>,
         source: ImportSource,
         epoch: DocumentEpoch,
     ) -> Result<()> {
@@ -198,6 +212,9 @@ impl Workspace {
         else {
             return Ok(());
         };
+        let bytes = Rc::new(bytes);
+        let file =
+            handle.and_then(|handle| SourceFile::new(name, handle, Rc::clone(&bytes), &imported.document));
         match source {
             ImportSource::ChosenAsPalette => set_palette(palette::of_import(&imported)?),
             ImportSource::ChosenAsReference => {
@@ -205,18 +222,18 @@ impl Workspace {
                 let name = name_from_file(name, "Reference");
                 self.perform_in(epoch, move |ui| ui.add_reference(image.clone(), &name));
             }
-            ImportSource::OneOfSeveral => self.add_document_from(name, imported.document),
+            ImportSource::OneOfSeveral => self.add_document_from(name, imported.document, file),
             ImportSource::Pasted if self.look(|ui| is_own_copy(ui, &imported.document)) => {
                 self.perform_in(epoch, EditorUi::paste)
             }
-            _ => self.update(|state| state.preview_import(name, bytes, imported)),
+            _ => self.update(|state| state.preview_import(name, bytes, imported, file)),
         }
         Ok(())
     }
 
-    fn add_document_from(&self, file_name: &str, mut document: Document) {
+    fn add_document_from(&self, file_name: &str, mut document: Document, source: Option<SourceFile>) {
         document.rename(&name_from_file(file_name, &document.name));
-        self.add_document(document);
+        self.add_document_of(document, source);
     }
 
     /// Converts the file in the dialog again, with other options.
@@ -224,6 +241,7 @@ impl Workspace {
         let bytes = self.update(|state| {
             state.jobs.abort(|job| job == Job::Converting);
             state.import.preview.result = None;
+            state.import.is_converted = options != ImportOptions::default();
             Rc::clone(&state.import.bytes)
         });
         self.spawn(async move |workspace| {
@@ -247,7 +265,9 @@ impl Workspace {
         }
         let Some(document) = self.read(|state| state.import.document.clone()) else { return };
         if acceptance == Acceptance::Document {
-            return self.add_document_from(&file_name, document);
+            let source =
+                self.read(|state| state.import.source.clone().filter(|_| !state.import.is_converted));
+            return self.add_document_from(&file_name, document, source);
         }
         let imported = Imported { document, report };
         self.perform_in(epoch, move |ui| {

@@ -1,6 +1,8 @@
 //! The library's listing, what the person does to its documents, and moving from one document to another.
 
 use super::bookmarks::WayBack;
+use super::open_document::{DocumentHandle, OpenDocument};
+use super::source_file::SourceFile;
 use super::{Effect, Workspace, WorkspaceState};
 use crate::document::Document;
 use crate::edit::{Actor, Dialog, Editor, InputOwner, Interruption};
@@ -15,7 +17,7 @@ use std::sync::Arc;
 /// As of the last [`Workspace::refresh_library`]. A list that has not changed keeps its address.
 #[derive(Default)]
 pub struct Library {
-    /// The active document is first.
+    /// The active document is first, unless it is a folder's.
     pub entries: Arc<Vec<StoredDocument>>,
     pub bin: Arc<Vec<StoredDocument>>,
     /// The folder that was shown when New was pressed.
@@ -34,7 +36,8 @@ impl WorkspaceState {
         let is_shown = self.ui().input_owner().dialog() == Some(Dialog::Library);
         let summary_of = if is_shown { DocumentSummary::illustrated } else { DocumentSummary::plain };
         let mut entries = Vec::new();
-        for open in self.documents() {
+        let is_at_work = |open: &&OpenDocument| open.key == self.active.key || open.is_needed();
+        for open in self.documents().filter(|open| open.remote.is_none()).filter(is_at_work) {
             let id = open.replica.id();
             let sharing = stored.extract_if(.., |entry| entry.id == id).next().map(|entry| entry.sharing);
             let summary = Some(summary_of(open.ui.document(), self.ports.host.now()));
@@ -72,7 +75,7 @@ impl Workspace {
         self.read(|state| state.client_id)
     }
 
-    fn is_active(&self, id: &str) -> bool {
+    pub(super) fn is_active(&self, id: &str) -> bool {
         self.read(|state| state.document_id() == id)
     }
 
@@ -80,7 +83,8 @@ impl Workspace {
     pub async fn refresh_library(&self) {
         let stored = library::list(&*self.ports().host).await.unwrap_or_default();
         let mut entries = self.read(|state| state.with_open_documents(stored));
-        let binned = entries.extract_if(1.., |entry| entry.sharing.location.binned.is_some());
+        let binned = entries
+            .extract_if(.., |entry| entry.sharing.location.binned.is_some() && !self.is_active(&entry.id));
         let bin = binned.filter(|entry| entry.sharing.location.binned != Some(0)).collect();
         // An agent that is alone tells documents apart by their paths, and a new name would go into their files.
         if self.ports().has_screen() {
@@ -174,6 +178,14 @@ impl Workspace {
         })
     }
 
+    pub(super) fn activate(&self, handle: &DocumentHandle) -> WayBack {
+        self.update(|state| {
+            let way_back = state.way_back().filter(|_| state.active.key != handle.key);
+            state.activate(handle.key);
+            way_back
+        })
+    }
+
     pub(super) async fn create(&self, document: Document, actor: Actor) -> Result<WayBack> {
         self.ensure_may_leave(actor).await?;
         Ok(self.switch_to(library::begin(&*self.ports().host, document, self.client_id())))
@@ -184,15 +196,13 @@ impl Workspace {
             return Ok(None);
         }
         self.ensure_may_leave(actor).await?;
-        let returned = self.update(|state| {
-            let index = state.background.iter().position(|document| document.replica.id() == id)?;
-            let way_back = state.way_back();
-            let document = state.background.remove(index);
-            state.switch_to(document);
-            Some(way_back)
-        });
-        if let Some(way_back) = returned {
-            return Ok(way_back);
+        if let Some(handle) = self.read(|state| state.handle_of(id)) {
+            return Ok(self.activate(&handle));
+        }
+        if let Some(path) = self.read(|state| state.folder.as_ref()?.path_of(id)) {
+            let handle = self.load_remote(&path, false).await?;
+            self.ensure_may_leave(actor).await?;
+            return Ok(self.activate(&handle));
         }
         let opened = library::open(&*self.ports().host, id, self.client_id()).await.inspect_err(|error| {
             if error.code == Code::UnsupportedFile {
@@ -207,13 +217,23 @@ impl Workspace {
 
     /// Runs one of the person's actions after those that they asked for earlier, between two listings.
     pub(super) fn in_turn<T>(&self, action: impl AsyncFnOnce(&Self) -> Result<T> + 'static) {
+        self.in_order(async |workspace| workspace.between_listings(action).await);
+    }
+
+    /// Likewise for an action that has nothing to do with the library's listing.
+    pub(super) fn in_order<T>(&self, action: impl AsyncFnOnce(&Self) -> Result<T> + 'static) {
         let turn = self.0.person_queue.turn();
         self.spawn(async |workspace| {
             let _turn = turn.await;
-            workspace.refresh_library().await;
             workspace.check(action(workspace).await);
-            workspace.refresh_library().await;
         });
+    }
+
+    async fn between_listings<T>(&self, action: impl AsyncFnOnce(&Self) -> Result<T>) -> Result<()> {
+        self.refresh_library().await;
+        self.check(action(self).await);
+        self.refresh_library().await;
+        Ok(())
     }
 
     /// Until the person's choice has opened, nothing that they do can land in the document that they are leaving.
@@ -224,13 +244,22 @@ impl Workspace {
     ) {
         self.update_ui(|ui| ui.hand_to(InputOwner::Switching));
         self.in_turn(async move |workspace| {
-            let result = opening(workspace).await;
-            workspace.update_ui(EditorUi::hand_back);
-            if focuses_canvas && workspace.look(|ui| ui.input_owner().is_canvas()) {
-                workspace.update(|state| state.emit(Effect::Request(UiRequest::FocusCanvas)));
-            }
-            result
+            workspace.end_switching(focuses_canvas, opening(workspace).await)
         });
+    }
+
+    /// Likewise for a tab or a file, which need no listing of the library.
+    pub(super) fn switching_directly<T>(&self, opening: impl AsyncFnOnce(&Self) -> Result<T> + 'static) {
+        self.update_ui(|ui| ui.hand_to(InputOwner::Switching));
+        self.in_order(async move |workspace| workspace.end_switching(false, opening(workspace).await));
+    }
+
+    fn end_switching<T>(&self, focuses_canvas: bool, result: T) -> T {
+        self.update_ui(EditorUi::hand_back);
+        if focuses_canvas && self.look(|ui| ui.input_owner().is_canvas()) {
+            self.update(|state| state.emit(Effect::Request(UiRequest::FocusCanvas)));
+        }
+        result
     }
 
     /// Opens the dialog for a new document that goes into this folder.
@@ -240,15 +269,22 @@ impl Workspace {
     }
 
     /// Opens a new document, under a free name.
-    pub fn add_document(&self, mut document: Document) {
+    pub fn add_document(&self, document: Document) {
+        self.add_document_of(document, None);
+    }
+
+    pub(super) fn add_document_of(&self, mut document: Document, source: Option<SourceFile>) {
         self.switching(true, async move |workspace| {
             document.rename(&library::free_name(
                 &document.name,
                 workspace.read(WorkspaceState::lasting_entries).iter(),
             ));
             let folder = workspace.update(|state| std::mem::take(&mut state.library.folder_for_new));
-            workspace.create(document, Actor::Person).await?;
+            workspace.create(document.clone(), Actor::Person).await?;
             let id = workspace.read(|state| state.document_id().to_owned());
+            if let Some(source) = source {
+                workspace.update(|state| state.source_files.insert(id.clone(), source.opened_as(document)));
+            }
             if folder.is_empty() { Ok(()) } else { workspace.move_to_folder(&id, &folder).await }
         });
     }
@@ -311,6 +347,7 @@ impl Workspace {
     /// Opens another document, if the person is in this one. Returns whether this one is stored.
     async fn leave(&self, id: &str) -> Result<bool> {
         if !self.is_active(id) {
+            self.update(|state| state.tabs.remove(id));
             return Ok(true);
         }
         let others = Vec::from_iter(self.entries().iter().filter(|entry| entry.id != id).cloned());
@@ -320,6 +357,7 @@ impl Workspace {
             Some(next) => self.open(&next.id, Actor::Person).await?,
             None => self.switch_to(library::blank(&*self.ports().host, &others, self.client_id())),
         };
+        self.update(|state| state.tabs.remove(id));
         Ok(is_stored)
     }
 

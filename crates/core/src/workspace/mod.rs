@@ -13,7 +13,8 @@ mod bookmarks;
 mod calls;
 mod devices;
 mod downloads;
-mod file_binding;
+mod files;
+mod folder;
 mod importing;
 mod jobs;
 mod library;
@@ -23,19 +24,27 @@ mod ports;
 mod queue;
 mod room;
 mod sharing;
+mod source_file;
 mod state;
+mod tabs;
 mod versions;
 
 pub use bookmarks::open_next_time;
 pub use calls::{ToolCall, ToolReply};
 pub use devices::DeviceSync;
+pub use files::{Build, BuildMode, BuildReport};
+pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
 pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
-pub use ports::{Codecs, FileStamp, Files, KeyValueStore, Ports, Screen, Sites, StoreScope, is_paused};
+pub use ports::{
+    Codecs, Durability, FileHandle, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Ports, Screen,
+    Sites, StoreScope, is_paused,
+};
 pub use room::{ConnectionState, KeptFile, Member};
 pub use sharing::RelayRequest;
 pub use state::{SaveState, WorkspaceState};
+pub use tabs::Tab;
 
 use crate::document::Document;
 use crate::edit::{DocumentEpoch, InputOwner};
@@ -56,8 +65,12 @@ struct Shared {
     state: RefCell<WorkspaceState>,
     screen: OnceCell<Rc<dyn Screen>>,
     is_delivering: Cell<bool>,
-    /// Tool calls, and looking at files, one at a time.
-    agent_queue: Queue,
+    call_order: calls::CallOrder,
+    /// Two tasks that open one file at once must get one document.
+    opening_queue: Queue,
+    /// The jobs of export rules, and builds of all rules.
+    build_queue: Queue,
+    whole_build_queue: Queue,
     /// What the person does in the library, in their order. A long tool call must not hold that up.
     person_queue: Queue,
 }
@@ -72,10 +85,16 @@ impl Workspace {
             ports,
             screen: OnceCell::new(),
             is_delivering: Cell::new(false),
-            agent_queue: Queue::default(),
+            call_order: Default::default(),
+            opening_queue: Queue::default(),
+            build_queue: Queue::default(),
+            whole_build_queue: Queue::default(),
             person_queue: Queue::default(),
         }));
         workspace.update(WorkspaceState::mark_edited);
+        if let Some(network) = workspace.ports().folder.clone() {
+            workspace.connect_folder(network);
+        }
         workspace.spawn(async move |workspace| {
             while let Some(event) = events.next().await {
                 workspace.send(event);
@@ -175,6 +194,12 @@ impl Workspace {
         while let Some(effect) = { self.0.state.borrow_mut().effects.pop_front() } {
             match effect {
                 Effect::Request(UiRequest::SaveFile) => self.save_file(),
+                Effect::Request(UiRequest::ExportAgain) => self.export_again(),
+                Effect::Request(UiRequest::NextTab(steps)) => self.show_next_tab(steps),
+                Effect::Request(UiRequest::CloseTab) => {
+                    self.close_tab(self.read(|state| state.document_id().into()))
+                }
+                Effect::Request(UiRequest::SideBySide) => self.toggle_side_by_side(),
                 Effect::Request(UiRequest::SavePalette(format)) => self.export_palette(format),
                 Effect::Request(UiRequest::Share) => self.share(),
                 Effect::Request(UiRequest::BackUp) => self.back_up(),
@@ -197,9 +222,16 @@ impl Workspace {
 
     /// Between two slices of long work.
     async fn give_way(&self) {
-        if let Some(screen) = self.0.screen.get() {
-            screen.next_task().await;
+        match self.0.screen.get() {
+            Some(screen) => screen.next_task().await,
+            None if self.ports().has_screen() => {}
+            // A timer, since a task that only yields is run again before any socket is read.
+            None => self.ports().host.pause(1).await,
         }
+    }
+
+    fn pace(&self) -> Pace<'_> {
+        Pace { workspace: self, slice_began: self.ports().host.now() }
     }
 
     /// Resolves after the first update that makes the condition true.
@@ -218,5 +250,23 @@ impl Workspace {
     /// Shows the error to the person, if there is one.
     fn check<T>(&self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.update(|state| state.notify(Notice::of_error(error)))).ok()
+    }
+}
+
+/// Cuts a loop into slices, between which other work has its turn.
+struct Pace<'a> {
+    workspace: &'a Workspace,
+    slice_began: u64,
+}
+
+impl Pace<'_> {
+    const SLICE_MS: u64 = 12;
+
+    async fn give_way(&mut self) {
+        let host = &self.workspace.ports().host;
+        if host.now().abs_diff(self.slice_began) >= Self::SLICE_MS {
+            self.workspace.give_way().await;
+            self.slice_began = host.now();
+        }
     }
 }

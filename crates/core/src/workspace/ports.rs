@@ -30,6 +30,8 @@ pub struct Ports {
     pub relay: Option<(Rc<dyn Host>, Rc<dyn Network>)>,
     pub files: Option<Box<dyn Files>>,
     pub sites: Option<Box<dyn Sites>>,
+    /// For a page that is opened on a folder: the way to the workspace that has its files.
+    pub folder: Option<Rc<dyn Network>>,
 }
 
 impl Ports {
@@ -37,10 +39,8 @@ impl Ports {
         self.capabilities.contains(&Capability::Screen)
     }
 
-    /// A constant `None` in wasm lets the linker drop the codecs behind it, which the page runs in a worker.
-    #[inline]
     pub(super) fn files(&self) -> Option<&dyn Files> {
-        if cfg!(target_arch = "wasm32") { None } else { self.files.as_deref() }
+        self.files.as_deref()
     }
 }
 
@@ -134,6 +134,21 @@ pub trait Codecs {
 /// Differs after any write to a file. `None` if there is no such file.
 pub type FileStamp = Option<[u128; 3]>;
 
+pub type LocalTask<'a, T> = LocalBoxFuture<'a, T>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    /// The file is whole after a power cut too.
+    Synced,
+    /// It is whole after a kill. This is enough for what can be made again.
+    Cached,
+}
+
+pub struct FolderEntry {
+    pub name: String,
+    pub is_folder: bool,
+}
+
 /// The files under one folder, the root. Paths are relative to it, and errors start with their path.
 pub trait Files {
     fn root(&self) -> &Path;
@@ -144,22 +159,43 @@ pub trait Files {
     /// A path with no link or `..` left in it. The file, and folders on the way, need not exist.
     fn resolve(&self, given: &str) -> Result<PathBuf>;
 
-    fn stamp(&self, path: &Path) -> FileStamp;
+    fn stamp<'a>(&'a self, path: &'a Path) -> LocalTask<'a, FileStamp>;
 
     /// `None` if there is no such file.
-    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>>;
+    fn read<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<Option<Vec<u8>>>>;
 
     /// Replaces the file whole, but only if it is still as it was at `seen`. Returns its new stamp.
-    fn write(&self, path: &Path, bytes: &[u8], seen: FileStamp) -> Result<FileStamp>;
+    fn write<'a>(
+        &'a self,
+        path: &'a Path,
+        bytes: &'a [u8],
+        seen: FileStamp,
+        durability: Durability,
+    ) -> LocalTask<'a, Result<FileStamp>>;
 
-    /// Keeps other workspaces from saving in the file's folder until the result is dropped.
-    fn lock(&self, path: &Path) -> Option<Box<dyn Any>>;
+    /// Keeps other programs from saving in the file's folder until the result is dropped. To rule out a deadlock, nobody
+    /// asks for a second folder's lock while they hold one.
+    fn lock<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Option<Rc<dyn Any>>>;
 
-    /// Clears away what a write to this path left behind when it was killed.
+    /// Clears away what a write to this path left behind when it was killed. The caller holds the lock.
     fn remove_leftover(&self, path: &Path);
 
-    /// The paths of sprites and then of pictures.
-    fn find_art(&self) -> Vec<String>;
+    /// Nothing, if the folder cannot be read. A link to a folder counts as no folder.
+    fn list<'a>(&'a self, folder: &'a Path) -> LocalTask<'a, Vec<FolderEntry>>;
+
+    /// It makes any folders on the way, and never replaces a file.
+    fn rename<'a>(&'a self, from: &'a Path, to: &'a Path) -> LocalTask<'a, Result<()>>;
+
+    /// Moves the file to where the person can get it back from, and returns that place in words.
+    fn discard<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<String>>;
+}
+
+/// One file that the person has opened in the page, and that the browser lets it write again.
+pub trait FileHandle {
+    fn read(&self) -> Task<Result<Vec<u8>>>;
+
+    /// It replaces the file whole. The browser may ask the person first.
+    fn write(&self, bytes: Vec<u8>) -> Task<Result<()>>;
 }
 
 /// For a shell that is no page itself: the sites at which its documents meet people.

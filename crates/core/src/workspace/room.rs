@@ -1,5 +1,6 @@
 //! Connects an open document to its room while it is shared, and keeps track of who else is there.
 
+use super::folder::FileStatus;
 use super::{Event, WorkspaceState};
 use crate::document::Place;
 use crate::error::Result;
@@ -82,8 +83,13 @@ impl RoomState {
 
 impl WorkspaceState {
     /// Of the active document, as are the next few.
-    pub fn sharing(&self) -> &Sharing {
-        &self.active.replica.outline().sharing
+    pub fn sharing(&self) -> Sharing {
+        // A folder's document is in no room of this page's, whatever link an agent has made for it.
+        if self.active.remote.is_some() {
+            Sharing::default()
+        } else {
+            self.active.replica.outline().sharing.clone()
+        }
     }
 
     pub fn connection(&self) -> &ConnectionState {
@@ -112,6 +118,10 @@ impl WorkspaceState {
     }
 
     pub fn kept_file(&self) -> Option<KeptFile> {
+        if let Some(remote) = &self.active.remote {
+            let FileStatus { path, failure, .. } = remote.status.clone();
+            return Some(KeptFile::Attended(FileState { path, failure }));
+        }
         let attended = self.ui().peers().file().cloned().map(KeptFile::Attended);
         attended.or(self.active.room.file_path.clone().map(KeptFile::Unattended))
     }
@@ -120,10 +130,15 @@ impl WorkspaceState {
     pub(super) fn follow_room(&mut self, key: u64) {
         let has_screen = self.ports.has_screen();
         let name = self.identity.name.clone();
+        let is_shown = key == self.active.key || self.is_beside(key);
         let Some(document) = self.open_document(key) else { return };
         let log = document.replica.outline();
         let is_shared = log.sharing.link.is_some() || log.ledger.at.room.is_some();
-        let subject = is_shared.then(|| (document.replica.id().to_owned(), log.sharing.link));
+        // Nobody is in a document that only waits in a tab.
+        let was_in_room = document.room.subject.is_some();
+        let is_present = is_shown || !has_screen || (was_in_room && document.is_needed());
+        let subject = (is_shared && is_present && document.remote.is_none())
+            .then(|| (document.replica.id().to_owned(), log.sharing.link));
         if document.room.subject != subject {
             let room = subject.map(|(id, link)| self.enter_room(id, link)).unwrap_or_default();
             self.change_peers(key, |peers| *peers = Peers::default());

@@ -4,7 +4,7 @@ use super::{Ports, Workspace, WorkspaceState};
 use crate::edit::Dialog;
 use crate::error;
 use crate::error::Result;
-use crate::gesture::Identity;
+use crate::gesture::{EditorUi, Identity, Offer};
 use crate::sharing::sync_client::SyncCommand;
 use crate::sharing::{Device, Network, SyncError, SyncResult, links};
 use pixel_duet_protocol::Refusal;
@@ -93,11 +93,21 @@ impl Workspace {
 
     /// Opens the Share dialog, and shares the active document if it is not yet.
     pub fn share(&self) {
+        if self.read(|state| state.active.remote.is_some()) {
+            return self.make_links();
+        }
         self.update_ui(|ui| ui.open_dialog(Dialog::Share));
         self.make_links();
     }
 
     pub fn make_links(&self) {
+        if self.read(|state| state.active.remote.is_some()) {
+            let text = "A file has no link. Share a copy, or let an agent work in its folder.".into();
+            return self.update(|state| {
+                state.update_ui(EditorUi::hand_back);
+                state.offer(text, Offer::Copy(state.ui().document().clone()))
+            });
+        }
         self.update(|state| state.share_request.refusal = None);
         if self.has_relay() && !self.read(|state| state.sharing().is_handed_out) {
             self.keep_document();

@@ -2,12 +2,15 @@
 
 use super::bookmarks::Bookmarks;
 use super::calls::AgentState;
+use super::folder::{FolderClient, FolderServer};
 use super::importing::ImportState;
 use super::jobs::Jobs;
 use super::library::Library;
-use super::open_document::OpenDocument;
+use super::open_document::{DocumentHandle, OpenDocument};
 use super::ports::PAUSE_KEY;
 use super::sharing::stored_identity;
+use super::source_file::SourceFile;
+use super::tabs::Tabs;
 use super::versions::VersionList;
 use super::{DeviceSync, Effect, Event, Notice, Ports, RelayRequest, Topic, Workspace, is_paused};
 use crate::edit::{Dialog, DocumentEpoch, Editor};
@@ -18,7 +21,7 @@ use crate::replica::{Replica, ReplicaEvent, SaveStatus, library};
 use crate::sharing::sync_client::SyncCommand;
 use futures::FutureExt;
 use futures::channel::{mpsc, oneshot};
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 const TOOLS_KEY: &str = "tools";
@@ -40,6 +43,9 @@ pub enum SaveState {
 /// A shell reads this through [`Workspace::read`], and can change none of it.
 pub struct WorkspaceState {
     pub library: Library,
+    pub tabs: Tabs,
+    /// The folder that the person has open.
+    pub folder: Option<FolderClient>,
     pub versions: VersionList,
     pub import: ImportState,
     pub devices: DeviceSync,
@@ -55,8 +61,14 @@ pub struct WorkspaceState {
     pub unreadable: Option<(String, String)>,
     /// The document that the person and the agent are in.
     pub(super) active: OpenDocument,
-    /// Documents that were left, until nothing needs them open.
+    /// The other open documents. One closes once it has no handle and is not needed.
     pub(super) background: Vec<OpenDocument>,
+    /// Those that were last used by their path, oldest first.
+    pub(super) recent: VecDeque<DocumentHandle>,
+    /// What a workspace with files has for the pages that it serves.
+    pub(super) server: FolderServer,
+    /// By document id.
+    pub(super) source_files: HashMap<String, SourceFile>,
     pub(super) agent: AgentState,
     pub(super) bookmarks: Bookmarks,
     pub(super) client_id: u64,
@@ -79,7 +91,10 @@ pub struct WorkspaceState {
 }
 
 impl WorkspaceState {
-    /// A person comes back to their last document. An agent that is alone starts on a blank one, since another program may
+    /// Of the document that a workspace starts with.
+    pub(super) const FIRST_KEY: u64 = 0;
+
+    /// A person comes back to their last document, unless they come for a folder. An agent that is alone starts on a blank one, since another program may
     /// be at work in that.
     pub(super) async fn load(
         ports: &Rc<Ports>,
@@ -89,17 +104,24 @@ impl WorkspaceState {
     ) -> Self {
         let client_id = client_id.shared();
         let bookmarks = Bookmarks::load(&*ports.settings);
-        let (opened, unreadable) = if ports.has_screen() {
+        let tabs = Tabs::load(&*ports.settings);
+        let (opened, unreadable) = if ports.has_screen() && (ports.folder.is_none() || tabs.was_in_library())
+        {
             library::first(&*ports.host, bookmarks.last_document(), client_id.clone()).await
         } else {
             (library::blank(&*ports.host, &[], client_id.clone().await), None)
         };
         let (settings, recent_colors) = ports.settings.get(TOOLS_KEY).unwrap_or_default();
-        let mut active = OpenDocument::new(0, opened, settings, preferences);
+        let mut active = OpenDocument::new(Self::FIRST_KEY, opened, settings, preferences);
         active.ui.recent_colors = recent_colors;
         active.ui.session.paused = is_paused(&*ports.settings);
         let mut state = Self {
             library: Library::default(),
+            tabs,
+            folder: None,
+            recent: VecDeque::new(),
+            server: FolderServer::default(),
+            source_files: HashMap::new(),
             versions: VersionList::default(),
             import: ImportState::default(),
             devices: DeviceSync::default(),
@@ -156,12 +178,16 @@ impl WorkspaceState {
     }
 
     /// `None` once it has closed.
+    pub(super) fn document(&self, key: u64) -> Option<&OpenDocument> {
+        self.documents().find(|document| document.key == key)
+    }
+
     pub(super) fn open_document(&mut self, key: u64) -> Option<&mut OpenDocument> {
         self.documents_mut().find(|document| document.key == key)
     }
 
     pub fn has_unsaved(&self) -> bool {
-        self.documents().any(|document| document.replica.has_unsaved(document.editor()))
+        self.documents().any(OpenDocument::has_unsaved)
     }
 
     pub fn save_state(&self) -> SaveState {
@@ -189,11 +215,17 @@ impl WorkspaceState {
                 self.ports.settings.set(TOOLS_KEY, &(self.ui().settings(), &self.ui().recent_colors));
                 self.remember_place();
             }
-            Event::WrittenElsewhere(id) if id.as_ref().is_none_or(|id| id == self.document_id()) => {
-                self.emit(Effect::Outdated(Dialog::Versions));
-                self.tell(self.active.key, ReplicaEvent::Poked);
+            Event::WrittenElsewhere(id) => {
+                let is_meant = |open: &&OpenDocument| {
+                    open.remote.is_none() && id.as_ref().is_none_or(|id| id == open.replica.id())
+                };
+                for key in Vec::from_iter(self.documents().filter(is_meant).map(|open| open.key)) {
+                    if key == self.active.key {
+                        self.emit(Effect::Outdated(Dialog::Versions));
+                    }
+                    self.tell(key, ReplicaEvent::Poked);
+                }
             }
-            Event::WrittenElsewhere(_) => {}
             Event::Written(id) => {
                 for document in
                     self.documents().filter(|open| id.as_ref().is_none_or(|id| id == open.replica.id()))
@@ -242,10 +274,18 @@ impl WorkspaceState {
             self.active.ui.catch_up();
             self.tell(self.active.key, ReplicaEvent::Edited);
         }
-        self.background.retain(OpenDocument::must_stay_open);
+        if self.ports.has_screen() {
+            self.follow_tabs();
+        }
+        self.background.retain(|document| document.has_handles() || document.is_needed());
+        let paused = self.ui().session.paused;
+        for document in &mut self.background {
+            document.ui.session.paused = paused;
+        }
         for key in self.document_keys() {
             self.follow_room(key);
         }
+        self.attend_folder();
         if is_edited {
             self.follow_editor();
         }
@@ -306,6 +346,10 @@ impl WorkspaceState {
         }
     }
 
+    pub(super) fn offer(&mut self, text: String, offer: Offer) {
+        self.update_ui(|ui| ui.ui_requests.push(UiRequest::Offer(text, offer)));
+    }
+
     pub(super) fn notify(&mut self, notice: Notice) {
         self.notices.push(notice);
     }
@@ -313,7 +357,17 @@ impl WorkspaceState {
     /// Tells both the person and the agent.
     pub(super) fn warn(&mut self, text: String) {
         self.notify(Notice::warning(&text));
-        self.agent.warn(text);
+        self.agent.warn(None, text);
+    }
+
+    /// Likewise, but an agent that works in another file is not told.
+    pub(super) fn warn_about(&mut self, key: u64, text: String) {
+        self.notify(Notice::warning(&text));
+        if self.server.is_serving() {
+            self.server.notify(text);
+        } else {
+            self.agent.warn(Some(key), text);
+        }
     }
 
     pub(super) fn report_unreadable(&mut self, id: &str, cause: &str) {
@@ -353,9 +407,19 @@ impl WorkspaceState {
         self.switch_to(OpenDocument::new(key, opened, self.ui().settings(), self.ui().preferences));
     }
 
+    /// Makes an open document the active one.
+    pub(super) fn activate(&mut self, key: u64) {
+        if let Some(index) = self.background.iter().position(|document| document.key == key) {
+            let document = self.background.remove(index);
+            self.bookmarks.refresh(&document);
+            self.switch_to(document);
+        }
+    }
+
     /// The active document stays open in the background, at least until it is saved.
-    pub(super) fn switch_to(&mut self, mut next: OpenDocument) {
+    fn switch_to(&mut self, mut next: OpenDocument) {
         self.bookmark_leaving();
+        self.tabs.note_switch(self.active.key, next.key);
         next.ui.take_over(&mut self.active.ui);
         let left = std::mem::replace(&mut self.active, next);
         let left_key = left.key;

@@ -25,8 +25,9 @@ impl Workspace {
     /// Then lists them again. The latest is chosen if it is new, or if the chosen one has gone.
     pub(super) fn change_versions(&self, change: Option<HeadUpdate>) {
         let id = self.read(|state| state.document_id().to_owned());
+        let host = self.read(|state| state.host_of(state.active.key));
         self.spawn(async move |workspace| {
-            let host = &*workspace.ports().host;
+            let host = &*host;
             workspace.until_saved().await;
             if let Some(change) = &change {
                 workspace.check(update_head(host, &id, change).await);
@@ -61,9 +62,10 @@ impl Workspace {
     pub fn choose_version(&self, version: Option<u64>) {
         self.update(|state| state.versions.chosen = version);
         let id = self.read(|state| state.document_id().to_owned());
+        let host = self.read(|state| state.host_of(state.active.key));
         self.spawn(async move |workspace| {
             let document = match version {
-                Some(version) => workspace.check(load_version(&*workspace.ports().host, &id, version).await),
+                Some(version) => workspace.check(load_version(&*host, &id, version).await),
                 None => None,
             };
             workspace.update(|state| {

@@ -7,7 +7,7 @@ const LEVELS: [&[&str]; 9] = [
     &["document", "raster"],
     &["edit"],
     &["agent", "format", "gesture", "replica"],
-    &["bound_file", "calling", "sharing"],
+    &["bound_file", "calling", "project", "sharing"],
     &["workspace"],
     &["platform"],
     &["store"],

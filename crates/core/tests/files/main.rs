@@ -17,6 +17,7 @@ mod memory;
 mod palette;
 mod piskel;
 mod png;
+mod project;
 mod round_trip;
 mod same_sprite;
 mod sheets;

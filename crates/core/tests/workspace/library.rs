@@ -12,7 +12,11 @@ use serde_json::json;
 fn downloaded(page: &Shell) -> IncomingFile {
     let download = page.screen.downloads.borrow_mut().pop().unwrap();
     let FileContent::Bytes(bytes) = download.content else { panic!("the codecs are the core's own") };
-    IncomingFile { name: download.name, bytes: Box::pin(async { Ok(bytes) }) }
+    IncomingFile {
+        name: download.name,
+        bytes: Box::pin(async { Ok(bytes) }),
+        handle: Box::pin(async { None }),
+    }
 }
 
 #[test]

@@ -13,6 +13,11 @@ mod ports;
 mod relay;
 mod shells;
 
+mod building;
 mod calls;
 mod files_and_peers;
+mod folders;
+mod game;
 mod library;
+mod named_files;
+mod tabs;

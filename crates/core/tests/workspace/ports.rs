@@ -1,12 +1,15 @@
 //! Settings, a folder, a site and a screen in memory.
 
 use crate::relay::Relay;
+use futures::FutureExt;
+use futures::future::ready;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::replica::Task;
 use pixel_duet_core::sharing::Network;
 use pixel_duet_core::workspace::{
-    Codecs, Download, Effect, FileStamp, Files, KeyValueStore, Screen, Sites, StoreScope,
+    Codecs, Download, Durability, Effect, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Screen,
+    Sites, StoreScope,
 };
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -37,6 +40,7 @@ pub struct Disk {
     files: RefCell<BTreeMap<PathBuf, (Vec<u8>, u128)>>,
     writes: Cell<u128>,
     pub is_full: Cell<bool>,
+    pub bin: RefCell<Vec<PathBuf>>,
 }
 
 #[derive(Clone, Default)]
@@ -44,7 +48,19 @@ pub struct Folder(pub Rc<Disk>);
 
 impl Folder {
     pub fn bytes(&self, path: &str) -> Option<Vec<u8>> {
-        self.read(path.as_ref()).unwrap()
+        self.0.files.borrow().get(Path::new(path)).map(|(bytes, _)| bytes.clone())
+    }
+
+    pub fn stamp_of(&self, path: impl AsRef<Path>) -> FileStamp {
+        self.0.files.borrow().get(path.as_ref()).map(|(_, write)| [*write; 3])
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.0.files.borrow().keys().map(|path| path.display().to_string()).collect()
+    }
+
+    pub fn writes(&self) -> u128 {
+        self.0.writes.get()
     }
 
     /// As another program does.
@@ -68,34 +84,62 @@ impl Files for Folder {
     }
 
     fn resolve(&self, given: &str) -> Result<PathBuf> {
-        Ok(given.trim_start_matches("/game/").into())
+        let parts = Path::new(given.trim_start_matches("/game/")).iter().filter(|part| *part != ".");
+        match given.contains("..") {
+            true => Err(error!(InvalidInput, "{given}: it leads outside the root folder.")),
+            false => Ok(parts.collect()),
+        }
     }
 
-    fn stamp(&self, path: &Path) -> FileStamp {
-        self.0.files.borrow().get(path).map(|(_, write)| [*write; 3])
+    fn stamp<'a>(&'a self, path: &'a Path) -> LocalTask<'a, FileStamp> {
+        ready(self.stamp_of(path)).boxed_local()
     }
 
-    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
-        Ok(self.0.files.borrow().get(path).map(|(bytes, _)| bytes.clone()))
+    fn read<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<Option<Vec<u8>>>> {
+        ready(Ok(self.bytes(path.to_str().unwrap()))).boxed_local()
     }
 
-    fn write(&self, path: &Path, bytes: &[u8], seen: FileStamp) -> Result<FileStamp> {
-        assert_eq!(self.stamp(path), seen, "{path:?} was written without a look at it");
+    fn write<'a>(
+        &'a self,
+        path: &'a Path,
+        bytes: &'a [u8],
+        seen: FileStamp,
+        _: Durability,
+    ) -> LocalTask<'a, Result<FileStamp>> {
+        assert_eq!(self.stamp_of(path), seen, "{path:?} was written without a look at it");
         if self.0.is_full.get() {
-            return Err(error!(StorageFailed, "{}: the disk is full.", path.display()));
+            return ready(Err(error!(StorageFailed, "{}: the disk is full.", path.display()))).boxed_local();
         }
         self.put(path, bytes);
-        Ok(self.stamp(path))
+        ready(Ok(self.stamp_of(path))).boxed_local()
     }
 
-    fn lock(&self, _: &Path) -> Option<Box<dyn Any>> {
-        None
+    fn lock<'a>(&'a self, _: &'a Path) -> LocalTask<'a, Option<Rc<dyn Any>>> {
+        ready(None).boxed_local()
     }
 
     fn remove_leftover(&self, _: &Path) {}
 
-    fn find_art(&self) -> Vec<String> {
-        self.0.files.borrow().keys().map(|path| path.display().to_string()).collect()
+    fn list<'a>(&'a self, folder: &'a Path) -> LocalTask<'a, Vec<FolderEntry>> {
+        let mut entries = BTreeMap::new();
+        for path in self.0.files.borrow().keys().filter_map(|path| path.strip_prefix(folder).ok()) {
+            entries.insert(path.iter().next().unwrap().to_str().unwrap().to_owned(), path.iter().count() > 1);
+        }
+        ready(entries.into_iter().map(|(name, is_folder)| FolderEntry { name, is_folder }).collect())
+            .boxed_local()
+    }
+
+    fn rename<'a>(&'a self, from: &'a Path, to: &'a Path) -> LocalTask<'a, Result<()>> {
+        let files = &mut *self.0.files.borrow_mut();
+        let moved = files.remove(from).unwrap();
+        assert!(files.insert(to.into(), moved).is_none(), "{to:?} was replaced");
+        ready(Ok(())).boxed_local()
+    }
+
+    fn discard<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<String>> {
+        self.0.files.borrow_mut().remove(path).unwrap();
+        self.0.bin.borrow_mut().push(path.into());
+        ready(Ok("the bin".into())).boxed_local()
     }
 }
 

@@ -11,6 +11,7 @@ use pixel_duet_core::agent::Capability;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::gesture::{Contact, PointerKind, Press};
+use pixel_duet_core::sharing::Network;
 use pixel_duet_core::workspace::{Event, Ports, ToolCall, ToolReply, Workspace};
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
@@ -76,7 +77,12 @@ impl Simulation {
     }
 
     pub fn page(self: &Rc<Self>, device: &Device) -> Shell {
-        let shell = self.start(device, &[Capability::Screen]);
+        self.page_with(device, None)
+    }
+
+    /// A page that is opened on the folder which this line leads to.
+    pub fn page_with(self: &Rc<Self>, device: &Device, folder: Option<Rc<dyn Network>>) -> Shell {
+        let shell = self.start(device, &[Capability::Screen, Capability::Folder], folder);
         shell.workspace.attach(shell.screen.clone());
         shell.does(|workspace| {
             workspace.update_view(|ui| ui.resize_view([800.0, 600.0], 1.0, [0.0; 2]));
@@ -86,10 +92,26 @@ impl Simulation {
     }
 
     pub fn program(self: &Rc<Self>, device: &Device) -> Shell {
-        self.start(device, &[Capability::Pictures, Capability::Files, Capability::Links])
+        self.start(
+            device,
+            &[Capability::Pictures, Capability::Folder, Capability::Files, Capability::Links],
+            None,
+        )
     }
 
-    fn start(self: &Rc<Self>, device: &Device, capabilities: &'static [Capability]) -> Shell {
+    /// As `pixel-duet open`.
+    pub fn server(self: &Rc<Self>, device: &Device) -> Shell {
+        let shell = self.start(device, &[], None);
+        shell.notices_disk();
+        shell
+    }
+
+    fn start(
+        self: &Rc<Self>,
+        device: &Device,
+        capabilities: &'static [Capability],
+        folder: Option<Rc<dyn Network>>,
+    ) -> Shell {
         let has_screen = capabilities.contains(&Capability::Screen);
         let storage = Connection::to(&device.storage);
         self.connections.borrow_mut().push(storage.clone());
@@ -103,16 +125,19 @@ impl Simulation {
             relay: Some((storage.clone(), self.relay.clone())),
             files: (!has_screen).then(|| Box::new(device.folder.clone()) as _),
             sites: (!has_screen).then(|| Box::new(OneSite(self.relay.clone())) as _),
+            folder,
         };
-        let client_id = device.number << 32;
+        let client_id =
+            if capabilities.is_empty() { Workspace::SERVER_CLIENT_ID } else { device.number << 32 };
         let workspace = self.run(Workspace::start(ports, async move { client_id }, Default::default()));
+        let connection = storage.clone();
         self.running.borrow_mut().push(Running {
             workspace: workspace.clone(),
             storage,
             has_screen,
             announcements: 0,
         });
-        Shell { simulation: self.clone(), workspace, screen: Rc::default() }
+        Shell { simulation: self.clone(), storage: connection, workspace, screen: Rc::default() }
     }
 
     pub fn begin<T: 'static>(
@@ -184,6 +209,7 @@ impl Simulation {
 
 pub struct Shell {
     simulation: Rc<Simulation>,
+    storage: Rc<Connection>,
     pub workspace: Workspace,
     pub screen: Rc<RecordingScreen>,
 }
@@ -269,6 +295,29 @@ impl Shell {
     /// All that the person has been told since the last look.
     pub fn told(&self) -> String {
         self.screen.notices.take().join(" ")
+    }
+
+    /// For a server, whose watcher has heard of a change.
+    pub fn notices_disk(&self) {
+        let workspace = self.workspace.clone();
+        self.simulation.run(async move { workspace.refresh_folder().await });
+        self.simulation.pass(1);
+    }
+
+    /// It runs no more, and what it had asked of storage is never done.
+    pub fn kill(&self) {
+        self.simulation.running.borrow_mut().retain(|running| !Rc::ptr_eq(&running.storage, &self.storage));
+        self.simulation.connections.borrow_mut().retain(|connection| !Rc::ptr_eq(connection, &self.storage));
+    }
+
+    /// The tabs' names, with the active one in brackets.
+    pub fn tabs(&self) -> String {
+        self.workspace.read(|state| {
+            let name = |tab: &pixel_duet_core::workspace::Tab| {
+                if tab.id == state.document_id() { format!("[{}]", tab.name) } else { tab.name.clone() }
+            };
+            Vec::from_iter(state.tabs.list.iter().map(name)).join(" ")
+        })
     }
 
     /// What a program says at its end.

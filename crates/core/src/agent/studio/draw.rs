@@ -3,7 +3,7 @@
 use super::ops::{self, DrawOp};
 use super::stamps::{self, PlacedRows};
 use super::{Answer, Call, EXPECTED_REVISION, add_clipping, pixel_count, request, rows, target};
-use crate::agent::definition::{FieldKind, field};
+use crate::agent::definition::{Capability, FieldKind, common, extra, field};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
 use crate::document::Place;
@@ -45,7 +45,19 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: false,
     untrusted: true,
-    extras: &[super::LOOK],
+    extras: &[
+        extra(Capability::Folder, "", &[common("file", FieldKind::Text, "path or glob in the open folder")]),
+        extra(
+            Capability::Files,
+            "",
+            &[common(
+                "file",
+                FieldKind::Text,
+                "path, or a glob like art/**/*.ase*: one step in each. edit undo takes that glob",
+            )],
+        ),
+        super::LOOK,
+    ],
 };
 
 /// A read's result is valid input. Outside one, `frames` or `color` is more likely a mistake.

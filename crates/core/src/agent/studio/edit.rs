@@ -32,7 +32,7 @@ pub const DEFINITION: Definition = Definition {
     required: &["op"],
     read_only: false,
     untrusted: true,
-    extras: &[],
+    extras: &[super::FILE],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

@@ -43,6 +43,7 @@ pub const DEFINITION: Definition = Definition {
     read_only: false,
     untrusted: true,
     extras: &[
+        super::FILE,
         extra(
             Capability::Screen,
             "Offer a file to the person, or return a dataUrl. Default: all frames.",
@@ -54,7 +55,7 @@ pub const DEFINITION: Definition = Definition {
         extra(
             Capability::Files,
             "Writes a file at path (.png .gif .apng .aseprite .tmj), at scale 1. A sheet is a .png with its .json beside it. \
-            A png is one frame; other formats default to all.",
+            A png is one frame; other formats default to all. With a glob in file, put {name} in path.",
             &[field("path", FieldKind::Text, ""), field("overwrite", FieldKind::Flag, "")],
         ),
     ],

@@ -47,11 +47,14 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: false,
     untrusted: true,
-    extras: &[extra(
-        Capability::Files,
-        "The file is at path; frame, layer, region choose from a sprite.",
-        &[common("path", FieldKind::Text, "")],
-    )],
+    extras: &[
+        super::FILE,
+        extra(
+            Capability::Files,
+            "The source is at path; frame, layer, region choose from a sprite.",
+            &[common("path", FieldKind::Text, "")],
+        ),
+    ],
 };
 
 /// The call's input, less the file.

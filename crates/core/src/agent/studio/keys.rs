@@ -86,6 +86,10 @@ impl KeyMemory {
         }
     }
 
+    pub fn stay_with(&mut self, session: &Session) {
+        self.document.0 = session.epoch;
+    }
+
     /// For a copy of the open document.
     pub fn hand_on_to(&mut self, name: &str) {
         self.others.push((name.into(), [self.colors.clone(), self.tiles.clone()]));

@@ -22,7 +22,7 @@ mod stamps;
 mod target;
 mod view;
 
-pub use document::{VersionCall, describe};
+pub use document::{VersionCall, describe, describe_opened, tag_ranges};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::PendingImport;
@@ -64,6 +64,8 @@ const LAYER: Field = field("layer", FieldKind::Text, "");
 const FRAME: Field = field("frame", FieldKind::Text, "");
 const LOOK: Extra =
     extra(Capability::Pictures, "", &[common("look", FieldKind::Flag, "adds a picture of what changed")]);
+/// The workspace takes it out, and runs the call on that file's document.
+const FILE: Extra = extra(Capability::Folder, "", &[common("file", FieldKind::Text, "")]);
 const EXPECTED_REVISION: Field = common("expectedRevision", FieldKind::Integer, "");
 
 /// What a tool returns, says in the feed, and leaves for the page to do.
@@ -249,6 +251,25 @@ impl Agent {
         self.seen = Some((session.epoch, session.revision()));
     }
 
+    /// For a call that names the active document's file, and so is in no doubt which document that is.
+    pub fn address(&mut self, session: &Session) {
+        if self.uprooted || self.called_in != Some(session.epoch) {
+            self.arrive(session);
+        }
+    }
+
+    /// For an agent that has only this one document, whose epoch changes if the person visits it.
+    pub fn stay_with(&mut self, session: &Session) {
+        self.called_in = Some(session.epoch);
+        self.seen = self.seen.map(|(_, revision)| (session.epoch, revision));
+        self.keys.stay_with(session);
+    }
+
+    /// What it has copied, if it has.
+    pub fn clipboard(&self) -> Option<&Clipboard> {
+        self.clipboard.as_ref()
+    }
+
     /// Gives [`Agent::result`], and notes what the agent has now seen.
     pub fn reply(&mut self, session: &Session, outcome: Result<Fields>) -> Fields {
         let result = self.result(session, outcome);
@@ -269,9 +290,9 @@ impl Agent {
         reply
     }
 
-    /// For an agent whose first call waits for others.
-    pub fn start_listening(&mut self, session: &Session) {
-        self.seen.get_or_insert((session.epoch, session.revision()));
+    /// For an agent that waits for others in a document which it has not seen. What came after `revision` is news.
+    pub fn start_listening(&mut self, session: &Session, revision: u64) {
+        self.seen.get_or_insert((session.epoch, revision));
     }
 
     /// Whether its next result will have a `meanwhile`.

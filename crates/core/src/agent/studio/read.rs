@@ -34,7 +34,7 @@ pub const DEFINITION: Definition = Definition {
     required: &[],
     read_only: true,
     untrusted: true,
-    extras: &[],
+    extras: &[super::FILE],
 };
 
 const TOPICS: [&str; 4] = ["draw", "document", "tiles", "files"];

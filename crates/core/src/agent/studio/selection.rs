@@ -60,7 +60,7 @@ pub const DEFINITION: Definition = Definition {
     required: &["op"],
     read_only: false,
     untrusted: true,
-    extras: &[super::LOOK],
+    extras: &[super::FILE, super::LOOK],
 };
 
 pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {

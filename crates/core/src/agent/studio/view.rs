@@ -16,10 +16,11 @@ pub const DEFINITION: Definition = Definition {
     read_only: false,
     untrusted: true,
     extras: &[
+        super::FILE,
         extra(Capability::Screen, "Bring a region (default all art) on screen.", &[]),
         extra(
             Capability::Pictures,
-            "Returns an enlarged picture of a region (default all art). grid: lines and coordinates every n pixels. tiled: 3×3.",
+            "Returns an enlarged picture of a region (default all art). grid: lines and coordinates every n pixels. tiled: 3×3. A glob in file gives a contact sheet, and its colours.",
             &[field("grid", FieldKind::Integer, ""), field("tiled", FieldKind::Flag, "")],
         ),
     ],

@@ -42,6 +42,8 @@ pub const TAB_BITS: u32 = 8;
 
 /// The client of changes that another program made to the document's file. No device has it.
 pub const FILE_CLIENT_ID: u64 = u64::MAX;
+/// The client of the workspace that serves a folder.
+pub const FOLDER_CLIENT_ID: u64 = u64::MAX - 2;
 
 /// The client of the change that erases what is out of sight, before a document is shared. Nobody sees it as a step.
 pub const SHARING_CLIENT_ID: u64 = u64::MAX - 1;

@@ -7,6 +7,7 @@ mod arranging;
 mod bookmark;
 mod editing;
 mod effects;
+mod exporting;
 mod following;
 mod keyboard;
 mod operations;
@@ -20,6 +21,7 @@ mod view;
 
 pub use bookmark::Bookmark;
 pub use effects::{EffectScope, EffectSettings};
+pub use exporting::SELECTION_AREA;
 pub use keyboard::Focus;
 pub use pointer::Overlay;
 
@@ -50,6 +52,12 @@ pub enum UiRequest {
     Say(String),
     Refuse(Error),
     SaveFile,
+    ExportAgain,
+    ChooseFolder,
+    /// Go so many tabs to the right.
+    NextTab(isize),
+    CloseTab,
+    SideBySide,
     ChooseFile,
     ChoosePalette,
     SavePalette(PaletteFormat),

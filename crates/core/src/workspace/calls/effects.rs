@@ -1,12 +1,15 @@
 //! The second half of a tool call: what the pure tool could not do, because it needs storage, a codec or a file.
 
-use super::{CallOutput, RunningCall};
-use crate::agent::studio::ToolEffect;
+use super::{CallOutput, RunningCall, Target};
+use crate::agent::Capability;
+use crate::agent::studio::{self, ToolEffect};
 use crate::calling::{self, ToolOutcome};
+use crate::document::Document;
 use crate::document::exchange::{Export, Imported};
 use crate::edit::Actor;
 use crate::error::Result;
-use crate::format::paths::{at, kind_at};
+use crate::format::paths::at;
+use crate::replica::{Replica, library};
 use crate::workspace::bookmarks::WayBack;
 use crate::workspace::{Download, Effect, Workspace};
 use futures::FutureExt;
@@ -17,9 +20,7 @@ impl Workspace {
         running: &RunningCall<'_>,
         mut outcome: ToolOutcome,
     ) -> Result<CallOutput> {
-        let RunningCall { call, library, path, .. } = running;
-        // Not a value, which would have to outlive the waits below and so keep the codecs in the page. See `Ports::files`.
-        let file = || self.ports().files().zip(path.as_deref());
+        let RunningCall { target, library, path, .. } = running;
         let mut download = None;
         let mut picture = None;
         while let Some(effect) = outcome.effect.take() {
@@ -34,32 +35,32 @@ impl Workspace {
                         None => decoded?,
                     };
                     outcome = self
-                        .commit(call, |agent, session| agent.stamp(session, library, &stamp, imported))
+                        .commit(running, |agent, session| agent.stamp(session, library, &stamp, imported))
                         .await?;
                 }
                 ToolEffect::Borrow(id, stamp) => {
                     let source = Imported::of(self.load_document(&id).await?);
                     outcome = self
-                        .commit(call, |agent, session| agent.stamp(session, library, &stamp, source))
+                        .commit(running, |agent, session| agent.stamp(session, library, &stamp, source))
                         .await?;
                 }
                 ToolEffect::Versions(asked) => {
-                    let id = self.read(|state| state.document_id().to_owned());
-                    self.until_saved().await;
-                    if let Some(version) = outcome.versions(&*self.ports().host, &id, &asked).await? {
+                    let key = self.read(|state| state.key_of(target));
+                    self.until_document(key, Replica::is_settled).await;
+                    let (host, id) = self
+                        .read(|state| (state.host_of(key), state.targeted(target).replica.id().to_owned()));
+                    if let Some(version) = outcome.versions(&*host, &id, &asked).await? {
                         outcome = self
-                            .commit(call, |agent, session| agent.restore(session, &asked, version))
+                            .commit(running, |agent, session| agent.restore(session, &asked, version))
                             .await?;
                     }
                 }
-                ToolEffect::Export { export, as_data } => match file() {
-                    Some((files, path)) => self.export_to(
-                        files,
-                        path,
-                        export,
-                        running.given.flag("overwrite")?,
-                        &mut outcome.fields,
-                    )?,
+                ToolEffect::Export { export, as_data } => match self.ports().files().zip(path.as_deref()) {
+                    Some((files, path)) => {
+                        self.export_to(files, running, path, export, &mut outcome.fields)
+                            .boxed_local()
+                            .await?
+                    }
                     None => download = self.deliver(running, export, as_data, &mut outcome).await?,
                 },
                 ToolEffect::Open(id) => {
@@ -67,38 +68,80 @@ impl Workspace {
                     self.arrive(running, &mut outcome, way_back);
                 }
                 ToolEffect::Create(document) => {
-                    let way_back = match file().zip(path.as_deref().and_then(kind_at)) {
-                        Some(((files, path), kind)) if running.op == "new" => {
-                            self.create_at(files, path, kind, document).boxed_local().await?
-                        }
-                        _ => self.create(document, Actor::Agent).await?,
-                    };
-                    self.arrive(running, &mut outcome, way_back);
+                    self.create_for_call(running, document, &mut outcome).boxed_local().await?
                 }
                 // With a screen, the tool has moved the view or the preview itself.
-                ToolEffect::View { region, frames } if self.ports().files().is_some() => {
-                    picture = Some(self.look(|ui| {
-                        super::picture::of_view(
-                            ui.document(),
-                            running.given,
-                            region,
-                            &frames,
-                            &mut outcome.fields,
-                        )
-                    })?);
+                ToolEffect::View { region, frames }
+                    if self.ports().capabilities.contains(&Capability::Pictures) =>
+                {
+                    let document = self.targeted_document(target);
+                    picture = Some(super::picture::of_view(
+                        &document,
+                        running.given,
+                        region,
+                        &frames,
+                        &mut outcome.fields,
+                    )?);
                 }
                 ToolEffect::View { .. } | ToolEffect::Play(_) => {}
             }
         }
         if let Some(entry) = outcome.note {
             self.update(|state| {
-                let note = Some(state.note(entry));
+                let note = Some(state.note_call(target, entry));
                 if let Some(download) = download {
                     state.emit(Effect::Download(Download { note, ..download }));
                 }
             });
         }
         Ok(CallOutput { fields: outcome.fields, revision: outcome.revision, picture })
+    }
+
+    pub(super) fn targeted_document(&self, target: &Target) -> Document {
+        self.read(|state| state.targeted(target).ui.document().clone())
+    }
+
+    /// A call has made a document, for a file if it gave a path for that. The document opens, unless the call named
+    /// a `file`: such a call never changes which one is open.
+    async fn create_for_call(
+        &self,
+        running: &RunningCall<'_>,
+        document: Document,
+        outcome: &mut ToolOutcome,
+    ) -> Result<()> {
+        let opens = matches!(running.target, Target::Active);
+        let path = running.path.as_deref().filter(|_| matches!(running.op, "new" | "duplicate"));
+        match (self.ports().files().zip(path), opens) {
+            (Some((files, path)), true) => {
+                self.ensure_may_leave(Actor::Agent).await?;
+                let document = if running.op == "new" {
+                    self.with_projects_palette(files, document).await?
+                } else {
+                    document
+                };
+                let way_back = self.activate(&self.create_file(files, path, document).await?);
+                self.arrive(running, outcome, way_back);
+            }
+            (Some((files, path)), false) => {
+                outcome.fields = studio::describe_opened(&document);
+                let handle = self.create_file(files, path, document).await?;
+                self.build_saved(handle.key).await;
+            }
+            (None, true) => {
+                let way_back = self.create(document, Actor::Agent).await?;
+                self.arrive(running, outcome, way_back);
+            }
+            (None, false) => {
+                let host = &*self.ports().host;
+                let stored = library::store_new(host, document, &library::list(host).await?).await?;
+                outcome.fields.always("name", stored.name());
+                outcome.fields.warn([
+                    "The new document is in the library, and in no file. document open takes its name."
+                        .into(),
+                ]);
+            }
+        }
+        Ok(())
     }
 
     /// An export with no path goes into the result, or to the person.
@@ -110,10 +153,11 @@ impl Workspace {
         outcome: &mut ToolOutcome,
     ) -> Result<Option<Download>> {
         let codecs = &self.ports().codecs;
+        let document = self.targeted_document(&running.target);
         let (file, content) = if as_data {
-            (codecs.export(&self.document(), export).await?, None)
+            (codecs.export(&document, export).await?, None)
         } else {
-            let (file, content) = codecs.export_for_download(&self.document(), export, &|_| ()).await?;
+            let (file, content) = codecs.export_for_download(&document, export, &|_| ()).await?;
             (file, Some(content))
         };
         running.call.live_input()?;
@@ -133,7 +177,8 @@ impl Workspace {
             state.bookmarks.way_back.clone_from(&way_back);
             state.remember_place();
             state.emit(Effect::ShowCall { area: None, follows: false });
-            outcome.arrive(&mut state.agent.tools, &state.active.ui.session, &running.call.tool, way_back);
+            let (agent, document) = state.agent_in(state.active.key);
+            outcome.arrive(agent, &document.ui.session, &running.call.tool, way_back);
         });
     }
 }

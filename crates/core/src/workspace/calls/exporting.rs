@@ -1,50 +1,58 @@
 //! `export_pixel_art` with a `path`: which files it may replace, and writing them.
 
+use super::RunningCall;
 use crate::agent::Fields;
 use crate::document::exchange::Export;
 use crate::ensure;
 use crate::error::Result;
 use crate::format::paths;
-use crate::workspace::{Files, Workspace};
+use crate::workspace::files::hash_of;
+use crate::workspace::{Build, Durability, Files, Workspace};
 use serde_json::Value;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
 
 impl Workspace {
     /// All of its files are checked before any is written.
-    pub(super) fn export_to(
+    pub(super) async fn export_to(
         &self,
         files: &dyn Files,
+        RunningCall { target, given, .. }: &RunningCall<'_>,
         path: &Path,
         export: Export,
-        overwrites: bool,
         fields: &mut Fields,
     ) -> Result<()> {
         let settings = &self.ports().settings;
-        let has_new_braces = |part: &Path| {
-            part.file_name().is_some_and(|name| name.to_string_lossy().contains(['{', '}']))
-                && files.stamp(part).is_none()
-        };
-        ensure!(
-            !path.ancestors().any(has_new_braces),
-            InvalidInput,
-            "{}: this tool fills in no placeholders. Give the name itself.",
-            path.display()
-        );
-        let (outputs, size, warnings) = paths::encode(&self.document(), export, path)?;
-        let key = |path: &Path| format!("export {}", files.root().join(path).display());
-        let _lock = files.lock(path);
-        let stamps = Vec::from_iter(outputs.iter().map(|output| files.stamp(&output.path)));
-        let (mut taken, mut strangers) = (Vec::new(), Vec::new());
-        for output in &outputs {
-            let Some(old) = files.read(&output.path)? else { continue };
+        let overwrites = given.flag("overwrite")?;
+        for part in path
+            .ancestors()
+            .filter(|part| part.file_name().is_some_and(|name| name.to_string_lossy().contains(['{', '}'])))
+        {
             ensure!(
-                self.read(|state| state.active.path() != Some(&output.path)),
+                files.stamp(part).await.is_some(),
+                InvalidInput,
+                "{}: this tool fills in no placeholders but {{name}} and {{dir}}, and those for a glob in file. Give the name itself.",
+                path.display()
+            );
+        }
+        let (outputs, size, warnings) = paths::encode(&self.targeted_document(target), export, path)?;
+        let key = |path: &Path| format!("export {}", files.root().join(path).display());
+        let _lock = files.lock(path).await;
+        let (mut stale, mut taken, mut strangers) = (Vec::new(), Vec::new(), Vec::new());
+        for output in &outputs {
+            let stamp = files.stamp(&output.path).await;
+            let old = files.read(&output.path).await?;
+            let is_same = old.as_ref() == Some(&output.bytes);
+            stale.extend((!is_same).then_some((output, stamp)));
+            let Some(old) = old else { continue };
+            ensure!(
+                self.read(|state| state.targeted(target).path() != Some(&output.path)),
                 InvalidInput,
                 "{}: it is the open document's own file, which every step saves. Give another path.",
                 output.path.display()
             );
-            if settings.get(&key(&output.path)) == Some(xxh3_128(&old)) {
+            let is_own = settings.get(&key(&output.path)) == Some(xxh3_128(&old));
+            if is_same || is_own || Build::has_made(files, &**settings, &output.path).await {
                 continue;
             }
             if output.is_side_file && !output.may_replace(&old) {
@@ -62,10 +70,17 @@ impl Workspace {
             of_strangers.err().map(|error| format!(" {}", error.message)).unwrap_or_default()
         );
         of_strangers?;
-        for (output, stamp) in outputs.iter().zip(stamps) {
-            files.write(&output.path, &output.bytes, stamp)?;
+        for (output, stamp) in stale {
+            let stamp = files.write(&output.path, &output.bytes, stamp, Durability::Synced).await?;
+            self.update(|state| {
+                state.agent.listener.note_own_write(&output.path, hash_of(stamp), state.ports.host.now())
+            });
+        }
+        for output in &outputs {
             settings.set(&key(&output.path), &xxh3_128(&output.bytes));
-            self.update(|state| state.active.note_export(&output.path, &output.bytes));
+            self.update(|state| {
+                state.agent_in(state.key_of(target)).1.note_export(&output.path, &output.bytes)
+            });
         }
         let written = || outputs.iter().map(|output| Value::from(output.path.display().to_string()));
         fields

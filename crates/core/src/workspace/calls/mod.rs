@@ -1,33 +1,42 @@
-//! The agent's tool calls. They run one at a time: first the pure tool, then whatever it leaves for the ports to do.
+//! The agent's tool calls. Each takes its turn and finds its document. Then the pure tool runs, and after it whatever that
+//! leaves for the ports to do.
 
+mod contact_sheet;
 mod effects;
 mod exporting;
+mod globs;
+mod listing;
+mod order;
 mod paths;
 mod people;
 mod picture;
+mod polling;
+mod target;
+mod waiting;
 
+pub(super) use order::CallOrder;
+pub(super) use target::AgentState;
+
+use super::files::{self, OtherKinds, board, text_of};
 use super::jobs::Job;
 use super::{Effect, Workspace, WorkspaceState};
+use crate::agent::Fields;
 use crate::agent::input::Input;
 use crate::agent::studio::{self, Agent, Answer, LibraryEntry, ToolEffect};
-use crate::agent::{Capability, Fields};
 use crate::calling::{self, ToolOutcome};
 use crate::edit::{Session, TimeSlicer};
 use crate::error::{Code, Error, Result};
-use crate::replica::ReplicaEvent;
-use crate::replica::activity::EntryKind;
+use crate::project::Glob;
+use crate::replica::activity::{ActivityEntry, EntryKind};
 use crate::replica::library::tell_apart;
+use crate::replica::{Replica, ReplicaEvent};
 use crate::{ensure, error};
 use futures::FutureExt;
-use futures::future::{join_all, select};
 use serde_json::Value;
 use std::path::PathBuf;
 use std::rc::Rc;
-
-/// A large read lets the screen have its turn this often.
-const READ_SLICE_MS: u64 = 12;
-/// How long [`Workspace::close`] waits for rooms to take the last changes.
-const CLOSE_MS: u32 = 2000;
+use target::Target;
+use waiting::WaitScope;
 
 pub struct ToolCall {
     pub tool: String,
@@ -51,29 +60,12 @@ pub struct ToolReply {
     pub picture: Option<Vec<u8>>,
 }
 
-pub(super) struct AgentState {
-    tools: Agent,
-    /// For the next result.
-    warnings: Vec<String>,
-    waiters: Vec<people::Waiter>,
-}
-
-impl AgentState {
-    pub fn new(capabilities: &'static [Capability]) -> Self {
-        Self { tools: Agent::with(capabilities), warnings: Vec::new(), waiters: Vec::new() }
-    }
-
-    pub fn warn(&mut self, text: String) {
-        if !self.warnings.contains(&text) {
-            self.warnings.push(text);
-        }
-    }
-}
-
-/// A call that is under way.
+/// A call that is under way in one document.
 struct RunningCall<'a> {
     call: &'a ToolCall,
-    /// As it was sent.
+    target: Target,
+    /// As it was sent, but for `file`.
+    value: &'a Value,
     given: Input<'a>,
     /// That of `document`, and empty for any other tool.
     op: &'a str,
@@ -100,58 +92,19 @@ impl From<Fields> for CallOutput {
 enum Attempt {
     Done(CallOutput),
     /// It is answered when there is news, or after so many seconds.
-    Waits(u64),
+    Waits(WaitScope, u64),
 }
 
 impl WorkspaceState {
-    /// Adds what every result says. What a cancelled call would have told is kept for the next.
-    fn reply(&mut self, output: Result<CallOutput>, is_cancelled: bool) -> ToolReply {
-        let (fields, revision, picture) = match output {
-            Ok(CallOutput { mut fields, revision, picture }) => {
-                fields.warn(
-                    self.saving_warnings(revision.is_some()).into_iter().chain(self.agent.warnings.clone()),
-                );
-                (Ok(fields), revision, picture)
-            }
-            Err(error) => (Err(error), None, None),
-        };
-        let session = &self.active.ui.session;
-        if fields.is_ok() && !is_cancelled {
-            self.agent.warnings.clear();
+    /// Adds a call that made no step to Activity. Of a document that is not on screen, it says which.
+    fn note_call(&mut self, target: &Target, mut entry: ActivityEntry) -> u64 {
+        if let Target::File(_, path) = target
+            && self.key_of(target) != self.active.key
+        {
+            entry = ActivityEntry { area: None, frame: None, plays: None, ..entry };
+            entry.description.detail.clone_from(path);
         }
-        let mut result = match is_cancelled {
-            true => self.agent.tools.result(session, fields),
-            false => self.agent.tools.reply(session, fields),
-        };
-        if let Some(revision) = revision {
-            result.always("revision", revision);
-        }
-        // In an export's result, `file` is what it wrote.
-        let name = if result.0.contains_key("file") { "source" } else { "file" };
-        result.set(name, self.active.path());
-        ToolReply { result: result.into(), picture }
-    }
-
-    fn saving_warnings(&self, has_changed: bool) -> Vec<String> {
-        let active = &self.active;
-        // The screen shows the person the rest.
-        if self.ports.has_screen() {
-            let is_unsaved = has_changed && active.storage_failure().is_some();
-            return Vec::from_iter(
-                is_unsaved
-                    .then(|| "Not saved: the browser's storage failed. Export to keep the work.".into()),
-            );
-        }
-        let mut warnings = Vec::from_iter(active.file_failure());
-        warnings.extend(active.storage_failure().map(|cause| format!("Not in the library. {cause}")));
-        if has_changed {
-            if let super::ConnectionState::Failed(failure) = &active.room.connection {
-                warnings.push(format!("Others do not have this yet. {}", failure.words()));
-            }
-            warnings.extend(active.shortfall());
-        }
-        warnings.extend(self.background.iter().filter_map(|document| document.unsaved_file()));
-        warnings
+        self.note(entry)
     }
 
     /// The documents but the active one, each under a name of its own.
@@ -171,172 +124,215 @@ impl WorkspaceState {
     }
 }
 
+fn op_of<'a>(tool: &str, input: &'a Value) -> &'a str {
+    if tool == "document" { input["op"].as_str().unwrap_or_default() } else { "" }
+}
+
 impl Workspace {
-    /// Calls run in the order in which this is called. The future must be awaited to its end.
+    /// Calls on one document run in the order in which this is called. The future must be awaited to its end.
     pub fn call(&self, call: ToolCall) -> impl Future<Output = ToolReply> + use<> {
-        let turn = self.0.agent_queue.turn();
+        let paths = self.paths_of(&call).unwrap_or_default();
+        let is_general = paths.is_empty();
+        let turn = self.0.call_order.turn(paths);
         let workspace = self.clone();
         async move {
             let turn = turn.await;
-            workspace.begin_call().await;
-            let output = match workspace.attempt(&call).await {
+            workspace.begin_call(is_general).await;
+            let mut target = Target::Active;
+            let output = match workspace.dispatch(&call, &mut target).await {
                 Ok(Attempt::Done(output)) => Ok(output),
-                Ok(Attempt::Waits(seconds)) => {
-                    let reply = workspace.update(|state| state.wait(seconds, call.is_cancelled));
+                Ok(Attempt::Waits(scope, seconds)) => {
+                    let reply = workspace.update(|state| state.wait(scope, seconds, call.is_cancelled));
                     drop(turn);
                     return reply.await.unwrap_or_default();
                 }
                 Err(error) => {
                     let entry =
                         calling::refusal(&call.tool, call.input.as_ref().unwrap_or(&Value::Null), &error);
-                    workspace.update(|state| state.note(entry));
+                    workspace.update(|state| state.note_call(&target, entry));
                     Err(error)
                 }
             };
-            if output.as_ref().is_ok_and(|output| output.revision.is_some()) {
-                workspace.until_saved().await;
+            workspace.update(|state| state.reply(&target, output, (call.is_cancelled)()))
+        }
+    }
+
+    /// The files that a call touches, if it can touch no other document.
+    fn paths_of(&self, call: &ToolCall) -> Option<Vec<PathBuf>> {
+        let files = self.ports().files()?;
+        let input = call.input.as_ref().ok()?;
+        let file = input["file"].as_str().filter(|file| !Glob::is_pattern(file))?;
+        if op_of(&call.tool, input) == "open" || input["ok"] == true {
+            return None;
+        }
+        [file].into_iter().chain(input["path"].as_str()).map(|path| files.resolve(path).ok()).collect()
+    }
+
+    /// Finds what `file` names, and sets `target` to it as soon as that is known.
+    async fn dispatch(&self, call: &ToolCall, target: &mut Target) -> Result<Attempt> {
+        let sent = call.live_input()?;
+        let capabilities = self.ports().capabilities;
+        let given = Input::unchecked(sent, studio::definition_of(&call.tool)?, capabilities);
+        let file = if given.knows("file") { given.text("file")? } else { None };
+        let Some(file) = file else { return self.attempt(call, sent, target).await };
+        let mut value = sent.clone();
+        value.as_object_mut().map(|fields| fields.shift_remove("file"));
+        if self.read(|state| state.agent.is_echo(sent)) {
+            return self.attempt(call, &value, target).await;
+        }
+        *target = Target::Several;
+        let op = op_of(&call.tool, sent);
+        if op == "list" || (op != "new" && Glob::is_pattern(file) && !self.has_file(file).await) {
+            let glob = Glob::new(file).map_err(|error| error.within("file"))?;
+            return self.attempt_on_glob(call, given, value, glob).boxed_local().await;
+        }
+        if op == "new" {
+            self.make_file(given.checked()?, file).boxed_local().await?;
+        }
+        *target = self.find_target(file).await?;
+        match op {
+            "new" => Ok(Attempt::Done(
+                self.read(|state| studio::describe_opened(state.targeted(target).ui.document())).into(),
+            )),
+            "open" => {
+                given.checked()?.allow_only("open with a file", &[])?;
+                self.open_target(target).await.map(Attempt::Done)
             }
-            workspace.update(|state| state.reply(output, (call.is_cancelled)()))
+            _ => self.attempt(call, &value, target).await,
         }
     }
 
-    /// Resolves once the calls so far have been answered, or are waiting for others.
-    pub async fn until_calls_are_done(&self) {
-        self.0.agent_queue.turn().await;
-    }
-
-    /// For a shell that is told of no changes: looks at storage and at the files, between two calls.
-    pub async fn poll(&self) {
-        let _turn = self.0.agent_queue.turn().await;
-        self.look_for_changes().await;
-    }
-
-    async fn look_for_changes(&self) {
-        for key in self.read(WorkspaceState::document_keys) {
-            // A replica whose storage has failed tries again in its own time.
-            if self.update(|state| {
-                state.open_document(key).is_some_and(|document| document.storage_failure().is_none())
-            }) {
-                self.catch_up(key).await;
-            }
-            self.follow_file(key).await;
-        }
-        self.update(|state| state.answer_waiters(state.ports.host.now()));
-    }
-
-    /// At the shell's end: tries once more to save, and gives rooms a moment to take the last changes. Returns a message
-    /// for each document whose work is still not saved.
-    pub async fn close(&self) -> Vec<String> {
-        let _turn = self.0.agent_queue.turn().await;
-        self.update(|state| {
-            state.answer_waiters(u64::MAX);
-            state.documents_mut().for_each(|document| document.retry_file());
-        });
-        for key in self.read(WorkspaceState::document_keys) {
-            self.catch_up(key).await;
-            self.follow_file(key).await;
-        }
-        let clients = self.update(|state| {
-            let behind = state
-                .documents_mut()
-                .filter(|document| !document.replica.outline().ledger.waiting.is_empty());
-            Vec::from_iter(behind.filter_map(|document| document.room.leave()))
-        });
-        select(join_all(clients), self.ports().host.pause(CLOSE_MS)).await;
-        for key in self.read(WorkspaceState::document_keys) {
-            self.update(|state| state.tell(key, ReplicaEvent::Left));
-            self.until_document(key, |replica, _| replica.is_idle()).await;
-        }
-        self.read(|state| {
-            let mut messages = Vec::new();
-            for document in state.documents() {
-                let name = &document.ui.document().name;
-                messages.extend(document.unsaved_file());
-                messages.extend(
-                    document
-                        .risk_of_loss()
-                        .map(|cause| format!("The latest steps of {name} are lost. {cause}")),
-                );
-            }
-            messages
-        })
-    }
-
-    async fn begin_call(&self) {
-        if self.ports().has_screen() {
-            // The person has been told of all that came before.
-            self.update(|state| state.agent.warnings.clear());
-        } else {
-            self.update(|state| state.active.retry_file());
-            self.look_for_changes().await;
+    /// Whether this is the very name of a file, whatever characters it has.
+    async fn has_file(&self, file: &str) -> bool {
+        match self.ports().files() {
+            Some(files) => match files.resolve(file) {
+                Ok(path) => files.stamp(&path).await.is_some(),
+                Err(_) => false,
+            },
+            None => self.read(|state| {
+                state.folder.as_ref().is_some_and(|folder| folder.listing.iter().any(|path| path == file))
+            }),
         }
     }
 
-    async fn attempt(&self, call: &ToolCall) -> Result<Attempt> {
-        let value = call.live_input()?;
+    /// Opens a file's document in the background.
+    async fn find_target(&self, file: &str) -> Result<Target> {
+        let Some(files) = self.ports().files() else {
+            let handle = self.load_remote(file, true).boxed_local().await?;
+            let path = self.read(|state| state.document(handle.key)?.path().map(text_of));
+            return Ok(Target::File(handle, path.unwrap_or_default()));
+        };
+        let path = files::resolve(files, file)?;
+        files::ensure_exists(files, &path).await?;
+        let handle = self.load_file(files, &path, OtherKinds::ReadOnly).boxed_local().await?;
+        Ok(Target::File(handle, text_of(&path)))
+    }
+
+    /// Runs a call in one document, and saves what it changed.
+    async fn attempt(&self, call: &ToolCall, value: &Value, target: &Target) -> Result<Attempt> {
         let mut running = RunningCall {
             call,
+            target: target.clone(),
+            value,
             given: Input::unchecked(value, studio::definition_of(&call.tool)?, self.ports().capabilities),
-            op: if call.tool == "document" { value["op"].as_str().unwrap_or_default() } else { "" },
+            op: op_of(&call.tool, value),
             path: None,
             library: Vec::new(),
         };
+        let key = || self.read(|state| state.key_of(target));
         let needs = studio::needs(&call.tool, value);
-        if needs.library {
+        // A file is known by its path, and opening one must not cost more with each that the library has.
+        let is_of_files = match target {
+            Target::File(..) => !running.given.has("document"),
+            _ => running.op == "open" && running.given.has("path"),
+        };
+        if needs.library && !is_of_files {
             self.refresh_library().await;
             running.library = self.read(WorkspaceState::other_documents);
         }
         if needs.latest {
-            self.catch_up(self.active_key()).await;
+            self.catch_up(key()).await;
         }
         if needs.history {
-            self.until_history_is_known().await;
+            self.until_history_is_known(key()).await;
         }
-        match self.ports().files() {
-            Some(files) => self.attempt_with_files(files, running).boxed_local().await,
-            None => self.run(&running, value).await.map(Attempt::Done),
+        let is_on_screen = self.read(|state| state.key_of(target) == state.active.key);
+        ensure!(
+            is_on_screen
+                || !self.ports().has_screen()
+                || !(call.tool == "view" || matches!(running.op, "play" | "stop")),
+            InvalidInput,
+            "file: it is not on screen. document open with that file takes the person there."
+        );
+        self.update(|state| state.prepare_target(target));
+        let attempt = match self.ports().files() {
+            Some(files) => self.attempt_with_files(files, running).boxed_local().await?,
+            None => Attempt::Done(self.run(&running, value).await?),
+        };
+        self.update(|state| match (call.tool.as_str(), value["op"].as_str()) {
+            ("selection", Some("copy" | "cut")) => state.note_copy(target),
+            ("read_canvas", _) => state.note_read(target),
+            _ => {}
+        });
+        if matches!(&attempt, Attempt::Done(output) if output.revision.is_some()) {
+            self.until_in_file(key()).await;
         }
+        if let Some(path) = self.read(|state| state.targeted(target).path().map(PathBuf::from)) {
+            board::AGENTS.set(self.ports(), &path, true);
+        }
+        Ok(attempt)
+    }
+
+    /// Resolves once storage, the document's file and its exports have its steps, or have failed to take them.
+    async fn until_in_file(&self, key: u64) {
+        self.until_document(key, Replica::is_settled).await;
+        self.until(|state| {
+            state.document(key).is_none_or(|open| {
+                !open.has_unsaved() || open.storage_failure().is_some() || open.remote.is_none()
+            })
+        })
+        .await;
+        self.build_saved(key).await;
     }
 
     /// `input` is the call's, with what a path stands for filled in.
     async fn run(&self, running: &RunningCall<'_>, input: &Value) -> Result<CallOutput> {
-        let call = running.call;
         let tool = |agent: &mut Agent, session: &mut Session| {
-            agent.call(session, &running.library, &call.tool, input)
+            agent.call(session, &running.library, &running.call.tool, input)
         };
-        let outcome = if self.ports().has_screen() {
-            self.precompute_read(call).await?;
-            self.commit_in_slices(call, tool).await?
+        if self.ports().has_screen() {
+            self.precompute_read(running).await?;
+        }
+        // Slices let the person, or calls on other files, go on.
+        let outcome = if self.ports().has_screen() || matches!(running.target, Target::File(..)) {
+            self.commit_in_slices(running, tool).await?
         } else {
-            self.commit(call, tool).await?
+            self.commit(running, tool).await?
         };
         self.carry_out(running, outcome).await
     }
 
     /// Flattens what a large read will look at, in slices between which the person can go on drawing.
-    async fn precompute_read(&self, call: &ToolCall) -> Result<()> {
-        let input = call.live_input()?;
-        let Some(read) = self.look(|ui| studio::large_read(&ui.session, &call.tool, input)) else {
+    async fn precompute_read(&self, RunningCall { call, target, value, .. }: &RunningCall<'_>) -> Result<()> {
+        let Some(read) =
+            self.read(|state| studio::large_read(&state.targeted(target).ui.session, &call.tool, value))
+        else {
             return Ok(());
         };
-        let host = &self.ports().host;
-        let mut slice_began = host.now();
+        let mut pace = self.pace();
         let between_parts = async || {
-            if host.now().abs_diff(slice_began) >= READ_SLICE_MS {
-                self.give_way().await;
-                slice_began = host.now();
-            }
+            pace.give_way().await;
             call.live_input().map(drop)
         };
         let precomputed = read.precompute(between_parts).await?;
-        self.update(|state| state.agent.tools.precomputed = Some(precomputed));
+        self.update(|state| state.agent_in(state.key_of(target)).0.precomputed = Some(precomputed));
         Ok(())
     }
 
     /// The person goes on working during a long call, sees how far it is, and may cancel it.
     async fn commit_in_slices(
         &self,
-        call: &ToolCall,
+        running: &RunningCall<'_>,
         tool: impl Fn(&mut Agent, &mut Session) -> Result<Answer>,
     ) -> Result<ToolOutcome> {
         let slicer = Rc::new(TimeSlicer::default());
@@ -348,7 +344,7 @@ impl Workspace {
         };
         let needs_time =
             |result: &Result<ToolOutcome>| result.as_ref().is_err_and(|error| error.code == Code::NeedsTime);
-        let mut result = self.commit(call, slice).await;
+        let mut result = self.commit(running, slice).await;
         if !needs_time(&result) {
             return result;
         }
@@ -356,7 +352,7 @@ impl Workspace {
             while needs_time(&result) {
                 self.report_progress(slicer.share());
                 self.give_way().await;
-                result = self.commit(call, slice).await;
+                result = self.commit(running, slice).await;
             }
             result
         };
@@ -370,36 +366,45 @@ impl Workspace {
     /// Runs a tool. In the same update its save is issued, and the screen is told to paint it.
     async fn commit(
         &self,
-        call: &ToolCall,
+        RunningCall { call, target, value, .. }: &RunningCall<'_>,
         tool: impl FnOnce(&mut Agent, &mut Session) -> Result<Answer>,
     ) -> Result<ToolOutcome> {
-        let kind = calling::kind_of(&call.tool, call.live_input()?);
-        let key = self.active_key();
-        // No other workspace saves between this look at the file and the step's own save.
-        let _lock = match (self.ports().files(), kind) {
-            (Some(files), EntryKind::Action) => self.read(|state| files.lock(state.active.path()?)),
+        let kind = calling::kind_of(&call.tool, value);
+        let (key, path) =
+            self.read(|state| (state.key_of(target), state.targeted(target).path().map(PathBuf::from)));
+        // No other program saves between this look at the file and the step's own save.
+        let _lock = match (self.ports().files(), &path, kind) {
+            (Some(files), Some(path), EntryKind::Action) => files.lock(path).await,
             _ => None,
         };
         self.follow_file(key).await;
+        call.live_input()?;
         self.note_focus();
         let outcome = self.update(|state| {
             let now = state.ports.host.now();
+            let has_screen = state.ports.has_screen();
+            let key = state.key_of(target);
+            let (agent, document) = state.agent_in(key);
             let mut picture = None;
-            let mut outcome = calling::run(&mut state.active.ui, now, kind, |session| {
-                let mut answer = tool(&mut state.agent.tools, session)?;
-                if !state.ports.has_screen() {
+            let mut outcome = calling::run(&mut document.ui, now, kind, |session| {
+                let mut answer = tool(agent, session)?;
+                if !has_screen {
                     picture = answer.effect.take_if(|effect| matches!(effect, ToolEffect::View { .. }));
                 }
                 Ok(answer)
             })?;
             outcome.effect = outcome.effect.or(picture);
-            let follows = outcome.highlight.is_some_and(|area| state.ui().should_follow(area, now));
-            state.emit(Effect::ShowCall { area: outcome.highlight, follows });
+            if key == state.active.key {
+                let follows = outcome.highlight.is_some_and(|area| state.ui().should_follow(area, now));
+                state.emit(Effect::ShowCall { area: outcome.highlight, follows });
+            } else {
+                state.tell(key, ReplicaEvent::Edited);
+            }
             state.mark_edited();
             Result::Ok(outcome)
         })?;
         if outcome.revision.is_some() && !self.ports().has_screen() {
-            self.until_saved().await;
+            self.until_document(key, Replica::is_settled).await;
             self.follow_file(key).await;
         }
         Ok(outcome)

@@ -1,54 +1,21 @@
-//! The ops by which an agent without a screen meets a person: `link`, `open` with a link, and `wait`.
+//! The ops by which an agent without a screen meets a person: `link`, and `open` with a link.
 
-use super::ToolReply;
 use crate::agent::Fields;
 use crate::edit::Actor;
 use crate::error;
 use crate::error::Result;
-use crate::replica::{LinkRole, library};
+use crate::replica::{Link, LinkRole, Replica, ReplicaEvent, library};
 use crate::sharing::{Invitation, RoomKeys, links};
 use crate::workspace::{ConnectionState, Sites, Workspace, WorkspaceState};
-use futures::channel::oneshot;
 use serde_json::Value;
 
-/// A `wait` that has not been answered. It holds no other call up.
-pub struct Waiter {
-    deadline: u64,
-    is_cancelled: Box<dyn Fn() -> bool>,
-    reply: oneshot::Sender<ToolReply>,
-}
-
 impl WorkspaceState {
-    pub(super) fn wait(
-        &mut self,
-        seconds: u64,
-        is_cancelled: Box<dyn Fn() -> bool>,
-    ) -> oneshot::Receiver<ToolReply> {
-        let (reply, replied) = oneshot::channel();
-        let now = self.ports.host.now();
-        self.agent.tools.start_listening(&self.active.ui.session);
-        self.agent.waiters.push(Waiter { deadline: now + seconds * 1000, is_cancelled, reply });
-        self.answer_waiters(now);
-        replied
+    fn link_of(&self, key: u64) -> Option<Link> {
+        self.document(key)?.replica.outline().sharing.link
     }
 
-    /// All of them if there is news, which is in the result's `meanwhile`. Otherwise those that are due by `now`.
-    pub(super) fn answer_waiters(&mut self, now: u64) {
-        self.agent.waiters.retain(|waiter| !(waiter.is_cancelled)());
-        if self.agent.waiters.is_empty() {
-            return;
-        }
-        let has_news = self.agent.tools.has_news(&self.active.ui.session);
-        let due =
-            Vec::from_iter(self.agent.waiters.extract_if(.., |waiter| has_news || waiter.deadline <= now));
-        if !due.is_empty() {
-            let mut fields = Fields::default();
-            fields.set("timedOut", !has_news);
-            let reply = self.reply(Ok(fields.into()), false);
-            for waiter in due {
-                waiter.reply.send(reply.clone()).ok();
-            }
-        }
+    fn connection_of(&self, key: u64) -> ConnectionState {
+        self.document(key).map(|document| document.room.connection.clone()).unwrap_or_default()
     }
 }
 
@@ -75,40 +42,42 @@ impl Workspace {
         }
         self.open(&id, Actor::Agent).await?;
         // The document is open either way, and a change to it warns if others do not have that.
-        self.until_connected().await.ok();
+        self.until_connected(self.active_key()).await.ok();
         Ok(())
     }
 
     /// And until the document has all that the room had.
-    async fn until_connected(&self) -> Result<()> {
-        self.look_for_changes().await;
+    async fn until_connected(&self, key: u64) -> Result<()> {
+        self.look_at_document(key).await;
         self.until(|state| {
-            *state.connection() != ConnectionState::Connecting || state.sharing().link.is_none()
+            state.connection_of(key) != ConnectionState::Connecting || state.link_of(key).is_none()
         })
         .await;
-        self.look_for_changes().await;
-        match self.read(|state| state.connection().clone()) {
+        self.look_at_document(key).await;
+        match self.read(|state| state.connection_of(key)) {
             ConnectionState::Failed(failure) => Err(failure.into()),
             _ => Ok(()),
         }
     }
 
-    pub(super) async fn link(&self) -> Result<Fields> {
-        let id = self.read(|state| state.document_id().to_owned());
-        let site = match self.read(|state| state.sharing().link.and(state.foreign_site(&id))) {
+    pub(super) async fn link(&self, key: u64) -> Result<Fields> {
+        let id = || {
+            self.read(|state| state.document(key).map(|open| open.replica.id().to_owned()))
+                .unwrap_or_default()
+        };
+        let site = match self.read(|state| state.link_of(key).and(state.foreign_site(&id()))) {
             Some(site) => site,
             None => {
                 let site = self.sites()?.own_site()?;
-                self.keep_document();
-                self.until_saved().await;
-                let id = self.read(|state| state.document_id().to_owned());
-                self.ports().settings.set(&format!("site {id}"), &Value::Null);
-                links::share(&self.read(WorkspaceState::device)?, &id).await?;
-                self.until_connected().await?;
+                self.update(|state| state.tell(key, ReplicaEvent::Kept));
+                self.until_document(key, Replica::is_settled).await;
+                self.ports().settings.set(&format!("site {}", id()), &Value::Null);
+                links::share(&self.read(WorkspaceState::device)?, &id()).await?;
+                self.until_connected(key).await?;
                 site
             }
         };
-        let link = self.read(|state| state.sharing().link);
+        let link = self.read(|state| state.link_of(key));
         let link = link.ok_or_else(|| error!(NotFound, "The document is no longer shared. Call again."))?;
         let invitation = Invitation::Document(RoomKeys::of(link).link_for(LinkRole::Editor).unwrap_or(link));
         let mut fields = Fields::default();

@@ -18,14 +18,14 @@ const CONTEXT: i32 = 8;
 const MAX_FRAMES: usize = 64;
 /// The longer side is enlarged to at least the first, and is at most about the second.
 const SIDES: [i32; 2] = [512, 1024];
-const SURROUND: Color = Color::rgb(0x303238);
+pub const SURROUND: Color = Color::rgb(0x303238);
 const GROUND: [Color; 2] = [Color::rgb(0x8e9096), Color::rgb(0x97999f)];
 const CHECK_SIDE: i32 = 4;
 const WORDS: Color = Color::rgb(0xffffff);
 const LINE: Color = Color::rgb(0x00e5ff);
-const GAP: i32 = 8;
+pub const GAP: i32 = 8;
 /// The room for a line of words, and for a coordinate.
-const LINE_HEIGHT: i32 = 20;
+pub const LINE_HEIGHT: i32 = 20;
 const NUMBER_WIDTH: i32 = 52;
 
 #[derive(Default)]
@@ -89,11 +89,16 @@ fn of_region(
     Ok(bytes)
 }
 
-fn write(image: &mut Image, at: Point, text: &str) {
+pub fn write(image: &mut Image, at: Point, text: &str) {
     Lettering { scale: 2, ..Lettering::default() }
         .mask(at, text)
         .points()
         .for_each(|dot| image.set(dot, WORDS));
+}
+
+/// A pixel over the checkered ground, at this offset from the corner of that.
+pub fn on_ground(color: Color, offset: Point) -> Color {
+    Blend::Normal.apply(GROUND[((offset.x / CHECK_SIDE + offset.y / CHECK_SIDE) % 2) as usize], color, 255)
 }
 
 /// A PNG, and how many of its pixels one of the document's takes.
@@ -132,14 +137,7 @@ fn render(
                 region
                     .wrap(region.origin() + point(offset.x * divisor / factor, offset.y * divisor / factor)),
             );
-            image.set(
-                at,
-                Blend::Normal.apply(
-                    GROUND[((offset.x / CHECK_SIDE + offset.y / CHECK_SIDE) % 2) as usize],
-                    color,
-                    255,
-                ),
-            );
+            image.set(at, on_ground(color, offset));
         }
         if count > 1 {
             write(&mut image, corner + point(margin.x, 2), &(document.frame_index(*frame)? + 1).to_string());

@@ -137,3 +137,21 @@ pub fn describe(document: &Document) -> Fields {
     lists.add_cursor(&mut fields);
     fields
 }
+
+/// For a document that a call has made or opened. Its palette is long and seldom wanted, so only `info` has that.
+pub fn describe_opened(document: &Document) -> Fields {
+    let mut fields = describe(document);
+    fields.0.retain(|name, _| !name.starts_with("palette"));
+    if !fields.0.keys().any(|name| name.ends_with("Total")) {
+        fields.0.shift_remove("cursor");
+    }
+    fields
+}
+
+/// Each tag's name with its frames, as in `walk 2-5`.
+pub fn tag_ranges(document: &Document) -> impl Iterator<Item = Value> {
+    document.tags.iter().map(|tag| match tag.frames().count() {
+        1 => format!("{} {}", tag.name, tag.first + 1).into(),
+        _ => format!("{} {}-{}", tag.name, tag.first + 1, tag.last + 1).into(),
+    })
+}

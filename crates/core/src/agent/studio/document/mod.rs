@@ -7,7 +7,7 @@ mod arranging;
 mod info;
 pub mod notes;
 
-pub use info::describe;
+pub use info::{describe, describe_opened, tag_ranges};
 
 use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, request, target};
 use crate::agent::definition::{Capability, Extra, FieldKind, extra, field, ops, unlisted};
@@ -48,7 +48,7 @@ ops!(Op {
     SetGrid "set-grid" ["cell", "size", "region", "isometric"],
     RemoveTile "remove-tile" ["layer", "tile"],
     Batch "batch" ["steps"],
-    Duplicate "duplicate" ["name"],
+    Duplicate "duplicate" ["name", "path"],
     Versions "versions" ["cursor"],
     SaveVersion "save-version" ["name"],
     RestoreVersion "restore-version" ["name"],
@@ -131,15 +131,17 @@ pub const DEFINITION: Definition = Definition {
     read_only: false,
     untrusted: true,
     extras: &[
+        super::FILE,
         extra(
             Capability::Files,
-            "new, open: path (.aseprite or .png), saved after every step. list finds files too.",
+            "Give every call file (.aseprite or .png): each step is saved there. new makes file. duplicate: to path. \
+            list: file is a glob.",
             &[field("path", FieldKind::Text, "")],
         ),
         Extra {
             needs: Capability::Links,
             description: "link with no other field: returns a link at which a person joins; open takes one. \
-                wait: until someone else edits or pins a note.",
+                wait: until someone else edits or pins a note in file, or a glob.",
             fields: &[field("link", FieldKind::Text, ""), field("seconds", FieldKind::Integer, "")],
             ops: &["wait"],
         },
@@ -274,7 +276,7 @@ pub(super) fn new_name(call: &Call, wanted: Option<&str>) -> Result<String> {
 fn open(call: &Call, name: &str) -> Result<Answer> {
     let summary = format!("Opened the document {}", quoted(name));
     if call.document().name == name {
-        return Ok(Answer { fields: describe(call.document()), summary, ..Answer::default() });
+        return Ok(Answer { fields: describe_opened(call.document()), summary, ..Answer::default() });
     }
     let id = saved_named(call, name).map_err(|error| error.within("name"))?;
     call.session.allow(Interruption::Leaving)?;

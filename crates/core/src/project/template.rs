@@ -1,18 +1,20 @@
-//! The output path of `pixel-duet export`, with placeholders such as `{tag}` in it.
+//! An output path with placeholders such as `{tag}` in it.
 
+use crate::ensure;
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
-const PLACEHOLDERS: [&str; 4] = ["name", "tag", "layer", "frame"];
+const PLACEHOLDERS: [&str; 5] = ["name", "dir", "tag", "layer", "frame"];
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 enum TemplatePart {
     Text(String),
     Placeholder(&'static str),
 }
 
 /// What is put in for one placeholder is never read as another.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Template(Vec<TemplatePart>);
 
 impl FromStr for Template {
@@ -31,7 +33,7 @@ impl FromStr for Template {
             let written = rest.split_inclusive('}').next().unwrap_or(rest);
             let known = PLACEHOLDERS.into_iter().find(|name| written == format!("{{{name}}}"));
             parts.push(TemplatePart::Placeholder(known.ok_or_else(|| {
-                format!("{written} is none of {{name}}, {{tag}}, {{layer}} and {{frame}}. Write a plain brace twice.")
+                format!("{written} is none of {{name}}, {{dir}}, {{tag}}, {{layer}} and {{frame}}. Write a plain brace twice.")
             })?));
             rest = &rest[written.len()..];
         }
@@ -43,6 +45,24 @@ impl FromStr for Template {
 impl Template {
     pub fn has(&self, placeholder: &'static str) -> bool {
         self.0.contains(&TemplatePart::Placeholder(placeholder))
+    }
+
+    /// The first of the placeholders that make several outputs of one input.
+    pub fn splits_by(&self) -> Option<&'static str> {
+        ["tag", "layer", "frame"].into_iter().find(|placeholder| self.has(placeholder))
+    }
+
+    /// Fills in `{name}`, and `{dir}`, which is the input's folder below `base`.
+    pub fn for_input(&self, input: &Path, base: &Path) -> crate::error::Result<Self> {
+        let name = super::name_of(input);
+        ensure!(
+            !self.has("name") || !name.trim_matches('.').is_empty(),
+            InvalidInput,
+            "{}: its name is only dots, which in a path mean a folder. Rename it.",
+            input.display()
+        );
+        let folder = input.strip_prefix(base).unwrap_or(input).parent().unwrap_or(base).to_string_lossy();
+        Ok(self.with("name", &name).with("dir", if folder.is_empty() { "." } else { &folder }))
     }
 
     pub fn with(&self, placeholder: &'static str, value: &str) -> Self {

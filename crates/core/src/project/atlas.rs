@@ -1,11 +1,11 @@
 //! The sheets of several sprites as one atlas.
 
-use pixel_duet_core::document::Image;
-use pixel_duet_core::document::exchange::check_sheet;
-use pixel_duet_core::error::Result;
-use pixel_duet_core::format;
-use pixel_duet_core::format::paths::{self, Output};
-use pixel_duet_core::geometry::{Point, Rect, point};
+use crate::document::Image;
+use crate::document::exchange::check_sheet;
+use crate::error::Result;
+use crate::format;
+use crate::format::paths::{self, Output};
+use crate::geometry::{Point, Rect, point};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 

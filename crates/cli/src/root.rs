@@ -1,0 +1,213 @@
+//! The one folder whose files a workspace can reach.
+
+use crate::atomic_write::{self, Expected};
+use crate::files::{self, failure};
+use crate::watcher::FolderWatcher;
+use cap_std::fs::Dir;
+use futures::FutureExt;
+use futures::future::ready;
+use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::workspace::{Durability, FileStamp, Files, FolderEntry, LocalTask};
+use pixel_duet_core::{ensure, error};
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::TryLockError;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::rc::{Rc, Weak};
+use std::time::Duration;
+
+const LOCK_RETRY: Duration = Duration::from_millis(1);
+
+pub struct Root {
+    folder: Dir,
+    pub path: PathBuf,
+    /// Why no file may be reached, if so.
+    refusal: Option<Error>,
+    /// The folders that this program has locked. Its own tasks share each lock.
+    locks: RefCell<BTreeMap<PathBuf, Weak<std::fs::File>>>,
+    /// It is told of every folder that is looked into.
+    watcher: Option<Rc<FolderWatcher>>,
+}
+
+/// Desktop clients start a server in `/` or in the home folder, which nobody means as a project.
+pub fn is_too_wide(folder: &Path) -> bool {
+    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+}
+
+fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { ".".as_ref() } else { folder }
+}
+
+impl Root {
+    /// With no folder given it is the working directory, and reaches no file if that is too wide.
+    pub fn open(given: Option<&Path>) -> std::result::Result<Self, String> {
+        let wanted = given.unwrap_or(".".as_ref());
+        let failed = |error: std::io::Error| format!("cannot open {}: {error}", wanted.display());
+        let folder = Dir::open_ambient_dir(wanted, cap_std::ambient_authority()).map_err(failed)?;
+        let path = wanted.canonicalize().map_err(failed)?;
+        let refusal = (given.is_none() && is_too_wide(&path)).then(|| {
+            error!(
+                Locked,
+                "Files are out of reach, since the program was started in {} and not in a project. Ask the person to add \
+                --root and their game's folder to this server's arguments.",
+                path.display()
+            )
+        });
+        Ok(Self { folder, path, refusal, locks: RefCell::default(), watcher: None })
+    }
+
+    /// The watcher hears of changes to whatever is looked at from now on.
+    pub fn watch(&mut self) -> Rc<FolderWatcher> {
+        Rc::clone(self.watcher.insert(Rc::new(FolderWatcher::new(&self.path))))
+    }
+
+    fn note_look(&self, folder: Option<&Path>) {
+        if let Some((watcher, folder)) = self.watcher.as_ref().zip(folder) {
+            watcher.include(folder);
+        }
+    }
+
+    fn parent_of(&self, path: &Path) -> io::Result<Dir> {
+        self.folder.open_dir(or_here(path.parent().unwrap_or(path)))
+    }
+
+    fn make_parent_of(&self, path: &Path) -> io::Result<Dir> {
+        self.folder.create_dir_all(or_here(path.parent().unwrap_or(path)))?;
+        self.parent_of(path)
+    }
+
+    /// `None` where the system cannot lock a folder.
+    async fn lock_folder_of(&self, path: &Path) -> Option<Rc<std::fs::File>> {
+        let folder = path.parent()?;
+        let file = self.parent_of(path).ok()?.open(".").ok()?.into_std();
+        loop {
+            if let Some(held) = self.locks.borrow().get(folder).and_then(Weak::upgrade) {
+                return Some(held);
+            }
+            match file.try_lock() {
+                Ok(()) => break,
+                Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_RETRY).await,
+                Err(TryLockError::Error(_)) => return None,
+            }
+        }
+        let held = Rc::new(file);
+        let locks = &mut *self.locks.borrow_mut();
+        locks.retain(|_, lock| lock.strong_count() > 0);
+        locks.insert(folder.into(), Rc::downgrade(&held));
+        Some(held)
+    }
+}
+
+impl Files for Root {
+    fn root(&self) -> &Path {
+        &self.path
+    }
+
+    fn ensure_reachable(&self) -> Result<()> {
+        self.refusal.clone().map_or(Ok(()), Err)
+    }
+
+    fn resolve(&self, given: &str) -> Result<PathBuf> {
+        self.ensure_reachable()?;
+        ensure!(
+            !given.trim().is_empty() && given.len() <= 1024,
+            InvalidInput,
+            "path: give a file's path, of at most 1,024 bytes."
+        );
+        let given = Path::new(given);
+        let path = given.strip_prefix(&self.path).unwrap_or(given);
+        for known in path.ancestors() {
+            let rest = path.strip_prefix(known).unwrap_or(path);
+            match self.folder.canonicalize(or_here(known)) {
+                Ok(real) if rest.components().all(|part| matches!(part, Component::Normal(_))) => {
+                    return Ok(real
+                        .components()
+                        .chain(rest.components())
+                        .filter(|part| *part != Component::CurDir)
+                        .collect());
+                }
+                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(failure(given)(cause)),
+                _ => {}
+            }
+        }
+        Err(error!(InvalidInput, "{}: it has \"..\" after a folder that is not there.", given.display()))
+    }
+
+    fn stamp<'a>(&'a self, path: &'a Path) -> LocalTask<'a, FileStamp> {
+        self.note_look(path.parent());
+        ready(files::stamp(self.folder.metadata(path))).boxed_local()
+    }
+
+    fn read<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<Option<Vec<u8>>>> {
+        self.note_look(path.parent());
+        // Opening a pipe would wait for ever.
+        let opened = self.folder.metadata(path).and_then(|facts| {
+            if facts.is_file() { self.folder.open(path) } else { Err(io::Error::other("it is no file")) }
+        });
+        let read = match opened.and_then(|file| files::read_whole(file.into_std())) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(failure(path)),
+        };
+        ready(read).boxed_local()
+    }
+
+    fn lock<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Option<Rc<dyn Any>>> {
+        self.lock_folder_of(path).map(|held| held.map(|held| held as _)).boxed_local()
+    }
+
+    fn write<'a>(
+        &'a self,
+        path: &'a Path,
+        bytes: &'a [u8],
+        seen: FileStamp,
+        durability: Durability,
+    ) -> LocalTask<'a, Result<FileStamp>> {
+        let folder = if seen.is_none() { self.make_parent_of(path) } else { self.parent_of(path) };
+        let is_durable = durability == Durability::Synced;
+        let written = folder.and_then(|folder| {
+            atomic_write::replace(&folder, name_of(path), bytes, is_durable, Expected::Seen(seen))
+        });
+        ready(written.map_err(failure(path))).boxed_local()
+    }
+
+    fn remove_leftover(&self, path: &Path) {
+        if let Ok(folder) = self.parent_of(path) {
+            atomic_write::remove_leftover(&folder, name_of(path));
+        }
+    }
+
+    fn list<'a>(&'a self, folder: &'a Path) -> LocalTask<'a, Vec<FolderEntry>> {
+        self.note_look(Some(folder));
+        let entries =
+            self.folder.read_dir(or_here(folder)).into_iter().flatten().flatten().map(|entry| FolderEntry {
+                name: entry.file_name().to_string_lossy().into(),
+                is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+            });
+        ready(entries.collect()).boxed_local()
+    }
+
+    fn rename<'a>(&'a self, from: &'a Path, to: &'a Path) -> LocalTask<'a, Result<()>> {
+        let rename = || {
+            atomic_write::rename_if_unchanged(
+                (&self.parent_of(from)?, name_of(from)),
+                (&self.make_parent_of(to)?, name_of(to)),
+                None,
+            )
+        };
+        ready(rename().map_err(failure(to))).boxed_local()
+    }
+
+    fn discard<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<String>> {
+        let refusal = |cause| {
+            error!(StorageFailed, "{}: the bin did not take it, so it stays. {cause}", path.display())
+        };
+        ready(trash::delete(self.path.join(path)).map(|()| "the bin".into()).map_err(refusal)).boxed_local()
+    }
+}
+
+fn name_of(path: &Path) -> &Path {
+    path.file_name().unwrap_or_default().as_ref()
+}

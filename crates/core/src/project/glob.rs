@@ -1,0 +1,88 @@
+//! A pattern for paths, such as `art/**/*.{ase,png}`. `*` stays within a folder, and `**` does not.
+
+use crate::error::{Result, quoted};
+use crate::{ensure, error};
+
+const SPECIAL: [char; 4] = ['*', '?', '[', '{'];
+const MAX_BYTES: usize = 1024;
+/// Matching tries every choice of alternatives.
+const MAX_CHOICES: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Glob(String);
+
+impl Glob {
+    pub fn new(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches("./");
+        ensure!(
+            !text.trim().is_empty() && text.len() <= MAX_BYTES,
+            InvalidInput,
+            "give a path or a glob, of at most 1,024 bytes."
+        );
+        ensure!(
+            !text.starts_with('/') && text.split('/').all(|part| part != ".."),
+            InvalidInput,
+            "{} leads outside the root folder. Give it from the root on.",
+            quoted(text)
+        );
+        fast_glob::validate(text)
+            .map_err(|cause| error!(InvalidInput, "{} is no glob: {cause}.", quoted(text)))?;
+        let choices = text
+            .split('{')
+            .skip(1)
+            .map(|group| group.matches(',').count() + 1)
+            .fold(1, usize::saturating_mul);
+        ensure!(choices <= MAX_CHOICES, LimitExceeded, "{} has too many alternatives.", quoted(text));
+        // A leading `!` would mean all other paths.
+        Ok(Self(if text.starts_with('!') { format!("\\{text}") } else { text.into() }))
+    }
+
+    /// Whether the text could stand for more than one path.
+    pub fn is_pattern(text: &str) -> bool {
+        text.contains(SPECIAL)
+    }
+
+    /// The text of a glob that matches this path alone.
+    pub fn escape(path: &str) -> String {
+        let mut text = String::new();
+        for character in path.chars() {
+            if SPECIAL.contains(&character) || "]}\\".contains(character) {
+                text.push('\\');
+            }
+            text.push(character);
+        }
+        text
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    /// The one path that it matches, if it is no more than that.
+    pub fn literal(&self) -> Option<String> {
+        let mut path = String::new();
+        let mut characters = self.0.chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => path.extend(characters.next()),
+                special if SPECIAL.contains(&special) => return None,
+                plain => path.push(plain),
+            }
+        }
+        Some(path)
+    }
+
+    /// The folder that all of its matches are under. It is empty for the root.
+    pub fn base(&self) -> &str {
+        let fixed = self
+            .0
+            .find(|character| SPECIAL.contains(&character) || character == '\\')
+            .unwrap_or(self.0.len());
+        self.0[..fixed].rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// Letter case makes no difference, so that a project builds the same on every system.
+    pub fn matches(&self, path: &str) -> bool {
+        fast_glob::glob_match(self.0.to_ascii_lowercase(), path.to_ascii_lowercase())
+    }
+}
