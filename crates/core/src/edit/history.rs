@@ -149,8 +149,6 @@ pub struct History {
     is_trusted: bool,
     /// This client's changes that depend on what came before them, and got their place since then.
     suspects: BTreeSet<ChangeId>,
-    /// The layers and frames that a change has brought back since the replay was exact, and that the replay lacks.
-    disputed: BTreeSet<RecordId>,
     /// The confirmed ones, then the others.
     log: VecDeque<Rc<Step>>,
     by_id: HashMap<ChangeId, Rc<Step>>,
@@ -164,12 +162,12 @@ pub struct History {
     usage: Usage,
 }
 
-/// If the op removes a layer or a frame, or brings one back: its id, and whether it is now removed.
-fn removal_of_layer_or_frame(op: &RecordOp) -> Option<(RecordId, bool)> {
-    match op {
+/// Each layer or frame that a change removes or brings back, and whether it is then removed.
+fn removals_in(change: &Change) -> impl Iterator<Item = (RecordId, bool)> {
+    change.ops.records.iter().filter_map(|op| match op {
         RecordOp::Set(id, fields) if id.is_layer_or_frame() => Some((*id, fields.get("removed")?.as_bool()?)),
         _ => None,
-    }
+    })
 }
 
 impl History {
@@ -187,7 +185,6 @@ impl History {
             is_exact,
             is_trusted: is_exact,
             suspects: BTreeSet::new(),
-            disputed: BTreeSet::new(),
             log,
             by_id,
             history_moves: 0,
@@ -235,19 +232,11 @@ impl History {
             // Format 2 took steps back by other rules, and what it stored must not be "repaired" to today's.
             let is_from_format_2 = !step.is_plain() && step.change.ops.legend.is_none();
             self.is_trusted &= !step.is_opaque.get() && !self.replay.lacks_past() && !is_from_format_2;
-            for (id, is_removed) in step.change.ops.records.iter().filter_map(removal_of_layer_or_frame) {
-                if !is_removed && !self.replay.state().has(id) {
-                    self.disputed.insert(id);
-                }
-                // Its art may have been merged into another layer. The replay knows nothing of that, and a repair would wipe it.
-                self.is_trusted &= !(is_removed && step.is_plain() && self.disputed.contains(&id));
-            }
         }
         self.is_exact = self.replay.state().is_same(now);
         self.is_trusted |= self.is_exact;
         if self.is_exact {
             self.replay.share(now);
-            self.disputed.clear();
         }
         // An unconfirmed change may cover a difference, which shows once another comes before it.
         if self.is_exact && self.confirmed_count() == self.log.len() {
@@ -259,6 +248,22 @@ impl History {
     pub(super) fn repair(&self) -> Option<(&State, Vec<ChangeId>)> {
         let is_due = self.is_trusted && !self.is_exact && !self.suspects.is_empty();
         is_due.then(|| (self.replay.state(), self.suspects.iter().copied().collect()))
+    }
+
+    /// A layer that concurrent changes have brought back, and that the replay lacks, holds back a part of every repair. This
+    /// says whether such a layer has been removed by or since this client's last suspect change. No replica repairs at that
+    /// moment, so opening the document must not either.
+    pub(super) fn has_dispute_ended(&self) -> bool {
+        let was_disputed = |id: RecordId, index: usize| {
+            let mut removals = self.log.range(..index).rev().flat_map(|earlier| removals_in(&earlier.change));
+            let is_back = removals.find(|(other, _)| *other == id).is_some_and(|(_, is_removed)| !is_removed);
+            is_back && !self.replay.state_before(index).has(id)
+        };
+        let latest = self.log.iter().rposition(|step| self.suspects.contains(&step.change.id));
+        let mut since = self.log.iter().enumerate().skip(latest.unwrap_or(self.log.len()));
+        since.any(|(index, step)| {
+            removals_in(&step.change).any(|(id, is_removed)| is_removed && was_disputed(id, index))
+        })
     }
 
     fn replay_from(&mut self, index: usize) {

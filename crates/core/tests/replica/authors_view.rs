@@ -437,6 +437,6 @@ fn a_repair_leaves_alone_a_layer_that_only_a_concurrent_change_has_brought_back(
 }
 
 #[test]
-fn a_repair_keeps_the_art_of_such_a_layer_once_that_has_been_merged_down() {
+fn opening_makes_no_repair_once_such_a_layer_has_been_removed() {
     check_a_run(Dice::new(33_304));
 }

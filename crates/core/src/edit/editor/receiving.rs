@@ -192,7 +192,9 @@ impl Editor {
                 past.history.forget_journal();
             }
             self.history.prepend(past.history, &self.state().clone());
-            self.repair();
+            if !self.history.has_dispute_ended() {
+                self.repair();
+            }
         }
     }
 }
