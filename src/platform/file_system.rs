@@ -177,8 +177,11 @@ impl LocalFolder {
                 return Ok(entries);
             }
             let handle = get(&next, "value");
-            entries
-                .push(FolderEntry { name: name_of(&handle), is_folder: get(&handle, "kind") == "directory" });
+            entries.push(FolderEntry {
+                name: name_of(&handle),
+                is_folder: get(&handle, "kind") == "directory",
+                is_link: false,
+            });
         }
     }
 }

@@ -6,6 +6,7 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{Either, select};
 use js_sys::Uint8Array;
 use pixel_duet_core::sharing::{Network, Socket};
+use pixel_duet_core::workspace::proof_of_secret;
 use wasm_bindgen::prelude::*;
 use web_sys::{BinaryType, Event, Url, UrlSearchParams, WebSocket};
 
@@ -17,17 +18,6 @@ impl BrowserNetwork {
     /// `None` on a site that has no relay.
     pub fn of_page() -> Option<Self> {
         Self::named_by("meta[name=relay]")
-    }
-
-    /// To `pixel-duet open`, if that serves the page and its address has had a secret.
-    pub fn of_folder() -> Option<Self> {
-        let Self(address) = Self::named_by("meta[name=folder]")?;
-        // Only this tab keeps it, so that the address bar can be shown to others.
-        if let Some(secret) = fragment_values("folder").pop() {
-            remember(StorageScope::Tab, SECRET_KEY, &secret);
-            return Some(Self(format!("{address}?secret={secret}")));
-        }
-        Some(Self(format!("{address}?secret={}", recall::<String>(StorageScope::Tab, SECRET_KEY)?)))
     }
 
     fn named_by(selector: &str) -> Option<Self> {
@@ -62,6 +52,40 @@ impl Network for BrowserNetwork {
         if let Ok(socket) = WebSocket::new(&self.0) {
             spawn(pump(socket, to_send, received));
         }
+        Socket { outgoing, incoming }
+    }
+}
+
+/// The way to `pixel-duet open`. Each socket starts with the program's challenge, and the page's proof of the secret.
+pub struct FolderNetwork(BrowserNetwork);
+
+impl FolderNetwork {
+    /// `None` unless that program serves the page, and its address has had a secret.
+    pub fn of_page() -> Option<Self> {
+        let network = BrowserNetwork::named_by("meta[name=folder]")?;
+        Self::secret().map(|_| Self(network))
+    }
+
+    /// Only this tab keeps it, so that the address bar can be shown to others. An address with a new one replaces it.
+    fn secret() -> Option<String> {
+        let given =
+            fragment_values("folder").pop().inspect(|secret| remember(StorageScope::Tab, SECRET_KEY, secret));
+        given.or_else(|| recall(StorageScope::Tab, SECRET_KEY))
+    }
+}
+
+impl Network for FolderNetwork {
+    fn connect(&self) -> Socket {
+        let Socket { outgoing: to_program, incoming: mut from_program } = self.0.connect();
+        let (outgoing, to_send) = unbounded();
+        let (received, incoming) = unbounded();
+        let secret = Self::secret().unwrap_or_default();
+        spawn(async move {
+            let Some(challenge) = from_program.next().await else { return };
+            let proof = proof_of_secret(&secret, &window().location().host().unwrap_or_default(), &challenge);
+            to_program.unbounded_send(proof.as_bytes().to_vec()).ok();
+            select(to_send.map(Ok).forward(to_program), from_program.map(Ok).forward(received)).await;
+        });
         Socket { outgoing, incoming }
     }
 }

@@ -46,7 +46,7 @@ const tree = (browser, small, pathOf) =>
       const time = await timed(async () => {
         server = await startOpen(folder);
         await page.goto(server.address, { waitUntil: "commit" });
-        await page.waitForFunction(() => document.querySelector(".tree-row small")?.textContent);
+        await page.waitForFunction(() => document.querySelector(".tree-row small")?.dataset.detail);
       });
       const rows = await page.locator(".tree-row").count();
       await Promise.all([context.close(), server.stop("SIGINT")]);

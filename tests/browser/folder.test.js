@@ -112,7 +112,7 @@ inFolder("an agent in the folder is seen live with no link, and is reverted, pau
 
   await agent.ok("read_canvas", { file: HERO });
   const waiting = agent.document("wait", { file: "art/*" });
-  await keys(tab, "n");
+  await tab.button("Note").click();
   await tab.drag([[2, 2], [4, 4]]);
   await tab.page.getByRole("dialog").getByRole("textbox").fill("A cape here");
   await keys(tab, "Enter");
@@ -131,7 +131,7 @@ inFolder("a stroke reaches its file though the tab closes on release", { words: 
 inFolder("the Files panel follows the disk, searches, and makes, renames, copies and bins sprites", { before: withRules }, async (tab, folder) => {
   const dialog = tab.page.getByRole("dialog");
   await eventually(() => rows(tab), ["art", "bat.aseprite", "hero.aseprite"]);
-  await tab.button(`Open ${HERO}`).getByText("8×8 · 1 frame").waitFor();
+  await tab.button(`Open ${HERO}`).locator('[data-detail="8×8 · 1 frame"]').waitFor();
   folder.write("art/new/deep/<b>cut.png", "not a picture");
   await tab.button("Open art/new/deep/<b>cut.png").click();
   await notice(tab, "art/new/deep/<b>cut.png: ");
@@ -204,27 +204,35 @@ inFolder("a step that its file cannot hold is refused, and the file is not writt
   if (!lossy) return;
   folder.write("lossy.aseprite", readFileSync(lossy));
   await openFile(tab, "lossy.aseprite");
-  assert.match((await tab.call("document", { op: "add-layer" })).error.message, /^lossy.aseprite: Saving would lose/);
+  assert.match((await tab.call("document", { op: "add-layer", file: "lossy.aseprite" })).error.message, /^lossy.aseprite: Saving would lose/);
 });
 
 /** The status of a WebSocket's handshake. */
-async function handshake(address, path, headers) {
+async function handshake(address, headers) {
   const upgrade = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==" };
-  const sent = request(new URL(path, address), { headers: { ...upgrade, ...headers } }).end();
+  const sent = request(new URL("/socket", address), { headers: { ...upgrade, ...headers } }).end();
   const [response] = await Promise.race([once(sent, "upgrade"), once(sent, "response")]);
   response.socket.destroy();
   return response.statusCode;
 }
 
-inFolder("a request without the secret, and a page of another origin, get nothing of the folder", {}, async (tab, folder, { address }, { site, context }) => {
+/** In a page: sends these messages, and gives the length of each that comes until the socket closes. */
+const conversation = ([url, messages]) =>
+  new Promise((resolve) => {
+    const [socket, heard] = [new WebSocket(url), []];
+    socket.onopen = () => messages.forEach((message) => socket.send(new Uint8Array(message)));
+    socket.onmessage = ({ data }) => heard.push(data.size);
+    socket.onclose = () => resolve(heard);
+  });
+
+inFolder("a request without the secret, and a page of another origin, get nothing of the folder", {}, async (tab, folder, { address, stop }, { site, context }) => {
   const { origin, hash } = new URL(address);
   const secret = new URLSearchParams(hash.slice(1)).get("folder");
   assert.match(secret, /^[0-9a-f]{32}$/);
-  const socket = `/socket?secret=${secret}`;
-  assert.equal(await handshake(address, socket, { Origin: origin }), 101);
-  for (const path of ["/socket", "/socket?secret=", socket.slice(0, -1), `${socket}0`]) assert.equal(await handshake(address, path, { Origin: origin }), 403, path);
-  for (const other of ["http://localhost:1", "null", origin.replace("http", "https")]) assert.equal(await handshake(address, socket, { Origin: other }), 403, other);
-  assert.notEqual(await handshake(address, socket, { Host: "game.example", Origin: "http://game.example" }), 101);
+  assert.equal(await handshake(address, { Origin: origin }), 101);
+  for (const other of ["http://localhost:1", "null", origin.replace("http", "https")]) assert.equal(await handshake(address, { Origin: other }), 403, other);
+  assert.equal(await handshake(address, {}), 403);
+  assert.notEqual(await handshake(address, { Host: "game.example", Origin: "http://game.example" }), 101);
   for (const path of [`/${HERO}`, `/editor/${HERO}`, `/editor/..%2f${HERO}`]) assert.equal((await fetch(origin + path)).status, 404, path);
   assert.ok(!(await (await fetch(origin)).text()).includes(secret));
 
@@ -232,13 +240,25 @@ inFolder("a request without the secret, and a page of another origin, get nothin
   const stranger = await context.newPage();
   await stranger.route("**/plain", (route) => route.fulfill({ contentType: "text/html", body: "<title>Another site</title>" }));
   await stranger.goto(new URL("plain", site.page.url()).href);
-  const attempt = (url) => new Promise((resolve) => Object.assign(new WebSocket(url), { onopen: () => resolve("open"), onclose: () => resolve("refused") }));
-  assert.equal(await stranger.evaluate(attempt, origin.replace("http", "ws") + socket), "refused");
+  const socket = `${origin.replace("http", "ws")}/socket`;
+  assert.deepEqual(await stranger.evaluate(conversation, [socket, []]), []);
+
+  // All that a real page sends is of no use to a program that has taken the port, and plays it to the server later.
+  const sent = [];
+  tab.page.on("websocket", (line) => line.on("framesent", ({ payload }) => sent.push([...payload])));
+  await tab.reload();
+  await tab.button(`Open ${HERO}`).waitFor();
+  assert.ok(sent.length > 3 && !Buffer.from(sent.flat()).includes(secret));
   await stranger.goto(`${origin}/editor/`);
   await stranger.getByRole("button", { name: "Open a folder" }).waitFor();
-  assert.equal(await stranger.getByRole("complementary", { name: "Files" }).count(), 0);
+  for (const messages of [sent, sent.slice(1)]) assert.deepEqual(await stranger.evaluate(conversation, [socket, messages]), [32], "it hears only the challenge");
+  await stranger.goto(`${origin}/editor/#folder=${"0".repeat(32)}`);
+  await stranger.getByRole("alert").filter({ hasText: "out of reach" }).waitFor();
+  assert.equal(await stranger.locator(".tree-row").count(), 0);
 
   for (const file of ["../data/library.sqlite", "/etc/passwd", ".git/config"]) assert.equal((await tab.call("read_canvas", { file })).error.code, "invalid_input", file);
+  await stop("SIGINT");
+  assert.notEqual(new URL((await startOpen(folder, "--new-secret")).address).hash, hash);
 });
 
 for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {

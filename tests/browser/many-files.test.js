@@ -50,9 +50,9 @@ test("two calls change a colour in the public games' sprites and rebuild their s
   const folder = folderFor(test);
   for (const source of sources) folder.write(`art/${basename(source)}`, readFileSync(source));
   const agent = await Terminal.start(folder);
-  const { colors, files } = await agent.ok("view", { file: "art/*" });
+  const { filesByColor, files } = await agent.ok("view", { file: "art/*" });
   assert.deepEqual([files.length, agent.raw.content[1].mimeType], [sources.length, "image/png"]);
-  const [[color, count]] = Object.entries(colors);
+  const [[color, count]] = Object.entries(filesByColor);
   const change = await agent.draw(`recolor ${color} #123456`, { file: "art/*", layer: "*", frame: "all" });
   assert.ok(change.files.length >= count && count > 1 && change.unchanged > 0 && !change.failed, JSON.stringify(change));
   const sheets = await agent.ok("export_pixel_art", { file: "art/*", path: "assets/{name}.png", format: "sheet" });

@@ -1,6 +1,6 @@
 // Several documents of the library, in tabs and side by side.
 import assert from "node:assert/strict";
-import { scenario } from "./support/app.js";
+import { pixelsOf, scenario } from "./support/app.js";
 import { eventually, holds, keys, paint } from "./support/editor.js";
 import { tabNames } from "./support/opened.js";
 
@@ -39,16 +39,16 @@ scenario("side by side, each document keeps its side, and a double click on the 
   const [beside, stage] = [".beside", ".stage"].map((selector) => tab.page.locator(selector));
   const colorsIn = async (pane) => {
     await tab.painted();
-    const { data } = await tab.screenshot({ clip: await pane.boundingBox() });
-    return ["ff0000ff", "0000ffff"].filter((color) => data.includes(Buffer.from(color.repeat(8), "hex")));
+    const shown = new Set(pixelsOf(await tab.screenshot({ clip: await pane.boundingBox() })).values());
+    return ["#ff0000", "#0000ff"].filter((color) => shown.has(color));
   };
   await beside.waitFor();
-  await eventually(async () => [await colorsIn(beside), await colorsIn(stage)], [["ff0000ff"], ["0000ffff"]]);
+  await eventually(async () => [await colorsIn(beside), await colorsIn(stage)], [["#ff0000"], ["#0000ff"]]);
   const left = await beside.boundingBox();
   await tab.page.mouse.dblclick(left.x + left.width / 2, left.y + left.height / 2);
   await eventually(() => tabNames(tab), "[One] Two");
   assert.deepEqual([await stage.boundingBox(), (await tab.pixels()).size], [left, 2]);
-  await eventually(async () => [await colorsIn(stage), await colorsIn(beside)], [["ff0000ff"], ["0000ffff"]]);
+  await eventually(async () => [await colorsIn(stage), await colorsIn(beside)], [["#ff0000"], ["#0000ff"]]);
   await tab.linger();
   await tab.drag([[2, 0]]);
   await holds(tab, "rr#");

@@ -23,6 +23,12 @@ fn temporary_name(name: &Path) -> PathBuf {
     format!(".{}.saving", name.display()).into()
 }
 
+/// Linux reports a file that has no name yet as `#` and its number.
+pub fn is_temporary(name: &std::ffi::OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.ends_with(".saving") || name.strip_prefix('#').is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
 /// Removes what a program that was killed in mid-save has left beside a file.
 pub fn remove_leftover(folder: &Dir, name: &Path) {
     folder.remove_file(temporary_name(name)).ok();

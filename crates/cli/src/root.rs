@@ -185,6 +185,7 @@ impl Files for Root {
             self.folder.read_dir(or_here(folder)).into_iter().flatten().flatten().map(|entry| FolderEntry {
                 name: entry.file_name().to_string_lossy().into(),
                 is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+                is_link: entry.file_type().is_ok_and(|kind| kind.is_symlink()),
             });
         ready(entries.collect()).boxed_local()
     }

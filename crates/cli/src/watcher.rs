@@ -1,5 +1,6 @@
 //! Hears of changes to a folder's art and rules.
 
+use crate::atomic_write;
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use pixel_duet_core::format::paths;
@@ -31,7 +32,10 @@ pub struct FolderWatcher {
 
 fn matters(event: &Event) -> bool {
     let is_of_art = |path: &PathBuf| is_art(path) || OTHER_ENDINGS.contains(&paths::extension(path).as_str());
+    // Otherwise a write that fails would be a change, and lead to the next attempt.
+    let is_temporary = |path: &PathBuf| path.file_name().is_some_and(atomic_write::is_temporary);
     match event.kind {
+        _ if !event.paths.is_empty() && event.paths.iter().all(is_temporary) => false,
         EventKind::Access(_) => false,
         EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => event.paths.iter().any(is_of_art),
         _ => true,

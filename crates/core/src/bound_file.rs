@@ -29,19 +29,30 @@ pub struct FileRecord {
     /// When another program's change to it was last taken in, in milliseconds since 1970.
     #[serde(default)]
     pub changed_at: u64,
-    /// Whether those bytes were written by a save.
+    /// Of the bytes that a save last wrote. The file may come back to them, as with a branch.
     #[serde(default)]
-    is_saved: bool,
+    saved_hash: Option<u128>,
 }
 
 impl FileRecord {
     /// For a document that has just been made from these bytes, or they from it.
     pub fn first(document: &str, bytes: &[u8]) -> Self {
-        Self { document: document.into(), hash: xxh3_128(bytes), revision: 0, changed_at: 0, is_saved: false }
+        Self {
+            document: document.into(),
+            hash: xxh3_128(bytes),
+            revision: 0,
+            changed_at: 0,
+            saved_hash: None,
+        }
+    }
+
+    /// For a file that has just been made from a document.
+    pub fn of_new_file(document: &str, bytes: &[u8]) -> Self {
+        Self { saved_hash: Some(xxh3_128(bytes)), ..Self::first(document, bytes) }
     }
 
     pub fn is_own_save(&self, bytes: &[u8]) -> bool {
-        self.is_saved && self.hash == xxh3_128(bytes)
+        self.saved_hash == Some(xxh3_128(bytes))
     }
 }
 
@@ -264,7 +275,6 @@ impl BoundFile {
         if let Some(change) = incoming.change.filter(|_| incoming.hash != self.record.hash) {
             self.record.changed_at = change.time;
         }
-        self.record.is_saved &= self.record.hash == incoming.hash;
         self.record.hash = incoming.hash;
         self.record.revision = incoming.revision;
         self.start_from(incoming.original);
@@ -274,6 +284,6 @@ impl BoundFile {
     pub fn wrote(&mut self, bytes: &[u8], revision: u64) {
         self.record.hash = xxh3_128(bytes);
         self.record.revision = revision;
-        self.record.is_saved = true;
+        self.record.saved_hash = Some(self.record.hash);
     }
 }

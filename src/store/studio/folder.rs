@@ -5,7 +5,7 @@ use crate::platform::browser::{self, StorageScope, call, get, page, pause, recal
 use crate::platform::database::explain;
 use crate::platform::file_system::{self, LocalFile};
 use crate::platform::folder_store::{self, FolderSettings};
-use crate::platform::network::fragment_values;
+use crate::platform::network::{FolderNetwork, fragment_values};
 use crate::store::Private;
 use leptos::prelude::*;
 use pixel_duet_core::error::Result;
@@ -67,11 +67,11 @@ impl Studio {
     }
 
     pub(super) fn open_addressed_files(&self) {
-        if fragment_values("folder").is_empty() {
+        if fragment_values("folder").is_empty() || FolderNetwork::of_page().is_none() {
             return;
         }
         // The secret has come to a page that started without one.
-        if self.read(|state| state.folder.is_none()) && browser::find("meta[name=folder]").is_some() {
+        if self.read(|state| state.folder.is_none()) {
             return window().location().reload().unwrap_or(());
         }
         fragment_values("file").into_iter().for_each(|path| self.open_file(path));

@@ -5,7 +5,7 @@ use crate::platform::database::NAME;
 use crate::platform::file_system::{self, LocalFile, LocalFolder};
 use crate::platform::folder_store::{self, FolderSettings};
 use crate::platform::host::BrowserHost;
-use crate::platform::network::BrowserNetwork;
+use crate::platform::network::{BrowserNetwork, FolderNetwork};
 use crate::platform::{codecs, transfer};
 use futures::future::LocalBoxFuture;
 use pixel_duet_core::agent::Capability;
@@ -36,7 +36,7 @@ pub fn of_page(host: &BrowserHost) -> Ports {
             .map(|network| (Rc::new(BrowserHost::named(NAME)) as _, Rc::new(network) as _)),
         files: None,
         sites: None,
-        folder: BrowserNetwork::of_folder().map(|network| Rc::new(network) as _),
+        folder: FolderNetwork::of_page().map(|network| Rc::new(network) as _),
     }
 }
 

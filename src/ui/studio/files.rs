@@ -221,6 +221,7 @@ fn file(app: App, path: StoredValue<String>, query: RwSignal<String>, mark: AnyV
             class="choose"
             class:broken=move || preview.with(|preview| preview.as_ref().is_some_and(|preview| preview.thumbnail.is_none()))
             aria-label=format!("Open {}", plain(&path.get_value()))
+            aria-description=words
             aria-current=move || is_active.get().to_string()
             title=move || format!("{}\n{}", plain(&path.get_value()), words())
             on:click=move |event| {
@@ -232,7 +233,7 @@ fn file(app: App, path: StoredValue<String>, query: RwSignal<String>, mark: AnyV
             }
         >
             {picture("small", thumbnail)}
-            <span class="grow">{name}<small>{detail}</small></span>
+            <span class="grow">{name}<small data-detail=detail></small></span>
             {mark}
         </button>
         {more}

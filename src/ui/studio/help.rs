@@ -3,7 +3,7 @@
 use super::App;
 use super::share_dialog::refusal;
 use crate::platform::browser::window;
-use crate::platform::network::BrowserNetwork;
+use crate::platform::network::{BrowserNetwork, FolderNetwork};
 use crate::platform::webmcp::Registration;
 use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
@@ -43,6 +43,11 @@ pub fn keys() -> Vec<AnyView> {
 
 /// The link names the relay and not this site, since that is where the agent connects.
 fn invitation(app: App) -> AnyView {
+    if FolderNetwork::of_page().is_some() {
+        return note(
+            "Run that in this folder. You then see the agent's steps here as it makes them, with no link.",
+        );
+    }
     let Some(site) = BrowserNetwork::of_page().map(|sockets| sockets.site()) else {
         return note(
             "Then ask the agent for a link, and open that. This site has no relay through which it could join you here.",

@@ -5,12 +5,13 @@ use super::{App, files, peers};
 use crate::platform::browser::after;
 use crate::platform::webmcp::Registration;
 use crate::store::put;
-use crate::ui::widgets::{Button, group, icon, name_in_place, release_focus, when};
+use crate::ui::widgets::{group, icon, name_in_place, release_focus, when};
 use icondata_lu::{LuBot, LuEllipsis, LuSparkles};
 use leptos::prelude::*;
 use pixel_duet_core::edit::{Dialog, Menu};
 use pixel_duet_core::error::{counted, plain};
 use pixel_duet_core::gesture::actions::Bar;
+use pixel_duet_core::project::tree::file_name;
 use pixel_duet_core::workspace::{ConnectionState, KeptFile, SaveState};
 use web_sys::HtmlInputElement;
 
@@ -54,10 +55,23 @@ pub fn top_bar(app: App) -> AnyView {
 
 fn file_path(app: App) -> AnyView {
     let path = move || app.signals.file_path.get().unwrap_or_default();
-    Button::text("").named(move || plain(&path())).class("path").on(move || {
-        app.folder.chosen.set_value(untrack(path));
-        app.open_dialog(Dialog::File);
-    })
+    let folders = move || plain(path().strip_suffix(file_name(&path())).unwrap_or_default());
+    view! {
+        <button
+            type="button"
+            class="button captioned path"
+            aria-label=move || plain(&path())
+            title=move || format!("{}\nRename, move or delete", plain(&path()))
+            on:click=move |event| {
+                release_focus(&event);
+                app.folder.chosen.set_value(untrack(path));
+                app.open_dialog(Dialog::File);
+            }
+        >
+            <span><span class="folders">{folders}</span>{move || plain(file_name(&path()))}</span>
+        </button>
+    }
+    .into_any()
 }
 
 fn save_state(app: App) -> AnyView {

@@ -48,7 +48,7 @@ export async function openFile(tab, path) {
   await tab.linger();
 }
 
-export const tabNames = (tab) => tab.page.locator(".tab").evaluateAll((tabs) => tabs.map((tab) => (tab.matches(".active") ? `[${tab.textContent}]` : tab.textContent)).join(" "));
+export const tabNames = (tab) => tab.page.locator(".tab").evaluateAll((tabs) => tabs.map((tab) => (tab.matches(".active") ? `[${tab.innerText.trim()}]` : tab.innerText.trim())).join(" "));
 
 /** Where a PNG is painted, as an independent reader sees it. */
 export const paintedIn = (bytes) => [...pixelsOf(PNG.sync.read(bytes)).keys()].sort();

@@ -39,6 +39,9 @@ pub struct OpenOptions {
     /// Where the files' history is kept. Agents are seen live if they use the same [default: the platform's data folder]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Gives the folder a new address, so that an earlier one no longer works
+    #[arg(long)]
+    new_secret: bool,
     /// Only prints the address
     #[arg(long)]
     no_browser: bool,
@@ -59,9 +62,6 @@ fn locate(given: &[PathBuf]) -> Result<(PathBuf, Vec<PathBuf>), String> {
     }
     let has_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
     let folder = match (&folders[..], files.first()) {
-        ([], None) if is_too_wide(&here) => {
-            return Err(format!("{} is no project. Give the folder to open.", here.display()));
-        }
         ([], None) => &here,
         ([], Some(first)) => {
             let common = first.ancestors().skip(1).find(has_all).unwrap_or(&here);
@@ -71,6 +71,12 @@ fn locate(given: &[PathBuf]) -> Result<(PathBuf, Vec<PathBuf>), String> {
         ([folder], _) if has_all(&&**folder) => folder,
         _ => return Err("give one folder, and only files that are in it.".into()),
     };
+    if folders.is_empty() && is_too_wide(folder) {
+        return Err(format!(
+            "that would serve all of {}, which is no project. Name the folder to open.",
+            folder.display()
+        ));
+    }
     let within = files.iter().filter_map(|file| file.strip_prefix(folder).ok()).map(PathBuf::from).collect();
     Ok((folder.into(), within))
 }
@@ -106,7 +112,7 @@ pub fn run(options: OpenOptions, site: &'static Dir) -> Result<(), String> {
         // A page that is still open from the last run finds this one, and sends the steps that it has made meanwhile.
         let key = format!("address {}", folder.display());
         let (last_port, secret) = host.fact::<(u16, String)>(&key).unzip();
-        let secret = secret.unwrap_or_else(|| <dyn Host>::token(&*host));
+        let secret = secret.filter(|_| !options.new_secret).unwrap_or_else(|| <dyn Host>::token(&*host));
         let no_port = |error| format!("cannot listen: {error}. Choose another port with --port.");
         let listener = listen(options.port, last_port).await.map_err(no_port)?;
         let port = listener.local_addr().map_err(no_port)?.port();

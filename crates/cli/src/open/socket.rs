@@ -1,49 +1,67 @@
-//! The WebSocket through which a page reaches the folder. It is for the program's own page, with the secret.
+//! The WebSocket through which a page reaches the folder. It is for the program's own page, once that has proved that it has
+//! the secret.
 
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use futures::channel::mpsc;
 use futures::{SinkExt, StreamExt};
 use pixel_duet_core::sharing::Socket;
+use pixel_duet_core::workspace::proof_of_secret;
+use std::time::Duration;
 
 /// The largest document, in one message.
 const MAX_MESSAGE_BYTES: usize = 512 << 20;
+/// A page that has just started may be busy for a while.
+const PROOF_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
-struct Gate {
-    /// Comparing two of these takes the same time wherever they differ.
-    secret: blake3::Hash,
+struct Admission {
+    secret: String,
     accepted: mpsc::UnboundedSender<Socket>,
 }
 
 /// Also returns the sockets that have been let in.
 pub fn routes(secret: &str) -> (Router, mpsc::UnboundedReceiver<Socket>) {
     let (accepted, sockets) = mpsc::unbounded();
-    let gate = Gate { secret: blake3::hash(secret.as_bytes()), accepted };
-    (Router::new().route("/socket", get(admit)).with_state(gate), sockets)
+    (
+        Router::new()
+            .route("/socket", get(upgrade))
+            .with_state(Admission { secret: secret.into(), accepted }),
+        sockets,
+    )
 }
 
-async fn admit(
-    State(gate): State<Gate>,
-    uri: Uri,
+async fn upgrade(
+    State(admission): State<Admission>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    let [origin, host] =
-        [ORIGIN, HOST].map(|name| headers.get(name).map(|value| value.to_str().unwrap_or_default()));
-    let is_own_page =
-        origin.is_none_or(|origin| origin.strip_prefix("http://").is_some_and(|origin| Some(origin) == host));
-    let given = uri.query().and_then(|query| query.strip_prefix("secret=")).unwrap_or_default();
-    if !is_own_page || blake3::hash(given.as_bytes()) != gate.secret {
+    let [origin, host] = [ORIGIN, HOST]
+        .map(|name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default());
+    if origin.strip_prefix("http://") != Some(host) {
         return (StatusCode::FORBIDDEN, "Open the address that pixel-duet open printed.\n").into_response();
     }
+    let host = host.to_owned();
     let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
-    upgrade.on_upgrade(move |socket| carry(socket, gate.accepted))
+    upgrade.on_upgrade(async move |mut socket| {
+        if has_secret(&mut socket, &admission.secret, &host).await == Some(true) {
+            carry(socket, admission.accepted).await;
+        }
+    })
+}
+
+async fn has_secret(socket: &mut WebSocket, secret: &str, host: &str) -> Option<bool> {
+    let mut challenge = vec![0; 32];
+    getrandom::fill(&mut challenge).ok()?;
+    socket.send(Message::binary(challenge.clone())).await.ok()?;
+    let answer = tokio::time::timeout(PROOF_PATIENCE, socket.recv()).await.ok()??.ok()?.into_data();
+    // A hash takes the same time to compare wherever it differs.
+    Some(proof_of_secret(secret, host, &challenge) == answer[..])
 }
 
 async fn carry(socket: WebSocket, accepted: mpsc::UnboundedSender<Socket>) {

@@ -81,6 +81,27 @@ fn no_link_leads_a_rule_out_of_the_root_into_git_or_onto_a_source() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_source_is_never_replaced_under_another_of_its_names() {
+    for (link, target, from, to) in [
+        ("art", "real", "art/*.png", "art/{name}.png"),
+        ("art", "real", "art/*.png", "art/{name}-large.png"),
+        ("art/a.png", "../real/a.png", "art/*.png", "real/{name}.png"),
+        ("unused", "real", "real/./a.png", "real/a.png"),
+    ] {
+        let folder = project(&format!("[[export]]\nfrom = '{from}'\nto = '{to}'\nscale = 2"));
+        run(&folder, "export hero.aseprite -o real/a.png");
+        std::fs::create_dir_all(folder.0.join(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, folder.0.join(link)).unwrap();
+        assert!(failure(&folder, BUILD).contains("one of the sources"), "{from} to {to}");
+        assert_eq!(
+            (painted(&folder, "real/a.png").0, folder.0.join("real").read_dir().unwrap().count()),
+            (4, 1)
+        );
+    }
+}
+
 #[test]
 fn watch_builds_a_changed_sprite_one_in_a_new_folder_and_a_changed_rule() {
     let folder = project(RULES);
@@ -108,6 +129,9 @@ fn open_refuses_what_it_cannot_open() {
     if cfg!(feature = "site") {
         assert!(cause("none.aseprite").contains("cannot open none.aseprite"));
         assert!(cause("pixel-duet.toml").contains("is no sprite or picture"));
+        let in_home =
+            command(&folder, "open --no-browser hero.aseprite").env("HOME", &folder.0).output().unwrap();
+        assert!(String::from_utf8_lossy(&in_home.stderr).contains("which is no project"));
         assert!(cause(". ..").contains("give one folder"));
     } else {
         assert!(cause(".").contains("built without its site"));

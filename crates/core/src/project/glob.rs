@@ -13,14 +13,15 @@ pub struct Glob(String);
 
 impl Glob {
     pub fn new(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches("./");
+        let is_absolute = text.starts_with('/');
+        let text = &Vec::from_iter(text.split('/').filter(|part| !matches!(*part, "" | "."))).join("/");
         ensure!(
             !text.trim().is_empty() && text.len() <= MAX_BYTES,
             InvalidInput,
             "give a path or a glob, of at most 1,024 bytes."
         );
         ensure!(
-            !text.starts_with('/') && text.split('/').all(|part| part != ".."),
+            !is_absolute && text.split('/').all(|part| part != ".."),
             InvalidInput,
             "{} leads outside the root folder. Give it from the root on.",
             quoted(text)
@@ -79,6 +80,12 @@ impl Glob {
             .find(|character| SPECIAL.contains(&character) || character == '\\')
             .unwrap_or(self.0.len());
         self.0[..fixed].rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// The same pattern, below another folder than its base.
+    pub fn below(&self, base: &str) -> Self {
+        let rest = self.0[self.base().len()..].trim_start_matches('/');
+        Self(if base.is_empty() { rest.into() } else { format!("{}/{rest}", Self::escape(base)) })
     }
 
     /// Letter case makes no difference, so that a project builds the same on every system.

@@ -65,6 +65,15 @@ impl Template {
         Ok(self.with("name", &name).with("dir", if folder.is_empty() { "." } else { &folder }))
     }
 
+    /// Matches the path with anything in place of each placeholder.
+    pub fn as_glob(&self) -> Option<super::Glob> {
+        let pattern = |part: &TemplatePart| match part {
+            TemplatePart::Text(text) => super::Glob::escape(text),
+            TemplatePart::Placeholder(_) => "*".into(),
+        };
+        super::Glob::new(&String::from_iter(self.0.iter().map(pattern))).ok()
+    }
+
     pub fn with(&self, placeholder: &'static str, value: &str) -> Self {
         let fill = |part: &TemplatePart| match part {
             TemplatePart::Placeholder(name) if *name == placeholder => TemplatePart::Text(value.into()),

@@ -33,7 +33,7 @@ pub use bookmarks::open_next_time;
 pub use calls::{ToolCall, ToolReply};
 pub use devices::DeviceSync;
 pub use files::{Build, BuildMode, BuildReport};
-pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview};
+pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
 pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
@@ -47,7 +47,7 @@ pub use state::{SaveState, WorkspaceState};
 pub use tabs::Tab;
 
 use crate::document::Document;
-use crate::edit::{DocumentEpoch, InputOwner};
+use crate::edit::{Dialog, DocumentEpoch, InputOwner};
 use crate::error::Result;
 use crate::gesture::{EditorUi, Preferences, UiRequest};
 use futures::StreamExt;
@@ -194,6 +194,14 @@ impl Workspace {
         while let Some(effect) = { self.0.state.borrow_mut().effects.pop_front() } {
             match effect {
                 Effect::Request(UiRequest::SaveFile) => self.save_file(),
+                Effect::Request(UiRequest::NewSprite) => {
+                    let dialog = if self.read(|state| state.folder.is_some()) {
+                        Dialog::NewFile
+                    } else {
+                        Dialog::NewDocument
+                    };
+                    self.update_ui(|ui| ui.open_dialog(dialog));
+                }
                 Effect::Request(UiRequest::ExportAgain) => self.export_again(),
                 Effect::Request(UiRequest::NextTab(steps)) => self.show_next_tab(steps),
                 Effect::Request(UiRequest::CloseTab) => {

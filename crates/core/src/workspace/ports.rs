@@ -147,6 +147,7 @@ pub enum Durability {
 pub struct FolderEntry {
     pub name: String,
     pub is_folder: bool,
+    pub is_link: bool,
 }
 
 /// The files under one folder, the root. Paths are relative to it, and errors start with their path.

@@ -136,3 +136,40 @@ fn an_agents_save_runs_the_rules_of_its_file_and_says_what_they_did() {
     );
     assert_eq!(game.has(A), "rkb.");
 }
+
+#[test]
+fn a_glob_passes_over_the_outputs_of_a_fresh_clone() {
+    let game = game(&format!("{SHEETS}[[export]]\nfrom = '{B}'\nto = 'out/{{name}}-{{frame}}.png'"));
+    write(&game);
+    game.folder.put("out/logo.png", &art("a.png", "b"));
+    let result = game.agent().ok("draw_pixel_art", json!({"file": "**", "ops": "recolor #00f #000"}));
+    assert_eq!((&result["files"], &result["warnings"]), (&json!([B, "out/logo.png"]), &json!(null)));
+    assert_eq!([game.has("out/b.png"), game.has("out/b-1.png")], ["k...", "k..."]);
+}
+
+#[test]
+fn a_picture_that_was_made_here_stays_someones_art_through_a_branch_and_back() {
+    let game = game("");
+    let agent = game.agent();
+    agent.document(json!({"op": "duplicate", "file": B, "path": "out/a.png"}));
+    let own = game.folder.bytes("out/a.png").unwrap();
+    for bytes in [art("a.png", "kkkk"), own.clone()] {
+        game.folder.put("out/a.png", &bytes);
+        game.simulation.pass(200);
+    }
+    game.folder.put("pixel-duet.toml", SHEETS.as_bytes());
+    assert_has(&agent.draws_in(A, ".b")["warnings"], "out/a.png: it is someone's art");
+    assert_eq!(game.folder.bytes("out/a.png"), Some(own));
+}
+
+#[test]
+fn a_rule_with_other_options_replaces_the_sprite_that_it_made() {
+    let rule = format!("[[export]]\nfrom = '{A}'\nto = 'out/a.aseprite'\n");
+    let (game, settings) = (game(&rule), Settings::default());
+    build(&game, &settings, BuildMode::Write);
+    game.folder.put("pixel-duet.toml", format!("{rule}region = [0, 0, 1, 0]").as_bytes());
+    assert_eq!(
+        (build(&game, &settings, BuildMode::Write).1, game.has("out/a.aseprite")),
+        (String::new(), "r.".into())
+    );
+}

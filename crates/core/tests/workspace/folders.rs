@@ -307,3 +307,16 @@ fn the_pages_own_agent_works_in_files_without_moving_the_person() {
     assert_eq!(page.agent_draws("..b")["file"], B);
     assert_eq!((game.has(B), page.tabs()), ("brb.".into(), "a.aseprite [b.png]".into()));
 }
+
+#[test]
+fn a_new_file_at_the_path_of_one_that_has_gone_opens_as_itself() {
+    let game = game();
+    let server = game.server();
+    let person = game.person();
+    person.opens(A);
+    game.folder.remove(A);
+    server.notices_disk();
+    person.commands(FileCommand::Create { path: A.into(), size: [4, 1] });
+    person.person_clicks(1);
+    assert_eq!([game.has(A), person.tabs(), person.file_failure()], [".k..", "[a.aseprite]", ""]);
+}

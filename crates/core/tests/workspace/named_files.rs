@@ -115,6 +115,32 @@ fn a_read_that_is_passed_on_whole_is_drawn_where_the_agent_means() {
     elsewhere["file"] = A.into();
     agent.ok("draw_pixel_art", elsewhere);
     assert_eq!(game.has(A), "rb..");
+
+    let mut named = agent.ok("read_canvas", json!({"exact": true, "file": C}));
+    named["origin"] = json!([2, 0]);
+    agent.ok("draw_pixel_art", named);
+    assert_eq!([game.has(B), game.has(C)], ["rb..", "rbrb"]);
+}
+
+#[test]
+fn a_glob_names_the_files_that_lack_its_step_until_an_edit_has_saved_them() {
+    let game = game();
+    let agent = game.agent();
+    agent.document(json!({"op": "add-layer", "file": B, "name": "Guide", "locked": true}));
+    game.folder.0.is_full.set(true);
+    let result = agent.ok("draw_pixel_art", recolor("art/**"));
+    assert_eq!((&result["files"], &result["unsaved"]), (&json!([]), &json!([A, C])));
+    assert_has(&result["warnings"], "art/b.aseprite: Its locked layers are left as they are.");
+    agent.close();
+
+    game.folder.0.is_full.set(false);
+    let agent = game.agent();
+    for _ in 0..2 {
+        assert_has(&agent.ok("read_canvas", json!({"file": A}))["warnings"], "lacks the latest steps");
+    }
+    assert_eq!(game.has(A), "r...");
+    assert_eq!(agent.ok("draw_pixel_art", recolor("art/**"))["unsaved"], json!(null));
+    assert_eq!([game.has(A), game.has(C)], ["k...", "kb.."]);
 }
 
 #[test]
@@ -218,7 +244,7 @@ fn list_and_view_take_a_glob_and_store_nothing() {
     assert_eq!(agent.document(json!({"op": "list"}))["files"], json!([A, B, C]));
 
     let sheet = agent.reply(call_of("view", json!({"file": "**"})));
-    assert_eq!(sheet.result["colors"], json!({"#ff0000": 2, "#0000ff": 2}));
+    assert_eq!(sheet.result["filesByColor"], json!({"#ff0000": 2, "#0000ff": 2}));
     let picture = decode(&sheet.picture.unwrap());
     let image = picture.stack(picture.frames[0].id).image(picture.bounds);
     let count = |color: &str| image.pixels.iter().filter(|pixel| pixel.to_string() == color).count();

@@ -125,8 +125,13 @@ impl Files for Folder {
         for path in self.0.files.borrow().keys().filter_map(|path| path.strip_prefix(folder).ok()) {
             entries.insert(path.iter().next().unwrap().to_str().unwrap().to_owned(), path.iter().count() > 1);
         }
-        ready(entries.into_iter().map(|(name, is_folder)| FolderEntry { name, is_folder }).collect())
-            .boxed_local()
+        ready(
+            entries
+                .into_iter()
+                .map(|(name, is_folder)| FolderEntry { name, is_folder, is_link: false })
+                .collect(),
+        )
+        .boxed_local()
     }
 
     fn rename<'a>(&'a self, from: &'a Path, to: &'a Path) -> LocalTask<'a, Result<()>> {

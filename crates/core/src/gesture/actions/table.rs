@@ -185,7 +185,7 @@ fn effects() -> Vec<Action> {
 fn files() -> Vec<Action> {
     vec![
         dialog("Library", Dialog::Library).icon(LuLayoutGrid).on(Bar::Library),
-        dialog("New sprite…", Dialog::NewDocument).on(Bar::Start),
+        ui_request("New sprite…", || UiRequest::NewSprite).on(Bar::Start),
         ui_request("Open a folder", || UiRequest::ChooseFolder).on(Bar::MoreMenu),
         ui_request("Open a sample", || UiRequest::OpenSample).on(Bar::Start),
         ui_request("Share", || UiRequest::Share).icon(LuUserPlus).on(Bar::Files).on(Bar::MoreMenu),

@@ -53,6 +53,8 @@ pub enum UiRequest {
     Refuse(Error),
     SaveFile,
     ExportAgain,
+    /// In the folder if one is open, and otherwise in the library.
+    NewSprite,
     ChooseFolder,
     /// Go so many tabs to the right.
     NextTab(isize),

@@ -8,8 +8,8 @@ use crate::edit::change::ChangeId;
 use crate::error::{Code, Error, Result, counted, quoted};
 use crate::format::paths::{at, kind_at};
 use crate::project::{Glob, Template};
-use crate::workspace::files::{self, find_matches};
-use crate::workspace::{Build, Workspace};
+use crate::workspace::files::{self, find_matches, without_links};
+use crate::workspace::{Build, BuildMode, Workspace};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -38,6 +38,9 @@ struct Tally {
     steps: Steps,
     unchanged: usize,
     failed: Vec<(String, Error)>,
+    /// Those that took the call, and whose files do not have it.
+    unsaved: Vec<String>,
+    beside: Vec<Value>,
     exported: Vec<String>,
     warnings: Vec<String>,
 }
@@ -45,7 +48,9 @@ struct Tally {
 impl Tally {
     /// It is an error only if no file took the call.
     fn into_fields(self) -> Result<Fields> {
-        if let ([(_, first), rest @ ..], 0) = (&self.failed[..], self.files.len() + self.unchanged) {
+        if let ([(_, first), rest @ ..], 0) =
+            (&self.failed[..], self.files.len() + self.unchanged + self.unsaved.len())
+        {
             let more = if rest.is_empty() {
                 String::new()
             } else {
@@ -54,12 +59,17 @@ impl Tally {
             return Err(Error::new(first.code, first.message.clone() + &more));
         }
         let mut fields = Fields::default();
-        fields.always("files", json!([])).list("files", self.files.into_iter().map(Value::from), 2500);
+        fields.always("files", json!([])).list("files", self.files.into_iter().map(Value::from), 2000);
+        fields.list("unsaved", self.unsaved.into_iter().map(Value::from), 600).list(
+            "beside",
+            self.beside,
+            600,
+        );
         fields.set("unchanged", self.unchanged);
         fields.list(
             "failed",
             self.failed.into_iter().map(|(file, error)| json!({"file": file, "error": error})),
-            2500,
+            2000,
         );
         fields.list("exported", self.exported.into_iter().map(Value::from), 800).warn(self.warnings);
         Ok(fields)
@@ -93,6 +103,7 @@ impl Workspace {
     ) -> Result<Attempt> {
         let has = |capability| self.ports().capabilities.contains(&capability);
         let op = op_of(&call.tool, &value);
+        let glob = self.ports().files().map_or(Ok(glob.clone()), |files| without_links(files, &glob))?;
         if let (Some(files), "wait") = (self.ports().files(), op) {
             let seconds = paths::seconds_of(given)?;
             files.ensure_reachable()?;
@@ -172,7 +183,7 @@ impl Workspace {
                 paths.len()
             )]);
         }
-        fields.list("files", entries, 6000).set("colors", sheet.commonest_colors());
+        fields.list("files", entries, 6000).set("filesByColor", sheet.commonest_colors());
         Ok(CallOutput { fields, revision: None, picture: Some(sheet.into_png()?) })
     }
 
@@ -185,6 +196,8 @@ impl Workspace {
         input_for: impl FnOnce(&Target) -> Result<Option<Value>>,
     ) {
         let is_dry_run = call.live_input().is_ok_and(|input| input["dryRun"] == true);
+        let is_of_all_layers =
+            call.tool == "draw_pixel_art" && call.live_input().is_ok_and(|input| input["layer"] == "*");
         let result = async {
             call.live_input()?;
             let target = self.find_target(path).await?;
@@ -207,14 +220,23 @@ impl Workspace {
                     && ["painted", "erased"]
                         .iter()
                         .any(|name| fields.0.get(*name).is_some_and(|count| *count != 0));
+                let has_changed = revision.is_some() || would_change;
                 match fields.0.get("file").and_then(Value::as_str) {
                     Some(written) => tally.files.push(written.into()),
-                    None if revision.is_some() || would_change => tally.files.push(path.into()),
-                    // That a call did nothing in a file needs no warning.
-                    None => return tally.unchanged += 1,
+                    None if document.misses_file() => tally.unsaved.push(path.into()),
+                    None if has_changed => tally.files.push(path.into()),
+                    None => tally.unchanged += 1,
                 }
-                let own = fields.0.get("warnings").and_then(Value::as_array).into_iter().flatten();
-                warnings.extend(own.filter_map(Value::as_str).map(String::from));
+                let listed =
+                    |name: &str| fields.0.get(name).and_then(Value::as_array).cloned().unwrap_or_default();
+                tally.beside.extend(listed("beside"));
+                // That a draw did nothing in a file needs no warning, unless a lock may be why.
+                if has_changed || call.tool != "draw_pixel_art" {
+                    warnings.extend(listed("warnings").iter().filter_map(Value::as_str).map(String::from));
+                }
+                if is_of_all_layers && document.ui.document().layers.iter().any(|layer| layer.locked) {
+                    warnings.push("Its locked layers are left as they are.".into());
+                }
                 let named = |warning: String| {
                     if warning.contains(path) { warning } else { format!("{path}: {warning}") }
                 };
@@ -248,13 +270,19 @@ impl Workspace {
 
     async fn draw_in_each(&self, call: &ToolCall, mut value: Value, mut paths: Vec<String>) -> Result<Tally> {
         value.as_object_mut().map(|fields| fields.shift_remove("look"));
-        // What a rule has made would be made again.
-        let built = self
-            .ports()
-            .files()
-            .map(|files| Build::outputs(files, &*self.ports().settings))
-            .unwrap_or_default();
-        paths.retain(|path| kind_at(path.as_ref()).is_some() && !built.contains_key(path));
+        paths.retain(|path| kind_at(path.as_ref()).is_some());
+        // What a rule makes would be made again.
+        if let Some(files) = self.ports().files() {
+            let plan = Build::plan(
+                files,
+                &*self.ports().codecs,
+                Some(&*self.ports().settings),
+                BuildMode::Write,
+                None,
+            );
+            let is_output = plan.await.output_test();
+            paths.retain(|path| !is_output(path));
+        }
         ensure!(
             !paths.is_empty(),
             NotFound,

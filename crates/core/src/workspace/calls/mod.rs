@@ -19,6 +19,7 @@ pub(super) use target::AgentState;
 
 use super::files::{self, OtherKinds, board, text_of};
 use super::jobs::Job;
+use super::open_document::OpenDocument;
 use super::{Effect, Workspace, WorkspaceState};
 use crate::agent::Fields;
 use crate::agent::input::Input;
@@ -403,7 +404,12 @@ impl Workspace {
             state.mark_edited();
             Result::Ok(outcome)
         })?;
-        if outcome.revision.is_some() && !self.ports().has_screen() {
+        // An edit that changes nothing still saves what the file has lacked since an earlier run.
+        let is_edit = kind == EntryKind::Action && outcome.effect.is_none();
+        if (outcome.revision.is_some() || is_edit) && !self.ports().has_screen() {
+            self.update(|state| {
+                state.open_document(key).filter(|open| open.misses_file()).map(OpenDocument::want_saving)
+            });
             self.until_document(key, Replica::is_settled).await;
             self.follow_file(key).await;
         }

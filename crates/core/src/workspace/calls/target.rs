@@ -33,7 +33,7 @@ pub struct AgentState {
     latest_copy: Option<Clipboard>,
     /// For the next result, each with the key of the document that it is about.
     warnings: Vec<(Option<u64>, String)>,
-    /// The files that reads without `file` have named. See [`AgentState::is_echo`].
+    /// The files whose latest read had no `file`. See [`AgentState::is_echo`].
     read_without_file: BTreeSet<String>,
     pub(super) listener: waiting::Listener,
 }
@@ -116,8 +116,9 @@ impl WorkspaceState {
     }
 
     pub(super) fn note_read(&mut self, target: &Target) {
-        if matches!(target, Target::Active) {
-            self.agent.read_without_file.extend(self.active.path().map(text_of));
+        match target {
+            Target::File(_, path) => _ = self.agent.read_without_file.remove(path),
+            _ => self.agent.read_without_file.extend(self.active.path().map(text_of)),
         }
     }
 

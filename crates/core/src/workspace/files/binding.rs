@@ -31,6 +31,7 @@ pub struct Binding {
     exported_at: Option<u64>,
     /// Whether it has been saved since its export rules last ran.
     wants_building: bool,
+    is_building: bool,
     /// What they have written since the agent was last told.
     built: Vec<String>,
 }
@@ -52,11 +53,30 @@ impl OpenDocument {
         if is_in_file { None } else { self.storage_failure() }
     }
 
-    /// A warning, if the file and the document could not be brought together.
+    /// Why its file lacks steps or could not be read, starting with the file's path.
+    pub fn file_fault(&self) -> Option<String> {
+        let Binding { path, file, failure, .. } = self.file.as_ref()?;
+        let is_left_behind = file.lacks_steps(self.editor()) && !file.wants_saving(self.editor());
+        let behind = || {
+            format!(
+                "{}: it lacks the latest steps of an earlier run. The next edit saves them.",
+                path.display()
+            )
+        };
+        failure.clone().or_else(|| is_left_behind.then(behind))
+    }
+
+    /// Whether it has steps that its file could not be given.
+    pub fn misses_file(&self) -> bool {
+        let lacks_steps = self.file.as_ref().is_some_and(|binding| binding.file.lacks_steps(self.editor()));
+        (lacks_steps && self.file_fault().is_some())
+            || self.remote.as_ref().is_some_and(|remote| remote.status.failure.is_some())
+    }
+
+    /// That fault as a warning.
     pub fn file_failure(&self) -> Option<String> {
-        let cause = self.file.as_ref()?.failure.as_ref()?;
         let safety = if self.storage_failure().is_some() { "" } else { " The library has every step." };
-        Some(format!("Not saved to {cause}{safety}"))
+        Some(format!("Not saved to {}{safety}", self.file_fault()?))
     }
 
     /// Whether it has a file, and steps since it was opened that are in no file, or not yet in that file's exports.
@@ -64,6 +84,7 @@ impl OpenDocument {
         let editor = self.editor();
         self.file.as_ref().is_some_and(|binding| {
             binding.wants_building
+                || binding.is_building
                 || (binding.file.wants_saving(editor) && binding.exported_at != Some(editor.revision()))
         })
     }
@@ -206,23 +227,11 @@ impl Workspace {
                 retry_at: None,
                 exported_at: None,
                 wants_building: false,
+                is_building: false,
                 built: Vec::new(),
             });
         });
         self.follow_file(key).await;
-        self.update(|state| {
-            let lacks_steps = |document: &OpenDocument| {
-                document.file.as_ref().is_some_and(|binding| {
-                    binding.failure.is_none() && binding.file.lacks_steps(document.editor())
-                })
-            };
-            if state.document(key).is_some_and(lacks_steps) {
-                state.warn_about(
-                    key,
-                    format!("{} lacks the latest steps. The next change saves them.", path.display()),
-                );
-            }
-        });
     }
 
     /// For the active document, which was opened by its name or a link.
@@ -270,6 +279,7 @@ impl Workspace {
         let path = self.update(|state| {
             let binding = state.open_document(key)?.file.as_mut()?;
             binding.wants_building = false;
+            binding.is_building = true;
             Some(binding.path.clone())
         });
         let Some(path) = path else { return };
@@ -286,6 +296,7 @@ impl Workspace {
                 }
             }
             if let Some(binding) = state.open_document(key).and_then(|document| document.file.as_mut()) {
+                binding.is_building = false;
                 binding.built.clone_from(&report.changed);
             }
             state.server.note_build(report, false);

@@ -3,14 +3,15 @@
 //! A rule and one of its inputs make a *job*; an atlas is one job of many inputs. A job is passed over if its inputs and
 //! outputs have the stamps that it last left them with, and an output is written only if its bytes would change.
 
-use super::{binding, find_matches, hash_of, read, read_config, resolve, text_of};
+use super::search::{find_listed, without_links};
+use super::{binding, hash_of, read, read_config, resolve, text_of};
 use crate::document::Document;
 use crate::document::exchange::Export;
 use crate::error::{Error, Result, quoted};
 use crate::format::paths::{self, Output, at};
 use crate::format::{self, FileKind, palette};
 use crate::project::atlas::{self, AtlasPart};
-use crate::project::{self, CONFIG_FILE, Config, ExportPlan, ExportRule, Template};
+use crate::project::{self, CONFIG_FILE, Config, ExportPlan, ExportRule, Glob, Template};
 use crate::workspace::{Codecs, Durability, Files, KeyValueStore};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,9 @@ pub struct Build<'a> {
     jobs: VecDeque<Job>,
     records: HashMap<u64, JobRecord>,
     has_new_records: bool,
+    /// Each rule's `from`, and the files that those lead to, in small letters.
+    source_globs: Vec<Glob>,
+    sources: HashSet<String>,
     /// The job that each output belongs to. Paths are in small letters, since some systems do not tell those apart.
     owners: HashMap<String, u64>,
     report: BuildReport,
@@ -110,11 +114,12 @@ impl<'a> Build<'a> {
             jobs: VecDeque::new(),
             records: HashMap::new(),
             has_new_records: false,
+            source_globs: Vec::new(),
+            sources: HashSet::new(),
             owners: HashMap::new(),
             report: BuildReport::default(),
         };
-        let is_input = |path: &Path| build.config.rules.iter().any(|rule| rule.from.matches(&text_of(path)));
-        if only.is_none_or(is_input) {
+        if !build.config.rules.is_empty() {
             build.plan_jobs(only).await;
         }
         build
@@ -138,6 +143,24 @@ impl<'a> Build<'a> {
         Self::outputs(files, settings).get(&text_of(path)) == Some(&hash_of(files.stamp(path).await))
     }
 
+    /// Whether a path is one that the rules make, or would.
+    pub(in crate::workspace) fn output_test(self) -> impl Fn(&str) -> bool + use<> {
+        let mut known = HashSet::<String>::from_iter(self.owners.into_keys());
+        let mut patterns = Vec::new();
+        for (glob, job) in self.jobs.iter().filter_map(|job| Some((job.output.as_glob()?, job))) {
+            let glob = without_links(self.files, &glob).unwrap_or(glob);
+            match job.output.splits_by() {
+                Some(_) => patterns.push(glob),
+                None => known.extend(glob.literal().map(|path| path.to_lowercase())),
+            }
+        }
+        move |path| {
+            let small = path.to_lowercase();
+            !self.sources.contains(&small)
+                && (known.contains(&small) || patterns.iter().any(|glob| glob.matches(path)))
+        }
+    }
+
     fn note(&mut self, subject: &str, result: Result<()>) {
         self.report.outcomes.entry(subject.into()).or_default().extend(result.err());
     }
@@ -145,10 +168,12 @@ impl<'a> Build<'a> {
     async fn plan_jobs(&mut self, only: Option<&Path>) {
         let mut jobs = Vec::new();
         for rule in self.config.rules.clone() {
-            let result = self.add_jobs(&rule, &mut jobs).await;
-            if only.is_none_or(|path| rule.from.matches(&text_of(path))) {
+            let glob = without_links(self.files, &rule.from).unwrap_or(rule.from.clone());
+            let result = self.add_jobs(&rule, &glob, &mut jobs).await;
+            if only.is_none_or(|path| glob.matches(&text_of(path))) {
                 self.note(&rule.to.to_string(), result);
             }
+            self.source_globs.push(glob);
         }
         let mut stored: HashMap<u64, JobRecord> =
             self.settings.and_then(|settings| settings.get(&records_key(self.files))).unwrap_or_default();
@@ -160,6 +185,13 @@ impl<'a> Build<'a> {
                 self.records.insert(job.id, record);
             }
         }
+        // A job with other options has another id, and must still know a sprite that it made from one that someone drew.
+        stored.retain(|_, record| {
+            record.1.iter().any(|(path, _)| {
+                project::is_sprite(path.as_ref()) && !self.owners.contains_key(&path.to_lowercase())
+            })
+        });
+        self.records.extend(stored);
         for job in jobs
             .into_iter()
             .filter(|job| only.is_none_or(|path| job.inputs.iter().any(|input| input == path)))
@@ -175,9 +207,10 @@ impl<'a> Build<'a> {
         }
     }
 
-    async fn add_jobs(&mut self, rule: &ExportRule, jobs: &mut Vec<Job>) -> Result<()> {
-        let inputs =
-            Vec::from_iter(find_matches(self.files, &rule.from).await?.into_iter().map(PathBuf::from));
+    /// `glob` is the rule's, with no link in it.
+    async fn add_jobs(&mut self, rule: &ExportRule, glob: &Glob, jobs: &mut Vec<Job>) -> Result<()> {
+        let inputs = find_listed(self.files, &rule.from).await?;
+        self.sources.extend(inputs.iter().map(|(_, real)| real.to_lowercase()));
         ensure!(!inputs.is_empty(), NotFound, "{CONFIG_FILE}: no file matches {}.", quoted(rule.from.text()));
         let plan = Rc::new(rule.plan());
         let recipe = format!("{} {}", env!("CARGO_PKG_VERSION"), plan.options());
@@ -192,12 +225,12 @@ impl<'a> Build<'a> {
             joins => joins == Ok(true) && rule.from.literal().is_none(),
         };
         if is_atlas {
-            jobs.push(job(inputs, true, rule.to.clone()));
+            jobs.push(job(inputs.into_iter().map(|(_, real)| real.into()).collect(), true, rule.to.clone()));
             return Ok(());
         }
-        for input in inputs {
-            match rule.to.for_input(&input, rule.from.base().as_ref()) {
-                Ok(output) => jobs.push(job(vec![input], false, output)),
+        for (listed, real) in inputs {
+            match rule.to.for_input(listed.as_ref(), glob.base().as_ref()) {
+                Ok(output) => jobs.push(job(vec![real.into()], false, output)),
                 Err(error) => self.note(&rule.to.to_string(), Err(error)),
             }
         }
@@ -329,9 +362,10 @@ impl<'a> Build<'a> {
                 InvalidInput,
                 "{path}: two outputs have this path, or one that differs only in letter case."
             );
-            let is_input = |rule: &ExportRule| {
-                rule.from.matches(&path) && (project::is_art(&output.path) || rule.from.literal().is_some())
-            };
+            // A new file that a rule would find is a source too.
+            let is_source = self.sources.contains(&path.to_lowercase())
+                || (project::is_art(&output.path)
+                    && self.source_globs.iter().any(|glob| glob.matches(&path)));
             let is_palette = self
                 .config
                 .palette
@@ -339,7 +373,7 @@ impl<'a> Build<'a> {
                 .and_then(|palette| self.files.resolve(palette).ok())
                 .is_some_and(|palette| palette == output.path);
             ensure!(
-                !is_palette && !self.config.rules.iter().any(is_input),
+                !is_palette && !is_source,
                 InvalidInput,
                 "{path}: it is one of the sources that {CONFIG_FILE} names, so no rule may write it."
             );
@@ -347,7 +381,7 @@ impl<'a> Build<'a> {
             let old = self.files.read(&output.path).await?;
             let is_stale = old.as_ref() != Some(&output.bytes);
             if let Some(old) = old.filter(|_| is_stale && self.mode == BuildMode::Write) {
-                self.ensure_replaceable(job, output, &old, hash_of(stamp))?;
+                self.ensure_replaceable(output, &old, hash_of(stamp))?;
             }
             looked_at.push((path, stamp, is_stale));
         }
@@ -362,10 +396,10 @@ impl<'a> Build<'a> {
         Ok(stamps)
     }
 
-    /// A picture at an output's path is taken for an earlier output, as after a clone. Someone's own work is not.
-    fn ensure_replaceable(&self, job: &Job, output: &Output, old: &[u8], stamp: u64) -> Result<()> {
+    /// A file at an output's path is taken for an earlier output, as after a clone. Someone's own work is not.
+    fn ensure_replaceable(&self, output: &Output, old: &[u8], stamp: u64) -> Result<()> {
         let path = text_of(&output.path);
-        if self.records.get(&job.id).is_some_and(|record| record.1.contains(&(path.clone(), stamp))) {
+        if self.records.values().flat_map(|record| &record.1).any(|made| made.0 == path && made.1 == stamp) {
             return Ok(());
         }
         if output.is_side_file && !output.may_replace(old) {

@@ -9,12 +9,12 @@ mod search;
 pub(super) use binding::Binding;
 pub use build::{Build, BuildMode, BuildReport};
 pub(super) use opening::{OtherKinds, ensure_free, name_at, write_new};
-pub(super) use search::{find_art, find_matches};
+pub(super) use search::{find_art, find_matches, without_links};
 
 use super::{FileStamp, Files};
 use crate::error::Result;
 use crate::format::paths::at;
-use crate::project::{CONFIG_FILE, Config};
+use crate::project::{CONFIG_FILE, Config, is_art};
 use crate::{ensure, error};
 use std::path::{Component, Path, PathBuf};
 
@@ -23,6 +23,13 @@ pub(super) fn resolve(files: &dyn Files, given: &str) -> Result<PathBuf> {
     let path = files.resolve(given)?;
     let is_gits = |part: Component| part.as_os_str().eq_ignore_ascii_case(".git");
     ensure!(!path.components().any(is_gits), InvalidInput, "{}: it leads into .git.", path.display());
+    Ok(path)
+}
+
+/// A page has the folder's art, and no other file of it.
+pub(super) fn resolve_art(files: &dyn Files, given: &str) -> Result<PathBuf> {
+    let path = resolve(files, given)?;
+    ensure!(is_art(&path), InvalidInput, "{}: it is no sprite or picture.", path.display());
     Ok(path)
 }
 

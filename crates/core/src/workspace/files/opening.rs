@@ -220,7 +220,7 @@ impl Workspace {
         let bytes = in_place::new_file(&document, kind).map_err(at(path))?;
         write_new(files, path, &bytes).await?;
         let opened = library::begin(&*self.ports().host, document, self.client_id());
-        let record = FileRecord::first(opened.0.id(), &bytes);
+        let record = FileRecord::of_new_file(opened.0.id(), &bytes);
         let handle = self.update(|state| state.open_in_background(opened, None));
         self.until_document(handle.key, Replica::is_settled).await;
         self.bind(handle.key, files, path, kind, record).await;

@@ -5,7 +5,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::project::{Glob, IgnoreRules, is_art, tree};
 use crate::workspace::Files;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 const MAX_ENTRIES: usize = 200_000;
 const IGNORE_FILE: &str = ".gitignore";
@@ -14,6 +14,8 @@ const IGNORE_FILE: &str = ".gitignore";
 pub struct FoundArt {
     /// In no order.
     pub paths: Vec<String>,
+    /// Those of them that are links.
+    pub links: Vec<String>,
     /// Says so, if the search gave up.
     pub warning: Option<String>,
 }
@@ -60,23 +62,46 @@ pub async fn find_art(files: &dyn Files, base: &str) -> FoundArt {
             match (rules.ignores(&path, entry.is_folder), entry.is_folder) {
                 (true, _) => {}
                 (false, true) => folders.push_back((path, rules.clone())),
-                (false, false) => found.paths.push(path),
+                (false, false) => {
+                    found.links.extend(entry.is_link.then(|| path.clone()));
+                    found.paths.push(path);
+                }
             }
         }
     }
     found
 }
 
-/// Sorted. A plain path is found even if it is ignored, or is no art.
-pub async fn find_matches(files: &dyn Files, glob: &Glob) -> Result<Vec<String>> {
+/// The glob as it applies to paths that have no link in them.
+pub fn without_links(files: &dyn Files, glob: &Glob) -> Result<Glob> {
     files.ensure_reachable()?;
-    if let Some(path) = glob.literal() {
-        let path = resolve(files, &path)?;
-        return Ok(Vec::from_iter(files.stamp(&path).await.map(|_| text_of(&path))));
+    match glob.literal() {
+        Some(path) => Glob::new(&Glob::escape(&text_of(&resolve(files, &path)?))),
+        None if glob.base().is_empty() => Ok(glob.clone()),
+        None => Ok(glob.below(&text_of(&resolve(files, glob.base())?))),
     }
-    let FoundArt { mut paths, warning } = find_art(files, glob.base()).await;
+}
+
+/// Each file that matches, as it is listed and as it is with no link, in order. A plain path is found even if it is
+/// ignored, or is no art.
+pub async fn find_listed(files: &dyn Files, glob: &Glob) -> Result<Vec<(String, String)>> {
+    let glob = without_links(files, glob)?;
+    if let Some(path) = glob.literal() {
+        return Ok(Vec::from_iter(files.stamp(path.as_ref()).await.map(|_| (path.clone(), path))));
+    }
+    let FoundArt { mut paths, links, warning } = find_art(files, glob.base()).await;
     ensure!(warning.is_none(), LimitExceeded, "{}", warning.unwrap_or_default());
     paths.retain(|path| glob.matches(path));
     paths.sort();
-    Ok(paths)
+    // A link that leads nowhere stays as it is, and reading it says why.
+    let target = |path: &String| {
+        links.contains(path).then(|| resolve(files, path).ok()).flatten().map(|real| text_of(&real))
+    };
+    Ok(paths.into_iter().map(|path| (path.clone(), target(&path).unwrap_or(path))).collect())
+}
+
+/// Sorted, with no link in them, and each file once.
+pub async fn find_matches(files: &dyn Files, glob: &Glob) -> Result<Vec<String>> {
+    let paths = BTreeSet::from_iter(find_listed(files, glob).await?.into_iter().map(|(_, real)| real));
+    Ok(paths.into_iter().collect())
 }

@@ -12,7 +12,7 @@ use crate::project::tree::file_name;
 use crate::project::{ExportRule, Glob};
 use crate::replica::{Replica, ReplicaEvent, Task, library};
 use crate::sharing::Network;
-use crate::workspace::open_document::DocumentHandle;
+use crate::workspace::open_document::{DocumentHandle, OpenDocument};
 use crate::workspace::{ImportSource, IncomingFile, Notice, Workspace, WorkspaceState};
 use crate::{ensure, error};
 use serde::de::DeserializeOwned;
@@ -298,9 +298,9 @@ impl Workspace {
                 ImportSource::Chosen,
             );
         }
-        let open = self.read(|state| {
-            Some(state.documents().find(|open| open.path() == Some(path.as_ref()))?.replica.id().to_owned())
-        });
+        // One whose file has gone keeps its path, where there may be another file by now.
+        let is_its = |open: &&OpenDocument| open.path() == Some(path.as_ref()) && !open.misses_file();
+        let open = self.read(|state| Some(state.documents().find(is_its)?.replica.id().to_owned()));
         match open {
             Some(id) => self.show_tab(id),
             None => self.switching_directly(async move |workspace| {

@@ -5,9 +5,9 @@ use crate::document::{Document, MAX_SIDE};
 use crate::error::{Result, counted};
 use crate::format::paths::{extension, kind_at};
 use crate::geometry::{Rect, point};
-use crate::project::{CONFIG_FILE, Config, is_art};
+use crate::project::{CONFIG_FILE, Config};
 use crate::workspace::files::{self, ensure_exists, ensure_free, hash_of, name_at, text_of, write_new};
-use crate::workspace::{Build, BuildMode, Durability, Files, Workspace};
+use crate::workspace::{Build, BuildMode, Durability, FileStamp, Files, Workspace};
 use crate::{ensure, error};
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ const THUMBNAIL_SIDE: i32 = 56;
 
 /// Both paths of a move or a copy. The content stays as it is, so the ending must too.
 async fn resolve_pair(files: &dyn Files, from: &str, to: &str) -> Result<(PathBuf, PathBuf)> {
-    let from = resolve_art(files, from).await?;
+    let from = resolve_existing(files, from).await?;
     let to = files::resolve(files, to)?;
     let is_alike =
         extension(&from) == extension(&to) || (kind_at(&from).is_some() && kind_at(&from) == kind_at(&to));
@@ -29,9 +29,8 @@ async fn resolve_pair(files: &dyn Files, from: &str, to: &str) -> Result<(PathBu
     Ok((from, to))
 }
 
-async fn resolve_art(files: &dyn Files, given: &str) -> Result<PathBuf> {
-    let path = files::resolve(files, given)?;
-    ensure!(is_art(&path), InvalidInput, "{}: it is no sprite or picture.", path.display());
+async fn resolve_existing(files: &dyn Files, given: &str) -> Result<PathBuf> {
+    let path = files::resolve_art(files, given)?;
     // Otherwise it is the link's target that would be moved or deleted.
     ensure!(text_of(&path) == given, InvalidInput, "{given}: it is a link to {}.", path.display());
     ensure_exists(files, &path).await.map(|()| path)
@@ -44,7 +43,7 @@ impl Workspace {
         path: &str,
         known: u64,
     ) -> Result<Option<Preview>> {
-        let path = files::resolve(files, path)?;
+        let path = files::resolve_art(files, path)?;
         let stamp = hash_of(files.stamp(&path).await);
         if stamp == known {
             return Ok(None);
@@ -104,7 +103,7 @@ impl Workspace {
                 Ok(format!("Made the copy {}.", to.display()))
             }
             FileCommand::Discard(path) => {
-                let path = resolve_art(files, &path).await?;
+                let path = resolve_existing(files, &path).await?;
                 self.save_before_handling(&path).await;
                 let _lock = files.lock(&path).await;
                 Ok(format!("{} is in {}.", path.display(), files.discard(&path).await?))
@@ -141,7 +140,7 @@ impl Workspace {
         to: &str,
         edit: impl Fn(&[u8]) -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let source = resolve_art(files, from).await?;
+        let source = resolve_existing(files, from).await?;
         let (stamp, old) = read_config_file(files).await?;
         let new = edit(&old)?;
         let ports = self.ports();
@@ -165,7 +164,7 @@ impl Workspace {
     }
 }
 
-async fn read_config_file(files: &dyn Files) -> Result<(crate::workspace::FileStamp, Vec<u8>)> {
+async fn read_config_file(files: &dyn Files) -> Result<(FileStamp, Vec<u8>)> {
     let path = Path::new(CONFIG_FILE);
     Ok((files.stamp(path).await, files.read(path).await?.unwrap_or_default()))
 }

@@ -12,5 +12,5 @@ mod server;
 
 pub use client::FolderClient;
 pub(super) use client::RemoteFile;
-pub use protocol::{FileCommand, FileStatus, FolderStatus, Preview};
+pub use protocol::{FileCommand, FileStatus, FolderStatus, Preview, proof_of_secret};
 pub(super) use server::FolderServer;

@@ -14,6 +14,13 @@ pub fn release() -> String {
     format!("{} {VERSION}", env!("CARGO_PKG_VERSION"))
 }
 
+/// A page's answer to the random challenge with which `pixel-duet open` starts each socket. The secret itself is never
+/// sent, since another program may have taken the port. `host` is the name and port that the page has connected to.
+pub fn proof_of_secret(secret: &str, host: &str, challenge: &[u8]) -> blake3::Hash {
+    let key = blake3::derive_key("Pixel Duet 2026 folder secret", secret.as_bytes());
+    blake3::Hasher::new_keyed(&key).update(host.as_bytes()).update(&[0]).update(challenge).finalize()
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// `()`. It comes first, and keeps its place and form in every release.

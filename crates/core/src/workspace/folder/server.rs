@@ -85,11 +85,7 @@ fn status_of(document: &OpenDocument) -> FileStatus {
     if let Some(binding) = &document.file {
         status.path = text_of(&binding.path);
         status.is_saving = document.has_steps_for_file();
-        let is_behind = !status.is_saving && binding.file.lacks_steps(document.editor());
-        let behind = is_behind.then(|| {
-            format!("{}: it lacks the latest steps. The next change, or Ctrl+S, saves them.", status.path)
-        });
-        status.failure = binding.failure.clone().or(behind);
+        status.failure = document.file_fault();
         status.left_out =
             binding.file.left_out(document.ui.document()).into_iter().map(String::from).collect();
         status.limits = binding.file.limits_id();
@@ -305,9 +301,9 @@ impl Workspace {
                 self.read(|state| encoded(Ok(state.server.listing.as_deref().unwrap_or_default())))
             }
             Request::Preview { path, stamp } => encoded(self.preview_file(files, &path, stamp).await),
-            Request::Read(path) => encoded(files::read(files, &files::resolve(files, &path)?).await),
+            Request::Read(path) => encoded(files::read(files, &files::resolve_art(files, &path)?).await),
             Request::Open { path, is_for_agent } => {
-                let path = files::resolve(files, &path)?;
+                let path = files::resolve_art(files, &path)?;
                 files::ensure_exists(files, &path).await?;
                 let handle = self.load_file(files, &path, OtherKinds::ReadOnly).await?;
                 let status = self.file_status(&handle);
