@@ -65,7 +65,8 @@ test("the files that have more than a document holds lose nothing", async (test)
   const agent = await Terminal.start(folder);
 
   const png = folder.read("two-palettes.png");
-  const { mode, palette } = await agent.document("open", { path: "two-palettes.png" });
+  await agent.document("open", { path: "two-palettes.png" });
+  const { mode, palette } = await agent.document("info");
   assert.deepEqual([mode, palette.length], ["indexed", 9]);
   await agent.draw("c #205020;px 0 0");
   assert.deepEqual([chunksOf(folder.read("two-palettes.png")), differences(png, folder.read("two-palettes.png"))], [chunksOf(png), [0]]);

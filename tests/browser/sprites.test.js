@@ -179,7 +179,9 @@ scenario("an agent keeps a version, duplicates a document and borrows from the l
   await tab.ok("import_image", { document: "Hero", region: [0, 0, 1, 0], origin: [2, 1] });
   await holds(tab, "gr.. ..rg");
   await tab.ok("import_image", { document: "Hero", as: "palette" });
-  assert.deepEqual((await info(tab)).palette, (await arrange(tab, "open", { name: "Hero" })).palette);
+  const borrowed = (await info(tab)).palette;
+  await arrange(tab, "open", { name: "Hero" });
+  assert.deepEqual(borrowed, (await info(tab)).palette);
   await paint(tab, "bb");
   assert.ok((await arrange(tab, "versions")).versions.some(({ name }) => name === "First"));
   const steps = await undoSteps(tab);

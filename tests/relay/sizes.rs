@@ -5,12 +5,19 @@ use crate::faults::noise;
 use crate::support::person::{Person, agree};
 use crate::support::server::Server;
 use crate::support::sizes;
+use pixel_duet_core::document::ColorMode;
 use pixel_duet_core::replica::LinkRole;
 
 #[test]
 fn a_stroke_and_a_fill_are_a_few_hundred_bytes() {
-    let [stroke, fill] = sizes::of_steps(&Server::with(&[]));
+    let [stroke, fill] = sizes::of_steps(&Server::with(&[]), ColorMode::Rgb);
     assert!(stroke <= 400 && fill <= 300, "{stroke} and {fill}");
+}
+
+#[test]
+fn so_is_a_stroke_that_adds_its_colour_to_an_indexed_sprite() {
+    let [stroke, _] = sizes::of_steps(&Server::with(&[]), ColorMode::Indexed { transparent: 0 });
+    assert!(stroke < 400, "{stroke}");
 }
 
 #[test]

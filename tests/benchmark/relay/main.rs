@@ -7,6 +7,7 @@ mod load;
 mod support;
 
 use load::{Crowd, Rate};
+use pixel_duet_core::document::ColorMode;
 use pixel_duet_relay::Database;
 use support::postgres::Postgres;
 use support::server::Server;
@@ -26,7 +27,7 @@ fn heading(title: &str, cells: &[&str]) {
 
 fn bytes() {
     let server = Server::with(&[]);
-    let [stroke, fill] = sizes::of_steps(&server);
+    let [stroke, fill] = sizes::of_steps(&server, ColorMode::Rgb);
     heading("Bytes", &["measure", "Pixel Duet", "target"]);
     row(&["a 200-pixel stroke", &stroke.to_string(), "400"]);
     row(&["a 256² fill", &fill.to_string(), "300"]);

@@ -4,15 +4,17 @@ use super::dice::filling;
 use super::person::{Person, agree};
 use super::server::Server;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Stencil};
+use pixel_duet_core::document::{ColorMode, Document};
+use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil, StructureEdit};
 use pixel_duet_core::geometry::{Mask, point};
 use pixel_duet_core::replica::LinkRole;
 use std::path::Path;
 
-/// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256².
-pub fn of_steps(server: &Server) -> [usize; 2] {
-    let mut owner = Person::sharing(server, Document::new("Art", [0, 0, 255, 255].into()));
+/// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256². Neither colour is in the palette yet.
+pub fn of_steps(server: &Server, mode: ColorMode) -> [usize; 2] {
+    let mut session = Session::alone(Document::new("Art", [0, 0, 255, 255].into()));
+    session.arrange(StructureEdit::SetMode(mode)).unwrap();
+    let mut owner = Person::sharing(server, session.document().clone());
     owner.editor.signature = "Indigo Otter".into();
     let (place, wave) = (
         owner.place(0, 0),

@@ -152,7 +152,12 @@ fn edit_rules(bytes: &[u8], edit: impl FnOnce(&mut ArrayOfTables)) -> Result<Vec
             "{CONFIG_FILE}: write its rules as [[export]] tables, so that one can be added."
         ));
     };
+    // The comments at the top of the file are read as those of the first rule, and must outlast it.
+    let above = |rules: &ArrayOfTables| Some(rules.get(0)?.decor().prefix()?.as_str()?.to_owned());
+    let first_comments = above(rules).filter(|above| above.contains('#'));
     edit(rules);
+    let dropped = first_comments.filter(|comments| above(rules).as_ref() != Some(comments));
+    let heading = heading + &dropped.unwrap_or_default();
     let gap = if heading.is_empty() || heading.ends_with('\n') { "" } else { "\n" };
     // The library writes neither a byte order mark nor Windows' line ends.
     let mut edited = format!("{heading}{gap}{document}").replace("\r\n", "\n");

@@ -37,7 +37,7 @@ pub const DEFINITION: Definition = Definition {
         field("axis", FieldKind::Numbers, "mirror [x,y], like 7.5; default canvas centre"),
         field("within", FieldKind::Integers, "clip region"),
         field("wrap", FieldKind::Flag, ""),
-        field("layer", FieldKind::Text, "name or *; default current"),
+        field("layer", FieldKind::Text, "name, or * (all unlocked); default current"),
         field("frame", FieldKind::Text, "1, 2,4-6, tag or all, in any tool"),
         field("dryRun", FieldKind::Flag, ""),
         field(EXPECTED_REVISION.name, FieldKind::Integer, "fail if others drew since"),

@@ -12,12 +12,9 @@ use std::rc::Rc;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Legend {
-    #[serde(default, skip_serializing_if = "is_rgb")]
     pub(super) mode: ColorMode,
     /// The id and the colour at each position.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) swatches: BTreeMap<usize, (u64, Color)>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) tilesets: BTreeMap<TilesetId, TileLegend>,
 }
 
@@ -26,10 +23,6 @@ pub(super) struct TileLegend {
     pub size: [i32; 2],
     /// By number, less tile 0.
     pub ids: BTreeMap<u32, u64>,
-}
-
-fn is_rgb(mode: &ColorMode) -> bool {
-    *mode == ColorMode::Rgb
 }
 
 /// What the values of a cel are.

@@ -108,7 +108,9 @@ pub fn encode_change(change: &Change) -> Vec<u8> {
         writer.number(number);
     }
     writer.json(&(what, description.get(), history_move, marks, &ops.records));
-    writer.json(&(&ops.legend, &ops.recipe));
+    // As JSON, the legend would be a fifth of a stroke in an indexed document.
+    writer.bytes(&postcard::to_allocvec(&ops.legend).unwrap_or_default());
+    writer.json(&ops.recipe);
     writer.writes(&ops.writes);
     writer.0.extend(by.bytes());
     writer.sealed()
@@ -126,8 +128,11 @@ fn read_change(bytes: &[u8], held: &Tiles) -> Result<Change> {
     let actor = reader.one_of(&[Actor::Person, Actor::Agent])?;
     let (what, description, history_move, marks, records): (String, Option<StepDescription>, _, _, _) =
         reader.json()?;
-    let (legend, recipe): (Option<Legend>, _) =
-        if bytes[0] == VERSION_TWO { (None, None) } else { reader.json()? };
+    let (legend, recipe): (Option<Legend>, _) = if bytes[0] == VERSION_TWO {
+        (None, None)
+    } else {
+        (postcard::from_bytes(reader.bytes()?).map_err(damaged)?, reader.json()?)
+    };
     if legend.as_ref().is_some_and(|legend| !legend.is_valid()) {
         return Err(damaged("a change names tiles that cannot be"));
     }

@@ -14,7 +14,7 @@ const LARGEST_CELL: i32 = 384;
 const LETTER_WIDTH: i32 = 12;
 const MOST_COLORS: usize = 32;
 /// Colours are counted in no more frames of a file than this, and at no more than this side.
-const COUNTED_FRAMES: usize = 16;
+const COUNTED_FRAMES: usize = 256;
 const COUNTED_SIDE: i32 = 256;
 
 pub struct ContactSheet {
@@ -86,6 +86,11 @@ impl ContactSheet {
             .take(MOST_COLORS)
             .map(|(color, (files, _))| (color.to_string(), (*files).into()))
             .collect()
+    }
+
+    /// How many colours there are, if not all are listed.
+    pub fn colors_total(&self) -> Option<usize> {
+        (self.colors.len() > MOST_COLORS).then_some(self.colors.len())
     }
 
     pub fn into_png(self) -> Result<Vec<u8>> {

@@ -154,7 +154,8 @@ impl Workspace {
             }
         };
         let changed = tally.files.clone();
-        let fields = tally.into_fields()?;
+        let mut fields = tally.into_fields()?;
+        fields.set("dryRun", given.knows("dryRun") && given.flag("dryRun")?);
         if given.knows("look") && given.flag("look")? && !changed.is_empty() {
             let picture = self.show_files(&changed).await?.picture;
             return Ok(Attempt::Done(CallOutput { fields, revision: None, picture }));
@@ -184,6 +185,7 @@ impl Workspace {
             )]);
         }
         fields.list("files", entries, 6000).set("filesByColor", sheet.commonest_colors());
+        fields.set("filesByColorTotal", sheet.colors_total());
         Ok(CallOutput { fields, revision: None, picture: Some(sheet.into_png()?) })
     }
 
