@@ -38,7 +38,7 @@ async fn work(job: &str, bytes: &[u8], progress: Progress<'_>) -> Result<(Value,
                     log(&cause);
                     error!(UnsupportedFile, "The JPEG or WebP file is damaged or cut short.")
                 })?;
-                format::import_photo(bytes, &image, &options, progress)?
+                format::import_photo(&image, &options, progress)?
             } else {
                 format::import(bytes, &options, progress)?
             };

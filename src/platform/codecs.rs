@@ -122,9 +122,8 @@ pub async fn import(bytes: &[u8], options: ImportOptions, progress: Progress<'_>
     Ok(Imported { document: unpack(&packed.to_vec())?, report })
 }
 
-/// A sheet comes as its picture and its atlas.
-pub async fn export(document: &Document, export: Export) -> Result<ExportedFile> {
-    let (file, bytes) = run_export(document, export, false, &|_| ()).await?;
+pub async fn export(document: &Document, export: Export, zipped: bool) -> Result<ExportedFile> {
+    let (file, bytes) = run_export(document, export, zipped, &|_| ()).await?;
     Ok(ExportedFile { bytes: bytes.to_vec(), ..file })
 }
 

@@ -9,6 +9,8 @@ import { bytesOf, dataUrlOf, pixelsOf, scenario, sharedFiles } from "./support/a
 import { findProgram } from "./support/browser.js";
 import { arrange, info, paint } from "./support/editor.js";
 import { downloaded, exportByDialog, unzip } from "./support/files.js";
+import { PROGRAM } from "./support/relay.js";
+import { folderFor } from "./support/terminal.js";
 
 /** The first and last are equal, so that they can share a rectangle. */
 const POSES = ["r... rg..", ".... .gb. ..b.", "...# ...r", "r... rg.."];
@@ -114,12 +116,85 @@ for (const [name, engine] of Object.entries(ENGINES)) {
   });
 }
 
+/** What Aseprite's command line makes of the open document. */
+async function byCommandLine(tab, test, options) {
+  const folder = folderFor(test);
+  folder.write("Dot.aseprite", bytesOf((await tab.ok("export_pixel_art", { format: "aseprite", deliver: "data" })).dataUrl));
+  execFileSync(PROGRAM, ["-b", "Dot.aseprite", "--sheet", "Dot.png", "--data", "Dot.json", "--list-tags", ...options], { cwd: folder.path });
+  return { "Dot.png": folder.read("Dot.png"), "Dot.json": folder.read("Dot.json") };
+}
+
+const PACKED = ["--sheet-pack", "--trim", "--extrude", "--border-padding", "1", "--shape-padding", "1"];
+
+for (const format of ["json-hash", "json-array"]) {
+  scenario(`Phaser plays what Aseprite's command line writes as ${format}`, async (tab, { context, test }) => {
+    const frames = await animate(tab);
+    const files = await byCommandLine(tab, test, [...PACKED, "--format", format, "--filename-format", "{frame}"]);
+    await assertPlays(context, ENGINES.Phaser, files, "hop", [0, 1, 2, 1, 0, 1], frames);
+  });
+}
+
+scenario("PixiJS shows each frame of what Aseprite's command line writes", async (tab, { context, test }) => {
+  const frames = await animate(tab);
+  const page = await gamePage(context, ENGINES.PixiJS.script, await byCommandLine(tab, test, PACKED));
+  const shown = await page.evaluate(async () => {
+    const { Application, Assets, Rectangle, Sprite } = window.PIXI;
+    const app = new Application();
+    await app.init({ width: 4, height: 3, backgroundAlpha: 0, autoStart: false });
+    Assets.setPreferences({ preferWorkers: false });
+    const { textures } = await Assets.load("Dot.json");
+    const sprite = app.stage.addChild(new Sprite());
+    return [0, 1, 2, 3].map((number) => {
+      sprite.texture = textures[`Dot ${number}.aseprite`];
+      return [...app.renderer.extract.pixels({ target: app.stage, frame: new Rectangle(0, 0, 4, 3) }).pixels];
+    });
+  });
+  assert.deepEqual(shown.map((data) => pixelsOf({ width: 4, data })), frames);
+});
+
+scenario("the dialog writes the array form with named frames, layers apart and each tag trimmed as one", async (tab) => {
+  await animate(tab);
+  await tab.button(/^Export/).click();
+  await tab.page.getByLabel("Format").selectOption("Sprite sheet (PNG and JSON)");
+  await tab.page.getByLabel("JSON", { exact: true }).selectOption("Array");
+  await tab.page.getByLabel("Frame name").fill("{layer} {tag} {frame}");
+  for (const name of ["Layers apart", "Trim"]) await tab.page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+  await tab.page.getByLabel("Trim to").selectOption("Each tag");
+  const { frames, meta } = JSON.parse(unzip((await downloaded(tab, () => tab.button("Download").click())).bytes)["Dot.json"]);
+  assert.deepEqual(frames.map(({ filename, spriteSourceSize }) => [filename, spriteSourceSize.w]), [["Layer 1 hop 0", 4], ["Layer 1 hop 1", 4], ["Layer 1 back 2", 4], ["Layer 1 back 3", 2]]);
+  assert.deepEqual(meta.frameTags.map(({ name }) => name), ["Layer 1/hop", "Layer 1/back"]);
+});
+
+scenario("other editors' files open in the page, and an animated WebP has the frames that the browser decodes", async (tab) => {
+  const open = (name) => tab.ok("import_image", { dataUrl: dataUrlOf(readFileSync(`tests/fixtures/formats/${name}`)), as: "document" });
+  for (const [name, layers] of [["rgb.bmp", 1], ["rgba-rle.tga", 1], ["layers.psd", 7], ["layers.ora", 5]]) {
+    await open(name);
+    assert.equal((await info(tab)).layers.length, layers, name);
+  }
+  await open("walk-opaque.webp");
+  const theirs = await tab.page.evaluate(async (bytes) => {
+    const decoder = new window.ImageDecoder({ data: new Uint8Array(bytes), type: "image/webp" });
+    const context = new OffscreenCanvas(6, 4).getContext("2d");
+    const frames = [];
+    for (const frameIndex of [0, 1, 2, 3]) {
+      context.drawImage((await decoder.decode({ frameIndex })).image, 0, 0);
+      frames.push([...context.getImageData(0, 0, 6, 4).data]);
+    }
+    return frames;
+  }, [...readFileSync("tests/fixtures/formats/walk-opaque.webp")]);
+  for (const [index, data] of theirs.entries()) assert.deepEqual(await tab.pixels({ frame: index + 1 }), pixelsOf({ width: 6, data }));
+});
+
 async function assertTiledRendersIt(tab, test) {
+  for (const [format, file] of [["tiled", "map.tmj"], ["tmx", "map.tmx"]]) await assertTiledRenders(tab, test, format, file);
+}
+
+async function assertTiledRenders(tab, test, format, file) {
   const folder = mkdtempSync(join(tmpdir(), "pixel-duet-map-"));
   test.after(() => rmSync(folder, { recursive: true }));
-  for (const [name, bytes] of Object.entries(await exported(tab, { format: "tiled", name: "map" }))) writeFileSync(join(folder, name), bytes);
+  for (const [name, bytes] of Object.entries(await exported(tab, { format, name: "map" }))) writeFileSync(join(folder, name), bytes);
   const env = { ...process.env, QT_QPA_PLATFORM: "offscreen", XDG_RUNTIME_DIR: folder };
-  execFileSync(findProgram("TMXRASTERIZER", ["tmxrasterizer"]), ["--no-smoothing", "map.tmj", "rendered.png"], { cwd: folder, env });
+  execFileSync(findProgram("TMXRASTERIZER", ["tmxrasterizer"]), ["--no-smoothing", file, "rendered.png"], { cwd: folder, env });
   const { dataUrl } = await tab.ok("export_pixel_art", { scale: 1, deliver: "data" });
   const [theirs, ours] = [readFileSync(join(folder, "rendered.png")), bytesOf(dataUrl)].map((bytes) => pixelsOf(PNG.sync.read(bytes)));
   assert.ok(ours.size > 0);

@@ -15,7 +15,7 @@ fn a_stroke_and_a_fill_are_a_few_hundred_bytes() {
 }
 
 #[test]
-fn so_is_a_stroke_that_adds_its_colour_to_an_indexed_sprite() {
+fn so_is_a_stroke_in_an_indexed_sprite() {
     let [stroke, _] = sizes::of_steps(&Server::with(&[]), ColorMode::Indexed { transparent: 0 });
     assert!(stroke < 400, "{stroke}");
 }

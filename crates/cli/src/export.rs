@@ -3,12 +3,11 @@
 use super::files;
 use super::outputs::Claims;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::Document;
-use pixel_duet_core::document::exchange::{FileFormat, Layout};
+use pixel_duet_core::document::exchange::{FileFormat, JSON_FORMS, Layout, TrimUnit};
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::format::paths::{self, at};
-use pixel_duet_core::format::{self, FileKind, palette};
-use pixel_duet_core::project::atlas::{self, AtlasPart};
+use pixel_duet_core::format::{self, FileKind, FrameReader, palette};
+use pixel_duet_core::project::atlas::AtlasPart;
 use pixel_duet_core::project::{ExportPlan, Template};
 use serde::Serialize;
 use serde_json::json;
@@ -34,6 +33,7 @@ pub struct ExportOptions {
 }
 
 #[derive(clap::Args, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct ToolInput {
     /// Several inputs with sheet make one atlas
     #[arg(long, value_parser = FileFormat::NAMES.to_vec())]
@@ -65,7 +65,20 @@ struct ToolInput {
     #[arg(long, help_heading = "Sheets")]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     share: bool,
-    /// Goes before the number in a frame's name
+    /// Trims all the frames of a tag, or of the sprite, to one rectangle
+    #[arg(long, help_heading = "Sheets", value_name = "UNIT", value_parser = TrimUnit::NAMES)]
+    trim_by: Option<String>,
+    /// Each layer has frames of its own
+    #[arg(long, help_heading = "Sheets")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    split_layers: bool,
+    /// Whether the JSON has the frames by name or in a list
+    #[arg(long, help_heading = "Sheets", value_name = "FORM", value_parser = JSON_FORMS)]
+    json: Option<String>,
+    /// Such as {title}-{tag}-{tagframe}. By default a frame's name is its number
+    #[arg(long, help_heading = "Sheets", value_name = "FORMAT")]
+    frame_name: Option<String>,
+    /// Goes before each frame's name
     #[arg(long, help_heading = "Sheets")]
     prefix: Option<String>,
 }
@@ -154,15 +167,17 @@ impl<'a> ExportRun<'a> {
         self.plan.joins_inputs()?;
         let part = |index: usize| {
             let input = &self.inputs[index];
-            let document = load(input, &files::read(input)?, true)?;
+            let mut reader = load(input, files::read(input)?, true)?;
+            let frames = Vec::from_iter(reader.document().frame_ids());
+            let document = reader.with_frames(&frames).map_err(at(input))?;
             let export =
-                self.plan.sheet_for_atlas(&document, input, &self.inputs[..index]).map_err(at(input))?;
-            format::export(&document, &export, false, &|_| ())
+                self.plan.sheet_for_atlas(document, input, &self.inputs[..index]).map_err(at(input))?;
+            format::export(document, &export, false, &|_| ())
                 .and_then(|sheet| AtlasPart::of(input, sheet))
                 .map_err(at(input))
         };
         let parts = in_parallel(self.inputs.len(), cores, part).into_iter().collect::<Result<_>>()?;
-        self.claims.write(&atlas::join(parts, self.plan.padding(), self.plan.output.to_string().as_ref())?)
+        self.claims.write(&self.plan.join(parts)?)
     }
 
     /// Of the input's outputs, every so many from the first.
@@ -177,28 +192,31 @@ impl<'a> ExportRun<'a> {
             )?]);
         }
         let format = self.plan.format(&output)?;
-        let document = load(input, &bytes, first == 0)?;
-        let exports = self.plan.exports(&document, output, format).map_err(at(input))?;
+        let mut reader = load(input, bytes, first == 0)?;
+        let exports = self.plan.exports(reader.document(), output, format).map_err(at(input))?;
         // Where two tags or layers would share a file, neither is written.
         let own = Claims::default();
         exports.iter().try_for_each(|(path, _)| own.claim(path))?;
+        // A long sprite is read as it is exported, so nothing is written until its last frame has been.
+        let mut outputs = Vec::new();
         for (path, export) in exports.into_iter().skip(first).step_by(step) {
-            let (outputs, _, warnings) = paths::encode(&document, export, &path)?;
+            let document = reader.with_frames(&export.frames).map_err(at(input))?;
+            let (files, _, warnings) = paths::encode(document, export, &path)?;
             warnings.iter().for_each(|warning| eprintln!("pixel-duet: {}: {warning}", path.display()));
-            self.claims.write(&outputs)?;
+            outputs.extend(files);
         }
-        Ok(())
+        self.claims.write(&outputs)
     }
 }
 
-fn load(input: &Path, bytes: &[u8], tells: bool) -> Result<Document> {
-    let imported = files::decode(bytes, &Default::default()).map_err(at(input))?;
+fn load(input: &Path, bytes: Vec<u8>, tells: bool) -> Result<FrameReader> {
+    let reader = files::frame_reader(bytes).map_err(at(input))?;
     if tells {
-        for notice in &imported.report.notices {
+        for notice in reader.notices() {
             eprintln!("pixel-duet: {}: {notice}", input.display());
         }
     }
-    Ok(imported.document)
+    Ok(reader)
 }
 
 fn colors_of(bytes: &[u8]) -> Result<Vec<Color>> {

@@ -7,7 +7,7 @@ use pixel_duet_core::document::exchange::{ImportOptions, Imported};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::format::paths::at;
-use pixel_duet_core::format::{self, FileKind, MAX_FILE_BYTES};
+use pixel_duet_core::format::{self, FileKind, FrameReader, MAX_FILE_BYTES};
 use pixel_duet_core::workspace::FileStamp;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
@@ -66,6 +66,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::File::open(path).and_then(read_whole).map_err(failure(path))
 }
 
+pub fn frame_reader(bytes: Vec<u8>) -> Result<FrameReader> {
+    FrameReader::open(bytes, |bytes| decode(bytes, &ImportOptions::default()))
+}
+
 /// Any picture or document.
 pub fn decode(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     if format::recognise(bytes)? != FileKind::Photo {
@@ -84,5 +88,5 @@ pub fn decode(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     })?;
     let image = Image::from_rgba(photo.width(), photo.height(), &photo)
         .ok_or_else(|| error!(UnsupportedFile, "The picture is empty."))?;
-    format::import_photo(bytes, &image, options, &|_| ())
+    format::import_photo(&image, options, &|_| ())
 }

@@ -1,6 +1,8 @@
 //! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info` and `serve`.
+//! Any other command line is read as Aseprite's, in `batch`.
 
 mod atomic_write;
+mod batch;
 mod build;
 mod export;
 mod files;
@@ -28,6 +30,7 @@ const EXAMPLES: &str = "Examples:
   pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
   pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
   pixel-duet info art/hero.aseprite --json
+  pixel-duet -b hero.aseprite --sheet hero.png      Aseprite's command line; -b --help lists its options
   pixel-duet serve                                  the site and a relay at http://localhost:8080
 
 Exit codes: 0 done, 1 failed, 2 wrong arguments.";
@@ -59,13 +62,14 @@ enum CliCommand {
 
 /// `site` is empty in a program that was built without it.
 pub fn main(site: &'static Dir) -> ExitCode {
-    let result = match Arguments::parse().command {
-        CliCommand::Open(options) => open::run(options, site),
-        CliCommand::Build(options) => build::run(options),
-        CliCommand::Mcp(options) => mcp::run(options, site),
-        CliCommand::Export(options) => export::run(&options),
-        CliCommand::Info(options) => info::run(&options),
-        CliCommand::Serve(options) => serve::run(options, site),
+    let is_ours = |first: &str| {
+        CliCommand::has_subcommand(first) || ["help", "-h", "--help", "-V", "--version"].contains(&first)
+    };
+    let result = match std::env::args_os().nth(1) {
+        Some(first) if !is_ours(&first.to_string_lossy()) => {
+            batch::run(std::env::args_os().collect()).map_err(|error| error.message)
+        }
+        _ => run(Arguments::parse().command, site),
     };
     result.map_or_else(
         |cause| {
@@ -74,6 +78,17 @@ pub fn main(site: &'static Dir) -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn run(command: CliCommand, site: &'static Dir) -> Result<(), String> {
+    match command {
+        CliCommand::Open(options) => open::run(options, site),
+        CliCommand::Build(options) => build::run(options),
+        CliCommand::Mcp(options) => mcp::run(options, site),
+        CliCommand::Export(options) => export::run(&options),
+        CliCommand::Info(options) => info::run(&options),
+        CliCommand::Serve(options) => serve::run(options, site),
+    }
 }
 
 fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {

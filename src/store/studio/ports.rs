@@ -91,8 +91,13 @@ impl Codecs for WorkerCodecs {
         Box::pin(codecs::import(bytes, options, progress))
     }
 
-    fn export<'a>(&self, document: &'a Document, export: Export) -> LocalBoxFuture<'a, Result<ExportedFile>> {
-        Box::pin(codecs::export(document, export))
+    fn export<'a>(
+        &self,
+        document: &'a Document,
+        export: Export,
+        zipped: bool,
+    ) -> LocalBoxFuture<'a, Result<ExportedFile>> {
+        Box::pin(codecs::export(document, export, zipped))
     }
 
     fn export_for_download<'a>(

@@ -6,14 +6,16 @@ use crate::ui::widgets::{
 };
 use leptos::prelude::*;
 use pixel_duet_core::document::exchange::{
-    Export, ExportChoices, FileFormat, FormatContent, Layout, MAX_EXTRUSION, SheetOptions, Sizing,
+    Export, ExportChoices, FileFormat, FormatContent, Layout, MAX_EXTRUSION, MAX_FRAME_NAME, SheetOptions,
+    Sizing, TrimUnit,
 };
-use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_SIDE, Stack};
+use pixel_duet_core::document::{Cel, MAX_FRAMES, MAX_NAME, MAX_SIDE, Stack};
 use pixel_duet_core::edit::DocumentEpoch;
 use pixel_duet_core::error::{Result, counted, plain};
 use pixel_duet_core::gesture::{EditorUi, SELECTION_AREA};
 
 const LAYOUTS: [&str; 3] = ["Grid", "A row for each tag", "Packed"];
+const TRIM_UNITS: [&str; 3] = ["Each frame", "Each tag", "The sprite"];
 const PREVIEW_SIDE: i32 = 256;
 
 fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: RwSignal<i32>) -> AnyView {
@@ -23,10 +25,23 @@ fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: 
             .pressed(move || *field(&mut sheet.get()))
             .on(move || sheet.update(|sheet| *field(sheet) ^= true))
     };
-    let prefix = view! {
-        <label class="field"><span>"Name prefix"</span>
-            <input type="text" maxlength="40" size="10" spellcheck="false" on:input=move |event| sheet.update(|sheet| sheet.prefix = value_of(&event)) prop:value=move || sheet.get().prefix />
-        </label>
+    let words = move |label, hint: &'static str, most: usize, field: fn(&mut SheetOptions) -> &mut String| {
+        let input = view! {
+            <label class="field"><span>{label}</span>
+                <input type="text" maxlength=most size="14" spellcheck="false" placeholder=hint
+                    on:input=move |event| sheet.update(|sheet| *field(sheet) = value_of(&event))
+                    prop:value=move || field(&mut sheet.get()).clone() />
+            </label>
+        };
+        input.into_any()
+    };
+    let trim_by = move || {
+        choice(
+            "Trim to",
+            names(&TRIM_UNITS),
+            move || sheet.get().trim_by as usize,
+            move |index| sheet.update(|sheet| sheet.trim_by = TrimUnit::ALL[index]),
+        )
     };
     let fields = vec![
         choice(
@@ -46,11 +61,24 @@ fn sheet_fields(sheet: RwSignal<SheetOptions>, columns: RwSignal<i32>, padding: 
             move || sheet.get().extrude,
             move |extrude| sheet.update(|sheet| sheet.extrude = extrude),
         ),
-        prefix.into_any(),
-        switch("Trim", |sheet| &mut sheet.trim),
-        switch("Share equal frames", |sheet| &mut sheet.share),
     ];
-    group("fields", fields)
+    let switches = vec![
+        switch("Share equal frames", |sheet| &mut sheet.share),
+        switch("Layers apart", |sheet| &mut sheet.split_layers),
+        switch("Trim", |sheet| &mut sheet.trim),
+        when(move || sheet.get().trim, trim_by),
+    ];
+    let data = vec![
+        choice(
+            "JSON",
+            names(&["Hash", "Array"]),
+            move || sheet.get().is_array.into(),
+            move |index| sheet.update(|sheet| sheet.is_array = index == 1),
+        ),
+        words("Name prefix", "", MAX_NAME, |sheet| &mut sheet.prefix),
+        words("Frame name", "{frame}", MAX_FRAME_NAME, |sheet| &mut sheet.frame_name),
+    ];
+    [fields, switches, data].map(|row| group("fields", row)).into_any()
 }
 
 pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {

@@ -161,7 +161,7 @@ fn exporting() {
 }
 
 /// In MiB, for frames of 256² that all differ.
-fn peak_memory(frames: usize) -> (f64, f64) {
+fn peak_memory(frames: usize) -> f64 {
     let (folder, mut session, mut agent) = (
         Folder::new(),
         Session::alone(Document::new("Art", [0, 0, 255, 255].into())),
@@ -201,7 +201,24 @@ fn peak_memory(frames: usize) -> (f64, f64) {
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())
         .unwrap();
-    (file.len() as f64 / f64::from(1 << 20), peak / 1024.0)
+    peak / 1024.0
+}
+
+/// The floor is a Rust program with an empty `main`.
+fn one_small_sheet() {
+    let Some(sprites) = data::shared_files("sheets", &["/man.aseprite"]) else { return };
+    let folder = Folder::new();
+    std::fs::write(folder.0.join("idle.rs"), "fn main() {}").unwrap();
+    let run = |command: &mut Command| assert!(command.current_dir(&folder.0).status().unwrap().success());
+    run(Command::new("rustc").args(["-O", "idle.rs"]));
+    let (program, options) = (program(), ["-b", "--list-tags", "--sheet", "man.png", "--data", "man.json"]);
+    let [floor, own] = medians(
+        301,
+        [&mut |_| run(&mut Command::new(folder.0.join("idle"))), &mut |_| {
+            run(Command::new(&program).args(options).arg(&sprites[0]))
+        }],
+    );
+    row("12 frames of 16×24 to a sheet, as a whole process", floor, own, "3×");
 }
 
 fn main() {
@@ -215,11 +232,12 @@ fn main() {
             );
             as_a_server();
             exporting();
-            for (frames, (file, peak)) in [50, 500].map(|frames| (frames, peak_memory(frames))) {
-                println!(
-                    "| peak memory for {frames} frames of 256² that all differ, in a file of {file:.1} MiB | | {peak:.1} MiB | | flat |"
-                );
-            }
+            let [few, many] = [50, 500].map(peak_memory);
+            println!(
+                "| peak memory for 500 frames of 256² that all differ, to that for 50 | {few:.1} MiB | {many:.1} MiB | {:.2}× | 1.5× |",
+                many / few
+            );
+            one_small_sheet();
         }
     }
 }

@@ -10,7 +10,7 @@ use pixel_duet_core::geometry::{Mask, point};
 use pixel_duet_core::replica::LinkRole;
 use std::path::Path;
 
-/// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256². Neither colour is in the palette yet.
+/// What its author sends for a wavy stroke of 200 pixels, and for a fill of 256². The stroke's colour is in the palette.
 pub fn of_steps(server: &Server, mode: ColorMode) -> [usize; 2] {
     let mut session = Session::alone(Document::new("Art", [0, 0, 255, 255].into()));
     session.arrange(StructureEdit::SetMode(mode)).unwrap();
@@ -22,7 +22,7 @@ pub fn of_steps(server: &Server, mode: ColorMode) -> [usize; 2] {
     );
     let stroke = Command::paint(
         &[place],
-        vec![PaintOp::Draw(Mask::of_points(wave).into(), Ink::Solid(Color::rgb(0xe43b44)))],
+        vec![PaintOp::Draw(Mask::of_points(wave).into(), Ink::Solid(Color::rgb(0xd95763)))],
         Stencil::default(),
     );
     [(stroke, "pencil stroke"), (filling(place, [0, 0, 255, 255].into(), Color::rgb(0x3e8948)), "fill")].map(

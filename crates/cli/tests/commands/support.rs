@@ -40,10 +40,16 @@ pub fn with_sprites() -> Folder {
     folder
 }
 
-pub fn command(folder: &Folder, line: &str) -> Command {
+pub fn program(folder: &Folder) -> Command {
     let mut command =
         Command::new(std::env::var("PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_pixel-duet").into()));
-    command.args(line.split(' ')).current_dir(&folder.0);
+    command.current_dir(&folder.0);
+    command
+}
+
+pub fn command(folder: &Folder, line: &str) -> Command {
+    let mut command = program(folder);
+    command.args(line.split(' '));
     command
 }
 

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 const MAX_EXPORT_PIXELS: u64 = 256_000_000;
 const MAX_PICTURE_SIDE: i32 = 4096;
-const MAX_SHEET_SIDE: i32 = 8192;
+pub const MAX_SHEET_SIDE: i32 = 8192;
+pub const MAX_FRAME_NAME: usize = 200;
 pub const MAX_EXTRUSION: i32 = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,17 +28,42 @@ impl Layout {
     pub const NAMES: [&str; 3] = ["grid", "tags", "packed"];
 }
 
+/// Which frames are trimmed to the same rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum TrimUnit {
+    #[default]
+    Frame,
+    Tag,
+    Sprite,
+}
+
+impl TrimUnit {
+    pub const ALL: [Self; 3] = [Self::Frame, Self::Tag, Self::Sprite];
+    pub const NAMES: [&str; 3] = ["frame", "tag", "sprite"];
+}
+
+/// The two forms of a sheet's JSON: frames by name, and in a list.
+pub const JSON_FORMS: [&str; 2] = ["hash", "array"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SheetOptions {
     pub layout: Layout,
     /// Each frame's rectangle is only around its art.
     pub trim: bool,
+    pub trim_by: TrimUnit,
     /// How many times the edge of each frame is repeated around it.
     pub extrude: i32,
     /// Equal frames have one rectangle.
     pub share: bool,
-    /// Goes before the number in a frame's name.
+    /// Goes before each frame's name.
     pub prefix: String,
+    /// A format for [`crate::format::sheet::names`]. Without one, a frame's name is its number.
+    pub frame_name: String,
+    /// Each layer has frames of its own.
+    pub split_layers: bool,
+    /// The JSON has the frames in a list.
+    pub is_array: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +84,8 @@ pub struct Export {
     pub columns: Option<i32>,
     pub padding: i32,
     pub sheet: SheetOptions,
+    /// Only an indexed document's PNG has a palette. Otherwise each has that can, since it is smaller.
+    pub keeps_mode: bool,
 }
 
 /// How large an exported picture is to be.
@@ -123,6 +151,7 @@ impl Export {
             columns: None,
             padding: 0,
             sheet: SheetOptions::default(),
+            keeps_mode: false,
         }
     }
 
@@ -140,6 +169,16 @@ impl Export {
             }
         }
         chosen
+    }
+
+    /// Those that an export by layer makes a picture of each: the chosen ones, or else all that show.
+    pub fn separate_layers(&self, document: &Document) -> Vec<LayerId> {
+        if !self.layers.is_empty() {
+            return self.layers.clone();
+        }
+        let shown =
+            document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
+        shown.map(|layer| layer.id).collect()
     }
 
     /// One layer alone is as it was painted, whatever its opacity.
@@ -171,17 +210,23 @@ impl Export {
     pub fn frame_count(&self, document: &Document) -> usize {
         match self.format.spec().content {
             FormatContent::Animation => self.playback(document).frames.len(),
+            _ if self.format == FileFormat::Sheet && self.sheet.split_layers => {
+                self.frames.len() * self.separate_layers(document).len()
+            }
             _ => self.frames.len(),
         }
     }
 
     /// As [`Export::picture_size`], and for a map too, which is of whole cells.
     pub fn size_in(&self, document: &Document) -> Option<[i32; 2]> {
-        if self.format != FileFormat::Tiled {
-            return self.picture_size();
+        match self.format {
+            FileFormat::Tsx => None,
+            _ if self.format.spec().content == FormatContent::Map => {
+                let area = self.chosen_layers(document).map_grid(*self.frames.first()?)?.snapped(self.region);
+                Some([area.width(), area.height()])
+            }
+            _ => self.picture_size(),
         }
-        let area = self.chosen_layers(document).map_grid(*self.frames.first()?)?.snapped(self.region);
-        Some([area.width(), area.height()])
     }
 
     /// One frame of it, unscaled.
@@ -204,7 +249,12 @@ impl Export {
 
     /// A sheet's columns and rows. By default it is about square.
     pub fn grid(&self) -> [i32; 2] {
-        let count = self.frames.len().max(1) as i32;
+        self.grid_of(self.frames.len())
+    }
+
+    /// Likewise for so many rectangles.
+    pub fn grid_of(&self, count: usize) -> [i32; 2] {
+        let count = count.max(1) as i32;
         let columns = self.columns.unwrap_or((count - 1).isqrt() + 1).clamp(1, count);
         [columns, (count + columns - 1) / columns]
     }
@@ -214,10 +264,10 @@ impl Export {
         if self.format != FileFormat::Sheet {
             return Some(self.size);
         }
-        let SheetOptions { layout, trim, extrude, share, .. } = self.sheet;
+        let SheetOptions { layout, trim, extrude, share, split_layers, .. } = self.sheet;
         let side =
             |axis: usize| self.grid()[axis] * (self.size[axis] + 2 * extrude + self.padding) - self.padding;
-        (layout == Layout::Grid && !trim && !share).then(|| [0, 1].map(side))
+        (layout == Layout::Grid && !trim && !share && !split_layers).then(|| [0, 1].map(side))
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -239,7 +289,7 @@ impl Export {
             self.check_pixels(self.frames.len())?;
         }
         ensure!(
-            is_unscaled || self.format != FileFormat::Tiled,
+            is_unscaled || self.format.spec().content != FormatContent::Map,
             InvalidInput,
             "A map is not scaled. Use scale 1."
         );
@@ -248,7 +298,20 @@ impl Export {
             InvalidInput,
             "The extrusion must be 0 to {MAX_EXTRUSION}."
         );
-        self.picture_size().map_or(Ok(()), check_sheet)
+        let frame_name = if self.format == FileFormat::Sheet { &self.sheet.frame_name } else { "" };
+        ensure!(
+            frame_name.chars().count() <= MAX_FRAME_NAME,
+            LimitExceeded,
+            "The frame name is over {MAX_FRAME_NAME} characters."
+        );
+        if let Some(unknown) = crate::format::sheet::names::unknown_placeholder(frame_name) {
+            return Err(error!(
+                InvalidInput,
+                "The frame name has {} in braces. It takes {{title}}, {{layer}}, {{tag}}, {{frame}}, {{tagframe}} and {{duration}}.",
+                error::quoted(unknown)
+            ));
+        }
+        self.picture_size().map_or(Ok(()), |size| check_sheet(size, MAX_SHEET_SIDE))
     }
 
     pub fn check_pixels(&self, pictures: usize) -> Result<()> {
@@ -265,11 +328,11 @@ impl Export {
     }
 }
 
-pub fn check_sheet([width, height]: [i32; 2]) -> Result<()> {
+pub fn check_sheet([width, height]: [i32; 2], max_side: i32) -> Result<()> {
     ensure!(
-        width.max(height) <= MAX_SHEET_SIDE,
+        width.max(height) <= max_side,
         LimitExceeded,
-        "A {width}×{height} sheet is over {MAX_SHEET_SIDE} a side. Change columns, or lower the scale."
+        "A {width}×{height} sheet is over {max_side} a side. Change columns, or lower the scale."
     );
     Ok(())
 }

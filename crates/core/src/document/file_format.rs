@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// What of a document a format holds, which decides the options that it takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FormatContent {
-    /// The picture of one frame.
+    /// One frame.
     Still,
     /// The pictures of frames, in the order in which they play.
     Animation,
@@ -66,7 +66,13 @@ formats! {
     Sheet "sheet", "Sprite sheet (PNG and JSON)", Frames, 1, ["png", "zip"];
     Aseprite "aseprite", "Aseprite document", Document, 1, ["aseprite", "ase"];
     Tiled "tiled", "Tiled map (TMJ and PNG)", Map, 1, ["tmj", "zip"];
+    Tmx "tmx", "Tiled map (TMX, TSX and PNG)", Map, 1, ["tmx", "zip"];
+    Tsx "tsx", "Tiled tileset (TSX and PNG)", Map, 1, ["tsx", "zip"];
     Frames "frames", "A PNG for each frame", Frames, 1, ["png", "zip"];
+    OpenRaster "ora", "OpenRaster (one frame, with layers)", Still, 1, ["ora"];
+    Bmp "bmp", "BMP", Still, 1, ["bmp"];
+    Tga "tga", "TGA", Still, 1, ["tga"];
+    Pcx "pcx", "PCX", Still, 1, ["pcx"];
 }
 
 impl Default for FileFormat {

@@ -111,6 +111,11 @@ impl Document {
         &self.structure
     }
 
+    /// The document without its pixels.
+    pub fn outline(&self) -> Self {
+        Self { structure: Arc::clone(&self.structure), cels: Rc::default() }
+    }
+
     /// For the reducer and the decoders, which end with `validate` and [`Document::conform`].
     pub(crate) fn structure_mut(&mut self) -> &mut Structure {
         Arc::make_mut(&mut self.structure)

@@ -255,9 +255,17 @@ impl History {
     /// moment, so opening the document must not either.
     pub(super) fn has_dispute_ended(&self) -> bool {
         let was_disputed = |id: RecordId, index: usize| {
-            let mut removals = self.log.range(..index).rev().flat_map(|earlier| removals_in(&earlier.change));
-            let is_back = removals.find(|(other, _)| *other == id).is_some_and(|(_, is_removed)| !is_removed);
-            is_back && !self.replay.state_before(index).has(id)
+            let is_removed_by =
+                |step: &Step| removals_in(&step.change).find(|(other, _)| *other == id).map(|(_, is)| is);
+            let mut earlier =
+                self.log.range(..index).rev().filter_map(|step| Some((step, is_removed_by(step)?)));
+            let Some((bringer, false)) = earlier.next() else { return false };
+            // Taking back the only removal, and then bringing that back, is no dispute.
+            let is_unmarked =
+                |step: &Step| bringer.change.marks.iter().all(|(marked, _)| *marked != step.change.id);
+            earlier
+                .any(|(step, is_removed)| is_removed && step.is_plain() && step.stands() && is_unmarked(step))
+                && !self.replay.state_before(index).has(id)
         };
         let latest = self.log.iter().rposition(|step| self.suspects.contains(&step.change.id));
         let mut since = self.log.iter().enumerate().skip(latest.unwrap_or(self.log.len()));

@@ -1,7 +1,7 @@
-//! ZIP archives: a sheet with its atlas, and a backup of the library.
+//! ZIP archives: a sheet with its atlas, a backup of the library, and the formats that are one.
 
 use super::{MAX_FILE_BYTES, damaged};
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::{ensure, error};
 use std::io::{Cursor, Read, Write};
 use zip::write::SimpleFileOptions;
@@ -62,26 +62,51 @@ pub fn backup(bytes: &[u8]) -> Result<Vec<ArchiveEntry>> {
 
 /// The files that are wanted, by their names without any folder.
 pub fn read(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Result<Vec<ArchiveEntry>> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
-    ensure!(archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
+    let mut reader = ArchiveReader::open(bytes)?;
+    ensure!(reader.archive.len() <= MAX_ENTRIES, LimitExceeded, "The ZIP holds over {MAX_ENTRIES} files.");
     let mut entries = Vec::new();
-    let mut room = MAX_FILE_BYTES as u64;
-    for index in 0..archive.len() {
-        let file = archive.by_index(index).map_err(|cause| damaged("ZIP", cause))?;
-        let path = String::from_utf8_lossy(file.name_raw()).into_owned();
-        let name = path.rsplit('/').next().unwrap_or_default();
-        if !is_wanted(name) {
-            continue;
+    for index in 0..reader.archive.len() {
+        let file = reader.archive.by_index_raw(index).map_err(|cause| damaged("ZIP", cause))?;
+        let name = String::from_utf8_lossy(file.name_raw()).rsplit('/').next().unwrap_or_default().to_owned();
+        drop(file);
+        if is_wanted(&name) {
+            entries.push((name, reader.content(index)?));
         }
+    }
+    Ok(entries)
+}
+
+/// Unpacks files one by one, up to a limit for them all.
+pub struct ArchiveReader<'a> {
+    archive: ZipArchive<Cursor<&'a [u8]>>,
+    room: u64,
+}
+
+impl<'a> ArchiveReader<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged("ZIP", cause))?;
+        Ok(Self { archive, room: MAX_FILE_BYTES as u64 })
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.archive.index_for_name(path).is_some()
+    }
+
+    pub fn file(&mut self, path: &str) -> Result<Vec<u8>> {
+        let missing = || damaged("ZIP", format!("it lacks {}", quoted(path)));
+        self.content(self.archive.index_for_name(path).ok_or_else(missing)?)
+    }
+
+    fn content(&mut self, index: usize) -> Result<Vec<u8>> {
+        let file = self.archive.by_index(index).map_err(|cause| damaged("ZIP", cause))?;
         let declared = file.size();
-        ensure!(declared <= room, LimitExceeded, "The ZIP unpacks to over 320 MiB.");
-        room -= declared;
+        ensure!(declared <= self.room, LimitExceeded, "The ZIP unpacks to over 320 MiB.");
+        self.room -= declared;
         let mut content = Vec::new();
         file.take(declared + 1).read_to_end(&mut content).map_err(|cause| damaged("ZIP", cause))?;
         if content.len() as u64 != declared {
             return Err(damaged("ZIP", "a file in it does not match its size"));
         }
-        entries.push((name.to_owned(), content));
+        Ok(content)
     }
-    Ok(entries)
 }

@@ -204,7 +204,7 @@ fn reduce_colors(document: &mut Document, options: &ImportOptions, progress: Pro
     };
     ensure!(!palette.is_empty(), InvalidInput, "The palette has no colours to reduce to.");
     map_cels(document, document.bounds, progress, |mut image| {
-        reduce::remap(&mut image, &palette, options.dither);
+        reduce::remap(&mut image, &palette, options.dither.then_some(4));
         image
     })
 }

@@ -1,10 +1,10 @@
 //! Turns an [`Export`] request into a file.
 
 use super::indexing::{FrameSequence, Indexer, restore_entries};
-use super::sheet::SpriteSheet;
-use super::{Progress, archive, aseprite, convert, gif, png, tiled};
+use super::{Progress, archive, aseprite, bitmaps, convert, gif, openraster, png, sheet, tiled};
 use crate::document::exchange::{Export, ExportedFile, FileFormat};
-use crate::document::{Document, Tag};
+use crate::document::{Document, FrameId, Image, Tag};
+use crate::error;
 use crate::error::Result;
 use crate::geometry::{Rect, point};
 
@@ -37,6 +37,37 @@ fn excerpt(document: &Document, export: &Export) -> Result<Document> {
     Ok(excerpt)
 }
 
+/// A frame at the export's size. For an indexed document it holds palette entries, so an encoder that wants colours calls
+/// [`Indexer::colors_of`].
+pub fn picture_of(document: &Document, export: &Export, frame: FrameId) -> Image {
+    let stack = export.stack(document, frame);
+    let mut image = export.picture(&stack);
+    if document.mode.transparent().is_some() {
+        restore_entries(&mut image, &stack, &document.palette);
+    }
+    if export.size == [image.bounds.width(), image.bounds.height()] {
+        return image.placed(point(0, 0));
+    }
+    image.resized(export.size[0], export.size[1])
+}
+
+/// One picture as a file, with what the format could not keep.
+pub fn encode_picture(image: Image, indexer: &Indexer, format: FileFormat) -> Result<(Vec<u8>, Vec<String>)> {
+    match format {
+        FileFormat::Png => Ok((png::encode_still(image, indexer)?, Vec::new())),
+        FileFormat::Gif => {
+            let size = [image.bounds.width(), image.bounds.height()];
+            let picture = |_| image.clone();
+            let frame = FrameSequence { size, durations: &[100], loops: false, indexer, picture: &picture };
+            gif::encode(&frame, &|_| ())
+        }
+        FileFormat::Bmp => bitmaps::encode_bmp(image, indexer),
+        FileFormat::Tga => bitmaps::encode_tga(image, indexer),
+        FileFormat::Pcx => bitmaps::encode_pcx(image, indexer),
+        _ => Err(error!(InvalidInput, "A plain picture is written as PNG, GIF, BMP, TGA or PCX.")),
+    }
+}
+
 /// With `zipped`, a sheet is one archive; without, its PNG with the atlas beside it.
 pub fn export(
     document: &Document,
@@ -49,16 +80,8 @@ pub fn export(
     let mut document = excerpt(document, export)?;
     let [width, height] = export.size;
     let stem = export.stem();
-    let indexer = &Indexer::of(&document);
-    // For an indexed document this gives palette entries. An encoder that wants colours calls `Indexer::colors_of`.
-    let picture = |index: usize| {
-        let stack = export.stack(&document, export.frames[index]);
-        let mut image = export.picture(&stack);
-        if document.mode.transparent().is_some() {
-            restore_entries(&mut image, &stack, &document.palette);
-        }
-        image.resized(width, height)
-    };
+    let indexer = &Indexer::of(&document).keeping_mode(export.keeps_mode && export.format != FileFormat::Gif);
+    let picture = |index: usize| picture_of(&document, export, export.frames[index]);
     let durations: Vec<u16> = playback.frames.iter().map(|index| document.frames[*index].duration).collect();
     let played = |step: usize| picture(playback.frames[step]);
     let reel = FrameSequence {
@@ -80,11 +103,15 @@ pub fn export(
         Ok(file("zip", "application/zip", (archive::write(entries)?, warnings)))
     };
     match export.format {
-        FileFormat::Png => Ok(file(
-            "png",
-            "image/png",
-            (png::encode(&FrameSequence::still(export.size, indexer, &picture), progress)?, Vec::new()),
-        )),
+        FileFormat::Png | FileFormat::Bmp | FileFormat::Tga | FileFormat::Pcx => {
+            let extension = export.format.name();
+            Ok(file(
+                extension,
+                &format!("image/{extension}"),
+                encode_picture(picture(0), indexer, export.format)?,
+            ))
+        }
+        FileFormat::OpenRaster => Ok(file("ora", "image/openraster", openraster::encode(&document, export)?)),
         FileFormat::Apng => {
             export.check_pixels(durations.len())?;
             let is_brief = durations.iter().any(|duration| u32::from(*duration) <= png::TOO_BRIEF_MS);
@@ -103,33 +130,28 @@ pub fn export(
             let digits = export.frames.len().to_string().len();
             let entry = |index: usize| {
                 progress(index as f64 / count as f64);
-                let bytes =
-                    png::encode(&FrameSequence::still(export.size, indexer, &|_| picture(index)), &|_| ())?;
+                let bytes = png::encode_still(picture(index), indexer)?;
                 Ok((format!("{stem}-{:0digits$}.png", index + 1), bytes))
             };
             zip(&(0..count).map(entry).collect::<Result<Vec<_>>>()?, Vec::new())
         }
         FileFormat::Sheet => {
-            let sheet = SpriteSheet::lay_out(&document, export, &picture)?;
             let image_name = format!("{stem}.png");
-            let bytes = png::encode(
-                &FrameSequence::still(sheet.size, indexer, &|_| sheet.picture(export, &picture)),
-                progress,
-            )?;
-            let json = sheet.atlas(&document, export, &image_name).to_string();
+            let (image, json) = sheet::export(&document, export, &image_name)?;
+            let size = [image.bounds.width(), image.bounds.height()];
+            let (bytes, json) = (png::encode_still(image, indexer)?, json.to_string());
             let file = if zipped {
                 zip(&[(image_name, bytes), (format!("{stem}.json"), json.into_bytes())], Vec::new())?
             } else {
                 ExportedFile { atlas: Some(json), ..file("png", "image/png", (bytes, Vec::new())) }
             };
-            Ok(ExportedFile { size: sheet.size, ..file })
+            Ok(ExportedFile { size, ..file })
         }
-        FileFormat::Tiled => {
-            let (entries, warnings) = tiled::encode(&document, &stem)?;
-            Ok(ExportedFile {
-                size: export.size_in(&document).unwrap_or(export.size),
-                ..zip(&entries, warnings)?
-            })
+        FileFormat::Tiled | FileFormat::Tmx | FileFormat::Tsx => {
+            let map = tiled::Map::of(&document, &stem)?;
+            let size = export.size_in(&document).unwrap_or(map.size_of_first_tileset());
+            let (entries, warnings) = map.files(export.format);
+            Ok(ExportedFile { size, ..zip(&entries, warnings)? })
         }
         FileFormat::Aseprite => {
             let mut lost = Vec::new();

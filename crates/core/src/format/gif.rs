@@ -177,7 +177,7 @@ pub fn encode(
                 if census(&image.pixels).len() > most_colors {
                     reduced = true;
                     let palette = reduce::palette_for(&image.pixels, most_colors as u16);
-                    reduce::remap(&mut image, &palette, false);
+                    reduce::remap(&mut image, &palette, None);
                 }
                 numbered(Indexer::default(), &image)
             })

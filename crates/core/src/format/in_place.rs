@@ -5,7 +5,7 @@
 
 use super::indexing::flat_values;
 use super::png::DecodedPng;
-use super::{FileKind, aseprite, import, png, recognise};
+use super::{FileKind, aseprite, png, recognise};
 use crate::color::Color;
 use crate::document::exchange::Imported;
 use crate::document::{
@@ -69,7 +69,10 @@ fn ensure_lossless(losses: &[String]) -> Result<()> {
 /// The first bytes of a new file of this kind.
 pub fn new_file(document: &Document, kind: FileKind) -> Result<Vec<u8>> {
     match kind {
-        FileKind::Png => png::encode_rgba(&document.stack(document.frames[0].id).image(document.bounds)),
+        FileKind::Png => png::encode_still(
+            document.stack(document.frames[0].id).image(document.bounds),
+            &super::Indexer::truecolor(),
+        ),
         _ => Ok(aseprite::encode(document, &|_| ())?.0),
     }
 }
@@ -87,7 +90,7 @@ impl Original {
             UnsupportedFile,
             "Its content is not of the kind that its name says."
         );
-        let Imported { document, report } = import(&bytes, &Default::default(), &|_| ())?;
+        let Imported { document, report } = super::import_savable(&bytes)?;
         let template = if kind == FileKind::Png { Some(DecodedPng::read(&bytes)?) } else { None };
         Ok((Self { bytes, document, template, losses: report.losses }, report.notices))
     }

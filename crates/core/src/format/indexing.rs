@@ -12,6 +12,7 @@ pub struct Indexer {
     numbers: BTreeMap<Color, u8>,
     table: Vec<[u8; 4]>,
     palette: Vec<Color>,
+    is_truecolor: bool,
 }
 
 impl Indexer {
@@ -19,8 +20,8 @@ impl Indexer {
         let Some(transparent) = document.mode.transparent() else { return Self::default() };
         let mut indexer = Self { palette: document.palette.clone(), ..Self::default() };
         // On a background the transparent entry is a colour like any other.
-        let is_clear =
-            |index: usize| index == transparent && document.layers.iter().all(|layer| !layer.background);
+        let has_background = document.layers.iter().any(|layer| layer.background && layer.visible);
+        let is_clear = |index: usize| index == transparent && !has_background;
         for (index, color) in document.palette.iter().take(MAX_INDEXED).enumerate() {
             let [red, green, blue, alpha] = color.channels();
             indexer.table.push([red, green, blue, if is_clear(index) { 0 } else { alpha }]);
@@ -34,7 +35,20 @@ impl Indexer {
         indexer
     }
 
+    /// If so, only the pictures of an indexed document are numbered.
+    pub fn keeping_mode(self, keeps_mode: bool) -> Self {
+        Self { is_truecolor: keeps_mode && self.palette.is_empty(), ..self }
+    }
+
+    /// For a picture that must be able to hold any colour.
+    pub fn truecolor() -> Self {
+        Self::default().keeping_mode(true)
+    }
+
     pub fn index(&mut self, values: &[Color]) -> Option<Vec<u8>> {
+        if self.is_truecolor {
+            return None;
+        }
         let mut indices = Vec::with_capacity(values.len());
         for run in vector::runs(values) {
             let value = values[run.start];
@@ -52,7 +66,7 @@ impl Indexer {
     }
 
     pub fn colors_of(&self, mut values: Image) -> Image {
-        for value in &mut values.pixels {
+        for value in values.pixels.iter_mut().filter(|_| !self.palette.is_empty()) {
             *value = value.looked_up(&self.palette);
         }
         values
@@ -99,19 +113,13 @@ pub fn restore_entries(image: &mut Image, stack: &Stack, palette: &[Color]) {
     }
 }
 
-/// What an encoder needs of a still picture or an animation.
+/// What an encoder needs of an animation.
 pub struct FrameSequence<'a> {
     pub size: [i32; 2],
-    /// One for each picture, or none for a still.
+    /// One for each picture.
     pub durations: &'a [u16],
     pub loops: bool,
     pub indexer: &'a Indexer,
     /// It may hold the entries of the indexer's palette, and is asked more than once for each.
     pub picture: &'a dyn Fn(usize) -> Image,
-}
-
-impl<'a> FrameSequence<'a> {
-    pub fn still(size: [i32; 2], indexer: &'a Indexer, picture: &'a dyn Fn(usize) -> Image) -> Self {
-        Self { size, durations: &[], loops: false, indexer, picture }
-    }
 }

@@ -1,31 +1,42 @@
-//! Reads and writes files: `.aseprite`, PNG, GIF, Piskel, palettes, sheets and maps.
+//! Reads and writes files: sprites, pictures, other editors' documents, palettes, sheets and maps.
 //!
 //! [`import`] recognises a file by its content, and [`export`] writes one of the formats in
 //! [`crate::document::exchange::FileFormat`]. The page calls them in a worker, and the program directly.
 
 pub mod archive;
 mod aseprite;
+mod bitmaps;
 mod budget;
 mod convert;
 mod cut;
 mod export;
+mod frame_reader;
 pub mod generator_art;
 mod gif;
 pub mod in_place;
 mod indexing;
+mod layered;
+mod openraster;
 pub mod palette;
 pub mod paths;
 mod picture_palette;
 mod piskel;
+mod pixelorama;
 mod png;
+mod psd;
 mod reduce;
 mod resample;
-mod sheet;
+pub mod sheet;
 pub mod side_files;
 mod swatch_exchange;
 mod tiled;
+mod webp;
 
-pub use export::export;
+pub use aseprite::name_in_file;
+pub use export::{encode_picture, export, picture_of};
+pub use frame_reader::FrameReader;
+pub use indexing::Indexer;
+pub use reduce::{palette_for, to_indexed};
 
 use crate::document::exchange::{ImportOptions, Imported};
 use crate::document::{
@@ -53,9 +64,30 @@ pub enum FileKind {
     /// A `.piskel` file, or the Generator's art.
     Json,
     Archive,
-    /// JPEG or WebP, which the browser decodes.
+    /// JPEG or a still WebP, which the browser decodes.
     Photo,
     Palette,
+    Bmp,
+    Tga,
+    AnimatedWebp,
+    Psd,
+    OpenRaster,
+    Pixelorama,
+}
+
+impl FileKind {
+    /// Whether it is an editor's document rather than a picture.
+    pub fn is_layered(self) -> bool {
+        matches!(self, Self::Aseprite | Self::Json | Self::Psd | Self::OpenRaster | Self::Pixelorama)
+    }
+
+    fn of_archive(bytes: &[u8]) -> Self {
+        match archive::ArchiveReader::open(bytes) {
+            Ok(archive) if archive.has(openraster::INDEX) => Self::OpenRaster,
+            Ok(archive) if archive.has(pixelorama::INDEX) => Self::Pixelorama,
+            _ => Self::Archive,
+        }
+    }
 }
 
 /// What a file is, by its content.
@@ -66,18 +98,21 @@ pub fn recognise(bytes: &[u8]) -> Result<FileKind> {
     let other = match bytes {
         [0x89, b'P', b'N', b'G', ..] => return Ok(FileKind::Png),
         [b'G', b'I', b'F', b'8', ..] => return Ok(FileKind::Gif),
+        [b'R', b'I', b'F', b'F', ..] if webp::is_animated(bytes) => return Ok(FileKind::AnimatedWebp),
         // These come first: they have a length where Aseprite has its signature.
         [0xff, 0xd8, 0xff, 0xc0..=0xff, ..]
         | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
             return Ok(FileKind::Photo);
         }
         [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(FileKind::Aseprite),
-        [b'P', b'K', 3, 4, ..] => return Ok(FileKind::Archive),
+        [b'P', b'K', 3, 4, ..] => return Ok(FileKind::of_archive(bytes)),
+        [b'8', b'B', b'P', b'S', ..] => return Ok(FileKind::Psd),
+        [b'B', b'M', _, _, _, _, _, _, _, _, _, _, _, _, _, 0, 0, 0, ..] => return Ok(FileKind::Bmp),
+        _ if bytes.starts_with(pixelorama::OLD_SIGNATURE) => return Ok(FileKind::Pixelorama),
+        _ if bitmaps::looks_like_tga(bytes) => return Ok(FileKind::Tga),
         _ if text.starts_with(b"{") => return Ok(FileKind::Json),
         _ if palette::looks_like_one(text) => return Ok(FileKind::Palette),
         [b'%', b'P', b'D', b'F', ..] => "a PDF",
-        [b'8', b'B', b'P', b'S', ..] => "a Photoshop file",
-        [b'B', b'M', ..] => "a BMP",
         [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => "a TIFF",
         [_, _, _, _, b'f', b't', b'y', b'p', ..] => "HEIC, AVIF or a video",
         [b'R', b'I', b'F', b'F', _, _, _, _, b'P', b'A', b'L', ..] => "a binary RIFF palette",
@@ -87,7 +122,7 @@ pub fn recognise(bytes: &[u8]) -> Result<FileKind> {
     };
     Err(error!(
         UnsupportedFile,
-        "The file is {other}. PNG, GIF, JPEG, WebP, .aseprite, .piskel, and .gpl, .pal, .hex or Adobe .ase palettes open."
+        "The file is {other}. PNG, GIF, JPEG, WebP, BMP, TGA, .aseprite, .psd, .ora, .pxo, .piskel, and .gpl, .pal, .hex or Adobe .ase palettes open."
     ))
 }
 
@@ -188,7 +223,13 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
     let decoded = match kind {
         FileKind::Png => png::decode(bytes, &mut DecodeBudget::default(), &decoding)?,
         FileKind::Gif => gif::decode(bytes, options.literal_gif, &decoding)?,
-        FileKind::Aseprite => aseprite::decode(bytes, &decoding)?,
+        FileKind::Aseprite => aseprite::decode(bytes, None, &decoding)?,
+        FileKind::Bmp => bitmaps::decode_bmp(bytes)?,
+        FileKind::Tga => bitmaps::decode_tga(bytes)?,
+        FileKind::AnimatedWebp => webp::decode(bytes, &decoding)?,
+        FileKind::Psd => psd::decode(bytes, &decoding)?,
+        FileKind::OpenRaster => openraster::decode(bytes, &decoding)?,
+        FileKind::Pixelorama => pixelorama::decode(bytes, &decoding)?,
         FileKind::Json => decode_json(without_bom(bytes), &decoding)?,
         FileKind::Archive => {
             return Err(error!(UnsupportedFile, "The file is a ZIP archive. Unpack it first."));
@@ -201,16 +242,23 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
             ));
         }
     };
-    convert::convert(decoded, matches!(kind, FileKind::Aseprite | FileKind::Json), options, &|share| {
-        progress(0.5 + share / 2.0)
-    })
+    convert::convert(decoded, kind.is_layered(), options, &|share| progress(0.5 + share / 2.0))
+}
+
+/// Decodes a PNG or a sprite, which are the files that can be saved in place. The page does this on its own thread, and
+/// [`import`] would bring every other decoder into its first download.
+pub(crate) fn import_savable(bytes: &[u8]) -> Result<Imported> {
+    let kind = recognise(bytes)?;
+    let decoded = match kind {
+        FileKind::Png => png::decode(bytes, &mut DecodeBudget::default(), &|_| ())?,
+        _ => aseprite::decode(bytes, None, &|_| ())?,
+    };
+    convert::convert(decoded, kind.is_layered(), &ImportOptions::default(), &|_| ())
 }
 
 /// A picture that is no document, and may be larger than one.
-pub fn picture_as_png(image: &Image) -> Result<Vec<u8>> {
-    let size = [image.bounds.width(), image.bounds.height()];
-    let indexer = indexing::Indexer::of(&Document::new(UNNAMED, image.bounds));
-    png::encode(&indexing::FrameSequence::still(size, &indexer, &|_| image.clone()), &|_| ())
+pub fn picture_as_png(image: Image) -> Result<Vec<u8>> {
+    png::encode_still(image, &Indexer::default())
 }
 
 /// Refuses a JPEG or WebP by its header, before the browser spends memory on it.
@@ -219,18 +267,9 @@ pub fn check_photo(bytes: &[u8]) -> Result<()> {
     DecodeBudget::for_photo().spend(size.width as u64, size.height as u64, 1).map(drop)
 }
 
-/// Takes the pixels that the browser decoded from `bytes`.
-pub fn import_photo(
-    bytes: &[u8],
-    image: &Image,
-    options: &ImportOptions,
-    progress: Progress,
-) -> Result<Imported> {
+/// Takes the pixels that the shell decoded from a [`FileKind::Photo`].
+pub fn import_photo(image: &Image, options: &ImportOptions, progress: Progress) -> Result<Imported> {
     let mut decoded = Decoded::new(image.bounds);
     decoded.add_picture(image, 0)?;
-    // An extended WebP header has a flag for animation.
-    if bytes.get(8..16) == Some(b"WEBPVP8X") && bytes.get(20).is_some_and(|flags| flags & 2 != 0) {
-        decoded.notice("Only the first frame of an animated WebP is read.");
-    }
     convert::convert(decoded, false, options, progress)
 }

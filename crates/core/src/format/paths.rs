@@ -122,7 +122,11 @@ pub fn outputs_of(file: ExportedFile, format: FileFormat, path: &Path) -> Result
         if own == path && (file.atlas.is_some() || extension(path) != "png") {
             return Ok(Output::named(path, bytes));
         }
-        let bytes = if extension(&own) == "png" { side_files::marked(&bytes)? } else { bytes };
+        let bytes = if extension(&own) == "png" {
+            side_files::marked(&bytes)?
+        } else {
+            side_files::marked_xml(&bytes)
+        };
         Ok(Output { path: own, bytes, is_side_file: true })
     };
     Ok(match file.atlas.clone() {

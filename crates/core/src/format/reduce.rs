@@ -1,8 +1,8 @@
 //! Fewer colours.
 
 use crate::color::{Color, census};
-use crate::document::Image;
-use crate::raster::Pattern;
+use crate::document::{Cel, ColorEncoder, ColorMode, Document, Image, MAX_INDEXED};
+use crate::geometry::Point;
 use quantette::PaletteSize;
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3};
@@ -66,15 +66,44 @@ fn filled_up(mut palette: Vec<Color>, own: &[(Color, usize)], count: usize) -> V
     }
 }
 
-/// Ordered dithering, since pixel artists can work with its regular pattern.
-pub fn remap(image: &mut Image, palette: &[Color], dither: bool) {
-    let spread = if dither { 160.0 / (palette.len().max(1) as f64).cbrt() } else { 0.0 };
+/// Makes a document indexed with the palette that it has. Its first clear swatch stands for no pixel, or else its first.
+pub fn to_indexed(document: &mut Document, dither: Option<u32>) {
+    let source = document.clone();
+    let structure = document.structure_mut();
+    structure.palette.truncate(MAX_INDEXED);
+    let transparent = structure.palette.iter().position(|color| color.is_empty()).unwrap_or(0);
+    structure.mode = ColorMode::Indexed { transparent: transparent as u8 };
+    let palette = structure.palette.clone();
+    let mut encoder = ColorEncoder::new(document, false);
+    for (home, cel) in source.painted_cels() {
+        let Some(bounds) = cel.bounds() else { continue };
+        let on_background =
+            home.as_sheet().is_none() && source.layer(home.layer).is_ok_and(|layer| layer.background);
+        let is_usable =
+            |(index, color): &(usize, &Color)| !color.is_empty() && (on_background || *index != transparent);
+        let usable = Vec::from_iter(palette.iter().enumerate().filter(is_usable).map(|(_, color)| *color));
+        let mut image = cel.image(bounds);
+        remap(&mut image, &usable, dither);
+        document.hold(home, encoder.cel(&Cel::from(&image), on_background));
+    }
+}
+
+/// From -0.5 to 0.5, by a pixel's place in the Bayer matrix of this side, which is a power of two.
+fn threshold(at: Point, side: u32) -> f64 {
+    let quadrant = |bit: u32| 2 * ((at.x ^ at.y) >> bit & 1) + (at.y >> bit & 1);
+    let rank = (0..side.ilog2()).fold(0, |rank, bit| 4 * rank + quadrant(bit));
+    (f64::from(rank) + 0.5) / f64::from(side * side) - 0.5
+}
+
+/// `dither` is the side of a matrix for ordered dithering, since pixel artists can work with its regular pattern.
+pub fn remap(image: &mut Image, palette: &[Color], dither: Option<u32>) {
+    let spread = 160.0 / (palette.len().max(1) as f64).cbrt();
     let mut nearest: HashMap<Color, Color> = HashMap::new();
     for (at, color) in image.bounds.points().zip(&mut image.pixels).filter(|(_, color)| !color.is_empty()) {
-        if dither && palette.contains(color) {
+        if dither.is_some() && palette.contains(color) {
             continue;
         }
-        let nudge = ((f64::from(Pattern::rank(at)) - 7.5) / 16.0 * spread) as i8;
+        let nudge = dither.map_or(0, |side| (threshold(at, side) * spread) as i8);
         let [red, green, blue, _] = color.channels().map(|channel| channel.saturating_add_signed(nudge));
         let wanted = Color::new([red, green, blue, color.alpha()]);
         if nearest.len() > 1 << 20 {

@@ -2,7 +2,7 @@
 
 use super::{ExportPlan, Glob, Template};
 use crate::document::Document;
-use crate::document::exchange::{Export, FileFormat, FormatContent, Layout};
+use crate::document::exchange::{Export, FileFormat, FormatContent, Layout, TrimUnit};
 use crate::error::{Error, Result, shortened};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,13 @@ pub struct ExportRule {
     trim: Option<bool>,
     share: Option<bool>,
     prefix: Option<String>,
+    #[serde(rename(serialize = "trimBy", deserialize = "trim-by"))]
+    trim_by: Option<String>,
+    #[serde(rename(serialize = "frameName", deserialize = "frame-name"))]
+    frame_name: Option<String>,
+    #[serde(rename(serialize = "splitLayers", deserialize = "split-layers"))]
+    split_layers: Option<bool>,
+    json: Option<String>,
 }
 
 type Parsed<'de, T, D> = std::result::Result<T, <D as serde::Deserializer<'de>>::Error>;
@@ -219,6 +226,14 @@ impl ExportRule {
                 (is_sheet && sheet.share != (sheet.layout == Layout::Packed)).then(|| json!(sheet.share)),
             ),
             ("prefix", (is_sheet && !sheet.prefix.is_empty()).then(|| json!(sheet.prefix))),
+            (
+                "trim-by",
+                (is_sheet && sheet.trim && sheet.trim_by != TrimUnit::Frame)
+                    .then(|| json!(TrimUnit::NAMES[sheet.trim_by as usize])),
+            ),
+            ("frame-name", (is_sheet && !sheet.frame_name.is_empty()).then(|| json!(sheet.frame_name))),
+            ("split-layers", (is_sheet && sheet.split_layers).then_some(json!(true))),
+            ("json", (is_sheet && sheet.is_array).then_some(json!("array"))),
         ];
         Ok(options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
     }

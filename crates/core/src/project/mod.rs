@@ -19,8 +19,8 @@ pub use template::Template;
 use crate::format::paths;
 use std::path::Path;
 
-const SPRITES: [&str; 3] = ["aseprite", "ase", "piskel"];
-const PICTURES: [&str; 2] = ["png", "gif"];
+const SPRITES: [&str; 6] = ["aseprite", "ase", "piskel", "psd", "ora", "pxo"];
+const PICTURES: [&str; 4] = ["png", "gif", "bmp", "tga"];
 
 /// Whether it is a file with layers and frames, and not a mere picture.
 pub fn is_sprite(path: &Path) -> bool {

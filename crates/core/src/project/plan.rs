@@ -1,7 +1,7 @@
 //! What `pixel-duet export`, or a rule, makes of its inputs. The options go through the agent's export tool, so they mean
 //! the same everywhere.
 
-use super::atlas::AtlasPart;
+use super::atlas::{self, AtlasPart};
 use super::{Template, name_of};
 use crate::agent::studio::{Agent, ToolEffect};
 use crate::color::Color;
@@ -51,8 +51,12 @@ impl ExportPlan {
         Ok(true)
     }
 
-    pub fn padding(&self) -> i32 {
-        self.options["padding"].as_i64().and_then(|padding| padding.try_into().ok()).unwrap_or(0)
+    /// The files of the atlas.
+    pub fn join(&self, parts: Vec<AtlasPart>) -> Result<Vec<Output>> {
+        let padding =
+            self.options["padding"].as_i64().and_then(|padding| padding.try_into().ok()).unwrap_or(0);
+        let path = PathBuf::from(self.output.to_string());
+        atlas::join(parts, padding, self.options["json"] == "array", &path).map_err(paths::at(&path))
     }
 
     /// The sheet of one of an atlas's inputs. `earlier` are those before it.
@@ -64,13 +68,20 @@ impl ExportPlan {
             "an earlier input has the same name."
         );
         let mut export = self.whole(document, FileFormat::Sheet)?;
-        export.sheet.prefix += &format!("{name}/");
-        Ok(export)
+        if export.sheet.frame_name.is_empty() {
+            export.sheet.prefix += &format!("{name}/");
+        }
+        export.sheet.is_array = false;
+        Ok(Export { name, ..export })
     }
 
     /// Whether the output is a palette file, which is made from colours and not from a document.
     pub fn is_of_palette(&self) -> bool {
-        ["gpl", "hex", "pal"].contains(&paths::extension(self.output.to_string().as_ref()).as_str())
+        Self::is_palette_path(self.output.to_string().as_ref())
+    }
+
+    pub fn is_palette_path(path: &Path) -> bool {
+        ["gpl", "hex", "pal"].contains(&paths::extension(path).as_str())
     }
 
     /// `output` has the input's name in it, as in the next.
@@ -78,13 +89,17 @@ impl ExportPlan {
         if let Some(part) = output.splits_by() {
             return Err(error!(InvalidInput, "{output}: a palette is not split by {{{part}}}."));
         }
-        let path = PathBuf::from(output.to_string());
-        let text = match paths::extension(&path).as_str() {
+        Ok(Self::palette_file(output.to_string().as_ref(), input, colors))
+    }
+
+    /// In the format that the path's ending says.
+    pub fn palette_file(path: &Path, input: &Path, colors: &[Color]) -> Output {
+        let text = match paths::extension(path).as_str() {
             "gpl" => palette::to_gpl(&name_of(input), colors),
             "hex" => palette::to_hex(colors),
             _ => palette::to_pal(colors),
         };
-        Ok(Output::named(&path, text.into_bytes()))
+        Output::named(path, text.into_bytes())
     }
 
     /// An error starts with the output's path.
@@ -111,8 +126,9 @@ impl ExportPlan {
         if input["region"].is_null() && format == FileFormat::Aseprite {
             input["region"] = json!(document.bounds);
         }
-        let answer =
-            Agent::default().call(&mut Session::alone(document.clone()), &[], "export_pixel_art", &input)?;
+        // The tool looks at pixels only to find the art on an open canvas, and a session would hash them all.
+        let outline = if document.open { document.clone() } else { document.outline() };
+        let answer = Agent::default().call(&mut Session::alone(outline), &[], "export_pixel_art", &input)?;
         let Some(ToolEffect::Export { export, .. }) = answer.effect else {
             return Err(error!(NotFound, "There is nothing to export."));
         };
@@ -151,16 +167,8 @@ impl ExportPlan {
                 .collect()
         })?;
         split("layer", &|export| {
-            let shown = document
-                .layers
-                .iter()
-                .filter(|layer| !layer.is_group() && !layer.reference && document.hider(layer.id).is_none());
-            let layers = if export.layers.is_empty() {
-                shown.map(|layer| layer.id).collect()
-            } else {
-                export.layers.clone()
-            };
-            layers
+            export
+                .separate_layers(document)
                 .into_iter()
                 .map(|layer| {
                     (file_stem(&document.path(layer)), Export { layers: vec![layer], ..export.clone() })
@@ -196,7 +204,7 @@ impl ExportPlan {
 impl AtlasPart {
     /// From the sheet that [`ExportPlan::sheet_for_atlas`] asked for.
     pub fn of(input: &Path, sheet: ExportedFile) -> Result<Self> {
-        let picture = format::import(&sheet.bytes, &Default::default(), &|_| ())?.document;
+        let picture = format::import_savable(&sheet.bytes)?.document;
         Ok(Self {
             name: name_of(input),
             image: picture.stack(picture.frames[0].id).image(picture.bounds),

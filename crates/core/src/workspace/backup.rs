@@ -16,7 +16,7 @@ use crate::sharing::links;
 
 impl Workspace {
     async fn file_of(&self, document: &Document) -> Result<Vec<u8>> {
-        Ok(self.ports().codecs.export(document, Export::whole(document)).await?.bytes)
+        Ok(self.ports().codecs.export(document, Export::whole(document), false).await?.bytes)
     }
 
     async fn document_of(&self, file: &[u8]) -> Result<Document> {

@@ -102,9 +102,14 @@ pub trait Codecs {
         Box::pin(async move { format::import(bytes, &options, progress) })
     }
 
-    /// A sheet comes as its picture and its atlas.
-    fn export<'a>(&self, document: &'a Document, export: Export) -> LocalBoxFuture<'a, Result<ExportedFile>> {
-        Box::pin(async move { format::export(document, &export, false, &|_| ()) })
+    /// Unless it is `zipped`, a sheet comes as its picture and its atlas.
+    fn export<'a>(
+        &self,
+        document: &'a Document,
+        export: Export,
+        zipped: bool,
+    ) -> LocalBoxFuture<'a, Result<ExportedFile>> {
+        Box::pin(async move { format::export(document, &export, zipped, &|_| ()) })
     }
 
     /// A sheet is zipped. The file's `bytes` are left empty.

@@ -61,7 +61,7 @@ fn pixel_art_is_resampled_in_its_own_colours_and_a_photo_by_averaging() {
     assert_eq!(converted(&row(&[RED, BLUE]), sized(4, 1)), row(&[RED, RED, BLUE, BLUE]));
     let mut photo = gradient(32, 32);
     photo.set(point(2, 0), CLEAR);
-    let small = frames(&import_photo(&[], &photo, &sized(16, 16), &|_| ()).unwrap().document).remove(0);
+    let small = frames(&import_photo(&photo, &sized(16, 16), &|_| ()).unwrap().document).remove(0);
     assert_eq!(small.pixels[..2], [Color::new([2, 2, 99, 255]), Color::new([11, 3, 99, 191])]);
 }
 

@@ -2,6 +2,7 @@
 
 use crate::data::shared_files;
 use crate::memory::within_mebibytes;
+use crate::other_formats;
 use crate::piskel::{data_url, piskel, sample};
 use crate::png::{assemble, numbers};
 use crate::support::*;
@@ -19,6 +20,7 @@ fn good_files() -> Vec<Vec<u8>> {
         [FileFormat::Png, FileFormat::Gif, FileFormat::Apng, FileFormat::Sheet, FileFormat::Aseprite];
     let mut files = Vec::from(readable.map(|format| save(&document, format).bytes));
     files.push(sample().to_string().into_bytes());
+    files.extend(other_formats::samples());
     let public = [
         "/basi3p02.png",
         "/tbbn0g04.png",
@@ -58,9 +60,17 @@ fn a_file_cut_short_anywhere_never_loses_pixels_in_silence() {
     for file in good_files() {
         let whole = frames(&open(&file).document);
         for length in 0..file.len() {
-            assert!(opened_in_silence(&file[..length]).is_none_or(|frames| frames == whole), "{length}");
+            assert!(
+                opened_in_silence(&file[..length]).is_none_or(|frames| frames == whole),
+                "{length} of {}",
+                file.len()
+            );
         }
-        assert!(refusal(&file[..20]).message.contains("cut short"));
+        let message = refusal(&file[..20]).message;
+        assert!(
+            message.contains("cut short") || file.starts_with(b"PK") && message.contains("ZIP"),
+            "{message}"
+        );
     }
 }
 
@@ -91,7 +101,6 @@ fn a_file_of_another_kind_is_named() {
         (b"%PDF-1.7", "a PDF"),
         (b"PK\x03\x04", "a ZIP"),
         (b"8BPS", "Photoshop"),
-        (b"BM6\0", "a BMP"),
         (b"II*\0", "a TIFF"),
         (b"\0\0\0\x18ftypheic", "HEIC"),
         (b"\n<svg/>", "SVG"),
@@ -123,6 +132,11 @@ fn a_small_file_that_declares_a_huge_size_is_refused_before_memory_is_spent() {
     let after = |marker: &'static [u8], distance| {
         move |bytes: &[u8]| bytes.windows(marker.len()).position(|found| found == marker).unwrap() + distance
     };
+    let overwritten = |name, offset: usize, with: &[u8]| {
+        let mut bytes = other_formats::fixture(name);
+        bytes[offset..][..with.len()].copy_from_slice(with);
+        bytes
+    };
     let layer = |count: u64| json!({"frameCount": count, "base64PNG": data_url(&row(&[RED]))});
     let files = [
         assemble([65_536, 65_536], false, &[(IDAT, vec![0])]),
@@ -134,6 +148,18 @@ fn a_small_file_that_declares_a_huge_size_is_refused_before_memory_is_spent() {
         patched(FileFormat::Gif, &after(b",\0\0\0\0", 5), 65_535),
         patched(FileFormat::Aseprite, &|_| 8, 65_535),
         patched(FileFormat::Aseprite, &after(b"\x05\x20", 18), 65_535),
+        overwritten("rgb.bmp", 18, &[0, 0x7f, 0, 0, 0, 0x7f, 0, 0]),
+        overwritten("palette.bmp", 18, &[0, 0x7f, 0, 0, 0, 0x7f, 0, 0]),
+        overwritten("rgba-rle.tga", 12, &[0xff; 4]),
+        overwritten("walk.webp", 24, &[0, 0x13, 0, 0, 0x13, 0]),
+        overwritten("layers.psd", 14, &[0, 0, 0x7f, 0, 0, 0, 0x7f, 0]),
+        other_formats::with_huge_layer(),
+        other_formats::pixelorama(
+            &json!({"size_x": 8000, "size_y": 8000, "layers": [{}], "frames": [{"cels": [{}]}]}),
+            &[],
+        ),
+        other_formats::openraster(r#"<image w="70000" h="70000"><stack/></image>"#),
+        other_formats::openraster(&format!("<image>{}", "<stack>".repeat(100_000))),
         piskel([1 << 32, 1 << 32], &[layer(1)]).to_string().into_bytes(),
         piskel([4096, 4096], &[layer(5)]).to_string().into_bytes(),
         piskel([1, 1], &[layer(u32::MAX.into())]).to_string().into_bytes(),

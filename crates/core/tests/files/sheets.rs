@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::exchange::{Export, FileFormat, Layout, SheetOptions};
+use pixel_duet_core::document::exchange::{Export, FileFormat, Layout, SheetOptions, TrimUnit};
 use pixel_duet_core::document::{ColorMode, Direction, Document, FrameId, Image, Slice, SliceShape, Tag};
 use pixel_duet_core::format;
 use pixel_duet_core::geometry::{Rect, point};
@@ -59,6 +59,7 @@ fn every_frame_can_be_rebuilt_from_a_sheet_with_any_options() {
             share: bits & 2 != 0,
             extrude: bits >> 2,
             prefix: "hero ".into(),
+            ..SheetOptions::default()
         };
         let (picture, atlas) = sheet_of(&document, options.clone());
         let rects =
@@ -176,4 +177,53 @@ fn frames_are_numbered_pngs() {
 fn a_nine_slice_stretches_only_its_middle() {
     let shape = SliceShape { center: Some([1, 0, 1, 0].into()), ..SliceShape::of(area(3, 1)) };
     assert_eq!(shape.stretched(&row(&[RED, GREEN, BLUE]), [5, 1]), row(&[RED, GREEN, GREEN, GREEN, BLUE]));
+}
+
+#[test]
+fn frames_can_be_trimmed_to_the_rectangle_of_their_tag_or_of_the_sprite() {
+    let parts = |trim_by| {
+        let (_, atlas) = sheet_of(&walk(), SheetOptions { trim: true, trim_by, ..SheetOptions::default() });
+        ["0", "3"].map(|name| <[i32; 4]>::from(rect(&atlas["frames"][name]["spriteSourceSize"])))
+    };
+    assert_eq!(parts(TrimUnit::Frame), [[0, 1, 0, 2], [0, 1, 0, 2]]);
+    assert_eq!(parts(TrimUnit::Tag), [[0, 1, 2, 2], [0, 1, 0, 2]]);
+    assert_eq!(parts(TrimUnit::Sprite), [[0, 1, 2, 2], [0, 1, 2, 2]]);
+}
+
+#[test]
+fn layers_that_are_apart_each_have_the_frames_and_the_tags() {
+    let mut document = walk();
+    add_layer(&mut document, &row(&[CLEAR, CLEAR, CLEAR, BLUE]));
+    let options = SheetOptions {
+        split_layers: true,
+        is_array: true,
+        frame_name: "{layer} {frame01}".into(),
+        ..SheetOptions::default()
+    };
+    let (picture, atlas) = sheet_of(&document, options);
+    assert_eq!(atlas["frames"].as_array().unwrap().len(), 8);
+    assert_eq!(atlas["frames"][4]["filename"], "Layer 2 01");
+    assert_eq!(
+        picture.cropped(rect(&atlas["frames"][4]["frame"])).pixels[..5],
+        [CLEAR, CLEAR, CLEAR, BLUE, CLEAR]
+    );
+    let tag = &atlas["meta"]["frameTags"][2];
+    assert_eq!([&tag["name"], &tag["from"], &tag["to"]], [&json!("Layer 2/walk"), &json!(4), &json!(6)]);
+    assert_eq!(
+        atlas["animations"]["Layer 2/walk"],
+        json!(["Layer 2 01", "Layer 2 02", "Layer 2 03", "Layer 2 02"])
+    );
+    assert_eq!(atlas["meta"]["layers"][1], json!({"name": "Layer 2", "opacity": 255, "blendMode": "normal"}));
+}
+
+#[test]
+fn a_frame_name_that_is_wrong_or_not_unique_is_refused() {
+    for (frame_name, words) in
+        [("{tag}", "Two frames would be named \"walk\""), ("{frme}", "\"frme\" in braces")]
+    {
+        let sheet = SheetOptions { frame_name: frame_name.into(), ..SheetOptions::default() };
+        let export = Export { format: FileFormat::Sheet, sheet, ..Export::whole(&walk()) };
+        let error = format::export(&walk(), &export, false, &|_| ()).unwrap_err();
+        assert!(error.message.contains(words), "{error:?}");
+    }
 }

@@ -440,3 +440,18 @@ fn a_repair_leaves_alone_a_layer_that_only_a_concurrent_change_has_brought_back(
 fn opening_makes_no_repair_once_such_a_layer_has_been_removed() {
     check_a_run(Dice::new(33_304));
 }
+
+/// In these a merge is taken back and brought back, by a tab that is then opened anew with a repair still to make.
+#[test]
+fn a_layer_that_was_only_brought_back_for_a_while_holds_back_no_repair() {
+    for seed in [70_214, 89_721] {
+        check_a_run(Dice::new(seed));
+    }
+}
+
+#[test]
+fn opening_makes_no_repair_of_the_palette_alone() {
+    for seed in [68_567, 98_228] {
+        check_a_run(Dice::new(seed));
+    }
+}

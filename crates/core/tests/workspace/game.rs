@@ -24,7 +24,7 @@ pub fn art(path: &str, row: &str) -> Vec<u8> {
         b'k' => Color::BLACK,
         _ => Color::EMPTY,
     };
-    let png = format::picture_as_png(&Image::from_fn(bounds, |at| color(at.x))).unwrap();
+    let png = format::picture_as_png(Image::from_fn(bounds, |at| color(at.x))).unwrap();
     let mut session = Session::alone(decode(&png));
     session.arrange(StructureEdit::SetMode(Default::default())).unwrap();
     in_place::new_file(session.document(), kind_at(path.as_ref()).unwrap()).unwrap()

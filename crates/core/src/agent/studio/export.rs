@@ -5,7 +5,8 @@ use crate::agent::definition::{Capability, FieldKind, extra, field, unlisted};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
 use crate::document::exchange::{
-    Export, ExportedFile, FileFormat, Layout, MAX_EXTRUSION, SheetOptions, nothing_to_export,
+    Export, ExportedFile, FileFormat, JSON_FORMS, Layout, MAX_EXTRUSION, SheetOptions, TrimUnit,
+    nothing_to_export,
 };
 use crate::document::{MAX_FRAMES, MAX_LAYERS, MAX_NAME, Place, check_name};
 use crate::ensure;
@@ -35,6 +36,10 @@ pub const DEFINITION: Definition = Definition {
         field("extrude", FieldKind::Integer, ""),
         unlisted("share", FieldKind::Flag),
         unlisted("prefix", FieldKind::Text),
+        unlisted("trimBy", FieldKind::Choice(&TrimUnit::NAMES)),
+        unlisted("frameName", FieldKind::Text),
+        unlisted("splitLayers", FieldKind::Flag),
+        unlisted("json", FieldKind::Choice(&JSON_FORMS)),
         unlisted("layers", FieldKind::Texts),
         field("name", FieldKind::Text, ""),
         field("deliver", FieldKind::Choice(&["data"]), ""),
@@ -54,7 +59,7 @@ pub const DEFINITION: Definition = Definition {
         ),
         extra(
             Capability::Files,
-            "Writes a file at path (.png .gif .apng .aseprite .tmj), at scale 1. A sheet is a .png with its .json beside it. \
+            "Writes a file at path in the format of its ending, at scale 1. A sheet is a .png with its .json beside it. \
             A png is one frame; other formats default to all. With a glob in file, put {name} in path.",
             &[field("path", FieldKind::Text, ""), field("overwrite", FieldKind::Flag, "")],
         ),
@@ -124,13 +129,21 @@ fn sheet_options(input: Input) -> Result<SheetOptions> {
     let layout = input.named("layout", &Layout::NAMES, &Layout::ALL)?.unwrap_or_default();
     let prefix = input.text("prefix")?.unwrap_or_default();
     ensure!(prefix.chars().count() <= MAX_NAME, LimitExceeded, "prefix: at most {MAX_NAME} characters.");
-    let stray = ["layout", "trim", "extrude", "share", "prefix"].into_iter().find(|name| input.has(name));
+    let stray =
+        ["layout", "trim", "extrude", "share", "prefix", "trimBy", "frameName", "splitLayers", "json"]
+            .into_iter()
+            .find(|name| input.has(name));
     if let Some(name) = stray.filter(|_| input.choice("format") != Ok(Some("sheet"))) {
         return Err(crate::error!(InvalidInput, "{name}: only format \"sheet\" takes it."));
     }
+    let trim_by = input.named("trimBy", &TrimUnit::NAMES, &TrimUnit::ALL)?;
     Ok(SheetOptions {
         layout,
-        trim: input.flag("trim")?,
+        trim: input.optional_flag("trim")?.unwrap_or(trim_by.is_some()),
+        trim_by: trim_by.unwrap_or_default(),
+        frame_name: input.text("frameName")?.unwrap_or_default().into(),
+        split_layers: input.flag("splitLayers")?,
+        is_array: input.choice("json")? == Some("array"),
         extrude: input.integer("extrude", 0..=MAX_EXTRUSION.into())?.unwrap_or(0) as i32,
         share: input.optional_flag("share")?.unwrap_or(layout == Layout::Packed),
         prefix: prefix.into(),

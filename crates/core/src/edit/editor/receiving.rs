@@ -2,7 +2,9 @@
 
 use super::{Editor, Pending};
 use crate::document::{Document, Place};
-use crate::edit::change::{Author, Change, ChangeId, HistoryMove, LogPosition, MergeConflict, Snapshot};
+use crate::edit::change::{
+    Author, Change, ChangeId, HistoryMove, LogPosition, MergeConflict, Ops, RecordId, RecordOp, Snapshot,
+};
 use crate::edit::{Actor, Command, Patch, Request, Step, rules};
 use std::rc::Rc;
 
@@ -11,6 +13,12 @@ pub struct IncomingChange {
     pub change: Rc<Change>,
     /// `None` while it waits for its room.
     pub confirmed: Option<LogPosition>,
+}
+
+/// Opening a document is worth a step of its own for the art, but not for the palette's order or a spare swatch.
+fn changes_the_art(ops: &Ops) -> bool {
+    let is_of_palette_only = |op: &RecordOp| matches!(op, RecordOp::Set(RecordId::Swatch(_), fields) if !fields.contains_key("color"));
+    !ops.writes.is_empty() || !ops.records.iter().all(is_of_palette_only)
 }
 
 impl Editor {
@@ -44,7 +52,7 @@ impl Editor {
         if let Some(before) = shown {
             news = news.or(self.reapply());
             self.jump(&before, revision, &underneath);
-            self.repair();
+            self.repair(|_| true);
         }
         self.trim_history();
         news
@@ -52,9 +60,10 @@ impl Editor {
 
     /// A move, or the taking back of a step, writes what its author saw. When such a change turns out to have crossed
     /// another, the replica whose change came second writes what a replay gives.
-    fn repair(&mut self) {
+    fn repair(&mut self, is_worthwhile: fn(&Ops) -> bool) {
         let Some((wanted, causes)) = self.history.repair() else { return };
-        let mut outcome = self.outcome_of(self.state().ops_repairing(wanted));
+        let Some(ops) = Some(self.state().ops_repairing(wanted)).filter(is_worthwhile) else { return };
+        let mut outcome = self.outcome_of(ops);
         outcome.is_change = !outcome.state.is_same(self.state());
         outcome.effects.history_move = HistoryMove::Repair(causes);
         // With no room for it the document stays as it is, which loses nothing.
@@ -193,7 +202,7 @@ impl Editor {
             }
             self.history.prepend(past.history, &self.state().clone());
             if !self.history.has_dispute_ended() {
-                self.repair();
+                self.repair(changes_the_art);
             }
         }
     }

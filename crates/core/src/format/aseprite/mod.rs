@@ -8,10 +8,11 @@ mod read;
 mod user_data;
 mod write;
 
-pub use read::decode;
+pub use read::{decode, measure};
+pub use user_data::UserData;
 pub use write::encode;
 
-use crate::document::{Layer, Note};
+use crate::document::{Layer, Note, PreservedData};
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +59,7 @@ const USUAL_PROFILE: [u8; 22] = *b"\x16\0\0\0\x07\x20\x01\0\0\0\0\0\0\0\0\0\0\0\
 /// On a link in a file, says that it only stands for a copy, to keep a huge file within its limit.
 const COPY: &str = "copy";
 
-/// The names in a record's [`crate::document::PreservedData`].
+/// The names in a record's [`PreservedData`].
 mod kept {
     pub const TEXT: &str = "text";
     pub const PROPERTIES: &str = "properties";
@@ -78,6 +79,19 @@ mod kept {
     pub const SWATCHES: &str = "swatches";
     /// The entries past those that a document holds.
     pub const MORE_SWATCHES: &str = "more swatches";
+}
+
+/// The name that the file had, unless the record has been renamed since.
+fn name_of(name: &str, kept: &PreservedData) -> Vec<u8> {
+    let theirs = kept
+        .get(kept::NAME)
+        .and_then(|both| Some(both.strip_prefix(name.as_bytes())?.strip_prefix(&[0])?.to_vec()));
+    theirs.unwrap_or_else(|| name.into())
+}
+
+/// What a game knows a layer, a tag or a slice by. A document changes names that are repeated, blank or long.
+pub fn name_in_file(name: &str, kept: &PreservedData) -> String {
+    String::from_utf8_lossy(&name_of(name, kept)).into_owned()
 }
 
 /// Its channels and its name.
@@ -109,7 +123,7 @@ fn cel_extra(bounds: Rect, canvas: Rect) -> Vec<u8> {
     chunks::ChunkWriter::starting(CEL_EXTRA).double_word(1).longs(&fixed).bytes(&[0; 16]).block()
 }
 
-fn kept_bounds(kept: &crate::document::PreservedData) -> Option<Rect> {
+fn kept_bounds(kept: &PreservedData) -> Option<Rect> {
     bytemuck::try_pod_read_unaligned::<[i32; 4]>(&kept.get(kept::BOUNDS)?).ok().map(Rect::from)
 }
 

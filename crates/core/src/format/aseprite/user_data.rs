@@ -5,6 +5,7 @@ use super::{USER_DATA, kept};
 use crate::color::Color;
 use crate::document::PreservedData;
 use crate::error::Result;
+use serde_json::{Map, Value, json};
 
 const OWN_PROPERTY: &[u8] = b"pixelDuet";
 /// The key of the map that belongs to no extension.
@@ -57,6 +58,47 @@ fn properties<'a>(bytes: &mut Bytes<'a>, depth: usize) -> Result<Vec<&'a [u8]>> 
         found.push(&start[..start.len() - bytes.0.len()]);
     }
     Ok(found)
+}
+
+/// For a value that [`skip_value`] has passed, so that its depth is known to be within the limit.
+fn json_of(bytes: &mut Bytes, kind: u16) -> Result<Value> {
+    Ok(match kind {
+        1 => json!(bytes.byte()? != 0),
+        2 => json!(bytes.byte()?.cast_signed()),
+        3 => json!(bytes.byte()?),
+        4 => json!(bytes.short()?),
+        5 => json!(bytes.word()?),
+        6 => json!(bytes.long()?),
+        7 => json!(bytes.double_word()?),
+        8 => json!(i64::from_le_bytes(bytes.array()?)),
+        9 => json!(u64::from_le_bytes(bytes.array()?)),
+        0x0a => json!(f64::from(bytes.long()?) / 65_536.0),
+        0x0b => json!(f32::from_le_bytes(bytes.array()?)),
+        0x0c => json!(f64::from_le_bytes(bytes.array()?)),
+        STRING => json!(bytes.text()?),
+        0x0e => json!({"x": bytes.long()?, "y": bytes.long()?}),
+        0x0f => json!({"w": bytes.long()?, "h": bytes.long()?}),
+        0x10 => json!({"x": bytes.long()?, "y": bytes.long()?, "w": bytes.long()?, "h": bytes.long()?}),
+        0x11 => {
+            let (count, common) = (bytes.double_word()?, bytes.word()?);
+            let item = |_| {
+                let kind = if common == 0 { bytes.word()? } else { common };
+                json_of(bytes, kind)
+            };
+            (0..count).map(item).collect::<Result<_>>()?
+        }
+        0x12 => json_of_map(&properties(bytes, 0)?)?,
+        _ => json!(format!("{:032x}", u128::from_be_bytes(bytes.array()?))),
+    })
+}
+
+fn json_of_map(properties: &[&[u8]]) -> Result<Value> {
+    let entry = |property: &&[u8]| {
+        let mut bytes = Bytes(property);
+        let (name, kind) = (bytes.text()?, bytes.word()?);
+        Ok((name, json_of(&mut bytes, kind)?))
+    };
+    Ok(properties.iter().map(entry).collect::<Result<Map<_, _>>>()?.into())
 }
 
 fn maps(bytes: &[u8]) -> Result<Maps<'_>> {
@@ -119,6 +161,13 @@ impl UserData {
     pub fn of(kept: &PreservedData, color: Option<Color>) -> Self {
         let color = color.or_else(|| Some(Color::new(kept.get("color")?.try_into().ok()?)));
         Self { text: kept.get(kept::TEXT), color, properties: kept.get(kept::PROPERTIES), own: None }
+    }
+
+    /// Those that belong to no extension, if there are any.
+    pub fn properties_as_json(&self) -> Option<Value> {
+        let maps = maps(self.properties.as_deref()?).ok()?;
+        let (_, own) = maps.iter().find(|(key, map)| *key == USER_MAP && !map.is_empty())?;
+        json_of_map(own).ok()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,15 +3,15 @@
 pub mod chunks;
 mod patch;
 mod samples;
+mod write;
 
 pub use patch::DecodedPng;
+pub use write::{encode, encode_still};
 
 use super::budget::{DecodeBudget, check_frames};
-use super::indexing::FrameSequence;
 use super::{Decoded, Progress, damaged};
 use crate::color::{Blend, Color};
 use crate::document::Image;
-use crate::error;
 use crate::error::{Error, Result};
 use crate::geometry::{Mask, Rect, point};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp, Transformations};
@@ -149,61 +149,4 @@ fn color_of(samples: &[u8]) -> Color {
         [red, green, blue, alpha] => [red, green, blue, alpha],
         _ => [0; 4],
     })
-}
-
-fn unwritable(cause: png::EncodingError) -> Error {
-    error!(UnsupportedFile, "The PNG could not be written: {cause}.")
-}
-
-/// For a file that is yet to be drawn in, and so must be able to hold any colour.
-pub fn encode_rgba(image: &Image) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder =
-        png::Encoder::new(&mut bytes, image.bounds.width() as u32, image.bounds.height() as u32);
-    encoder.set_color(ColorType::Rgba);
-    let mut writer = encoder.write_header().map_err(unwritable)?;
-    writer.write_image_data(image.bytes()).and_then(|()| writer.finish()).map_err(unwritable)?;
-    Ok(bytes)
-}
-
-pub fn encode(
-    &FrameSequence { size, durations, loops, indexer, picture }: &FrameSequence,
-    progress: Progress,
-) -> Result<Vec<u8>> {
-    let count = durations.len().max(1);
-    let mut indexer = indexer.clone();
-    // The palette comes before the pixels, so an animation's later frames are made twice.
-    let first = picture(0);
-    let mut first_indices = None;
-    if let Some(indices) = indexer.index(&first.pixels) {
-        first_indices =
-            (1..count).all(|frame| indexer.index(&picture(frame).pixels).is_some()).then_some(indices);
-    }
-    let indexed = first_indices.is_some();
-    let mut first = Some(first);
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, size[0] as u32, size[1] as u32);
-    encoder.set_color(if indexed { ColorType::Indexed } else { ColorType::Rgba });
-    if indexed {
-        encoder.set_palette(indexer.rgb_table());
-        encoder.set_trns(indexer.alpha_table());
-    }
-    if !durations.is_empty() {
-        encoder.set_animated(count as u32, (!loops).into()).map_err(unwritable)?;
-    }
-    let mut writer = encoder.write_header().map_err(unwritable)?;
-    for frame in 0..count {
-        if let Some(duration) = durations.get(frame) {
-            writer.set_frame_delay(*duration, 1000).map_err(unwritable)?;
-        }
-        let image = first.take().unwrap_or_else(|| picture(frame));
-        match first_indices.take().or_else(|| indexed.then(|| indexer.index(&image.pixels))?) {
-            Some(indices) => writer.write_image_data(&indices),
-            None => writer.write_image_data(indexer.colors_of(image).bytes()),
-        }
-        .map_err(unwritable)?;
-        progress((frame + 1) as f64 / count as f64);
-    }
-    writer.finish().map_err(unwritable)?;
-    Ok(bytes)
 }

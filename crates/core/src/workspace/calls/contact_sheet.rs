@@ -94,6 +94,6 @@ impl ContactSheet {
     }
 
     pub fn into_png(self) -> Result<Vec<u8>> {
-        crate::format::picture_as_png(&self.image)
+        crate::format::picture_as_png(self.image)
     }
 }

@@ -155,7 +155,7 @@ impl Workspace {
         let codecs = &self.ports().codecs;
         let document = self.targeted_document(&running.target);
         let (file, content) = if as_data {
-            (codecs.export(&document, export).await?, None)
+            (codecs.export(&document, export, false).await?, None)
         } else {
             let (file, content) = codecs.export_for_download(&document, export, &|_| ()).await?;
             (file, Some(content))

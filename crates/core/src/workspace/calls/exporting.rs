@@ -35,7 +35,12 @@ impl Workspace {
                 path.display()
             );
         }
-        let (outputs, size, warnings) = paths::encode(&self.targeted_document(target), export, path)?;
+        let (document, export) = (self.targeted_document(target), paths::named_after(export, path)?);
+        let format = export.format;
+        let file = self.ports().codecs.export(&document, export, paths::is_archive(path)).await;
+        let file = file.map_err(paths::at(path))?;
+        let (size, warnings) = (file.size, file.warnings.clone());
+        let outputs = paths::outputs_of(file, format, path)?;
         let key = |path: &Path| format!("export {}", files.root().join(path).display());
         let _lock = files.lock(path).await;
         let (mut stale, mut taken, mut strangers) = (Vec::new(), Vec::new(), Vec::new());

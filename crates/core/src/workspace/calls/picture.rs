@@ -146,7 +146,7 @@ fn render(
             draw_grid(&mut image, cell, region, spacing, &on_screen);
         }
     }
-    Ok((crate::format::picture_as_png(&image)?, f64::from(factor) / f64::from(divisor)))
+    Ok((crate::format::picture_as_png(image)?, f64::from(factor) / f64::from(divisor)))
 }
 
 /// A line lies before each pixel whose coordinate is a multiple. It has a number where there is room.

@@ -10,7 +10,7 @@ use crate::document::exchange::Export;
 use crate::error::{Error, Result, quoted};
 use crate::format::paths::{self, Output, at};
 use crate::format::{self, FileKind, palette};
-use crate::project::atlas::{self, AtlasPart};
+use crate::project::atlas::AtlasPart;
 use crate::project::{self, CONFIG_FILE, Config, ExportPlan, ExportRule, Glob, Template};
 use crate::workspace::{Codecs, Durability, Files, KeyValueStore};
 use crate::{ensure, error};
@@ -315,10 +315,10 @@ impl<'a> Build<'a> {
             for (index, input) in inputs.iter().enumerate() {
                 let document = self.load(input, &read(self.files, input).await?).await?;
                 let export = plan.sheet_for_atlas(&document, input, &inputs[..index]).map_err(at(input))?;
-                let sheet = self.codecs.export(&document, export).await;
+                let sheet = self.codecs.export(&document, export, false).await;
                 parts.push(sheet.and_then(|sheet| AtlasPart::of(input, sheet)).map_err(at(input))?);
             }
-            return atlas::join(parts, plan.padding(), output.to_string().as_ref());
+            return plan.join(parts);
         }
         let input = &inputs[0];
         let bytes = read(self.files, input).await?;
@@ -338,11 +338,7 @@ impl<'a> Build<'a> {
     async fn encode_one(&mut self, document: &Document, export: Export, path: &Path) -> Result<Vec<Output>> {
         let export = paths::named_after(export, path)?;
         let format = export.format;
-        let file = match paths::is_archive(path) {
-            true => format::export(document, &export, true, &|_| ()),
-            false => self.codecs.export(document, export).await,
-        };
-        let file = file.map_err(at(path))?;
+        let file = self.codecs.export(document, export, paths::is_archive(path)).await.map_err(at(path))?;
         self.report
             .warnings
             .extend(file.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));

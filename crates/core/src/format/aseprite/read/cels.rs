@@ -35,6 +35,26 @@ pub fn spend(frames: &[FrameChunks], budget: &mut DecodeBudget) -> Result<()> {
     Ok(())
 }
 
+/// The cels of some frames, and those that they link to.
+pub fn needed_for(frames: &[FrameChunks], wanted: &BTreeSet<FrameId>) -> Result<BTreeSet<Place>> {
+    let mut needed = BTreeSet::new();
+    // A link leads to an earlier frame.
+    for (index, chunks) in frames.iter().enumerate().rev() {
+        let frame = FrameId(index as u64 + 1);
+        for &(_, mut chunk) in chunks.chunks.iter().filter(|(kind, _)| *kind == CEL) {
+            let head = head(&mut chunk)?;
+            let place = Place { frame, layer: LayerId(head.slot as u64 + 1) };
+            if wanted.contains(&frame) {
+                needed.insert(place);
+            }
+            if head.kind == LINKED_CEL && needed.contains(&place) {
+                needed.insert(Place { frame: FrameId(u64::from(chunk.word()?) + 1), ..place });
+            }
+        }
+    }
+    Ok(needed)
+}
+
 impl SpriteReader {
     pub(super) fn image(&self, bounds: Rect, bytes: &[u8], on_background: bool) -> Image {
         let value = |pixel: &[u8]| match *pixel {
@@ -66,6 +86,11 @@ impl SpriteReader {
         let [width, height] = [chunk.word()?, chunk.word()?].map(i32::from);
         if width == 0 || height == 0 {
             return Ok(Owner::Nothing);
+        }
+        // A tilemap's cels are small, and its first says where its cells are.
+        if layer.tileset().is_none() && self.needed.as_ref().is_some_and(|needed| !needed.contains(&place)) {
+            self.structure().set_settings(place, settings);
+            return Ok(Owner::Cel(place));
         }
         let bounds = Rect::sized(canvas.origin() + head.at, width, height);
         let length = bounds.area() as usize * self.header.bytes_per_pixel;

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::format::budget::DecodeBudget;
 use crate::format::{Decoded, Progress, convert};
 use crate::geometry::{Point, point};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Of user data, profiles and unknown chunks, in all. They are stored with every snapshot.
 const MAX_KEPT_BYTES: usize = 8 << 20;
@@ -54,6 +54,8 @@ struct SpriteReader {
     palette: palette::FilePalette,
     /// Release 1 linked all cels that looked alike.
     has_real_links: bool,
+    /// The cels to decode, if not all.
+    needed: Option<BTreeSet<Place>>,
 }
 
 /// Ours, and whether they are in the sprite's text.
@@ -69,7 +71,16 @@ fn extras(frame: &FrameChunks) -> Option<(Extras, bool)> {
     })
 }
 
-pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
+/// How many frames a file has, and how many bytes its cels take once decoded.
+pub fn measure(bytes: &[u8]) -> Result<(usize, u64)> {
+    let (_, frames) = split(bytes)?;
+    let mut budget = DecodeBudget { bytes: OWN_FILE_BYTES, ..DecodeBudget::default() };
+    cels::spend(&frames, &mut budget)?;
+    Ok((frames.len(), OWN_FILE_BYTES - budget.bytes))
+}
+
+/// With `wanted`, the pixels of other frames are passed over. A frame's id is its number from 1.
+pub fn decode(bytes: &[u8], wanted: Option<&BTreeSet<FrameId>>, progress: Progress) -> Result<Decoded> {
     let (header, frames) = split(bytes)?;
     let (extras, is_release_one) = extras(&frames[0]).unzip();
     let origin =
@@ -101,6 +112,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
         heads,
         palette,
         has_real_links,
+        needed: wanted.map(|wanted| cels::needed_for(&frames, wanted)).transpose()?,
     };
     reader.begin(&frames[0], extras.as_ref());
     for (index, (frame, id)) in frames.iter().zip(ids).enumerate() {

@@ -5,14 +5,6 @@ use crate::color::Color;
 use crate::document::{Slice, SliceShape};
 use crate::geometry::Point;
 
-/// The name that the file had, unless the record has been renamed since.
-fn name_of(name: &str, kept: &PreservedData) -> Vec<u8> {
-    let theirs = kept
-        .get(kept::NAME)
-        .and_then(|both| Some(both.strip_prefix(name.as_bytes())?.strip_prefix(&[0])?.to_vec()));
-    theirs.unwrap_or_else(|| name.into())
-}
-
 pub fn palette(document: &Document) -> Chunks {
     let colors = if document.palette.is_empty() { &[Color::BLACK][..] } else { &document.palette };
     let mut entries: Vec<PaletteEntry> = colors.iter().map(|color| (color.channels(), None)).collect();

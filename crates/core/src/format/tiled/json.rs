@@ -1,0 +1,36 @@
+//! A map as a `.tmj`, with its tilesets inside it.
+
+use super::{LayerContent, Map, MapLayer, MapTileset, VERSION};
+use serde_json::{Value, json};
+
+fn tileset(tileset: &MapTileset) -> Value {
+    let MapTileset { first, name, tile, columns, count, picture, .. } = tileset;
+    json!({
+        "firstgid": first, "name": name, "image": picture.name(), "imagewidth": picture.size[0], "imageheight": picture.size[1],
+        "tilewidth": tile[0], "tileheight": tile[1], "tilecount": count, "columns": columns, "margin": 0, "spacing": 0,
+    })
+}
+
+pub fn map(map: &Map) -> Value {
+    let [width, height] = map.size;
+    let layer = |(MapLayer { name, opacity, content }, id): (&MapLayer, usize)| {
+        let mut entry = match content {
+            LayerContent::Cells(data) => {
+                json!({"type": "tilelayer", "width": width, "height": height, "data": data})
+            }
+            LayerContent::Picture(picture) => json!({"type": "imagelayer", "image": picture.name()}),
+        };
+        let common = json!({"id": id, "name": name, "opacity": opacity, "visible": true, "x": 0, "y": 0});
+        for (name, value) in common.as_object().into_iter().flatten() {
+            entry[name] = value.clone();
+        }
+        entry
+    };
+    json!({
+        "type": "map", "version": VERSION, "orientation": "orthogonal", "renderorder": "right-down", "infinite": false,
+        "width": width, "height": height, "tilewidth": map.cell[0], "tileheight": map.cell[1],
+        "nextlayerid": map.layers.len() + 1, "nextobjectid": 1,
+        "layers": Vec::from_iter(map.layers.iter().zip(1..).map(layer)),
+        "tilesets": Vec::from_iter(map.tilesets.iter().map(tileset)),
+    })
+}
