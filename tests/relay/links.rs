@@ -197,6 +197,7 @@ fn no_name_note_pixel_or_secret_is_readable_in_the_database_or_the_logs() {
     let server = Server::with(&[]);
     let (mut owner, mut guest) = pair(&server);
     let note = Note {
+        conflict: None,
         id: 0,
         text: WORD.into(),
         region: [0; 4].into(),

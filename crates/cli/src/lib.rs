@@ -1,13 +1,16 @@
-//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info` and `serve`.
+//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info`, `diff`, `merge` and `serve`.
 //! Any other command line is read as Aseprite's, in `batch`.
 
 mod atomic_write;
 mod batch;
 mod build;
+mod diff;
 mod export;
 mod files;
+mod git;
 mod info;
 mod mcp;
+mod merge;
 mod open;
 mod outputs;
 mod root;
@@ -30,6 +33,8 @@ const EXAMPLES: &str = "Examples:
   pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
   pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
   pixel-duet info art/hero.aseprite --json
+  pixel-duet diff old.aseprite new.aseprite -o review.png
+  pixel-duet git-setup                              lets git diff and merge this repository's sprites
   pixel-duet -b hero.aseprite --sheet hero.png      Aseprite's command line; -b --help lists its options
   pixel-duet serve                                  the site and a relay at http://localhost:8080
 
@@ -56,8 +61,18 @@ enum CliCommand {
     Export(export::ExportOptions),
     /// Prints a file's size, layers, frames, tags and slices
     Info(info::InfoOptions),
+    /// Says what has changed between two sprites
+    Diff(diff::DiffOptions),
+    /// Merges two versions of a sprite, into OURS
+    Merge(merge::MergeOptions),
+    /// Makes git use diff and merge for this repository's sprites
+    GitSetup,
     /// Serves the site, and a relay through which its visitors share documents
     Serve(serve::ServeOptions),
+    #[command(hide = true)]
+    GitDiff(git::drivers::DriverArguments),
+    #[command(hide = true)]
+    GitText(git::drivers::DriverArguments),
 }
 
 /// `site` is empty in a program that was built without it.
@@ -66,29 +81,32 @@ pub fn main(site: &'static Dir) -> ExitCode {
         CliCommand::has_subcommand(first) || ["help", "-h", "--help", "-V", "--version"].contains(&first)
     };
     let result = match std::env::args_os().nth(1) {
-        Some(first) if !is_ours(&first.to_string_lossy()) => {
-            batch::run(std::env::args_os().collect()).map_err(|error| error.message)
-        }
+        Some(first) if !is_ours(&first.to_string_lossy()) => batch::run(std::env::args_os().collect())
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(|error| error.message),
         _ => run(Arguments::parse().command, site),
     };
-    result.map_or_else(
-        |cause| {
-            eprintln!("pixel-duet: {cause}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    result.unwrap_or_else(|cause| {
+        eprintln!("pixel-duet: {cause}");
+        ExitCode::FAILURE
+    })
 }
 
-fn run(command: CliCommand, site: &'static Dir) -> Result<(), String> {
+fn run(command: CliCommand, site: &'static Dir) -> Result<ExitCode, String> {
     match command {
-        CliCommand::Open(options) => open::run(options, site),
-        CliCommand::Build(options) => build::run(options),
-        CliCommand::Mcp(options) => mcp::run(options, site),
-        CliCommand::Export(options) => export::run(&options),
-        CliCommand::Info(options) => info::run(&options),
-        CliCommand::Serve(options) => serve::run(options, site),
+        CliCommand::Open(options) => open::run(options, site)?,
+        CliCommand::Build(options) => build::run(options)?,
+        CliCommand::Mcp(options) => mcp::run(options, site)?,
+        CliCommand::Export(options) => export::run(&options)?,
+        CliCommand::Info(options) => info::run(&options)?,
+        CliCommand::Diff(options) => return Ok(diff::run(&options)),
+        CliCommand::Merge(options) => merge::run(&options)?,
+        CliCommand::GitSetup => git::setup::run().map_err(|error| error.message)?,
+        CliCommand::Serve(options) => serve::run(options, site)?,
+        CliCommand::GitDiff(arguments) => git::drivers::diff(&arguments),
+        CliCommand::GitText(arguments) => git::drivers::text(&arguments),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {

@@ -69,7 +69,7 @@ impl Claims {
     }
 }
 
-fn write(output: &Output) -> std::io::Result<()> {
+pub fn write(output: &Output) -> std::io::Result<()> {
     let path = resolved(&output.path);
     let parent = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(parent)?;

@@ -2,12 +2,13 @@
 
 use crate::atomic_write::{self, Expected};
 use crate::files::{self, failure};
+use crate::git::repository::GitRepository;
 use crate::watcher::FolderWatcher;
 use cap_std::fs::Dir;
 use futures::FutureExt;
 use futures::future::ready;
 use pixel_duet_core::error::{Error, Result};
-use pixel_duet_core::workspace::{Durability, FileStamp, Files, FolderEntry, LocalTask};
+use pixel_duet_core::workspace::{Durability, FileStamp, Files, FolderEntry, LocalTask, Repository};
 use pixel_duet_core::{ensure, error};
 use std::any::Any;
 use std::cell::RefCell;
@@ -29,6 +30,7 @@ pub struct Root {
     locks: RefCell<BTreeMap<PathBuf, Weak<std::fs::File>>>,
     /// It is told of every folder that is looked into.
     watcher: Option<Rc<FolderWatcher>>,
+    repository: GitRepository,
 }
 
 /// Desktop clients start a server in `/` or in the home folder, which nobody means as a project.
@@ -56,7 +58,14 @@ impl Root {
                 path.display()
             )
         });
-        Ok(Self { folder, path, refusal, locks: RefCell::default(), watcher: None })
+        Ok(Self {
+            repository: GitRepository::around(&path),
+            folder,
+            path,
+            refusal,
+            locks: RefCell::default(),
+            watcher: None,
+        })
     }
 
     /// The watcher hears of changes to whatever is looked at from now on.
@@ -104,6 +113,10 @@ impl Root {
 impl Files for Root {
     fn root(&self) -> &Path {
         &self.path
+    }
+
+    fn repository(&self) -> Option<&dyn Repository> {
+        Some(&self.repository)
     }
 
     fn ensure_reachable(&self) -> Result<()> {

@@ -6,10 +6,10 @@
 //!   wins and the step is kept as a version.
 //! - A file that is gone is never written again.
 
-use crate::document::Document;
+use crate::document::{Document, Note};
 use crate::edit::change::{Change, ChangeId, FILE_CLIENT_ID};
 use crate::edit::{Editor, SaveCheck};
-use crate::error::Result;
+use crate::error::{Result, counted};
 use crate::format::FileKind;
 use crate::format::in_place::{Original, SaveLimits, SavedFile};
 use serde::{Deserialize, Serialize};
@@ -254,6 +254,15 @@ impl BoundFile {
                 version \"Before the layers were flattened\" has the layers."
                     .into(),
             );
+        }
+        let is_new_conflict =
+            |note: &&Note| note.is_open_conflict() && document.notes.iter().all(|known| known.id != note.id);
+        let conflicts = state.document().notes.iter().filter(is_new_conflict).count();
+        if conflicts > 0 {
+            warnings.push(format!(
+                "A merge has left {} in it, each with a note.",
+                counted(conflicts, "conflict")
+            ));
         }
         let revision = editor.revision() + u64::from(differs);
         let change = differs.then(|| Change {

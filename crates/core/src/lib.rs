@@ -12,6 +12,7 @@ pub mod geometry;
 pub mod document;
 pub mod raster;
 // Level 2
+mod annotation;
 pub mod edit;
 // Level 3
 pub mod agent;
@@ -21,6 +22,7 @@ pub mod replica;
 // Level 4
 pub mod bound_file;
 pub mod calling;
+pub mod compare;
 pub mod project;
 pub mod sharing;
 // Level 5

@@ -22,6 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 static NO_PATHS: LazyLock<Arc<Vec<String>>> = LazyLock::new(Arc::default);
+static ALL_COMMITTED: LazyLock<Arc<BTreeSet<String>>> = LazyLock::new(Arc::default);
 
 /// For large values, which are replaced whenever they change.
 fn put_shared<T: Send + Sync + 'static>(signal: RwSignal<Arc<T>>, value: Arc<T>) {
@@ -91,6 +92,7 @@ signals! { |state, ui|
         has_selection: bool = ui.session.selection.is_some(),
         marked: BTreeSet<FrameId> = ui.marked.clone(),
         playing: bool = ui.playing,
+        is_comparing: bool = ui.is_comparing,
         sheet: Option<PhoneSheet> = ui.sheet,
         progress: Option<f64> = ui.progress(),
     }
@@ -98,6 +100,7 @@ signals! { |state, ui|
         entries: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.entries),
         bin: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.bin),
         listing: Arc<Vec<String>> = Arc::clone(state.folder.as_ref().map_or(&NO_PATHS, |folder| &folder.listing)),
+        uncommitted: Arc<BTreeSet<String>> = Arc::clone(state.folder.as_ref().map_or(&ALL_COMMITTED, |folder| &folder.uncommitted)),
     }
     Status, put {
         document_id: String = state.document_id().to_owned(),
@@ -119,6 +122,8 @@ signals! { |state, ui|
         versions: Vec<Version> = state.versions.list.clone(),
         chosen_version: Option<u64> = state.versions.chosen,
         previewed_version: Option<u64> = state.versions.preview.as_ref().map(|(id, _)| *id),
+        /// Changes with all that Compare shows.
+        comparison: u64 = state.comparison.number,
         sharing: Sharing = state.sharing(),
         connection: ConnectionState = state.connection().clone(),
         waiting_changes: usize = state.waiting_changes(),

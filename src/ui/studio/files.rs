@@ -38,6 +38,11 @@ pub fn agent_mark() -> AnyView {
     view! { <span class="agent-mark" role="img" aria-label="An agent is here" title="An agent is here">{icon(LuBot)}</span> }.into_any()
 }
 
+fn changed_mark() -> AnyView {
+    let words = "Changed since the last commit";
+    view! { <span class="changed-mark" role="img" aria-label=words title=words></span> }.into_any()
+}
+
 /// For the top bar.
 pub fn toggle(app: App) -> AnyView {
     let has_folder = Memo::new(move |_| app.signals.folder.with(Option::is_some));
@@ -140,17 +145,21 @@ fn move_focus(event: KeyboardEvent) {
 
 fn row(app: App, own: Memo<Option<(usize, TreeRow)>>, query: RwSignal<String>) -> AnyView {
     let Some((_, TreeRow { path, is_open, .. })) = own.get_untracked() else { return ().into_any() };
-    let within = format!("{path}/");
+    let within = StoredValue::new(format!("{path}/"));
     let path = StoredValue::new(path);
     let is_open_now = move || own.get().is_some_and(|(_, row)| row.is_open == Some(true));
     // A closed folder stands for what is in it.
+    let is_here = move |at: &String| {
+        path.with_value(|path| at == path)
+            || (!is_open_now() && within.with_value(|within| at.starts_with(within)))
+    };
     let has_agent = row_memo(move || {
-        let is_here = |at: &String| *at == path.get_value() || (!is_open_now() && at.starts_with(&within));
         app.signals
             .folder
             .with(|folder| folder.as_ref().is_some_and(|folder| folder.agents.iter().any(is_here)))
     });
-    let mark = move || has_agent.get().then(agent_mark);
+    let is_changed = row_memo(move || app.signals.uncommitted.with(|paths| paths.iter().any(is_here)));
+    let mark = move || (has_agent.get().then(agent_mark), is_changed.get().then(changed_mark));
     let content = match is_open {
         Some(_) => view! {
             <button

@@ -5,6 +5,7 @@ mod artist_dialogs;
 mod bars;
 mod color;
 mod commands;
+mod compare;
 mod dialogs;
 mod dividers;
 mod document_dialogs;

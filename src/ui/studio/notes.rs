@@ -4,7 +4,7 @@ use super::App;
 use crate::platform::browser::window;
 use crate::ui::widgets::{Button, each, group, note, release_focus};
 use leptos::prelude::*;
-use pixel_duet_core::document::{MAX_NOTE, Note};
+use pixel_duet_core::document::{MAX_NOTE, Note, Side};
 use pixel_duet_core::edit::{DocumentEpoch, StructureEdit};
 use pixel_duet_core::error::plain;
 use pixel_duet_core::gesture::tools::NOTE;
@@ -65,14 +65,26 @@ pub fn list(app: App) -> AnyView {
             ];
             Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
         };
+        let is_conflict = own.get_untracked().is_some_and(|(_, note)| note.conflict.is_some());
+        let button = move |name: &'static str, edit: StructureEdit| {
+            Button::text(name).class("outlined").on(move || app.arrange(edit.clone()))
+        };
+        let actions = match is_conflict {
+            true => {
+                let sides = [("Keep ours", Side::Ours), ("Take theirs", Side::Theirs)]
+                    .map(|(name, side)| button(name, StructureEdit::Settle(id, side)));
+                group("row sides", sides.into())
+            }
+            false => button("Done", StructureEdit::MarkNote(id, true)),
+        };
         view! {
-            <div class="row pinned">
+            <div class="row pinned" class:conflict=is_conflict>
                 <button type="button" class="choose" on:click=visit>
                     <b>{move || own.get().map(|(number, _)| number)}</b>
                     <span>{move || own.get().map(|(_, note)| plain(&note.text))}</span>
                     <small>{detail}</small>
                 </button>
-                {Button::text("Done").class("outlined").on(move || app.arrange(StructureEdit::MarkNote(id, true)))}
+                {actions}
             </div>
         }
         .into_any()

@@ -167,6 +167,7 @@ pub fn run(options: OpenOptions, site: &'static Dir) -> Result<(), String> {
         };
         tokio::select! {
             () = following => {}
+            () = workspace.follow_repository() => {}
             () = serving => {}
             () = stop => {}
         }

@@ -1,7 +1,5 @@
 //! What tells swatches and tiles apart while their positions change.
 
-use std::collections::{HashMap, VecDeque};
-use std::hash::Hash;
 use std::sync::Arc;
 
 /// The lasting id of each swatch or tile of a list. One that has none yet, or lies past the end, is new.
@@ -34,27 +32,5 @@ impl IdList {
     /// For a list whose items were at these positions.
     pub fn rearranged(&self, positions: impl IntoIterator<Item = Option<usize>>) -> Self {
         positions.into_iter().map(|position| self.get(position?)).collect()
-    }
-
-    /// For a list that came from elsewhere. An item is the old one that looks the same, or else the one that it replaces.
-    pub fn matched<Look: Eq + Hash>(&self, old: &[Look], new: &[Look]) -> Self {
-        let is_unchanged = |position: usize| old.get(position) == new.get(position);
-        let mut spare: HashMap<&Look, VecDeque<usize>> = HashMap::new();
-        for (position, look) in old.iter().enumerate().filter(|(position, _)| !is_unchanged(*position)) {
-            spare.entry(look).or_default().push_back(position);
-        }
-        let alike = |(position, look): (usize, &Look)| match is_unchanged(position) {
-            true => Some(position),
-            false => spare.get_mut(look)?.pop_front(),
-        };
-        let found: Vec<Option<usize>> = new.iter().enumerate().map(alike).collect();
-        let is_spare = |position: &usize| {
-            old.get(*position)
-                .and_then(|look| spare.get(look))
-                .is_some_and(|left| left.binary_search(position).is_ok())
-        };
-        self.rearranged(
-            found.into_iter().zip(0..).map(|(found, position)| found.or(Some(position).filter(is_spare))),
-        )
     }
 }

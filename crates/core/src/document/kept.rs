@@ -19,12 +19,18 @@ impl PreservedData {
         self.0.insert(name.into(), BASE64_STANDARD.encode(bytes).into());
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     /// For a copy of the record, which must not have what identifies the original.
     pub fn copied(&self) -> Self {
         let mut copy = self.clone();
-        copy.0.remove(Self::IDENTITY);
+        copy.remove(Self::IDENTITY);
         copy
     }
 
     pub const IDENTITY: &str = "uuid";
+    /// A cel's rectangle, where that is not the usual one.
+    pub const BOUNDS: &str = "bounds";
 }

@@ -4,9 +4,9 @@
 //! [`Document`] copies no pixel, and edits simply work on a clone. This module only describes documents; `edit`
 //! changes them.
 
-mod aligning;
 mod cel;
 mod composite;
+mod conflicts;
 pub mod coverage_mask;
 mod encoder;
 pub mod exchange;
@@ -17,6 +17,7 @@ mod image;
 mod inventory;
 mod kept;
 mod layers;
+pub mod matching;
 mod notes;
 pub mod palettes;
 mod picture;
@@ -29,6 +30,7 @@ mod tilemap;
 
 pub use cel::{Cel, Cropper};
 pub use composite::Stack;
+pub use conflicts::*;
 pub use encoder::ColorEncoder;
 pub use homes::{CelIndex, CelSettings, Place};
 pub use identities::IdList;

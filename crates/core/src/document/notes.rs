@@ -1,6 +1,6 @@
 //! Notes that people and agents pin to a region of a frame.
 
-use super::{FrameId, MAX_NAME};
+use super::{Conflict, FrameId, MAX_CONFLICT_BYTES, MAX_NAME};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Rect};
@@ -19,12 +19,22 @@ pub struct Note {
     /// Empty for a person who had not shared the document.
     pub by: String,
     pub done: bool,
+    /// For a note by a merge, what there is to choose between.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conflict: Option<Conflict>,
 }
 
 impl Note {
     /// Its id for an agent, who pays for each digit.
     pub fn number(&self) -> u64 {
         self.id % 1_000_000
+    }
+
+    /// The name under which a merge pins its notes.
+    pub const BY_MERGE: &str = "merge";
+
+    pub fn is_open_conflict(&self) -> bool {
+        !self.done && self.by == Self::BY_MERGE
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -41,6 +51,13 @@ impl Note {
             "A note is one line, with no control character."
         );
         ensure!(self.region.within_limit(), LimitExceeded, "A note must lie within ±{COORDINATE_LIMIT}.");
+        let length =
+            self.conflict.as_ref().map_or(0, |conflict| serde_json::json!(conflict).to_string().len());
+        ensure!(
+            length <= MAX_CONFLICT_BYTES,
+            LimitExceeded,
+            "The other side's version is too long to keep in a note."
+        );
         Ok(())
     }
 }

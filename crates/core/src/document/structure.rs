@@ -99,7 +99,32 @@ pub struct Structure {
     pub kept: PreservedData,
 }
 
+/// What a sprite has for itself, apart from its lists and its colour mode.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SpriteFields {
+    pub bounds: Rect,
+    pub grid: Option<Grid>,
+    pub isometric: bool,
+    pub isolates_groups: bool,
+    pub kept: PreservedData,
+}
+
 impl Structure {
+    pub fn sprite_fields(&self) -> SpriteFields {
+        let Self { bounds, grid, isometric, isolates_groups, .. } = *self;
+        SpriteFields { bounds, grid, isometric, isolates_groups, kept: self.kept.clone() }
+    }
+
+    pub fn set_sprite_fields(&mut self, fields: SpriteFields) {
+        SpriteFields {
+            bounds: self.bounds,
+            grid: self.grid,
+            isometric: self.isometric,
+            isolates_groups: self.isolates_groups,
+            kept: self.kept,
+        } = fields;
+    }
+
     /// With no layer and no frame yet.
     pub fn bare(name: String, bounds: Rect) -> Self {
         let (layers, frames, tags, palette, slices, tilesets, cel_settings, mode, kept) = Default::default();

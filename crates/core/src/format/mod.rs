@@ -32,10 +32,12 @@ mod swatch_exchange;
 mod tiled;
 mod webp;
 
-pub use aseprite::name_in_file;
+pub use aseprite::{KEPT_LAYOUT, name_in_file};
+pub use convert::look_up_entries;
 pub use export::{encode_picture, export, picture_of};
 pub use frame_reader::FrameReader;
-pub use indexing::Indexer;
+pub use indexing::{Indexer, flat_values};
+pub(crate) use png::png_metadata;
 pub use reduce::{palette_for, to_indexed};
 
 use crate::document::exchange::{ImportOptions, Imported};
@@ -98,12 +100,9 @@ pub fn recognise(bytes: &[u8]) -> Result<FileKind> {
     let other = match bytes {
         [0x89, b'P', b'N', b'G', ..] => return Ok(FileKind::Png),
         [b'G', b'I', b'F', b'8', ..] => return Ok(FileKind::Gif),
-        [b'R', b'I', b'F', b'F', ..] if webp::is_animated(bytes) => return Ok(FileKind::AnimatedWebp),
-        // These come first: they have a length where Aseprite has its signature.
-        [0xff, 0xd8, 0xff, 0xc0..=0xff, ..]
-        | [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
-            return Ok(FileKind::Photo);
-        }
+        // These two come first: they have a length where Aseprite has its signature.
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => return webp::kind_of(bytes),
+        [0xff, 0xd8, 0xff, 0xc0..=0xff, ..] => return Ok(FileKind::Photo),
         [_, _, _, _, 0xe0, 0xa5, ..] => return Ok(FileKind::Aseprite),
         [b'P', b'K', 3, 4, ..] => return Ok(FileKind::of_archive(bytes)),
         [b'8', b'B', b'P', b'S', ..] => return Ok(FileKind::Psd),

@@ -1,26 +1,27 @@
 //! Animated WebP. A still one is a photo, which the shell decodes.
 
 use super::budget::{DecodeBudget, check_frames};
-use super::{Decoded, Progress, damaged};
+use super::{Decoded, FileKind, Progress, damaged};
 use crate::color::Color;
 use crate::document::Image;
 use crate::error::Result;
 use image_webp::WebPDecoder;
 use std::io::Cursor;
 
-/// An extended header has a flag for it.
-pub fn is_animated(bytes: &[u8]) -> bool {
-    bytes.get(8..16) == Some(b"WEBPVP8X") && bytes.get(20).is_some_and(|flags| flags & 2 != 0)
-}
-
-pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
-    let unreadable = |cause| damaged("WebP", cause);
-    // The decoder would take a file that is cut between two frames for a shorter one.
+/// Refuses a file that is cut short, since a decoder would take one that is cut between two frames for a shorter animation.
+pub fn kind_of(bytes: &[u8]) -> Result<FileKind> {
     let declared =
         bytes.get(4..).and_then(<[u8]>::first_chunk).map_or(0, |length| u32::from_le_bytes(*length));
     if (bytes.len() as u64) < u64::from(declared) + 8 {
         return Err(damaged("WebP", "it is shorter than it says"));
     }
+    // An extended header has a flag for an animation.
+    let is_animated = bytes.get(12..16) == Some(b"VP8X") && bytes.get(20).is_some_and(|flags| flags & 2 != 0);
+    Ok(if is_animated { FileKind::AnimatedWebp } else { FileKind::Photo })
+}
+
+pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
+    let unreadable = |cause| damaged("WebP", cause);
     let mut decoder = WebPDecoder::new(Cursor::new(bytes)).map_err(unreadable)?;
     let (width, height) = decoder.dimensions();
     let count = if decoder.is_animated() { decoder.num_frames() as usize } else { 0 };

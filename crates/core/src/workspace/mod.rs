@@ -11,6 +11,7 @@
 mod backup;
 mod bookmarks;
 mod calls;
+mod comparing;
 mod devices;
 mod downloads;
 mod files;
@@ -31,6 +32,7 @@ mod versions;
 
 pub use bookmarks::open_next_time;
 pub use calls::{ToolCall, ToolReply};
+pub use comparing::{Baseline, Comparison};
 pub use devices::DeviceSync;
 pub use files::{Build, BuildMode, BuildReport};
 pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
@@ -38,8 +40,8 @@ pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
 pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
 pub use ports::{
-    Codecs, Durability, FileHandle, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Ports, Screen,
-    Sites, StoreScope, is_paused,
+    Codecs, Commit, Durability, FileHandle, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Ports,
+    Repository, Screen, Sites, StoreScope, is_paused,
 };
 pub use room::{ConnectionState, KeptFile, Member};
 pub use sharing::RelayRequest;

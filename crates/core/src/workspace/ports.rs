@@ -10,9 +10,10 @@ use crate::format::{self, Progress};
 use crate::replica::{Host, Task};
 use crate::sharing::Network;
 use futures::future::LocalBoxFuture;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -194,6 +195,30 @@ pub trait Files {
 
     /// Moves the file to where the person can get it back from, and returns that place in words.
     fn discard<'a>(&'a self, path: &'a Path) -> LocalTask<'a, Result<String>>;
+    /// For a shell that can run git. The root need not be in a repository.
+    fn repository(&self) -> Option<&dyn Repository> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub hash: String,
+    pub subject: String,
+    /// In milliseconds since 1970.
+    pub time: u64,
+}
+
+/// The git repository that the root is in. Paths are relative to the root.
+pub trait Repository {
+    /// Costs little, and differs after a commit, a checkout or a change to the index.
+    fn stamp(&self) -> u64;
+    /// The files that are new or differ from the last commit. Fails if there is no repository.
+    fn changed(&self) -> Task<Result<BTreeSet<String>>>;
+    /// The latest commits that changed a file, latest first.
+    fn commits(&self, path: &Path) -> Task<Result<Vec<Commit>>>;
+    /// `revision` is anything that git takes for a commit, such as `HEAD~2`.
+    fn read(&self, path: &Path, revision: &str) -> Task<Result<Vec<u8>>>;
 }
 
 /// One file that the person has opened in the page, and that the browser lets it write again.

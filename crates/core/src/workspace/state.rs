@@ -2,6 +2,7 @@
 
 use super::bookmarks::Bookmarks;
 use super::calls::AgentState;
+use super::comparing::Comparison;
 use super::folder::{FolderClient, FolderServer};
 use super::importing::ImportState;
 use super::jobs::Jobs;
@@ -47,6 +48,7 @@ pub struct WorkspaceState {
     /// The folder that the person has open.
     pub folder: Option<FolderClient>,
     pub versions: VersionList,
+    pub comparison: Comparison,
     pub import: ImportState,
     pub devices: DeviceSync,
     pub jobs: Jobs,
@@ -123,6 +125,7 @@ impl WorkspaceState {
             server: FolderServer::default(),
             source_files: HashMap::new(),
             versions: VersionList::default(),
+            comparison: Comparison::default(),
             import: ImportState::default(),
             devices: DeviceSync::default(),
             jobs: Jobs::default(),

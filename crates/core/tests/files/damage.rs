@@ -116,7 +116,7 @@ fn a_file_of_another_kind_is_named() {
 
 #[test]
 fn a_photo_whose_length_spells_the_aseprite_signature_is_still_a_photo() {
-    assert_eq!(recognise(b"RIFF\xe0\xa5\0\0WEBPVP8 "), Ok(FileKind::Photo));
+    assert_eq!(recognise(&[&b"RIFF\xe0\xa5\0\0WEBPVP8 "[..], &[0; 0xa5e0]].concat()), Ok(FileKind::Photo));
     assert_eq!(recognise(b"\xff\xd8\xff\xe1\xe0\xa5Exif"), Ok(FileKind::Photo));
 }
 

@@ -1,6 +1,7 @@
 //! BMP, TGA, PCX, animated WebP, PSD, OpenRaster and Pixelorama, against other programs' files and readers.
 
 use crate::support::*;
+use embedded_graphics::image::GetPixel;
 use embedded_graphics::pixelcolor::{Rgb888, RgbColor};
 use pixel_duet_core::color::{Blend, Color};
 use pixel_duet_core::document::exchange::FileFormat;
@@ -94,7 +95,8 @@ fn other_readers_see_what_is_written_as_bmp_tga_and_pcx() {
         assert_eq!([bmp.warnings, tga.warnings, pcx.warnings].concat(), [""; 0]);
         let bmp = tinybmp::Bmp::<Rgb888>::from_slice(&bmp.bytes).unwrap();
         let tga = tinytga::RawTga::from_slice(&tga.bytes).unwrap();
-        let from_bmp = Vec::from_iter(bmp.pixels().map(|pixel| (pixel.0, of(pixel.1))));
+        // The colours that tinybmp 0.7 gives in `pixels` are upside down.
+        let from_bmp = Vec::from_iter(bmp.pixels().map(|pixel| (pixel.0, of(bmp.pixel(pixel.0).unwrap()))));
         let from_tga =
             Vec::from_iter(tga.pixels().map(|pixel| (pixel.position, Color::rgb(pixel.color & 0xff_ffff))));
         for pixels in [from_bmp, from_tga] {

@@ -103,6 +103,7 @@ impl Dice {
             30 => StructureEdit::PlaceReference(layer, self.region()),
             26 => note.map_or(
                 StructureEdit::AddNote(Note {
+                    conflict: None,
                     id: 0,
                     text: name,
                     region: self.region(),

@@ -167,6 +167,16 @@ impl TimelineRows {
             let row = |id: Option<&LayerId>| id.and_then(|id| self.row_of(*id)).unwrap_or(current.get());
             boxed((row(chosen.first()), row(chosen.last())), frames)
         };
+        let changed = move || {
+            app.signals.comparison.track();
+            let structure = app.signals.structure.get();
+            let cell = |place: &Place| {
+                let row = structure.lineage(place.layer).find_map(|layer| self.row_of(layer.id))?;
+                let column = structure.frame_index(place.frame).ok()?;
+                Some(boxed((row, row), (column, column)))
+            };
+            app.read(|state| String::from_iter(state.comparison.changed_places.iter().filter_map(cell)))
+        };
         let own = move || {
             let column = app.signals.structure.get().frame_index(app.signals.place.get().frame).unwrap_or(0);
             boxed((current.get(), current.get()), (column, column))
@@ -198,7 +208,7 @@ impl TimelineRows {
                 on:dblclick=move |_| app.open_dialog(Dialog::Cels)
             >
                 <svg>
-                    <path class="range" d=range /><path class="own" d=own />
+                    <path class="range" d=range /><path class="changed" d=changed /><path class="own" d=own />
                     <path class="links" d=move || drawn.get().links /><path class="empty-cels" d=move || drawn.get().empty />
                     <path class="of-groups" d=move || drawn.get().of_groups /><path class="painted" d=move || drawn.get().painted />
                 </svg>

@@ -22,7 +22,7 @@ mod stamps;
 mod target;
 mod view;
 
-pub use document::{VersionCall, describe, describe_opened, tag_ranges};
+pub use document::{DiffCall, VersionCall, describe, describe_opened, tag_ranges};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::PendingImport;
@@ -98,6 +98,7 @@ pub enum ToolEffect {
     Borrow(String, PendingImport),
     /// A version to restore goes to [`Agent::restore`].
     Versions(VersionCall),
+    Diff(DiffCall),
     /// Open the saved document that has this id, then add [`describe`] to the result.
     Open(String),
     /// Likewise for a new document.

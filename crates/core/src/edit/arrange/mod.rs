@@ -3,6 +3,7 @@
 mod canvas;
 mod cels;
 mod colors;
+mod conflicts;
 mod frames;
 mod layers;
 mod marks;
@@ -16,7 +17,7 @@ pub use marks::{SliceSettings, TagSettings};
 use super::WorkMeter;
 use crate::color::Color;
 use crate::document::{
-    Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, TilesetId,
+    Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, Side, TilesetId,
 };
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -96,6 +97,8 @@ pub enum StructureEdit {
     AddNote(Note),
     /// Says whether a note is done.
     MarkNote(u64, bool),
+    /// Takes one side of the conflict that a note marks.
+    Settle(u64, Side),
     /// Adds a copy of a tile at the end. A copy of tile 0 is blank.
     CopyTile(TilesetId, u32),
     RemoveTile(TilesetId, u32),
@@ -137,6 +140,7 @@ impl StructureEdit {
             Self::SetSlice(..) | Self::RemoveSlice(_) => "slice change",
             Self::AddNote(_) => "note",
             Self::MarkNote(..) => "change to a note",
+            Self::Settle(..) => "settling of a conflict",
             Self::CopyTile(..) | Self::RemoveTile(..) => "tileset change",
             Self::Batch(_) => "changes",
         }
@@ -231,6 +235,7 @@ impl StructureEdit {
                 let note = document.structure_mut().notes.iter_mut().find(|note| note.id == *id);
                 note.ok_or_else(|| crate::error!(NotFound, "That note was removed."))?.done = *done;
             }
+            Self::Settle(note, side) => conflicts::settle(document, *note, *side)?,
             Self::CopyTile(tileset, number) => tiles::copy(document, *tileset, *number)?,
             Self::RemoveTile(tileset, number) => tiles::remove(document, *tileset, *number)?,
             Self::Batch(steps) => {

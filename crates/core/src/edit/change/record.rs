@@ -257,7 +257,9 @@ impl Record {
             RecordBody::Tileset(Tileset { name, kept, kept_for_tiles, .. }) => {
                 (*name, *kept, *kept_for_tiles) = ("Removed".into(), PreservedData::default(), Vec::new())
             }
-            RecordBody::Note(Note { text, by, .. }) => (*text, *by) = ("Removed".into(), String::new()),
+            RecordBody::Note(Note { text, by, conflict, .. }) => {
+                (*text, *by, *conflict) = ("Removed".into(), String::new(), None)
+            }
             RecordBody::Cel { settings, .. } => settings.kept = PreservedData::default(),
             RecordBody::Document { .. }
             | RecordBody::Palette(_)

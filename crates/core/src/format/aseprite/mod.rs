@@ -69,8 +69,7 @@ mod kept {
     pub const NAME: &str = "name";
     /// A layer's other flags, or a tileset's flags, base index and link.
     pub const FLAGS: &str = "flags";
-    /// A cel's rectangle, where that is not the usual one.
-    pub const BOUNDS: &str = "bounds";
+    pub const BOUNDS: &str = super::PreservedData::BOUNDS;
     pub const PROFILE: &str = "profile";
     pub const EXTERNAL_FILES: &str = "external files";
     pub const PIXEL_RATIO: &str = "pixel ratio";
@@ -93,6 +92,10 @@ fn name_of(name: &str, kept: &PreservedData) -> Vec<u8> {
 pub fn name_in_file(name: &str, kept: &PreservedData) -> String {
     String::from_utf8_lossy(&name_of(name, kept)).into_owned()
 }
+
+/// The names of kept data that says how a file was laid out, and nothing about its sprite.
+pub const KEPT_LAYOUT: [&str; 5] =
+    [kept::BOUNDS, kept::NAME, kept::PROFILE, kept::NO_GRID, PreservedData::IDENTITY];
 
 /// Its channels and its name.
 type PaletteEntry = ([u8; 4], Option<String>);

@@ -150,3 +150,16 @@ fn color_of(samples: &[u8]) -> Color {
         _ => [0; 4],
     })
 }
+
+/// All of a file but its pixels, its palette, its size and its time: the format of its samples, and its other chunks.
+pub fn png_metadata(file: &[u8]) -> Result<Vec<u8>> {
+    let mut metadata = Vec::new();
+    for chunk in chunks::split(file)?.0 {
+        match &chunk.name {
+            b"IDAT" | b"fdAT" | b"fcTL" | b"acTL" | b"PLTE" | b"tRNS" | b"tIME" => {}
+            b"IHDR" => metadata.extend(chunk.data.iter().skip(8)),
+            name => metadata.extend(name.iter().chain(chunk.data.iter())),
+        }
+    }
+    Ok(metadata)
+}

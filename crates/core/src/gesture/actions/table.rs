@@ -373,6 +373,7 @@ fn window() -> Vec<Action> {
             .when(|ui| ui.input_owner().dialog().is_none_or(|dialog| dialog == Dialog::Commands), "Close this dialog first."),
         dialog("Connect an agent", Dialog::Agent),
         dialog("Versions", Dialog::Versions).icon(LuHistory).on(Bar::Window).on(Bar::MoreMenu),
+        plain("Compare", |ui| ui.is_comparing ^= true).icon(LuGitCompare).lit(|ui| ui.is_comparing).on(Bar::Window).on(Bar::MoreMenu),
         plain("Theme", |ui| ui.preferences.switch_theme()).on(Bar::Window).on(Bar::MoreMenu)
             .showing(|ui| if ui.preferences.is_dark() { LuMoon } else { LuSun }),
         dialog("Help", Dialog::Help).icon(LuCircleHelp).keys(&["?"]).on(Bar::Window).on(Bar::MoreMenu),

@@ -113,12 +113,13 @@ impl EditorUi {
         Ok(())
     }
 
-    /// Ends the first of these that there is: a gesture, the choosing of a ramp, a sheet, a range, a selection.
+    /// Ends the first of these that there is: a gesture, the choosing of a ramp, a sheet, Compare, a range, a selection.
     pub fn escape(&mut self) -> Result<()> {
         if (self.drag.is_some() && self.withdraw_press())
             || self.cancel_gesture()
             || std::mem::take(&mut self.picks_ramp)
             || self.sheet.take().is_some()
+            || std::mem::take(&mut self.is_comparing)
             || self.anchor.take().is_some()
         {
             Ok(())

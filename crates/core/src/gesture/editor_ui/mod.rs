@@ -100,6 +100,8 @@ pub struct EditorUi {
     pub space_held: bool,
     pub sheet: Option<PhoneSheet>,
     pub playing: bool,
+    /// Whether Compare covers the canvas.
+    pub is_comparing: bool,
     /// Whether the colour picker changes the chosen swatch.
     pub edits_swatch: bool,
     /// Whether a click on a swatch adds it to the ramp, or takes it out.
@@ -152,6 +154,7 @@ impl EditorUi {
             space_held: false,
             sheet: None,
             playing: false,
+            is_comparing: false,
             edits_swatch: false,
             picks_ramp: false,
             swatch: 0,

@@ -87,6 +87,7 @@ impl EditorUi {
         let frame = self.session.place.frame;
         let by = self.session.editor.signature.clone();
         self.arrange(StructureEdit::AddNote(Note {
+            conflict: None,
             id: 0,
             text: text.trim().into(),
             region,

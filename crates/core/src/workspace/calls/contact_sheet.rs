@@ -1,6 +1,6 @@
 //! Several files as one picture, each under its number and name, so that an agent can learn a game's style in one look.
 
-use super::picture::{GAP, LINE_HEIGHT, SURROUND, on_ground, write};
+use crate::annotation::{GAP, LETTER_WIDTH, LINE_HEIGHT, SURROUND, on_ground, write};
 use crate::color::Color;
 use crate::document::{Document, Image};
 use crate::error::Result;
@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 pub const MOST_FILES: usize = 64;
 const WIDTH: i32 = 1280;
 const LARGEST_CELL: i32 = 384;
-const LETTER_WIDTH: i32 = 12;
 const MOST_COLORS: usize = 32;
 /// Colours are counted in no more frames of a file than this, and at no more than this side.
 const COUNTED_FRAMES: usize = 256;

@@ -55,6 +55,9 @@ impl Workspace {
                             .await?;
                     }
                 }
+                ToolEffect::Diff(call) => {
+                    picture = self.diff_for_call(target, &call, &mut outcome.fields).boxed_local().await?
+                }
                 ToolEffect::Export { export, as_data } => match self.ports().files().zip(path.as_deref()) {
                     Some((files, path)) => {
                         self.export_to(files, running, path, export, &mut outcome.fields)

@@ -2,6 +2,7 @@
 //! leaves for the ports to do.
 
 mod contact_sheet;
+mod diffing;
 mod effects;
 mod exporting;
 mod globs;

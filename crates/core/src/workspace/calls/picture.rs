@@ -2,13 +2,13 @@
 
 use crate::agent::Fields;
 use crate::agent::input::Input;
+use crate::annotation::{GAP, LINE_HEIGHT, SURROUND, on_ground, write};
 use crate::color::{Blend, Color};
 use crate::document::{Document, FrameId, Image, MAX_SIDE};
 use crate::edit::Session;
 use crate::error;
 use crate::error::Result;
-use crate::geometry::{Point, Rect, point};
-use crate::raster::Lettering;
+use crate::geometry::{Rect, point};
 use serde_json::json;
 use std::collections::BTreeSet;
 
@@ -18,14 +18,8 @@ const CONTEXT: i32 = 8;
 const MAX_FRAMES: usize = 64;
 /// The longer side is enlarged to at least the first, and is at most about the second.
 const SIDES: [i32; 2] = [512, 1024];
-pub const SURROUND: Color = Color::rgb(0x303238);
-const GROUND: [Color; 2] = [Color::rgb(0x8e9096), Color::rgb(0x97999f)];
-const CHECK_SIDE: i32 = 4;
-const WORDS: Color = Color::rgb(0xffffff);
 const LINE: Color = Color::rgb(0x00e5ff);
-pub const GAP: i32 = 8;
-/// The room for a line of words, and for a coordinate.
-pub const LINE_HEIGHT: i32 = 20;
+/// The room for a coordinate.
 const NUMBER_WIDTH: i32 = 52;
 
 #[derive(Default)]
@@ -87,18 +81,6 @@ fn of_region(
     let (bytes, zoom) = render(document, &frames[..frames.len().min(MAX_FRAMES)], region, guides)?;
     fields.always("view", json!({"region": region, "zoom": (zoom * 100.0).round() / 100.0}));
     Ok(bytes)
-}
-
-pub fn write(image: &mut Image, at: Point, text: &str) {
-    Lettering { scale: 2, ..Lettering::default() }
-        .mask(at, text)
-        .points()
-        .for_each(|dot| image.set(dot, WORDS));
-}
-
-/// A pixel over the checkered ground, at this offset from the corner of that.
-pub fn on_ground(color: Color, offset: Point) -> Color {
-    Blend::Normal.apply(GROUND[((offset.x / CHECK_SIDE + offset.y / CHECK_SIDE) % 2) as usize], color, 255)
 }
 
 /// A PNG, and how many of its pixels one of the document's takes.

@@ -13,10 +13,10 @@ use crate::project::{ExportRule, Glob};
 use crate::replica::{Replica, ReplicaEvent, Task, library};
 use crate::sharing::Network;
 use crate::workspace::open_document::{DocumentHandle, OpenDocument};
-use crate::workspace::{ImportSource, IncomingFile, Notice, Workspace, WorkspaceState};
+use crate::workspace::{Commit, ImportSource, IncomingFile, Notice, Workspace, WorkspaceState};
 use crate::{ensure, error};
 use serde::de::DeserializeOwned;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -27,6 +27,8 @@ pub struct FolderClient {
     /// Its root is empty until the server has first answered.
     pub status: FolderStatus,
     pub listing: Arc<Vec<String>>,
+    /// The art that differs from the last commit.
+    pub uncommitted: Arc<BTreeSet<String>>,
     /// Why the server is out of reach, if it is.
     pub failure: Option<String>,
     connection: Rc<FolderConnection>,
@@ -144,6 +146,18 @@ impl Workspace {
         self.ask_folder(Request::Read(path)).await
     }
 
+    pub(in crate::workspace) async fn remote_commits(&self, path: String) -> Result<Vec<Commit>> {
+        self.ask_folder(Request::Commits(path)).await
+    }
+
+    pub(in crate::workspace) async fn read_remote_commit(
+        &self,
+        path: String,
+        revision: String,
+    ) -> Result<Vec<u8>> {
+        self.ask_folder(Request::Committed { path, revision }).await
+    }
+
     /// It takes the place of any other folder, once that has every step.
     pub fn open_folder(&self, network: Rc<dyn Network>) -> Task<Result<()>> {
         let workspace = self.clone();
@@ -171,6 +185,7 @@ impl Workspace {
             let old = state.folder.replace(FolderClient {
                 status: FolderStatus::default(),
                 listing: Arc::default(),
+                uncommitted: Arc::default(),
                 failure: None,
                 connection: Rc::clone(&connection),
                 attendance: None,
@@ -207,12 +222,16 @@ impl Workspace {
             }
             state.retry_saving();
         });
-        let mut listed = None;
+        let (mut listed, mut marked) = (None, None);
         loop {
             let status: FolderStatus = connection.ask(Request::Status).await?;
             let listing = match listed.replace(status.listing) == Some(status.listing) {
                 true => None,
                 false => Some(Arc::new(connection.ask(Request::Listing).await?)),
+            };
+            let uncommitted = match marked.replace(status.uncommitted) == Some(status.uncommitted) {
+                true => None,
+                false => Some(Arc::new(connection.ask(Request::Uncommitted).await?)),
             };
             let (limited, resumed) = self.update(|state| {
                 let limited =
@@ -226,6 +245,7 @@ impl Workspace {
                     .filter(|_| state.is_on_untouched_blank() || state.ports.folder.is_none());
                 if let Some(folder) = &mut state.folder {
                     folder.listing = listing.unwrap_or(Arc::clone(&folder.listing));
+                    folder.uncommitted = uncommitted.unwrap_or(Arc::clone(&folder.uncommitted));
                     folder.status = status;
                 }
                 (limited, resumed)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 /// Raise it with any change to this file.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub fn release() -> String {
     format!("{} {VERSION}", env!("CARGO_PKG_VERSION"))
@@ -31,6 +31,12 @@ pub enum Request {
     Status,
     /// `Vec<String>`: the paths of all art, in the order of the tree.
     Listing,
+    /// `BTreeSet<String>`: the paths of the art that differs from the last commit.
+    Uncommitted,
+    /// `Vec<Commit>` of a file.
+    Commits(String),
+    /// `Vec<u8>`: a file as it was in a commit.
+    Committed { path: String, revision: String },
     /// `Option<Preview>`, which is `None` if the file still has this stamp.
     Preview { path: String, stamp: u64 },
     /// `Vec<u8>`.
@@ -96,6 +102,10 @@ pub struct FolderStatus {
     pub root: String,
     /// A hash of the listing.
     pub listing: u64,
+    /// A hash of the paths of the art that differs from the last commit.
+    pub uncommitted: u64,
+    /// In a git repository, it differs after a commit or a checkout.
+    pub commits: Option<u64>,
     /// Differs after any change on disk.
     pub changes: u64,
     /// Those that the page has open.

@@ -4,6 +4,7 @@ use super::protocol::{Attendance, FileStatus, FolderStatus, Request, StorageRequ
 use crate::edit::change::FOLDER_CLIENT_ID;
 use crate::error::Result;
 use crate::format::paths::kind_at;
+use crate::project::is_art;
 use crate::project::tree;
 use crate::replica::Task;
 use crate::sharing::{Network, Socket};
@@ -14,7 +15,7 @@ use crate::{ensure, error};
 use futures::StreamExt;
 use futures::channel::mpsc;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,6 +23,7 @@ use xxhash_rust::xxh3::xxh3_64;
 const GIT_LOCK: &str = ".git/index.lock";
 const GIT_WAITS: usize = 100;
 const GIT_WAIT_MS: u32 = 100;
+const REPOSITORY_PAUSE_MS: u32 = 500;
 const MOST_PROBLEMS: usize = 20;
 
 #[derive(Default)]
@@ -39,6 +41,9 @@ pub struct FolderServer {
     listing: Option<Vec<String>>,
     listing_hash: u64,
     changes: u64,
+    uncommitted: BTreeSet<String>,
+    uncommitted_hash: u64,
+    commits: Option<u64>,
     rules: Vec<(String, String)>,
     /// By what they are about.
     problems: BTreeMap<String, Vec<String>>,
@@ -106,6 +111,8 @@ impl WorkspaceState {
         FolderStatus {
             root: files.root().to_string_lossy().into(),
             listing: server.listing_hash,
+            uncommitted: server.uncommitted_hash,
+            commits: server.commits,
             changes: server.changes,
             files: page.documents.iter().filter_map(of_file).collect(),
             agents: server.agents.clone(),
@@ -167,6 +174,31 @@ impl Workspace {
             server.builds
         });
         self.spawn(async move |workspace| workspace.build_all(number, found.warning).await);
+    }
+
+    /// Keeps the pages told which art differs from the last commit. It never ends, and runs git only after a change.
+    pub async fn follow_repository(&self) {
+        let mut seen = None;
+        let Some(repository) = self.ports().files().and_then(Files::repository) else {
+            return std::future::pending().await;
+        };
+        loop {
+            let now = self.read(|state| {
+                (!state.server.pages.is_empty()).then(|| (state.server.changes, repository.stamp()))
+            });
+            if now.is_some() && now != seen {
+                seen = now;
+                let changed = repository.changed().await;
+                self.update(|WorkspaceState { server, .. }| {
+                    server.commits = changed.is_ok().then(|| repository.stamp());
+                    server.uncommitted =
+                        changed.into_iter().flatten().filter(|path| is_art(path.as_ref())).collect();
+                    server.uncommitted_hash =
+                        xxh3_64(String::from_iter(server.uncommitted.iter().map(String::as_str)).as_bytes());
+                });
+            }
+            self.ports().host.pause(REPOSITORY_PAUSE_MS).await;
+        }
     }
 
     async fn build_all(&self, number: u64, warning: Option<String>) {
@@ -299,6 +331,11 @@ impl Workspace {
             Request::Status => encoded(Ok(self.next_status(files, page).await)),
             Request::Listing => {
                 self.read(|state| encoded(Ok(state.server.listing.as_deref().unwrap_or_default())))
+            }
+            Request::Uncommitted => self.read(|state| encoded(Ok(&state.server.uncommitted))),
+            Request::Commits(path) => encoded(self.commits_of(&files::resolve_art(files, &path)?).await),
+            Request::Committed { path, revision } => {
+                encoded(self.read_committed(&files::resolve_art(files, &path)?, &revision).await)
             }
             Request::Preview { path, stamp } => encoded(self.preview_file(files, &path, stamp).await),
             Request::Read(path) => encoded(files::read(files, &files::resolve_art(files, &path)?).await),

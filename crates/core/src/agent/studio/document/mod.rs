@@ -13,7 +13,7 @@ use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, r
 use crate::agent::definition::{Capability, Extra, FieldKind, extra, field, ops, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::agent::{Definition, Fields};
-use crate::document::{ColorMode, Direction, Document, MAX_SIDE, check_name, unused_name};
+use crate::document::{ColorMode, Direction, Document, MAX_SIDE, Side, check_name, unused_name};
 use crate::edit::{Actor, Command, DocumentEpoch, Interruption, Request};
 use crate::error::{Result, quoted};
 use crate::geometry::{Rect, point};
@@ -52,8 +52,9 @@ ops!(Op {
     Versions "versions" ["cursor"],
     SaveVersion "save-version" ["name"],
     RestoreVersion "restore-version" ["name"],
+    Diff "diff" ["name", "commit", "cursor"],
     Notes "notes" ["cursor"],
-    Note "note" ["text", "region", "frame", "id", "done"],
+    Note "note" ["text", "region", "frame", "id", "done", "keep"],
     Play "play" [],
     Stop "stop" [],
 });
@@ -67,7 +68,7 @@ impl Op {
         !matches!(self, Self::Info | Self::List | Self::New | Self::Open)
     }
     pub(super) fn is_reading(self) -> bool {
-        matches!(self, Self::Info | Self::List | Self::Versions | Self::Notes)
+        matches!(self, Self::Info | Self::List | Self::Versions | Self::Diff | Self::Notes)
     }
 
     pub(super) fn is_on_layers(self) -> bool {
@@ -123,6 +124,8 @@ pub const DEFINITION: Definition = Definition {
         unlisted("text", FieldKind::Text),
         unlisted("id", FieldKind::Integer),
         unlisted("done", FieldKind::Flag),
+        unlisted("keep", FieldKind::Choice(&Side::NAMES)),
+        unlisted("commit", FieldKind::Text),
         unlisted("tile", FieldKind::Integer),
         field("cursor", FieldKind::Text, ""),
         EXPECTED_REVISION,
@@ -187,6 +190,17 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
                 Some(ToolEffect::Versions(VersionCall::List(input.text("cursor")?.map(String::from))));
             answer.summary = "Listed the versions".into();
         }
+        Op::Diff => {
+            let text = |field: &str| input.text(field).map(|text| text.map(String::from));
+            let call = DiffCall { version: text("name")?, commit: text("commit")?, cursor: text("cursor")? };
+            ensure!(
+                call.version.is_none() || call.commit.is_none(),
+                InvalidInput,
+                "commit: give it or a version's name, and not both."
+            );
+            (answer.effect, answer.summary) =
+                (Some(ToolEffect::Diff(call)), "Looked at what has changed".into());
+        }
         Op::SaveVersion | Op::RestoreVersion => {
             let name = needed(input.text("name")?, "name", "the version's name")?.to_owned();
             check_name(&name).map_err(|error| error.within("name"))?;
@@ -215,6 +229,13 @@ pub(super) fn open_copy(call: &mut Call, mut copy: Document, name: Option<&str>)
     call.agent.keys.hand_on_to(&copy.name);
     let summary = format!("Made the copy {}", quoted(&copy.name));
     Ok(Answer { summary, effect: Some(ToolEffect::Create(copy)), ..Answer::default() })
+}
+
+/// With no version and no commit, it is against the last commit, or if there is none the latest version.
+pub struct DiffCall {
+    pub version: Option<String>,
+    pub commit: Option<String>,
+    pub cursor: Option<String>,
 }
 
 /// What a call wants of the open document's versions, which are in storage.

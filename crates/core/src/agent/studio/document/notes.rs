@@ -4,7 +4,7 @@ use super::{Answer, Call, request, target};
 use crate::agent::Fields;
 use crate::agent::input::{Input, needed};
 use crate::agent::pages::Pages;
-use crate::document::{Document, MAX_NAME, Note};
+use crate::document::{Document, MAX_NAME, Note, Side};
 use crate::edit::{Command, JournalEntry, StructureEdit};
 use crate::error::{Result, quoted, shortened};
 use crate::{ensure, error};
@@ -15,6 +15,10 @@ fn entry(document: &Document, note: &Note) -> Value {
     let frame = document.frame_index(note.frame).ok().filter(|_| document.frames.len() > 1);
     fields.always("id", note.number()).always("text", &note.text).always("region", note.region);
     fields.set("frame", frame.map(|index| index + 1)).set("by", &note.by).set("done", note.done);
+    fields.set(
+        "conflict",
+        note.conflict.as_ref().map(|_| "to settle it, give note its id and keep: ours or theirs"),
+    );
     fields.into()
 }
 
@@ -46,17 +50,41 @@ pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
     let (structure_edit, summary, region) = match input.integer("id", 0..=i32::MAX.into())? {
         Some(number) => {
             let is_new = ["text", "region", "frame"].iter().any(|field| input.has(field));
-            ensure!(!is_new, InvalidInput, "id: it goes with done alone. Leave it out to pin a new note.");
+            ensure!(
+                !is_new,
+                InvalidInput,
+                "id: it goes with done or keep alone. Leave it out to pin a new note."
+            );
             let note = document.notes.iter().rfind(|note| note.number() == number as u64);
             let note = note.ok_or_else(|| {
                 error!(NotFound, "id: there is no note {number}. document notes has the ids.")
             })?;
-            let done = needed(input.optional_flag("done")?, "done", "true or false")?;
-            let summary =
-                format!("{} the note {}", if done { "Finished" } else { "Reopened" }, quoted(&note.text));
-            (StructureEdit::MarkNote(note.id, done), summary, None)
+            match input.named("keep", &Side::NAMES, &Side::BOTH)? {
+                Some(side) => {
+                    ensure!(
+                        !input.has("done"),
+                        InvalidInput,
+                        "keep: it removes the note, so leave done out."
+                    );
+                    (
+                        StructureEdit::Settle(note.id, side),
+                        format!("Kept {} in {}", side.name(), quoted(&note.text)),
+                        None,
+                    )
+                }
+                None => {
+                    let done = needed(input.optional_flag("done")?, "done", "true or false")?;
+                    let summary = format!(
+                        "{} the note {}",
+                        if done { "Finished" } else { "Reopened" },
+                        quoted(&note.text)
+                    );
+                    (StructureEdit::MarkNote(note.id, done), summary, None)
+                }
+            }
         }
         None => {
+            ensure!(!input.has("keep"), InvalidInput, "keep: it goes with the id of a conflict's note.");
             let text = needed(input.text("text")?, "text", "the note, or else id and done")?;
             let region =
                 needed(input.region("region")?, "region", "what the note is about, as [x0,y0,x1,y1]")?;
@@ -67,8 +95,15 @@ pub fn change(call: &mut Call, input: Input) -> Result<Answer> {
                 "" => "The agent".into(),
                 name => format!("{}'s agent", shortened(name, MAX_NAME - 8)),
             };
-            let note =
-                Note { id: 0, text: text.into(), region, frame: frames[0], by, done: input.flag("done")? };
+            let note = Note {
+                id: 0,
+                text: text.into(),
+                region,
+                frame: frames[0],
+                by,
+                done: input.flag("done")?,
+                conflict: None,
+            };
             (StructureEdit::AddNote(note), format!("Pinned the note {}", quoted(text)), Some(region))
         }
     };
