@@ -3,7 +3,7 @@
 use pixel_duet_core::agent::studio::Agent;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::document::exchange::Export;
-use pixel_duet_core::edit::{Actor, Command, Request, Session, StructureEdit};
+use pixel_duet_core::edit::Session;
 use pixel_duet_core::format;
 use serde_json::Value;
 
@@ -27,10 +27,6 @@ pub fn try_call(session: &mut Session, call: &Value) -> Result<(), String> {
     Agent::default().call(session, &[], tool, &call).map(drop).map_err(|error| format!("{call}: {error:?}"))
 }
 
-pub fn arrange(session: &mut Session, edit: StructureEdit) {
-    session.apply(Request::new(Command::Arrange(edit), Actor::Person, "edit")).unwrap();
-}
-
 /// The file after a list of calls.
 #[track_caller]
 pub fn edited(bytes: &[u8], calls: &Value) -> Vec<u8> {
@@ -41,9 +37,3 @@ pub fn edited(bytes: &[u8], calls: &Value) -> Vec<u8> {
     save(session.document())
 }
 
-pub fn arranged(bytes: &[u8], edit: impl FnOnce(&Document) -> StructureEdit) -> Vec<u8> {
-    let mut session = Session::alone(open(bytes));
-    let edit = edit(session.document());
-    arrange(&mut session, edit);
-    save(session.document())
-}

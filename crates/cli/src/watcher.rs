@@ -20,7 +20,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(1);
 const BLIND_PAUSE: Duration = Duration::from_secs(2);
 /// Linux has a watch for each folder and a limit on those, so there only the folders that matter get one.
 const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
-const OTHER_ENDINGS: [&str; 7] = ["toml", "gpl", "hex", "pal", "json", "tmj", ""];
+const OTHER_ENDINGS: [&str; 9] = ["toml", "gpl", "hex", "pal", "json", "tmj", "tmx", "tsx", ""];
 
 pub struct FolderWatcher {
     root: PathBuf,

@@ -1,11 +1,14 @@
 //! Prints the program's table of docs/performance.md. `scripts/bench program` runs it. With an argument, it is one of
 //! the floors.
 
+mod comparing;
 #[path = "../../support/data.rs"]
 mod data;
 mod floors;
 #[path = "../../support/folder.rs"]
 mod folder;
+#[path = "../../support/sprite.rs"]
+mod sprite;
 
 use folder::Folder;
 use pixel_duet_core::document::Document;
@@ -238,6 +241,7 @@ fn main() {
                 many / few
             );
             one_small_sheet();
+            comparing::rows();
         }
     }
 }

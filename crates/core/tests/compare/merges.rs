@@ -138,7 +138,7 @@ fn a_choice_between_equal_frames_is_told() {
     assert_eq!(
         report.notices,
         [
-            "We added or removed one of several equal frames, and they painted one of them. That paint is in frame 1."
+            "We may have added, moved or removed one of several equal frames, and they painted one of them. That paint is in frame 1."
         ]
     );
 }

@@ -189,7 +189,7 @@ fn edits_on_separate_cels_merge_to_what_running_both_gives() {
         let [actual, expected] =
             [bytes, save(&run(&base, &[&ours, &theirs]))].map(|bytes| view(&open(&bytes)));
         if !report.conflicts.is_empty() {
-            false_conflicts.push((seed, report.conflicts));
+            false_conflicts.push(format!("SEED={seed}: {:?} after {ours:?}", report.conflicts));
         } else if actual != expected {
             let first = actual.iter().zip(&expected).find(|(actual, expected)| actual != expected);
             assert!(!report.notices.is_empty(), "SEED={seed}: {first:?} after {ours:?} and {theirs:?}");

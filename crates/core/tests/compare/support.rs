@@ -3,7 +3,19 @@
 pub use crate::sprite::*;
 use pixel_duet_core::compare::{Diff, MergeReport, merge_files};
 use pixel_duet_core::document::{Document, Place};
+use pixel_duet_core::edit::{Actor, Command, Request, Session, StructureEdit};
 use serde_json::{Value, json};
+
+pub fn arrange(session: &mut Session, edit: StructureEdit) {
+    session.apply(Request::new(Command::Arrange(edit), Actor::Person, "edit")).unwrap();
+}
+
+pub fn arranged(bytes: &[u8], edit: impl FnOnce(&Document) -> StructureEdit) -> Vec<u8> {
+    let mut session = Session::alone(open(bytes));
+    let edit = edit(session.document());
+    arrange(&mut session, edit);
+    save(session.document())
+}
 
 /// 16×16. Body has a shape in each of 4 frames, Hat has the same one in all, and frames 2 to 4 are the tag walk.
 pub fn hero() -> Vec<u8> {

@@ -214,7 +214,7 @@ impl Merger {
                         base.path(place.layer)
                     ),
                     (false, number) => format!(
-                        "{one} added or removed one of several equal frames, and {other} painted one of them. That paint is in frame {number}."
+                        "{one} may have added, moved or removed one of several equal frames, and {other} painted one of them. That paint is in frame {number}."
                     ),
                 };
                 notices.extend((!notices.contains(&notice)).then_some(notice));

@@ -51,7 +51,8 @@ impl Merger {
         );
         if let Some(transparent) = transparent {
             ensure!(
-                !transparent.is_ok_and(|id| used.get(&id) == Some(&true)),
+                self.sides[0].transparent() == Some(transparent)
+                    || !transparent.is_ok_and(|id| used.get(&id) == Some(&true)),
                 InvalidInput,
                 "One side painted with the swatch that the other made transparent, so the two cannot be lined up."
             );

@@ -148,11 +148,19 @@ pub fn match_frames(
     moves.sort_by(|left, right| cost(left.0, left.1).total_cmp(&cost(right.0, right.1)));
     moves.into_iter().chain(far).for_each(|(old, new)| _ = pairing.join(old, new));
 
-    // A frame with more equals than it had may be any of them. So may one with fewer, if a frame has gone.
+    // A frame with more equals than it had may be any of them. So may one with fewer, if a frame has gone, and one with any
+    // at all if frames have moved, or if the layer that told them apart has gone.
     let has_lost_frames = !pairing.free_old().is_empty();
+    let has_moved_frames = in_order(&pairing.matched)
+        .into_iter()
+        .zip(&pairing.matched)
+        .any(|(stays, old)| !stays && old.is_some());
+    let may_be_shuffled = has_moved_frames || layers.len() < documents[0].layers.len();
     let is_doubtful = |[before, after]: &[&FrameArt; 2]| {
         let (equals_before, equals_after) = (counts[before.art][0], counts[after.art][1]);
-        equals_after > equals_before || (has_lost_frames && equals_after < equals_before)
+        equals_after > equals_before
+            || (has_lost_frames && equals_after < equals_before)
+            || (may_be_shuffled && equals_after > 1)
     };
     doubtful.extend(pairing.pairs().filter(is_doubtful).map(|[before, _]| before.id));
     pairing.pairs().map(|pair| pair.map(|frame| frame.id)).collect()
