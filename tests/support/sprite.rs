@@ -36,4 +36,3 @@ pub fn edited(bytes: &[u8], calls: &Value) -> Vec<u8> {
     }
     save(session.document())
 }
-

@@ -1,9 +1,9 @@
 //! Which layers and frames of a sprite the options choose, and how they split them.
 
+use pixel_duet_core::document::names::NameParts;
 use pixel_duet_core::document::{Document, Layer, LayerId, Structure, Tag};
 use pixel_duet_core::error::Result;
 use pixel_duet_core::format::name_in_file;
-use pixel_duet_core::format::sheet::names::NameParts;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Default)]

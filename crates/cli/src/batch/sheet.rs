@@ -5,11 +5,11 @@ use super::framing::Framing;
 use super::json_text;
 use super::sprite::{Sprite, grid_of};
 use pixel_duet_core::color::Color;
+use pixel_duet_core::document::names::NameParts;
 use pixel_duet_core::document::{DEFAULT_DURATION, Image, Place, Tag, Tileset};
 use pixel_duet_core::ensure;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::format::paths::at;
-use pixel_duet_core::format::sheet::names::NameParts;
 use pixel_duet_core::format::sheet::{
     Arrangement, Flow, Margins, Sheet, SheetFrame, bounds_of_art, data, trimmed,
 };

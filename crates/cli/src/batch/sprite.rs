@@ -4,6 +4,7 @@ use super::choice::{Choice, LayerSet};
 use crate::files;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::{Export, Imported};
+use pixel_duet_core::document::names;
 use pixel_duet_core::document::{
     ColorMode, DEFAULT_DURATION, Document, Frame, FrameId, Grid, Image, MAX_DOCUMENT_BYTES, MAX_INDEXED,
     Place,
@@ -11,7 +12,7 @@ use pixel_duet_core::document::{
 use pixel_duet_core::edit::{Session, StructureEdit};
 use pixel_duet_core::ensure;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::format::sheet::{bounds_of_art, names};
+use pixel_duet_core::format::sheet::bounds_of_art;
 use pixel_duet_core::format::{self, FileKind, FrameReader, palette};
 use pixel_duet_core::geometry::Rect;
 

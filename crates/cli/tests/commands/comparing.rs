@@ -9,7 +9,11 @@ use serde_json::{Value, json};
 fn with_versions(names: &[(&str, i32, &str)]) -> Folder {
     let (folder, base) = (Folder::new(), sprite(4, "#f00"));
     for (name, x, color) in names {
-        std::fs::write(folder.0.join(name), edited(&base, &json!([{"ops": format!("c {color};px {x} 1"), "frame": 2}]))).unwrap();
+        std::fs::write(
+            folder.0.join(name),
+            edited(&base, &json!([{"ops": format!("c {color};px {x} 1"), "frame": 2}])),
+        )
+        .unwrap();
     }
     std::fs::write(folder.0.join("base"), base).unwrap();
     folder
@@ -31,7 +35,10 @@ fn diff_exits_as_diff_does() {
     // Bytes after the last frame are no part of the sprite.
     std::fs::write(folder.0.join("padded"), [read(&folder, "base"), vec![0; 4]].concat()).unwrap();
     assert_eq!(outcome(&folder, "diff base padded"), (0, String::new()));
-    assert_eq!(outcome(&folder, "diff base missing"), (2, "pixel-duet: missing: there is no such file.\n".into()));
+    assert_eq!(
+        outcome(&folder, "diff base missing"),
+        (2, "pixel-duet: missing: there is no such file.\n".into())
+    );
     let data: Value = serde_json::from_str(&outcome(&folder, "diff base new --json").1).unwrap();
     assert_eq!(data["changes"][0]["region"], json!([2, 1, 2, 1]));
 }
@@ -62,7 +69,10 @@ fn merge_writes_into_ours_or_where_it_is_told() {
 fn a_conflict_is_named_and_exits_with_1() {
     let folder = with_versions(&[("ours", 0, "#fff"), ("theirs", 0, "#000")]);
     let (code, text) = outcome(&folder, "merge base ours theirs");
-    assert_eq!((code, text.lines().next().unwrap()), (1, "ours: conflict: A/B, frame 2: both changed 1 pixel in 0,1..0,1"));
+    assert_eq!(
+        (code, text.lines().next().unwrap()),
+        (1, "ours: conflict: A/B, frame 2: both changed 1 pixel in 0,1..0,1")
+    );
     assert!(outcome(&folder, "info ours").1.contains("A/B (theirs) (pixels, hidden)"));
 }
 
@@ -70,7 +80,11 @@ fn a_conflict_is_named_and_exits_with_1() {
 fn trouble_leaves_ours_untouched() {
     let folder = with_versions(&[("ours", 0, "#fff"), ("theirs", 3, "#fff")]);
     let (ours, base) = (read(&folder, "ours"), read(&folder, "base"));
-    for (name, bytes) in [("empty", vec![]), ("cut", base[..150].to_vec()), ("scaled", edited(&base, &json!([{"op": "scale", "factor": 3}])))] {
+    for (name, bytes) in [
+        ("empty", vec![]),
+        ("cut", base[..150].to_vec()),
+        ("scaled", edited(&base, &json!([{"op": "scale", "factor": 3}]))),
+    ] {
         std::fs::write(folder.0.join(name), bytes).unwrap();
     }
     for (line, cause) in [

@@ -12,14 +12,20 @@ struct Repository(Folder);
 
 /// Nobody's own settings reach it.
 fn isolated(mut command: Command, folder: &Folder) -> Command {
-    command.current_dir(&folder.0).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+    command
+        .current_dir(&folder.0)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GIT_EDITOR", "true");
     command
 }
 
 impl Repository {
     fn new() -> Self {
         let repository = Self(Folder::new());
-        for line in ["init --initial-branch=main", "config user.name Test", "config user.email test@example.invalid"] {
+        for line in
+            ["init --initial-branch=main", "config user.name Test", "config user.email test@example.invalid"]
+        {
             repository.git(line);
         }
         repository
@@ -60,23 +66,33 @@ impl Repository {
 /// Those of real games, and one each that is indexed, linked and a tilemap. One has a name that a shell must quote.
 fn sprites() -> Vec<(String, Vec<u8>)> {
     let games = shared_files("games", &[".aseprite", ".ase"]).unwrap_or_default();
-    let games = games.iter().map(|path| (path.file_name().unwrap().to_string_lossy().into(), std::fs::read(path).unwrap()));
+    let games = games
+        .iter()
+        .map(|path| (path.file_name().unwrap().to_string_lossy().into(), std::fs::read(path).unwrap()));
     let own = [
         ("-it's a $prite.ASE", json!([{"op": "set-mode", "mode": "indexed"}])),
         ("linked.aseprite", json!([{"op": "link", "frame": "1-2"}])),
-        ("map.aseprite", json!([{"op": "add-layer", "name": "Map", "kind": "tilemap", "cell": [2, 2], "region": [0, 0, 1, 1]}])),
+        (
+            "map.aseprite",
+            json!([{"op": "add-layer", "name": "Map", "kind": "tilemap", "cell": [2, 2], "region": [0, 0, 1, 1]}]),
+        ),
     ];
     games.chain(own.map(|(name, calls)| (name.into(), edited(&sprite(8, "#f00"), &calls)))).collect()
 }
 
 /// On the top layer that can be drawn on.
 fn paint(document: &Document, x: i32) -> Value {
-    let layer = document.layers.iter().rfind(|layer| !layer.is_group() && document.hider(layer.id).is_none() && document.locker(layer.id).is_none());
+    let layer = document.layers.iter().rfind(|layer| {
+        !layer.is_group() && document.hider(layer.id).is_none() && document.locker(layer.id).is_none()
+    });
     json!({"layer": document.path(layer.unwrap().id), "frame": 1, "ops": format!("c #123456;px {x} 2")})
 }
 
 fn ours(bytes: &[u8]) -> Vec<u8> {
-    edited(bytes, &json!([paint(&open(bytes), 0), {"op": "add-frame", "to": 1}, {"op": "add-layer", "name": "Glow"}]))
+    edited(
+        bytes,
+        &json!([paint(&open(bytes), 0), {"op": "add-frame", "to": 1}, {"op": "add-layer", "name": "Glow"}]),
+    )
 }
 
 fn theirs(bytes: &[u8]) -> Vec<u8> {
@@ -85,13 +101,21 @@ fn theirs(bytes: &[u8]) -> Vec<u8> {
 
 fn colors(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
     let document = open(bytes);
-    let places = document.frame_ids().flat_map(|frame| document.layers.iter().map(move |layer| Place { frame, layer: layer.id }));
-    places.map(|place| (document.path(place.layer), document.colors(place).image(document.bounds).bytes().to_vec())).collect()
+    let places = document
+        .frame_ids()
+        .flat_map(|frame| document.layers.iter().map(move |layer| Place { frame, layer: layer.id }));
+    places
+        .map(|place| {
+            (document.path(place.layer), document.colors(place).image(document.bounds).bytes().to_vec())
+        })
+        .collect()
 }
 
 fn branches_come_together(repository: &Repository) {
     let sprites = sprites();
-    let write_all = |change: &dyn Fn(&[u8]) -> Vec<u8>| sprites.iter().for_each(|(name, bytes)| repository.write(name, &change(bytes)));
+    let write_all = |change: &dyn Fn(&[u8]) -> Vec<u8>| {
+        sprites.iter().for_each(|(name, bytes)| repository.write(name, &change(bytes)))
+    };
     repository.set_up();
     write_all(&<[u8]>::to_vec);
     repository.commit();
@@ -99,11 +123,19 @@ fn branches_come_together(repository: &Repository) {
     write_all(&theirs);
     let diff = repository.git("diff");
     assert_eq!(diff.matches("diff --git").count(), sprites.len(), "{diff}");
-    assert!(diff.contains("diff --git a/linked.aseprite b/linked.aseprite\n  A/B, frames 1-2: 1 pixel in 7,2..7,2\n"), "{diff}");
+    assert!(
+        diff.contains(
+            "diff --git a/linked.aseprite b/linked.aseprite\n  A/B, frames 1-2: 1 pixel in 7,2..7,2\n"
+        ),
+        "{diff}"
+    );
     repository.commit();
     assert_eq!(repository.git("show --ext-diff --format="), diff);
     let log = repository.git("log -p -1 -- linked.aseprite");
-    assert!(log.contains("\n-  A/B: 1 pixel in 0,0..0,0") && log.contains("\n+  A/B: 2 pixels in 0,0..7,2"), "{log}");
+    assert!(
+        log.contains("\n-  A/B: 1 pixel in 0,0..0,0") && log.contains("\n+  A/B: 2 pixels in 0,0..7,2"),
+        "{log}"
+    );
     assert!(!repository.git("log -p").contains("Binary files"));
     repository.git("switch main");
     write_all(&ours);
@@ -145,7 +177,11 @@ fn git_stops_at_a_conflict_with_both_versions_in_the_file() {
         repository.commit();
     }
     let (has_worked, text) = repository.try_git("merge theirs");
-    assert!(!has_worked && text.contains("hero.aseprite: conflict: A/B, frame 1: both changed 1 pixel in 5,5..5,5"), "{text}");
+    assert!(
+        !has_worked
+            && text.contains("hero.aseprite: conflict: A/B, frame 1: both changed 1 pixel in 5,5..5,5"),
+        "{text}"
+    );
     assert!(text.contains("new.aseprite was not merged, and is as it was. The base is empty"), "{text}");
     assert_eq!(repository.git("status --porcelain"), "UU hero.aseprite\nAA new.aseprite\n");
     assert_eq!(open(&repository.read("hero.aseprite")).notes.len(), 1);
@@ -169,21 +205,35 @@ fn a_file_that_is_added_renamed_removed_or_broken_does_not_stop_a_diff() {
     assert!(diff.contains("b/c.png\n  The new version does not open. The PNG"), "{diff}");
     assert!(diff.contains("diff --git a/a.aseprite b/moved.aseprite\n  the sprite is the same\n"), "{diff}");
     let diff = repository.git("diff --cached --no-renames");
-    assert!(diff.contains("b/a.aseprite\n  removed\n") && diff.contains("b/moved.aseprite\n  added\n  canvas 4×4"), "{diff}");
+    assert!(
+        diff.contains("b/a.aseprite\n  removed\n")
+            && diff.contains("b/moved.aseprite\n  added\n  canvas 4×4"),
+        "{diff}"
+    );
 }
 
 #[test]
 fn setting_up_twice_changes_nothing_however_the_attributes_were_saved() {
-    for old in ["", "*.txt text", "\u{feff}# Ours\r\n\r\n*.png binary\r\n", "*.aseprite filter=lfs diff=lfs merge=lfs -text\n"] {
+    for old in [
+        "",
+        "*.txt text",
+        "\u{feff}# Ours\r\n\r\n*.png binary\r\n",
+        "*.aseprite filter=lfs diff=lfs merge=lfs -text\n",
+    ] {
         let repository = Repository::new();
         repository.write(".gitattributes", old.as_bytes());
         repository.set_up();
-        let state = || [".gitattributes", ".git/config"].map(|name| String::from_utf8(repository.read(name)).unwrap());
+        let state = || {
+            [".gitattributes", ".git/config"].map(|name| String::from_utf8(repository.read(name)).unwrap())
+        };
         let first = state();
         assert_eq!(repository.set_up(), "This clone's git was set up already.\n");
         assert!(state() == first && first[0].starts_with(old), "{first:?}");
         assert_eq!(first[0].matches('\n').count() == first[0].matches("\r\n").count(), old.contains('\r'));
-        assert_eq!(repository.git("check-attr merge a.png a.aseprite"), "a.png: merge: pixel-duet\na.aseprite: merge: pixel-duet\n");
+        assert_eq!(
+            repository.git("check-attr merge a.png a.aseprite"),
+            "a.png: merge: pixel-duet\na.aseprite: merge: pixel-duet\n"
+        );
     }
 }
 
@@ -191,15 +241,28 @@ fn setting_up_twice_changes_nothing_however_the_attributes_were_saved() {
 fn setting_up_again_mends_what_git_lfs_has_added_since() {
     let repository = Repository::new();
     repository.set_up();
-    repository.write(".gitattributes", &[repository.read(".gitattributes"), b"*.ase filter=lfs diff=lfs merge=lfs -text\n".into()].concat());
+    repository.write(
+        ".gitattributes",
+        &[repository.read(".gitattributes"), b"*.ase filter=lfs diff=lfs merge=lfs -text\n".into()].concat(),
+    );
     repository.set_up();
-    assert_eq!(repository.git("check-attr merge filter -- a.ase"), "a.ase: merge: pixel-duet\na.ase: filter: lfs\n");
+    assert_eq!(
+        repository.git("check-attr merge filter -- a.ase"),
+        "a.ase: merge: pixel-duet\na.ase: filter: lfs\n"
+    );
 }
 
 #[test]
 fn setting_up_outside_a_repository_says_so() {
     let folder = Folder::new();
-    let output = isolated(program(&folder), &folder).env("GIT_CEILING_DIRECTORIES", folder.0.parent().unwrap()).arg("git-setup").output().unwrap();
-    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("not in a git repository"));
+    let output = isolated(program(&folder), &folder)
+        .env("GIT_CEILING_DIRECTORIES", folder.0.parent().unwrap())
+        .arg("git-setup")
+        .output()
+        .unwrap();
+    assert!(
+        !output.status.success()
+            && String::from_utf8_lossy(&output.stderr).contains("not in a git repository")
+    );
     assert_eq!(folder.files().len(), 0);
 }

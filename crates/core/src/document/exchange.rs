@@ -304,7 +304,7 @@ impl Export {
             LimitExceeded,
             "The frame name is over {MAX_FRAME_NAME} characters."
         );
-        if let Some(unknown) = crate::format::sheet::names::unknown_placeholder(frame_name) {
+        if let Some(unknown) = super::names::unknown_placeholder(frame_name) {
             return Err(error!(
                 InvalidInput,
                 "The frame name has {} in braces. It takes {{title}}, {{layer}}, {{tag}}, {{frame}}, {{tagframe}} and {{duration}}.",

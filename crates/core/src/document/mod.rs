@@ -18,6 +18,7 @@ mod inventory;
 mod kept;
 mod layers;
 pub mod matching;
+pub mod names;
 mod notes;
 pub mod palettes;
 mod picture;

@@ -214,9 +214,12 @@ fn another_reader_opens_a_sprite_with_conflicts() {
 
 #[test]
 fn an_agent_lists_and_settles_a_conflict() {
-    let [ours, theirs] = ["#fff", "#000"].map(|color| edited(&hero(), &json!([dot("Body", 1, color, [0, 0])])));
+    let [ours, theirs] =
+        ["#fff", "#000"].map(|color| edited(&hero(), &json!([dot("Body", 1, color, [0, 0])])));
     let mut session = Session::alone(open(&merged(&hero(), &ours, &theirs).0));
-    let notes = Value::from(Agent::default().call(&mut session, &[], "document", &json!({"op": "notes"})).unwrap().fields);
+    let notes = Value::from(
+        Agent::default().call(&mut session, &[], "document", &json!({"op": "notes"})).unwrap().fields,
+    );
     assert!(notes["notes"][0]["conflict"].as_str().unwrap().contains("keep"));
     try_call(&mut session, &json!({"op": "note", "id": notes["notes"][0]["id"], "keep": "theirs"})).unwrap();
     assert_same(&save(session.document()), &theirs);
@@ -226,24 +229,58 @@ fn an_agent_lists_and_settles_a_conflict() {
 
 #[test]
 fn a_note_that_lies_about_its_conflict_is_refused_or_leaves_a_valid_sprite() {
-    let base = edited(&map(), &json!([{"op": "add-layer", "name": "Art"}, {"ops": "c #f00;px 1 1", "layer": "Art"}, {"op": "add-layer", "name": "G", "kind": "group"}, {"op": "tag", "name": "Art", "frame": 1}]));
+    let base = edited(
+        &map(),
+        &json!([{"op": "add-layer", "name": "Art"}, {"ops": "c #f00;px 1 1", "layer": "Art"}, {"op": "add-layer", "name": "G", "kind": "group"}, {"op": "tag", "name": "Art", "frame": 1}]),
+    );
     let names = ["Map", "Art", "G", "Gone"].map(String::from);
-    let parts = names.iter().flat_map(|name| [Part::Layer, Part::Cel, Part::Tag, Part::Slice].map(|part| part(name.clone())));
+    let parts = names
+        .iter()
+        .flat_map(|name| [Part::Layer, Part::Cel, Part::Tag, Part::Slice].map(|part| part(name.clone())));
     let mut lies = Vec::new();
     for part in parts.chain([Part::Sprite, Part::Frame, Part::Swatch(0), Part::Swatch(usize::MAX)]) {
-        let patches = ["{", "7", r#"{"bounds":[9,9,-2147483648,2147483647]}"#, r#"{"grid":[5,5,0,0]}"#, r#"{"last":99,"duration":0,"name":""}"#, r#"{"offset":{"x":2147483647,"y":0},"background":true}"#];
-        lies.extend(patches.map(|patch| Conflict::Fields { part: part.clone(), side: Side::Theirs, patch: patch.into() }));
-        lies.extend(names.iter().map(|group| Conflict::Position { part: part.clone(), group: Some(group.clone()), to: usize::MAX }));
+        let patches = [
+            "{",
+            "7",
+            r#"{"bounds":[9,9,-2147483648,2147483647]}"#,
+            r#"{"grid":[5,5,0,0]}"#,
+            r#"{"last":99,"duration":0,"name":""}"#,
+            r#"{"offset":{"x":2147483647,"y":0},"background":true}"#,
+        ];
+        lies.extend(patches.map(|patch| Conflict::Fields {
+            part: part.clone(),
+            side: Side::Theirs,
+            patch: patch.into(),
+        }));
+        lies.extend(names.iter().map(|group| Conflict::Position {
+            part: part.clone(),
+            group: Some(group.clone()),
+            to: usize::MAX,
+        }));
         lies.push(Conflict::Removal { part, by: Side::Theirs });
     }
-    for (first, second) in names.iter().flat_map(|first| names.iter().map(move |second| (first.clone(), second.clone()))) {
-        lies.extend([[0, 0], [1, u32::MAX], [u32::MAX, 1]].map(|[ours, theirs]| Conflict::Tile { shown_on: first.clone(), ours, theirs }));
+    for (first, second) in
+        names.iter().flat_map(|first| names.iter().map(move |second| (first.clone(), second.clone())))
+    {
+        lies.extend([[0, 0], [1, u32::MAX], [u32::MAX, 1]].map(|[ours, theirs]| Conflict::Tile {
+            shown_on: first.clone(),
+            ours,
+            theirs,
+        }));
         lies.push(Conflict::Pixels { layer: first, theirs: second, in_every_frame: true });
     }
     for lie in lies {
         let mut session = Session::alone(open(&base));
         let (region, frame) = (session.document().bounds, session.document().frames[0].id);
-        let note = Note { id: 0, text: "A lie".into(), region, frame, by: String::new(), done: false, conflict: Some(lie.clone()) };
+        let note = Note {
+            id: 0,
+            text: "A lie".into(),
+            region,
+            frame,
+            by: String::new(),
+            done: false,
+            conflict: Some(lie.clone()),
+        };
         arrange(&mut session, StructureEdit::AddNote(note));
         let id = session.document().notes[0].number();
         try_call(&mut session, &json!({"op": "note", "id": id, "keep": "theirs"})).ok();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 const LEVELS: [&[&str]; 9] = [
     &["color", "error", "geometry"],
     &["document", "raster"],
-    &["edit"],
+    &["annotation", "edit"],
     &["agent", "format", "gesture", "replica"],
-    &["bound_file", "calling", "project", "sharing"],
+    &["bound_file", "calling", "compare", "project", "sharing"],
     &["workspace"],
     &["platform"],
     &["store"],

@@ -1,6 +1,6 @@
 //! Where a sheet's rectangles go, and the names of its frames.
 
-use pixel_duet_core::format::sheet::names::NameParts;
+use pixel_duet_core::document::names::NameParts;
 use pixel_duet_core::format::sheet::{Arrangement, Flow, Margins, place};
 use pixel_duet_core::geometry::{Rect, point};
 use proptest::prelude::*;

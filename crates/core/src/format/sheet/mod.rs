@@ -6,7 +6,7 @@
 
 pub mod data;
 mod layout;
-pub mod names;
+mod names;
 mod of_export;
 mod packing;
 

@@ -1,10 +1,10 @@
 //! The sheet that an [`Export`] asks for. Its frames are named by number from 0, which Phaser needs, and its JSON has
 //! `animations` for PixiJS.
 
-use super::names::NameParts;
 use super::{Arrangement, FinishedSheet, Flow, Margins, Sheet, SheetFrame, bounds_of_art, data, trimmed};
 use crate::color::Color;
 use crate::document::exchange::{Export, Layout, MAX_SHEET_SIDE, TrimUnit};
+use crate::document::names::NameParts;
 use crate::document::{Document, Image, LayerId, Tag, unused_name};
 use crate::error;
 use crate::error::{Result, quoted};
