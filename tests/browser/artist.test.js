@@ -313,7 +313,7 @@ scenario("the panel and the timeline are resized by pointer and by key, and stay
   await tab.page.mouse.up();
   await tab.page.getByRole("separator", { name: "Edge of the cels" }).press("ArrowUp");
   await tab.reload();
-  await eventually(size, [400, 224]);
+  await eventually(size, [400, 292]);
   assert.equal(await undoSteps(tab), 0);
 });
 

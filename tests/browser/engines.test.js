@@ -8,7 +8,7 @@ import { PNG } from "pngjs";
 import { bytesOf, dataUrlOf, pixelsOf, scenario, sharedFiles } from "./support/app.js";
 import { findProgram } from "./support/browser.js";
 import { arrange, info, paint } from "./support/editor.js";
-import { downloaded, exportByDialog, unzip } from "./support/files.js";
+import { downloaded, exportByDialog, fillDialog, unzip } from "./support/files.js";
 import { PROGRAM } from "./support/relay.js";
 import { folderFor } from "./support/terminal.js";
 
@@ -210,6 +210,30 @@ scenario("tmxrasterizer renders a map with every flip, two tilesets and a painte
   await tab.ok("draw_pixel_art", { layer: "Things", tiles: { u: "1y" }, origin: [5, 0], rows: ["u.u", "..u"] });
   await assertTiledRendersIt(tab, test);
 });
+
+for (const kind of ["Corners, 16 tiles", "Blob, 47 tiles"]) {
+  scenario(`a person paints an island from a template of theirs, and tmxrasterizer renders it to our pixels: ${kind}`, async (tab, { test }) => {
+    await tab.newDocument(48, 32);
+    await tab.setColor("#00ff00");
+    const openDialog = async () => {
+      await tab.choose("More for layers", "Make a terrain…");
+      await fillDialog(tab, { Kind: kind, "Tile width": 4, "Tile height": 4 });
+    };
+    await openDialog();
+    await tab.button("Draw a plain template").click();
+    await tab.button("Close").click();
+    await tab.setColor("#ff0000");
+    await tab.drag([[5, 5], [6, 6]]);
+    await openDialog();
+    await tab.button("Make terrain").click();
+    await tab.linger();
+    await tab.drag([[14, 10], [34, 10], [34, 14], [14, 14], [14, 18], [34, 18]]);
+    await tab.drag([[34, 18]], { button: "right" });
+    assert.deepEqual(await tab.grid([20, 12, 23, 15]), ["gggg", "grgg", "ggrg", "gggg"]);
+    assert.deepEqual((await arrange(tab, "check")).findings.filter(({ rule }) => rule === "tiles"), []);
+    await assertTiledRendersIt(tab, test);
+  });
+}
 
 scenario("tmxrasterizer renders a game's own tilemap to our pixels", async (tab, { test }) => {
   for (const path of sharedFiles(test, "games", "tileset_test.aseprite") ?? []) {

@@ -22,7 +22,7 @@ const WATCH_EVERY: Duration = Duration::from_millis(200);
 pub struct ExportOptions {
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
-    /// Its extension picks the format. {name}, {dir}, {tag}, {layer} and {frame} in it split the output
+    /// Its extension picks the format. {name}, {dir}, {tag}, {layer}, {frame} and {variant} in it split the output
     #[arg(short, long, value_name = "PATH")]
     output: Template,
     /// Goes on, and exports again whenever an input changes
@@ -48,6 +48,9 @@ struct ToolInput {
     /// From 1, such as 2,4-6, or a tag
     #[arg(long, visible_alias = "tag", value_name = "FRAMES")]
     frame: Option<String>,
+    /// In the colours of this variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
     #[arg(long, help_heading = "Sheets", value_parser = Layout::NAMES)]
     layout: Option<String>,
     #[arg(long, help_heading = "Sheets")]

@@ -1,9 +1,10 @@
-//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info`, `diff`, `merge` and `serve`.
+//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info`, `check`, `recover`, `diff`, `merge` and `serve`.
 //! Any other command line is read as Aseprite's, in `batch`.
 
 mod atomic_write;
 mod batch;
 mod build;
+mod check;
 mod diff;
 mod export;
 mod files;
@@ -13,6 +14,7 @@ mod mcp;
 mod merge;
 mod open;
 mod outputs;
+mod recover;
 mod root;
 mod serve;
 mod shell;
@@ -33,6 +35,8 @@ const EXAMPLES: &str = "Examples:
   pixel-duet export art/*.aseprite -o build/{name}/{tag}-{frame}.png
   pixel-duet export art/*.aseprite -o build/atlas.png --format sheet --trim --watch
   pixel-duet info art/hero.aseprite --json
+  pixel-duet check art                              finds faults in the sprites under art
+  pixel-duet recover screenshot.jpg -o sprite.png
   pixel-duet diff old.aseprite new.aseprite -o review.png
   pixel-duet git-setup                              lets git diff and merge this repository's sprites
   pixel-duet -b hero.aseprite --sheet hero.png      Aseprite's command line; -b --help lists its options
@@ -61,6 +65,10 @@ enum CliCommand {
     Export(export::ExportOptions),
     /// Prints a file's size, layers, frames, tags and slices
     Info(info::InfoOptions),
+    /// Finds stray pixels, wrong colours and other faults in sprites
+    Check(check::CheckOptions),
+    /// Brings enlarged, smoothed or compressed pixel art back to its own pixels
+    Recover(recover::RecoverOptions),
     /// Says what has changed between two sprites
     Diff(diff::DiffOptions),
     /// Merges two versions of a sprite, into OURS
@@ -99,6 +107,8 @@ fn run(command: CliCommand, site: &'static Dir) -> Result<ExitCode, String> {
         CliCommand::Mcp(options) => mcp::run(options, site)?,
         CliCommand::Export(options) => export::run(&options)?,
         CliCommand::Info(options) => info::run(&options)?,
+        CliCommand::Check(options) => return check::run(options).map_err(|error| error.message),
+        CliCommand::Recover(options) => recover::run(options).map_err(|error| error.message)?,
         CliCommand::Diff(options) => return Ok(diff::run(&options)),
         CliCommand::Merge(options) => merge::run(&options)?,
         CliCommand::GitSetup => git::setup::run().map_err(|error| error.message)?,

@@ -13,6 +13,7 @@ pub mod document;
 pub mod raster;
 // Level 2
 mod annotation;
+pub mod check;
 pub mod edit;
 // Level 3
 pub mod agent;

@@ -151,6 +151,12 @@ impl Studio {
         })
     }
 
+    /// Must be called in the key press or click.
+    pub fn choose_file(&self, source: ImportSource) {
+        *self.picking.borrow() = source;
+        find("#file-picker").inspect(|picker| picker.click());
+    }
+
     /// The file picker has closed, with a file or without.
     pub fn picked(&self, file: Option<File>) {
         let source = std::mem::take(&mut *self.picking.borrow());
@@ -198,10 +204,7 @@ impl Studio {
     }
 
     fn answer_request(&'static self, request: UiRequest) {
-        let choose_file = move |source| {
-            *self.picking.borrow() = source;
-            find("#file-picker").inspect(|picker| picker.click());
-        };
+        let choose_file = move |source| self.choose_file(source);
         match request {
             // This picker's file can be saved in place. Not every browser has it.
             UiRequest::ChooseFile => spawn(async move {

@@ -10,12 +10,12 @@ use pixel_duet_core::edit::InputOwner;
 use pixel_duet_core::geometry::Point;
 use pixel_duet_core::gesture::actions::{ACTIONS, ActionStatus};
 use pixel_duet_core::gesture::tools::ToolRole;
-use pixel_duet_core::gesture::{EditorUi, Identity, PhoneSheet, Preferences, Settings, Viewport};
+use pixel_duet_core::gesture::{EditorUi, Identity, Keymap, PhoneSheet, Preferences, Settings, Viewport};
 use pixel_duet_core::replica::library::StoredDocument;
 use pixel_duet_core::replica::{Link, Sharing, Version};
 use pixel_duet_core::sharing::library_sync::LibrarySyncEvent;
 use pixel_duet_core::workspace::{
-    ConnectionState, FolderStatus, ImportPreview, KeptFile, Member, SaveState, Tab, Topic, Work,
+    CheckReport, ConnectionState, FolderStatus, ImportPreview, KeptFile, Member, SaveState, Tab, Topic, Work,
     WorkspaceState,
 };
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,6 +93,9 @@ signals! { |state, ui|
         marked: BTreeSet<FrameId> = ui.marked.clone(),
         playing: bool = ui.playing,
         is_comparing: bool = ui.is_comparing,
+        is_checking: bool = ui.is_checking,
+        variant: Option<String> = ui.variant.clone(),
+        keymap: Keymap = ui.keymap.clone(),
         sheet: Option<PhoneSheet> = ui.sheet,
         progress: Option<f64> = ui.progress(),
     }
@@ -124,6 +127,7 @@ signals! { |state, ui|
         previewed_version: Option<u64> = state.versions.preview.as_ref().map(|(id, _)| *id),
         /// Changes with all that Compare shows.
         comparison: u64 = state.comparison.number,
+        check_report: CheckReport = state.check_report.clone(),
         sharing: Sharing = state.sharing(),
         connection: ConnectionState = state.connection().clone(),
         waiting_changes: usize = state.waiting_changes(),

@@ -15,6 +15,7 @@ use web_sys::{HtmlCanvasElement, PointerEvent, WheelEvent};
 const SLICE_MS: u64 = 24;
 /// A wheel's notch is at least this; a trackpad sends less.
 const NOTCH: f64 = 50.0;
+const LONG_PRESS_MS: i32 = 500;
 /// An outline with more runs is drawn as its bounding box.
 const MAX_OUTLINED_SPANS: usize = 20_000;
 
@@ -221,6 +222,10 @@ impl View {
             ..Press::default()
         };
         self.workspace().update_ui(|ui| ui.pointer_down(contact, event.button(), press));
+        if contact.device == PointerKind::Touch {
+            let workspace = self.workspace();
+            browser::after(LONG_PRESS_MS, move || workspace.update_ui(|ui| ui.press_long(contact.id)));
+        }
     }
 
     pub fn pointer_move(&self, event: &PointerEvent) {

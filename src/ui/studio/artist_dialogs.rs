@@ -1,20 +1,25 @@
-//! The dialogs for scaling the sprite, a new ramp, onion skin and a reference.
+//! The dialogs for scaling the sprite, a new ramp, onion skin, in-betweens and a reference.
 
 use super::App;
+use super::import_dialog::contact_sheet;
 use super::sprite_dialogs::and_close;
 use super::tools::strip_of;
 use crate::platform::browser::after;
 use crate::store::put;
-use crate::ui::widgets::{Button, color_among, group, live, note, number, number_for, picture};
+use crate::ui::widgets::{
+    Button, choice_for, color_among, group, live, names, note, number, number_for, picture, when,
+};
 use leptos::prelude::*;
 use pixel_duet_core::color::ramp as ramp_of;
 use pixel_duet_core::document::MAX_SIDE;
-use pixel_duet_core::edit::{Command, DocumentEpoch, StructureEdit};
+use pixel_duet_core::edit::{Command, DocumentEpoch, Easing, InBetweens, StructureEdit};
 use pixel_duet_core::geometry::{COORDINATE_LIMIT, Rect, point};
 use pixel_duet_core::gesture::{EditorUi, Preferences};
 
 const FACTORS: [(&str, f64); 5] = [("½", 0.5), ("2×", 2.0), ("3×", 3.0), ("4×", 4.0), ("8×", 8.0)];
 const PREVIEW_SIDE: i32 = 512;
+/// More in-betweens than this would take too long to work out after each change of a field.
+const MAX_PREVIEWED_PIXELS: u64 = 1 << 18;
 
 /// A width and a height, of which one follows the other while they are tied.
 fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
@@ -137,6 +142,49 @@ pub fn onion(app: App) -> Vec<AnyView> {
             "actions",
             vec![Button::text("Done").class("primary").submits(move || app.update_ui(EditorUi::hand_back))],
         ),
+    ]
+}
+
+pub fn in_betweens(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
+    let range = StoredValue::new(app.look(EditorUi::in_betweens));
+    let (easing, is_angle_given, angle) = (RwSignal::new(0_usize), RwSignal::new(false), RwSignal::new(90));
+    let wanted = move || {
+        let angle = is_angle_given.get().then(|| f64::from(angle.get()));
+        StructureEdit::InBetweens(InBetweens {
+            easing: Easing::ALL[easing.get()],
+            angle,
+            ..range.get_value()
+        })
+    };
+    let (frames, document) = (range.get_value().frames, app.document());
+    let area = document.stage(frames.iter().copied()).map_or(0, Rect::area) * frames.len() as u64;
+    let preview = (area <= MAX_PREVIEWED_PIXELS).then(|| {
+        let strip = Memo::new(move |_| {
+            let edit = wanted();
+            app.look(|ui| ui.session.tried(&edit)).map(|filled| contact_sheet(&filled, &frames))
+        });
+        live(move || match strip.get() {
+            Ok(strip) => picture("large", move || Some(strip.clone())),
+            Err(error) => note(error.for_person.unwrap_or(error.message)),
+        })
+    });
+    let turn = Button::text("Turn by an angle").class("chip").pressed(move || is_angle_given.get());
+    let fields = vec![
+        choice_for("Easing", names(&["Even", "Slow start", "Slow end", "Slow start and end"]), easing),
+        turn.on(move || is_angle_given.update(|is_given| *is_given ^= true)),
+        when(move || is_angle_given.get(), move || number_for("Angle, °", -3600..=3600, angle)),
+    ];
+    let fill = move || {
+        let edit = untrack(wanted);
+        and_close(app, epoch, move |ui| ui.arrange(edit.clone()));
+    };
+    vec![
+        preview.into_any(),
+        group("fields", fields),
+        note(
+            "The first frame's art moves and turns towards the last frame's. It replaces what is in the frames between.",
+        ),
+        group("actions", vec![Button::text("Fill the frames").class("primary").submits(fill)]),
     ]
 }
 

@@ -19,7 +19,7 @@ fn buttons_on(app: App, bar: Bar) -> impl Iterator<Item = (Button, &'static Acti
         let first = status.get_untracked();
         let mut button = Button::text("")
             .named(move || status.with(|status| status.label.clone()))
-            .key(action.keys.first().copied().unwrap_or_default())
+            .keyed(move || status.with(|status| status.key.clone()))
             .disabled(move || status.with(|status| !status.applies));
         if let Some(icon) = first.icon {
             button = button.showing(move || status.with(|status| status.icon.unwrap_or(icon)));

@@ -38,7 +38,7 @@ pub fn commands(app: App) -> Vec<AnyView> {
                 <span class="slot">{status.icon.map(icon)}</span>
                 <span class="grow">{action.name}</span>
                 {(status.is_on == Some(true)).then(|| icon(icondata_lu::LuCheck))}
-                {action.keys.first().map(|key| view! { <kbd>{*key}</kbd> })}
+                {(!status.key.is_empty()).then(|| view! { <kbd>{status.key}</kbd> })}
             </div>
         }
         .into_any()

@@ -3,7 +3,8 @@
 use super::page_events::keep_focus;
 use super::{
     App, artist_dialogs, commands, document_dialogs, effect_dialog, export_dialog, file_dialogs, help,
-    import_dialog, library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog, versions_dialog,
+    import_dialog, keymap_dialog, library, notes, share_dialog, sprite_dialogs, sync_dialog, tags_dialog,
+    terrain_dialogs, variants, versions_dialog,
 };
 use crate::platform::browser::find;
 use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
@@ -76,6 +77,12 @@ fn content(app: App) -> AnyView {
         Dialog::Tags => ("Tags", tags_dialog::tags(app, epoch), "input"),
         Dialog::Grid => ("Grid spacing", sprite_dialogs::grid(app, epoch), "input"),
         Dialog::Tilemap => ("New tilemap", sprite_dialogs::tilemap(app, epoch), "input"),
+        Dialog::Terrain => ("Make a terrain", terrain_dialogs::terrain(app, epoch), "input"),
+        Dialog::TileMark => ("Mark as terrain", terrain_dialogs::tile_mark(app, epoch), "input"),
+        Dialog::InBetweens => ("In-betweens", artist_dialogs::in_betweens(app, epoch), "select"),
+        Dialog::Variants => ("Variants", variants::dialog(app, epoch), "input"),
+        Dialog::UserText => ("User text", sprite_dialogs::user_text(app, epoch), "textarea"),
+        Dialog::Keymap => ("Change keys", keymap_dialog::keymap(app), "input"),
         Dialog::Cels => ("Cel settings", sprite_dialogs::cels(app, epoch), "input"),
         Dialog::Commands => ("Commands", commands::commands(app), "input"),
         Dialog::Effect(effect) => (effect.name(), effect_dialog::effect(app, epoch, effect), ".primary"),
@@ -91,7 +98,7 @@ fn content(app: App) -> AnyView {
         // Not Cancel, which a second press of Enter would hit.
         Dialog::Working => ("Working", working(app), "progress"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
-        Dialog::Help => ("Keys", help::keys(), ".heading button"),
+        Dialog::Help => ("Keys", help::keys(app), ".heading button"),
     };
     focus_soon(format!("dialog {first}"));
     view! {

@@ -30,8 +30,8 @@ pub const PANEL: Divider = Divider {
 pub const TIMELINE: Divider = Divider {
     name: "Edge of the cels",
     axis: 1,
-    least: 168,
-    usual: 208,
+    least: 176,
+    usual: 276,
     most: 640,
     size: |preferences| &mut preferences.timeline_height,
 };

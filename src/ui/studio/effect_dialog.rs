@@ -90,6 +90,9 @@ pub fn effect(app: App, epoch: DocumentEpoch, kind: Kind) -> Vec<AnyView> {
         ],
         Kind::Reduce => vec![note("Each pixel becomes the nearest colour of the palette.")],
     };
+    let has_edges = matches!(kind, Kind::Outline | Kind::Shadow | Kind::Bevel);
+    let by_tile = || group("row", vec![switch("Within each tile", |tuning| &mut tuning.by_tile)]);
+    body.extend((has_edges && app.signals.grid.get_untracked().is_some()).then(by_tile));
     body.extend(app.signals.has_selection.get_untracked().then(|| note("Only the selection changes.")));
     let scope = choice(
         "On",

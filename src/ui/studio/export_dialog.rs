@@ -1,6 +1,6 @@
 //! The Export dialog. Its formats, and the options that each takes, come from the core's table of formats.
 
-use super::{App, file_dialogs};
+use super::{App, file_dialogs, variants};
 use crate::ui::widgets::{
     Button, choice, choice_for, group, name_for, names, number, number_for, picture, text, value_of, when,
 };
@@ -106,6 +106,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         document.listed(None).iter().map(|layer| (layer.id, plain(&document.path(layer.id)))).unzip();
     let layer =
         RwSignal::new(layer_ids.iter().position(|id| Some(*id) == last.layer).map_or(0, |index| index + 1));
+    let variant = RwSignal::new(app.signals.variant.get_untracked());
     let has_layers = paths.len() > 1;
     let layer_names = [vec!["All visible".to_owned()], paths].concat();
     let content = move || format.get().spec().content;
@@ -118,6 +119,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         area: (Some(area.get()) != usual_area).then(|| area_labels[area.get()].into()),
         tag: range.get().checked_sub(1).map(|index| tag_ids[index]),
         layer: layer.get().checked_sub(1).map(|index| layer_ids[index]),
+        variant: variant.get(),
         sizing: sizing.get(),
         columns: Some(columns.get()).filter(|columns| *columns != usual_columns),
         padding: padding.get(),
@@ -174,11 +176,20 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
             app.update_ui(EditorUi::hand_back);
         });
     let shown = Memo::new(move |_| {
-        request.with(|export| (export.frames[0], export.region, export.shape.clone(), export.layers.clone()))
+        request.with(|export| {
+            (
+                export.frames[0],
+                export.region,
+                export.shape.clone(),
+                export.layers.clone(),
+                export.variant.clone(),
+            )
+        })
     });
     let preview = picture("large", move || {
-        let (frame, region, shape, _) = shown.get();
-        let stack = request.with_untracked(|export| export.stack(&app.document(), frame));
+        let (frame, region, shape, _, variant) = shown.get();
+        let document = app.document().in_variant(variant.as_deref()).ok()?;
+        let stack = request.with_untracked(|export| export.stack(&document, frame));
         let shaped = shape.map(|shape| {
             let mut cel = Cel::default();
             cel.copy_from(&stack.flatten(region), &shape);
@@ -205,6 +216,17 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
                 when(
                     move || is_picture() && has_layers,
                     move || choice_for("Layers", layer_names.clone(), layer),
+                ),
+                when(
+                    move || content() != FormatContent::Document,
+                    move || {
+                        variants::chooser(
+                            app,
+                            "Variant",
+                            move || variant.get(),
+                            move |name| variant.set(name),
+                        )
+                    },
                 ),
             ],
         ),

@@ -62,7 +62,13 @@ fn placed(app: App) -> String {
     let view = app.signals.viewport.get();
     let ratio = window().device_pixel_ratio();
     let [left, top] = view.origin();
-    format!("translate({} {}) scale({})", left / ratio, top / ratio, view.scale() / ratio)
+    format!("translate({} {}) {}", left / ratio, top / ratio, scaled(app))
+}
+
+fn scaled(app: App) -> String {
+    let [across, down] =
+        app.signals.viewport.get().scales().map(|scale| scale / window().device_pixel_ratio());
+    format!("scale({across} {down})")
 }
 
 pub fn guides(app: App) -> AnyView {
@@ -101,7 +107,7 @@ pub fn guides(app: App) -> AnyView {
             </g>
         </svg>
         <svg class="guides cursor" aria-hidden="true" style:transform=position>
-            <g transform=move || format!("scale({})", app.signals.viewport.get().scale() / window().device_pixel_ratio())>
+            <g transform=move || scaled(app)>
                 <path class="light wide" d=tip /><path class="dark" d=tip />
             </g>
         </svg>
@@ -153,7 +159,7 @@ fn axis(app: App, along: usize) -> AnyView {
         let view = app.signals.viewport.get();
         format!(
             "{}px",
-            (view.origin()[along] + f64::from(value() + 1) / 2.0 * view.scale())
+            (view.origin()[along] + f64::from(value() + 1) / 2.0 * view.scales()[along])
                 / window().device_pixel_ratio()
         )
     };

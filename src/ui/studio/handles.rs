@@ -21,8 +21,9 @@ fn paths(app: App) -> Paths {
     }
     let view = app.signals.viewport.get();
     let ratio = window().device_pixel_ratio();
-    let on_screen =
-        |at: Position| [0, 1].map(|axis| ((view.origin()[axis] + at[axis] * view.scale()) / ratio).round());
+    let on_screen = |at: Position| {
+        [0, 1].map(|axis| ((view.origin()[axis] + at[axis] * view.scales()[axis]) / ratio).round())
+    };
     let place = |at: Position| on_screen(at).map(|along| along.to_string()).join(" ");
     let circle = |at: Position| format!("M{}m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0", place(at));
     let mut paths =

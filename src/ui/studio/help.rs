@@ -8,6 +8,7 @@ use crate::platform::webmcp::Registration;
 use crate::ui::widgets::{Button, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
+use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::gesture::actions::ACTIONS;
 use pixel_duet_core::replica::Link;
 use pixel_duet_core::sharing::Invitation;
@@ -26,18 +27,28 @@ const GESTURES: [(&str, &[&str]); 10] = [
     ("Reorder a swatch", &["Shift+arrows"]),
 ];
 
-pub fn keys() -> Vec<AnyView> {
-    let actions =
-        ACTIONS.iter().filter(|action| !action.keys.is_empty()).map(|action| (action.name, action.keys));
-    let row = |(name, keys): (&'static str, &'static [&'static str])| {
-        view! { <div><dt>{name}</dt><dd>{keys.iter().map(|key| view! { <kbd>{*key}</kbd> }).collect_view()}</dd></div> }
+pub fn keys(app: App) -> Vec<AnyView> {
+    let keymap = app.signals.keymap.get_untracked();
+    let actions = ACTIONS
+        .iter()
+        .map(|action| (action.name, keymap.keys_of(action)))
+        .filter(|(_, keys)| !keys.is_empty());
+    let gestures = GESTURES.map(|(name, keys)| (name, keys.to_vec()));
+    let row = |(name, keys): (&'static str, Vec<&str>)| {
+        view! { <div><dt>{name}</dt><dd>{keys.iter().map(|key| view! { <kbd>{key.to_string()}</kbd> }).collect_view()}</dd></div> }
     };
     vec![
-        view! { <dl class="keys">{actions.chain(GESTURES).map(row).collect_view()}</dl> }.into_any(),
+        view! { <dl class="keys">{actions.chain(gestures).map(row).collect_view()}</dl> }.into_any(),
         note(
-            "On a Mac, Cmd works for Ctrl. Two fingers pan and zoom. Hold a layer, a frame or a swatch to drag it.",
+            "On a Mac, Cmd works for Ctrl. Two fingers pan and zoom. A tap with two fingers undoes, and one with three redoes. A long press picks a colour. Hold a layer, a frame or a swatch to drag it.",
         ),
-        link("", "./?mode=generator", "Open the Generator workspace"),
+        group(
+            "actions",
+            vec![
+                link("grow", "./?mode=generator", "Open the Generator workspace"),
+                Button::text("Change keys…").class("outlined").on(|| app.open_dialog(Dialog::Keymap)),
+            ],
+        ),
     ]
 }
 

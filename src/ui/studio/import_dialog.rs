@@ -1,4 +1,4 @@
-//! The Import dialog, which previews a file and offers to resize, reduce or cut it.
+//! The Import dialog, which previews a file and offers to recover its pixels, resize, reduce or cut it.
 
 use super::App;
 use super::status::progress;
@@ -6,8 +6,10 @@ use crate::ui::widgets::{
     Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
 };
 use leptos::prelude::*;
-use pixel_duet_core::document::exchange::{Cutting, ImportOptions, ImportReport, Reduction};
-use pixel_duet_core::document::{Document, Image, MAX_SIDE};
+use pixel_duet_core::document::exchange::{
+    Cutting, FoundGrid, GridRecovery, ImportOptions, ImportReport, Reduction,
+};
+use pixel_duet_core::document::{Document, FrameId, Image, MAX_SIDE};
 use pixel_duet_core::error::counted;
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::workspace::Acceptance;
@@ -16,17 +18,18 @@ const PREVIEW_SIDE: i32 = 256;
 const PREVIEW_FRAMES: usize = 8;
 
 /// The first few frames, side by side.
-fn contact_sheet(document: &Document) -> Image {
-    let side = if document.frames.len() == 1 { PREVIEW_SIDE } else { PREVIEW_SIDE / 2 };
-    let shown = || document.frame_ids().take(PREVIEW_FRAMES);
+pub fn contact_sheet(document: &Document, frames: &[FrameId]) -> Image {
+    let side = if frames.len() == 1 { PREVIEW_SIDE } else { PREVIEW_SIDE / 2 };
+    let shown = || frames.iter().copied().take(PREVIEW_FRAMES);
     let stage = document.stage(shown()).unwrap_or(document.bounds);
     let frames: Vec<Image> = shown().map(|frame| document.stack(frame).thumbnail(stage, side)).collect();
     let gap = frames[0].bounds.width() / 8 + 1;
     let pitch = point(frames[0].bounds.width() + gap, frames[0].bounds.height() + gap);
+    let columns = if frames.len() <= 4 { 4 } else { frames.len().div_ceil(2) as i32 };
     let placed: Vec<Image> = frames
         .into_iter()
         .zip(0..)
-        .map(|(image, index)| image.placed(point(index % 4 * pitch.x, index / 4 * pitch.y)))
+        .map(|(image, index)| image.placed(point(index % columns * pitch.x, index / columns * pitch.y)))
         .collect();
     let mut sheet =
         Image::blank(Rect::around(placed.iter().map(|image| image.bounds)).unwrap_or(document.bounds));
@@ -45,9 +48,24 @@ fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
         .on(move || is_on.update(|is_on| *is_on ^= true))
 }
 
+/// The file as it is, under the grid that was found.
+fn grid_overlay(app: App, [width, height]: [i32; 2]) -> AnyView {
+    let original = picture("", move || {
+        let document = app.read(|state| state.import.original.clone())?;
+        Some(document.stack(document.frames[0].id).thumbnail(document.bounds, 2 * PREVIEW_SIDE))
+    });
+    let lines = move || {
+        let [across, down] = app.signals.import.get().report.grid?.lines;
+        let upright = across.iter().map(|x| format!("M{x} 0V{height}"));
+        Some(String::from_iter(upright.chain(down.iter().map(|y| format!("M0 {y}H{width}")))))
+    };
+    view! { <div class="found-grid">{original}<svg viewBox=format!("0 0 {width} {height}") aria-hidden="true"><path d=lines /></svg></div> }.into_any()
+}
+
 pub fn import(app: App) -> Vec<AnyView> {
     let first = app.signals.import.get();
-    let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, .. } = first.report;
+    let ImportReport { source_size: source, upscale, native_size: native, ambiguous_gif, grid, .. } =
+        first.report;
     let (start, frames, _) = first.result.and_then(Result::ok).unwrap_or((source, 1, 1));
     let size = RwSignal::new(start);
     let reduction = RwSignal::new(0_usize);
@@ -56,8 +74,20 @@ pub fn import(app: App) -> Vec<AnyView> {
     let cutting = RwSignal::new(None::<Cutting>);
     let resampling = RwSignal::new(0_usize);
     let literal_gif = RwSignal::new(false);
+    // Art that was scaled up exactly may be wanted as it is, and has an offer of its own.
+    let found = grid.filter(|_| upscale == 1);
+    let found_size = found.as_ref().map(FoundGrid::size);
+    let (recovers, clears_background) = (RwSignal::new(found.is_some()), RwSignal::new(false));
+    let cells = found_size.unwrap_or(source).map(RwSignal::new);
     let options = Memo::new(move |_| ImportOptions {
-        size: Some(size.get()),
+        recovery: match recovers.get() {
+            true => GridRecovery::Apply { clears_background: clears_background.get() },
+            false => GridRecovery::Off,
+        },
+        size: match recovers.get() {
+            true => Some(cells.map(|count| count.get())).filter(|typed| Some(*typed) != found_size),
+            false => Some(size.get()),
+        },
         averaged: [None, Some(false), Some(true)][resampling.get()],
         literal_gif: literal_gif.get(),
         reduction: match reduction.get() {
@@ -71,7 +101,7 @@ pub fn import(app: App) -> Vec<AnyView> {
     });
     Effect::new(move |previous: Option<()>| {
         let options = options.get();
-        if previous.is_some() {
+        if previous.is_some() || found_size.is_some() {
             app.reimport(options);
         }
     });
@@ -104,11 +134,22 @@ pub fn import(app: App) -> Vec<AnyView> {
             ],
         )
     });
+    let recovery = found.map(|grid| {
+        let [columns, rows] = grid.size();
+        let words =
+            text("grow", move || format!("This is enlarged pixel art, {columns}×{rows} by its grid."));
+        let mut switches = vec![switch("Recover its pixels", recovers)];
+        let background =
+            move || when(move || recovers.get(), move || switch("Remove the background", clears_background));
+        switches.extend(grid.has_background.then(background));
+        group("row wrap offer", vec![words, group("row wrap", switches)])
+    });
+    let count_of = move |label, axis: usize| number_for(label, 1..=source[axis].min(MAX_SIDE), cells[axis]);
     let colors = vec![
-        side("Width", 0),
-        side("Height", 1),
+        when(move || !recovers.get(), move || vec![side("Width", 0), side("Height", 1)].into_any()),
+        when(move || recovers.get(), move || vec![count_of("Columns", 0), count_of("Rows", 1)].into_any()),
         when(
-            move || size.get()[0] < source[0] && size.get() != native,
+            move || !recovers.get() && size.get()[0] < source[0] && size.get() != native,
             move || {
                 choice_for("Shrinking", names(&["As suits it", "Keep pixels sharp", "Average"]), resampling)
             },
@@ -131,7 +172,11 @@ pub fn import(app: App) -> Vec<AnyView> {
             if size.get_untracked() == from {
                 size.set(to);
             }
-            let [width, height] = size.get_untracked();
+            let [width, height] = if recovers.get_untracked() {
+                cells.map(|count| count.get_untracked())
+            } else {
+                size.get_untracked()
+            };
             cutting.update(|cutting| {
                 *cutting = cutting
                     .xor(Some(Cutting { cell: [width.min(height).min(MAX_SIDE); 2], ..Cutting::default() }))
@@ -178,7 +223,7 @@ pub fn import(app: App) -> Vec<AnyView> {
         }
     };
     let notices = move || {
-        let shrunk = (start != source && size.get() == start).then(|| {
+        let shrunk = (start != source && size.get() == start && !recovers.get()).then(|| {
             format!("At {}×{} it is larger than a canvas can be, so it is shrunk.", source[0], source[1])
         });
         group(
@@ -201,16 +246,16 @@ pub fn import(app: App) -> Vec<AnyView> {
         accept(Button::text("").named(stamp).class("outlined"), Acceptance::Stamp),
         accept(Button::text("Open as a new document").class("primary"), Acceptance::Document),
     ];
+    let result = picture("large", move || {
+        let document = ready().and(app.read(|state| state.import.document.clone()))?;
+        Some(contact_sheet(&document, &Vec::from_iter(document.frame_ids())))
+    });
     let mut body = vec![
-        picture("large", move || {
-            ready()
-                .and(app.read(|state| state.import.document.clone()))
-                .map(|document| contact_sheet(&document))
-        }),
+        group("side-by-side", vec![when(move || recovers.get(), move || grid_overlay(app, source)), result]),
         text("summary", summary),
         live(notices),
     ];
-    body.extend(offer);
+    body.extend(offer.or(recovery));
     body.push(group("fields", colors));
     body.extend((frames == 1).then(|| group("row", vec![cut])));
     body.extend(

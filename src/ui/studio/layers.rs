@@ -1,7 +1,7 @@
-//! The Layers panel: a row for each layer, and the current one's blend mode and opacity.
+//! The layers, at the left of the timeline: a row for each, and the current one's blend mode and opacity.
 
 use super::bars::{buttons, menu_button};
-use super::{App, peers, section, tiles};
+use super::{App, peers, section};
 use crate::ui::widgets::{
     Axis, Button, choice, each, focus_soon, group, hold_still, icon, live, name_in_place, picture,
     release_focus, reorderable, reveal_soon, slider, text, when,
@@ -24,7 +24,8 @@ fn layer_of(app: App, id: LayerId) -> Layer {
     app.signals.structure.get().layer(id).cloned().unwrap_or_else(|_| Layer::new(id, String::new()))
 }
 
-pub fn layers(app: App) -> AnyView {
+/// `list` is set to the element that scrolls.
+pub fn layers(app: App, list: NodeRef<Div>) -> AnyView {
     let current = move || app.signals.place.get().layer;
     let setting = move |settings: LayerSettings| StructureEdit::SetLayer(untrack(current), settings);
     let blend = choice(
@@ -60,7 +61,6 @@ pub fn layers(app: App) -> AnyView {
             .unwrap_or_else(|| structure.listed(None).iter().map(|layer| layer.id.0).collect())
     });
     let rows = each(move || order.get(), move |id| row(app, LayerId(id), renamed));
-    let list = NodeRef::<Div>::new();
     Effect::new(move |_| hold_still(&*list.get()?, Axis::Down, ".layer", || app.others_changed_last()));
     let list = view! { <div class="layer-list scrolls" node_ref=list><div>{rows}</div></div> };
     let mut actions = buttons(app, Bar::Layers);
@@ -70,7 +70,7 @@ pub fn layers(app: App) -> AnyView {
         "layers",
         "Layers",
         actions,
-        vec![list.into_any(), group("row layer-settings", vec![blend, opacity]), tiles::tiles(app)],
+        vec![group("row layer-settings", vec![blend, opacity]), list.into_any()],
     )
 }
 

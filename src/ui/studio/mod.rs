@@ -3,6 +3,7 @@
 mod activity;
 mod artist_dialogs;
 mod bars;
+mod check;
 mod color;
 mod commands;
 mod compare;
@@ -17,6 +18,7 @@ mod guides;
 mod handles;
 mod help;
 mod import_dialog;
+mod keymap_dialog;
 mod layers;
 mod library;
 mod notes;
@@ -31,10 +33,12 @@ mod status;
 mod sync_dialog;
 mod tabs;
 mod tags_dialog;
+mod terrain_dialogs;
 mod tiles;
 mod timeline;
 mod tools;
 mod top_bar;
+mod variants;
 mod versions_dialog;
 
 use super::widgets::{Button, group, when};
@@ -86,8 +90,7 @@ pub fn workspace(app: App) -> AnyView {
             </main>
             <aside class="panel" aria-label="Panels">
                 {later(app, |app| vec![dividers::PANEL.view(app), top_section(app)].into_any())}
-                {later(app, layers::layers)}
-                {later(app, activity::activity)}
+                {later(app, |app| vec![tiles::tiles(app), check::check(app), activity::activity(app)].into_any())}
             </aside>
             <footer class="bottom">{later(app, |app| vec![dividers::TIMELINE.view(app), timeline::timeline(app), status::status_bar(app)].into_any())}</footer>
             {later(app, |app| vec![bars::open_menu(app), dialogs::dialog(app)].into_any())}
@@ -139,7 +142,7 @@ fn show_sheet(app: App, sheet: Option<PhoneSheet>) {
     app.update_ui(|ui| ui.sheet = sheet);
 }
 
-/// A part of the side panel, which on a phone is a sheet.
+/// A panel, which on a phone is a sheet.
 fn section(
     app: App,
     class: &'static str,

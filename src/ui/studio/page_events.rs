@@ -9,7 +9,7 @@ use crate::platform::transfer;
 use crate::store::studio::{incoming, incoming_with};
 use crate::ui::widgets::{closest, swallow_echoes};
 use pixel_duet_core::edit::{Dialog, InputOwner};
-use pixel_duet_core::gesture::actions::{self, KeyUse};
+use pixel_duet_core::gesture::actions::KeyUse;
 use pixel_duet_core::gesture::{EditorUi, Focus, KeyPress};
 use pixel_duet_core::workspace::ImportSource;
 use wasm_bindgen::{JsCast, JsValue};
@@ -101,6 +101,17 @@ pub fn listen_to_page(app: App) {
     });
 }
 
+pub fn key_press<'a>(event: &KeyboardEvent, key: &'a str, code: &'a str) -> KeyPress<'a> {
+    KeyPress {
+        key,
+        code,
+        command: event.ctrl_key() || event.meta_key(),
+        shift: event.shift_key(),
+        alt: event.alt_key() || event.get_modifier_state("AltGraph"),
+        repeat: event.repeat(),
+    }
+}
+
 fn key_down(app: App, event: &KeyboardEvent) {
     let (key, code) = (event.key(), event.code());
     if matches!(key.as_str(), "Enter" | " " | "Escape") && is_in(event, "button, input") {
@@ -109,18 +120,12 @@ fn key_down(app: App, event: &KeyboardEvent) {
     if event.default_prevented() || matches!(key.as_str(), "Control" | "Meta" | "Alt" | "Tab") {
         return;
     }
-    let press = KeyPress {
-        key: &key,
-        code: &code,
-        command: event.ctrl_key() || event.meta_key(),
-        shift: event.shift_key(),
-        alt: event.alt_key() || event.get_modifier_state("AltGraph"),
-        repeat: event.repeat(),
-    };
+    let press = key_press(event, &key, &code);
     // What is being typed is on screen, so a command that works in a field must find it applied.
-    if let Some(field) = focused_field()
-        .filter(|_| actions::for_key(&press).is_some_and(|action| action.key_use == KeyUse::Anywhere))
-    {
+    let works_in_fields = |ui: &EditorUi| {
+        press.command && ui.keymap.action_for(&press).is_some_and(|action| action.key_use == KeyUse::Anywhere)
+    };
+    if let Some(field) = focused_field().filter(|_| app.look(works_in_fields)) {
         let _ = field.blur().and(field.focus());
     }
     app.note_focus();

@@ -115,9 +115,9 @@ pub fn cursors(app: App) -> AnyView {
         let at = Memo::new(move |_| app.signals.cursors.with(|cursors| cursors.get(&client_id).copied()));
         let position = move || {
             let view = app.signals.viewport.get();
-            let [left, top] = view
-                .corner_of(at.get()?)
-                .map(|along| (along + view.scale() / 2.0) / window().device_pixel_ratio());
+            let corner = view.corner_of(at.get()?);
+            let [left, top] =
+                [0, 1].map(|axis| (corner[axis] + view.scales()[axis] / 2.0) / window().device_pixel_ratio());
             Some(format!("translate({left}px, {top}px)"))
         };
         view! {

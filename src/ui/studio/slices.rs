@@ -112,7 +112,10 @@ fn row(app: App, id: u64) -> AnyView {
         })
     };
     let rename = move |name| {
-        app.arrange(StructureEdit::SetSlice(Some(id), SliceSettings { name: Some(name), shapes: Vec::new() }))
+        app.arrange(StructureEdit::SetSlice(
+            Some(id),
+            SliceSettings { name: Some(name), ..Default::default() },
+        ))
     };
     let remove = Button::text("")
         .named(move || format!("Remove {}", plain(&name.get())))

@@ -1,13 +1,14 @@
-//! The dialogs for the grid, a new tilemap and the settings of cels.
+//! The dialogs for the grid, a new tilemap, the settings of cels and user text.
 
 use super::App;
-use crate::ui::widgets::{Button, LiveNumber, choice_for, group, names, note, number_for};
+use crate::ui::widgets::{Button, LiveNumber, choice_for, group, names, note, number_for, value_of};
 use leptos::prelude::*;
 use pixel_duet_core::document::{Grid, Layer, MAX_SIDE, percent_of};
-use pixel_duet_core::edit::{CelEdit, DocumentEpoch, NewLayer, StructureEdit};
-use pixel_duet_core::error::{Result, counted};
+use pixel_duet_core::edit::{CelEdit, DocumentEpoch, NewLayer, StructureEdit, TextOwner};
+use pixel_duet_core::error::{Result, counted, plain};
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::gesture::EditorUi;
+use std::collections::BTreeMap;
 
 /// The dialog stays if the operation is refused, so that the person can mend what they typed.
 pub fn and_close(app: App, epoch: DocumentEpoch, operation: impl Fn(&mut EditorUi) -> Result<()> + 'static) {
@@ -111,6 +112,12 @@ pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
             ui.select(&Default::default())
         });
     };
+    let own_map = app.look(|ui| ui.tileset().map(|_| ui.session.place.layer));
+    let share = own_map.map(|map| {
+        Button::text("Use this map's tiles")
+            .class("outlined")
+            .on(move || and_close(app, epoch, move |ui| ui.add_layer(NewLayer::SharingTiles(map))))
+    });
     vec![
         group(
             "fields",
@@ -123,7 +130,7 @@ pub fn tilemap(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         note(
             "The map starts empty: place tiles with the Tile tool. Drawing on a tile changes it everywhere, and drawing on an empty cell makes a new one.",
         ),
-        group("actions", vec![Button::text("Add tilemap").class("primary").submits(add)]),
+        group("actions", vec![share.into_any(), Button::text("Add tilemap").class("primary").submits(add)]),
     ]
 }
 
@@ -166,5 +173,36 @@ pub fn cels(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
                 Button::text("Apply").class("primary").submits(apply),
             ],
         ),
+    ]
+}
+
+pub fn user_text(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
+    let document = app.document();
+    // Only what the person has typed in is applied, since others may change the rest meanwhile.
+    let typed = StoredValue::new(BTreeMap::new());
+    let field = |(index, (label, owner)): (usize, (String, TextOwner))| {
+        view! {
+            <label class="field user-text">
+                <span>{plain(&label)}</span>
+                <textarea rows="2" spellcheck="false" prop:value=owner.text(&document)
+                    on:input=move |event| typed.update_value(|typed| _ = typed.insert(index, (owner, value_of(&event))))></textarea>
+            </label>
+        }
+        .into_any()
+    };
+    let apply = move || {
+        let texts = typed.get_value();
+        and_close(app, epoch, move |ui| {
+            ui.arrange(StructureEdit::all(
+                texts.values().map(|(owner, text)| StructureEdit::SetText(*owner, text.clone())).collect(),
+            ))
+        });
+    };
+    vec![
+        note(
+            "Text for your game to read, such as a hit frame or an event. It is saved in the .aseprite file, and goes into a sheet's JSON.",
+        ),
+        group("fields", app.look(EditorUi::text_owners).into_iter().enumerate().map(field).collect()),
+        group("actions", vec![Button::text("Apply").class("primary").submits(apply)]),
     ]
 }

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use pixel_duet_core::document::{PlacedTile, Stack, Tileset};
 use pixel_duet_core::error::counted;
 use pixel_duet_core::gesture::actions::Bar;
-use pixel_duet_core::gesture::tools::TILE;
+use pixel_duet_core::gesture::tools::{TERRAIN, TILE};
 
 const PAGE: u32 = 120;
 const THUMBNAIL_SIDE: i32 = 64;
@@ -87,7 +87,11 @@ fn tile(app: App, tileset: Memo<Tileset>, chosen: Memo<u32>, number: u32) -> Any
             aria-pressed=move || (chosen.get() == number).to_string()
             on:click=move |event| {
                 release_focus(&event);
-                app.adjust(|settings| (settings.tile.number, settings.tool) = (number, TILE));
+                let is_terrain = tileset.with_untracked(|tileset| tileset.mark(number).is_some());
+                app.adjust(|settings| {
+                    settings.tile.number = number;
+                    settings.tool = if is_terrain && settings.tool == TERRAIN { TERRAIN } else { TILE };
+                });
             }
         >
             {thumbnail}

@@ -52,7 +52,7 @@ fn family(app: App, index: usize) -> AnyView {
     Button::text("")
         .named(move || shown.get().name.into())
         .showing(move || shown.get().icon)
-        .keyed(move || shown.get().keys[0])
+        .keyed(move || app.signals.keymap.with(|keymap| keymap.key_for(shown.get().name)))
         .class(if FAMILIES[index].len() > 1 { "family" } else { "" })
         .pressed(move || app.signals.settings.get().tool.family() == index)
         .on(move || app.adjust(|settings| settings.tool = shown.get_untracked()))
@@ -227,6 +227,7 @@ pub fn canvas_bar(app: App) -> AnyView {
         when(move || app.signals.is_composing.get(), confirming),
         when(carries, selection),
         when(move || app.signals.is_blank.get() && !carries() && !app.signals.is_composing.get(), start),
+        super::variants::canvas_chooser(app, "Variant"),
         group("row modes", buttons(app, Bar::Canvas)),
     ]
     .into_any()

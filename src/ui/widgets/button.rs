@@ -9,7 +9,7 @@ use web_sys::HtmlElement;
 pub struct Button {
     name: Signal<String>,
     icon: Option<Signal<Icon>>,
-    key: Signal<&'static str>,
+    key: Signal<String>,
     class: &'static str,
     /// What is written on it. Without that, its name is only announced and in its tooltip.
     caption: Option<Signal<String>>,
@@ -33,7 +33,7 @@ impl Button {
         Self {
             name,
             icon: None,
-            key: Signal::stored(""),
+            key: Signal::stored(String::new()),
             class: "",
             caption: Some(name),
             pressed: None,
@@ -67,10 +67,10 @@ impl Button {
     }
 
     pub fn key(self, key: &'static str) -> Self {
-        Self { key: Signal::stored(key), ..self }
+        Self { key: Signal::stored(key.into()), ..self }
     }
 
-    pub fn keyed(self, key: impl Fn() -> &'static str + Send + Sync + 'static) -> Self {
+    pub fn keyed(self, key: impl Fn() -> String + Send + Sync + 'static) -> Self {
         Self { key: Signal::derive(key), ..self }
     }
 

@@ -14,7 +14,7 @@ pub use echoes::swallow_echoes;
 pub use fields::*;
 pub use links::{link_field, qr_code};
 pub use reorder::reorderable;
-pub use steady::{Axis, hold_still};
+pub use steady::{Axis, hold_still, scroll_together};
 
 use crate::platform::browser::{after, after_next_frame, call, find, object, spawn};
 use crate::platform::canvas::show;

@@ -3,7 +3,7 @@
 
 use super::closest;
 use crate::platform::browser::listen;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, HtmlElement, MutationObserver, MutationObserverInit, ResizeObserver};
@@ -120,4 +120,19 @@ pub fn hold_still(
         shared.borrow_mut().release();
     });
     Some(())
+}
+
+/// Keeps two lists scrolled equally far down. One that cannot follow does not pull the other back.
+pub fn scroll_together(lists: [&HtmlElement; 2]) {
+    let known = Rc::new([Cell::new(0), Cell::new(0)]);
+    for (own, other) in [(0, 1), (1, 0)] {
+        let (known, lists) = (Rc::clone(&known), lists.map(HtmlElement::clone));
+        listen(&lists[own].clone(), "scroll", move |_: Event| {
+            let top = lists[own].scroll_top();
+            if known[own].replace(top) != top {
+                lists[other].set_scroll_top(top);
+                known[other].set(lists[other].scroll_top());
+            }
+        });
+    }
 }

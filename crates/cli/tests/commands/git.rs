@@ -132,10 +132,9 @@ fn branches_come_together(repository: &Repository) {
     repository.commit();
     assert_eq!(repository.git("show --ext-diff --format="), diff);
     let log = repository.git("log -p -1 -- linked.aseprite");
-    assert!(
-        log.contains("\n-  A/B: 1 pixel in 0,0..0,0") && log.contains("\n+  A/B: 2 pixels in 0,0..7,2"),
-        "{log}"
-    );
+    let changed =
+        Vec::from_iter(log.lines().filter(|line| line.starts_with("+  ") || line.starts_with("-  ")));
+    assert_eq!(changed, ["+  A/B: 1 pixel in 7,2..7,2, art f96745, linked"; 2], "{log}");
     assert!(!repository.git("log -p").contains("Binary files"));
     repository.git("switch main");
     write_all(&ours);

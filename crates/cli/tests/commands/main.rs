@@ -10,6 +10,7 @@ mod sprite;
 mod batch;
 mod building;
 mod comparing;
+mod craft;
 mod exporting;
 mod git;
 mod support;

@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 
 /// The field that holds a record's user data and whatever else a file had for it, each part of which is a field too.
 const KEPT: &str = "kept";
+/// Each variant is a field too, and so is each of its swaps.
+const VARIANTS: &str = "variants";
 /// They say how a record is stored or listed, so a difference in them is no change to the sprite.
 const UNSEEN: [&str; 4] = ["id", "folded", "kind", "link"];
 
@@ -42,14 +44,24 @@ pub fn differences<T: Serialize + PartialEq>(old: &T, new: &T) -> Vec<(String, V
 }
 
 /// Returns the merged fields, which are ours where both changed one, and theirs for those.
-fn merge_objects(records: [&Value; 3], unseen: &[&str]) -> (Map<String, Value>, Map<String, Value>) {
+fn merge_objects(
+    records: [&Value; 3],
+    unseen: &[&str],
+    is_nested: bool,
+) -> (Map<String, Value>, Map<String, Value>) {
     let (mut merged, mut disputed) = (Map::new(), Map::new());
     for name in names(records) {
         let values = records.map(|record| &record[name]);
+        let has_fields = if is_nested {
+            values[1].is_object() && values[2].is_object()
+        } else {
+            name == KEPT || name == VARIANTS
+        };
         let value = match pick(values) {
             Some(value) => value.clone(),
-            None if name == KEPT => {
-                let (merged, theirs) = merge_objects(values, &KEPT_LAYOUT);
+            None if has_fields => {
+                let (merged, theirs) =
+                    merge_objects(values, if name == KEPT { &KEPT_LAYOUT } else { &[] }, true);
                 disputed.extend((!theirs.is_empty()).then(|| (name.clone(), theirs.into())));
                 merged.into()
             }
@@ -76,6 +88,6 @@ pub fn merge_fields<T: Clone + PartialEq + Serialize + DeserializeOwned>(
         return Some((record.or(base)?.clone(), Map::new()));
     }
     let values = records.map(|record| json!(record));
-    let (merged, disputed) = merge_objects(values.each_ref(), &UNSEEN);
+    let (merged, disputed) = merge_objects(values.each_ref(), &UNSEEN, false);
     Some((serde_json::from_value(merged.into()).unwrap_or_else(|_| ours.clone()), disputed))
 }

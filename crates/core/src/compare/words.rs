@@ -30,6 +30,7 @@ pub fn numbered(noun: &str, all: &[usize]) -> String {
 pub fn field_name(field: &str) -> String {
     match field {
         "kept" | "kept_for_tiles" => "user data".into(),
+        "templates" => "templates of terrains".into(),
         "color" => "colour".into(),
         "blend" => "blend mode".into(),
         "bounds" => "canvas".into(),
@@ -43,7 +44,7 @@ pub fn field_name(field: &str) -> String {
 /// `None` for a value that is no use to read.
 pub fn field_value(field: &str, value: &Value) -> Option<String> {
     Some(match (field, value) {
-        ("kept" | "kept_for_tiles" | "stretch", _) => return None,
+        ("kept" | "kept_for_tiles" | "stretch" | "templates" | "variants", _) => return None,
         ("opacity", _) => format!("{}%", percent_of(value.as_u64()? as u8)),
         ("duration", _) => format!("{value} ms"),
         ("first" | "last", _) => (value.as_u64()? + 1).to_string(),

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// As JSON. With this, all of a document's notes still fit in one property of a file.
+/// As JSON.
 pub const MAX_CONFLICT_BYTES: usize = 480;
 
 /// Of a merge. Ours is the branch that is merged into.

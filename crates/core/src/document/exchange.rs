@@ -79,6 +79,8 @@ pub struct Export {
     pub tag: Option<u64>,
     /// Only these, hidden or not. With none, all that are visible.
     pub layers: Vec<LayerId>,
+    /// The variant whose colours it has.
+    pub variant: Option<String>,
     /// The size of each frame in the file.
     pub size: [i32; 2],
     pub columns: Option<i32>,
@@ -130,6 +132,7 @@ pub struct ExportChoices {
     pub area: Option<String>,
     pub tag: Option<u64>,
     pub layer: Option<LayerId>,
+    pub variant: Option<String>,
     pub sizing: Sizing,
     pub columns: Option<i32>,
     pub padding: i32,
@@ -147,6 +150,7 @@ impl Export {
             frames: document.frame_ids().collect(),
             tag: None,
             layers: Vec::new(),
+            variant: None,
             size: [document.bounds.width(), document.bounds.height()],
             columns: None,
             padding: 0,
@@ -179,6 +183,13 @@ impl Export {
         let shown =
             document.layers.iter().filter(|layer| !layer.is_group() && document.hider(layer.id).is_none());
         shown.map(|layer| layer.id).collect()
+    }
+
+    /// One for each variant, or for the chosen one, with a name for its file.
+    pub fn by_variant(&self, document: &Document) -> Vec<(String, Export)> {
+        let names =
+            document.variants.keys().filter(|name| self.variant.as_ref().is_none_or(|only| only == *name));
+        names.map(|name| (file_stem(name), Export { variant: Some(name.clone()), ..self.clone() })).collect()
     }
 
     /// One layer alone is as it was painted, whatever its opacity.
@@ -401,9 +412,36 @@ pub enum Reduction {
     Palette(Vec<Color>),
 }
 
-/// Applied in this order: size, colours, cutting.
+/// What to do about pixel art that was enlarged, smoothed or compressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum GridRecovery {
+    #[default]
+    Off,
+    /// Only reports its grid.
+    Find,
+    /// Brings it back to its own pixels. With a size, the grid has that many cells.
+    Apply { clears_background: bool },
+}
+
+/// The grid of enlarged pixel art.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FoundGrid {
+    /// Where the cells start and end in the source, across and down.
+    pub lines: [Vec<f32>; 2],
+    /// Whether one flat colour surrounds the art.
+    pub has_background: bool,
+}
+
+impl FoundGrid {
+    pub fn size(&self) -> [i32; 2] {
+        self.lines.each_ref().map(|lines| lines.len() as i32 - 1)
+    }
+}
+
+/// Applied in this order: recovery, size, colours, cutting.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportOptions {
+    pub recovery: GridRecovery,
     pub size: Option<[i32; 2]>,
     /// Whether shrinking averages pixels. By default it does for what looks like a photo.
     pub averaged: Option<bool>,
@@ -423,6 +461,7 @@ pub struct ImportReport {
     pub upscale: i32,
     /// The size that undoes that.
     pub native_size: [i32; 2],
+    pub grid: Option<FoundGrid>,
     /// Whether it is a GIF that [`ImportOptions::literal_gif`] reads differently.
     pub ambiguous_gif: bool,
     /// In all layers and frames of the result.

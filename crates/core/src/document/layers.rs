@@ -3,7 +3,7 @@
 //! A new field of [`Layer`] with `#[serde(default)]` is stored, shared and undone with no more code.
 //! `CONTRIBUTING.md` says what else it needs.
 
-use super::{PreservedData, Structure, TilesetId, check_name, unused_name};
+use super::{PreservedData, Structure, Template, TilesetId, check_name, unused_name};
 use crate::color::{Blend, Color};
 use crate::error::{Result, quoted};
 use crate::geometry::Point;
@@ -16,6 +16,7 @@ use std::ops::Range;
 pub const MAX_LAYERS: usize = 256;
 /// How many groups a layer can be inside.
 pub const MAX_DEPTH: usize = 16;
+const MAX_TEMPLATES: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LayerId(pub u64);
@@ -61,6 +62,8 @@ pub struct Layer {
     pub reference: bool,
     /// Marks it in lists.
     pub color: Option<Color>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<Template>,
     #[serde(default)]
     pub kept: PreservedData,
 }
@@ -95,6 +98,13 @@ impl Layer {
         );
         let is_far = matches!(self.kind, LayerKind::Tilemap { origin, .. } if !origin.within_limit());
         ensure!(!is_far, LimitExceeded, "The tilemap starts too far from the canvas.");
+        let is_near = self.templates.iter().all(|template| template.origin.within_limit());
+        ensure!(is_near, LimitExceeded, "A terrain's template starts too far from the canvas.");
+        ensure!(
+            self.templates.len() <= MAX_TEMPLATES,
+            LimitExceeded,
+            "A layer holds at most {MAX_TEMPLATES} templates of terrains."
+        );
         Ok(())
     }
 }

@@ -26,8 +26,10 @@ mod reference;
 mod slices;
 mod structure;
 mod tags;
+mod terrain;
 mod tile;
 mod tilemap;
+mod variants;
 
 pub use cel::{Cel, Cropper};
 pub use composite::Stack;
@@ -45,10 +47,12 @@ pub use reference::{MAX_REFERENCE_SIDE, Reference};
 pub use slices::*;
 pub use structure::*;
 pub use tags::*;
+pub use terrain::*;
 pub use tile::{
     ContentId, Coverage, TILE_BYTES, TILE_PIXELS, TILE_SIDE, Tile, tile_key, tile_keys, tile_rect,
 };
 pub use tilemap::*;
+pub use variants::*;
 
 use crate::geometry::Rect;
 use std::collections::BTreeMap;

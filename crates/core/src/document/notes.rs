@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Rect};
 use serde::{Deserialize, Serialize};
 
-/// All of them then fit in one property of an `.aseprite` file.
 pub const MAX_NOTES: usize = 50;
 pub const MAX_NOTE: usize = 200;
 

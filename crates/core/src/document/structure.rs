@@ -2,8 +2,8 @@
 
 use super::homes::SHEETS;
 use super::{
-    CelSettings, Grid, IdList, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS, Note, Place,
-    PreservedData, Slice, Tag, Tileset, TilesetId,
+    CelSettings, Grid, IdList, Layer, MAX_LAYERS, MAX_NOTES, MAX_SLICES, MAX_TAGS, MAX_TILESETS,
+    MAX_VARIANTS, Note, Place, PreservedData, Slice, Swaps, Tag, Tileset, TilesetId, check_variant,
 };
 use crate::color::Color;
 use crate::error::{Result, quoted};
@@ -92,6 +92,8 @@ pub struct Structure {
     pub tilesets: Vec<Tileset>,
     #[serde(skip)]
     pub notes: Vec<Note>,
+    #[serde(skip)]
+    pub variants: BTreeMap<String, Swaps>,
     /// Only those that are not the default.
     #[serde(skip)]
     pub cel_settings: BTreeMap<Place, CelSettings>,
@@ -106,13 +108,22 @@ pub struct SpriteFields {
     pub grid: Option<Grid>,
     pub isometric: bool,
     pub isolates_groups: bool,
+    #[serde(default)]
+    pub variants: BTreeMap<String, Swaps>,
     pub kept: PreservedData,
 }
 
 impl Structure {
     pub fn sprite_fields(&self) -> SpriteFields {
         let Self { bounds, grid, isometric, isolates_groups, .. } = *self;
-        SpriteFields { bounds, grid, isometric, isolates_groups, kept: self.kept.clone() }
+        SpriteFields {
+            bounds,
+            grid,
+            isometric,
+            isolates_groups,
+            variants: self.variants.clone(),
+            kept: self.kept.clone(),
+        }
     }
 
     pub fn set_sprite_fields(&mut self, fields: SpriteFields) {
@@ -121,6 +132,7 @@ impl Structure {
             grid: self.grid,
             isometric: self.isometric,
             isolates_groups: self.isolates_groups,
+            variants: self.variants,
             kept: self.kept,
         } = fields;
     }
@@ -144,6 +156,7 @@ impl Structure {
             slices,
             tilesets,
             notes: Vec::new(),
+            variants: BTreeMap::new(),
             cel_settings,
             kept,
         }
@@ -152,6 +165,13 @@ impl Structure {
     /// Where the person's coordinates count from: the corner of a sized canvas, or (0,0) on an open one.
     pub fn corner(&self) -> Point {
         if self.open { Point::default() } else { self.bounds.origin() }
+    }
+
+    /// The width of a pixel to its height, as a file has set it.
+    pub fn pixel_ratio(&self) -> [u8; 2] {
+        let ratio =
+            self.kept.get(PreservedData::PIXEL_RATIO).and_then(|ratio| <[u8; 2]>::try_from(ratio).ok());
+        ratio.filter(|[width, height]| width != height && width.min(height) > &0).unwrap_or([1, 1])
     }
 
     /// How far beyond the canvas pixels are kept.
@@ -199,6 +219,7 @@ impl Structure {
             ("slices", self.slices.len(), 0, MAX_SLICES),
             ("tilesets", self.tilesets.len(), 0, MAX_TILESETS),
             ("notes", self.notes.len(), 0, MAX_NOTES),
+            ("variants", self.variants.len(), 0, MAX_VARIANTS),
             ("palette colours", self.palette.len(), 0, MAX_SWATCHES),
         ] {
             ensure!(count >= least, InvalidInput, "A document must keep at least one of its {what}.");
@@ -213,6 +234,7 @@ impl Structure {
         self.slices.iter().try_for_each(Slice::validate)?;
         self.tilesets.iter().try_for_each(Tileset::validate)?;
         self.notes.iter().try_for_each(Note::validate)?;
+        self.variants.iter().try_for_each(|(name, swaps)| check_variant(name, swaps))?;
         self.grid.map_or(Ok(()), check_grid)?;
         let is_near = self.cel_settings.values().all(CelSettings::within_limit);
         ensure!(is_near, LimitExceeded, "A tilemap or a reference must lie within ±{COORDINATE_LIMIT}.");

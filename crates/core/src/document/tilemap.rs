@@ -1,7 +1,7 @@
 //! Tilesets, and the picture that a cel of tile numbers makes with one.
 
 use super::tile::content_id;
-use super::{Cel, ContentId, IdList, MAX_SIDE, PreservedData, check_name};
+use super::{Cel, ContentId, IdList, MAX_SIDE, PreservedData, TerrainMark, check_name};
 use crate::color::Color;
 use crate::ensure;
 use crate::error::Result;
@@ -27,11 +27,43 @@ pub struct Tileset {
     #[serde(skip)]
     pub tile_ids: IdList,
     pub kept: PreservedData,
-    /// For the first tiles, or none.
-    pub kept_for_tiles: Vec<PreservedData>,
+    /// By number, as far as the last tile that has any.
+    #[serde(rename = "kept_for_tiles")]
+    pub tile_data: Vec<TileData>,
+}
+
+/// What a tile has besides its pixels.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TileData {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub terrain: Option<TerrainMark>,
+    #[serde(flatten)]
+    pub kept: PreservedData,
+}
+
+impl TileData {
+    pub fn validate(&self) -> Result<()> {
+        self.terrain.as_ref().map_or(Ok(()), TerrainMark::validate)
+    }
 }
 
 impl Tileset {
+    pub fn data(&self, number: u32) -> TileData {
+        self.tile_data.get(number as usize).cloned().unwrap_or_default()
+    }
+
+    pub fn change_data(&mut self, number: u32, change: impl FnOnce(&mut TileData)) {
+        self.tile_data.resize(self.tile_data.len().max(number as usize + 1), TileData::default());
+        change(&mut self.tile_data[number as usize]);
+        self.trim_data();
+    }
+
+    /// So that tilesets that are alike are equal.
+    pub fn trim_data(&mut self) {
+        self.tile_data.truncate(self.count as usize);
+        while self.tile_data.pop_if(|last| *last == TileData::default()).is_some() {}
+    }
+
     fn columns(size: [i32; 2]) -> i32 {
         (SHEET_WIDTH / size[0]).max(1)
     }
@@ -78,6 +110,7 @@ impl Tileset {
             "A tileset holds at most {} tiles of {width}×{height}.",
             most - 1
         );
+        self.tile_data.iter().try_for_each(TileData::validate)?;
         check_name(&self.name)
     }
 }

@@ -1,5 +1,6 @@
 //! The session's selection, and moving, turning and putting down its pixels.
 
+use super::range::Followers;
 use super::replay::ReplayOutcome;
 use super::{
     Actor, CelEdit, Clip, Clipboard, Command, FloatingPixels, Motion, Outcome, Paint, Pass, Request,
@@ -141,16 +142,21 @@ impl Session {
         Ok(self.selected()?.pick_up(self.document(), self.place))
     }
 
-    /// What a move, flip or turn acts on: the selection, or else all of the layer in this frame.
+    /// What a move, flip or turn acts on: the selection, or else all of the cel, in each cel of the timeline's range.
     pub fn pick_up_or_all(&self) -> Result<FloatingPixels> {
-        Ok(self.selection_or_all()?.pick_up(self.document(), self.place))
+        Ok(self.pick_up_range(&self.selection_or_all()?))
     }
 
     pub(super) fn selection_or_all(&self) -> Result<Selection> {
-        let drifting =
-            || self.drifting.clone().filter(|drifting| drifting.rests_at(self.document(), self.place));
+        let places = || [self.place].into_iter().chain(self.other_cels());
+        let drifting = || {
+            self.drifting
+                .clone()
+                .filter(|drifting| places().all(|place| drifting.rests_at(self.document(), place)))
+        };
         let everything = || {
-            let painted = self.document().whole_picture(self.place).bounds()?;
+            let painted =
+                Rect::around(places().filter_map(|place| self.document().whole_picture(place).bounds()))?;
             Selection::of(painted.intersect(self.lap().unwrap_or(painted))?.into())
         };
         let is_whole_map = self.selection.is_none() && self.document().tilemap(self.place).is_some();
@@ -170,7 +176,9 @@ impl Session {
             return Some(StructureEdit::PlaceReference(self.place.layer, reference.target.shifted(by)));
         }
         self.document().tilemap(self.place).filter(|_| self.selection.is_none())?;
-        Some(StructureEdit::Cels(vec![self.place.layer], vec![self.place.frame], CelEdit::Shift(by)))
+        let range = self.tool_state.range.iter().filter(|place| place.layer == self.place.layer);
+        let frames = range.chain([&self.place]).map(|place| place.frame).collect();
+        Some(StructureEdit::Cels(vec![self.place.layer], frames, CelEdit::Shift(by)))
     }
 
     /// The command that takes `carried` away, if any, and puts `clip` down where the person is.
@@ -220,22 +228,29 @@ impl Session {
         Ok(outcome)
     }
 
-    /// Whether a step has been taken back or brought back since a revision. What was picked up before may hold it.
-    pub fn has_taken_back_since(&self, revision: u64) -> bool {
-        self.editor.history().changes().iter().any(|step| step.id > revision && !step.is_plain())
+    /// Whether what was picked up at a revision must be picked up again: it may hold a step that has been taken back
+    /// since, or values that now mean something else.
+    pub fn is_stale(&self, revision: u64) -> bool {
+        self.renumbered_at > revision
+            || self.editor.history().changes().iter().any(|step| step.id > revision && !step.is_plain())
     }
 
     /// The person moves, flips or turns what is carried. A shift is in the units of its clip.
     pub fn transform(&mut self, carried: &FloatingPixels, motion: Motion) -> Result<Outcome> {
         let canvas = carried.canvas(self.document());
         let lap = (self.tiled && !matches!(motion, Motion::Shift(_))).then_some(canvas);
-        let whole = lap.map_or_else(|| Ok(carried.clip.clone()), |lap| carried.clip.joined(lap))?;
+        let joined = |carried: &FloatingPixels| {
+            lap.map_or_else(|| Ok(carried.clip.clone()), |lap| carried.clip.joined(lap))
+        };
+        let whole = joined(carried)?;
         let mut frame = whole.mask.bounds().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
         let is_flip = matches!(motion, Motion::FlipLeftRight | Motion::FlipTopBottom);
         // With no marquee to show what lies beyond the canvas, the art that is on it stays on it.
         if is_flip && !self.tiled {
             let is_shown_whole = carried.floats() && self.selection.is_some();
-            let seen = whole.painted().clip(canvas).bounds().filter(|_| self.selection.is_none());
+            let clips = carried.others.iter().map(|other| &other.clip).chain([&whole]);
+            let seen = Rect::around(clips.filter_map(|clip| clip.painted().clip(canvas).bounds()));
+            let seen = seen.filter(|_| self.selection.is_none());
             let own = seen.or(frame.intersect(canvas)).filter(|_| !is_shown_whole);
             frame = carried.flipped_in.or(own).unwrap_or(frame);
         }
@@ -247,15 +262,21 @@ impl Session {
         let clip = self.sent(&whole, way)?;
         let mut request = self.relocating(carried, way, &clip, motion.what());
         request.transfer.iter_mut().for_each(|transfer| transfer.joins = lap.is_some());
+        let shaped = |carried: &FloatingPixels| match (motion, carried.shaped.clone()?) {
+            (Motion::Shift(by), (original, placement)) => Some((original, placement.shifted(by))),
+            _ => None,
+        };
+        let followers = Followers::of(self, &carried.others, |other| {
+            Ok((self.sent(&joined(other)?, way)?, shaped(other)))
+        })?;
+        followers.join(self, &mut request);
         let unselected = self.selection.is_none();
         let outcome = self.apply_and_follow(request, Some(carried), clip, self.place)?;
         if let Some(landed) = self.landed() {
-            (landed.pivot, landed.flipped_in) = (pivot, is_flip.then_some(frame));
-            if let Motion::Shift(by) = motion {
-                landed.shaped =
-                    carried.shaped.clone().map(|(original, placement)| (original, placement.shifted(by)));
-            }
+            (landed.pivot, landed.flipped_in, landed.shaped) =
+                (pivot, is_flip.then_some(frame), shaped(carried));
         }
+        followers.land(self);
         self.drifting = self.selection.take_if(|_| unselected);
         Ok(outcome)
     }

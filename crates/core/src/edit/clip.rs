@@ -121,9 +121,9 @@ impl Clip {
         Self { mask: Rc::clone(&self.mask), cel }
     }
 
-    /// A turn finds the art's lines by their lightness, so it needs colours.
+    /// Turning and squashing find the art's lines by their lightness, so they need colours.
     pub(super) fn for_placing(&self, placement: &Placement, palette: &[Color]) -> Self {
-        if placement.is_turned() { self.in_colors(palette) } else { self.clone() }
+        if placement.is_turned() || placement.is_squashed() { self.in_colors(palette) } else { self.clone() }
     }
 
     pub fn painted(&self) -> Mask {

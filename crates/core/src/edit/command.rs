@@ -3,7 +3,7 @@
 use super::StructureEdit;
 use super::change::ChangeId;
 use crate::color::{Adjustment, Color};
-use crate::document::{Cel, Document, LayerId, Place};
+use crate::document::{Cel, Document, Grid, LayerId, Place};
 use crate::geometry::{Mask, Point, Rect, point};
 use crate::raster::{Edge, Gradient, Pattern, Shape};
 use std::rc::Rc;
@@ -99,6 +99,8 @@ pub struct Stencil {
     pub sample: SampleSource,
     /// On a tilemap layer, coordinates count cells and colours are [`crate::document::Placed`] tiles.
     pub in_cells: bool,
+    /// Outlines, shadows and bevels treat each of its cells as a picture of its own.
+    pub tiles_apart: Option<Grid>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -51,6 +51,13 @@ pub enum Dialog {
     Tags,
     Grid,
     Tilemap,
+    Terrain,
+    /// A tile's place in a terrain.
+    TileMark,
+    InBetweens,
+    Variants,
+    UserText,
+    Keymap,
     Cels,
     Commands,
     Effect(ImageEffect),
@@ -116,6 +123,7 @@ impl InputOwner {
                     | Dialog::Sync
                     | Dialog::Agent
                     | Dialog::Help
+                    | Dialog::Keymap
             ),
         }
     }

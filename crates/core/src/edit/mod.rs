@@ -18,6 +18,7 @@ mod journal;
 mod painter;
 mod painting;
 mod patch;
+mod range;
 mod recipe;
 mod reducer;
 mod replay;
@@ -28,10 +29,12 @@ mod session;
 mod shaping;
 mod slicer;
 mod take_back;
+mod terrain;
 mod transfer;
 
 pub use arrange::{
-    CelEdit, IdAllocator, LayerSettings, NewLayer, SliceSettings, StructureEdit, TagSettings, art_colors,
+    CelEdit, Easing, IdAllocator, InBetweens, LayerSettings, NewLayer, SliceSettings, StructureEdit,
+    TagSettings, TextOwner, art_colors, color_counts,
 };
 pub use clip::{Clip, Motion};
 pub use clipboard::Clipboard;
@@ -48,4 +51,5 @@ pub use selection::{FloatingPixels, Selection};
 pub use session::{SaveCheck, Session, ToolState};
 pub use shaping::TransformSource;
 pub use slicer::{TimeSlicer, WorkInputs, WorkMeter};
+pub use terrain::{NewTerrain, sample_island, starter_template};
 pub use transfer::{Transfer, TransferKind};

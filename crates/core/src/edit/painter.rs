@@ -319,7 +319,18 @@ impl<'a> Painter<'a> {
                 {
                     traced = traced.intersect(selection);
                 }
-                self.write(&edge.of(&traced, &painted, lap), ink).await
+                let Some(grid) = self.stencil.tiles_apart else {
+                    return self.write(&edge.of(&traced, &painted, lap), ink).await;
+                };
+                let mut spans = Vec::new();
+                for cell in grid.cells_under(&traced).points() {
+                    let tile = grid.pixels_of(Rect::between(cell, cell));
+                    self.charge(tile.height() as u64 * 8 * SPAN_WORK)?;
+                    let [traced, painted] = [&traced, &painted]
+                        .map(|mask| Mask::from_iter(tile.spans().flat_map(|span| mask.overlaps(span))));
+                    spans.extend(edge.of(&traced, &painted, None).clip(tile).spans());
+                }
+                self.write(&spans.into(), ink).await
             }
             PaintOp::Clear => {
                 for key in std::mem::take(&mut self.cel).tiles().keys() {

@@ -4,10 +4,13 @@
 use super::painter::{PaintBudget, Painter};
 use super::reducer::GESTURE_WORK;
 use super::slicer::share;
+use super::terrain::{TerrainStroke, as_ground, follow_templates, lay_ground};
 use super::{Ink, Paint, PaintOp, PaintReport, SampleSource, WorkMeter};
 use crate::color::Color;
 use crate::document::coverage_mask::CoverageMask;
-use crate::document::{Cel, ColorEncoder, ColorMode, Document, Layer, Place, PlacedTile, Tileset};
+use crate::document::{
+    Cel, ColorEncoder, ColorMode, Document, Layer, Place, PlacedTile, TerrainInk, Tileset,
+};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
@@ -21,6 +24,8 @@ pub struct PaintResult {
     /// All that was covered, by home.
     pub footprints: BTreeMap<Place, Rc<CoverageMask>>,
     pub caveats: Vec<String>,
+    /// Set if it painted nothing but ground.
+    pub terrain_strokes: Option<Vec<TerrainStroke>>,
 }
 
 struct Painting<'a> {
@@ -35,7 +40,12 @@ struct Painting<'a> {
     encoder: ColorEncoder,
     report: PaintReport,
     footprints: BTreeMap<Place, Rc<CoverageMask>>,
+    /// `None` once a pass has placed a tile by its number.
+    terrain_strokes: Option<Vec<TerrainStroke>>,
 }
+
+/// Choosing a cell's tile costs about as much as painting this many pixels.
+const GROUND_WORK: u64 = 256;
 
 /// What the person's paint makes of a document.
 pub fn sketch(document: Document, marks: &Paint) -> Result<Document> {
@@ -65,6 +75,7 @@ pub async fn paint(
         encoder,
         report: PaintReport::default(),
         footprints: BTreeMap::new(),
+        terrain_strokes: Some(Vec::new()),
     };
     // Copied frames share cels, so the same marks are run once for all of them and they stay shared.
     let mut done: BTreeMap<_, (Cel, usize, Rc<CoverageMask>)> = BTreeMap::new();
@@ -110,8 +121,18 @@ pub async fn paint(
         }
         painting.report.clipped = painting.report.clipped.saturating_add(clipped);
     }
-    let Painting { encoder, report, footprints, .. } = painting;
-    Ok(PaintResult { caveats: encoder.finish(&mut document), document, report, footprints })
+    let Painting { encoder, report, mut footprints, terrain_strokes, .. } = painting;
+    let mut caveats = encoder.finish(&mut document);
+    let (sheets, of_templates) = follow_templates(&mut document, |home| {
+        footprints.get(&home).map(|covered| covered.spans().collect()).unwrap_or_default()
+    });
+    caveats.extend(of_templates);
+    for (home, written) in sheets {
+        let covered = Rc::make_mut(footprints.entry(home).or_default());
+        written.spans().iter().for_each(|span| covered.add(*span));
+    }
+    let terrain_strokes = terrain_strokes.filter(|strokes| !strokes.is_empty());
+    Ok(PaintResult { caveats, document, report, footprints, terrain_strokes })
 }
 
 impl Painting<'_> {
@@ -137,7 +158,13 @@ impl Painting<'_> {
         // Cels share tiles, and an adjustment must not be made to one again for each.
         let adjusts = matches!(*pass.marks, [PaintOp::Adjust { .. } | PaintOp::Draw(_, Ink::Adjusted(_))]);
         let seen = self.original.as_ref().filter(|_| adjusts && map.is_some()).unwrap_or(document);
+        let tileset =
+            layer.tileset().filter(|_| stencil.in_cells).map(|id| document.tileset(id)).transpose()?;
+        let fills_ground = |mark: &PaintOp| matches!(mark, PaintOp::Fill { ink: Ink::Solid(value), .. } if TerrainInk::of(*value).is_some());
         let cel = match (is_direct, looks) {
+            (true, _) if let Some(tileset) = tileset.filter(|_| pass.marks.iter().any(fills_ground)) => {
+                as_ground(&values, tileset)
+            }
             (true, _) => values,
             (false, true) => {
                 self.budget.spend_on_pixels(document.picture(place).bounds().map_or(0, Rect::area) / 4)?;
@@ -152,7 +179,7 @@ impl Painting<'_> {
             if pass.overflows && map.is_none() && beyond.is_none() { document.reach() } else { canvas };
         let mut painter =
             Painter::new(document, stencil, place, cel, [canvas, reach], protected, self.budget)?;
-        if is_direct {
+        if is_direct && tileset.is_none() {
             painter.coverage_mask =
                 self.footprints.get(&home).map(|earlier| CoverageMask::clone(earlier)).unwrap_or_default();
         }
@@ -168,10 +195,9 @@ impl Painting<'_> {
         }
         let Painter { mut cel, budget, coverage_mask, clipped, obstacle, .. } = painter;
         (self.budget, self.report.obstacle) = (budget, obstacle);
-        if let Some(tileset) = layer.tileset().filter(|_| stencil.in_cells) {
-            ensure_tiles(&cel, &coverage_mask, document.tileset(tileset)?)?;
-        }
-        if is_direct {
+        if let Some(tileset) = tileset.cloned() {
+            self.store_cells(place, &tileset, &cel, &coverage_mask, (canvas, stencil.wrap))?;
+        } else if is_direct {
             cel.tidy();
             self.document.hold(home, cel);
             self.footprints.insert(home, Rc::new(coverage_mask));
@@ -182,6 +208,45 @@ impl Painting<'_> {
             self.store(home, layer, &cel, &coverage_mask);
         }
         Ok(clipped)
+    }
+
+    /// Cells that got a tile keep it. Those that got ground get the tiles for that, as their neighbours do.
+    fn store_cells(
+        &mut self,
+        place: Place,
+        tileset: &Tileset,
+        painted: &Cel,
+        covered: &CoverageMask,
+        (bounds, wraps): (Rect, bool),
+    ) -> Result<()> {
+        let mut grounds: BTreeMap<TerrainInk, Vec<Span>> = BTreeMap::new();
+        let mut placed = Vec::new();
+        for span in covered.spans() {
+            let mut left = span.left;
+            for run in painted.image(span.rect()).pixels.chunk_by(|one, other| one == other) {
+                let part = Span { left, right: left + run.len() as i32 - 1, ..span };
+                left = part.right + 1;
+                match TerrainInk::of(run[0]) {
+                    Some(ink) => grounds.entry(ink).or_default().push(part),
+                    None => placed.push(ensure_tile(run[0], tileset).map(|()| part)?),
+                }
+            }
+        }
+        let (home, placed) = (self.document.home(place), Mask::from(placed));
+        let grounds = BTreeMap::from_iter(grounds.into_iter().map(|(ink, spans)| (ink, Mask::from(spans))));
+        self.budget
+            .spend_on_pixels(grounds.values().map(|cells| cells.count() as u64 * GROUND_WORK).sum())?;
+        let mut cells = self.document.held(home);
+        cells.copy_from(painted, &placed);
+        let laid = lay_ground(self.document, tileset, &mut cells, (bounds, wraps), &grounds)?;
+        cells.tidy();
+        self.document.hold(home, cells);
+        placed.spans().iter().chain(laid.spans()).for_each(|span| self.covered(home).add(*span));
+        self.terrain_strokes.take_if(|_| !placed.is_empty());
+        if let Some(strokes) = self.terrain_strokes.as_mut().filter(|_| !grounds.is_empty()) {
+            strokes.push(TerrainStroke::new(place, &grounds, wraps));
+        }
+        Ok(())
     }
 
     /// A pixel that has the colour already keeps its entry, which may be one of several equal ones. One that was moved
@@ -293,30 +358,26 @@ impl Painting<'_> {
     }
 }
 
-fn ensure_tiles(cells: &Cel, covered: &CoverageMask, tileset: &Tileset) -> Result<()> {
+fn ensure_tile(value: Color, tileset: &Tileset) -> Result<()> {
     let (count, [width, height]) = (tileset.count, tileset.size);
-    for value in
-        covered.spans().flat_map(|span| cells.image(span.rect()).pixels).filter(|value| !value.is_empty())
-    {
-        ensure!(
-            value.as_code().is_some(),
-            InvalidInput,
-            "Cells take tiles, not colours. In ops, set the pen to a key of tiles first, as in \"c g\"."
-        );
-        let PlacedTile { number, flip_diagonal, .. } = PlacedTile::of(value);
-        ensure!(
-            width == height || !flip_diagonal,
-            InvalidInput,
-            "A {width}×{height} tile would not fit its cell if it were turned or flipped about its diagonal."
-        );
-        if number >= count {
-            return Err(error!(
-                NotFound,
-                "There is no tile {number}: this tileset has {}. Pixels drawn on an empty cell make one.",
-                count - 1
-            )
-            .telling_person("There is no such tile yet. Draw on an empty cell to make one."));
-        }
+    ensure!(
+        value.is_empty() || value.as_code().is_some(),
+        InvalidInput,
+        "Cells take tiles, not colours. In ops, set the pen to a key of tiles first, as in \"c g\"."
+    );
+    let PlacedTile { number, flip_diagonal, .. } = PlacedTile::of(value);
+    ensure!(
+        width == height || !flip_diagonal,
+        InvalidInput,
+        "A {width}×{height} tile would not fit its cell if it were turned or flipped about its diagonal."
+    );
+    if number >= count {
+        return Err(error!(
+            NotFound,
+            "There is no tile {number}: this tileset has {}. Pixels drawn on an empty cell make one.",
+            count - 1
+        )
+        .telling_person("There is no such tile yet. Draw on an empty cell to make one."));
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 //! is taken back, those are no longer the right ones, and the recipe is run on what is there instead.
 
 use super::change::{Ops, State};
+use super::terrain::TerrainStroke;
 use super::{IdAllocator, Selection, StructureEdit, Transfer, WorkMeter};
 use crate::document::{Document, LayerId, Place};
 use crate::geometry::Rect;
@@ -31,6 +32,8 @@ pub(super) enum Method {
     },
     /// Linking and unlinking: from the home that a cel had to the one that it got.
     Relink(Vec<[Place; 2]>),
+    /// Ground, whose tiles go by what was around it.
+    Terrain(Vec<TerrainStroke>),
 }
 
 impl Method {
@@ -88,6 +91,7 @@ impl Method {
             }
             Self::Paste(homes) => homes.iter().for_each(|home| add(document.held(*home).id())),
             Self::Relink(routes) => routes.iter().for_each(|[from, _]| add(document.held(*from).id())),
+            Self::Terrain(strokes) => strokes.iter().for_each(|stroke| add(document.cel(stroke.place).id())),
         }
         // Moved pixels keep their swatches, which its writes would not if those have other colours by now.
         if document.mode.transparent().is_some()
@@ -131,6 +135,10 @@ impl Method {
             Self::Merge { upper, lower } => (before.layer_below(*upper)?.id == *lower)
                 .then(|| arranged(StructureEdit::MergeLayer(*upper)))?,
             Self::Paste(_) => Some((as_made(), None)),
+            Self::Terrain(strokes) => {
+                let laid = strokes.iter().try_fold(before.clone(), |document, stroke| stroke.run(document));
+                Some((laid.unwrap_or_else(as_made), None))
+            }
             Self::Relink(routes) => {
                 let mut after = as_made();
                 for [from, to] in routes.iter().rev() {
@@ -164,7 +172,7 @@ impl Method {
                 .writes
                 .keys()
                 .any(|home| home.as_sheet().is_none() && [upper, lower].contains(&&home.layer)),
-            Self::Paste(_) | Self::Relink(_) => false,
+            Self::Paste(_) | Self::Relink(_) | Self::Terrain(_) => false,
         }
     }
 }

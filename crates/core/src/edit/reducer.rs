@@ -115,7 +115,7 @@ impl Editor {
                 let protected = places.map(|place| (place, protected(place))).collect();
                 let document = self.document().clone();
                 let paint = paint.clone();
-                let PaintResult { document, report, footprints, caveats } =
+                let PaintResult { document, report, footprints, caveats, terrain_strokes } =
                     self.paced(async move |meter| {
                         painting::paint(document, &paint, budget, &protected, meter).await
                     })?;
@@ -123,6 +123,7 @@ impl Editor {
                 let method = request.transfer.clone().map(Box::new).map(Method::Transfer);
                 let method = method
                     .or_else(|| request.floats.then(|| Method::Paste(ops.writes.keys().copied().collect())));
+                let method = method.or(terrain_strokes.map(Method::Terrain));
                 ops.recipe = method.map(|method| method.recipe(self.document()));
                 let mut outcome = Outcome { report, caveats, ..self.outcome_of(ops) };
                 outcome.is_change = outcome.is_change

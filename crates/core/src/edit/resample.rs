@@ -1,7 +1,9 @@
 //! Makes the pixels of a [`Placement`]. Each takes the colour of one source pixel, so no colour is added.
 //!
 //! A turn by other than a right angle follows the published description of RotSprite: sample the picture as Scale2x
-//! enlarges it eight times, then put back lone pixels. A last pass closes any line that the samples stepped over.
+//! enlarges it eight times. A further pass closes any line that the samples stepped over.
+//!
+//! Turning and squashing both end by mending what a small sprite is read by: its outline, and features such as eyes.
 
 use super::WorkMeter;
 use super::slicer::share;
@@ -13,6 +15,8 @@ const DOUBLINGS: u32 = 3;
 const SIDES: [Point; 4] = [point(1, 0), point(0, 1), point(-1, 0), point(0, -1)];
 /// Neighbours whose sources are further apart than this come from shrinking, which has to drop lines.
 const NEAR: i32 = 3;
+/// In levels of lightness.
+const FEATURE_CONTRAST: u32 = 32;
 
 /// Sampling or mending a pixel costs as much as painting this many.
 const PIXEL_WORK: u64 = 4;
@@ -30,24 +34,30 @@ async fn sweep(bounds: Rect, meter: &WorkMeter, [from, to]: [f64; 2], mut visit:
 pub async fn resample(source: &Image, placement: &Placement, is_fine: bool, meter: &WorkMeter) -> Image {
     let sources = placement.sources();
     let bounds = placement.bounds_of(source.bounds);
-    if !(is_fine && placement.is_turned()) {
+    if !(is_fine && (placement.is_turned() || placement.is_squashed())) {
         let mut pixels = Vec::with_capacity(bounds.area() as usize);
         sweep(bounds, meter, [0.0, 1.0], |at| pixels.push(source.pixel(Point::under(sources(at))))).await;
         return Image { bounds, pixels };
     }
-    let bounds = bounds.grown(1);
+    let is_turned = placement.is_turned();
+    let bounds = bounds.grown(is_turned.into());
     let count = bounds.area() as usize;
     let (mut origins, mut pixels) = (Vec::with_capacity(count), Vec::with_capacity(count));
     let sample = |at: Point| {
-        let origin = smoothed(source, sources(at));
+        let origin = if is_turned { smoothed(source, sources(at)) } else { Point::under(sources(at)) };
         origins.push(origin);
         pixels.push(source.pixel(origin));
     };
     sweep(bounds, meter, [0.0, 0.5], sample).await;
-    let mut turned = Rotation { source, image: Image { bounds, pixels }, origins };
-    sweep(source.bounds, meter, [0.5, 0.7], |origin| turned.restore_if_lone(origin, placement)).await;
-    sweep(bounds, meter, [0.7, 1.0], |at| turned.close_lines(at, &sources)).await;
-    turned.image
+    let mut placed = Resampled { source, image: Image { bounds, pixels }, origins };
+    if is_turned {
+        sweep(bounds, meter, [0.5, 0.7], |at| placed.close_lines(at, &sources)).await;
+    }
+    if placement.keeps_details() {
+        sweep(bounds, meter, [0.7, 0.85], |at| placed.close_outline(at, &sources)).await;
+        sweep(source.bounds, meter, [0.85, 1.0], |origin| placed.restore_feature(origin, placement)).await;
+    }
+    placed.image
 }
 
 /// The source pixel whose colour a position has in the enlarged picture.
@@ -85,14 +95,18 @@ fn lightness(color: Color) -> u32 {
     if color.is_empty() { u32::MAX } else { color.lightness() }
 }
 
-struct Rotation<'a> {
+fn is_at_edge(image: &Image, at: Point) -> bool {
+    !image.pixel(at).is_empty() && SIDES.iter().any(|side| image.pixel(at + *side).is_empty())
+}
+
+struct Resampled<'a> {
     source: &'a Image,
     image: Image,
     /// For each pixel of the image, the source pixel that it shows.
     origins: Vec<Point>,
 }
 
-impl Rotation<'_> {
+impl Resampled<'_> {
     fn index(&self, at: Point) -> usize {
         let offset = at - self.image.bounds.origin();
         offset.y as usize * self.image.bounds.width() as usize + offset.x as usize
@@ -108,25 +122,58 @@ impl Rotation<'_> {
         SIDES.iter().all(|side| self.source.pixel(at + *side) != color)
     }
 
-    /// Such as an eye. It goes only where it covers a plain area.
-    fn restore_if_lone(&mut self, origin: Point, placement: &Placement) {
-        let source = self.source;
-        let color = source.pixel(origin);
-        let ground = source.pixel(origin + SIDES[0]);
-        if color.is_empty()
-            || ground == color
-            || SIDES.iter().filter(|side| source.pixel(origin + **side) == ground).count() < 3
-        {
+    /// A pixel at the edge of the art must show one that was at its edge.
+    fn close_outline(&mut self, at: Point, sources: &impl Fn(Point) -> Position) {
+        let origin = self.origins[self.index(at)];
+        if !is_at_edge(&self.image, at) || is_at_edge(self.source, origin) {
             return;
         }
-        let at = Point::under(placement.carry(origin.centre()));
-        let around = SIDES.map(|side| self.image.pixel(at + side));
-        let is_plain = around.iter().filter(|other| **other == ground).count() >= 3;
-        if is_plain
-            && self.image.pixel(at) == ground
-            && !around.contains(&color)
-            && self.image.bounds.contains(at)
-        {
+        let near =
+            Rect::between(origin, origin).grown(2).points().filter(|near| is_at_edge(self.source, *near));
+        let gap = |near: &Point| distance(sources(at), near.centre());
+        if let Some(edge) = near.min_by(|one, other| gap(one).total_cmp(&gap(other))) {
+            self.show(at, edge);
+        }
+    }
+
+    /// Whether a pixel within the art is one or two of a colour that stands out from those around, as an eye does.
+    fn is_feature(&self, origin: Point) -> bool {
+        let source = self.source;
+        let color = source.pixel(origin);
+        let around = SIDES.map(|side| source.pixel(origin + side));
+        let stands_out = |other: &&Color| lightness(**other).abs_diff(lightness(color)) >= FEATURE_CONTRAST;
+        let is_speck = || {
+            Rect::between(origin, origin)
+                .grown(1)
+                .points()
+                .filter(|near| source.pixel(*near) == color)
+                .count()
+                <= 2
+        };
+        !color.is_empty()
+            && around.iter().all(|other| !other.is_empty())
+            && around.iter().filter(stands_out).count() >= 3
+            && is_speck()
+    }
+
+    /// Puts back one that the samples missed, on the nearest pixel that is neither outline nor another feature.
+    fn restore_feature(&mut self, origin: Point, placement: &Placement) {
+        if !self.is_feature(origin) {
+            return;
+        }
+        let position = placement.carry(origin.centre());
+        let middle = Point::under(position);
+        let near =
+            || Rect::between(middle, middle).grown(1).points().filter(|at| !self.image.pixel(*at).is_empty());
+        let is_shown = |at: Point| {
+            self.image.pixel(at) == self.source.pixel(origin)
+                && !is_at_edge(self.source, self.origins[self.index(at)])
+        };
+        let is_free =
+            |at: &Point| !is_at_edge(&self.image, *at) && !self.is_feature(self.origins[self.index(*at)]);
+        let gap = |at: &Point| distance(position, at.centre());
+        let nearest = near().filter(is_free).min_by(|one, other| gap(one).total_cmp(&gap(other)));
+        if let Some(at) = nearest.filter(|_| !near().any(is_shown)) {
             self.show(at, origin);
         }
     }

@@ -35,6 +35,11 @@ pub fn before(session: &Session, request: &Request) -> Result<Warnings> {
             ensure_seen(document, layer, request, &mut warnings)?;
         }
     }
+    if let Command::Arrange(structure_edit) = &request.command {
+        for layer in layers(session.document(), &structure_edit.painted_layers()) {
+            ensure_seen(session.document(), layer, request, &mut warnings)?;
+        }
+    }
     Ok(warnings)
 }
 

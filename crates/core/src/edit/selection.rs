@@ -42,6 +42,8 @@ pub struct FloatingPixels {
     pub(super) step: Option<ChangeId>,
     /// Whether they come from running that step again, since an earlier one was taken back.
     pub(super) is_replayed: bool,
+    /// Those of the other cels of the timeline's range, which go wherever these go.
+    pub(super) others: Vec<FloatingPixels>,
 }
 
 impl Selection {
@@ -51,14 +53,17 @@ impl Selection {
 
     /// Whether [`Selection::pick_up`] at this place depends on more than the cel there.
     pub fn floats_at(&self, place: Place) -> bool {
-        self.floating.as_ref().is_some_and(|floating| floating.place == place)
+        self.floating_at(place).is_some()
+    }
+
+    pub(super) fn floating_at(&self, place: Place) -> Option<&FloatingPixels> {
+        let first = self.floating.as_deref()?;
+        [first].into_iter().chain(&first.others).find(|floating| floating.place == place)
     }
 
     /// Whether it was put down at `place`, and nothing has changed there since.
     pub(super) fn rests_at(&self, document: &Document, place: Place) -> bool {
-        self.floating
-            .as_ref()
-            .is_some_and(|floating| floating.place == place && floating.seen_id == document.cel(place).id())
+        self.floating_at(place).is_some_and(|floating| floating.seen_id == document.cel(place).id())
     }
 
     /// The cells of a tilemap that it is made of, if it has no part of one. Taking away their pixels would change those
@@ -71,7 +76,7 @@ impl Selection {
     }
 
     pub fn pick_up(&self, document: &Document, place: Place) -> FloatingPixels {
-        let Some(floating) = self.floating.as_ref().filter(|floating| floating.place == place) else {
+        let Some(floating) = self.floating_at(place) else {
             return match self.whole_cells(document, place) {
                 Some((grid, cells)) => FloatingPixels::lifted(document, place, cells.into(), Some(grid)),
                 None => self.pick_up_pixels(document, place),
@@ -85,12 +90,12 @@ impl Selection {
         clip.cel.copy_from(&seen, &drawn);
         clip.cel.tidy();
         let shaped = floating.shaped.clone().filter(|_| floating.seen_id == seen_id);
-        FloatingPixels { clip, seen, seen_id, shaped, ..FloatingPixels::clone(floating) }
+        FloatingPixels { clip, seen, seen_id, shaped, others: Vec::new(), ..floating.clone() }
     }
 
     /// As pixels, also where they are whole cells.
     pub fn pick_up_pixels(&self, document: &Document, place: Place) -> FloatingPixels {
-        match self.floating.as_ref().filter(|floating| floating.place == place) {
+        match self.floating_at(place) {
             Some(floating) if floating.cells.is_none() => self.pick_up(document, place),
             _ => FloatingPixels::lifted(document, place, Rc::clone(&self.mask), None),
         }
@@ -98,7 +103,9 @@ impl Selection {
 
     pub(super) fn follow_to(&mut self, document: &Document, place: Place) {
         let is_copy = |floating: &&mut Rc<FloatingPixels>| {
-            floating.place.layer == place.layer && floating.seen_id == document.cel(place).id()
+            floating.others.is_empty()
+                && floating.place.layer == place.layer
+                && floating.seen_id == document.cel(place).id()
         };
         if let Some(floating) = self.floating.as_mut().filter(is_copy) {
             Rc::make_mut(floating).place = place;
@@ -149,6 +156,7 @@ impl FloatingPixels {
             shaped: None,
             step: None,
             is_replayed: false,
+            others: Vec::new(),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct ToolState {
     pub brush: Option<Clip>,
     /// The cels that a gesture is made on besides the person's own.
     pub others: Vec<Place>,
+    /// The cels of the timeline's range, which are moved, flipped and transformed together.
+    pub range: Vec<Place>,
 }
 pub struct Session {
     pub editor: Editor,
@@ -62,6 +64,8 @@ pub struct Session {
     pub(super) lost: VecDeque<(Option<u64>, Selection)>,
     /// A whole cel that was moved with nothing selected. It has no marquee, but keeps what left the canvas.
     pub(super) drifting: Option<Selection>,
+    /// The latest revision at which the cels' values came to stand for other colours or tiles.
+    pub(super) renumbered_at: u64,
 }
 
 impl Session {
@@ -94,6 +98,7 @@ impl Session {
             input_owner: InputOwner::Canvas,
             moves: VecDeque::new(),
             drifting: None,
+            renumbered_at: 0,
         }
     }
 
@@ -283,11 +288,18 @@ impl Session {
                 paint.passes.retain(|pass| pass.place.frame == self.place.frame);
                 painting::sketch(document.clone(), &paint).ok()
             }
-            Command::Arrange(structure_edit) => Some(
-                self.editor.arranged(document, IdAllocator(self.editor.fresh_id()), &structure_edit).ok()?.0,
-            ),
+            Command::Arrange(structure_edit) => self.tried_on(document, &structure_edit).ok(),
             _ => None,
         }
+    }
+
+    /// The document as an edit would leave it, for a dialog's preview.
+    pub fn tried(&self, structure_edit: &StructureEdit) -> Result<Document> {
+        self.tried_on(self.document(), structure_edit)
+    }
+
+    fn tried_on(&self, document: &Document, structure_edit: &StructureEdit) -> Result<Document> {
+        Ok(self.editor.arranged(document, IdAllocator(self.editor.fresh_id()), structure_edit)?.0)
     }
 
     /// After a change of structure, puts the person on a neighbour of whatever was removed under them.
@@ -301,7 +313,11 @@ impl Session {
             let index = before.frame_index(self.place.frame).unwrap_or(0);
             self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
-        if rules::shifts_ground(before, after) || after.renumbers(before) {
+        let renumbers = after.renumbers(before);
+        if renumbers {
+            self.renumbered_at = self.editor.revision();
+        }
+        if rules::shifts_ground(before, after) || renumbers {
             self.settle_selection();
         }
         self.refresh_floating();

@@ -1,5 +1,6 @@
 //! The person's scaling, turning and skewing. Each is a step at once, and starts from the pixels as they first were.
 
+use super::range::Followers;
 use super::{Clip, FloatingPixels, Selection, Session, TransferKind, WorkMeter};
 use crate::document::{Document, Place};
 use crate::error;
@@ -13,7 +14,6 @@ const FINE_PREVIEW: u64 = 1 << 16;
 /// The selection, or else all of the cel, ready to be placed anew.
 pub struct TransformSource {
     carried: FloatingPixels,
-    original: Clip,
     /// When it was lifted.
     revision: u64,
     pub placement: Placement,
@@ -24,7 +24,7 @@ impl Session {
     pub fn placement(&self) -> Option<Placement> {
         let selection = self.selection_or_all().ok()?;
         let floating =
-            selection.floating.as_ref().filter(|_| selection.rests_at(self.document(), self.place));
+            selection.floating_at(self.place).filter(|_| selection.rests_at(self.document(), self.place));
         floating.and_then(|floating| Some(floating.shaped.as_ref()?.1)).or_else(|| {
             let shape = self.in_one_piece(Clip { mask: Rc::clone(&selection.mask), cel: Default::default() });
             shape.ok()?.mask.bounds().map(Placement::of)
@@ -40,47 +40,75 @@ impl Session {
     }
 
     pub fn lift(&self) -> Result<TransformSource> {
-        let carried = self.pick_up_or_all()?;
+        let mut carried = self.pick_up_or_all()?;
         let is_of_cells = carried.cells.is_some();
         crate::ensure!(
             !is_of_cells,
             InvalidInput,
             "Cells can be moved, flipped and rotated, but not scaled or skewed."
         );
-        let original = match &carried.shaped {
-            Some((original, _)) => original.clone(),
-            None => self.in_one_piece(carried.clip.clone())?,
-        };
+        // Cels that were not transformed together have no placement in common, so all start from how they are now.
+        let placed = |pixels: &FloatingPixels| pixels.shaped.as_ref().map(|(_, placement)| *placement);
+        if carried.others.iter().any(|other| placed(other) != placed(&carried)) {
+            carried.shaped = None;
+            carried.others.iter_mut().for_each(|other| other.shaped = None);
+            let frame =
+                self.in_one_piece(carried.clip.clone())?.mask.bounds().unwrap_or(self.document().bounds);
+            return Ok(TransformSource {
+                carried,
+                revision: self.revision(),
+                placement: Placement::of(frame),
+            });
+        }
         let placement = self.placement().ok_or_else(|| error!(NotFound, "Nothing is selected."))?;
-        Ok(TransformSource { carried, original, revision: self.revision(), placement })
+        Ok(TransformSource { carried, revision: self.revision(), placement })
+    }
+
+    /// The pixels as they were before they were first transformed.
+    fn original_of(&self, carried: &FloatingPixels) -> Result<Clip> {
+        carried
+            .shaped
+            .as_ref()
+            .map_or_else(|| self.in_one_piece(carried.clip.clone()), |(original, _)| Ok(original.clone()))
     }
 
     pub fn sketch(&self, lifted: &TransformSource, placement: &Placement) -> Option<Document> {
-        let is_fine = placement.bounds_of(lifted.original.cel.bounds()?).area() <= FINE_PREVIEW;
-        let source = if is_fine {
-            lifted.original.for_placing(placement, &self.document().palette)
-        } else {
-            lifted.original.clone()
-        };
-        let clip = WorkMeter::at_once(async |meter| source.sketched(placement, is_fine, meter).await).ok()?;
-        self.drafted(self.document(), self.relocation(Some(&lifted.carried), &clip))
+        self.sketch_move(&lifted.carried, |carried| {
+            let original = self.original_of(carried)?;
+            let is_fine =
+                original.cel.bounds().is_some_and(|art| placement.bounds_of(art).area() <= FINE_PREVIEW);
+            let source =
+                if is_fine { original.for_placing(placement, &self.document().palette) } else { original };
+            WorkMeter::at_once(async |meter| source.sketched(placement, is_fine, meter).await)
+        })
     }
 
     pub fn place_anew(&mut self, lifted: &TransformSource, placement: Placement) -> Result<()> {
-        let anew = self.has_taken_back_since(lifted.revision).then(|| self.lift()).transpose()?;
-        let TransformSource { carried, original, .. } = anew.as_ref().unwrap_or(lifted);
+        let anew = self.is_stale(lifted.revision).then(|| self.lift()).transpose()?;
+        let TransformSource { carried, .. } = anew.as_ref().unwrap_or(lifted);
+        let original = &self.original_of(carried)?;
         let mut unmoved = placement;
         let unselected = self.selection.is_none();
         unmoved.pivot = lifted.placement.pivot;
         if unmoved == lifted.placement {
-            self.selection = Some(Selection::around(carried.clone()));
+            let mut carried = carried.clone();
+            for other in &mut carried.others {
+                other.shaped = Some((self.original_of(other)?, placement));
+            }
+            self.selection = Some(Selection::around(carried));
         } else {
             let clip = self.sent(original, TransferKind::Placed(placement))?;
             let mut request = self.relocating(carried, TransferKind::Placed(placement), &clip, "transform");
             if let Some(transfer) = &mut request.transfer {
                 (transfer.reshapes, transfer.joins) = (carried.shaped.is_some(), self.tiled);
             }
+            let followers = Followers::of(self, &carried.others, |other| {
+                let original = self.original_of(other)?;
+                Ok((self.sent(&original, TransferKind::Placed(placement))?, Some((original, placement))))
+            })?;
+            followers.join(self, &mut request);
             self.apply_and_follow(request, Some(carried), clip, self.place)?;
+            followers.land(self);
         }
 
         if let Some(landed) = self.landed() {

@@ -102,6 +102,9 @@ pub struct Transfer {
     /// Whether what lands past the edge of the canvas is kept.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub overflows: bool,
+    /// Whether they go on floating on every route, and not only on the first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    all_float: bool,
 }
 
 /// Pixels on their way, as in [`FloatingPixels`].
@@ -110,7 +113,7 @@ struct MovedPixels {
     shaped: Option<(Clip, Placement)>,
 }
 
-fn rectangles(mask: &Mask) -> Vec<Rect> {
+pub(super) fn rectangles(mask: &Mask) -> Vec<Rect> {
     let mut rectangles: Vec<Rect> = Vec::new();
     for span in mask.spans() {
         match rectangles.last_mut() {
@@ -140,6 +143,12 @@ impl Transfer {
             continues: carried.step,
             ..Self::default()
         }
+    }
+
+    /// Adds cels whose pixels go the same way, each within its own.
+    pub(super) fn take_along(&mut self, places: impl Iterator<Item = Place>) {
+        self.routes.extend(places.map(|place| [place; 2]));
+        self.all_float = self.routes.len() > 1;
     }
 
     /// For all of a cel, also what its author did not see in it.
@@ -205,8 +214,8 @@ impl Transfer {
         let painted = document.whole_picture(place).bounds().filter(|_| self.reach.is_none() && !self.wraps);
         let mask = painted.map_or_else(|| marquee.clone(), |painted| marquee.union(&painted.into()));
         match floating
+            .filter(|selection| selection.floats_at(place))
             .and_then(|selection| selection.floating.as_ref())
-            .filter(|carried| carried.place == place)
         {
             Some(carried) => {
                 floating.filter(|_| self.reach.is_none() || *carried.clip.mask == marquee).cloned()
@@ -229,7 +238,7 @@ impl Transfer {
         let carried = Some(selection.pick_up(document, from))
             .filter(|carried| carried.cells.is_some() == self.in_cells)?;
         let Some(way) = self.way else { return Some((carried, None)) };
-        let shaped = selection.floating.as_ref().and_then(|floating| floating.shaped.clone());
+        let shaped = selection.floating_at(from).and_then(|floating| floating.shaped.clone());
         let source = match &shaped {
             Some((original, _)) if self.reshapes => original.clone(),
             _ if self.joins => carried.clip.joined(carried.canvas(document)).ok()?,
@@ -258,19 +267,20 @@ impl Transfer {
         (is_sound && is_resumed == self.continues.is_some()).then_some(())?;
         let mut leaving = Vec::new();
         let mut landing = Vec::new();
-        let mut first = None;
+        let mut moved = Vec::new();
         // Copied frames share their cels, and stay shared if they get the same marks.
         let mut done: HashMap<_, [Rc<[PaintOp]>; 2]> = HashMap::new();
         for &[from, to] in &self.routes {
-            let likeness =
-                (document.cel(from).id(), floating.is_some_and(|floating| floating.floats_at(from)));
+            let floats = self.all_float || floating.is_some_and(|floating| floating.floats_at(from));
+            let likeness = (document.cel(from).id(), floats.then_some(from));
             if let Entry::Vacant(vacant) = done.entry(likeness) {
                 let (carried, sent) = self.sent(document, from, floating)?;
                 vacant.insert([
                     carried.leave(document).marks,
                     sent.iter().map(|sent| sent.clip.stamp()).collect(),
                 ]);
-                first = first.or_else(|| Some((sent?, carried.under_landing(document, to), to)));
+                let sent = sent.filter(|_| moved.is_empty() || self.all_float);
+                moved.extend(sent.map(|sent| (sent, carried.under_landing(document, to), to)));
             }
             let [taking, putting] = &done[&likeness];
             leaving.push(Pass::sharing(from, taking).overflowing());
@@ -280,11 +290,14 @@ impl Transfer {
         let after =
             painting::sketch(document.clone(), &Paint { passes: [leaving, landing].concat(), stencil })
                 .ok()?;
-        let Some((MovedPixels { clip, shaped }, under, place)) = first else { return Some((after, None)) };
-        let cells = self.grid(document, place);
-        let canvas = cells.map_or(document.bounds, |grid| grid.cells_of(document.bounds));
-        let clip = if self.wraps { clip.wrapped(canvas).ok()? } else { clip };
-        let landed = FloatingPixels { shaped, ..FloatingPixels::put_down(clip, under, &after, place, cells) };
-        Some((after, Some(Selection::around(landed))))
+        let land = |(MovedPixels { clip, shaped }, under, place)| {
+            let cells = self.grid(document, place);
+            let canvas = cells.map_or(document.bounds, |grid| grid.cells_of(document.bounds));
+            let clip = if self.wraps { clip.wrapped(canvas).ok()? } else { clip };
+            Some(FloatingPixels { shaped, ..FloatingPixels::put_down(clip, under, &after, place, cells) })
+        };
+        let mut landed = moved.into_iter().map(land).collect::<Option<Vec<_>>>()?.into_iter();
+        let first = landed.next().map(|first| FloatingPixels { others: landed.collect(), ..first });
+        Some((after, first.map(Selection::around)))
     }
 }

@@ -68,6 +68,7 @@ pub fn convert(
         source_size,
         upscale: blocks.map_or(1, |blocks| blocks.factor),
         native_size: blocks.map_or(source_size, Blocks::native_size),
+        grid: None,
         ambiguous_gif,
         colors: colors.len(),
         layered,
@@ -129,6 +130,7 @@ pub fn make_plain(document: &mut Document) -> Vec<String> {
             CelSettings { offset: Default::default(), kept: Default::default(), ..settings.clone() },
         );
     }
+    structure.layers.iter_mut().for_each(|layer| layer.templates.clear());
     (structure.tilesets, structure.slices, structure.grid) = Default::default();
     document.conform();
     let is_beyond =

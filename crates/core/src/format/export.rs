@@ -77,7 +77,7 @@ pub fn export(
 ) -> Result<ExportedFile> {
     export.validate()?;
     let playback = export.playback(document);
-    let mut document = excerpt(document, export)?;
+    let mut document = excerpt(document, export)?.in_variant(export.variant.as_deref())?;
     let [width, height] = export.size;
     let stem = export.stem();
     let indexer = &Indexer::of(&document).keeping_mode(export.keeps_mode && export.format != FileFormat::Gif);

@@ -24,6 +24,7 @@ mod piskel;
 mod pixelorama;
 mod png;
 mod psd;
+mod recovery;
 mod reduce;
 mod resample;
 pub mod sheet;
@@ -241,7 +242,11 @@ pub fn import(bytes: &[u8], options: &ImportOptions, progress: Progress) -> Resu
             ));
         }
     };
-    convert::convert(decoded, kind.is_layered(), options, &|share| progress(0.5 + share / 2.0))
+    let converting = |share: f64| progress(0.5 + share / 2.0);
+    match kind.is_layered() {
+        true => convert::convert(decoded, true, options, &converting),
+        false => recovery::convert_picture(decoded, options, &converting),
+    }
 }
 
 /// Decodes a PNG or a sprite, which are the files that can be saved in place. The page does this on its own thread, and
@@ -270,5 +275,5 @@ pub fn check_photo(bytes: &[u8]) -> Result<()> {
 pub fn import_photo(image: &Image, options: &ImportOptions, progress: Progress) -> Result<Imported> {
     let mut decoded = Decoded::new(image.bounds);
     decoded.add_picture(image, 0)?;
-    convert::convert(decoded, false, options, progress)
+    recovery::convert_picture(decoded, options, progress)
 }

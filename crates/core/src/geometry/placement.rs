@@ -58,6 +58,19 @@ impl Placement {
         self.angle % 90.0 != 0.0
     }
 
+    /// Whether there is room for the art's outline and small features beside the rest.
+    pub fn keeps_details(&self) -> bool {
+        2 * self.size[0].abs() >= self.frame.width() && 2 * self.size[1].abs() >= self.frame.height()
+    }
+
+    /// Shrinking by a whole factor is no squash, so that it undoes enlarging exactly.
+    pub fn is_squashed(&self) -> bool {
+        let shrinks_by_fraction = |new: i32, old: i32| new.abs() < old && 2 * new.abs() != old;
+        self.keeps_details()
+            && (shrinks_by_fraction(self.size[0], self.frame.width())
+                || shrinks_by_fraction(self.size[1], self.frame.height()))
+    }
+
     fn slopes(&self) -> [f64; 2] {
         self.skew.map(|degrees| degrees.to_radians().tan())
     }

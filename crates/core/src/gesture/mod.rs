@@ -6,6 +6,7 @@
 pub mod actions;
 mod echo;
 mod editor_ui;
+mod keymap;
 mod keys;
 pub mod peers;
 mod pointers;
@@ -22,6 +23,7 @@ pub use editor_ui::{
     Bookmark, EditorUi, EffectScope, EffectSettings, Focus, Offer, Overlay, PhoneSheet, SELECTION_AREA,
     UiRequest,
 };
+pub use keymap::Keymap;
 pub use keys::{KeyPress, arrow};
 pub use peers::{Identity, Peers, Presence};
 pub use pointers::{Contact, Intent, PointerKind, Pointers};

@@ -84,6 +84,8 @@ pub struct Settings {
     pub tiled: bool,
     pub snaps: bool,
     pub laying: TileMode,
+    /// The Terrain brush's width in cells.
+    pub ground_size: i32,
     #[serde(skip)]
     pub tile: PlacedTile,
     #[serde(skip)]
@@ -123,6 +125,7 @@ impl Default for Settings {
             tiled: false,
             snaps: false,
             laying: TileMode::Freehand,
+            ground_size: 1,
             tile: PlacedTile::plain(1),
             slice: None,
             slice_part: SlicePart::Bounds,

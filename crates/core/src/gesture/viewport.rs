@@ -21,6 +21,9 @@ pub struct Viewport {
     /// Device pixels per CSS pixel.
     #[serde(skip)]
     pub ratio: f64,
+    /// How many times wider and higher than the scale a pixel is, less 1. It is 0 for square pixels.
+    #[serde(skip)]
+    pub stretch: Position,
 }
 
 impl Viewport {
@@ -28,6 +31,11 @@ impl Viewport {
     pub fn scale(&self) -> f64 {
         let zoom = self.zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
         if zoom >= 1.0 { zoom.round() } else { zoom }
+    }
+
+    /// Device pixels per pixel, across and down.
+    pub fn scales(&self) -> Position {
+        self.stretch.map(|stretch| self.scale() * (1.0 + stretch))
     }
 
     /// CSS pixels per pixel.
@@ -41,11 +49,11 @@ impl Viewport {
 
     /// Where the corner of pixel (0,0) is.
     pub fn origin(&self) -> Position {
-        [0, 1].map(|axis| (self.size[axis] / 2.0 - self.centre[axis] * self.scale()).round())
+        [0, 1].map(|axis| (self.size[axis] / 2.0 - self.centre[axis] * self.scales()[axis]).round())
     }
 
     pub fn to_document(&self, screen: Position) -> Position {
-        [0, 1].map(|axis| (screen[axis] - self.origin()[axis]) / self.scale())
+        [0, 1].map(|axis| (screen[axis] - self.origin()[axis]) / self.scales()[axis])
     }
 
     pub fn pixel_at(&self, screen: Position) -> Point {
@@ -54,13 +62,18 @@ impl Viewport {
 
     pub fn corner_of(&self, at: Point) -> Position {
         let [x, y] = self.origin();
-        [x + f64::from(at.x) * self.scale(), y + f64::from(at.y) * self.scale()]
+        [x + f64::from(at.x) * self.scales()[0], y + f64::from(at.y) * self.scales()[1]]
     }
 
     /// Left, top, width and height on screen.
     pub fn box_of(&self, region: Rect) -> [f64; 4] {
         let [left, top] = self.corner_of(region.origin());
-        [left, top, f64::from(region.width()) * self.scale(), f64::from(region.height()) * self.scale()]
+        [
+            left,
+            top,
+            f64::from(region.width()) * self.scales()[0],
+            f64::from(region.height()) * self.scales()[1],
+        ]
     }
 
     /// The box of a part of a canvas whose edges are moved to whole device pixels, so that none is half covered.
@@ -90,23 +103,24 @@ impl Viewport {
     }
 
     pub fn pan(&mut self, by: Position) {
-        self.centre = [0, 1].map(|axis| self.centre[axis] - by[axis] / self.scale());
+        self.centre = [0, 1].map(|axis| self.centre[axis] - by[axis] / self.scales()[axis]);
     }
 
     /// Keeps some of the canvas on screen, so that it cannot be lost.
     pub fn keep_near(&mut self, canvas: Rect) {
         let sides = [[canvas.left, canvas.right + 1], [canvas.top, canvas.bottom + 1]];
         for (axis, [low, high]) in sides.into_iter().enumerate() {
-            let slack = self.size[axis] * 0.45 / self.scale();
+            let slack = self.size[axis] * 0.45 / self.scales()[axis];
             self.centre[axis] = self.centre[axis].clamp(f64::from(low) - slack, f64::from(high) + slack);
         }
     }
 
     pub fn zoom_about(&mut self, screen: Position, zoom: f64) {
-        let from_middle = |scale: f64| [0, 1].map(|axis| (screen[axis] - self.size[axis] / 2.0) / scale);
+        let from_middle =
+            |scales: Position| [0, 1].map(|axis| (screen[axis] - self.size[axis] / 2.0) / scales[axis]);
         let zoom = zoom.clamp(STOPS[0], STOPS[STOPS.len() - 1]);
-        let before = from_middle(self.scale());
-        let after = from_middle(Self { zoom, ..*self }.scale());
+        let before = from_middle(self.scales());
+        let after = from_middle(Self { zoom, ..*self }.scales());
         *self =
             Self { zoom, centre: [0, 1].map(|axis| self.centre[axis] + before[axis] - after[axis]), ..*self };
     }
@@ -118,7 +132,8 @@ impl Viewport {
     }
 
     pub fn fitted(&self, region: Rect) -> Self {
-        let [width, height] = self.size.map(|side| (side - 2.0 * MARGIN * self.ratio).max(1.0));
+        let [width, height] = [0, 1]
+            .map(|axis| (self.size[axis] - 2.0 * MARGIN * self.ratio).max(1.0) / (1.0 + self.stretch[axis]));
         let zoom = (width / f64::from(region.width())).min(height / f64::from(region.height()));
         Self {
             centre: region.centre(),

@@ -1,6 +1,6 @@
 //! `pixel-duet.toml`: reading it, and adding or removing a rule with its comments kept.
 
-use super::{ExportPlan, Glob, Template};
+use super::{CheckTable, ExportPlan, Glob, Template};
 use crate::document::Document;
 use crate::document::exchange::{Export, FileFormat, FormatContent, Layout, TrimUnit};
 use crate::error::{Error, Result, shortened};
@@ -16,10 +16,12 @@ const BOM: char = '\u{feff}';
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
-    /// The path of the palette that new sprites start with.
+    /// The path of the palette that new sprites start with, and that `check` holds all art to.
     pub palette: Option<String>,
     #[serde(default, rename = "export")]
     pub rules: Vec<ExportRule>,
+    #[serde(default, rename = "check")]
+    pub checks: Vec<CheckTable>,
 }
 
 /// One `[[export]]`. Its other keys are the options of `pixel-duet export`.
@@ -38,6 +40,7 @@ pub struct ExportRule {
     /// A number, a range or a tag.
     #[serde(alias = "tag")]
     frame: Option<Value>,
+    variant: Option<String>,
     layout: Option<String>,
     columns: Option<i64>,
     padding: Option<i64>,
@@ -56,7 +59,7 @@ pub struct ExportRule {
 
 type Parsed<'de, T, D> = std::result::Result<T, <D as serde::Deserializer<'de>>::Error>;
 
-fn parse_glob<'de, D: serde::Deserializer<'de>>(value: D) -> Parsed<'de, Glob, D> {
+pub(super) fn parse_glob<'de, D: serde::Deserializer<'de>>(value: D) -> Parsed<'de, Glob, D> {
     Glob::new(&String::deserialize(value)?).map_err(|error| serde::de::Error::custom(error.message))
 }
 
@@ -211,6 +214,7 @@ impl ExportRule {
             ("scale", (scale > 1 && content != FormatContent::Document).then(|| json!(scale))),
             ("region", (export.region != document.bounds).then(|| json!(export.region))),
             ("frame", frame),
+            ("variant", export.variant.as_deref().map(Value::from)),
             ("layer", (!layers.is_empty()).then(|| json!(layers))),
             (
                 "layout",

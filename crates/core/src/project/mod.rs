@@ -3,6 +3,7 @@
 //! Nothing here reads or writes a file. The workspace and the command line do that.
 
 pub mod atlas;
+mod checks;
 mod config;
 mod glob;
 mod ignore;
@@ -10,6 +11,7 @@ mod plan;
 mod template;
 pub mod tree;
 
+pub use checks::CheckTable;
 pub use config::{CONFIG_FILE, Config, ExportRule};
 pub use glob::Glob;
 pub use ignore::IgnoreRules;

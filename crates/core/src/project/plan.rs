@@ -149,6 +149,7 @@ impl ExportPlan {
             ensure!(!outputs.is_empty(), NotFound, "it has no {part} to split by.");
             Ok(())
         };
+        split("variant", &|export| export.by_variant(document))?;
         split("tag", &|export| {
             let of_tag = |tag: &Tag| {
                 let frames: Vec<FrameId> = document.frames[tag.frames()]

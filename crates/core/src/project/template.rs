@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-const PLACEHOLDERS: [&str; 5] = ["name", "dir", "tag", "layer", "frame"];
+const PLACEHOLDERS: [&str; 6] = ["name", "dir", "tag", "layer", "frame", "variant"];
 
 #[derive(Clone, Debug, PartialEq)]
 enum TemplatePart {
@@ -33,7 +33,7 @@ impl FromStr for Template {
             let written = rest.split_inclusive('}').next().unwrap_or(rest);
             let known = PLACEHOLDERS.into_iter().find(|name| written == format!("{{{name}}}"));
             parts.push(TemplatePart::Placeholder(known.ok_or_else(|| {
-                format!("{written} is none of {{name}}, {{dir}}, {{tag}}, {{layer}} and {{frame}}. Write a plain brace twice.")
+                format!("{written} is none of {{name}}, {{dir}}, {{tag}}, {{layer}}, {{frame}} and {{variant}}. Write a plain brace twice.")
             })?));
             rest = &rest[written.len()..];
         }
@@ -49,7 +49,7 @@ impl Template {
 
     /// The first of the placeholders that make several outputs of one input.
     pub fn splits_by(&self) -> Option<&'static str> {
-        ["tag", "layer", "frame"].into_iter().find(|placeholder| self.has(placeholder))
+        ["tag", "layer", "frame", "variant"].into_iter().find(|placeholder| self.has(placeholder))
     }
 
     /// Fills in `{name}`, and `{dir}`, which is the input's folder below `base`.

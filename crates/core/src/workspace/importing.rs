@@ -4,13 +4,13 @@ use super::jobs::Job;
 use super::source_file::SourceFile;
 use super::{FileHandle, Notice, Workspace, WorkspaceState};
 use crate::color::Color;
-use crate::document::exchange::{ImportOptions, ImportReport, Imported, name_from_file};
+use crate::document::exchange::{GridRecovery, ImportOptions, ImportReport, Imported, name_from_file};
 use crate::document::{Document, Image};
 use crate::edit::{Dialog, DocumentEpoch, InputOwner, StructureEdit};
 use crate::error::{Result, counted, plain, quoted};
 use crate::format::{self, FileKind, palette};
 use crate::geometry::point;
-use crate::gesture::EditorUi;
+use crate::gesture::{EditorUi, Keymap};
 use crate::replica::Task;
 use std::rc::Rc;
 
@@ -27,6 +27,7 @@ pub enum ImportSource {
     Chosen,
     ChosenAsPalette,
     ChosenAsReference,
+    ChosenAsKeymap,
     Pasted,
     OneOfSeveral,
 }
@@ -55,6 +56,8 @@ pub struct ImportState {
     pub preview: ImportPreview,
     /// The file with the present options.
     pub document: Option<Document>,
+    /// The file as it is, if it has a grid to show on it.
+    pub original: Option<Document>,
     bytes: Rc<Vec<u8>>,
     /// Set if the file can be saved in place, as long as it is opened as it is.
     source: Option<SourceFile>,
@@ -129,6 +132,7 @@ impl WorkspaceState {
             file_name: plain(file_name),
             ..ImportPreview::default()
         };
+        self.import.original = imported.report.grid.is_some().then(|| imported.document.clone());
         self.import.show(Ok(imported));
         match self.ui().input_owner().dialog() {
             Some(Dialog::Library) => self.update_ui(|ui| ui.open_dialog(Dialog::Import)),
@@ -203,13 +207,20 @@ impl Workspace {
         epoch: DocumentEpoch,
     ) -> Result<()> {
         let set_palette = |colors: Vec<Color>| self.perform_in(epoch, move |ui| take_palette(ui, &colors));
+        if source == ImportSource::ChosenAsKeymap {
+            self.set_keymap(Keymap::from_json(&bytes)?);
+            self.say("The keys are now as that file has them.");
+            return Ok(());
+        }
         match format::recognise(&bytes)? {
             FileKind::Palette => return palette::decode(&bytes).map(set_palette),
             FileKind::Archive => return self.restore_backup(&bytes).await,
             _ => {}
         }
-        let Some(imported) = self.decode(Job::Reading, &bytes, ImportOptions::default()).await.transpose()?
-        else {
+        let is_previewed = matches!(source, ImportSource::Chosen | ImportSource::Pasted);
+        let recovery = if is_previewed { GridRecovery::Find } else { GridRecovery::Off };
+        let options = ImportOptions { recovery, ..ImportOptions::default() };
+        let Some(imported) = self.decode(Job::Reading, &bytes, options).await.transpose()? else {
             return Ok(());
         };
         let bytes = Rc::new(bytes);

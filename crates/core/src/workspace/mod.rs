@@ -11,6 +11,7 @@
 mod backup;
 mod bookmarks;
 mod calls;
+mod checking;
 mod comparing;
 mod devices;
 mod downloads;
@@ -32,9 +33,10 @@ mod versions;
 
 pub use bookmarks::open_next_time;
 pub use calls::{ToolCall, ToolReply};
+pub use checking::CheckReport;
 pub use comparing::{Baseline, Comparison};
 pub use devices::DeviceSync;
-pub use files::{Build, BuildMode, BuildReport};
+pub use files::{Build, BuildMode, BuildReport, ProjectChecks, find_sources};
 pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;

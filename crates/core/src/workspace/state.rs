@@ -26,6 +26,7 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 const TOOLS_KEY: &str = "tools";
+const KEYMAP_KEY: &str = "keymap";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum SaveState {
@@ -49,6 +50,7 @@ pub struct WorkspaceState {
     pub folder: Option<FolderClient>,
     pub versions: VersionList,
     pub comparison: Comparison,
+    pub check_report: super::CheckReport,
     pub import: ImportState,
     pub devices: DeviceSync,
     pub jobs: Jobs,
@@ -116,6 +118,7 @@ impl WorkspaceState {
         let (settings, recent_colors) = ports.settings.get(TOOLS_KEY).unwrap_or_default();
         let mut active = OpenDocument::new(Self::FIRST_KEY, opened, settings, preferences);
         active.ui.recent_colors = recent_colors;
+        active.ui.keymap = ports.settings.get(KEYMAP_KEY).unwrap_or_default();
         active.ui.session.paused = is_paused(&*ports.settings);
         let mut state = Self {
             library: Library::default(),
@@ -126,6 +129,7 @@ impl WorkspaceState {
             source_files: HashMap::new(),
             versions: VersionList::default(),
             comparison: Comparison::default(),
+            check_report: Default::default(),
             import: ImportState::default(),
             devices: DeviceSync::default(),
             jobs: Jobs::default(),
@@ -257,6 +261,10 @@ impl WorkspaceState {
         }
         if let Some(identity) = stored_identity(&self.ports) {
             self.identity = identity;
+        }
+        let keymap = self.ports.settings.get(KEYMAP_KEY).unwrap_or_default();
+        if keymap != self.ui().keymap {
+            self.update_ui(|ui| ui.keymap = keymap);
         }
         self.follow_library_key();
     }
@@ -453,6 +461,11 @@ impl Workspace {
     pub fn visit_entry(&self, key: u64) -> Option<Rect> {
         let (entry, epoch) = self.read(|state| state.activity.entry(&state.ui().session, key))?;
         self.update_ui(|ui| crate::calling::visit(ui, &entry, epoch))
+    }
+
+    pub fn set_keymap(&self, keymap: crate::gesture::Keymap) {
+        self.ports().settings.set(KEYMAP_KEY, &keymap);
+        self.update_ui(|ui| ui.keymap = keymap);
     }
 
     pub fn set_unreadable(&self, unreadable: Option<(String, String)>) {

@@ -6,6 +6,7 @@ mod data;
 mod sprite;
 
 mod conflicts;
+mod craft;
 mod diffs;
 mod merges;
 mod pictures;

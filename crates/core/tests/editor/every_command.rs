@@ -92,6 +92,21 @@ fn scene(condition: Condition, offset: i32) -> Person {
     person
 }
 
+/// With a template and a third frame, for the ops that need them.
+fn scene_for(condition: Condition, input: &Value) -> Person {
+    let mut person = scene(condition, 0);
+    if input["op"] == "terrain" || input["op"] == "in-betweens" {
+        let was_paused = std::mem::take(&mut person.ui.session.paused);
+        person.agent(|studio| {
+            studio.draw(json!({"layer": "Layer 1", "frame": 1, "ops": "c r;rect 0 0 9 5 f"}));
+            studio.arrange("add-frame", json!({"copy": true, "frame": 2}));
+            studio.arrange("add-frame", json!({"to": 2}))
+        });
+        person.ui.session.paused = was_paused;
+    }
+    person
+}
+
 /// What is left of the layer "Art", in the frames that `before` has.
 fn art(before: &Document, after: &Document) -> Vec<Cel> {
     before.frame_ids().map(|frame| after.cel(Place { frame, layer: before.layers[1].id })).collect()
@@ -301,12 +316,14 @@ fn a_call_in_the_middle_of_a_gesture_is_refused_or_leaves_it_as_if_it_had_come_f
                 person.ui.pointer_move(person.contact([9.5, 8.5]), false);
                 person.release().ui.perform(EditorUi::confirm);
             };
-            let [mut meanwhile, mut first] = [(); 2].map(|()| scene(Condition::Plain, 0));
+            let [mut meanwhile, mut first] = [(); 2].map(|()| scene_for(Condition::Plain, input));
             let (place, before) = (first.ui.session.place, first.document().clone());
             begin(&mut meanwhile);
             let result = meanwhile.agent(|studio| studio.call(tool, input.clone()));
             // A gesture that lifts pixels has done so by then, and leaves what is painted on them.
             let has_repainted = meanwhile.document().colors(place) != before.colors(place);
+            // A press has decided by then whether it makes a slice or moves one.
+            let has_sliced = held.name == "Slice" && meanwhile.document().slices != before.slices;
             if result["ok"] == true {
                 first.agent(|studio| studio.ok(tool, input.clone()));
             } else {
@@ -316,7 +333,11 @@ fn a_call_in_the_middle_of_a_gesture_is_refused_or_leaves_it_as_if_it_had_come_f
             finish(&mut meanwhile);
             finish(&mut first);
             let is_lifted = matches!(held.role, ToolRole::Moves | ToolRole::Selects) && has_repainted;
-            assert!(is_lifted || meanwhile.document() == first.document(), "{} and {input}", held.name);
+            assert!(
+                is_lifted || has_sliced || meanwhile.document() == first.document(),
+                "{} and {input}",
+                held.name
+            );
             counts[usize::from(result["ok"] == true)] += 1;
         }
     }
@@ -351,18 +372,30 @@ fn samples(field: &str) -> Vec<Value> {
         "frame" | "toFrame" => vec![json!("2"), json!("all")],
         "name" | "text" => vec![json!("Art")],
         "blend" => vec![json!("multiply")],
-        "colors" => vec![json!(["#123456"])],
+        "colors" => vec![json!(["#123456"]), json!(["#ff0000", "#123456"])],
         "opacity" | "duration" | "count" | "times" | "repeat" | "z" | "factor" | "angle" => vec![json!(2)],
         "steps" => vec![json!(2), json!([{"op": "add-frame"}, {"op": "remove-layer", "layer": "Art"}])],
         "mode" => vec![json!("indexed"), json!("grey")],
         "kind" => vec![json!("group"), json!("tilemap")],
-        "tile" => vec![json!(1)],
+        "tile" | "weight" => vec![json!(1)],
+        "tileset" => vec![json!("Map")],
+        "easing" => vec![json!("in")],
+        "pattern" => vec![json!(["...", ".##", ".##"])],
         "parent" => vec![json!("")],
         "document" => vec![json!("Art")],
         "revision" => vec![json!(5)],
         "visible" | "locked" => vec![json!(false)],
         "dataUrl" => vec![json!("data:image/png;base64,AAAA")],
         _ => vec![json!(true)],
+    }
+}
+
+/// Some ops need more than two fields.
+fn least_input(op: &Value) -> Value {
+    match op.as_str() {
+        Some("terrain") => json!({"op": op, "layer": "Layer 1", "region": [0, 0, 9, 5]}),
+        Some("set-tile") => json!({"op": op, "layer": "Map", "tile": 1}),
+        _ => json!({"op": op}),
     }
 }
 
@@ -373,7 +406,7 @@ fn calls() -> Vec<(&'static str, Value)> {
         let schema =
             definition.listing(&[pixel_duet_core::agent::Capability::Screen])["inputSchema"]["properties"]
                 .clone();
-        let ops = schema["op"]["enum"].as_array().map(|ops| ops.iter().map(|op| json!({"op": op})).collect());
+        let ops = schema["op"]["enum"].as_array().map(|ops| ops.iter().map(least_input).collect());
         let names = definition.fields.iter().map(|field| field.name).filter(|name| *name != "op");
         let mut fields = vec![json!({})];
         fields
@@ -402,7 +435,7 @@ fn calls() -> Vec<(&'static str, Value)> {
 }
 
 fn called(condition: Condition, tool: &str, input: &Value) -> (Document, Person, Value) {
-    let mut person = scene(condition, 0);
+    let mut person = scene_for(condition, input);
     let before = person.document().clone();
     let result = person.agent(|studio| studio.call(tool, input.clone()));
     (before, person, result)

@@ -122,7 +122,7 @@ fn a_held_key_saves_once_and_undoes_again_and_again() {
 fn keys_go_by_their_letter_on_latin_layouts_and_by_their_place_on_others() {
     let named = |key, code, command, alt| {
         let press = KeyPress { key, code, command, alt, ..KeyPress::default() };
-        pixel_duet_core::gesture::actions::for_key(&press).map(|action| action.name)
+        pixel_duet_core::gesture::Keymap::default().action_for(&press).map(|action| action.name)
     };
     assert_eq!(named("z", "KeyW", true, false), Some("Undo"));
     assert_eq!(named("я", "KeyZ", true, false), Some("Undo"));

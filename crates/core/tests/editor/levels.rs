@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 const LEVELS: [&[&str]; 9] = [
     &["color", "error", "geometry"],
     &["document", "raster"],
-    &["annotation", "edit"],
+    &["annotation", "check", "edit"],
     &["agent", "format", "gesture", "replica"],
     &["bound_file", "calling", "compare", "project", "sharing"],
     &["workspace"],

@@ -3,7 +3,8 @@
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::gesture::{Contact, Intent, PointerKind, Pointers, Viewport};
 
-const VIEW: Viewport = Viewport { centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0], ratio: 1.0 };
+const VIEW: Viewport =
+    Viewport { stretch: [0.0; 2], centre: [3.3, -7.9], zoom: 12.4, size: [1001.0, 703.0], ratio: 1.0 };
 
 #[test]
 fn zooming_keeps_the_pixel_under_the_pointer_and_the_scale_whole() {

@@ -311,5 +311,5 @@ fn each_example_in_the_help_is_a_call_that_works() {
             ran += 1;
         }
     }
-    assert_eq!(ran, 8);
+    assert_eq!(ran, 13);
 }

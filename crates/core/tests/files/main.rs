@@ -7,6 +7,7 @@ mod facts;
 
 mod archive;
 mod aseprite;
+mod checking;
 mod conversion;
 mod damage;
 mod export;
@@ -21,6 +22,7 @@ mod palette;
 mod piskel;
 mod png;
 mod project;
+mod recovery;
 mod round_trip;
 mod same_sprite;
 mod sheets;

@@ -85,3 +85,46 @@ fn a_maps_tileset_replaces_an_earlier_export_but_not_one_that_was_edited_in_tile
     assert!(!tileset.may_replace(text.replace("</tileset>", "<tile id=\"0\"/></tileset>").as_bytes()));
     assert!(!tileset.may_replace(text.split("<!--").next().unwrap().as_bytes()));
 }
+
+#[test]
+fn a_terrain_is_a_wang_set_whose_tiles_agree_along_every_edge_of_the_map() {
+    for (kind, count, shared) in [("corner", 16, &[(1, 7), (3, 5)][..]), ("blob", 47, &[(2, 6)])] {
+        let (mut session, mut agent) =
+            (Session::alone(Document::new("Level", area(32, 24))), Agent::default());
+        for (tool, input) in [
+            ("draw_pixel_art", json!({"ops": "c #0f0;rect 0 0 19 7 f;rect 0 8 11 11 f"})),
+            (
+                "document",
+                json!({"op": "terrain", "name": "grass & co", "kind": kind, "region": [0, 0, 19, 11]}),
+            ),
+            (
+                "draw_pixel_art",
+                json!({"layer": "grass & co", "tiles": {"g": "grass & co"}, "origin": [2, 2], "rows": ["ggg", "g.g"]}),
+            ),
+        ] {
+            agent.call(&mut session, &[], tool, &input).unwrap();
+        }
+        let export = Export { format: FileFormat::Tmx, ..Export::whole(session.document()) };
+        let files = paths::encode(session.document(), export, "level.tmx".as_ref()).unwrap().0;
+        let map = loader(files).load_tmx_map("level.tmx").unwrap();
+        let [set] = &map.tilesets()[0].wang_sets[..] else { panic!("one set") };
+        assert_eq!(set.name, "grass & co");
+        assert_eq!(
+            set.wang_set_type,
+            if kind == "corner" { tiled::WangSetType::Corner } else { tiled::WangSetType::Mixed }
+        );
+        assert!(set.wang_tiles.len() >= count - 1, "{kind}: {}", set.wang_tiles.len());
+        let cells = map.layers().find_map(|layer| layer.as_tile_layer()).unwrap();
+        let wang_id = |x, y| Some(set.wang_tiles.get(&cells.get_tile(x, y)?.id())?.wang_id.0);
+        let pairs = Vec::from_iter(
+            area(7, 6).points().filter_map(|at| wang_id(at.x, at.y).zip(wang_id(at.x + 1, at.y))),
+        );
+        assert!(
+            pairs.len() >= 2
+                && pairs
+                    .iter()
+                    .all(|(left, right)| shared.iter().all(|(own, other)| left[*own] == right[*other])),
+            "{kind}"
+        );
+    }
+}

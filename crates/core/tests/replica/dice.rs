@@ -2,7 +2,8 @@
 
 use pixel_duet_core::color::{Blend, Color};
 use pixel_duet_core::document::{
-    ColorMode, Direction, Document, Grid, Image, Note, Place, PlacedTile, SliceShape,
+    ColorMode, Direction, Document, Grid, Image, Note, Place, PlacedTile, SliceShape, TerrainInk,
+    TerrainKind, TerrainMark,
 };
 use pixel_duet_core::edit::*;
 use pixel_duet_core::geometry::{Mask, Rect};
@@ -152,6 +153,7 @@ impl Dice {
                     frames: Some((to.min(frames - 1), frames - 1)),
                     direction: Some(*self.pick(&Direction::ALL)),
                     repeat: Some(self.below(3) as u16),
+                    text: None,
                     color: settings.color,
                 },
             ),
@@ -164,7 +166,7 @@ impl Dice {
                 };
                 let shapes =
                     several.into_iter().map(|frame| (frame, (!self.one_in(4)).then_some(shape))).collect();
-                StructureEdit::SetSlice(slice, SliceSettings { name: Some(name), shapes })
+                StructureEdit::SetSlice(slice, SliceSettings { name: Some(name), shapes, text: None })
             }
             17 => StructureEdit::SetGrid(self.one_in(2).then(|| Grid(self.region())), self.one_in(2)),
             18 => StructureEdit::SetMode(*self.pick(&ColorMode::ALL)),
@@ -214,6 +216,63 @@ impl Dice {
             ..Pass::new(place, vec![PaintOp::Draw(Mask::from(self.region()).into(), ink)])
         };
         Command::Paint(Paint { passes: vec![pass], stencil: Stencil { in_cells, ..Stencil::default() } })
+    }
+
+    /// About terrains, variants, in-betweens or user text, on a canvas that one template fills.
+    pub fn craft(&self, document: &Document) -> Command {
+        let place @ Place { layer, .. } = self.place(document);
+        let name = *self.pick(&["grass", "sand"]);
+        let tileset = self.maybe(document.tilesets.iter().map(|tileset| tileset.id)).unwrap_or_default();
+        let map = self
+            .maybe(document.layers.iter().filter(|layer| layer.tileset().is_some()).map(|layer| layer.id));
+        let (kind, tile) = (*self.pick(&TerrainKind::ALL), self.below(4) as u32);
+        Command::Arrange(match self.below(12) {
+            0 | 1 => {
+                return filling(
+                    Place { frame: document.frames[0].id, layer },
+                    document.bounds,
+                    COLORS[1 + self.below(3)],
+                );
+            }
+            2..5 => {
+                let ink = Ink::Solid(TerrainInk::new(name, !self.one_in(3)).value());
+                let marks = vec![PaintOp::Draw(Mask::from(self.region()).into(), ink)];
+                let place = Place { layer: map.unwrap_or(layer), ..place };
+                return Command::paint(&[place], marks, Stencil { in_cells: true, ..Stencil::default() });
+            }
+            5 | 6 => StructureEdit::MakeTerrain(NewTerrain {
+                name: name.into(),
+                kind,
+                layer,
+                region: document.bounds,
+                map,
+            }),
+            7 => StructureEdit::MarkTile(
+                tileset,
+                tile,
+                self.one_in(2).then(|| TerrainMark::new(name, kind, Some(self.next() as u8))),
+            ),
+            8 => StructureEdit::SetVariant(
+                name.into(),
+                (!self.one_in(3)).then(|| [(COLORS[2], *self.pick(&COLORS))].into()),
+            ),
+            9 => StructureEdit::InBetweens(InBetweens {
+                layers: vec![layer],
+                frames: document.frame_ids().collect(),
+                angle: self.one_in(2).then_some(60.0),
+                ..InBetweens::default()
+            }),
+            10 => StructureEdit::AddLayer {
+                settings: LayerSettings::default(),
+                content: NewLayer::SharingTiles(map.unwrap_or(layer)),
+                parent: None,
+                to: self.below(3),
+            },
+            _ => StructureEdit::SetText(
+                *self.pick(&[TextOwner::Layer(layer), TextOwner::Cel(place), TextOwner::Tile(tileset, tile)]),
+                name.into(),
+            ),
+        })
     }
 
     /// It may well be refused. `earlier` is a document to restore.

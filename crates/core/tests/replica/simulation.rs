@@ -1,12 +1,12 @@
 //! Several replicas give random commands of every kind over a host that delays, drops, repeats, disconnects,
 //! refuses and crashes. `SEEDS=100000 cargo test --release --test replica simulation` runs more of them.
 
-use crate::dice::{Dice, assert_sound, for_seeds};
+use crate::dice::{Dice, assert_sound, for_seeds, seeds};
 use crate::host::{Fate, World};
 use crate::tab::{ID, Tab};
 use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::HistoryBudget;
 use pixel_duet_core::edit::change::{Change, ChangeId, State};
+use pixel_duet_core::edit::{Actor, Command, HistoryBudget, Request, StructureEdit};
 use pixel_duet_core::replica::encoding::{decode_change, tiles_named};
 use pixel_duet_core::replica::{ReplicaEvent, SaveStatus, load_version, versions};
 use std::collections::BTreeSet;
@@ -204,4 +204,23 @@ fn replicas_end_equal_and_lose_nothing_that_was_acknowledged() {
             },
         );
     });
+}
+
+#[test]
+fn replicas_end_equal_with_terrains_variants_and_in_betweens() {
+    let with_terrain = std::sync::atomic::AtomicUsize::new(0);
+    for_seeds(150, |dice| {
+        let budget = HistoryBudget { steps: *dice.pick(&[12, 1000]), ..HistoryBudget::default() };
+        Simulation::new(dice, Document::new("Art", [-5, -3, 4, 2].into()), budget).run(
+            |tab, dice, earlier| {
+                let request = dice.request(&tab.editor, earlier);
+                let command = if dice.one_in(3) { request.command } else { dice.craft(tab.document()) };
+                let makes_terrain = matches!(command, Command::Arrange(StructureEdit::MakeTerrain(_)));
+                if tab.request(&Request::new(command, Actor::Person, "step")).is_ok() && makes_terrain {
+                    with_terrain.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+                }
+            },
+        );
+    });
+    assert!(with_terrain.into_inner() as u64 >= seeds(150).count() as u64 / 2);
 }

@@ -1,28 +1,24 @@
 //! The rows of cels. They are a few paths and not an element each, so scrolling costs the same at any size.
-//! By keyboard, the Layers panel and the frames reach the same places.
+//! By keyboard, the layers and the frames reach the same places.
 
 use super::{App, PITCH};
-use crate::platform::browser::{after, client_position, device_of};
-use crate::ui::widgets::each;
-use leptos::html::Div;
+use crate::platform::browser::{client_position, device_of};
 use leptos::prelude::*;
 use pixel_duet_core::document::{Document, LayerId, Place};
 use pixel_duet_core::edit::Dialog;
-use pixel_duet_core::error::plain;
 use pixel_duet_core::gesture::PointerKind;
 use std::fmt::Write;
 use std::ops::Range;
 use web_sys::{Element, MouseEvent, PointerEvent};
 
 /// CSS pixels, as in the stylesheet.
-const ROW: usize = 20;
+const ROW: usize = 26;
 
 #[derive(Clone, Copy)]
 pub struct TimelineRows {
     app: App,
     /// Top first.
     layers: Memo<Vec<LayerId>>,
-    scrolled: RwSignal<usize>,
     in_sight: Memo<Range<usize>>,
     /// The person's row, or that of the folded group that they are in.
     current: Memo<usize>,
@@ -68,7 +64,7 @@ fn marks(document: &Document, layers: &[LayerId], rows: Range<usize>, columns: R
 }
 
 impl TimelineRows {
-    pub fn new(app: App, strip: NodeRef<Div>, scrolled: RwSignal<usize>, height: RwSignal<usize>) -> Self {
+    pub fn new(app: App, scrolled: RwSignal<usize>, height: RwSignal<usize>) -> Self {
         let layers = Memo::new(move |_| {
             Vec::from_iter(app.signals.structure.get().listed(None).iter().map(|layer| layer.id))
         });
@@ -80,59 +76,11 @@ impl TimelineRows {
                 .with(|layers| lineage.find_map(|layer| layers.iter().position(|id| *id == layer.id)))
                 .unwrap_or(0)
         });
-        Effect::new(move |_| {
-            app.signals.sheet.track();
-            let strip = strip.get()?;
-            let top = (current.get() * ROW) as i32;
-            // After the rows have grown to hold a layer that was just added.
-            after(0, move || {
-                let heads =
-                    strip.query_selector(".heads").ok().flatten().map_or(0, |heads| heads.client_height());
-                strip.set_scroll_top(
-                    strip.scroll_top().max(top + ROW as i32 + heads - strip.client_height()).min(top),
-                );
-            });
-            Some(())
-        });
-        Self { app, layers, scrolled, in_sight, current }
+        Self { app, layers, in_sight, current }
     }
 
     fn row_of(self, id: LayerId) -> Option<usize> {
         self.layers.with(|layers| layers.iter().position(|other| *other == id))
-    }
-
-    pub fn names(self) -> AnyView {
-        let Self { app, layers, scrolled, in_sight, current } = self;
-        let name = move |id: u64| {
-            let (id, row) = (LayerId(id), Memo::new(move |_| self.row_of(LayerId(id)).unwrap_or(0)));
-            let layer = move || app.signals.structure.get().layer(id).cloned().unwrap_or_default();
-            view! {
-                <div
-                    class:current=move || current.get() == row.get()
-                    class:of-group=move || layer().is_group()
-                    style:top=move || format!("{}px", row.get() * ROW)
-                    style=("--depth", move || app.signals.structure.get().depth(id).to_string())
-                    style=("--mark", move || layer().color.unwrap_or_default().to_string())
-                    on:click=move |event| self.go(None, Some(id), event.shift_key())
-                    // A label for the eye. The Layers panel has the name as text.
-                    data-name=move || plain(&layer().name)
-                ></div>
-            }
-            .into_any()
-        };
-        let shown = each(
-            move || {
-                layers
-                    .get()
-                    .into_iter()
-                    .take(in_sight.get().end)
-                    .skip(in_sight.get().start)
-                    .map(|id| id.0)
-                    .collect()
-            },
-            name,
-        );
-        view! { <div class="names" aria-hidden="true"><div style:translate=move || format!("0 -{}px", scrolled.get())>{shown}</div></div> }.into_any()
     }
 
     fn go(self, column: Option<usize>, layer: Option<LayerId>, extends: bool) {
@@ -153,7 +101,7 @@ impl TimelineRows {
     }
 
     pub fn cels(self, columns: RwSignal<Range<usize>>) -> AnyView {
-        let Self { app, layers, in_sight, current, .. } = self;
+        let Self { app, layers, in_sight, current } = self;
         let drawn = Memo::new(move |_| {
             app.settled.track();
             app.signals.structure.track();

@@ -6,11 +6,12 @@ mod preview;
 use preview::preview;
 
 use super::bars::{buttons, menu_button};
-use super::{App, peers};
+use super::{App, layers, peers};
 use crate::platform::browser::{after, listen, watch_size};
 use crate::store::put;
 use crate::ui::widgets::{
-    Axis, closest, each, group, hold_still, number_in_place, picture, release_focus, reorderable, text,
+    Axis, closest, each, group, hold_still, number_in_place, picture, release_focus, reorderable,
+    scroll_together, text,
 };
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -57,22 +58,22 @@ pub fn timeline(app: App) -> AnyView {
 }
 
 fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
-    let input_owner = NodeRef::<Div>::new();
+    let scroller = NodeRef::<Div>::new();
     let in_sight = RwSignal::new(0..1);
     let (scrolled, height) = (RwSignal::new(0), RwSignal::new(0));
     let measure = move || {
-        if let Some(input_owner) = input_owner.get_untracked() {
-            put(scrolled, input_owner.scroll_top().max(0) as usize);
-            put(height, input_owner.client_height() as usize);
-            let first = input_owner.scroll_left().max(0) as usize / PITCH;
-            put(in_sight, first.saturating_sub(2)..first + input_owner.client_width() as usize / PITCH + 3);
+        if let Some(scroller) = scroller.get_untracked() {
+            put(scrolled, scroller.scroll_top().max(0) as usize);
+            put(height, scroller.client_height() as usize);
+            let first = scroller.scroll_left().max(0) as usize / PITCH;
+            put(in_sight, first.saturating_sub(2)..first + scroller.client_width() as usize / PITCH + 3);
         }
     };
     Effect::new(move |_| {
-        let input_owner = input_owner.get()?;
-        watch_size(&input_owner, measure);
-        let strip = input_owner.clone();
-        listen(&input_owner, "wheel", move |event: web_sys::WheelEvent| {
+        let scroller = scroller.get()?;
+        watch_size(&scroller, measure);
+        let strip = scroller.clone();
+        listen(&scroller, "wheel", move |event: web_sys::WheelEvent| {
             // Over rows that do not all fit, the wheel scrolls them.
             let is_for_rows = strip.scroll_height() > strip.client_height()
                 && closest(&event_target(&event), ".heads").is_none();
@@ -86,19 +87,19 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
                 strip.set_scroll_left(strip.scroll_left() + (event.delta_y() * unit) as i32);
             }
         });
-        hold_still(&input_owner, Axis::Across, ".frame", || app.others_changed_last())
+        hold_still(&scroller, Axis::Across, ".frame", || app.others_changed_last())
     });
     Effect::new(move |_| {
         app.signals.sheet.track();
-        let input_owner = input_owner.get()?;
+        let scroller = scroller.get()?;
         let left = (current.get() * PITCH) as i32;
-        if app.others_changed_last() && input_owner.matches(":hover").unwrap_or(false) {
+        if app.others_changed_last() && scroller.matches(":hover").unwrap_or(false) {
             return None;
         }
         // After the strip has grown to hold a frame that was just added.
         after(0, move || {
-            input_owner.set_scroll_left(
-                input_owner.scroll_left().max(left + PITCH as i32 - input_owner.client_width()).min(left),
+            scroller.set_scroll_left(
+                scroller.scroll_left().max(left + PITCH as i32 - scroller.client_width()).min(left),
             )
         });
         Some(())
@@ -130,11 +131,15 @@ fn strip(app: App, current: Memo<usize>, stage: Memo<Rect>) -> AnyView {
             .map(|(tag, lane)| label(app, tag, lane))
             .collect_view()
     };
-    let rows = cels::TimelineRows::new(app, input_owner, scrolled, height);
+    let rows = cels::TimelineRows::new(app, scrolled, height);
+    let list = NodeRef::<Div>::new();
+    Effect::new(move |_| {
+        list.get().zip(scroller.get()).map(|(list, strip)| scroll_together([&list, &strip]))
+    });
     view! {
         <div class="grid" style=("--lanes", move || (lanes.get().into_iter().max().unwrap_or(0) + 1).to_string())>
-            {rows.names()}
-            <div class="strip scrolls" node_ref=input_owner on:scroll=move |_| measure()>
+            {layers::layers(app, list)}
+            <div class="strip scrolls" node_ref=scroller on:scroll=move |_| measure()>
                 <div class="track" style:width=move || format!("{}px", app.signals.structure.get().frames.len() * PITCH)>
                     <div class="heads">{tags}{frames}</div>
                     {rows.cels(in_sight)}

@@ -3,15 +3,15 @@
 use super::ops::{self, DrawOp};
 use super::stamps::{self, PlacedRows};
 use super::{Answer, Call, EXPECTED_REVISION, add_clipping, pixel_count, request, rows, target};
-use crate::agent::definition::{Capability, FieldKind, common, extra, field};
+use crate::agent::definition::{Capability, FieldKind, common, extra, field, unlisted};
 use crate::agent::input::{Input, coordinate, expected};
 use crate::agent::{Definition, Fields};
-use crate::document::Place;
+use crate::document::{Grid, MAX_SIDE, Place};
 use crate::edit::Session;
 use crate::edit::{Command, Mirror, Paint, PaintOp, Pass, PatchStats, SampleSource, Stencil};
+use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, point};
-use crate::{ensure, error};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -26,8 +26,8 @@ pub const DEFINITION: Definition = Definition {
     fields: &[
         field("origin", FieldKind::Integers, "[x,y] top-left of rows"),
         field("palette", FieldKind::Object, "{\"k\":\"#222\"}; keys persist per document"),
-        field("tiles", FieldKind::Object, "{\"g\":1}: rows and ops place tiles by cell"),
-        field("at", FieldKind::Objects, "stamp rows at each {frame,layer,origin,flip}"),
+        field("tiles", FieldKind::Object, "{\"g\":1} or a terrain's name: rows and ops paint cells"),
+        field("at", FieldKind::Objects, "stamp at each {frame,layer,origin,flip,rows}"),
         field("rows", FieldKind::Texts, "a key per pixel; . keeps, - erases"),
         field("format", FieldKind::Choice(&["chars", "rle"]), "rle: 12k3r.w; row =N repeats the last"),
         field("replace", FieldKind::Flag, "makes . erase"),
@@ -39,6 +39,7 @@ pub const DEFINITION: Definition = Definition {
         field("wrap", FieldKind::Flag, ""),
         field("layer", FieldKind::Text, "name, or * (all unlocked); default current"),
         field("frame", FieldKind::Text, "1, 2,4-6, tag or all, in any tool"),
+        unlisted("cell", FieldKind::Integers),
         field("dryRun", FieldKind::Flag, ""),
         field(EXPECTED_REVISION.name, FieldKind::Integer, "fail if others drew since"),
     ],
@@ -81,7 +82,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         "exact: this is an overview, not the real pixels. Read with exact:true and draw that."
     );
     ensure!(
-        input.has("rows") || input.has("ops"),
+        input.has("rows") || input.has("ops") || input.has("at"),
         InvalidInput,
         "Give rows with a palette, or ops such as \"c #f00;rect 0 0 7 7 f\"."
     );
@@ -96,7 +97,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     let given = input.read(keys, |value| rows::palette(value, run_length, in_cells))?.unwrap_or_default();
     let palette = call.agent.keys.of(in_cells).with(&given);
     let mut warnings = Vec::new();
-    let body = body(input, &palette, run_length, &mut warnings)?;
+    let body = body(input, input, &palette, run_length, &mut warnings)?;
     let ops = ops::parse(&input.lines("ops")?.unwrap_or_default(), &palette)?;
     let (op_marks, labels): (Vec<_>, Vec<_>) =
         ops.into_iter().map(|DrawOp { mark, label }| (mark, label)).unzip();
@@ -111,16 +112,16 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
             target::places(call.session, input)?.into_iter().collect(),
             body.iter().flat_map(PlacedRows::marks).collect(),
         ),
-        (Some(at), Some(body)) => {
-            passes = stamps::passes(call.session, input, at, body, stencil.mirror)?;
+        (Some(at), shared) => {
+            let mut own_rows = |own: Input, number: usize| {
+                let mut noted = Vec::new();
+                let rows = self::body(own, input, &palette, run_length, &mut noted);
+                warnings.extend(noted.into_iter().map(|warning| format!("at {number}: {warning}")));
+                rows
+            };
+            passes = stamps::passes(call.session, input, at, shared.as_ref(), &mut own_rows, stencil.mirror)?;
             // The report counts marks by position in every pass, so the ops must come after the stamps' one.
             (passes.iter().map(|pass| pass.place).collect(), vec![PaintOp::erase(Mask::default())])
-        }
-        (Some(_), None) => {
-            return Err(error!(
-                InvalidInput,
-                "at: it stamps rows, and there are none. For ops in several frames, use frame."
-            ));
         }
     };
     let first_op = marks.len();
@@ -156,7 +157,9 @@ fn summary(tally: PatchStats) -> String {
     }
 }
 
+/// The rows of `own`, which is the call itself or an entry of its `at`.
 fn body(
+    own: Input,
     input: Input,
     palette: &rows::KeyColors,
     run_length: bool,
@@ -165,7 +168,10 @@ fn body(
     let origin = input.point("origin")?.unwrap_or_default();
     let size = input.size("size", 0..=2 * COORDINATE_LIMIT + 1)?;
     let replace = input.flag("replace")?;
-    let Some(lines) = input.lines("rows")? else {
+    let Some(lines) = own.lines("rows")? else {
+        if input.has("at") {
+            return Ok(None);
+        }
         ensure!(
             !replace,
             InvalidInput,
@@ -230,5 +236,8 @@ fn stencil(session: &Session, input: Input) -> Result<Stencil> {
         wrap: input.flag("wrap")?,
         selection: None,
         in_cells,
+        tiles_apart: input
+            .size("cell", 1..=MAX_SIDE)?
+            .map(|[width, height]| Grid(Rect::sized(document.corner(), width, height))),
     })
 }

@@ -41,6 +41,7 @@ pub const DEFINITION: Definition = Definition {
         unlisted("splitLayers", FieldKind::Flag),
         unlisted("json", FieldKind::Choice(&JSON_FORMS)),
         unlisted("layers", FieldKind::Texts),
+        unlisted("variant", FieldKind::Text),
         field("name", FieldKind::Text, ""),
         field("deliver", FieldKind::Choice(&["data"]), ""),
     ],
@@ -60,7 +61,7 @@ pub const DEFINITION: Definition = Definition {
         extra(
             Capability::Files,
             "Writes a file at path in the format of its ending, at scale 1. A sheet is a .png with its .json beside it. \
-            A png is one frame; other formats default to all. With a glob in file, put {name} in path.",
+            A png is one frame; other formats default to all. With a glob in file, put {name} in path; {variant} writes each variant.",
             &[field("path", FieldKind::Text, ""), field("overwrite", FieldKind::Flag, "")],
         ),
     ],
@@ -96,8 +97,20 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
 
     let sheet = sheet_options(input)?;
     let name = name.into();
-    let mut export =
-        Export { format, name, frames, tag, layers, columns, padding, sheet, ..Export::whole(document) };
+    let variant =
+        input.text("variant")?.map(|name| document.variant(name).map(|_| name.into())).transpose()?;
+    let mut export = Export {
+        format,
+        name,
+        frames,
+        tag,
+        layers,
+        variant,
+        columns,
+        padding,
+        sheet,
+        ..Export::whole(document)
+    };
     let painted = |frame: &_| match format {
         FileFormat::Aseprite if export.layers.is_empty() => Rect::around(
             document

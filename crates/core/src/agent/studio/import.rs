@@ -5,10 +5,10 @@ use super::{
     target,
 };
 use crate::agent::Definition;
-use crate::agent::definition::{Capability, FieldKind, common, extra, field};
+use crate::agent::definition::{Capability, FieldKind, common, extra, field, unlisted};
 use crate::agent::input::{Input, needed};
 use crate::color::Color;
-use crate::document::exchange::{Cutting, ImportOptions, ImportReport, Imported, Reduction};
+use crate::document::exchange::{Cutting, GridRecovery, ImportOptions, ImportReport, Imported, Reduction};
 use crate::document::{Document, Image, MAX_SIDE, Place, Stack};
 use crate::edit::{Clip, Command, DocumentEpoch, Interruption, Stencil, StructureEdit, art_colors};
 use crate::error::{Error, Result, quoted};
@@ -42,6 +42,8 @@ pub const DEFINITION: Definition = Definition {
         field("toFrame", FieldKind::Text, ""),
         field("as", FieldKind::Choice(&["stamp", "document", "palette"]), ""),
         field("name", FieldKind::Text, ""),
+        unlisted("recover", FieldKind::Flag),
+        unlisted("removeBackground", FieldKind::Flag),
         EXPECTED_REVISION,
     ],
     required: &[],
@@ -90,15 +92,27 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         return borrow(call, input, name, stamp);
     }
     match input.choice("as")? {
-        Some("palette") => input.allow_only("as \"palette\"", &["dataUrl", "as", "colors"])?,
-        Some("document") => {
-            input.allow_only("as \"document\"", &["dataUrl", "as", "size", "colors", "cell", "name"])?
-        }
+        Some("palette") => input.allow_only("as \"palette\"", &["dataUrl", "as", "colors", "recover"])?,
+        Some("document") => input.allow_only(
+            "as \"document\"",
+            &["dataUrl", "as", "size", "colors", "cell", "name", "recover", "removeBackground"],
+        )?,
         _ => input.allow_only(
             "a stamp (without as:\"document\")",
             &[
-                "dataUrl", "as", "origin", "size", "colors", "layer", "frame", "region", "toLayer",
-                "toFrame", "name",
+                "dataUrl",
+                "as",
+                "origin",
+                "size",
+                "colors",
+                "layer",
+                "frame",
+                "region",
+                "toLayer",
+                "toFrame",
+                "name",
+                "recover",
+                "removeBackground",
             ],
         )?,
     }
@@ -108,7 +122,13 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         InvalidInput,
         "size: it resamples the whole file, so it does not go with region. Stamp the region, then use selection scale."
     );
+    // A size, a cell or a region is in the pixels of the file as it is, unless the call says otherwise.
+    let is_as_it_is = ["size", "cell", "region"].iter().any(|name| input.has(name));
+    let clears_background = input.flag("removeBackground")?;
+    let recovers = input.optional_flag("recover")?.unwrap_or(clears_background || !is_as_it_is);
+    ensure!(recovers || !clears_background, InvalidInput, "removeBackground: it is a part of recover.");
     let options = ImportOptions {
+        recovery: if recovers { GridRecovery::Apply { clears_background } } else { GridRecovery::Off },
         size: input.size("size", 1..=MAX_SIDE)?,
         reduction: input
             .count("colors", 256)?
@@ -256,7 +276,21 @@ pub fn finish(
         return take_palette(call, input, colors);
     }
     let mut size = [document.bounds.width(), document.bounds.height()];
-    if report.upscale > 1 && !input.has("size") {
+    if let Some(grid) = &report.grid {
+        let ([from_width, from_height], [width, height]) = (report.source_size, grid.size());
+        let offer = if grid.has_background && !input.has("removeBackground") {
+            " removeBackground:true clears its flat background."
+        } else {
+            ""
+        };
+        report.notices.push(format!(
+            "This {from_width}×{from_height} picture is enlarged pixel art, and was brought back to {width}×{height}. recover:false keeps it as it is.{offer}"
+        ));
+    } else if input.flag("removeBackground")? {
+        report
+            .notices
+            .push("No grid of enlarged pixels was found, so the background stays. Give its size.".into());
+    } else if report.upscale > 1 && !input.has("size") {
         let [width, height] = report.native_size;
         report.notices.push(format!(
             "This looks scaled up {}×; size [{width},{height}] gives its native pixels.",

@@ -22,12 +22,14 @@ mod stamps;
 mod target;
 mod view;
 
-pub use document::{DiffCall, VersionCall, describe, describe_opened, tag_ranges};
+pub use document::{DiffCall, VersionCall, add_color_counts, describe, describe_opened, tag_ranges};
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::PendingImport;
+pub use keys::StoredKeys;
 pub use precomputed::{LargeRead, PrecomputedRead};
 pub use read::large_read;
+pub use target::layer_named;
 
 use super::definition::{Capability, Extra, Field, FieldKind, Op as _, common, extra, field};
 use super::input::Input;
@@ -99,6 +101,8 @@ pub enum ToolEffect {
     /// A version to restore goes to [`Agent::restore`].
     Versions(VersionCall),
     Diff(DiffCall),
+    /// From a cursor on.
+    Check(Option<String>),
     /// Open the saved document that has this id, then add [`describe`] to the result.
     Open(String),
     /// Likewise for a new document.
@@ -264,6 +268,17 @@ impl Agent {
         self.called_in = Some(session.epoch);
         self.seen = self.seen.map(|(_, revision)| (session.epoch, revision));
         self.keys.stay_with(session);
+    }
+
+    /// The keys of the session's document, if they have changed since this was last asked.
+    pub fn take_changed_keys(&mut self) -> Option<StoredKeys> {
+        self.keys.take_changed()
+    }
+
+    /// Gives it the keys that the document had before a restart, unless it has some of its own there.
+    pub fn recall_keys(&mut self, session: &Session, stored: impl FnOnce() -> StoredKeys) {
+        self.keys.follow(session);
+        self.keys.recall(stored);
     }
 
     /// What it has copied, if it has.

@@ -139,7 +139,13 @@ impl Page {
     }
 
     /// Sets `format`, `rows`, and `palette` or for cells `tiles`.
-    pub fn write(&self, fields: &mut Fields, memory: &PaletteKeys, in_cells: bool) {
+    pub fn write(
+        &self,
+        fields: &mut Fields,
+        memory: &mut PaletteKeys,
+        in_cells: bool,
+        in_use: &dyn Fn() -> Vec<Color>,
+    ) {
         let mut uses: BTreeMap<Color, usize> = BTreeMap::new();
         for (cell, count) in self.rows.iter().flat_map(|(runs, _)| runs) {
             let written = if self.run_length && *count >= SHORTEST_COUNTED { 1 } else { *count };
@@ -149,7 +155,7 @@ impl Page {
         }
         let mut colors: Vec<Color> = uses.keys().copied().collect();
         colors.sort_by_key(|color| std::cmp::Reverse(uses[color]));
-        let keys = memory.assign(&colors, self.run_length);
+        let keys = memory.assign(&colors, self.run_length, in_use);
         let palette: Map<String, Value> = colors
             .iter()
             .map(|color| {

@@ -7,8 +7,9 @@ use super::{Answer, Call, REGION, history, target};
 use crate::agent::definition::{FieldKind, field};
 use crate::agent::input::Input;
 use crate::agent::{Definition, Fields};
+use crate::color::census;
 use crate::document::{Cel, Document, FrameId, LayerId, Place, Stack};
-use crate::edit::{DocumentEpoch, Session};
+use crate::edit::{DocumentEpoch, Session, color_counts};
 use crate::error::{Result, quoted, shortened};
 use crate::geometry::{Point, Rect, point};
 use crate::{ensure, error};
@@ -248,7 +249,8 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     } else {
         let overview = overview(&source.now, region, room, &miniatures)
             .ok_or_else(|| error!(LimitExceeded, "No overview fits. Read a smaller region."))?;
-        overview.page.write(fields, &call.agent.keys.colors, false);
+        // Its colours are partly means, which deserve no lasting keys.
+        overview.page.write(fields, &mut call.agent.keys.colors.clone(), false, &Vec::new);
         fields
             .always("exact", false)
             .set("scale", (overview.scale > 1).then_some(overview.scale))
@@ -291,7 +293,18 @@ fn exact_page(call: &mut Call, reading: Reading, context: Fields) -> Answer {
     let page = Page::cut(&source, reading.region, reading.start, call.room() - context.size() - TRAILER);
     let mut fields = Fields::default();
     locate(&mut fields, page.bounds.origin(), [page.bounds.width(), page.bounds.height()]);
-    page.write(&mut fields, call.agent.keys.of(reading.in_cells), reading.in_cells);
+    let document = call.session.document();
+    let in_use = || match reading.in_cells {
+        true => source
+            .now
+            .tiles()
+            .values()
+            .flat_map(|tile| census(tile.pixels()))
+            .map(|(value, _)| value)
+            .collect(),
+        false => color_counts(document).into_keys().collect(),
+    };
+    page.write(&mut fields, call.agent.keys.of(reading.in_cells), reading.in_cells, &in_use);
     fields.always("exact", true);
     if let Some(start) = page.next(reading.region) {
         let cursors = &mut call.agent.cursors;

@@ -2,7 +2,7 @@
 
 use crate::agent::input::{color, expected, whole};
 use crate::color::Color;
-use crate::document::{Cel, PlacedTile};
+use crate::document::{Cel, PlacedTile, TerrainInk};
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
@@ -14,13 +14,19 @@ const MAX_KEYS: usize = 256;
 
 pub type KeyColors = BTreeMap<char, Color>;
 
-/// `3`, or with flips `"3xy"`.
+/// `3`, or with flips `"3xy"`, or a terrain such as `"grass"`, or what surrounds it, `"!grass"`.
 fn tile(value: &Value) -> Result<Color> {
+    if let Some(text) = value.as_str().filter(|text| text.starts_with(|first: char| !first.is_ascii_digit()))
+    {
+        return Ok(TerrainInk::new(text.trim_start_matches('!'), !text.starts_with('!')).value());
+    }
     let text =
         whole(value).map_or_else(|| value.as_str().unwrap_or_default().into(), |number| number.to_string());
     let number = text.trim_end_matches(['x', 'y', 'd']).parse::<u16>();
     let number = number
-        .map_err(|_| expected("a tile number, or one with flips such as \"3x\" (x, y, d)", value))?
+        .map_err(|_| {
+            expected("a tile number, one with flips such as \"3x\" (x, y, d), or a terrain's name", value)
+        })?
         .into();
     Ok(PlacedTile {
         number,
@@ -178,11 +184,14 @@ pub fn decode(lines: &[&str], palette: &KeyColors, run_length: bool, origin: Poi
     Ok(Rows { mask: spans.into(), cel, bounds: Some(bounds), uneven })
 }
 
+/// Where the rows have no usual length, their ends were left off on purpose.
 fn uneven(widths: &[usize]) -> (Vec<usize>, usize) {
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
     for width in widths {
         *counts.entry(*width).or_default() += 1;
     }
     let usual = widths.iter().rev().copied().max_by_key(|width| counts[width]).unwrap_or(0);
-    ((1..).zip(widths).filter(|(_, width)| **width != usual).map(|(number, _)| number).collect(), usual)
+    let odd =
+        Vec::from_iter((1..).zip(widths).filter(|(_, width)| **width != usual).map(|(number, _)| number));
+    if odd.len() > (widths.len() / 4).max(1) { Default::default() } else { (odd, usual) }
 }

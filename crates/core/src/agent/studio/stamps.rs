@@ -24,6 +24,7 @@ const STAMP: Definition = Definition {
         super::FRAME,
         super::LAYER,
         field("origin", FieldKind::Integers, ""),
+        field("rows", FieldKind::Texts, ""),
         field("flip", FieldKind::Choice(&["left-right", "top-bottom", "both"]), ""),
     ],
     required: &[],
@@ -70,19 +71,28 @@ pub fn passes(
     session: &Session,
     input: Input,
     stamps: &[Value],
-    body: &PlacedRows,
+    shared: Option<&PlacedRows>,
+    own_rows: &mut dyn FnMut(Input, usize) -> Result<Option<PlacedRows>>,
     mirror: Mirror,
 ) -> Result<Vec<Pass>> {
-    let cells = body.rows.bounds.map_or(0, |bounds| bounds.area()) * stamps.len() as u64;
-    ensure!(
-        cells <= MAX_STAMPED_CELLS,
-        LimitExceeded,
-        "at: that stamps over 2^24 cells. Use fewer places or smaller rows."
-    );
+    let mut cells = 0;
     let (mut made, mut passes) = (BTreeMap::new(), Vec::new());
     for (stamp, number) in stamps.iter().zip(1..) {
         let mut place = || {
             let own = Input::new(stamp, &STAMP, &[])?;
+            let rows = own_rows(own, number)?;
+            let body = rows.as_ref().or(shared).ok_or_else(|| {
+                crate::error!(
+                    InvalidInput,
+                    "it stamps rows, and there are none. For ops in several frames, use frame."
+                )
+            })?;
+            cells += body.rows.bounds.map_or(0, |bounds| bounds.area());
+            ensure!(
+                cells <= MAX_STAMPED_CELLS,
+                LimitExceeded,
+                "that stamps over 2^24 cells. Use fewer places or smaller rows."
+            );
             let source = |name| if own.has(name) { own } else { input };
             let places: Vec<Place> = target::crossed(
                 &target::frames_or_current(session, source("frame"))?,
@@ -96,7 +106,9 @@ pub fn passes(
                 |(name, is_mirrored)| flip.is_some_and(|flip| flip == name || flip == "both") && !is_mirrored,
             );
             let shift = own.point("origin")?.unwrap_or(body.origin) - body.origin;
-            let marks = made.entry((shift, flips)).or_insert_with(|| body.moved(shift, flips));
+            let marks = made
+                .entry((rows.is_some().then_some(number), shift, flips))
+                .or_insert_with(|| body.moved(shift, flips));
             passes.extend(
                 places.into_iter().map(|place| Pass { axis_shift: shift, ..Pass::sharing(place, marks) }),
             );

@@ -150,18 +150,21 @@ impl Diff {
             }
             let painted =
                 old.held(Place::of_sheet(tileset.id)).difference(&new.held(Place::of_sheet(tileset.id)));
-            let data_of =
-                |tileset: &Tileset, id: usize| tileset.kept_for_tiles.get(id).cloned().unwrap_or_default();
             for (number, id) in ids.into_iter().enumerate().filter(|(_, id)| *id < earlier.count as usize) {
                 let count = painted.clip(Tileset::slot(tileset.size, id as u32)).count();
                 if count > 0 {
                     let data = json!({"kind": "tile", "tileset": name, "tiles": [number], "count": count});
                     self.say(format!("tile {number}{of}: {}", counted(count, "pixel")), data);
                 }
-                if data_of(earlier, id) != data_of(tileset, id) {
-                    let data =
-                        json!({"kind": "tile", "tileset": name, "tiles": [number], "field": "user data"});
-                    self.say(format!("tile {number}{of}: user data changed"), data);
+                let [before, after] = [earlier, tileset].map(|tileset| tileset.data(id as u32));
+                for (field, differs) in
+                    [("user data", before.kept != after.kept), ("terrain", before.terrain != after.terrain)]
+                {
+                    if differs {
+                        let data =
+                            json!({"kind": "tile", "tileset": name, "tiles": [number], "field": field});
+                        self.say(format!("tile {number}{of}: {field} changed"), data);
+                    }
                 }
             }
             let data = json!({"kind": "tileset", "tileset": name});

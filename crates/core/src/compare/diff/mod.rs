@@ -10,7 +10,7 @@ use crate::error::plain;
 use crate::geometry::{Mask, Point, Rect};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One line of a diff.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,6 +140,26 @@ impl Diff {
             let data = json!({"kind": "canvas", "from": size(old.bounds), "to": size(new.bounds), "moved": moved.map(|by| [by.x, by.y])});
             self.say(format!("canvas {} -> {}{how}", words::size(old.bounds), words::size(new.bounds)), data);
         }
-        self.compare_fields("sprite", json!({"kind": "sprite"}), [&before, &after], &["bounds"]);
+        self.compare_fields("sprite", json!({"kind": "sprite"}), [&before, &after], &["bounds", "variants"]);
+        for name in BTreeSet::from_iter(old.variants.keys().chain(new.variants.keys())) {
+            match (old.variants.get(name), new.variants.get(name)) {
+                (Some(old), Some(new)) => {
+                    for color in BTreeSet::from_iter(old.keys().chain(new.keys())) {
+                        let [from, to] = [old, new].map(|swaps| *swaps.get(color).unwrap_or(color));
+                        if from != to {
+                            let data = json!({"kind": "variant", "variant": name, "color": color, "from": from, "to": to});
+                            self.say(format!("variant {name}, for {color}: {from} -> {to}"), data);
+                        }
+                    }
+                }
+                (old, _) => {
+                    let verb = if old.is_some() { "removed" } else { "added" };
+                    self.say(
+                        format!("variant {name} {verb}"),
+                        json!({"kind": format!("variant-{verb}"), "variant": name}),
+                    );
+                }
+            }
+        }
     }
 }

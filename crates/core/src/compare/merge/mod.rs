@@ -238,7 +238,7 @@ impl Merger {
         structure.palette.truncate(self.swatch_count);
         for tileset in &mut structure.tilesets {
             tileset.count = self.tile_counts.get(&tileset.id).copied().unwrap_or(tileset.count);
-            tileset.kept_for_tiles.truncate(tileset.count as usize);
+            tileset.trim_data();
         }
         document.validate()?;
         document.conform();

@@ -29,7 +29,7 @@ impl Merger {
                 })
             };
             let bare = records.map(|record| {
-                record.map(|tileset| Tileset { count: 1, kept_for_tiles: Vec::new(), ..tileset.clone() })
+                record.map(|tileset| Tileset { count: 1, tile_data: Vec::new(), ..tileset.clone() })
             });
             let merged = merge_fields(bare.each_ref().map(Option::as_ref));
             if let Some((tileset, theirs)) =
@@ -93,7 +93,7 @@ impl Merger {
         order.retain(|tile| stays(has(*tile), || uses.contains_key(tile) || is_painted(*tile)));
 
         let (mut sheet, mut disputed) = (Cel::default(), Vec::new());
-        tileset.kept_for_tiles = vec![Default::default(); id_count];
+        tileset.tile_data = vec![Default::default(); id_count];
         for (number, tile) in order.iter().copied().enumerate() {
             let images = [0, 1, 2].map(|side| art(side, tile));
             match pick(images.each_ref()) {
@@ -106,19 +106,20 @@ impl Merger {
             }
             let data = [0, 1, 2].map(|side| {
                 records[version(side, tile)]
-                    .and_then(|own| own.kept_for_tiles.get(tile))
+                    .and_then(|own| own.tile_data.get(tile))
                     .cloned()
                     .unwrap_or_default()
             });
-            tileset.kept_for_tiles[tile] = pick(data.clone()).unwrap_or_else(|| {
+            let (merged, theirs) = merge_fields(data.each_ref().map(Some)).unwrap_or_default();
+            tileset.tile_data[tile] = merged;
+            if !theirs.is_empty() {
                 self.note(
-                    &format!("tile {number}: both changed its user data, and it has ours"),
+                    &format!("tile {number}: both changed its user data or terrain, and it has ours"),
                     None,
                     None,
                     None,
                 );
-                data[1].clone()
-            });
+            }
             if Self::remover(has(tile)).is_some() && is_painted(tile) {
                 self.note(
                     &format!("tile {number}: one side removed it and the other painted it, so it is kept"),
@@ -127,9 +128,6 @@ impl Merger {
                     None,
                 );
             }
-        }
-        if tileset.kept_for_tiles.iter().all(|data| *data == Default::default()) {
-            tileset.kept_for_tiles.clear();
         }
         self.merged.structure_mut().tilesets.push(tileset);
         for (tile, number, pixels) in disputed {

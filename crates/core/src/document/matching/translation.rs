@@ -69,6 +69,7 @@ impl Document {
             .filter_map(|(_, shape)| shape.as_mut());
         shapes.for_each(|shape| shape.bounds = shape.bounds.shifted(shift));
         for layer in &mut structure.layers {
+            layer.templates.iter_mut().for_each(|template| template.origin = template.origin + shift);
             if let LayerKind::Tilemap { origin, .. } = &mut layer.kind {
                 *origin = Point::default();
             }
@@ -128,7 +129,7 @@ impl Document {
         };
         let size = tileset.size;
         tileset.count = positions.iter().max().map_or(1, |last| *last as u32 + 1);
-        tileset.kept_for_tiles = scattered(&tileset.kept_for_tiles, positions);
+        tileset.tile_data = scattered(&tileset.tile_data, positions);
         let (old, mut sheet) = (original.held(Place::of_sheet(id)), Cel::default());
         for (number, position) in positions.iter().enumerate().filter(|(_, position)| **position > 0) {
             let [from, to] = [number, *position].map(|number| Tileset::slot(size, number as u32));

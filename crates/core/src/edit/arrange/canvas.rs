@@ -179,6 +179,7 @@ fn scale_records(document: &mut Document, scaling: Scaling) {
     let (structure, relative) = (document.structure_mut(), scaling.relative());
     structure.grid = structure.grid.map(|Grid(cell)| Grid(scaling.rect(cell)));
     for layer in &mut structure.layers {
+        layer.templates.iter_mut().for_each(|template| template.origin = scaling.corner(template.origin));
         if let LayerKind::Tilemap { origin, .. } = &mut layer.kind {
             *origin = scaling.corner(*origin);
         }

@@ -1,7 +1,9 @@
-//! The palette and the colour mode.
+//! The palette, the colour mode and variants.
 
 use crate::color::Color;
-use crate::document::{Cel, ColorEncoder, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, TILE_PIXELS};
+use crate::document::{
+    Cel, ColorEncoder, ColorMode, Document, MAX_INDEXED, MAX_SWATCHES, Swaps, TILE_PIXELS,
+};
 use crate::edit::WorkMeter;
 use crate::edit::slicer::share;
 use crate::error::Result;
@@ -47,6 +49,50 @@ fn values_in(document: &Document, most: usize) -> BTreeMap<Color, usize> {
     counts
 }
 
+/// How many pixels have each colour, in all cels and tiles. It stops soon after there are more than a palette holds.
+pub fn color_counts(document: &Document) -> BTreeMap<Color, u64> {
+    let mut uses = BTreeMap::new();
+    for tile in document.painted_cels().flat_map(|(_, cel)| Cel::tiles(cel).values()) {
+        uses.entry(tile.id()).or_insert((tile, 0)).1 += 1;
+    }
+    let mut counts = BTreeMap::new();
+    for (tile, uses) in uses.into_values() {
+        for run in tile.pixels().chunk_by(|left, right| left == right) {
+            *counts.entry(run[0].looked_up(&document.palette)).or_default() += run.len() as u64 * uses;
+        }
+        if counts.len() > MAX_SWATCHES + 1 {
+            break;
+        }
+    }
+    counts.remove(&Color::EMPTY);
+    counts
+}
+
+pub fn set_variant(document: &mut Document, name: &str, swaps: Option<Swaps>) -> Result<()> {
+    match swaps {
+        Some(mut swaps) => {
+            swaps.retain(|from, to| from != to);
+            document.structure_mut().variants.insert(name.into(), swaps);
+        }
+        None => {
+            document.variant(name)?;
+            document.structure_mut().variants.remove(name);
+        }
+    }
+    Ok(())
+}
+
+/// In an indexed document the art takes a swatch's new colour, and what the variants make of that swatch must not change.
+fn keep_variants(document: &mut Document, palette: &[Color]) {
+    let old = document.palette.clone();
+    for swaps in document.structure_mut().variants.values_mut() {
+        let before = swaps.clone();
+        swaps.retain(|from, _| palette.contains(from) || !old.contains(from));
+        let edited = old.iter().zip(palette).filter(|(old, new)| old != new && !new.is_empty());
+        swaps.extend(edited.filter_map(|(old, new)| Some((*new, *before.get(old)?))));
+    }
+}
+
 /// Dark to light.
 pub fn art_colors(document: &Document) -> Result<Vec<Color>> {
     let values = values_in(document, MAX_SWATCHES).into_keys();
@@ -82,6 +128,9 @@ async fn renumber(
 
 pub async fn set_palette(document: &mut Document, palette: Vec<Color>, meter: &WorkMeter) {
     let length = palette.len();
+    if document.mode.transparent().is_some() {
+        keep_variants(document, &palette);
+    }
     if length < document.palette.len() {
         document.structure_mut().swatch_ids = document.swatch_ids.rearranged((0..length).map(Some));
         renumber(document, palette, meter, |index| (index < length).then_some(index)).await;

@@ -42,6 +42,8 @@ pub enum NewLayer {
         size: [i32; 2],
         art: Option<(Stack, Rect)>,
     },
+    /// An empty tilemap with the tileset of this one.
+    SharingTiles(LayerId),
 }
 
 /// A group or the top level, and a position among its layers.
@@ -88,6 +90,11 @@ pub fn add(
         NewLayer::Tilemap { size, art } => {
             let name = settings.name.as_ref().unwrap_or(&tree[0].name).clone();
             (tree[0].kind, caveats) = tiles::add_tileset(document, ids, name, *size, art.as_ref())?;
+        }
+        NewLayer::SharingTiles(other) => {
+            let other = document.layer(*other)?;
+            ensure!(other.tileset().is_some(), InvalidInput, "Layer {} is no tilemap.", quoted(&other.name));
+            tree[0].kind = other.kind;
         }
     }
     insert(document, tree, position)?;
@@ -155,7 +162,15 @@ fn copy(document: &mut Document, ids: &mut IdAllocator, source: LayerId, top: La
     }
     let copy = |layer: &Layer| {
         let parent = layer.parent.and_then(|parent| copies.get(&parent).copied());
-        Layer { id: copies[&layer.id], parent, background: false, kept: layer.kept.copied(), ..layer.clone() }
+        let kept = layer.kept.copied();
+        Layer {
+            id: copies[&layer.id],
+            parent,
+            background: false,
+            templates: Vec::new(),
+            kept,
+            ..layer.clone()
+        }
     };
     let mut tree: Vec<Layer> = layers.iter().map(copy).collect();
     (tree[0].name, tree[0].visible, tree[0].locked) = (top.name, top.visible, top.locked);

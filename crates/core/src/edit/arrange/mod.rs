@@ -5,19 +5,24 @@ mod cels;
 mod colors;
 mod conflicts;
 mod frames;
+mod in_betweens;
 mod layers;
 mod marks;
+mod poses;
 mod tiles;
 
 pub use cels::CelEdit;
-pub use colors::art_colors;
+pub use colors::{art_colors, color_counts};
+pub use in_betweens::{Easing, InBetweens};
 pub use layers::{LayerSettings, NewLayer};
-pub use marks::{SliceSettings, TagSettings};
+pub use marks::{SliceSettings, TagSettings, TextOwner};
 
-use super::WorkMeter;
+use super::terrain::follow_templates;
+use super::{NewTerrain, WorkMeter};
 use crate::color::Color;
 use crate::document::{
-    Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, Side, TilesetId,
+    Cel, CelSettings, ColorMode, Document, FrameId, Grid, LayerId, Note, Place, Side, Swaps, TerrainMark,
+    TilesetId,
 };
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -102,6 +107,13 @@ pub enum StructureEdit {
     /// Adds a copy of a tile at the end. A copy of tile 0 is blank.
     CopyTile(TilesetId, u32),
     RemoveTile(TilesetId, u32),
+    /// Puts a tile in a terrain, or takes it out.
+    MarkTile(TilesetId, u32, Option<TerrainMark>),
+    MakeTerrain(NewTerrain),
+    InBetweens(InBetweens),
+    /// Without swaps, it is removed.
+    SetVariant(String, Option<Swaps>),
+    SetText(TextOwner, String),
     Batch(Vec<StructureEdit>),
 }
 
@@ -141,7 +153,11 @@ impl StructureEdit {
             Self::AddNote(_) => "note",
             Self::MarkNote(..) => "change to a note",
             Self::Settle(..) => "settling of a conflict",
-            Self::CopyTile(..) | Self::RemoveTile(..) => "tileset change",
+            Self::CopyTile(..) | Self::RemoveTile(..) | Self::MarkTile(..) => "tileset change",
+            Self::MakeTerrain(_) => "new terrain",
+            Self::InBetweens(_) => "in-betweens",
+            Self::SetVariant(..) => "variant change",
+            Self::SetText(..) => "change of user text",
             Self::Batch(_) => "changes",
         }
     }
@@ -154,6 +170,22 @@ impl StructureEdit {
                 self,
                 Self::SetPalette(_) | Self::ReorderPalette(_) | Self::PaletteFromArt | Self::SetMode(_)
             ),
+        }
+    }
+
+    /// Scaling and converting do to the tiles what they do to a template, and the steps of a batch have each been followed.
+    fn may_paint_templates(&self, before: &Document, after: &Document) -> bool {
+        before.frames[0].id == after.frames[0].id
+            && !self.converts_colors()
+            && !matches!(self, Self::Scale(_) | Self::Batch(_))
+    }
+
+    /// Those on which it makes new art, as painting does.
+    pub(super) fn painted_layers(&self) -> std::collections::BTreeSet<LayerId> {
+        match self {
+            Self::InBetweens(wanted) => wanted.layers.iter().copied().collect(),
+            Self::Batch(steps) => steps.iter().flat_map(Self::painted_layers).collect(),
+            _ => Default::default(),
         }
     }
 
@@ -185,6 +217,8 @@ impl StructureEdit {
         meter: &WorkMeter,
     ) -> Result<Vec<String>> {
         let mut caveats = Vec::new();
+        let before =
+            document.layers.iter().any(|layer| !layer.templates.is_empty()).then(|| document.clone());
         match self {
             Self::Rename(name) => document.structure_mut().name = name.clone(),
             Self::Resize(bounds) => canvas::resize(document, *bounds)?,
@@ -238,6 +272,11 @@ impl StructureEdit {
             Self::Settle(note, side) => conflicts::settle(document, *note, *side)?,
             Self::CopyTile(tileset, number) => tiles::copy(document, *tileset, *number)?,
             Self::RemoveTile(tileset, number) => tiles::remove(document, *tileset, *number)?,
+            Self::MarkTile(tileset, number, mark) => tiles::mark(document, *tileset, *number, mark.clone())?,
+            Self::MakeTerrain(terrain) => caveats = tiles::add_terrain(document, ids, terrain)?,
+            Self::InBetweens(wanted) => caveats = in_betweens::fill(document, wanted, meter).await?,
+            Self::SetVariant(name, swaps) => colors::set_variant(document, name, swaps.clone())?,
+            Self::SetText(owner, text) => marks::set_text(document, *owner, text)?,
             Self::Batch(steps) => {
                 for step in steps {
                     caveats.extend(Box::pin(step.apply(document, ids, meter)).await?);
@@ -246,6 +285,14 @@ impl StructureEdit {
         }
         document.validate()?;
         document.conform();
+        if let Some(before) = before.filter(|before| self.may_paint_templates(before, document)) {
+            let after = document.clone();
+            let written = |home: Place| {
+                let place = Place { frame: after.frames[0].id, ..home };
+                before.cel(place).difference(&after.cel(place))
+            };
+            caveats.extend(follow_templates(document, written).1);
+        }
         Ok(caveats)
     }
 }

@@ -1,12 +1,14 @@
-//! Making a tileset, and adding and removing its tiles.
+//! Making a tileset, and adding, marking and removing its tiles.
 
-use super::IdAllocator;
+use super::{IdAllocator, LayerSettings, NewLayer, layers};
 use crate::document::{
-    Cel, ColorEncoder, Document, Grid, Image, LayerKind, Place, PlacedTile, Stack, Tileset, TilesetId,
+    Cel, ColorEncoder, Document, Grid, Image, LayerKind, Place, PlacedTile, Stack, TerrainMark, Tileset,
+    TilesetId,
 };
-use crate::ensure;
-use crate::error::Result;
+use crate::edit::terrain::{NewTerrain, make_terrain};
+use crate::error::{Result, quoted};
 use crate::geometry::Rect;
+use crate::{ensure, error};
 use std::collections::HashMap;
 
 fn put(sheet: &mut Cel, size: [i32; 2], number: u32, tile: Image) {
@@ -57,8 +59,9 @@ fn open(document: &Document, id: TilesetId, number: u32) -> Result<(Tileset, Cel
     Ok((tileset.clone(), document.held(Place::of_sheet(id))))
 }
 
-fn close(document: &mut Document, tileset: Tileset, mut sheet: Cel) {
+fn close(document: &mut Document, mut tileset: Tileset, mut sheet: Cel) {
     sheet.tidy();
+    tileset.trim_data();
     document.hold(Place::of_sheet(tileset.id), sheet);
     if let Some(old) = document.structure_mut().tilesets.iter_mut().find(|old| old.id == tileset.id) {
         *old = tileset;
@@ -69,9 +72,59 @@ pub fn copy(document: &mut Document, id: TilesetId, number: u32) -> Result<()> {
     let (mut tileset, mut sheet) = open(document, id, number)?;
     let tile = sheet.image(Tileset::slot(tileset.size, number));
     put(&mut sheet, tileset.size, tileset.count, tile);
+    // A copy of a terrain's tile is one more to choose from.
+    let data = tileset.data(number);
     tileset.count += 1;
+    tileset.change_data(tileset.count - 1, |copy| *copy = data);
     close(document, tileset, sheet);
     Ok(())
+}
+
+pub fn mark(document: &mut Document, id: TilesetId, number: u32, mark: Option<TerrainMark>) -> Result<()> {
+    ensure!(number > 0, InvalidInput, "The empty tile is in no terrain.");
+    let (mut tileset, sheet) = open(document, id, number)?;
+    if let Some(TerrainMark { name, kind, .. }) = &mark {
+        let other =
+            tileset.marks().find(|(other, own)| *other != number && own.name == *name && own.kind != *kind);
+        ensure!(other.is_none(), InvalidInput, "The terrain {} is of the other kind.", quoted(name));
+    }
+    tileset.change_data(number, |data| data.terrain = mark);
+    close(document, tileset, sheet);
+    Ok(())
+}
+
+pub fn add_terrain(
+    document: &mut Document,
+    ids: &mut IdAllocator,
+    terrain: &NewTerrain,
+) -> Result<Vec<String>> {
+    let known = document.tileset_with(&terrain.name).map(|tileset| tileset.id);
+    let tileset = match (terrain.map, known) {
+        (Some(map), _) => {
+            let map = document.layer(map)?;
+            map.tileset().ok_or_else(|| error!(InvalidInput, "Layer {} is no tilemap.", quoted(&map.name)))?
+        }
+        (None, Some(tileset)) => tileset,
+        (None, None) => {
+            let name = Some(document.unused_layer_name(Some(&terrain.name)));
+            let content = NewLayer::Tilemap { size: terrain.tile_size()?, art: None };
+            layers::add(
+                document,
+                ids,
+                &LayerSettings { name, ..Default::default() },
+                &content,
+                (None, usize::MAX),
+            )?;
+            document.tilesets[document.tilesets.len() - 1].id
+        }
+    };
+    ensure!(
+        known.is_none_or(|known| known == tileset),
+        InvalidInput,
+        "Another tileset has a terrain {}. Choose another name.",
+        quoted(&terrain.name)
+    );
+    make_terrain(document, terrain, tileset)
 }
 
 /// Its cells become empty, and the later tiles move down by one wherever they are placed.
@@ -85,8 +138,8 @@ pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()>
     let staying = (0..tileset.count).filter(|other| *other != number);
     tileset.tile_ids = tileset.tile_ids.rearranged(staying.map(|other| Some(other as usize)));
     tileset.count -= 1;
-    if (number as usize) < tileset.kept_for_tiles.len() {
-        tileset.kept_for_tiles.remove(number as usize);
+    if (number as usize) < tileset.tile_data.len() {
+        tileset.tile_data.remove(number as usize);
     }
     close(document, tileset, sheet);
     let original = document.clone();

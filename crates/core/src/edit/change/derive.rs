@@ -259,13 +259,14 @@ impl State {
         places.into_iter().filter(|place| homes.has_place(**place)).filter_map(op).collect()
     }
 
-    /// A tileset's record keeps the count that it was made with. Its tiles have records of their own.
-    fn lists_as_recorded(&self, structure: &Structure) -> [Vec<RecordBody>; 8] {
+    /// A tileset's record keeps the count and the tiles' data that it was made with. Its tiles have records of their own.
+    fn lists_as_recorded(&self, structure: &Structure) -> [Vec<RecordBody>; 9] {
         let mut lists = RecordBody::lists(structure);
         for body in lists.iter_mut().flatten() {
             let held = self.record(body.id()).map(|record| &record.body);
             if let (RecordBody::Tileset(tileset), Some(RecordBody::Tileset(held))) = (body, held) {
                 tileset.count = held.count;
+                tileset.tile_data.clone_from(&held.tile_data);
             }
         }
         lists

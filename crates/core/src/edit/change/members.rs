@@ -3,10 +3,10 @@
 use super::derive::{changed_fields, removal};
 use super::legend::first_colors;
 use super::order::Order;
-use super::record::{FIRST_MADE_ID, RecordBody};
+use super::record::{FIRST_MADE_ID, RecordBody, tile_data};
 use super::{Record, RecordId, RecordOp, State};
 use crate::color::Color;
-use crate::document::{IdList, Structure, TilesetId};
+use crate::document::{IdList, Structure, TileData, TilesetId};
 use std::collections::{BTreeSet, HashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -69,11 +69,21 @@ impl State {
         let mut ops = self.list_ops(old, new.collect(), swatch);
         for tileset in &after.tilesets {
             let Some(old) = self.legend.tilesets.get(&tileset.id) else { continue };
-            let new = (1..tileset.count as usize).filter_map(|number| tileset.tile_ids.get(number));
-            let tile = |id| RecordBody::Tile { tileset: tileset.id, id };
-            ops.extend(self.list_ops(old.ids.values().copied().collect(), new.collect(), tile));
+            let old = old.ids.values().map(|id| (*id, tile_data(&self.records, tileset.id, *id)));
+            let new = (1..tileset.count)
+                .filter_map(|number| Some((tileset.tile_ids.get(number as usize)?, tileset.data(number))));
+            let tile = |(id, data): (u64, TileData)| match data == tile_data(&self.records, tileset.id, id) {
+                true => self.tile_as_held(tileset.id, id),
+                false => RecordBody::Tile { tileset: tileset.id, id, data: Some(data) },
+            };
+            ops.extend(self.list_ops(old.collect(), new.collect(), tile));
         }
         ops
+    }
+
+    fn tile_as_held(&self, tileset: TilesetId, id: u64) -> RecordBody {
+        let held = self.record(RecordId::Tile(tileset, id));
+        held.map_or(RecordBody::Tile { tileset, id, data: None }, |record| record.body.clone())
     }
 
     fn list_ops<T: PartialEq>(
@@ -107,6 +117,6 @@ impl State {
     pub(super) fn tile_additions(&self, tileset: TilesetId, added: Vec<u64>) -> Vec<RecordOp> {
         let Some(old) = self.legend.tilesets.get(&tileset) else { return Vec::new() };
         let old = Vec::from_iter(old.ids.values().copied());
-        self.list_ops(old.clone(), [old, added].concat(), |id| RecordBody::Tile { tileset, id })
+        self.list_ops(old.clone(), [old, added].concat(), |id| self.tile_as_held(tileset, id))
     }
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub type RecordFields = serde_json::Map<String, Value>;
 pub(super) type RecordMap = BTreeMap<RecordId, Rc<Record>>;
@@ -31,6 +32,8 @@ pub enum RecordId {
     Cel(Place),
     Swatch(u64),
     Tile(TilesetId, u64),
+    /// A hash of its name.
+    Variant(u64),
 }
 
 /// The swatches and tiles that a palette or a tileset was made with have their first positions as ids, and no record
@@ -46,7 +49,7 @@ pub(super) enum StoredMode {
 }
 
 /// How many a document has of the same kind as each of these.
-pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 8] = [
+pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 9] = [
     (RecordId::Document, 1..=1),
     (RecordId::Palette, 1..=1),
     (RecordId::Layer(LayerId(0)), 1..=MAX_LAYERS),
@@ -55,6 +58,7 @@ pub(super) const COUNTS: [(RecordId, RangeInclusive<usize>); 8] = [
     (RecordId::Slice(0), 0..=MAX_SLICES),
     (RecordId::Tileset(TilesetId(0)), 0..=MAX_TILESETS),
     (RecordId::Note(0), 0..=MAX_NOTES),
+    (RecordId::Variant(0), 0..=MAX_VARIANTS),
 ];
 
 impl RecordId {
@@ -87,7 +91,7 @@ pub(super) enum RecordBody {
     Frame(Frame),
     Tag(Tag<FrameId>),
     Slice(Slice),
-    /// Its count is that of the tiles that it was made with.
+    /// Its count and its tiles' data are those that it was made with.
     Tileset(Tileset),
     Note(Note),
     Link {
@@ -106,6 +110,14 @@ pub(super) enum RecordBody {
     Tile {
         tileset: TilesetId,
         id: u64,
+        /// `None` while it has what the tileset was made with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        data: Option<TileData>,
+    },
+    Variant {
+        id: u64,
+        name: String,
+        swaps: Swaps,
     },
 }
 
@@ -123,7 +135,8 @@ impl RecordBody {
             Self::Link { id } => RecordId::Link(*id),
             Self::Cel { place, .. } => RecordId::Cel(*place),
             Self::Swatch { id, .. } => RecordId::Swatch(*id),
-            Self::Tile { tileset, id } => RecordId::Tile(*tileset, *id),
+            Self::Tile { tileset, id, .. } => RecordId::Tile(*tileset, *id),
+            Self::Variant { id, .. } => RecordId::Variant(*id),
         }
     }
 
@@ -132,7 +145,7 @@ impl RecordBody {
     }
 
     /// One list for each kind but cels, the palette, swatches and tiles, in order.
-    pub(super) fn lists(structure: &Structure) -> [Vec<RecordBody>; 8] {
+    pub(super) fn lists(structure: &Structure) -> [Vec<RecordBody>; 9] {
         let Structure {
             name,
             bounds,
@@ -149,6 +162,7 @@ impl RecordBody {
             slices,
             tilesets,
             notes,
+            variants,
             cel_settings,
             kept,
         } = structure.clone();
@@ -165,6 +179,8 @@ impl RecordBody {
                 transparent: swatch_ids.get(transparent.into()).unwrap_or(transparent.into()),
             },
         };
+        let variant =
+            |(name, swaps): (String, Swaps)| Self::Variant { id: xxh3_64(name.as_bytes()), name, swaps };
         [
             vec![Self::Document { name, bounds, open, mode, grid, isometric, isolates_groups, kept }],
             layers.into_iter().map(Self::Layer).collect(),
@@ -174,6 +190,7 @@ impl RecordBody {
             tilesets.into_iter().map(Self::Tileset).collect(),
             notes.into_iter().map(Self::Note).collect(),
             links.into_iter().map(|id| Self::Link { id }).collect(),
+            variants.into_iter().map(variant).collect(),
         ]
     }
 }
@@ -201,7 +218,7 @@ impl Record {
         let (number, body) = match id {
             RecordId::Cel(place) => return Some(Self::of_cel(place, CelSettings::default())),
             RecordId::Swatch(id) => (id, RecordBody::Swatch { id, color: None }),
-            RecordId::Tile(tileset, id) => (id, RecordBody::Tile { tileset, id }),
+            RecordId::Tile(tileset, id) => (id, RecordBody::Tile { tileset, id, data: None }),
             _ => return None,
         };
         (number < FIRST_MADE_ID).then(|| Self { removed: false, order: Order::numbered(number), body })
@@ -231,7 +248,9 @@ impl Record {
             RecordBody::Tileset(tileset) => tileset.validate().is_ok(),
             RecordBody::Note(note) => note.validate().is_ok(),
             RecordBody::Link { id } => Place { frame: *id, ..Place::default() }.as_sheet().is_none(),
-            RecordBody::Swatch { .. } | RecordBody::Tile { .. } => true,
+            RecordBody::Swatch { .. } => true,
+            RecordBody::Tile { data, .. } => data.iter().all(|data| data.validate().is_ok()),
+            RecordBody::Variant { name, swaps, .. } => check_variant(name, swaps).is_ok(),
             RecordBody::Cel { settings, .. } => return !self.removed && settings.within_limit(),
         };
         is_sound && self.order.is_valid()
@@ -254,19 +273,20 @@ impl Record {
             | RecordBody::Slice(Slice { name, kept, .. }) => {
                 (*name, *kept) = ("Removed".into(), PreservedData::default())
             }
-            RecordBody::Tileset(Tileset { name, kept, kept_for_tiles, .. }) => {
-                (*name, *kept, *kept_for_tiles) = ("Removed".into(), PreservedData::default(), Vec::new())
+            RecordBody::Tileset(Tileset { name, kept, tile_data, .. }) => {
+                (*name, *kept, *tile_data) = ("Removed".into(), PreservedData::default(), Vec::new())
             }
             RecordBody::Note(Note { text, by, conflict, .. }) => {
                 (*text, *by, *conflict) = ("Removed".into(), String::new(), None)
             }
             RecordBody::Cel { settings, .. } => settings.kept = PreservedData::default(),
+            RecordBody::Tile { data, .. } => *data = None,
+            RecordBody::Variant { name, swaps, .. } => (*name, *swaps) = ("Removed".into(), Swaps::new()),
             RecordBody::Document { .. }
             | RecordBody::Palette(_)
             | RecordBody::Frame(_)
             | RecordBody::Link { .. }
-            | RecordBody::Swatch { .. }
-            | RecordBody::Tile { .. } => {}
+            | RecordBody::Swatch { .. } => {}
         }
         record
     }
@@ -284,6 +304,16 @@ impl Record {
             RecordBody::Cel { settings, .. } => Vec::from_iter(settings.link.map(RecordId::Link)),
             _ => Vec::new(),
         }
+    }
+}
+
+/// What a tile has now. Tile 0 has the id 0.
+pub(super) fn tile_data(records: &RecordMap, tileset: TilesetId, id: u64) -> TileData {
+    let body = |id: RecordId| records.get(&id).map(|record| &record.body);
+    match (body(RecordId::Tile(tileset, id)), body(RecordId::Tileset(tileset))) {
+        (Some(RecordBody::Tile { data: Some(data), .. }), _) => data.clone(),
+        (_, Some(RecordBody::Tileset(made))) if id < FIRST_MADE_ID => made.data(id as u32),
+        _ => TileData::default(),
     }
 }
 
@@ -312,6 +342,9 @@ pub(super) fn structure_of(records: &RecordMap, legend: &Legend) -> Option<Struc
             RecordBody::Slice(slice) => structure.slices.push(slice.clone()),
             RecordBody::Tileset(tileset) => structure.tilesets.push(tileset.clone()),
             RecordBody::Note(note) => structure.notes.push(note.clone()),
+            RecordBody::Variant { name, swaps, .. } => {
+                _ = structure.variants.insert(name.clone(), swaps.clone())
+            }
             RecordBody::Cel { place, settings } => cels.push((*place, settings)),
             RecordBody::Document { .. }
             | RecordBody::Link { .. }
@@ -321,6 +354,11 @@ pub(super) fn structure_of(records: &RecordMap, legend: &Legend) -> Option<Struc
         }
     }
     legend.number(&mut structure);
+    for tileset in &mut structure.tilesets {
+        let ids = (0..tileset.count as usize).map(|number| tileset.tile_ids.get(number).unwrap_or(0));
+        tileset.tile_data = ids.map(|id| tile_data(records, tileset.id, id)).collect();
+        tileset.trim_data();
+    }
     structure.layers = mend_tree(std::mem::take(&mut structure.layers));
     // A tag whose end was removed keeps the frames that lie between where its ends were.
     let tag = |tag: &Tag<FrameId>| {

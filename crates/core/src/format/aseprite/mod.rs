@@ -12,9 +12,10 @@ pub use read::{decode, measure};
 pub use user_data::UserData;
 pub use write::encode;
 
-use crate::document::{Layer, Note, PreservedData};
+use crate::document::{Layer, Note, PreservedData, Swaps};
 use crate::geometry::Rect;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 const FILE_MAGIC: u16 = 0xa5e0;
 const FRAME_MAGIC: u16 = 0xf1fa;
@@ -61,7 +62,7 @@ const COPY: &str = "copy";
 
 /// The names in a record's [`PreservedData`].
 mod kept {
-    pub const TEXT: &str = "text";
+    pub const TEXT: &str = super::PreservedData::TEXT;
     pub const PROPERTIES: &str = "properties";
     /// Whole chunks that followed the record's own.
     pub const CHUNKS: &str = "chunks";
@@ -72,7 +73,7 @@ mod kept {
     pub const BOUNDS: &str = super::PreservedData::BOUNDS;
     pub const PROFILE: &str = "profile";
     pub const EXTERNAL_FILES: &str = "external files";
-    pub const PIXEL_RATIO: &str = "pixel ratio";
+    pub const PIXEL_RATIO: &str = super::PreservedData::PIXEL_RATIO;
     pub const NO_GRID: &str = "no grid";
     /// The palette's entries that have a name, or a colour under an alpha of 0.
     pub const SWATCHES: &str = "swatches";
@@ -153,4 +154,6 @@ struct Extras {
     /// Each has its position as its id, and its frame's position as its frame.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Note>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    variants: BTreeMap<String, Swaps>,
 }

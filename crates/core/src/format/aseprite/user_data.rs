@@ -11,6 +11,7 @@ const OWN_PROPERTY: &[u8] = b"pixelDuet";
 /// The key of the map that belongs to no extension.
 const USER_MAP: u32 = 0;
 const STRING: u16 = 0x0d;
+const VECTOR: u16 = 0x11;
 const MAX_NESTING: usize = 128;
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ fn skip_value(bytes: &mut Bytes, kind: u16, depth: usize) -> Result<()> {
         8 | 9 | 0x0c | 0x0e | 0x0f => 8,
         0x10 | 0x13 => 16,
         STRING => bytes.word()?.into(),
-        0x11 => {
+        VECTOR => {
             let (count, common) = (bytes.double_word()?, bytes.word()?);
             return (0..count).try_for_each(|_| {
                 let kind = if common == 0 { bytes.word()? } else { common };
@@ -79,7 +80,7 @@ fn json_of(bytes: &mut Bytes, kind: u16) -> Result<Value> {
         0x0e => json!({"x": bytes.long()?, "y": bytes.long()?}),
         0x0f => json!({"w": bytes.long()?, "h": bytes.long()?}),
         0x10 => json!({"x": bytes.long()?, "y": bytes.long()?, "w": bytes.long()?, "h": bytes.long()?}),
-        0x11 => {
+        VECTOR => {
             let (count, common) = (bytes.double_word()?, bytes.word()?);
             let item = |_| {
                 let kind = if common == 0 { bytes.word()? } else { common };
@@ -113,9 +114,33 @@ fn joined(maps: Maps) -> Option<Vec<u8>> {
     (!maps.is_empty()).then(|| maps.iter().fold(ChunkWriter::default().double_word(maps.len()), add).0)
 }
 
+/// It is a string, or a vector of strings where one would be too short.
 fn own_value(property: &[u8]) -> Option<String> {
     let mut property = Bytes(property);
-    (property.string() == Ok(OWN_PROPERTY) && property.word() == Ok(STRING)).then(|| property.text().ok())?
+    let kind =
+        property.string().ok().filter(|name| *name == OWN_PROPERTY).and_then(|_| property.word().ok())?;
+    match json_of(&mut property, kind).ok()? {
+        Value::String(text) => Some(text),
+        Value::Array(parts) => parts.iter().map(Value::as_str).collect(),
+        _ => None,
+    }
+}
+
+fn own_property(mut text: &str) -> Vec<u8> {
+    let property = ChunkWriter::default().string(OWN_PROPERTY);
+    let mut parts = Vec::new();
+    while !text.is_empty() {
+        let (part, rest) = text.split_at(text.floor_char_boundary(u16::MAX.into()));
+        parts.push(part.as_bytes());
+        text = rest;
+    }
+    match parts[..] {
+        [only] => property.words(&[STRING]).string(only).0,
+        _ => {
+            let head = property.words(&[VECTOR]).double_word(parts.len()).words(&[STRING]);
+            parts.into_iter().fold(head, ChunkWriter::string).0
+        }
+    }
 }
 
 impl UserData {
@@ -178,7 +203,7 @@ impl UserData {
     fn all_properties(&self) -> Option<Vec<u8>> {
         let theirs = self.properties.as_deref().map_or(Ok(Vec::new()), maps);
         let (Some(own), Ok(mut maps)) = (&self.own, theirs) else { return self.properties.clone() };
-        let own = ChunkWriter::default().string(OWN_PROPERTY).words(&[STRING]).string(own.as_bytes()).0;
+        let own = own_property(own);
         match maps.iter_mut().find(|(key, _)| *key == USER_MAP) {
             Some((_, map)) => map.push(&own),
             None => maps.insert(0, (USER_MAP, vec![&own])),

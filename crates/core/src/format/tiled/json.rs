@@ -1,14 +1,30 @@
 //! A map as a `.tmj`, with its tilesets inside it.
 
+use super::wang::{WangColor, WangSet, WangTile, weighted};
 use super::{LayerContent, Map, MapLayer, MapTileset, VERSION};
 use serde_json::{Value, json};
 
-fn tileset(tileset: &MapTileset) -> Value {
-    let MapTileset { first, name, tile, columns, count, picture, .. } = tileset;
+fn wang_set(WangSet { name, kind, colors, tiles }: &WangSet) -> Value {
+    let color = |WangColor { name, color, tile }: &WangColor| json!({"name": name, "color": color, "tile": tile, "probability": 1});
+    let tile = |WangTile { id, colors, .. }: &WangTile| json!({"tileid": id, "wangid": colors});
     json!({
+        "name": name, "type": kind, "tile": colors[0].tile,
+        "colors": Vec::from_iter(colors.iter().map(color)), "wangtiles": Vec::from_iter(tiles.iter().map(tile)),
+    })
+}
+
+fn tileset(tileset: &MapTileset) -> Value {
+    let MapTileset { first, name, tile, columns, count, picture, wang_sets, .. } = tileset;
+    let mut entry = json!({
         "firstgid": first, "name": name, "image": picture.name(), "imagewidth": picture.size[0], "imageheight": picture.size[1],
         "tilewidth": tile[0], "tileheight": tile[1], "tilecount": count, "columns": columns, "margin": 0, "spacing": 0,
-    })
+    });
+    if !wang_sets.is_empty() {
+        entry["tiles"] =
+            weighted(wang_sets).map(|tile| json!({"id": tile.id, "probability": tile.probability})).collect();
+        entry["wangsets"] = wang_sets.iter().map(wang_set).collect();
+    }
+    entry
 }
 
 pub fn map(map: &Map) -> Value {

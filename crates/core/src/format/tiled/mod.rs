@@ -1,6 +1,7 @@
 //! A map for Tiled and the engines that read its files: JSON (`.tmj`) or XML (`.tmx` and `.tsx`), and a PNG for each tileset.
 
 mod json;
+mod wang;
 mod xml;
 
 use super::archive::ArchiveEntry;
@@ -42,6 +43,7 @@ struct MapTileset {
     columns: i32,
     count: i32,
     picture: MapPicture,
+    wang_sets: Vec<wang::WangSet>,
 }
 
 enum LayerContent {
@@ -165,7 +167,8 @@ impl Map {
         let first = self.tilesets.last().map_or(1, |last| last.first + last.count as u32);
         let picture = self.picture("tiles", sheet)?;
         let (id, name, tile) = (tileset.id, tileset.name.clone(), tileset.size);
-        self.tilesets.push(MapTileset { id, first, name, tile, columns, count: rows * columns, picture });
+        let (count, wang_sets) = (rows * columns, wang::sets_of(document, tileset));
+        self.tilesets.push(MapTileset { id, first, name, tile, columns, count, picture, wang_sets });
         Ok(first)
     }
 

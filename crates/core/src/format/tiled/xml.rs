@@ -1,5 +1,6 @@
 //! A map as a `.tmx`, and each of its tilesets as a `.tsx`.
 
+use super::wang::{WangColor, WangSet, WangTile, weighted};
 use super::{LayerContent, Map, MapLayer, MapPicture, MapTileset, VERSION};
 use quick_xml::escape::escape;
 
@@ -14,14 +15,42 @@ pub fn file_name(tileset: &MapTileset) -> String {
     format!("{}.tsx", tileset.picture.stem)
 }
 
+fn wang_set(WangSet { name, kind, colors, tiles }: &WangSet) -> String {
+    let color = |WangColor { name, color, tile }: &WangColor| {
+        format!(
+            "   <wangcolor name=\"{}\" color=\"{color}\" tile=\"{tile}\" probability=\"1\"/>\n",
+            escape(name)
+        )
+    };
+    let tile = |WangTile { id, colors, .. }: &WangTile| {
+        format!(
+            "   <wangtile tileid=\"{id}\" wangid=\"{}\"/>\n",
+            colors.map(|color| color.to_string()).join(",")
+        )
+    };
+    let content = String::from_iter(colors.iter().map(color).chain(tiles.iter().map(tile)));
+    format!(
+        "  <wangset name=\"{}\" type=\"{kind}\" tile=\"{}\">\n{content}  </wangset>\n",
+        escape(name),
+        colors[0].tile
+    )
+}
+
 pub fn tileset(
-    MapTileset { name, tile: [width, height], columns, count, picture, .. }: &MapTileset,
+    MapTileset { name, tile: [width, height], columns, count, picture, wang_sets, .. }: &MapTileset,
 ) -> String {
+    let weight =
+        |tile: &WangTile| format!(" <tile id=\"{}\" probability=\"{}\"/>\n", tile.id, tile.probability);
+    let mut terrains = String::from_iter(weighted(wang_sets).map(weight));
+    if !wang_sets.is_empty() {
+        terrains +=
+            &format!(" <wangsets>\n{} </wangsets>\n", String::from_iter(wang_sets.iter().map(wang_set)));
+    }
     format!(
         r#"{DECLARATION}
 <tileset version="{VERSION}" name="{}" tilewidth="{width}" tileheight="{height}" tilecount="{count}" columns="{columns}">
  {}
-</tileset>
+{terrains}</tileset>
 "#,
         escape(name),
         image(picture)

@@ -2,7 +2,7 @@
 
 mod table;
 
-use super::{EditorUi, KeyPress};
+use super::EditorUi;
 use crate::error;
 use crate::error::Result;
 use icondata_core::Icon;
@@ -69,6 +69,7 @@ pub struct Action {
     pub name: &'static str,
     /// Other words that it is found by.
     also: &'static str,
+    /// The usual ones. [`super::Keymap`] has the person's.
     pub keys: &'static [&'static str],
     pub key_use: KeyUse,
     pub bars: Vec<Bar>,
@@ -84,15 +85,12 @@ pub struct Action {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ActionStatus {
     pub label: String,
+    /// Empty if it has none.
+    pub key: String,
     pub icon: Option<Icon>,
     pub applies: bool,
     /// For a switch, whether it is on.
     pub is_on: Option<bool>,
-}
-
-pub fn for_key(press: &KeyPress) -> Option<&'static Action> {
-    let chord = press.chord()?;
-    ACTIONS.iter().find(|action| action.keys.iter().any(|keys| keys.eq_ignore_ascii_case(&chord)))
 }
 
 /// The positions of the commands that have every word in their name or keys. Those that apply come first, and of
@@ -100,7 +98,8 @@ pub fn for_key(press: &KeyPress) -> Option<&'static Action> {
 pub fn search(query: &str, ui: &EditorUi) -> Vec<usize> {
     let query = query.trim().to_lowercase().replace("color", "colour");
     let matches = |action: &Action| {
-        let text = format!("{} {} {}", action.name, action.also, action.keys.join(" ")).to_lowercase();
+        let text =
+            format!("{} {} {}", action.name, action.also, ui.keymap.keys_of(action).join(" ")).to_lowercase();
         query.split_whitespace().all(|word| text.contains(word))
     };
     let mut found: Vec<usize> = (0..ACTIONS.len()).filter(|index| matches(&ACTIONS[*index])).collect();
@@ -120,6 +119,7 @@ impl Action {
     pub fn status(&self, ui: &EditorUi) -> ActionStatus {
         ActionStatus {
             label: self.label.as_ref().map_or_else(|| self.name.into(), |label| label(ui)),
+            key: ui.keymap.keys_of(self).first().copied().unwrap_or_default().into(),
             icon: (self.icon)(ui),
             applies: self.applies(ui),
             is_on: self.is_on.as_ref().map(|is_on| is_on(ui)),

@@ -248,6 +248,7 @@ fn layers() -> Vec<Action> {
         arranging("Ungroup", |ui| StructureEdit::Ungroup(ui.group_here().unwrap_or_default())).keys(&["Ctrl+Shift+G"]).on(Bar::LayersMenu)
             .when(|ui| ui.group_here().is_some(), "Choose a group, or a layer in one."),
         dialog("Add a tilemap…", Dialog::Tilemap).on(Bar::LayersMenu),
+        dialog("Make a terrain…", Dialog::Terrain).also("autotile wang blob").on(Bar::LayersMenu),
         ui_request("Add a reference…", || UiRequest::ChooseReference).also("picture image photo").on(Bar::LayersMenu),
         dialog("Place the reference…", Dialog::Reference).on(Bar::LayersMenu)
             .when(|ui| ui.document().reference(ui.session.place).is_some(), "Choose a reference layer first."),
@@ -258,6 +259,7 @@ fn layers() -> Vec<Action> {
         toggle("Lock or unlock this layer", |ui| LayerSettings { locked: Some(!ui.layer().locked), ..Default::default() }),
         set("Link copied frames", |ui| LayerSettings { continuous: Some(!ui.layer().continuous), ..Default::default() })
             .lit(|ui| ui.layer().continuous).when(|ui| !ui.layer().is_group(), "A group has no cels."),
+        dialog("User text…", Dialog::UserText).also("data event").on(Bar::LayersMenu).on(Bar::RangeMenu),
         set("Mark with this colour", |ui| LayerSettings { color: Some(ui.settings().primary), ..Default::default() }),
         set("Remove the mark", |_| LayerSettings { color: Some(Color::EMPTY), ..Default::default() })
             .when(|ui| ui.layer().color.is_some(), "This layer has no mark."),
@@ -266,12 +268,13 @@ fn layers() -> Vec<Action> {
 
 #[rustfmt::skip]
 fn tiles() -> Vec<Action> {
+    let has_tile = |ui: &EditorUi| ui.tileset().is_some_and(|tileset| (1..tileset.count).contains(&ui.settings().tile.number));
     let of_tile = |name, structure_edit: fn(_, u32) -> StructureEdit| {
-        let has_tile = |ui: &EditorUi| ui.tileset().is_some_and(|tileset| (1..tileset.count).contains(&ui.settings().tile.number));
         arranging(name, move |ui| structure_edit(ui.layer().tileset().unwrap_or_default(), ui.settings().tile.number))
             .on(Bar::Tiles).when(has_tile, "No tile is chosen.")
     };
     vec![
+        dialog("Mark as terrain…", Dialog::TileMark).also("tile weight").icon(LuMountain).on(Bar::Tiles).when(has_tile, "No tile is chosen."),
         of_tile("Duplicate tile", StructureEdit::CopyTile).icon(LuCopy),
         of_tile("Delete tile", StructureEdit::RemoveTile).icon(LuTrash2),
     ]
@@ -320,6 +323,8 @@ fn ranges() -> Vec<Action> {
         Action::new("Extend the range down", |ui| ui.extend_layers(false)),
         arranging("Reverse frames", |ui| StructureEdit::ReverseFrames(ui.frames_in_range()))
             .when(|ui| ui.frames_in_range().len() > 1, "Choose a range of frames first."),
+        dialog("In-betweens", Dialog::InBetweens).also("tween")
+            .when(|ui| ui.frames_in_range().len() > 2, "Choose a range of three frames or more, with a pose at each end."),
         Action::new("Copy cels", |ui| ui.copy_cels(false)),
         Action::new("Cut cels", |ui| ui.copy_cels(true)).also("move"),
         Action::new("Paste cels", EditorUi::paste_cels).when(EditorUi::has_copied_cels, "Copy or cut some cels first."),
@@ -351,6 +356,7 @@ fn palette() -> Vec<Action> {
         Action::new("Remove this colour from the palette", remove).icon(LuMinus).on(Bar::Palette)
             .when(|ui| ui.swatch_index().is_some(), NO_SWATCH),
         arranging("The art's colours", |_| StructureEdit::PaletteFromArt).on(Bar::PaletteMenu),
+        dialog("Variants", Dialog::Variants).also("recolour palette swap").on(Bar::PaletteMenu),
         dialog("Make a ramp…", Dialog::Ramp).also("palette hue shift").on(Bar::PaletteMenu),
         arranging("Sort by lightness", |ui| ui.sorting(false)).also("palette").on(Bar::PaletteMenu),
         arranging("Sort by hue", |ui| ui.sorting(true)).also("palette").on(Bar::PaletteMenu),
@@ -374,6 +380,10 @@ fn window() -> Vec<Action> {
         dialog("Connect an agent", Dialog::Agent),
         dialog("Versions", Dialog::Versions).icon(LuHistory).on(Bar::Window).on(Bar::MoreMenu),
         plain("Compare", |ui| ui.is_comparing ^= true).icon(LuGitCompare).lit(|ui| ui.is_comparing).on(Bar::Window).on(Bar::MoreMenu),
+        plain("Check", toggle_check).also("lint stray faults").icon(LuListChecks).lit(|ui| ui.is_checking).on(Bar::Status).on(Bar::MoreMenu),
+        dialog("Change keys…", Dialog::Keymap).also("shortcuts rebind keyboard"),
+        plain("Draw with a finger", EditorUi::put_pen_away).also("touch pen").on(Bar::BrushMenu)
+            .when(EditorUi::uses_pen, "Fingers draw already. Once a pen has been used, they only move the view."),
         plain("Theme", |ui| ui.preferences.switch_theme()).on(Bar::Window).on(Bar::MoreMenu)
             .showing(|ui| if ui.preferences.is_dark() { LuMoon } else { LuSun }),
         dialog("Help", Dialog::Help).icon(LuCircleHelp).keys(&["?"]).on(Bar::Window).on(Bar::MoreMenu),
@@ -381,6 +391,12 @@ fn window() -> Vec<Action> {
         preference("Follow agent", |preferences| &mut preferences.follow).on(Bar::Agent),
         plain("Pause agent", |ui| ui.session.paused ^= true).on(Bar::Agent).lit(|ui| ui.session.paused),
     ]
+}
+
+fn toggle_check(ui: &mut EditorUi) {
+    ui.is_checking ^= true;
+    ui.preferences.panel |= ui.is_checking;
+    ui.sheet = ui.is_checking.then_some(PhoneSheet::Check);
 }
 
 /// One that cannot be refused.

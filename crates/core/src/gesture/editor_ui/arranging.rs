@@ -1,9 +1,16 @@
 //! The person's place and range in the timeline, and their edits to layers and frames.
 
 use super::{EditorUi, Offer, UiRequest};
-use crate::document::{Document, FrameId, Layer, LayerId, Place, Tileset};
-use crate::edit::{Actor, CelEdit, Command, LayerSettings, NewLayer, Outcome, Patch, Request, StructureEdit};
+use crate::document::{Document, FrameId, Layer, LayerId, Place, PlacedTile, Tileset};
+use crate::edit::{
+    Actor, CelEdit, Command, InBetweens, LayerSettings, NewLayer, NewTerrain, Outcome, Patch, Request,
+    StructureEdit, TextOwner,
+};
 use crate::error::{Result, counted};
+use crate::gesture::tools::TERRAIN;
+
+/// With more slices than this, only the chosen one is offered a text.
+const FEW_SLICES: usize = 4;
 
 /// For an edit that is not about the art, and may yet take some away where the person does not look.
 fn loss_in_words(
@@ -48,6 +55,15 @@ impl EditorUi {
                     .iter()
                     .rfind(|layer| !layer.is_group() && before.layer(layer.id).is_err());
                 self.go_to(None, added.map(|layer| layer.id))
+            }
+            StructureEdit::MakeTerrain(NewTerrain { name, map, .. }) => {
+                let Some(tileset) = document.tileset_with(&name) else { return Ok(()) };
+                let middle =
+                    tileset.marks().find(|(_, mark)| mark.name == name).map_or(0, |(number, _)| number);
+                self.adjust(|settings| (settings.tool, settings.tile) = (TERRAIN, PlacedTile::plain(middle)));
+                self.session.replace_selection(&Default::default());
+                let first = document.layers.iter().rfind(|layer| layer.tileset() == Some(tileset.id));
+                self.go_to(None, map.or(first.map(|layer| layer.id)))
             }
             StructureEdit::Scale(_) => {
                 self.session.replace_selection(&Default::default());
@@ -136,6 +152,40 @@ impl EditorUi {
         StructureEdit::Cels(self.cel_layers(), frames, edit)
     }
 
+    /// For the cels of the range.
+    pub fn in_betweens(&self) -> InBetweens {
+        let mut layers = self.cel_layers();
+        // As a stroke on a range does, it passes over what cannot be seen or is locked, unless that is all there is.
+        let is_open =
+            |layer: &LayerId| self.document().hider(*layer).or(self.document().locker(*layer)).is_none();
+        if layers.iter().any(is_open) {
+            layers.retain(is_open);
+        }
+        InBetweens { layers, frames: self.frames_in_range(), ..InBetweens::default() }
+    }
+
+    /// What the person has in front of them that can have a user text, each with a label.
+    pub fn text_owners(&self) -> Vec<(String, TextOwner)> {
+        let (document, place, index) = (self.document(), self.session.place, self.frame_index());
+        let mut owners = vec![
+            (format!("Layer {}", self.layer().name), TextOwner::Layer(place.layer)),
+            (format!("Its cel in frame {}", index + 1), TextOwner::Cel(place)),
+        ];
+        let tags = document.tags.iter().filter(|tag| tag.frames().contains(&index));
+        owners.extend(tags.map(|tag| (format!("Tag {}", tag.name), TextOwner::Tag(tag.id))));
+        let slices = document
+            .slices
+            .iter()
+            .filter(|slice| document.slices.len() <= FEW_SLICES || Some(slice.id) == self.settings.slice);
+        owners.extend(slices.map(|slice| (format!("Slice {}", slice.name), TextOwner::Slice(slice.id))));
+        let tile = self.settings.tile.number;
+        owners.extend(
+            self.tileset().map(|tileset| (format!("Tile {tile}"), TextOwner::Tile(tileset.id, tile))),
+        );
+        owners.retain(|(_, owner)| owner.text(document).is_some());
+        owners
+    }
+
     pub fn has_links_in_range(&self) -> bool {
         let (document, (first, last)) = (self.document(), self.frame_range());
         let is_linked = |layer: &LayerId| {
@@ -205,10 +255,11 @@ impl EditorUi {
             NewLayer::CopyOf(_) => Some(own.name.as_str()),
             NewLayer::Group(_) => Some("Group"),
             NewLayer::Reference(..) => Some("Reference"),
-            NewLayer::Tilemap { .. } => Some("Tilemap"),
+            NewLayer::Tilemap { .. } | NewLayer::SharingTiles(_) => Some("Tilemap"),
         };
-        let goes_inside =
-            own.is_group() && !own.folded && matches!(content, NewLayer::Blank | NewLayer::Tilemap { .. });
+        let goes_inside = own.is_group()
+            && !own.folded
+            && matches!(content, NewLayer::Blank | NewLayer::Tilemap { .. } | NewLayer::SharingTiles(_));
         let (parent, to) =
             if goes_inside { (Some(own.id), usize::MAX) } else { (own.parent, document.rank(own) + 1) };
         let settings =

@@ -16,6 +16,7 @@ impl EditorUi {
     /// Works on the session, once any stroke under way is kept. The view follows a change of canvas.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         self.finish_gesture();
+        self.note_range();
         let canvas = self.document().bounds;
         let result = change(&mut self.session);
         if self.document().bounds != canvas {
@@ -129,6 +130,7 @@ impl EditorUi {
     }
 
     pub fn transform(&mut self, motion: Motion) -> Result<()> {
+        self.note_range();
         if let Some(shift) = if let Motion::Shift(by) = motion { self.session.map_shift(by) } else { None } {
             return self.arrange(shift);
         }

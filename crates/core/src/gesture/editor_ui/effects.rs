@@ -28,6 +28,8 @@ pub struct EffectSettings {
     pub colors: [Color; 2],
     pub inside: bool,
     pub corners: bool,
+    /// Whether it keeps within each cell of the grid.
+    pub by_tile: bool,
     pub offset: Point,
     pub tone: Tone,
 }
@@ -66,6 +68,7 @@ impl EditorUi {
             colors,
             inside: false,
             corners: false,
+            by_tile: false,
             offset: Point { x: 1, y: 1 },
             tone: Tone::default(),
         }
@@ -100,7 +103,8 @@ impl EditorUi {
         let marks = marks.into();
         let pass = |place: &Place| Pass { overflows: selection.is_none(), ..Pass::sharing(*place, &marks) };
         let passes = places.iter().map(pass).collect();
-        Command::Paint(Paint { passes, stencil: Stencil { selection, ..Stencil::default() } })
+        let tiles_apart = self.session.grid().filter(|_| tuning.by_tile);
+        Command::Paint(Paint { passes, stencil: Stencil { selection, tiles_apart, ..Stencil::default() } })
     }
 
     pub fn preview_effect(&mut self, effect: ImageEffect, tuning: EffectSettings, is_dragged: bool) {
@@ -109,6 +113,16 @@ impl EditorUi {
         let is_large = canvas.area() > (QUICK_SIDE * QUICK_SIDE) as u64;
         let region = (is_dragged && is_large).then(|| Rect::between(middle, middle).grown(QUICK_SIDE / 2));
         self.preview(self.effect_command(effect, tuning, region));
+    }
+
+    /// In every cel that can be drawn on, whatever is selected.
+    pub fn replace_everywhere(&mut self, from: Color, to: Color) -> Result<()> {
+        self.session.replace_selection(&Default::default());
+        let tuning = self.tuning(ImageEffect::Replace);
+        self.apply_effect(
+            ImageEffect::Replace,
+            EffectSettings { scope: EffectScope::Everything, colors: [from, to], ..tuning },
+        )
     }
 
     pub fn apply_effect(&mut self, effect: ImageEffect, tuning: EffectSettings) -> Result<()> {

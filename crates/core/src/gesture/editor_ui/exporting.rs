@@ -27,8 +27,10 @@ impl EditorUi {
         let document = self.document();
         let format = choices.format;
         let name = choices.name.clone().unwrap_or_else(|| crate::error::plain(&document.name));
-        let whole = Export { format, name, ..Export::whole(document) };
         let content = format.spec().content;
+        let variant = choices.variant.clone().filter(|_| content != FormatContent::Document);
+        variant.iter().try_for_each(|name| document.variant(name).map(drop))?;
+        let whole = Export { format, name, variant, ..Export::whole(document) };
         if content == FormatContent::Document {
             return Ok(whole);
         }

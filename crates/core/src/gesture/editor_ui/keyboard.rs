@@ -3,7 +3,7 @@
 use super::{EditorUi, UiRequest};
 use crate::edit::{InputOwner, Motion};
 use crate::geometry::{Point, point};
-use crate::gesture::actions::{self, KeyUse};
+use crate::gesture::actions::KeyUse;
 use crate::gesture::tools::{PointerSample, TEXT, ToolRole};
 use crate::gesture::{KeyPress, Pointers, Press, arrow};
 
@@ -27,7 +27,7 @@ pub enum Focus {
 impl EditorUi {
     /// Whether the key was used. `seed` is for the random ink.
     pub fn key_down(&mut self, press: KeyPress, focus: Focus, seed: u64) -> bool {
-        let action = actions::for_key(&press);
+        let action = self.keymap.action_for(&press);
         let input_owner = self.input_owner();
         // A click on a swatch takes the focus from the text that is being typed.
         let is_typed = !press.command && (press.key.chars().count() == 1 || press.key == "Backspace");
@@ -39,7 +39,7 @@ impl EditorUi {
         if let Some(action) = action {
             let is_heard = input_owner.is_canvas()
                 || input_owner == InputOwner::Switching
-                || action.key_use == KeyUse::Anywhere;
+                || (action.key_use == KeyUse::Anywhere && press.command);
             let is_browsers = action.key_use == KeyUse::Browser
                 || (action.key_use == KeyUse::IfItApplies && !action.applies(self));
             if !is_heard || is_browsers {
@@ -140,7 +140,9 @@ impl EditorUi {
     /// The view goes along when the cursor reaches its edge.
     fn walk_cursor(&mut self, to: Point, shift: bool) {
         let beyond = to - self.viewport.nearest_in_sight(to);
-        self.steer(|view| view.pan([beyond.x, beyond.y].map(|along| f64::from(-along) * view.scale())));
+        self.steer(|view| {
+            view.pan([f64::from(-beyond.x) * view.scales()[0], f64::from(-beyond.y) * view.scales()[1]])
+        });
         let visible = self.viewport.visible();
         self.aim(if visible.contains(to) { to } else { self.viewport.nearest_in_sight(to) }, shift);
     }

@@ -16,7 +16,9 @@ mod peeking;
 mod pointer;
 mod ranges;
 mod selections;
+mod terrain;
 mod together;
+mod touch;
 mod view;
 
 pub use bookmark::Bookmark;
@@ -26,10 +28,10 @@ pub use keyboard::Focus;
 pub use pointer::Overlay;
 
 use super::tools::{Drag, PointerSample, Tool};
-use super::{Peers, Pointers, Preferences, Scene, Settings, Viewport};
+use super::{Keymap, Peers, Pointers, Preferences, Scene, Settings, Viewport};
 use crate::color::Color;
 use crate::document::exchange::{ExportChoices, PaletteFormat};
-use crate::document::{Cel, CelSettings, Document, FrameId, Place};
+use crate::document::{Cel, CelSettings, Document, FrameId, Place, Recolorer};
 use crate::edit::change::ChangeId;
 use crate::edit::{Clip, Dialog, Editor, InputOwner, Request, Session};
 use crate::error::Error;
@@ -44,6 +46,7 @@ pub enum PhoneSheet {
     Layers,
     Frames,
     Activity,
+    Check,
 }
 
 /// What the editor UI leaves for the page to do.
@@ -93,6 +96,7 @@ pub struct EditorUi {
     pub session: Session,
     settings: Settings,
     pub preferences: Preferences,
+    pub keymap: Keymap,
     pub recent_colors: Vec<Color>,
     pub viewport: Viewport,
     /// The pixel that the pointer or the arrows aim at.
@@ -102,6 +106,12 @@ pub struct EditorUi {
     pub playing: bool,
     /// Whether Compare covers the canvas.
     pub is_comparing: bool,
+    /// Whether the Check panel shows.
+    pub is_checking: bool,
+    /// The name of the variant that the canvas shows.
+    pub variant: Option<String>,
+    recolorer: Recolorer,
+    touches: touch::Touches,
     /// Whether the colour picker changes the chosen swatch.
     pub edits_swatch: bool,
     /// Whether a click on a swatch adds it to the ramp, or takes it out.
@@ -155,6 +165,11 @@ impl EditorUi {
             sheet: None,
             playing: false,
             is_comparing: false,
+            is_checking: false,
+            keymap: Keymap::default(),
+            variant: None,
+            recolorer: Recolorer::default(),
+            touches: Default::default(),
             edits_swatch: false,
             picks_ramp: false,
             swatch: 0,
@@ -218,6 +233,9 @@ impl EditorUi {
         self.session.take_over(&mut left.session);
         self.settings = Settings { doubled_axis: None, ..left.settings };
         self.preferences = left.preferences;
+        self.keymap = left.keymap.clone();
+        self.is_checking = left.is_checking;
+        self.touches = left.touches;
         self.viewport = left.viewport;
         self.space_held = left.space_held;
         self.sheet = left.sheet;
@@ -289,6 +307,9 @@ impl EditorUi {
             self.open_dialog(dialog);
         }
         self.marked.remove(&self.session.place.frame);
+        self.variant.take_if(|name| !self.session.document().variants.contains_key(name));
+        self.note_range();
+        self.follow_pixel_ratio();
         self.preview.take_if(|preview| self.session.input_owner() != preview.input_owner);
     }
 
@@ -336,7 +357,18 @@ impl EditorUi {
             .or_else(tried)
             .unwrap_or_else(|| session.document().clone());
         let frame = peeked.unwrap_or(session.place.frame);
-        Scene::with_onion_skin(&self.with_peers(document), frame, self.preferences)
+        let document = self.with_peers(document);
+        Scene::with_onion_skin(&self.in_shown_variant(document, frame), frame, self.preferences)
+    }
+
+    fn in_shown_variant(&mut self, document: Document, frame: FrameId) -> Document {
+        let Some(swaps) = self.variant.as_ref().and_then(|name| document.variants.get(name)) else {
+            return document;
+        };
+        if self.recolorer.swaps != *swaps {
+            self.recolorer = Recolorer::new(swaps);
+        }
+        self.recolorer.apply(&document, Some(frame))
     }
 
     pub fn marquee(&self) -> Option<Rc<Mask>> {

@@ -47,7 +47,9 @@ impl EditorUi {
         if !self.input_owner().is_canvas() || self.end_peek() {
             return;
         }
-        let intent = self.pointers.down(contact, button == MIDDLE_BUTTON || self.pans());
+        self.note_landing(contact);
+        let is_palm = contact.device == PointerKind::Touch && self.uses_pen();
+        let intent = self.pointers.down(contact, button == MIDDLE_BUTTON || is_palm || self.pans());
         if intent != Intent::None && self.drag.is_some() {
             self.withdraw_press();
         }
@@ -65,6 +67,7 @@ impl EditorUi {
 
     pub fn pointer_move(&mut self, contact: Contact, shift: bool) {
         self.end_peek();
+        self.note_travel(contact);
         match self.pointers.moved(contact) {
             // A mouse that is merely nudged does not drag a gesture that the keys are making.
             Intent::Hover if self.drag.is_some() => {}
@@ -88,11 +91,13 @@ impl EditorUi {
             }
             self.release();
         }
+        self.note_lifting(id, at.is_none());
     }
 
     /// Focus has left the page, so no release may ever come.
     pub fn let_go(&mut self) {
         (self.pointers, self.space_held, self.session.is_dragging) = (Pointers::Idle, false, false);
+        self.forget_fingers();
         self.release();
     }
 

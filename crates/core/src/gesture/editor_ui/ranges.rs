@@ -7,11 +7,13 @@ use crate::error::{Result, counted};
 use crate::{ensure, error};
 
 impl EditorUi {
-    /// Tells the tools which cels to draw on besides the person's.
+    /// Tells the tools which cels are in the range besides the person's.
     pub(super) fn note_range(&mut self) {
+        let mut range = if self.anchor.is_some() { self.places_in_range() } else { Vec::new() };
+        range.retain(|place| *place != self.session.place);
         self.session.tool_state.others =
-            if self.settings.draws_on_range { self.places_in_range() } else { Vec::new() };
-        self.session.tool_state.others.retain(|place| *place != self.session.place);
+            if self.settings.draws_on_range { range.clone() } else { Vec::new() };
+        self.session.tool_state.range = range;
     }
 
     /// Less those that are hidden or locked. If that leaves none, the person's own, so that they are told why.

@@ -6,6 +6,8 @@ use crate::gesture::{Position, Viewport};
 
 /// CSS pixels per pixel on an empty open canvas.
 const FIRST_ZOOM: f64 = 16.0;
+/// How many times longer one side of a pixel may show than the other.
+const MAX_STRETCH: f64 = 8.0;
 
 impl EditorUi {
     pub fn steer(&mut self, change: impl FnOnce(&mut Viewport)) {
@@ -45,8 +47,20 @@ impl EditorUi {
             fitted.filter(|fitted| *fitted != self.viewport).unwrap_or(self.viewport.fitted(self.whole()));
     }
 
+    fn stretch(&self) -> Position {
+        let [width, height] = self.document().pixel_ratio().map(f64::from);
+        [width, height].map(|side| (side / width.min(height)).min(MAX_STRETCH) - 1.0)
+    }
+
+    pub(super) fn follow_pixel_ratio(&mut self) {
+        if self.viewport.stretch != self.stretch() {
+            self.keeping_fit(|ui| ui.viewport.stretch = ui.stretch());
+        }
+    }
+
     /// The view that a document opens with.
     pub fn show_whole(&mut self) {
+        self.viewport.stretch = self.stretch();
         if self.viewport.size == [0.0; 2] {
             return;
         }

@@ -38,9 +38,10 @@ pub use eraser::ERASER;
 pub use mover::MOVE;
 pub use note::NOTE;
 pub use pencil::PENCIL;
+pub use picker::PICKER;
 pub use slice::SLICE;
 pub use text::TEXT;
-pub use tile::TILE;
+pub use tile::{TERRAIN, TILE};
 pub use transform::{HANDLES, TRANSFORM, knob};
 
 use super::{InkKind, Settings};
@@ -60,14 +61,14 @@ pub const FAMILIES: [&[Tool]; 12] = [
     &[PENCIL, spray::SPRAY],
     &[ERASER],
     &[fill::FILL, gradient::GRADIENT],
-    &[picker::PICKER],
+    &[PICKER],
     &[line::LINE, curve::CURVE],
     &[rectangle::RECTANGLE, ellipse::ELLIPSE, polygon::POLYGON],
     &[TEXT],
     &[marquee::MARQUEE, marquee::ROUND_MARQUEE, lasso::LASSO, wand::WAND],
     &[MOVE, TRANSFORM],
     &[pan::PAN],
-    &[TILE, SLICE],
+    &[TILE, TERRAIN, SLICE],
     &[NOTE],
 ];
 
@@ -235,7 +236,7 @@ impl Tool {
         let at = session.lap().map_or(press.at, |lap| lap.wrap(press.at));
         let is_inside = || session.selection_mask().is_some_and(|mask| mask.contains(at));
         match self.role {
-            ToolRole::Paints if press.alt => picker::PICKER,
+            ToolRole::Paints if press.alt => PICKER,
             ToolRole::Selects if !press.shift && !press.alt && is_inside() => MOVE,
             _ => self,
         }

@@ -37,7 +37,7 @@ struct MoveDrag {
 
 impl MoveDrag {
     fn carried(&self, session: &Session) -> Option<FloatingPixels> {
-        let is_stale = self.carried.is_some() && session.has_taken_back_since(self.revision);
+        let is_stale = self.carried.is_some() && session.is_stale(self.revision);
         if is_stale { session.pick_up_or_all().ok() } else { self.carried.clone() }
     }
 
@@ -67,10 +67,7 @@ impl Drag for MoveDrag {
             let request = Request::new(Command::Arrange(session.map_shift(offset)?), Actor::Person, "");
             return Some(session.editor.prepare(&request).ok()?.document);
         };
-        session.drafted(
-            session.document(),
-            session.relocation(Some(carried), &carried.clip.moved(Motion::Shift(offset))),
-        )
+        session.sketch_move(carried, |pixels| Ok(pixels.clip.moved(Motion::Shift(offset))))
     }
 
     fn marquee(&self, session: &Session) -> Option<Mask> {

@@ -149,7 +149,9 @@ impl Drag for SliceDrag {
         let name = id
             .is_none()
             .then(|| unused_name("Slice", |name| document.slices.iter().any(|slice| slice.name == name)));
-        let made = session.arrange(StructureEdit::SetSlice(id, SliceSettings { name, shapes }))?.document;
+        let made = session
+            .arrange(StructureEdit::SetSlice(id, SliceSettings { name, shapes, text: None }))?
+            .document;
         Ok(GestureResult {
             slice: Some(id.or(made.slices.last().map(|slice| slice.id))),
             ..GestureResult::default()

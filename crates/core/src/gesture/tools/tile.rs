@@ -1,9 +1,9 @@
-//! The Tile tool, which places tiles on a tilemap.
+//! The Tile tool, which places tiles on a tilemap, and the Terrain brush, which paints ground there.
 
-use super::options::{Control, ToolOption, option, switch};
-use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
+use super::options::{Control, ToolOption, number, option, switch};
+use super::{Descriptor, Drag, GestureResult, Press, Tool, ToolRole};
 use crate::color::Color;
-use crate::document::{Document, Grid, PlacedTile, Tilemap};
+use crate::document::{Document, Grid, PlacedTile, TerrainInk, Tilemap};
 use crate::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
 use crate::error;
 use crate::error::Result;
@@ -35,21 +35,58 @@ pub const TILE: Tool = Tool(&Descriptor {
     ],
     hint: "Right button empties, Alt picks",
     begin: |session, settings, press| {
-        let map = session.document().tilemap(session.place);
-        if let Some(map) = map.clone().filter(|_| press.alt) {
-            return Ok(Box::new(TilePick { map, at: press.at, before: settings.tile }));
-        }
-        session.ensure_drawable(true)?;
-        let map = map.ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))?;
         let value = if press.secondary { Color::EMPTY } else { settings.tile.value() };
-        Ok(Box::new(TileDrag {
-            trail: vec![cell_at(&map, press.at, settings.tiled)],
-            map,
-            value,
-            settings: *settings,
-        }))
+        begin(session, settings, press, (Ok(value), Brush::PIXEL))
     },
 });
+
+pub const TERRAIN: Tool = Tool(&Descriptor {
+    name: "Terrain",
+    keys: &["J"],
+    icon: icondata_lu::LuMountain,
+    role: ToolRole::Tiles,
+    options: &[
+        LAYING,
+        number("Cells", [1, 16], |settings| &mut settings.ground_size)
+            .only(|settings| settings.laying == TileMode::Freehand),
+    ],
+    hint: "Right button takes ground away, Alt picks",
+    begin: |session, settings, press| {
+        let document = session.document();
+        let tileset = document.layer(session.place.layer)?.tileset().and_then(|id| document.tileset(id).ok());
+        // The chosen tile says which terrain is meant.
+        let mark = tileset.and_then(|tileset| {
+            tileset.mark(settings.tile.number).or_else(|| Some(tileset.marks().next()?.1))
+        });
+        let mark = mark.ok_or_else(|| {
+            error!(NotFound, "This tilemap has no terrain. Use Make a terrain, in the menu of the layers.")
+        });
+        let value =
+            mark.map(|mark| TerrainInk::new(&mark.name, mark.pattern.is_some() && !press.secondary).value());
+        begin(
+            session,
+            settings,
+            press,
+            (value, Brush { size: settings.ground_size.clamp(1, 16), round: true }),
+        )
+    },
+});
+
+fn begin(
+    session: &Session,
+    settings: &Settings,
+    press: Press,
+    (value, brush): (Result<Color>, Brush),
+) -> Result<Box<dyn Drag>> {
+    let map = session.document().tilemap(session.place);
+    if let Some(map) = map.clone().filter(|_| press.alt) {
+        return Ok(Box::new(TilePick { map, at: press.at, before: settings.tile }));
+    }
+    session.ensure_drawable(true)?;
+    let map = map.ok_or_else(|| error!(NotFound, "That layer's tileset was removed."))?;
+    let trail = vec![cell_at(&map, press.at, settings.tiled)];
+    Ok(Box::new(TileDrag { trail, map, value: value?, brush, settings: *settings }))
+}
 
 /// In tiled mode it is the canvas that repeats, which may end in the middle of a cell. Each copy of it counts as all the
 /// cells that it touches.
@@ -86,6 +123,7 @@ impl Drag for TilePick {
 struct TileDrag {
     map: Tilemap,
     value: Color,
+    brush: Brush,
     settings: Settings,
     /// In cells. Never empty.
     trail: Vec<Point>,
@@ -98,7 +136,7 @@ impl TileDrag {
         let ink = Ink::Solid(self.value);
         let mark = match self.settings.laying {
             TileMode::Freehand => PaintOp::Draw(
-                Shape::Path { points: self.trail.clone(), brush: Brush::PIXEL, pixel_perfect: false },
+                Shape::Path { points: self.trail.clone(), brush: self.brush, pixel_perfect: false },
                 ink,
             ),
             TileMode::Rectangle => {

@@ -58,6 +58,10 @@ impl Workspace {
                 ToolEffect::Diff(call) => {
                     picture = self.diff_for_call(target, &call, &mut outcome.fields).boxed_local().await?
                 }
+                ToolEffect::Check(cursor) => outcome
+                    .fields
+                    .0
+                    .extend(self.check_for_call(target, cursor.as_deref()).boxed_local().await?.0),
                 ToolEffect::Export { export, as_data } => match self.ports().files().zip(path.as_deref()) {
                     Some((files, path)) => {
                         self.export_to(files, running, path, export, &mut outcome.fields)

@@ -2,6 +2,7 @@
 
 use super::RunningCall;
 use crate::agent::Fields;
+use crate::document::Document;
 use crate::document::exchange::Export;
 use crate::ensure;
 use crate::error::Result;
@@ -9,8 +10,42 @@ use crate::format::paths;
 use crate::workspace::files::hash_of;
 use crate::workspace::{Build, Durability, Files, Workspace};
 use serde_json::Value;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_128;
+
+const VARIANT: &str = "{variant}";
+
+/// An export for each variant if the path has a place for its name, and otherwise the one.
+fn by_variant(document: &Document, path: &Path, export: Export) -> Result<Vec<(PathBuf, Export)>> {
+    let text = path.to_string_lossy();
+    if !text.contains(VARIANT) {
+        return Ok(vec![(path.into(), export)]);
+    }
+    let exports = export.by_variant(document);
+    ensure!(!exports.is_empty(), NotFound, "{text}: the sprite has no variant. document variant makes one.");
+    let stems = BTreeSet::from_iter(exports.iter().map(|(stem, _)| stem.to_lowercase()));
+    ensure!(
+        stems.len() == exports.len(),
+        InvalidInput,
+        "{text}: two variants would have one file. Rename one."
+    );
+    Ok(exports.into_iter().map(|(stem, export)| (text.replace(VARIANT, &stem).into(), export)).collect())
+}
+
+async fn ensure_no_placeholder(files: &dyn Files, path: &Path) -> Result<()> {
+    let has_braces =
+        |part: &&Path| part.file_name().is_some_and(|name| name.to_string_lossy().contains(['{', '}']));
+    for part in path.ancestors().filter(has_braces) {
+        ensure!(
+            files.stamp(part).await.is_some(),
+            InvalidInput,
+            "{}: this tool fills in no placeholders but {VARIANT}, and {{name}} and {{dir}} for a glob in file. Give the name itself.",
+            path.display()
+        );
+    }
+    Ok(())
+}
 
 impl Workspace {
     /// All of its files are checked before any is written.
@@ -24,23 +59,16 @@ impl Workspace {
     ) -> Result<()> {
         let settings = &self.ports().settings;
         let overwrites = given.flag("overwrite")?;
-        for part in path
-            .ancestors()
-            .filter(|part| part.file_name().is_some_and(|name| name.to_string_lossy().contains(['{', '}'])))
-        {
-            ensure!(
-                files.stamp(part).await.is_some(),
-                InvalidInput,
-                "{}: this tool fills in no placeholders but {{name}} and {{dir}}, and those for a glob in file. Give the name itself.",
-                path.display()
-            );
+        let document = self.targeted_document(target);
+        let (mut outputs, mut size, mut warnings) = (Vec::new(), [0; 2], Vec::new());
+        for (path, export) in &by_variant(&document, path, export)? {
+            ensure_no_placeholder(files, path).await?;
+            let export = paths::named_after(export.clone(), path)?;
+            let file = self.ports().codecs.export(&document, export.clone(), paths::is_archive(path)).await;
+            let file = file.map_err(paths::at(path))?;
+            (size, warnings) = (file.size, file.warnings.clone());
+            outputs.extend(paths::outputs_of(file, export.format, path)?);
         }
-        let (document, export) = (self.targeted_document(target), paths::named_after(export, path)?);
-        let format = export.format;
-        let file = self.ports().codecs.export(&document, export, paths::is_archive(path)).await;
-        let file = file.map_err(paths::at(path))?;
-        let (size, warnings) = (file.size, file.warnings.clone());
-        let outputs = paths::outputs_of(file, format, path)?;
         let key = |path: &Path| format!("export {}", files.root().join(path).display());
         let _lock = files.lock(path).await;
         let (mut stale, mut taken, mut strangers) = (Vec::new(), Vec::new(), Vec::new());

@@ -135,6 +135,17 @@ impl Workspace {
             "file: {} files match, and a call takes {MOST_FILES}.",
             matches.len()
         );
+        match (op, self.ports().files()) {
+            ("check", Some(files)) => {
+                let sources = files::find_sources(files, &*self.ports().codecs, &glob).await?;
+                return Ok(Attempt::Done(self.check_files(&sources, given).await?.into()));
+            }
+            ("check", None) => return Ok(Attempt::Done(self.check_files(&matches, given).await?.into())),
+            ("info", _) if given.flag("counts")? => {
+                return Ok(Attempt::Done(self.count_colors(&matches, given).await?.into()));
+            }
+            _ => {}
+        }
         let tally = match (call.tool.as_str(), value["op"].as_str()) {
             ("draw_pixel_art", _) => self.draw_in_each(call, value, matches).await?,
             ("export_pixel_art", _) if has(Capability::Files) => {
@@ -149,7 +160,7 @@ impl Workspace {
                     if has(Capability::Files) { ", export_pixel_art, view, document wait" } else { "" };
                 return Err(error!(
                     InvalidInput,
-                    "file: give one path. A glob is for draw_pixel_art, edit undo and redo{more} and document list."
+                    "file: give one path. A glob is for draw_pixel_art, edit undo and redo{more} and document list, check, and info with counts."
                 ));
             }
         };
@@ -362,7 +373,11 @@ impl Workspace {
             .unwrap_or_default()
             .parse()
             .map_err(|cause| error!(InvalidInput, "path: {cause}"))?;
-        ensure!(template.has("name") && template.splits_by().is_none(), InvalidInput, "{advice}");
+        ensure!(
+            template.has("name") && template.splits_by().is_none_or(|part| part == "variant"),
+            InvalidInput,
+            "{advice}"
+        );
         let mut outputs = Vec::new();
         let mut owners = HashMap::new();
         for path in paths {

@@ -1,6 +1,7 @@
 //! The agent's tool calls. Each takes its turn and finds its document. Then the pure tool runs, and after it whatever that
 //! leaves for the ports to do.
 
+mod checking;
 mod contact_sheet;
 mod diffing;
 mod effects;
@@ -386,10 +387,14 @@ impl Workspace {
             let now = state.ports.host.now();
             let has_screen = state.ports.has_screen();
             let key = state.key_of(target);
+            let settings = &self.ports().settings;
             let (agent, document) = state.agent_in(key);
+            let keys_name = format!("keys {}", document.replica.id());
+            agent.recall_keys(&document.ui.session, || settings.get(&keys_name).unwrap_or_default());
             let mut picture = None;
             let mut outcome = calling::run(&mut document.ui, now, kind, |session| {
                 let mut answer = tool(agent, session)?;
+                agent.take_changed_keys().inspect(|keys| settings.set(&keys_name, keys));
                 if !has_screen {
                     picture = answer.effect.take_if(|effect| matches!(effect, ToolEffect::View { .. }));
                 }

@@ -3,11 +3,13 @@
 mod binding;
 pub(super) mod board;
 mod build;
+mod checks;
 mod opening;
 mod search;
 
 pub(super) use binding::Binding;
 pub use build::{Build, BuildMode, BuildReport};
+pub use checks::{ProjectChecks, find_sources};
 pub(super) use opening::{OtherKinds, ensure_free, name_at, write_new};
 pub(super) use search::{find_art, find_matches, without_links};
 

@@ -1,7 +1,7 @@
 //! Opening the document that a file belongs to, and making new files. Neither changes which document is active.
 
-use super::build::colors_of;
-use super::{read, read_config, resolve};
+use super::checks::palette_of;
+use super::read_config;
 use crate::bound_file::FileRecord;
 use crate::document::Document;
 use crate::document::exchange::name_from_file;
@@ -9,7 +9,6 @@ use crate::edit::{HistoryBudget, Session, StructureEdit};
 use crate::error::{Code, Result};
 use crate::format::paths::{at, kind_at};
 use crate::format::{self, in_place};
-use crate::project::CONFIG_FILE;
 use crate::replica::{HeadUpdate, Replica, library, update_head};
 use crate::workspace::open_document::{DocumentHandle, OpenDocument};
 use crate::workspace::{Durability, Files, Workspace};
@@ -188,12 +187,8 @@ impl Workspace {
         files: &dyn Files,
         document: Document,
     ) -> Result<Document> {
-        let Some(given) = read_config(files).await?.palette else { return Ok(document) };
-        let colors = async {
-            let path = resolve(files, &given)?;
-            colors_of(&*self.ports().codecs, &read(files, &path).await?).await.map_err(at(&path))
-        };
-        let colors = colors.await.map_err(|error| error.within(&format!("{CONFIG_FILE}: palette")))?;
+        let palette = palette_of(&read_config(files).await?, files, &*self.ports().codecs).await?;
+        let Some(colors) = palette else { return Ok(document) };
         let mut session = Session::alone(document);
         session.arrange(StructureEdit::SetPalette(colors))?;
         Ok(session.document().clone())

@@ -146,6 +146,13 @@ impl Workspace {
         self.ask_folder(Request::Read(path)).await
     }
 
+    pub(in crate::workspace) async fn remote_check_rules(
+        &self,
+        path: String,
+    ) -> Result<crate::check::CheckRules> {
+        self.ask_folder(Request::CheckRules(path)).await
+    }
+
     pub(in crate::workspace) async fn remote_commits(&self, path: String) -> Result<Vec<Commit>> {
         self.ask_folder(Request::Commits(path)).await
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 /// Raise it with any change to this file.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub fn release() -> String {
     format!("{} {VERSION}", env!("CARGO_PKG_VERSION"))
@@ -37,6 +37,8 @@ pub enum Request {
     Commits(String),
     /// `Vec<u8>`: a file as it was in a commit.
     Committed { path: String, revision: String },
+    /// `CheckRules` for a file.
+    CheckRules(String),
     /// `Option<Preview>`, which is `None` if the file still has this stamp.
     Preview { path: String, stamp: u64 },
     /// `Vec<u8>`.

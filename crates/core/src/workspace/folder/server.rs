@@ -337,6 +337,7 @@ impl Workspace {
             Request::Committed { path, revision } => {
                 encoded(self.read_committed(&files::resolve_art(files, &path)?, &revision).await)
             }
+            Request::CheckRules(path) => encoded(self.check_rules(Some(&path)).await),
             Request::Preview { path, stamp } => encoded(self.preview_file(files, &path, stamp).await),
             Request::Read(path) => encoded(files::read(files, &files::resolve_art(files, &path)?).await),
             Request::Open { path, is_for_agent } => {

@@ -8,23 +8,25 @@ use crate::color::Blend;
 use crate::document::*;
 use crate::edit::{
     CelEdit, Command, IdAllocator, LayerSettings, NewLayer, SliceSettings, StructureEdit, TagSettings,
+    TextOwner,
 };
 use crate::error::{Result, counted, quoted};
 use crate::geometry::{Point, Rect};
 use crate::{ensure, error};
 
 const MAX_STEPS: usize = 100;
+const KINDS: [&str; 2] = ["group", "tilemap"];
 
 /// One op's input, with what it refers to.
-struct EditCall<'a> {
-    input: Input<'a>,
-    document: &'a Document,
+pub(super) struct EditCall<'a> {
+    pub input: Input<'a>,
+    pub document: &'a Document,
     /// The person's, unless an earlier step has removed it.
     place: Place,
 }
 
 /// An edit, and how the feed tells of it.
-type DescribedEdit = (StructureEdit, String);
+pub(super) type DescribedEdit = (StructureEdit, String);
 
 pub fn run(call: &mut Call, input: Input, op: Op) -> Result<Answer> {
     let mut fields = Fields::default();
@@ -91,16 +93,23 @@ fn batch(call: &Call, input: Input) -> Result<(StructureEdit, String, Vec<Op>)> 
 }
 
 impl<'a> EditCall<'a> {
-    fn name(&self, form: &str) -> Result<&'a str> {
+    pub fn name(&self, form: &str) -> Result<&'a str> {
         needed(self.input.text("name")?, "name", form)
     }
 
-    fn layer(&self) -> Result<&'a Layer> {
+    pub fn layer(&self) -> Result<&'a Layer> {
         self.document.layer(target::layer(self.document, self.input, "layer")?.unwrap_or(self.place.layer))
     }
 
-    fn frames(&self) -> Result<Vec<FrameId>> {
+    pub fn frames(&self) -> Result<Vec<FrameId>> {
         Ok(target::frames(self.document, self.input, "frame")?.unwrap_or_else(|| vec![self.place.frame]))
+    }
+
+    pub fn cel_layers(&self) -> Result<Vec<LayerId>> {
+        match self.input.text("layer")? {
+            Some("*") => target::unlocked_layers(self.document),
+            _ => Ok(target::opened(self.document, &[self.layer()?.id])),
+        }
     }
 
     fn position(&self, last: usize) -> Result<Option<usize>> {
@@ -151,6 +160,10 @@ impl<'a> EditCall<'a> {
             Op::Link | Op::Unlink | Op::SetCel => self.of_cels(op)?,
             Op::Tag => self.tag()?,
             Op::Slice => self.slice()?,
+            Op::SetTile => self.set_tile()?,
+            Op::Terrain => self.terrain(fields)?,
+            Op::Variant => self.variant()?,
+            Op::InBetweens => self.in_betweens()?,
             Op::SetPalette if input.flag("fromArt")? => {
                 ensure!(
                     !input.has("colors"),
@@ -231,8 +244,10 @@ impl<'a> EditCall<'a> {
         let document = self.document;
         let source = self.layer()?;
         let name = input.text("name")?.map_or_else(|| document.unused_layer_name(None), String::from);
-        let kind = input.choice("kind")?;
-        let stray = ["cell", "region"].into_iter().find(|field| input.has(field) && kind != Some("tilemap"));
+        let kind = input.named("kind", &KINDS, &KINDS)?.or(input.has("tileset").then_some("tilemap"));
+        let stray = ["cell", "region", "tileset"]
+            .into_iter()
+            .find(|field| input.has(field) && kind != Some("tilemap"));
         stray
             .map_or(Ok(()), |field| Err(error!(InvalidInput, "{field}: only kind \"tilemap\" takes it.")))?;
         let content = match (kind, input.flag("copy")?) {
@@ -242,6 +257,14 @@ impl<'a> EditCall<'a> {
                 return Err(error!(InvalidInput, "kind: a copy is of its original's kind. Leave one out."));
             }
             (Some("group"), _) => NewLayer::Group(Vec::new()),
+            (Some(_), _) if let Some(other) = target::layer(document, input, "tileset")? => {
+                ensure!(
+                    !input.has("cell") && !input.has("region"),
+                    InvalidInput,
+                    "tileset: it takes the place of cell and region."
+                );
+                NewLayer::SharingTiles(other)
+            }
             (Some(_), _) => {
                 let size =
                     input.size("cell", 1..=MAX_SIDE)?.unwrap_or(document.grid.unwrap_or(Grid::USUAL).size());
@@ -287,7 +310,10 @@ impl<'a> EditCall<'a> {
                 let regrouped = parent
                     .filter(|parent| *parent != layer.parent)
                     .map(|parent| StructureEdit::Batch(vec![set.clone(), moved(parent, usize::MAX)]));
-                (regrouped.unwrap_or(set), format!("Changed the layer {name}"))
+                (
+                    self.with_text(regrouped.unwrap_or(set), [TextOwner::Layer(id)])?,
+                    format!("Changed the layer {name}"),
+                )
             }
             Op::MoveLayer => {
                 let group = parent.unwrap_or(layer.parent);
@@ -344,10 +370,7 @@ impl<'a> EditCall<'a> {
     fn of_cels(&self, op: Op) -> Result<DescribedEdit> {
         let input = self.input;
         let frames = self.frames()?;
-        let layers = match input.text("layer")? {
-            Some("*") => target::unlocked_layers(self.document)?,
-            _ => target::opened(self.document, &[self.layer()?.id]),
-        };
+        let layers = self.cel_layers()?;
         let cels = counted(layers.len() * frames.len(), "cel");
         let edit = |edit| StructureEdit::Cels(layers.clone(), frames.clone(), edit);
         Ok(match op {
@@ -359,8 +382,13 @@ impl<'a> EditCall<'a> {
                     .map(|z_index| CelEdit::ZIndex(z_index as i16));
                 let edits: Vec<_> =
                     self.opacity()?.map(CelEdit::Opacity).into_iter().chain(z_index).map(edit).collect();
-                ensure!(!edits.is_empty(), InvalidInput, "set-cel needs opacity or z.");
-                (StructureEdit::Batch(edits), format!("Changed {cels}"))
+                ensure!(
+                    !edits.is_empty() || input.has("text"),
+                    InvalidInput,
+                    "set-cel needs opacity, z or text."
+                );
+                let owners = target::crossed(&frames, &layers).into_iter().map(TextOwner::Cel);
+                (self.with_text(StructureEdit::Batch(edits), owners)?, format!("Changed {cels}"))
             }
         })
     }
@@ -376,6 +404,7 @@ impl<'a> EditCall<'a> {
             direction: input.named("direction", &Direction::NAMES, &Direction::ALL)?,
             repeat: input.integer("repeat", 0..=u16::MAX.into())?.map(|repeat| repeat as u16),
             color: input.read("color", color)?,
+            text: input.text("text")?.map(String::from),
         };
         let Some(positions) = target::frame_positions(self.document, input, "frame")? else {
             let id = id.ok_or_else(|| {
@@ -413,7 +442,8 @@ impl<'a> EditCall<'a> {
             "There is no slice {label}. Give a region to make it."
         );
         let id = known.map(|slice| slice.id);
-        let removes = region.or(center).is_none() && pivot.is_none();
+        let text = input.text("text")?.map(String::from);
+        let removes = region.or(center).is_none() && pivot.is_none() && text.is_none();
         let positions = target::frame_positions(document, input, "frame")?;
         if let Some(id) = id.filter(|_| removes && positions.is_none()) {
             return Ok((StructureEdit::RemoveSlice(id), format!("Removed the slice {label}")));
@@ -437,7 +467,7 @@ impl<'a> EditCall<'a> {
             shapes.push((document.frames[index].id, shape));
         }
         Ok((
-            StructureEdit::SetSlice(id, SliceSettings { name: Some(name.into()), shapes }),
+            StructureEdit::SetSlice(id, SliceSettings { name: Some(name.into()), shapes, text }),
             format!("Set the slice {label}"),
         ))
     }

@@ -4,16 +4,21 @@ use super::target::{self, frame_label, layer_label};
 use crate::agent::Fields;
 use crate::agent::input::Input;
 use crate::agent::pages::Pages;
-use crate::color::Blend;
+use crate::color::{Blend, Color};
 use crate::document::{
-    ColorMode, Direction, Document, Frame, Layer, Place, Slice, SliceShape, Tag, percent_of,
+    ColorMode, Direction, Document, Frame, Layer, Place, PreservedData, Slice, SliceShape, Swaps, Tag,
+    TerrainMark, TileData, Tileset, has_ground, percent_of,
 };
+use crate::edit::color_counts;
 use crate::error::Result;
+use crate::geometry::{Point, point};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// What the lists may take in all.
 const ROOM: usize = 7200;
+const MAX_TEXT: usize = 800;
+const MAX_COUNTED: usize = 256;
 
 /// Which of a layer's cels are linked, and which have settings of their own.
 fn cels(document: &Document, layer: &Layer) -> Pages {
@@ -23,15 +28,62 @@ fn cels(document: &Document, layer: &Layer) -> Pages {
         if let Some(link) = settings.link {
             links.entry(link).or_default().push(index);
         }
+        let mut fields = Fields::default();
+        fields.always("frame", index + 1);
         if (settings.opacity, settings.z_index) != (255, 0) {
-            unusual.push(
-                json!({"frame": index + 1, "opacity": percent_of(settings.opacity), "z": settings.z_index}),
-            );
+            fields.always("opacity", percent_of(settings.opacity)).always("z", settings.z_index);
         }
+        fields.set("text", text_of(&settings.kept));
+        unusual.extend((fields.0.len() > 1).then(|| fields.into()));
     }
     let mut links: Vec<Vec<usize>> = links.into_values().filter(|frames| frames.len() > 1).collect();
     links.sort();
-    Pages(vec![("linked", links.iter().map(|frames| frame_label(frames)).collect()), ("cels", unusual)])
+    let tileset = layer.tileset().and_then(|id| document.tileset(id).ok());
+    let tiles = tileset
+        .into_iter()
+        .flat_map(|tileset| (1..tileset.tile_data.len() as u32).filter_map(|number| tile(tileset, number)));
+    Pages(vec![
+        ("linked", links.iter().map(|frames| frame_label(frames)).collect()),
+        ("cels", unusual),
+        ("tiles", tiles.collect()),
+    ])
+}
+
+/// As much of a user text as any result has room for.
+fn text_of(kept: &PreservedData) -> String {
+    let text = kept.text();
+    let shown = String::from_iter(text.chars().take(MAX_TEXT));
+    if shown.len() < text.len() { shown + "…" } else { shown }
+}
+
+/// As `set-tile` takes it. `None` if it has nothing but its pixels.
+fn tile(tileset: &Tileset, number: u32) -> Option<Value> {
+    let TileData { terrain, kept } = tileset.data(number);
+    let mut fields = Fields::default();
+    fields.always("tile", number).set("text", text_of(&kept));
+    if let Some(TerrainMark { name, pattern, weight, .. }) = terrain {
+        let key = |way: Point| {
+            if pattern.is_some_and(|own| way == point(0, 0) || has_ground(own, way)) { '#' } else { '.' }
+        };
+        fields
+            .always("name", name)
+            .always("pattern", [-1, 0, 1].map(|y| String::from_iter([-1, 0, 1].map(|x| key(point(x, y))))));
+        if weight != TerrainMark::USUAL_WEIGHT {
+            fields.always("weight", weight);
+        }
+    }
+    (fields.0.len() > 1).then(|| fields.into())
+}
+
+/// Sets `colors`, with the commonest first.
+pub fn add_color_counts(fields: &mut Fields, counts: BTreeMap<Color, u64>) {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let listed =
+        counts.iter().take(MAX_COUNTED).map(|(color, count)| (color.to_string(), Value::from(*count)));
+    fields
+        .always("colors", Value::from_iter(listed))
+        .set("colorsTotal", (counts.len() > MAX_COUNTED).then_some(counts.len()));
 }
 
 fn layer(document: &Document, layer: &Layer) -> Value {
@@ -47,6 +99,11 @@ fn layer(document: &Document, layer: &Layer) -> Value {
     fields.set("kind", layer.is_group().then_some("group"));
     if let Some(tileset) = layer.tileset().and_then(|id| document.tileset(id).ok()) {
         fields.always("kind", "tilemap").always("cell", tileset.size).always("tiles", tileset.count - 1);
+        fields.list(
+            "terrains",
+            tileset.terrains().into_iter().map(|(name, kind)| json!({"name": name, "kind": kind.name()})),
+            300,
+        );
     }
     fields.set(
         "parent",
@@ -60,6 +117,7 @@ fn layer(document: &Document, layer: &Layer) -> Value {
         .set("continuous", layer.continuous)
         .set("background", layer.background);
     fields.set("clip", layer.clip).set("reference", layer.reference).set("color", layer.color);
+    fields.set("text", text_of(&layer.kept));
     let cels = cels(document, layer);
     fields.list("linked", cels.items("linked"), 120).list("cels", cels.items("cels"), 160);
     fields.into()
@@ -71,7 +129,8 @@ fn tag(tag: &Tag) -> Value {
     fields
         .set("direction", (tag.direction != Direction::Forward).then(|| tag.direction.name()))
         .set("repeat", tag.repeat)
-        .set("color", tag.color);
+        .set("color", tag.color)
+        .set("text", text_of(&tag.kept));
     fields.into()
 }
 
@@ -87,7 +146,9 @@ fn slice(document: &Document, slice: &Slice) -> Vec<Value> {
             .always("region", bounds)
             .set("center", center.map(|center| center.shifted(bounds.origin())));
         fields.set("pivot", pivot.map(|pivot| [bounds.left + pivot.x, bounds.top + pivot.y]));
-        fields.set("frame", (run.len() < positions.len()).then(|| frame_label(run)));
+        fields
+            .set("frame", (run.len() < positions.len()).then(|| frame_label(run)))
+            .set("text", text_of(&slice.kept));
         Some(fields.into())
     };
     positions.chunk_by(|left, right| shapes[*left] == shapes[*right]).filter_map(entry).collect()
@@ -96,17 +157,25 @@ fn slice(document: &Document, slice: &Slice) -> Vec<Value> {
 fn lists(document: &Document) -> Pages {
     let is_even = document.frames.iter().all(|frame| frame.duration == document.frames[0].duration);
     let uneven: &[Frame] = if is_even { &[] } else { &document.frames };
+    let variant = |(name, swaps): (&String, &Swaps)| json!({"name": name, "colors": Vec::from_iter(swaps.iter().take(MAX_COUNTED / 2).flat_map(<[_; 2]>::from))});
     Pages(vec![
         ("layers", document.layers.iter().map(|each| layer(document, each)).collect()),
         ("durations", uneven.iter().map(|frame| frame.duration.into()).collect()),
         ("tags", document.tags.iter().map(tag).collect()),
         ("palette", document.palette.iter().map(|color| color.to_string().into()).collect()),
         ("slices", document.slices.iter().flat_map(|each| slice(document, each)).collect()),
+        ("variants", document.variants.iter().map(variant).collect()),
     ])
 }
 
 /// With `layer` it has that layer's cels, and with `cursor` what the last result cut.
 pub(super) fn run(document: &Document, input: Input) -> Result<Fields> {
+    if input.flag("counts")? {
+        input.allow_only("info with counts", &["counts"])?;
+        let mut fields = Fields::default();
+        add_color_counts(&mut fields, color_counts(document));
+        return Ok(fields);
+    }
     match (target::layer(document, input, "layer")?, input.text("cursor")?) {
         (Some(id), cursor) => cels(document, document.layer(id)?).page(cursor),
         (None, Some(cursor)) => lists(document).page(Some(cursor)),
@@ -134,6 +203,9 @@ pub fn describe(document: &Document) -> Fields {
     fields.set("openNotes", document.notes.iter().filter(|note| !note.done).count());
     let room = ROOM.saturating_sub(fields.size());
     fields.list("slices", lists.items("slices"), room);
+    fields.set("pixelRatio", Some(document.pixel_ratio()).filter(|ratio| *ratio != [1, 1]));
+    let room = ROOM.saturating_sub(fields.size());
+    fields.list("variants", lists.items("variants"), room);
     lists.add_cursor(&mut fields);
     fields
 }

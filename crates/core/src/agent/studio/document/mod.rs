@@ -1,13 +1,14 @@
 //! The `document` tool: layers, frames, tags, the palette, versions, and moving between documents.
 //!
-//! To add an op, add a row to the table of ops below with the fields that it takes, and handle it in `arranging` if
-//! it edits the structure.
+//! To add an op, add a row to the table of ops below with the fields that it takes, and handle it in `arranging` or
+//! `craft` if it edits the structure.
 
 mod arranging;
+mod craft;
 mod info;
 pub mod notes;
 
-pub use info::{describe, describe_opened, tag_ranges};
+pub use info::{add_color_counts, describe, describe_opened, tag_ranges};
 
 use super::{Answer, Call, EXPECTED_REVISION, FRAME, LAYER, REGION, ToolEffect, request, target};
 use crate::agent::definition::{Capability, Extra, FieldKind, extra, field, ops, unlisted};
@@ -21,7 +22,7 @@ use crate::{ensure, error};
 use serde_json::{Value, json};
 
 ops!(Op {
-    Info "info" ["layer", "cursor"],
+    Info "info" ["layer", "cursor", "counts"],
     List "list" ["name", "cursor"],
     New "new" ["name", "size", "path"],
     Open "open" ["name", "path", "link"],
@@ -29,8 +30,8 @@ ops!(Op {
     Resize "resize" ["region"],
     Scale "scale" ["size", "factor"],
     Trim "trim" [],
-    AddLayer "add-layer" ["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend", "kind", "parent", "cell", "region", "continuous", "color", "clip"],
-    SetLayer "set-layer" ["layer", "name", "visible", "locked", "opacity", "blend", "parent", "folded", "continuous", "color", "clip"],
+    AddLayer "add-layer" ["name", "copy", "layer", "to", "visible", "locked", "opacity", "blend", "kind", "parent", "cell", "region", "continuous", "color", "clip", "tileset"],
+    SetLayer "set-layer" ["layer", "name", "visible", "locked", "opacity", "blend", "parent", "folded", "continuous", "color", "clip", "text"],
     MoveLayer "move-layer" ["layer", "to", "parent"],
     MergeLayer "merge-layer" ["layer"],
     RemoveLayer "remove-layer" ["layer"],
@@ -40,13 +41,18 @@ ops!(Op {
     RemoveFrame "remove-frame" ["frame"],
     Link "link" ["layer", "frame"],
     Unlink "unlink" ["layer", "frame"],
-    SetCel "set-cel" ["layer", "frame", "opacity", "z"],
-    Tag "tag" ["name", "frame", "direction", "repeat", "color"],
-    Slice "slice" ["name", "region", "center", "pivot", "frame"],
+    SetCel "set-cel" ["layer", "frame", "opacity", "z", "text"],
+    Tag "tag" ["name", "frame", "direction", "repeat", "color", "text"],
+    Slice "slice" ["name", "region", "center", "pivot", "frame", "text"],
     SetPalette "set-palette" ["colors", "fromArt"],
     SetMode "set-mode" ["mode"],
     SetGrid "set-grid" ["cell", "size", "region", "isometric"],
     RemoveTile "remove-tile" ["layer", "tile"],
+    SetTile "set-tile" ["layer", "tile", "name", "kind", "pattern", "weight", "text"],
+    Terrain "terrain" ["name", "region", "layer", "kind", "tileset"],
+    Variant "variant" ["name", "colors"],
+    InBetweens "in-betweens" ["layer", "frame", "easing", "angle", "pivot"],
+    Check "check" ["cursor"],
     Batch "batch" ["steps"],
     Duplicate "duplicate" ["name", "path"],
     Versions "versions" ["cursor"],
@@ -68,13 +74,18 @@ impl Op {
         !matches!(self, Self::Info | Self::List | Self::New | Self::Open)
     }
     pub(super) fn is_reading(self) -> bool {
-        matches!(self, Self::Info | Self::List | Self::Versions | Self::Diff | Self::Notes)
+        matches!(self, Self::Info | Self::List | Self::Versions | Self::Diff | Self::Notes | Self::Check)
     }
 
     pub(super) fn is_on_layers(self) -> bool {
         matches!(
             self,
-            Self::AddLayer | Self::SetLayer | Self::MoveLayer | Self::MergeLayer | Self::RemoveLayer
+            Self::AddLayer
+                | Self::Terrain
+                | Self::SetLayer
+                | Self::MoveLayer
+                | Self::MergeLayer
+                | Self::RemoveLayer
         )
     }
 
@@ -85,9 +96,9 @@ impl Op {
 
 pub const DEFINITION: Definition = Definition {
     name: "document",
-    description: "new: name, size [w,h]; has \"Layer 1\". add-layer: name; goes on top, and draws must name it; a tilemap cuts tiles \
-        1,2.. of size cell from region. opacity 0-100. add-frame: count; copy:true copies frame. duration: ms. to: from 1. \
-        link: layer, frame. slice: name, region, center (a region), pivot. batch: steps of these edits. note: text, region; or id, done.",
+    description: "new: name, size [w,h]; has \"Layer 1\". add-layer: name; goes on top, and draws must name it. add-frame: count; \
+        copy:true copies frame. duration: ms. to: from 1. slice: name, region, center (a region), pivot. variant: name, colors [from,to,..]. \
+        in-betweens: frame range, from its end poses. batch: steps of these edits. Tilemaps, terrain: read_canvas topic tiles.",
     fields: &[
         Op::FIELD,
         field("name", FieldKind::Text, ""),
@@ -99,17 +110,17 @@ pub const DEFINITION: Definition = Definition {
         field("count", FieldKind::Integer, ""),
         field("copy", FieldKind::Flag, ""),
         field("visible", FieldKind::Flag, ""),
-        field("locked", FieldKind::Flag, ""),
+        unlisted("locked", FieldKind::Flag),
         field("opacity", FieldKind::Integer, ""),
-        field("blend", FieldKind::Text, ""),
+        unlisted("blend", FieldKind::Text),
         field("duration", FieldKind::Integer, ""),
         field("colors", FieldKind::Texts, ""),
-        field("fromArt", FieldKind::Flag, ""),
-        field("kind", FieldKind::Choice(&["group", "tilemap"]), ""),
+        unlisted("fromArt", FieldKind::Flag),
+        field("kind", FieldKind::Text, ""),
         field("parent", FieldKind::Text, ""),
-        field("cell", FieldKind::Integers, ""),
+        unlisted("cell", FieldKind::Integers),
         field("direction", FieldKind::Choice(&Direction::NAMES), ""),
-        field("repeat", FieldKind::Integer, ""),
+        unlisted("repeat", FieldKind::Integer),
         field("center", FieldKind::Integers, ""),
         field("pivot", FieldKind::Integers, ""),
         field("mode", FieldKind::Choice(&ColorMode::NAMES), ""),
@@ -127,6 +138,12 @@ pub const DEFINITION: Definition = Definition {
         unlisted("keep", FieldKind::Choice(&Side::NAMES)),
         unlisted("commit", FieldKind::Text),
         unlisted("tile", FieldKind::Integer),
+        unlisted("tileset", FieldKind::Text),
+        unlisted("pattern", FieldKind::Texts),
+        unlisted("weight", FieldKind::Integer),
+        unlisted("easing", FieldKind::Text),
+        unlisted("angle", FieldKind::Integer),
+        unlisted("counts", FieldKind::Flag),
         field("cursor", FieldKind::Text, ""),
         EXPECTED_REVISION,
     ],
@@ -166,6 +183,10 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         }
         Op::List => (answer.fields, answer.summary) = (list(call, input)?, "Listed the documents".into()),
         Op::Notes => answer = notes::list(call.document(), input.text("cursor")?)?,
+        Op::Check => {
+            answer.effect = Some(ToolEffect::Check(input.text("cursor")?.map(String::from)));
+            answer.summary = "Checked the art".into();
+        }
         Op::Note => answer = notes::change(call, input)?,
         Op::Play => {
             (answer.effect, answer.summary) = (Some(ToolEffect::Play(true)), "Started the preview".into())

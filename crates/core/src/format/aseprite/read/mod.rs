@@ -9,8 +9,8 @@ use super::user_data::UserData;
 use super::*;
 use crate::color::Color;
 use crate::document::{
-    ColorMode, FrameId, Grid, LayerId, MAX_NOTES, Place, PreservedData, Structure, check_grid, is_open,
-    unused_name,
+    ColorMode, FrameId, Grid, LayerId, MAX_NOTES, MAX_VARIANTS, Place, PreservedData, Structure, TerrainMark,
+    check_grid, check_variant, is_open, unused_name,
 };
 use crate::error::Result;
 use crate::format::budget::DecodeBudget;
@@ -185,12 +185,15 @@ impl SpriteReader {
         if let Some(extras) = extras {
             structure.name = unused_name(&extras.name, |_| false);
             structure.open = is_open(extras.open, structure.bounds);
+            let variants = extras
+                .variants
+                .clone()
+                .into_iter()
+                .filter(|(name, swaps)| check_variant(name, swaps).is_ok());
+            structure.variants = variants.take(MAX_VARIANTS).collect();
         }
         if structure.grid.take_if(|grid| check_grid(*grid).is_err()).is_some() {
             self.decoded.lose("The grid was too large to keep.");
-        }
-        if pixel_ratio[0] != pixel_ratio[1] && !pixel_ratio.contains(&0) {
-            self.decoded.notice("The file's pixels are not square. That is kept, but they show square here.");
         }
     }
 
@@ -287,9 +290,7 @@ impl SpriteReader {
             }
             Owner::Tileset(index) => keep(&mut structure.tilesets[index].kept, None),
             Owner::Tile(index, tile) if tile < structure.tilesets[index].count as usize => {
-                let tiles = &mut structure.tilesets[index].kept_for_tiles;
-                tiles.resize(tiles.len().max(tile + 1), PreservedData::default());
-                keep(&mut tiles[tile], None)
+                structure.tilesets[index].change_data(tile as u32, |data| keep(&mut data.kept, None))
             }
             Owner::Tile(..) | Owner::Nothing => {}
         }
@@ -313,6 +314,7 @@ impl SpriteReader {
         let mut data = UserData::read(chunk)?;
         data.text.take_if(|text| !self.has_real_links && serde_json::from_slice::<Extras>(text).is_ok());
         if !data.is_empty() && self.has_room_for(chunk) {
+            data.own.iter().for_each(|own| self.take_own(own));
             self.with_owner(|kept, color| data.keep(kept, color));
         }
         self.owner = match self.owner {
@@ -322,6 +324,28 @@ impl SpriteReader {
             owner => owner,
         };
         Ok(())
+    }
+
+    /// Our property of a layer has its templates, and that of a tile its place in a terrain.
+    fn take_own(&mut self, json: &str) {
+        let structure = self.decoded.document.structure_mut();
+        match self.owner {
+            Owner::Layer(index) => {
+                let templates = serde_json::from_str(json).unwrap_or_default();
+                let layer = Layer { templates, ..structure.layers[index].clone() };
+                if layer.validate().is_ok() {
+                    structure.layers[index] = layer;
+                }
+            }
+            Owner::Tile(index, tile) => {
+                let mark =
+                    serde_json::from_str(json).ok().filter(|mark: &TerrainMark| mark.validate().is_ok());
+                if tile < structure.tilesets[index].count as usize {
+                    structure.tilesets[index].change_data(tile as u32, |data| data.terrain = mark);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn finish(mut self) -> Result<Decoded> {

@@ -185,7 +185,7 @@ impl SpriteReader {
             size,
             count: count.saturating_add(shift).max(1),
             kept,
-            kept_for_tiles: Vec::new(),
+            tile_data: Vec::new(),
         };
         tileset.validate()?;
         ensure!(index < MAX_TILESETS, LimitExceeded, "The file has over {MAX_TILESETS} tilesets.");

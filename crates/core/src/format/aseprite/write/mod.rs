@@ -61,6 +61,7 @@ fn opening_chunks(document: &Document, cels: &mut cels::Cels) -> Chunks {
     };
     let extras = Extras {
         notes: document.notes.iter().zip(1..).filter_map(numbered).collect(),
+        variants: document.variants.clone(),
         pixel_duet: 2,
         name: document.name.clone(),
         origin: [document.bounds.left as i16, document.bounds.top as i16],

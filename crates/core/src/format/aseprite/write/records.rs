@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::color::Color;
-use crate::document::{Slice, SliceShape};
+use crate::document::{Slice, SliceShape, TileData};
 use crate::geometry::Point;
+use serde_json::json;
 
 pub fn palette(document: &Document) -> Chunks {
     let colors = if document.palette.is_empty() { &[Color::BLACK][..] } else { &document.palette };
@@ -62,7 +63,9 @@ pub fn layer(document: &Document, layer: &Layer) -> Chunks {
             &layer.kept.get(PreservedData::IDENTITY).and_then(|uuid| uuid.try_into().ok()).unwrap_or(made),
         );
     }
-    [vec![chunk.block()], trailing(&layer.kept, UserData::of(&layer.kept, layer.color))].concat()
+    let own = (!layer.templates.is_empty()).then(|| json!(layer.templates).to_string());
+    [vec![chunk.block()], trailing(&layer.kept, UserData { own, ..UserData::of(&layer.kept, layer.color) })]
+        .concat()
 }
 
 /// Each tag's user data follows, or none does.
@@ -141,7 +144,8 @@ pub fn tileset(document: &Document, index: usize, compressed: &[u8]) -> Chunks {
         .double_word(compressed.len())
         .bytes(compressed);
     let of_tile = |number: usize| {
-        tileset.kept_for_tiles.get(number).map(|kept| UserData::of(kept, None)).unwrap_or_default()
+        let TileData { terrain, kept } = tileset.data(number as u32);
+        UserData { own: terrain.map(|mark| json!(mark).to_string()), ..UserData::of(&kept, None) }
     };
     let data = [UserData::of(&tileset.kept, None)].into_iter().chain((0..count).map(of_tile));
     [vec![chunk.block()], all_or_none(data.collect())].concat()
