@@ -3,8 +3,12 @@ const studio = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name
 const isGenerator = new URLSearchParams(location.search).get("mode") === "generator";
 const [script, wasm] = isGenerator ? ["./pixel-duet-generator.js", "./pixel-duet-generator_bg.wasm"] : [studio.script, studio.wasm];
 // Compiled while the bindings download.
-const compiled = WebAssembly.compileStreaming(fetch(String(wasm)));
-const showCrash = () => document.getElementById("crashed")?.removeAttribute("hidden");
+const compiled = (async () => WebAssembly.compileStreaming(fetch(String(wasm))))();
+/** @param {unknown} error */
+function showFailure(error) {
+  const isTooOld = typeof WebAssembly === "undefined" || error instanceof WebAssembly.CompileError;
+  document.getElementById(isTooOld ? "outdated" : "crashed")?.removeAttribute("hidden");
+}
 
 // Wakes the storage backend meanwhile.
 Promise.resolve().then(() => indexedDB.databases()).catch(() => {});
@@ -15,7 +19,7 @@ import(String(script))
     // A little later, so that filling the offline cache does not compete with starting. A folder's page must be of its
     // program's release, so that one is never cached.
     () => document.querySelector("meta[name=folder]") ?? setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),
-    showCrash,
+    showFailure,
   );
 
 // So that the theme is right from the first paint: the person's choice, or else the device's.

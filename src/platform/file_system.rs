@@ -7,6 +7,7 @@ use futures::FutureExt;
 use js_sys::{Array, Uint8Array};
 use pixel_duet_core::error::{Error, Result};
 use pixel_duet_core::format::paths::at;
+use pixel_duet_core::project::PathStyle;
 use pixel_duet_core::replica::Task;
 use pixel_duet_core::workspace::{Durability, FileHandle, FileStamp, Files, FolderEntry, LocalTask};
 use pixel_duet_core::{ensure, error};
@@ -197,6 +198,7 @@ impl Files for LocalFolder {
 
     /// The browser follows no link.
     fn resolve(&self, given: &str) -> Result<PathBuf> {
+        let given = &PathStyle::with_slashes(given);
         let within = Path::new(given).strip_prefix(&self.root).unwrap_or(given.as_ref());
         let path = PathBuf::from_iter(within.iter().filter(|part| *part != "."));
         ensure!(

@@ -218,3 +218,19 @@ scenario("a tour of the site violates no part of its strict policy, and asks no 
   await refusal;
   tab.problems.pop();
 });
+
+scenario("a browser that cannot compile the wasm is told which versions are needed", async (tab) => {
+  await tab.page.addInitScript(() => (WebAssembly.compileStreaming = async () => WebAssembly.compile(new Uint8Array(8))));
+  await tab.page.reload();
+  await tab.page.getByRole("alert").filter({ hasText: "Safari 16.4" }).waitFor();
+  tab.problems.length = 0;
+});
+
+scenario("the help has the line to paste for each client", async (tab, { context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await tab.button("Connect an agent").click();
+  await tab.page.getByLabel("Client").selectOption("Cursor");
+  await tab.page.getByRole("group", { name: "Line to paste" }).getByRole("button", { name: "Copy" }).click();
+  await tab.page.getByRole("dialog").getByText("Line to paste copied.").waitFor();
+  assert.equal(JSON.parse(await tab.page.evaluate(() => navigator.clipboard.readText())).mcpServers["pixel-duet"].command, "pixel-duet");
+});

@@ -9,6 +9,10 @@ use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use pixel_duet_core::workspace::FileStamp;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const RENAME_ATTEMPTS: usize = 25;
+const RENAME_PAUSE: Duration = Duration::from_millis(20);
 
 /// What must be at the path for the write to go ahead.
 #[derive(Clone, Copy)]
@@ -63,7 +67,7 @@ pub fn replace(
     remove_leftover(folder, name);
     let written = create(folder, &temporary, fill).and_then(|file| {
         match expected {
-            Expected::Anything => folder.rename(&temporary, folder, name)?,
+            Expected::Anything => patiently(|| folder.rename(&temporary, folder, name))?,
             Expected::Seen(seen) if stamp(folder.metadata(name)) != seen => return Err(changed()),
             Expected::Seen(seen) => rename_if_unchanged((folder, &temporary), (folder, name), seen)?,
         }
@@ -131,7 +135,27 @@ pub fn rename_if_unchanged(
 pub fn rename_if_unchanged(
     (source, from): (&Dir, &Path),
     (target, to): (&Dir, &Path),
-    _: FileStamp,
+    seen: FileStamp,
 ) -> io::Result<()> {
-    source.rename(from, target, to)
+    patiently(|| {
+        if stamp(target.metadata(to)) == seen { source.rename(from, target, to) } else { Err(changed()) }
+    })
+}
+
+/// Windows renames nothing over a file that another program has open. A virus scanner or a game soon lets go.
+fn patiently(rename: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    for _ in 0..RENAME_ATTEMPTS {
+        match rename() {
+            Err(cause)
+                if cfg!(windows)
+                    && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION)) =>
+            {
+                std::thread::sleep(RENAME_PAUSE)
+            }
+            done => return done,
+        }
+    }
+    Err(io::Error::other("another program has it open"))
 }

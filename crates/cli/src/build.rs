@@ -1,10 +1,11 @@
 //! `pixel-duet build`: runs the rules of `pixel-duet.toml`.
 
+use crate::progress::Progress;
 use crate::root::Root;
 use crate::shell::NativeCodecs;
 use crate::sqlite_host::SqliteHost;
 use pixel_duet_core::project::CONFIG_FILE;
-use pixel_duet_core::workspace::{Build, BuildMode, KeyValueStore};
+use pixel_duet_core::workspace::{Build, BuildMode, BuildReport, KeyValueStore};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -25,6 +26,15 @@ pub struct BuildOptions {
 /// The nearest folder from this one up that has the rules.
 pub fn project_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file())
+}
+
+async fn with_progress(mut build: Build<'_>) -> BuildReport {
+    let total = build.jobs_left();
+    let progress = Progress::new("built", total);
+    while build.step().await {
+        progress.show(total - build.jobs_left());
+    }
+    build.finish().await
 }
 
 pub fn run(options: BuildOptions) -> Result<(), String> {
@@ -52,7 +62,7 @@ pub fn run(options: BuildOptions) -> Result<(), String> {
     runtime.map_err(|error| format!("cannot start: {error}"))?.block_on(async {
         let mut last_faults = None;
         loop {
-            let report = Build::plan(&root, &NativeCodecs, settings, mode, None).await.finish().await;
+            let report = with_progress(Build::plan(&root, &NativeCodecs, settings, mode, None).await).await;
             report.warnings.iter().for_each(|warning| eprintln!("pixel-duet: {warning}"));
             let mut faults = Vec::from_iter(report.errors().map(|error| error.message.clone()));
             match mode {

@@ -1,6 +1,7 @@
 //! `pixel-duet check` finds faults in sprites.
 
 use crate::build::project_of;
+use crate::progress::Progress;
 use crate::root::Root;
 use crate::shell::NativeCodecs;
 use crate::{diff, files};
@@ -79,7 +80,12 @@ fn lines_for(path: &Path, rules: &CheckRules) -> Vec<Line> {
 pub fn run(CheckOptions { paths, json }: CheckOptions) -> Result<ExitCode> {
     let paths = if paths.is_empty() { vec![PathBuf::new()] } else { paths };
     let subjects = paths.iter().map(|path| subjects(path)).collect::<Result<Vec<_>>>()?.concat();
-    let lines = Vec::from_iter(subjects.iter().flat_map(|(path, rules)| lines_for(path, rules)));
+    let (mut lines, progress) = (Vec::new(), Progress::new("checked", subjects.len()));
+    for (done, (path, rules)) in subjects.iter().enumerate() {
+        progress.show(done);
+        lines.extend(lines_for(path, rules));
+    }
+    drop(progress);
     let errors = lines.iter().filter(|line| line.level == Level::Error).count();
     let hints = lines.len() - errors;
     diff::print(&if json {

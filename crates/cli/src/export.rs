@@ -2,6 +2,7 @@
 
 use super::files;
 use super::outputs::Claims;
+use super::progress::Progress;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::exchange::{FileFormat, JSON_FORMS, Layout, TrimUnit};
 use pixel_duet_core::error::{Error, Result};
@@ -11,7 +12,6 @@ use pixel_duet_core::project::atlas::AtlasPart;
 use pixel_duet_core::project::{ExportPlan, Template};
 use serde::Serialize;
 use serde_json::json;
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -120,13 +120,11 @@ struct ExportRun<'a> {
 /// Does so many jobs on all cores. The results are in their order.
 fn in_parallel<T: Send>(count: usize, cores: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let next = AtomicUsize::new(0);
-    let shows_progress = std::io::stderr().is_terminal() && count > 1;
+    let progress = Progress::new("exported", count);
     let worker = || {
         let jobs = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|job| *job < count);
         let run = |job: usize| {
-            if shows_progress {
-                eprint!("\rexporting {}%", job * 100 / count);
-            }
+            progress.show(job);
             (job, work(job))
         };
         Vec::from_iter(jobs.map(run))
@@ -138,9 +136,6 @@ fn in_parallel<T: Send>(count: usize, cores: usize, work: impl Fn(usize) -> T + 
             .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()
     });
-    if shows_progress {
-        eprint!("\r\x1b[K");
-    }
     results.sort_by_key(|(job, _)| *job);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,4 +1,4 @@
-//! The native program, `pixel-duet`. Each of its commands has a module: `open`, `mcp`, `build`, `export`, `info`, `check`, `recover`, `diff`, `merge` and `serve`.
+//! The native program, `pixel-duet`. Each of its commands has a module of that name.
 //! Any other command line is read as Aseprite's, in `batch`.
 
 mod atomic_write;
@@ -10,10 +10,12 @@ mod export;
 mod files;
 mod git;
 mod info;
+mod init;
 mod mcp;
 mod merge;
 mod open;
 mod outputs;
+mod progress;
 mod recover;
 mod root;
 mod serve;
@@ -22,10 +24,24 @@ mod site;
 mod sqlite_host;
 mod watcher;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use include_dir::Dir;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+/// What Linux and macOS give a main thread. Windows gives an eighth of it.
+const STACK_BYTES: usize = 8 << 20;
+
+const INTRODUCTION: &str = "Pixel Duet is a pixel-art editor in which people and AI agents work on the same sprites. In your game's folder:
+
+  pixel-duet init     sets the folder up: how its art is built, git, and your agent
+  pixel-duet open     opens the editor on its sprites
+  pixel-duet build    makes the sheets that the game loads
+  pixel-duet check    finds stray pixels and other slips
+
+pixel-duet --help lists every command.
+";
 
 const EXAMPLES: &str = "Examples:
   pixel-duet open                                   the editor on the art in this folder
@@ -54,6 +70,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum CliCommand {
+    /// Sets a game's folder up: pixel-duet.toml, git and MCP clients
+    Init(init::InitOptions),
     /// Opens the editor on a folder, whose files it saves in place
     Open(open::OpenOptions),
     /// Gives an agent the editor's tools over stdio, on the files under one folder
@@ -77,6 +95,8 @@ enum CliCommand {
     GitSetup,
     /// Serves the site, and a relay through which its visitors share documents
     Serve(serve::ServeOptions),
+    /// Prints the script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     GitDiff(git::drivers::DriverArguments),
     #[command(hide = true)]
@@ -85,14 +105,25 @@ enum CliCommand {
 
 /// `site` is empty in a program that was built without it.
 pub fn main(site: &'static Dir) -> ExitCode {
+    // The shells of Windows leave it to a program to expand `*.aseprite`.
+    let arguments = Vec::from_iter(wild::args_os());
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(arguments, site));
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+}
+
+fn dispatch(arguments: Vec<OsString>, site: &'static Dir) -> ExitCode {
     let is_ours = |first: &str| {
         CliCommand::has_subcommand(first) || ["help", "-h", "--help", "-V", "--version"].contains(&first)
     };
-    let result = match std::env::args_os().nth(1) {
-        Some(first) if !is_ours(&first.to_string_lossy()) => batch::run(std::env::args_os().collect())
-            .map(|()| ExitCode::SUCCESS)
-            .map_err(|error| error.message),
-        _ => run(Arguments::parse().command, site),
+    let result = match arguments.get(1) {
+        None => {
+            diff::print(INTRODUCTION);
+            Ok(ExitCode::SUCCESS)
+        }
+        Some(first) if is_ours(&first.to_string_lossy()) => {
+            run(Arguments::parse_from(arguments).command, site)
+        }
+        Some(_) => batch::run(arguments).map(|()| ExitCode::SUCCESS).map_err(|error| error.message),
     };
     result.unwrap_or_else(|cause| {
         eprintln!("pixel-duet: {cause}");
@@ -102,6 +133,12 @@ pub fn main(site: &'static Dir) -> ExitCode {
 
 fn run(command: CliCommand, site: &'static Dir) -> Result<ExitCode, String> {
     match command {
+        CliCommand::Init(options) => init::run(&options).map_err(|error| error.message)?,
+        CliCommand::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "pixel-duet", &mut script);
+            diff::print(&String::from_utf8_lossy(&script));
+        }
         CliCommand::Open(options) => open::run(options, site)?,
         CliCommand::Build(options) => build::run(options)?,
         CliCommand::Mcp(options) => mcp::run(options, site)?,
@@ -111,12 +148,22 @@ fn run(command: CliCommand, site: &'static Dir) -> Result<ExitCode, String> {
         CliCommand::Recover(options) => recover::run(options).map_err(|error| error.message)?,
         CliCommand::Diff(options) => return Ok(diff::run(&options)),
         CliCommand::Merge(options) => merge::run(&options)?,
-        CliCommand::GitSetup => git::setup::run().map_err(|error| error.message)?,
+        CliCommand::GitSetup => git::setup::top_folder()
+            .and_then(|top| git::setup::set_up(&top))
+            .map_err(|error| error.message)?,
         CliCommand::Serve(options) => serve::run(options, site)?,
         CliCommand::GitDiff(arguments) => git::drivers::diff(&arguments),
         CliCommand::GitText(arguments) => git::drivers::text(&arguments),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether the name `pixel-duet` finds this very program.
+fn is_on_path() -> bool {
+    let name = format!("pixel-duet{}", std::env::consts::EXE_SUFFIX);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).find_map(|folder| folder.join(&name).canonicalize().ok());
+    found.is_some() && found == std::env::current_exe().and_then(|own| own.canonicalize()).ok()
 }
 
 fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {

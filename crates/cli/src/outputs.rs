@@ -5,8 +5,9 @@ use super::files;
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::format::paths::{self, Output};
+use pixel_duet_core::project::PathStyle;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 enum Claim {
@@ -21,7 +22,7 @@ pub struct Claims(Mutex<HashMap<String, Claim>>);
 
 /// With every link followed, as far as the path exists.
 fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    dunce::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) if parent.as_os_str().is_empty() => resolved(".".as_ref()).join(name),
         (Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.into(),
@@ -38,6 +39,9 @@ impl Claims {
     }
 
     pub fn claim(&self, path: &Path) -> Result<()> {
+        for name in path.components().filter(|part| matches!(part, Component::Normal(_))) {
+            PathStyle::OWN.check_name(&name.as_os_str().to_string_lossy()).map_err(paths::at(path))?;
+        }
         let key = key_of(path);
         let mut claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let cause = match claims.get(&key) {

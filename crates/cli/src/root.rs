@@ -8,6 +8,7 @@ use cap_std::fs::Dir;
 use futures::FutureExt;
 use futures::future::ready;
 use pixel_duet_core::error::{Error, Result};
+use pixel_duet_core::project::PathStyle;
 use pixel_duet_core::workspace::{Durability, FileStamp, Files, FolderEntry, LocalTask, Repository};
 use pixel_duet_core::{ensure, error};
 use std::any::Any;
@@ -35,7 +36,7 @@ pub struct Root {
 
 /// Desktop clients start a server in `/` or in the home folder, which nobody means as a project.
 pub fn is_too_wide(folder: &Path) -> bool {
-    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
     folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
 }
 
@@ -49,7 +50,7 @@ impl Root {
         let wanted = given.unwrap_or(".".as_ref());
         let failed = |error: std::io::Error| format!("cannot open {}: {error}", wanted.display());
         let folder = Dir::open_ambient_dir(wanted, cap_std::ambient_authority()).map_err(failed)?;
-        let path = wanted.canonicalize().map_err(failed)?;
+        let path = dunce::canonicalize(wanted).map_err(failed)?;
         let refusal = (given.is_none() && is_too_wide(&path)).then(|| {
             error!(
                 Locked,
@@ -88,10 +89,53 @@ impl Root {
         self.parent_of(path)
     }
 
-    /// `None` where the system cannot lock a folder.
+    /// An absolute path may reach the root through a link, as `/tmp` does on macOS.
+    fn relative(&self, given: &str) -> Result<String> {
+        let (style, given) = (PathStyle::OWN, PathStyle::with_slashes(given));
+        let spelled = |folder: &Path| PathStyle::with_slashes(&folder.to_string_lossy());
+        let through_link = || {
+            let folders = Path::new(&given)
+                .ancestors()
+                .filter(|folder| folder.is_absolute() && !style.is_remote(&given));
+            let root = folders
+                .filter(|folder| dunce::canonicalize(folder).is_ok_and(|real| real == self.path))
+                .last()?;
+            style.below(&spelled(root), &given)
+        };
+        let path = style.below(&spelled(&self.path), &given).or_else(through_link).unwrap_or(&given);
+        style.check(path).map(|()| path.into())
+    }
+
+    /// Where letter case does not count, one file has many spellings, and must still be one document.
+    fn as_on_disk(&self, path: PathBuf) -> PathBuf {
+        let real = dunce::canonicalize(self.path.join(&path)).ok();
+        real.and_then(|real| Some(real.strip_prefix(&self.path).ok()?.into())).unwrap_or(path)
+    }
+
+    #[cfg(not(windows))]
+    fn lock_file_for(&self, path: &Path) -> io::Result<std::fs::File> {
+        Ok(self.parent_of(path)?.open(".")?.into_std())
+    }
+
+    /// Windows cannot lock a folder, so a file among the user's temporary ones stands for it.
+    #[cfg(windows)]
+    fn lock_file_for(&self, path: &Path) -> io::Result<std::fs::File> {
+        let folder = dunce::canonicalize(self.path.join(path.parent().unwrap_or(path)))?;
+        let name = format!(
+            "pixel-duet-{:016x}.lock",
+            xxhash_rust::xxh3::xxh3_64(folder.as_os_str().as_encoded_bytes())
+        );
+        std::fs::File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(std::env::temp_dir().join(name))
+    }
+
+    /// `None` where the file system has no locks.
     async fn lock_folder_of(&self, path: &Path) -> Option<Rc<std::fs::File>> {
         let folder = path.parent()?;
-        let file = self.parent_of(path).ok()?.open(".").ok()?.into_std();
+        let file = self.lock_file_for(path).ok()?;
         loop {
             if let Some(held) = self.locks.borrow().get(folder).and_then(Weak::upgrade) {
                 return Some(held);
@@ -130,17 +174,15 @@ impl Files for Root {
             InvalidInput,
             "path: give a file's path, of at most 1,024 bytes."
         );
-        let given = Path::new(given);
-        let path = given.strip_prefix(&self.path).unwrap_or(given);
+        let (given, path) = (Path::new(given), &PathBuf::from(self.relative(given)?));
         for known in path.ancestors() {
             let rest = path.strip_prefix(known).unwrap_or(path);
             match self.folder.canonicalize(or_here(known)) {
                 Ok(real) if rest.components().all(|part| matches!(part, Component::Normal(_))) => {
-                    return Ok(real
-                        .components()
-                        .chain(rest.components())
-                        .filter(|part| *part != Component::CurDir)
-                        .collect());
+                    let real = self.as_on_disk(real);
+                    let parts = real.iter().chain(rest).filter(|part| *part != ".");
+                    // With `/` on every system, since results show it.
+                    return Ok(Vec::from_iter(parts).join("/".as_ref()).into());
                 }
                 Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(failure(given)(cause)),
                 _ => {}

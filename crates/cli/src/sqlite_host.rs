@@ -124,6 +124,8 @@ impl SqliteHost {
             turn.lock()?;
             make_private(&path)?;
             let connection = Connection::open(&path)?;
+            // On macOS a plain sync leaves the data in the disk's cache.
+            connection.pragma_update(None, "fullfsync", true)?;
             connection.busy_timeout(Duration::from_secs(30))?;
             match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
                 0 => connection

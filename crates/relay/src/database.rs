@@ -2,6 +2,7 @@
 
 use super::within;
 use futures::future::BoxFuture;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::{AnyPoolOptions, install_default_drivers};
 use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
@@ -59,16 +60,17 @@ impl Database {
     pub async fn sqlite(file: &Path) -> sqlx::Result<Self> {
         let file = std::path::absolute(file)?;
         std::fs::create_dir_all(file.parent().unwrap_or(&file))?;
+        // A pool for either database takes only a URL. With all of it escaped, no path can be read as a host or a query.
+        let url = format!("sqlite:{}", percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
         let options = SqliteConnectOptions::new().filename(file).create_if_missing(true);
-        let url = options.to_url_lossy();
         try_connecting(&options.journal_mode(SqliteJournalMode::Wal)).await?;
-        // In WAL mode only FULL syncs the log at each commit.
-        let durable = "PRAGMA synchronous = FULL";
+        // In WAL mode only FULL syncs the log at each commit, and on macOS only a full sync reaches the disk.
+        let durable = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
         let writing = pool(1).after_connect(move |connection, _| {
             Box::pin(async move { sqlx::raw_sql(durable).execute(connection).await.map(drop) })
         });
-        let writing = writing.connect(url.as_str()).await?;
-        Self { reading: pool(4).connect_lazy(url.as_str())?, writing, is_postgres: false }.migrated().await
+        let writing = writing.connect(&url).await?;
+        Self { reading: pool(4).connect_lazy(&url)?, writing, is_postgres: false }.migrated().await
     }
 
     pub async fn postgres(url: &str) -> sqlx::Result<Self> {

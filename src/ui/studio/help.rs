@@ -5,11 +5,12 @@ use super::share_dialog::refusal;
 use crate::platform::browser::window;
 use crate::platform::network::{BrowserNetwork, FolderNetwork};
 use crate::platform::webmcp::Registration;
-use crate::ui::widgets::{Button, group, link, link_field, live, note};
+use crate::ui::widgets::{Button, choice_for, group, link, link_field, live, note};
 use crate::ui::{CONNECT_COMMAND, WEBMCP_FLAG};
 use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::gesture::actions::ACTIONS;
+use pixel_duet_core::project::clients::CLIENTS;
 use pixel_duet_core::replica::Link;
 use pixel_duet_core::sharing::Invitation;
 use pixel_duet_core::workspace::ConnectionState;
@@ -93,6 +94,16 @@ fn invitation(app: App) -> AnyView {
     vec![refusal(app, app.signals.share_refusal, move || app.make_links()), body].into_any()
 }
 
+fn client_setup(app: App) -> AnyView {
+    let chosen = RwSignal::new(0);
+    let line = move || {
+        let (line, advice) = CLIENTS[chosen.get()].instructions();
+        group("links", vec![link_field(app.notices, "Line to paste", line, || ()), note(advice)])
+    };
+    let clients = CLIENTS.iter().map(|client| client.name.into()).collect();
+    vec![choice_for("Client", clients, chosen), live(line)].into_any()
+}
+
 pub fn agent(app: App) -> Vec<AnyView> {
     let status = match app.agent.registration.get() {
         Registration::Ready if app.signals.paused.get() => {
@@ -108,11 +119,11 @@ pub fn agent(app: App) -> Vec<AnyView> {
     let steps = view! {
         <h3>"From Claude Code, Codex or any MCP client"</h3>
         <p>"With the pixel-duet program installed, the agent sees its art and works on your files, in any browser:"</p>
-        <code>"claude mcp add pixel-duet -- pixel-duet mcp"</code>
+        {client_setup(app)}
         {invitation(app)}
         <h3>"From an MCP client, through this tab"</h3>
         <p>"Start Chrome with "<kbd>{WEBMCP_FLAG}</kbd>", switch on remote debugging at "<kbd>"chrome://inspect/#remote-debugging"</kbd>", and add this server:"</p>
-        <code>{CONNECT_COMMAND}</code>
+        {link_field(app.notices, "Server command", CONNECT_COMMAND.into(), || ())}
         <p>"Then tell the agent:"</p>
         <code>{format!("Open {address} and use its WebMCP tools.")}</code>
         <h3>"From an agent in your own Chrome"</h3>

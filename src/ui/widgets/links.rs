@@ -28,7 +28,7 @@ pub fn link_field(
             notices.say(if is_copied {
                 format!("{label} copied.")
             } else {
-                "This browser does not let the page copy. Select the link and copy it.".into()
+                "This browser does not let the page copy. Select the text and copy it.".into()
             });
         });
     });
@@ -37,7 +37,7 @@ pub fn link_field(
         call(&event_target::<HtmlInputElement>(&event), "select", &[]).ok();
     };
     view! {
-        <div class="row link-field" role="group" aria-label=label.replace("link", "access")>
+        <div class="row link-field" role="group" aria-label=format!("{} access", label.trim_end_matches(" link"))>
             <label class="field wide"><span>{label}</span><input type="text" readonly aria-label=label value=link.get_value() on:focus=select /></label>
             {copy}
         </div>

@@ -11,11 +11,18 @@ const DRIVER: &str = "pixel-duet";
 /// Git's patterns mind letter case.
 const PATTERNS: [&str; 6] = ["*.aseprite", "*.ASEPRITE", "*.ase", "*.ASE", "*.png", "*.PNG"];
 
-pub fn run() -> Result<()> {
+pub fn top_folder() -> Result<PathBuf> {
     let top = text_from_git(".".as_ref(), &["rev-parse", "--show-toplevel"])
         .map_err(|error| error!(NotFound, "this folder is not in a git repository. {}", error.message))?;
-    let top = PathBuf::from(top.trim_end_matches(['\r', '\n']));
-    let (has_new_attributes, has_new_config) = (write_attributes(&top)?, write_config(&top)?);
+    Ok(top.trim_end_matches(['\r', '\n']).into())
+}
+
+pub fn attributes() -> [String; PATTERNS.len()] {
+    PATTERNS.map(|pattern| format!("{pattern} diff={DRIVER} merge={DRIVER} -text"))
+}
+
+pub fn set_up(top: &Path) -> Result<()> {
+    let (has_new_attributes, has_new_config) = (write_attributes(top)?, write_config(top)?);
     if has_new_attributes {
         println!(
             "Wrote .gitattributes. Commit it, and have everyone run pixel-duet git-setup in their own clone."
@@ -29,7 +36,7 @@ pub fn run() -> Result<()> {
             "This clone's git was set up already."
         }
     );
-    warn_of_overrides(&top)
+    warn_of_overrides(top)
 }
 
 fn write_attributes(top: &Path) -> Result<bool> {
@@ -45,7 +52,7 @@ fn write_attributes(top: &Path) -> Result<bool> {
 
 /// The last line that matches a file wins, so ours go after any other that names a driver, as those of Git LFS do.
 fn with_our_lines(old: &[u8]) -> Vec<u8> {
-    let ours = PATTERNS.map(|pattern| format!("{pattern} diff={DRIVER} merge={DRIVER} -text"));
+    let ours = attributes();
     let lines = Vec::from_iter(old.split_inclusive(|byte| *byte == b'\n'));
     let is_line = |line: &[u8], own: &String| {
         line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii() == own.as_bytes()
@@ -85,10 +92,7 @@ fn with_our_lines(old: &[u8]) -> Vec<u8> {
 fn own_command() -> Result<String> {
     let own = std::env::current_exe()
         .map_err(|cause| error!(NotFound, "the program cannot find itself: {cause}."))?;
-    let name = format!("{DRIVER}{}", std::env::consts::EXE_SUFFIX);
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).find_map(|folder| folder.join(&name).canonicalize().ok());
-    if found.is_some() && found == own.canonicalize().ok() {
+    if crate::is_on_path() {
         return Ok(DRIVER.into());
     }
     Ok(format!("'{}'", own.to_string_lossy().replace('\'', r"'\''")))

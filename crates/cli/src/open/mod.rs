@@ -49,8 +49,9 @@ pub struct OpenOptions {
 
 /// The folder to serve, and the files in it to open.
 fn locate(given: &[PathBuf]) -> Result<(PathBuf, Vec<PathBuf>), String> {
-    let real =
-        |path: &Path| path.canonicalize().map_err(|error| format!("cannot open {}: {error}", path.display()));
+    let real = |path: &Path| {
+        dunce::canonicalize(path).map_err(|error| format!("cannot open {}: {error}", path.display()))
+    };
     let here = real(".".as_ref())?;
     let paths = given.iter().map(|path| real(path)).collect::<Result<Vec<_>, _>>()?;
     let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
@@ -100,7 +101,7 @@ fn address_of(port: u16, secret: &str, files: &[PathBuf]) -> String {
 
 pub fn run(options: OpenOptions, site: &'static Dir) -> Result<(), String> {
     if site.entries().is_empty() {
-        return Err("this program was built without its site, so it has no editor to open. scripts/install builds it with one.".into());
+        return Err("this program was built without its site, so it has no editor to open. Install it with --features build-site, or with scripts/install.".into());
     }
     let (folder, files) = locate(&options.paths)?;
     shell::run(async {

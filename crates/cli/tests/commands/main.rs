@@ -12,5 +12,6 @@ mod building;
 mod comparing;
 mod craft;
 mod exporting;
+mod first_minutes;
 mod git;
 mod support;

@@ -118,7 +118,11 @@ pub fn named_after(export: Export, path: &Path) -> Result<Export> {
 pub fn outputs_of(file: ExportedFile, format: FileFormat, path: &Path) -> Result<Vec<Output>> {
     let is_several = !is_archive(path) && format.is_several_files();
     let beside = |(name, bytes): archive::ArchiveEntry| {
-        let own = path.with_file_name(name);
+        // `with_file_name` would put a `\` before it on Windows, where the rest of the path has `/`.
+        let whole = path.to_string_lossy();
+        let folder = whole.strip_suffix(&*path.file_name().unwrap_or_default().to_string_lossy());
+        let own =
+            folder.map_or_else(|| path.with_file_name(&name), |folder| format!("{folder}{name}").into());
         if own == path && (file.atlas.is_some() || extension(path) != "png") {
             return Ok(Output::named(path, bytes));
         }

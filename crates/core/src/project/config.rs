@@ -60,7 +60,7 @@ pub struct ExportRule {
 type Parsed<'de, T, D> = std::result::Result<T, <D as serde::Deserializer<'de>>::Error>;
 
 pub(super) fn parse_glob<'de, D: serde::Deserializer<'de>>(value: D) -> Parsed<'de, Glob, D> {
-    Glob::new(&String::deserialize(value)?).map_err(|error| serde::de::Error::custom(error.message))
+    Glob::typed(&String::deserialize(value)?).map_err(|error| serde::de::Error::custom(error.message))
 }
 
 fn parse_template<'de, D: serde::Deserializer<'de>>(value: D) -> Parsed<'de, Template, D> {

@@ -1,5 +1,6 @@
 //! A pattern for paths, such as `art/**/*.{ase,png}`. `*` stays within a folder, and `**` does not.
 
+use super::path_style::has_drive;
 use crate::error::{Result, quoted};
 use crate::{ensure, error};
 
@@ -13,7 +14,7 @@ pub struct Glob(String);
 
 impl Glob {
     pub fn new(text: &str) -> Result<Self> {
-        let is_absolute = text.starts_with('/');
+        let is_absolute = text.starts_with('/') || (has_drive(text) && text[2..].starts_with('/'));
         let text = &Vec::from_iter(text.split('/').filter(|part| !matches!(*part, "" | "."))).join("/");
         ensure!(
             !text.trim().is_empty() && text.len() <= MAX_BYTES,
@@ -38,6 +39,19 @@ impl Glob {
         Ok(Self(if text.starts_with('!') { format!("\\{text}") } else { text.into() }))
     }
 
+    /// As a person or an agent has typed it, perhaps with the `\` of Windows between its folders. That still escapes a
+    /// bracket, a brace or another of itself.
+    pub fn typed(text: &str) -> Result<Self> {
+        let (mut slashed, mut characters) = (String::new(), text.chars().peekable());
+        while let Some(character) = characters.next() {
+            match characters.next_if(|next| character == '\\' && "[]{}!\\".contains(*next)) {
+                Some(escaped) => slashed.extend([character, escaped]),
+                None => slashed.push(if character == '\\' { '/' } else { character }),
+            }
+        }
+        Self::new(&slashed)
+    }
+
     /// Whether the text could stand for more than one path.
     pub fn is_pattern(text: &str) -> bool {
         text.contains(SPECIAL)
@@ -47,10 +61,12 @@ impl Glob {
     pub fn escape(path: &str) -> String {
         let mut text = String::new();
         for character in path.chars() {
-            if SPECIAL.contains(&character) || "]}\\".contains(character) {
-                text.push('\\');
+            match character {
+                // A `\` before these is how Windows parts folders.
+                '*' | '?' => text.extend(['[', character, ']']),
+                '[' | ']' | '{' | '}' | '\\' => text.extend(['\\', character]),
+                _ => text.push(character),
             }
-            text.push(character);
         }
         text
     }
@@ -66,6 +82,10 @@ impl Glob {
         while let Some(character) = characters.next() {
             match character {
                 '\\' => path.extend(characters.next()),
+                '[' if characters.as_str().starts_with("*]") || characters.as_str().starts_with("?]") => {
+                    path.extend(characters.next());
+                    characters.next();
+                }
                 special if SPECIAL.contains(&special) => return None,
                 plain => path.push(plain),
             }

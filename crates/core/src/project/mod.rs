@@ -4,10 +4,13 @@
 
 pub mod atlas;
 mod checks;
+pub mod clients;
 mod config;
 mod glob;
 mod ignore;
+mod path_style;
 mod plan;
+mod starter;
 mod template;
 pub mod tree;
 
@@ -15,7 +18,9 @@ pub use checks::CheckTable;
 pub use config::{CONFIG_FILE, Config, ExportRule};
 pub use glob::Glob;
 pub use ignore::IgnoreRules;
+pub use path_style::PathStyle;
 pub use plan::ExportPlan;
+pub use starter::starter_config;
 pub use template::Template;
 
 use crate::format::paths;

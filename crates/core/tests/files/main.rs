@@ -19,6 +19,7 @@ mod memory;
 mod other_formats;
 mod packing;
 mod palette;
+mod path_styles;
 mod piskel;
 mod png;
 mod project;

@@ -186,7 +186,7 @@ impl Workspace {
         *target = Target::Several;
         let op = op_of(&call.tool, sent);
         if op == "list" || (op != "new" && Glob::is_pattern(file) && !self.has_file(file).await) {
-            let glob = Glob::new(file).map_err(|error| error.within("file"))?;
+            let glob = Glob::typed(file).map_err(|error| error.within("file"))?;
             return self.attempt_on_glob(call, given, value, glob).boxed_local().await;
         }
         if op == "new" {

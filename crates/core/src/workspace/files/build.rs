@@ -237,6 +237,10 @@ impl<'a> Build<'a> {
         Ok(())
     }
 
+    pub fn jobs_left(&self) -> usize {
+        self.jobs.len()
+    }
+
     /// Does one job. `false` if there was none left.
     pub async fn step(&mut self) -> bool {
         let Some(job) = self.jobs.pop_front() else { return false };

@@ -70,7 +70,7 @@ impl WorkspaceState {
     pub fn export_rules(&self) -> Vec<(String, bool)> {
         let Some((folder, file)) = self.folder.as_ref().zip(self.file_status()) else { return Vec::new() };
         let of_rule = |(from, to): &(String, String)| {
-            let glob = Glob::new(from).ok().filter(|glob| glob.matches(&file.path))?;
+            let glob = Glob::typed(from).ok().filter(|glob| glob.matches(&file.path))?;
             Some((to.clone(), glob.text() == Glob::escape(&file.path)))
         };
         folder.status.rules.iter().filter_map(of_rule).collect()
