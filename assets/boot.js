@@ -2,8 +2,11 @@
 const studio = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=studio]")).dataset;
 const isGenerator = new URLSearchParams(location.search).get("mode") === "generator";
 const [script, wasm] = isGenerator ? ["./pixel-duet-generator.js", "./pixel-duet-generator_bg.wasm"] : [studio.script, studio.wasm];
-// Compiled while the bindings download.
-const compiled = (async () => WebAssembly.compileStreaming(fetch(String(wasm))))();
+/** @param {RequestCache} cache */
+const compile = async (cache) => WebAssembly.compileStreaming(fetch(String(wasm), { cache }));
+// Compiled while the bindings download. Uncompressed, the file is too large for the cache of Chrome's private windows,
+// which then fails a request that meets another for it, such as the service worker's.
+const compiled = compile("default").catch(() => compile("no-store"));
 /** @param {unknown} error */
 function showFailure(error) {
   const isTooOld = typeof WebAssembly === "undefined" || error instanceof WebAssembly.CompileError;

@@ -52,9 +52,11 @@ export async function serve({ folder, port = 0, base = "/", gzip = false }) {
       const path = normalize(decodeURIComponent(pathname.slice(base.length - 1)));
       const file = join(folder, path.endsWith("/") ? `${path}index.html` : path);
       const [body, rules] = await Promise.all([readFile(file), readFile(join(folder, "_headers"), "utf8")]);
-      if (gzip) response.setHeader("content-encoding", "gzip");
+      // Hosts compress the wasm, and a private window's cache has no room for it otherwise.
+      const level = gzip ? 9 : extname(file) === ".wasm" ? 1 : 0;
+      if (level) response.setHeader("content-encoding", "gzip");
       response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream", ...headersFor(rules, path) });
-      response.end(gzip ? (compressed[file] ??= gzipSync(body, { level: 9 })) : body);
+      response.end(level ? (compressed[file] ??= gzipSync(body, { level })) : body);
     } catch {
       const page = await readFile(join(folder, "404.html")).catch(() => "Not found");
       response.writeHead(404, { "content-type": TYPES[".html"], "cache-control": "no-store" }).end(page);

@@ -174,7 +174,7 @@ scenario("other editors' files open in the page, and an animated WebP has the fr
   await open("walk-opaque.webp");
   const theirs = await tab.page.evaluate(async (bytes) => {
     const decoder = new window.ImageDecoder({ data: new Uint8Array(bytes), type: "image/webp" });
-    const context = new OffscreenCanvas(6, 4).getContext("2d");
+    const context = new OffscreenCanvas(6, 4).getContext("2d", { willReadFrequently: true });
     const frames = [];
     for (const frameIndex of [0, 1, 2, 3]) {
       context.drawImage((await decoder.decode({ frameIndex })).image, 0, 0);
@@ -230,7 +230,7 @@ for (const kind of ["Corners, 16 tiles", "Blob, 47 tiles"]) {
     await tab.drag([[14, 10], [34, 10], [34, 14], [14, 14], [14, 18], [34, 18]]);
     await tab.drag([[34, 18]], { button: "right" });
     assert.deepEqual(await tab.grid([20, 12, 23, 15]), ["gggg", "grgg", "ggrg", "gggg"]);
-    assert.deepEqual((await arrange(tab, "check")).findings.filter(({ rule }) => rule === "tiles"), []);
+    assert.deepEqual((await arrange(tab, "check")).clean, true);
     await assertTiledRendersIt(tab, test);
   });
 }

@@ -251,7 +251,7 @@ scenario("the lease's notice neither covers the canvas nor moves it", GENERATOR,
 
 scenario("without WebMCP, the link to help opens the help", { ...GENERATOR, webmcp: false }, async (tab) => {
   await tab.page.getByRole("link", { name: "How to connect an agent" }).click();
-  await tab.page.getByRole("dialog").getByText("--autoConnect").waitFor();
+  assert.match(await tab.page.getByRole("dialog").getByRole("textbox", { name: "Server command" }).inputValue(), /--autoConnect/);
 });
 
 scenario("a double click on Open in Studio makes one copy", GENERATOR, async (tab) => {

@@ -81,7 +81,7 @@ inRepository("a merge arrives in the open file as one step, and its conflicts ar
     git.commit();
   }
   await eventually(() => tab.grid([0, 0, 3, 0]), ["r##."]);
-  const steps = async () => (await agent.ok("edit", { op: "history", file: HERO })).revision;
+  const steps = async () => (await agent.document("info", { file: HERO })).revision;
   const before = await steps();
   assert.throws(() => git("merge", "--quiet", "theirs"), /both changed 1 pixel/);
   await eventually(() => tab.grid([0, 0, 3, 0]), ["r##b"]);

@@ -9,7 +9,7 @@ const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Sort by|The art's)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Use #|Draw a plain|Make terrain|Fill the frames|Sort by|The art's)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
 

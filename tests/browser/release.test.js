@@ -3,13 +3,46 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { scenario } from "./support/app.js";
+import { PNG } from "pngjs";
+import { bytesOf, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
 import { activeTool, documentName } from "./support/editor.js";
 import { libraryOf, openProfile, recording } from "./support/release.js";
 import { retrying, stored } from "./support/storage.js";
 
 const RELEASE = "05ea580";
+
+function chunk(type, body) {
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(body.length);
+  return Buffer.concat([length, Buffer.from(type), body, Buffer.alloc(4)]);
+}
+
+/** With a PNG as its chunks, and each frame as its pixels. How those are filtered and compressed is no promise. */
+function uncompressed({ dataUrl, ...result }) {
+  if (!dataUrl) return result;
+  const [bytes, chunks, latest] = [bytesOf(dataUrl), [], {}];
+  const pixels = (data) => {
+    const header = Buffer.concat([latest.fcTL?.subarray(4, 12) ?? latest.IHDR.subarray(0, 8), latest.IHDR.subarray(8)]);
+    const colors = ["PLTE", "tRNS"].filter((type) => latest[type]).map((type) => chunk(type, latest[type]));
+    return PNG.sync.read(Buffer.concat([bytes.subarray(0, 8), chunk("IHDR", header), ...colors, chunk("IDAT", data), chunk("IEND", Buffer.alloc(0))]), { checkCRC: false }).data;
+  };
+  for (let at = 8; at < bytes.length; at += 12 + bytes.readUInt32BE(at)) {
+    const [type, body] = [bytes.toString("latin1", at + 4, at + 8), bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at))];
+    const start = { IDAT: 0, fdAT: 4 }[type];
+    latest[type] = body;
+    chunks.push([type, (start === undefined ? body : pixels(body.subarray(start))).toString("base64")]);
+  }
+  return { ...result, mediaType: dataUrl.split(",")[0], chunks };
+}
+
+/** With a read's rows as colours. Which key a read makes up for a colour is no promise. */
+function inColors({ palette, ...result }) {
+  if (!result.rows || !palette) return { ...result, palette };
+  return { ...result, rows: result.rows.map((row) => [...row].map((key) => palette[key] ?? key).join(" ")), palette: Object.values(palette).sort() };
+}
+
+const meaning = (result) => inColors(uncompressed(result));
 
 scenario(`calls that worked in ${RELEASE} give the same results`, async (tab) => {
   const [differences, counts] = [[], { same: 0, corrected: 0 }];
@@ -21,7 +54,7 @@ scenario(`calls that worked in ${RELEASE} give the same results`, async (tab) =>
     hasReverted ||= input.op === "revert";
     const { warnings = [], ...result } = await tab.call(tool, input);
     if (hasDiverged) continue;
-    hasDiverged = !isDeepStrictEqual(result, expected) || !oldWarnings.every((warning) => warnings.includes(warning));
+    hasDiverged = !isDeepStrictEqual(meaning(result), meaning(expected)) || !oldWarnings.every((warning) => warnings.includes(warning));
     // That release's revert went by colour, and not by who wrote a pixel. The rest of such a document cannot be compared.
     if (hasDiverged && !hasReverted) differences.push({ tool, input, expected, result });
     counts[hasDiverged ? "corrected" : "same"]++;

@@ -234,3 +234,12 @@ scenario("the help has the line to paste for each client", async (tab, { context
   await tab.page.getByRole("dialog").getByText("Line to paste copied.").waitFor();
   assert.equal(JSON.parse(await tab.page.evaluate(() => navigator.clipboard.readText())).mcpServers["pixel-duet"].command, "pixel-duet");
 });
+
+scenario("the page starts although the browser's cache fails its request for the wasm", async (tab) => {
+  await tab.page.addInitScript(() => {
+    const { fetch } = window;
+    window.fetch = (address, options) => (options?.cache === "default" ? Promise.reject(new TypeError("Failed to fetch")) : fetch(address, options));
+  });
+  await tab.reload();
+  assert.equal((await tab.draw("px 0 0")).painted, 1);
+});

@@ -6,7 +6,7 @@
 //!   wins and the step is kept as a version.
 //! - A file that is gone is never written again.
 
-use crate::document::{Document, Note};
+use crate::document::Document;
 use crate::edit::change::{Change, ChangeId, FILE_CLIENT_ID};
 use crate::edit::{Editor, SaveCheck};
 use crate::error::{Result, counted};
@@ -255,9 +255,7 @@ impl BoundFile {
                     .into(),
             );
         }
-        let is_new_conflict =
-            |note: &&Note| note.is_open_conflict() && document.notes.iter().all(|known| known.id != note.id);
-        let conflicts = state.document().notes.iter().filter(is_new_conflict).count();
+        let conflicts = state.document().conflicts_since(document);
         if conflicts > 0 {
             warnings.push(format!(
                 "A merge has left {} in it, each with a note.",

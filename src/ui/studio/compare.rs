@@ -28,7 +28,8 @@ pub fn compare(app: App) -> AnyView {
         )
     });
     Effect::new(move |_| {
-        subject.track();
+        // Read, not only tracked: a memo that is never read follows nothing.
+        subject.with(|_| ());
         untrack(|| app.start_comparison());
     });
     Effect::new(move |_| {
@@ -63,7 +64,7 @@ pub fn compare(app: App) -> AnyView {
         <section class="compare" aria-label="Compare">
             <div class="heading">
                 {live(move || baseline_choice(app, baselines.get().unwrap_or_default()))}
-                {group("row modes", vec![mode("Side by side", false), mode("Flicker", true)])}
+                {group("row compare-modes", vec![mode("Side by side", false), mode("Flicker", true)])}
                 {close}
             </div>
             <div class="compared">{live(body)}</div>

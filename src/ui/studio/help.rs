@@ -56,9 +56,7 @@ pub fn keys(app: App) -> Vec<AnyView> {
 /// The link names the relay and not this site, since that is where the agent connects.
 fn invitation(app: App) -> AnyView {
     if FolderNetwork::of_page().is_some() {
-        return note(
-            "Run that in this folder. You then see the agent's steps here as it makes them, with no link.",
-        );
+        return note("You then see the agent's steps here as it makes them, with no link.");
     }
     let Some(site) = BrowserNetwork::of_page().map(|sockets| sockets.site()) else {
         return note(

@@ -49,9 +49,11 @@ export function changesArt(base64) {
   const length = Array.from({ length: 7 }, number).at(-1);
   const records = JSON.parse(bytes.subarray(at, (at += length))).at(-1);
   // Its legend and recipe come between that and its writes.
-  const skipped = number();
-  at += skipped;
-  return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag && !id.Swatch);
+  for (let field = 0; field < 2; field++) {
+    const length = number();
+    at += length;
+  }
+  return number() > 0 || records.some(({ Set: [id, fields] = [] }) => fields && "removed" in fields && !id.Tag && !id.Swatch && !id.Variant);
 }
 
 /** Chromium remembers for a while that there was room, so a quota must be set before any write. A known device starts with none. */

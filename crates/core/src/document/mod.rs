@@ -145,7 +145,13 @@ impl Document {
 
     /// The top layer of the first frame that can be drawn on, if one can.
     pub fn first_place(&self) -> Place {
-        let top = self.layers.iter().rfind(|layer| !layer.is_group() && !layer.reference);
+        // A conflict's layer goes when that is settled.
+        let holds_theirs = |layer: &Layer| {
+            let mut conflicts = self.notes.iter().filter_map(|note| note.conflict.as_ref());
+            !layer.visible && conflicts.any(|conflict| matches!(conflict, Conflict::Pixels { theirs, .. } if *theirs == self.path(layer.id)))
+        };
+        let top =
+            self.layers.iter().rfind(|layer| !layer.is_group() && !layer.reference && !holds_theirs(layer));
         Place { frame: self.frames[0].id, layer: top.unwrap_or(&self.layers[0]).id }
     }
 

@@ -60,3 +60,12 @@ impl Note {
         Ok(())
     }
 }
+
+impl super::Structure {
+    /// How many open conflicts it has that an earlier one lacked.
+    pub fn conflicts_since(&self, before: &Self) -> usize {
+        let is_new =
+            |note: &&Note| note.is_open_conflict() && before.notes.iter().all(|known| known.id != note.id);
+        self.notes.iter().filter(is_new).count()
+    }
+}

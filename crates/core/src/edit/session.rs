@@ -314,7 +314,7 @@ impl Session {
             self.place.frame = after.frames[index.min(after.frames.len() - 1)].id;
         }
         let renumbers = after.renumbers(before);
-        if renumbers {
+        if renumbers || after.mode != before.mode {
             self.renumbered_at = self.editor.revision();
         }
         if rules::shifts_ground(before, after) || renumbers {

@@ -61,7 +61,7 @@ impl McpClient {
     pub fn instructions(&self) -> (String, String) {
         match (self.adding, self.format) {
             (None, ConfigFormat::Json(key)) => {
-                let entry = serde_json::json!({key: {SERVER_NAME: {"command": "pixel-duet", "args": self.arguments()}}});
+                let entry = serde_json::json!({key: {SERVER_NAME: {"command": SERVER_NAME, "args": self.arguments()}}});
                 (entry.to_string(), format!("Put this in {}, in your game's folder.", self.config))
             }
             (adding, _) => (

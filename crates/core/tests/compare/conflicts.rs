@@ -288,3 +288,11 @@ fn a_note_that_lies_about_its_conflict_is_refused_or_leaves_a_valid_sprite() {
         assert_eq!(pictures(&open(&save(session.document()))), pictures(session.document()), "{lie:?}");
     }
 }
+
+#[test]
+fn a_sprite_with_a_conflict_opens_on_its_own_top_layer() {
+    let base = hero();
+    let [ours, theirs] = ["#f00", "#00f"].map(|color| edited(&base, &json!([dot("Hat", 1, color, [0, 0])])));
+    let document = open(&merged(&base, &ours, &theirs).0);
+    assert_eq!((document.layers.len(), document.path(document.first_place().layer).as_str()), (3, "Hat"));
+}

@@ -184,7 +184,9 @@ fn body(
     };
     let rows = rows::decode(&lines, palette, run_length, origin).map_err(|error| error.within("rows"))?;
     let (uneven, usual) = &rows.uneven;
-    if !uneven.is_empty() {
+    // A call has many entries, and rows with no usual length had their ends left off on purpose.
+    let is_ragged_entry = input.has("at") && !input.has("rows") && uneven.len() > (lines.len() / 4).max(1);
+    if !uneven.is_empty() && !is_ragged_entry {
         let numbers: Vec<String> = uneven.iter().take(20).map(usize::to_string).collect();
         warnings.push(format!(
             "Most rows are {usual} long, but not row {} ({} in all).",

@@ -184,14 +184,11 @@ pub fn decode(lines: &[&str], palette: &KeyColors, run_length: bool, origin: Poi
     Ok(Rows { mask: spans.into(), cel, bounds: Some(bounds), uneven })
 }
 
-/// Where the rows have no usual length, their ends were left off on purpose.
 fn uneven(widths: &[usize]) -> (Vec<usize>, usize) {
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
     for width in widths {
         *counts.entry(*width).or_default() += 1;
     }
     let usual = widths.iter().rev().copied().max_by_key(|width| counts[width]).unwrap_or(0);
-    let odd =
-        Vec::from_iter((1..).zip(widths).filter(|(_, width)| **width != usual).map(|(number, _)| number));
-    if odd.len() > (widths.len() / 4).max(1) { Default::default() } else { (odd, usual) }
+    ((1..).zip(widths).filter(|(_, width)| **width != usual).map(|(number, _)| number).collect(), usual)
 }

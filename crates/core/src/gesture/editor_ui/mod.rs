@@ -262,6 +262,13 @@ impl EditorUi {
         let result = receive(&mut self.session.editor, is_busy.then_some(place));
         if self.session.revision() != revision {
             self.session.keep_place(&before);
+            let conflicts = self.document().conflicts_since(&before);
+            if conflicts > 0 {
+                self.say(format!(
+                    "A merge has left {}. Activity lists what is to be settled.",
+                    crate::error::counted(conflicts, "conflict")
+                ));
+            }
         }
         if before.bounds != self.document().bounds
             && self.viewport == self.viewport.fitted(before.bounds)
