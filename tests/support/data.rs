@@ -17,7 +17,7 @@ pub fn shared_files(folder: &str, endings: &[&str]) -> Option<Vec<PathBuf>> {
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-        } else if endings.iter().any(|ending| path.to_string_lossy().ends_with(ending)) {
+        } else if endings.iter().any(|ending| path.to_string_lossy().replace('\\', "/").ends_with(ending)) {
             files.push(path);
         }
     }

@@ -129,9 +129,12 @@ fn open_refuses_what_it_cannot_open() {
     if cfg!(feature = "site") {
         assert!(cause("none.aseprite").contains("cannot open none.aseprite"));
         assert!(cause("pixel-duet.toml").contains("is no sprite or picture"));
-        let in_home =
-            command(&folder, "open --no-browser hero.aseprite").env("HOME", &folder.0).output().unwrap();
-        assert!(String::from_utf8_lossy(&in_home.stderr).contains("which is no project"));
+        // Windows does not take its home folder from a variable.
+        if cfg!(unix) {
+            let in_home =
+                command(&folder, "open --no-browser hero.aseprite").env("HOME", &folder.0).output().unwrap();
+            assert!(String::from_utf8_lossy(&in_home.stderr).contains("which is no project"));
+        }
         assert!(cause(". ..").contains("give one folder"));
     } else {
         assert!(cause(".").contains("built without its site"));

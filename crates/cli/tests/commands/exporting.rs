@@ -109,7 +109,6 @@ fn contents(folder: &std::path::Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_path_that_would_do_harm_is_refused_by_name_and_nothing_is_written() {
     let folder = with_sprites();
     let mut cased = sprite(4, "#f00");
@@ -136,6 +135,7 @@ fn a_path_that_would_do_harm_is_refused_by_name_and_nothing_is_written() {
     ] {
         std::fs::write(folder.0.join(name), bytes).unwrap();
     }
+    #[cfg(unix)]
     std::os::unix::fs::symlink("run-2.png", folder.0.join("link.png")).unwrap();
     let before = contents(&folder.0);
     let mut faults = Vec::new();
@@ -155,6 +155,10 @@ fn a_path_that_would_do_harm_is_refused_by_name_and_nothing_is_written() {
         ("export hero.aseprite bat.ASE -o package.png --format sheet", "package.json: the export would"),
         ("export hero.aseprite -o run.png --format frames", "run-2.png, run-3.png: the export would"),
     ] {
+        // On Windows, making a link needs a privilege.
+        if cfg!(windows) && line.contains("link.png") {
+            continue;
+        }
         let output = command(&folder, line).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         faults.extend((output.status.success() || !said.contains(words)).then(|| format!("{line}: {said}")));
@@ -184,7 +188,10 @@ fn watch_exports_again_when_an_input_changes() {
         command(&folder, "export hero.aseprite -o hero.png --watch").stderr(Stdio::piped()).spawn().unwrap();
     let mut rounds = BufReader::new(watcher.stderr.take().unwrap()).lines().map(Result::unwrap);
     rounds.next().unwrap();
-    std::fs::rename(folder.0.join("bat.ASE"), folder.0.join("hero.aseprite")).unwrap();
+    // Windows may refuse this in the moment that the program looks at the file.
+    assert!(
+        (0..1000).any(|_| std::fs::rename(folder.0.join("bat.ASE"), folder.0.join("hero.aseprite")).is_ok())
+    );
     rounds.next().unwrap();
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
     assert_eq!(painted(&folder, "hero.png").0, 6);
