@@ -38,9 +38,9 @@ function zip(folder, archive) {
 
 function writeArchive() {
   const folder = stage(name, { [EXECUTABLE]: program, "README.md": "README.md" });
-  const archive = process.platform === "win32" ? `${name}.zip` : `${name}.tar.gz`;
+  const archive = process.platform === "win32" ? `${name}.zip` : `${name}.tar.xz`;
   if (archive.endsWith(".zip")) zip(folder, archive);
-  else execFileSync("tar", ["-czf", join(output, archive), "-C", staging, name]);
+  else execFileSync("tar", ["-cJf", join(output, archive), "-C", staging, name]);
   writeFileSync(join(output, `${archive}.sha256`), `${createHash("sha256").update(readFileSync(join(output, archive))).digest("hex")}  ${archive}\n`);
 }
 

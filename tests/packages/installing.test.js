@@ -16,13 +16,13 @@ const json = (path) => JSON.parse(readFileSync(path));
 
 before(() => {
   assert.ok(spawnSync("cargo", { env: BARE }).error, "Rust is on the path");
-  execFileSync("scripts/package", { env: { ...process.env, PROGRAM } });
+  execFileSync("scripts/package", { env: { ...process.env, PROGRAM, XZ_OPT: "-0" } });
 });
 
 test("the archive has its checksum, and its program works", async (test) => {
-  const [box, archive] = [sandbox(test), packageAt(/\.tar\.gz$/)];
+  const [box, archive] = [sandbox(test), packageAt(/\.tar\.xz$/)];
   assert.equal(String(readFileSync(`${archive}.sha256`)).split(" ")[0], createHash("sha256").update(readFileSync(archive)).digest("hex"));
-  execFileSync("tar", ["-xzf", archive, "--strip-components=1", "-C", box.path]);
+  execFileSync("tar", ["-xJf", archive, "--strip-components=1", "-C", box.path]);
   await assertWorks(box, [join(box.path, "pixel-duet"), "mcp"]);
 });
 

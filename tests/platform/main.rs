@@ -159,7 +159,8 @@ fn new_surface() -> (Surface, CanvasRenderingContext2d) {
 #[wasm_bindgen_test]
 fn every_pixel_shows_on_empty_plain_and_mixed_grounds() {
     let (mut surface, context) = new_surface();
-    let viewport = Viewport { centre: [0.0, 0.0], zoom: 1.0, size: [256.0, 256.0], ratio: 1.0 };
+    let viewport =
+        Viewport { centre: [0.0, 0.0], zoom: 1.0, size: [256.0, 256.0], ratio: 1.0, stretch: [0.0; 2] };
     let whole = Rect::from([-128, -128, 127, 127]);
     let (mut document, mut cel) = (Document::new("Test", whole), Cel::default());
     let (blue, white) = (Color::rgb(0x0000ff), Color::rgb(0xffffff));
@@ -192,7 +193,8 @@ fn a_tiled_picture_has_no_seam_at_any_zoom() {
         cel.fill(&whole.into(), RED);
         cel.fill(&Rect::from([60, 60, 70, 70]).into(), Color::rgb(0xfe0000));
         document.set_cel(document.first_place(), cel);
-        let viewport = Viewport { centre: [50.0, 50.0], zoom, size: [256.0, 256.0], ratio: 1.0 };
+        let viewport =
+            Viewport { centre: [50.0, 50.0], zoom, size: [256.0, 256.0], ratio: 1.0, stretch: [0.0; 2] };
         let look = CanvasStyle { tiled: true, ..CanvasStyle::default() };
         surface.paint(&Scene::new(&document, document.frames[0].id), &viewport, look).unwrap();
         // A row of the copies above the canvas, which no outline crosses.
@@ -210,7 +212,8 @@ fn a_tiled_picture_has_no_seam_at_any_zoom() {
 #[wasm_bindgen_test]
 fn the_surface_shows_a_scene_and_rewrites_only_changed_tiles() {
     let (mut surface, context) = new_surface();
-    let viewport = Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0], ratio: 1.0 };
+    let viewport =
+        Viewport { centre: [64.0, 64.0], zoom: 2.0, size: [256.0, 256.0], ratio: 1.0, stretch: [0.0; 2] };
     let mut paint = |region| {
         let document = painted(region);
         surface
