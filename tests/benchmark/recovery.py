@@ -80,7 +80,7 @@ def perfect_pixel(path, _art):
 def proper_pixel_art(path, _art):
     from proper_pixel_art import pixelate
 
-    return pixelate(Image.open(path))
+    return pixelate(Image.open(path)).image
 
 
 def unfake(path, _art):
@@ -112,11 +112,12 @@ def main():
                 picture.save(path, compress_level=1)
                 start = time.perf_counter()
                 try:
-                    hits[way].append(counts(method(path, art), art))
+                    result = method(path, art)
                 except Exception as error:  # A method that gives up has missed.
                     print(f"{name}, {sprite}, {way}: {error!r}")
-                    hits[way].append(False)
+                    result = None
                 slowest = max(slowest, time.perf_counter() - start)
+                hits[way].append(result is not None and counts(result, art))
             shares = [*hits.values(), sum(hits.values(), [])]
             cells = " | ".join(f"{numpy.mean(share):.0%}" for share in shares)
             print(f"| {name} | {cells} | {slowest:.2f} |", file=table, flush=True)
