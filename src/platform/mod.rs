@@ -11,7 +11,7 @@ mod flattened;
 pub mod folder_store;
 pub mod host;
 pub mod network;
-mod references;
+mod pictures;
 pub mod surface;
 pub mod transfer;
 pub mod turns;

@@ -3,7 +3,7 @@
 use super::browser::{client_position, listen, window};
 use super::canvas::{CanvasContext, CanvasResult, context_of, new_canvas, show};
 use super::flattened::Flattened;
-use super::references::References;
+use super::pictures::Pictures;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Image, tile_rect};
 use pixel_duet_core::geometry::{Rect, point};
@@ -53,7 +53,7 @@ pub struct Surface {
     canvas: HtmlCanvasElement,
     context: CanvasContext,
     flattened: Flattened,
-    references: References,
+    pictures: Pictures,
     /// How long one paint may spend on flattening. What is left waits for the next.
     pub slice_ms: u64,
     /// With the side of its squares.
@@ -70,7 +70,7 @@ impl Surface {
             canvas,
             context,
             flattened: Flattened::new([0; 4].into(), 1.0)?,
-            references: References::default(),
+            pictures: Pictures::default(),
             slice_ms: u64::MAX,
             checkerboard: None,
             shown: None,
@@ -97,7 +97,7 @@ impl Surface {
 
     /// The next paint starts from nothing, as it must after the browser has dropped a canvas's memory.
     pub fn forget(&mut self) {
-        (self.shown, self.references) = Default::default();
+        (self.shown, self.pictures) = Default::default();
     }
 
     /// Where the canvas starts in the window, in device pixels.
@@ -141,12 +141,10 @@ impl Surface {
         let needed = if look.tiled { Some(bounds) } else { within_reach(viewport).intersect(bounds) };
         self.flattened.follow_zoom(viewport.scale(), needed)?;
         let stale = self.flattened.update(scene, needed, self.slice_ms)?;
-        let has_new_references = self.references.update(&scene.references)?;
+        let has_new_pictures = self.pictures.update(scene)?;
         let whole = [0.0, 0.0, viewport.size[0], viewport.size[1]];
         match Rect::around(stale.iter().map(|(_, key)| tile_rect(*key))) {
-            _ if previous != self.shown || has_new_references => {
-                self.present(bounds, viewport, look, whole)?
-            }
+            _ if previous != self.shown || has_new_pictures => self.present(bounds, viewport, look, whole)?,
             Some(_) if look.tiled => self.present(bounds, viewport, look, whole)?,
             Some(dirty) => self.present(bounds, viewport, look, viewport.box_of(dirty))?,
             None => {}
@@ -189,7 +187,7 @@ impl Surface {
         fill([0.0, bottom, screen_width, (screen_height - bottom).max(0.0)]);
         context.set_image_smoothing_enabled(viewport.scale() < 1.0);
         // Beside the canvas too, so that a reference that is larger can be placed.
-        self.references.draw(context, viewport, false)?;
+        self.pictures.draw_references(context, viewport, false)?;
         for lap in Rect::from([0; 4]).grown(look.tiled.into()).points() {
             let shift = point(lap.x * bounds.width(), lap.y * bounds.height());
             let copy = bounds.shifted(shift);
@@ -211,7 +209,7 @@ impl Surface {
                 context.begin_path();
                 context.rect(left, top, width, height);
                 context.clip();
-                self.references.draw(context, viewport, false)?;
+                self.pictures.draw_references(context, viewport, false)?;
                 context.restore();
             }
             let Some(around) = Rect::around(details.iter().copied()) else { continue };
@@ -228,7 +226,8 @@ impl Surface {
             context.restore();
             drawn?;
         }
-        self.references.draw(context, viewport, true)?;
+        self.pictures.draw_placed(context, viewport, bounds)?;
+        self.pictures.draw_references(context, viewport, true)?;
         // A plain canvas cannot be zoomed, so its grid has to show sooner.
         let least = if look.checkered { GRID_FROM } else { GRID_FROM / 2.0 };
         let gridded = look.grid && viewport.scale() >= least * window().device_pixel_ratio();

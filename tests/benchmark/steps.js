@@ -6,7 +6,7 @@ const LIMIT_MS = 500;
 const ALL = [0, 0, 4095, 4095];
 
 /** Each makes one step, and returns once it is under way. */
-function stepsIn(tab) {
+export function stepsIn(tab) {
   const dragged = (tool, setUp) => () => command(tab, tool).then(setUp).then(() => tab.drag([[100, 100], [3900, 3000]]));
   const effect = (name, adjust) => async () => {
     await command(tab, name);

@@ -1,6 +1,7 @@
 // Runs every `tool` block in the skills and the docs. Each page runs in order, on a fresh canvas.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
 import { scenario } from "./support/app.js";
@@ -8,7 +9,7 @@ import { GALLERY, drawRecording } from "./support/gallery.js";
 import { matches, replayer } from "./support/replay.js";
 import { Terminal, folderFor } from "./support/terminal.js";
 
-const pages = ["README.md", ...["docs", "assets/skills"].flatMap((folder) => readdirSync(folder).filter((name) => name.endsWith(".md")).map((name) => `${folder}/${name}`))];
+const pages = ["README.md", ...["docs", "assets/skills"].flatMap((folder) => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".md")).map((name) => `${folder}/${name}`))];
 
 function examplesOf(page) {
   const examples = [];
@@ -22,7 +23,17 @@ function examplesOf(page) {
 
 test("the skills and both references have examples", () => {
   const withExamples = pages.filter((page) => examplesOf(page).length > 0);
-  assert.deepEqual(withExamples.sort(), ["assets/skills/generator.md", "assets/skills/studio.md", "assets/skills/terminal.md", "docs/generator.md", "docs/tools.md"]);
+  assert.deepEqual(withExamples.sort(), ["assets/skills/generator.md", "assets/skills/studio.md", "assets/skills/terminal.md", "docs/reference/generator.md", "docs/reference/tools.md"]);
+});
+
+test("every link in the manual leads to a file, and to a heading in it", () => {
+  const anchorsOf = (page) => [...readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const brokenIn = (page) =>
+    [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+    });
+  assert.deepEqual([...pages, "CONTRIBUTING.md", "CHANGELOG.md", "evals/README.md"].flatMap(brokenIn), []);
 });
 
 for (const page of pages.filter((page) => examplesOf(page).length > 0)) {
@@ -47,7 +58,7 @@ scenario("the examples in read_canvas's help draw", async (tab) => {
 
 for (const name of GALLERY) {
   scenario(`the gallery's ${name} is what its recording draws`, { path: "?mode=generator" }, async (tab) => {
-    const [drawn, shown] = [await drawRecording(tab, name), readFileSync(`docs/gallery/${name}.png`)].map((bytes) => PNG.sync.read(bytes).data);
+    const [drawn, shown] = [await drawRecording(tab, name), readFileSync(`docs/reference/gallery/${name}.png`)].map((bytes) => PNG.sync.read(bytes).data);
     assert.ok(drawn.equals(shown));
   });
 }

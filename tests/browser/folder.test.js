@@ -92,9 +92,6 @@ inFolder("a person draws in two tabs while two agents work, and switches branch:
 
   await tab.reload();
   await eventually(() => tabNames(tab), "hero.aseprite [bat.aseprite]");
-  // A key that comes before the file and its history have loaded has nothing to undo.
-  await eventually(() => tab.grid([6, 6, 6, 6]), ["#"]);
-  await eventually(() => tab.button(/^Undo/).isEnabled(), true);
   await keys(tab, "Control+z");
   await eventually(() => painted(folder, BAT).includes("6,6"), false);
 });

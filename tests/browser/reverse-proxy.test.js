@@ -14,7 +14,7 @@ import { comesToHold } from "./support/company.js";
 import { withDocuments } from "./support/library.js";
 import { Relay, share, synced } from "./support/relay.js";
 
-const MANUAL = readFileSync("docs/deployment.md", "utf8");
+const MANUAL = readFileSync("docs/reference/deployment.md", "utf8");
 const NAME = "art.example.com";
 
 async function freePort() {

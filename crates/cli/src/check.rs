@@ -6,11 +6,11 @@ use crate::root::Root;
 use crate::shell::NativeCodecs;
 use crate::{diff, files};
 use futures::executor::block_on;
-use pixel_duet_core::check::{CheckRules, Level, check};
+use pixel_duet_core::check::{CheckRules, Level, check, unreadable_file};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, counted, plain};
 use pixel_duet_core::project::Glob;
-use pixel_duet_core::workspace::{ProjectChecks, find_sources};
+use pixel_duet_core::workspace::{ProjectChecks, find_sources, text_of};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -38,10 +38,7 @@ fn subjects(given: &Path) -> Result<Vec<(PathBuf, CheckRules)>> {
     let project = project_of(folder).unwrap_or(folder);
     let root = Root::open(Some(project)).map_err(|cause| error!(NotFound, "{cause}"))?;
     let checks = block_on(ProjectChecks::load(&root, &NativeCodecs))?;
-    let within = Vec::from_iter(
-        whole.strip_prefix(project).unwrap_or(&whole).iter().map(|part| part.to_string_lossy()),
-    )
-    .join("/");
+    let within = text_of(whole.strip_prefix(project).unwrap_or(&whole));
     if !whole.is_dir() {
         return Ok(vec![(given.into(), checks.rules_for(&within))]);
     }
@@ -59,7 +56,7 @@ fn lines_for(path: &Path, rules: &CheckRules) -> Vec<Line> {
     let document = match files::read(path).and_then(|bytes| files::decode(&bytes, &Default::default())) {
         Ok(imported) => imported.document,
         Err(error) => {
-            let data = json!({"file": file, "rule": "file", "level": Level::Error, "text": error.message});
+            let data = unreadable_file(&file, &error);
             return vec![Line {
                 level: Level::Error,
                 text: format!("{file}: error: {}", error.message),

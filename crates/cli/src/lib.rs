@@ -25,7 +25,7 @@ mod sqlite_host;
 mod watcher;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use include_dir::Dir;
+pub use site::PackedSite;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -104,14 +104,14 @@ enum CliCommand {
 }
 
 /// `site` is empty in a program that was built without it.
-pub fn main(site: &'static Dir) -> ExitCode {
+pub fn main(site: PackedSite) -> ExitCode {
     // The shells of Windows leave it to a program to expand `*.aseprite`.
     let arguments = Vec::from_iter(wild::args_os());
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(arguments, site));
     thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
 }
 
-fn dispatch(arguments: Vec<OsString>, site: &'static Dir) -> ExitCode {
+fn dispatch(arguments: Vec<OsString>, site: PackedSite) -> ExitCode {
     let is_ours = |first: &str| {
         CliCommand::has_subcommand(first) || ["help", "-h", "--help", "-V", "--version"].contains(&first)
     };
@@ -131,7 +131,7 @@ fn dispatch(arguments: Vec<OsString>, site: &'static Dir) -> ExitCode {
     })
 }
 
-fn run(command: CliCommand, site: &'static Dir) -> Result<ExitCode, String> {
+fn run(command: CliCommand, site: PackedSite) -> Result<ExitCode, String> {
     match command {
         CliCommand::Init(options) => init::run(&options).map_err(|error| error.message)?,
         CliCommand::Completions { shell } => {

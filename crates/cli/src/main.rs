@@ -1,13 +1,13 @@
 //! The program's entry point, which holds the site.
 
-use include_dir::Dir;
+use pixel_duet::PackedSite;
 
 // Here and not in the library, so that a new site rebuilds only this file.
 #[cfg(feature = "site")]
-static SITE: Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../dist");
+const SITE: PackedSite = PackedSite(include_bytes!("../../../target/site.br"));
 #[cfg(not(feature = "site"))]
-static SITE: Dir = Dir::new("", &[]);
+const SITE: PackedSite = PackedSite(&[]);
 
 fn main() -> std::process::ExitCode {
-    pixel_duet::main(&SITE)
+    pixel_duet::main(SITE)
 }

@@ -2,7 +2,7 @@
 
 use super::site::{RELAY_TAG, Site};
 use super::stop_signal;
-use include_dir::Dir;
+use crate::PackedSite;
 use pixel_duet_relay::{Limits, Relay, http};
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -38,7 +38,7 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     Ok(authority.host().into())
 }
 
-pub fn run(options: ServeOptions, inside: &'static Dir) -> Result<(), String> {
+pub fn run(options: ServeOptions, inside: PackedSite) -> Result<(), String> {
     // Other crates' logs could hold a statement's values.
     let own = Targets::new().with_target("pixel_duet", LevelFilter::INFO);
     tracing_subscriber::registry()

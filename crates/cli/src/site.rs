@@ -8,7 +8,6 @@ use axum::http::header::{
 };
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use include_dir::{Dir, DirEntry};
 use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
@@ -23,6 +22,21 @@ struct SiteFile {
     bytes: Bytes,
     headers: HeaderMap,
     gzipped: OnceCell<Bytes>,
+}
+
+/// A site as `scripts/site/pack.js` writes it. It is empty in a program that was built without one.
+#[derive(Clone, Copy)]
+pub struct PackedSite(pub &'static [u8]);
+
+impl PackedSite {
+    fn files(self) -> Option<HashMap<String, Bytes>> {
+        let mut unpacked = Vec::new();
+        brotli_decompressor::BrotliDecompress(&mut &*self.0, &mut unpacked).ok()?;
+        let mut rest = Bytes::from(unpacked);
+        let index = rest.split_to(rest.iter().position(|byte| *byte == b'\n')? + 1);
+        let index: Vec<(String, usize)> = serde_json::from_slice(&index).ok()?;
+        Some(index.into_iter().map(|(path, length)| (path, rest.split_to(length))).collect())
+    }
 }
 
 /// By path, from "/".
@@ -49,19 +63,8 @@ fn headers_for(rules: &str, path: &str) -> impl Iterator<Item = (HeaderName, Hea
 
 impl Site {
     /// `tag` goes into the page's head.
-    pub fn inside(root: &'static Dir, tag: &str) -> Self {
-        let mut entries = Vec::from_iter(root.entries());
-        let mut files = HashMap::new();
-        while let Some(entry) = entries.pop() {
-            match entry {
-                DirEntry::Dir(folder) => entries.extend(folder.entries()),
-                DirEntry::File(file) => {
-                    _ = files
-                        .insert(format!("/{}", file.path().display()), Bytes::from_static(file.contents()))
-                }
-            }
-        }
-        Self::of(files, tag)
+    pub fn inside(site: PackedSite, tag: &str) -> Self {
+        Self::of(site.files().unwrap_or_default(), tag)
     }
 
     pub fn in_folder(root: &Path) -> std::io::Result<Self> {

@@ -47,6 +47,14 @@ impl Error {
         Self { code, message: message.into(), for_person: None }
     }
 
+    pub fn needs_time() -> Self {
+        Self::new(Code::NeedsTime, "")
+    }
+
+    pub fn in_persons_words(self) -> String {
+        self.for_person.unwrap_or(self.message)
+    }
+
     pub fn telling_person(self, words: impl Into<String>) -> Self {
         Self { for_person: Some(words.into()), ..self }
     }

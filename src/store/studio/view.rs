@@ -155,7 +155,11 @@ impl View {
         self.workspace().render(|ui| self.paint_slice(ui));
         let is_beside_behind =
             self.workspace().render_beside(|ui| self.paint_beside(ui)).flatten() == Some(true);
-        if is_beside_behind || self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind) {
+        let is_scene_behind = self.workspace().look(EditorUi::is_scene_behind);
+        if is_beside_behind
+            || is_scene_behind
+            || self.state.borrow().surface.as_ref().is_some_and(Surface::is_behind)
+        {
             self.request_paint();
         }
     }

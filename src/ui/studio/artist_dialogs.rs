@@ -7,7 +7,7 @@ use super::tools::strip_of;
 use crate::platform::browser::after;
 use crate::store::put;
 use crate::ui::widgets::{
-    Button, choice_for, color_among, group, live, names, note, number, number_for, picture, when,
+    Button, choice_for, color_among, group, live, names, note, number, number_for, picture, switch, when,
 };
 use leptos::prelude::*;
 use pixel_duet_core::color::ramp as ramp_of;
@@ -37,8 +37,7 @@ fn sides(old: Rect, size: RwSignal<[i32; 2]>, most: i32) -> Vec<AnyView> {
         };
         number(label, 1..=most, move || size.get()[axis], set)
     };
-    let tie = Button::text("Keep the shape").class("chip").pressed(move || is_tied.get());
-    vec![side("Width", 0), side("Height", 1), tie.on(move || is_tied.update(|is_tied| *is_tied ^= true))]
+    vec![side("Width", 0), side("Height", 1), switch("Keep the shape", is_tied)]
 }
 
 pub fn scale(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
@@ -165,13 +164,12 @@ pub fn in_betweens(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         });
         live(move || match strip.get() {
             Ok(strip) => picture("large", move || Some(strip.clone())),
-            Err(error) => note(error.for_person.unwrap_or(error.message)),
+            Err(error) => note(error.in_persons_words()),
         })
     });
-    let turn = Button::text("Turn by an angle").class("chip").pressed(move || is_angle_given.get());
     let fields = vec![
         choice_for("Easing", names(&["Even", "Slow start", "Slow end", "Slow start and end"]), easing),
-        turn.on(move || is_angle_given.update(|is_given| *is_given ^= true)),
+        switch("Turn by an angle", is_angle_given),
         when(move || is_angle_given.get(), move || number_for("Angle, °", -3600..=3600, angle)),
     ];
     let fill = move || {

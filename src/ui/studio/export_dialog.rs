@@ -152,7 +152,7 @@ pub fn export(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
         )
     };
     let summary = move || match (verdict.get(), request.get()) {
-        (Err(error), _) => error.for_person.unwrap_or(error.message),
+        (Err(error), _) => error.in_persons_words(),
         _ if content() == FormatContent::Document => {
             "The whole document. It opens again with nothing lost.".into()
         }

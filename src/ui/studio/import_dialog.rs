@@ -3,7 +3,7 @@
 use super::App;
 use super::status::progress;
 use crate::ui::widgets::{
-    Button, choice_for, group, live, names, note, number, number_for, picture, text, when,
+    Button, choice_for, group, live, names, note, number, number_for, picture, switch, text, when,
 };
 use leptos::prelude::*;
 use pixel_duet_core::document::exchange::{
@@ -39,13 +39,6 @@ pub fn contact_sheet(document: &Document, frames: &[FrameId]) -> Image {
         sheet.paste(image);
     }
     sheet
-}
-
-fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
-    Button::text(label)
-        .class("chip")
-        .pressed(move || is_on.get())
-        .on(move || is_on.update(|is_on| *is_on ^= true))
 }
 
 /// The file as it is, under the grid that was found.

@@ -63,7 +63,7 @@ pub fn terrain(app: App, epoch: DocumentEpoch) -> Vec<AnyView> {
     let verdict = move || match sample.get() {
         _ if has_room.get() => "Nothing is drawn there yet.".into(),
         Ok(_) => "The tiles will follow any later edit to the template.".into(),
-        Err(error) => error.for_person.unwrap_or(error.message),
+        Err(error) => error.in_persons_words(),
     };
     let start = move || {
         Button::text("Draw a plain template").class("outlined").submits(move || {

@@ -1,6 +1,6 @@
 //! Fields for numbers, choices and names. None changes a value without saying so.
 
-use super::{Getter, leave};
+use super::{Button, Getter, leave};
 use crate::platform::browser::get;
 use crate::store::{Notices, put};
 use leptos::html::Input;
@@ -288,6 +288,12 @@ pub fn choice(
 
 pub fn choice_for(label: &'static str, options: Vec<String>, signal: RwSignal<usize>) -> AnyView {
     choice(label, options, move || signal.get(), move |index| signal.set(index))
+}
+
+/// A chip that is on or off.
+pub fn switch(label: &'static str, is_on: RwSignal<bool>) -> AnyView {
+    let chip = Button::text(label).class("chip").pressed(move || is_on.get());
+    chip.on(move || is_on.update(|is_on| *is_on ^= true))
 }
 
 pub fn names(names: &[&str]) -> Vec<String> {

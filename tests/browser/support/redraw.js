@@ -1,8 +1,9 @@
-// Remakes the gallery, the README's screenshot and the tool lists and mock outputs in evals, all from the built site.
+// Remakes the manual's pictures, and the tool lists and mock outputs in evals, all from the built site.
 import { writeFileSync } from "node:fs";
 import { launch, serveSite } from "./browser.js";
 import { WORKSPACES, play, read, toolsOf, writeCases } from "./evals.js";
 import { GALLERY, drawRecording } from "./gallery.js";
+import { drawManualPictures } from "./manual-pictures.js";
 import { drawShowpiece } from "./showpiece.js";
 import { DESKTOP, Tab } from "./tab.js";
 import { Terminal, folderFor } from "./terminal.js";
@@ -11,7 +12,7 @@ import { registeredTools } from "./tokens.js";
 const [browser, site] = [await launch(), await serveSite()];
 const open = async (path = "") => Tab.open(await browser.newContext(DESKTOP), site.url + path);
 
-for (const name of GALLERY) writeFileSync(`docs/gallery/${name}.png`, await drawRecording(await open("?mode=generator"), name));
+for (const name of GALLERY) writeFileSync(`docs/reference/gallery/${name}.png`, await drawRecording(await open("?mode=generator"), name));
 /** `start` gives a fresh tab or terminal, and the way to close it. */
 async function recordEvals(workspace, toolsIn, start) {
   const cases = read(workspace, "evals");
@@ -39,7 +40,8 @@ await tab.draw("c #222034;path 70 24 72 26 74 24;path 79 29 80 30 81 29", { laye
 await tab.page.locator(".flash").waitFor({ state: "detached" });
 await tab.button("Agent: ready").waitFor();
 await tab.page.mouse.move(600, 24);
-await tab.page.screenshot({ path: "docs/screenshot.png" });
+await tab.page.screenshot({ path: "docs/images/showpiece.png" });
+await drawManualPictures(browser);
 
 await browser.close();
 site.close();

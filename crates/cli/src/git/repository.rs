@@ -4,7 +4,7 @@ use super::{git, lfs, text_from_git};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, plain, quoted};
 use pixel_duet_core::replica::Task;
-use pixel_duet_core::workspace::{Commit, Repository};
+use pixel_duet_core::workspace::{Commit, Repository, text_of};
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -37,7 +37,7 @@ impl GitRepository {
 
 /// As git spells a path, from the folder that it runs in.
 fn spelled(path: &Path) -> String {
-    format!("./{}", Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/"))
+    format!("./{}", text_of(path))
 }
 
 impl Repository for GitRepository {

@@ -1,10 +1,10 @@
 //! The way to a person: a relay and the site on loopback, and WebSockets to that or to a relay that is allowed.
 
+use crate::PackedSite;
 use crate::site::{RELAY_TAG, Site};
 use crate::sqlite_host::{SqliteHost, try_to_hold};
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
-use include_dir::Dir;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::sharing::{Network, Socket};
 use pixel_duet_core::workspace::Sites;
@@ -26,7 +26,7 @@ pub struct Loopback {
     pub host: Rc<SqliteHost>,
     pub data: PathBuf,
     pub port: Option<u16>,
-    pub site: &'static Dir<'static>,
+    pub site: PackedSite,
     pub lock: OnceCell<std::fs::File>,
 }
 
@@ -68,7 +68,7 @@ impl Loopback {
     }
 }
 
-async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: &'static Dir<'static>) {
+async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: PackedSite) {
     let relay = match Relay::on_sqlite(&database, Limits::default()).await {
         Ok(relay) => relay,
         Err(error) => return eprintln!("pixel-duet: cannot open {}: {error}", database.display()),
@@ -109,7 +109,7 @@ pub struct AllowedSites {
 impl Sites for AllowedSites {
     fn own_site(&self) -> Result<String> {
         ensure!(
-            !self.loopback.site.entries().is_empty(),
+            !self.loopback.site.0.is_empty(),
             NotFound,
             "This pixel-duet was built without its site, so it has no page to link to. scripts/install builds it with one."
         );

@@ -6,12 +6,12 @@
 mod links;
 mod transport;
 
+use crate::PackedSite;
 use crate::root::Root;
 use crate::shell::{self, NativeCodecs};
 use crate::sqlite_host::SqliteHost;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use include_dir::Dir;
 use links::{AllowedSites, Loopback, NativeNetwork};
 use pixel_duet_core::agent::studio::TOOLS;
 use pixel_duet_core::agent::{Capability, Definition};
@@ -127,7 +127,7 @@ impl ServerHandler for Server {
     }
 }
 
-pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
+pub fn run(options: McpOptions, site: PackedSite) -> Result<(), String> {
     shell::run(async {
         let stop = super::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let (stdio, calls) = transport::open();
@@ -143,7 +143,7 @@ pub fn run(options: McpOptions, site: &'static Dir) -> Result<(), String> {
 /// not saved.
 async fn work(
     options: McpOptions,
-    site: &'static Dir<'static>,
+    site: PackedSite,
     mut calls: CallQueue,
     stop: impl Future<Output = ()>,
 ) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 mod socket;
 
+use crate::PackedSite;
 use crate::build::project_of;
 use crate::root::{Root, is_too_wide};
 use crate::shell::{self, NativeCodecs};
@@ -10,9 +11,9 @@ use crate::sqlite_host::SqliteHost;
 use axum::response::Redirect;
 use axum::routing::get;
 use futures::StreamExt;
-use include_dir::Dir;
 use pixel_duet_core::project::is_art;
 use pixel_duet_core::replica::Host;
+use pixel_duet_core::workspace::text_of;
 use pixel_duet_core::workspace::{Ports, Workspace};
 use pixel_duet_relay::http;
 use std::net::Ipv4Addr;
@@ -93,14 +94,13 @@ fn address_of(port: u16, secret: &str, files: &[PathBuf]) -> String {
     let mut fragment = url::form_urlencoded::Serializer::new(String::new());
     fragment.append_pair("folder", secret);
     for file in files {
-        fragment
-            .append_pair("file", &Vec::from_iter(file.iter().map(|part| part.to_string_lossy())).join("/"));
+        fragment.append_pair("file", &text_of(file));
     }
     format!("http://localhost:{port}{PAGE}#{}", fragment.finish())
 }
 
-pub fn run(options: OpenOptions, site: &'static Dir) -> Result<(), String> {
-    if site.entries().is_empty() {
+pub fn run(options: OpenOptions, site: PackedSite) -> Result<(), String> {
+    if site.0.is_empty() {
         return Err("this program was built without its site, so it has no editor to open. Install it with --features build-site, or with scripts/install.".into());
     }
     let (folder, files) = locate(&options.paths)?;

@@ -72,6 +72,11 @@ impl Finding {
     }
 }
 
+/// In the form of [`Finding::to_json`], for a file that does not open.
+pub fn unreadable_file(file: &str, error: &crate::error::Error) -> Value {
+    json!({"file": file, "rule": "file", "level": Level::Error, "text": error.message})
+}
+
 struct Checker<'a> {
     document: &'a Document,
     rules: &'a CheckRules,

@@ -40,6 +40,12 @@ pub fn runs(row: &[Color]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// How many [`runs`] there are.
+pub fn count_runs(row: &[Color]) -> usize {
+    let ends = |offset: usize| differing(&row[offset..], &row[offset + 1..]).count_ones() as usize;
+    (0..row.len()).step_by(loops::SIDE).map(ends).sum::<usize>() + usize::from(!row.is_empty())
+}
+
 /// A bit for each of the first 64 that is one of `colors`, which are in order.
 pub fn among(row: &[Color], colors: &[Color]) -> u64 {
     if colors.len() <= FEW_COLORS {

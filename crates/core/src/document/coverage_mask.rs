@@ -74,6 +74,14 @@ impl CoverageMask {
         }
     }
 
+    /// Cut into parts of at most so many rows of tiles.
+    pub fn into_parts(self, bands: usize) -> impl Iterator<Item = Self> {
+        let mut rest = self.bands.into_iter().peekable();
+        std::iter::from_fn(move || {
+            rest.peek().is_some().then(|| Self { bands: rest.by_ref().take(bands).collect() })
+        })
+    }
+
     /// In no useful order.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         self.tiles().flat_map(|(key, bits)| {

@@ -101,6 +101,14 @@ impl Tile {
         *self.id.get_or_init(|| content_id(self.bytes()))
     }
 
+    /// Works out its id and its coverage now. Says whether that was still to be done.
+    pub fn survey(&self) -> bool {
+        let is_new = self.id.get().is_none();
+        self.id();
+        self.coverage();
+        is_new
+    }
+
     pub fn is_blank(&self) -> bool {
         self.pixels.chunks(TILE_SIDE as usize).all(|row| vector::painted(row) == 0)
     }

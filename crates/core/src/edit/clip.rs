@@ -1,6 +1,7 @@
 //! Pixels lifted out of a cel, with the shape that was lifted.
 
-use super::resample::resample;
+use super::resample::{PIXEL_WORK, resample};
+use super::slicer::share;
 use super::{Ink, Paint, PaintOp, Pass, Stencil, WorkMeter, painting};
 use crate::color::{Color, vector};
 use crate::document::{Cel, Document, Image, MAX_SIDE, PlacedTile, tile_keys, tile_rect};
@@ -200,8 +201,11 @@ impl Clip {
         let bounds = Self::check(placement)?;
         let sources = placement.sources();
         let mut spans = Vec::new();
-        for y in bounds.rows() {
-            meter.spend(bounds.width() as u64, 0.0).await;
+        for (done, y) in bounds.rows().enumerate() {
+            // Resampling is the other nine tenths.
+            meter
+                .spend(bounds.width() as u64 * PIXEL_WORK, share(done, bounds.height() as usize) / 10.0)
+                .await;
             let inside: Vec<bool> =
                 bounds.columns().map(|x| self.mask.contains(Point::under(sources(point(x, y))))).collect();
             Span::push_runs(&mut spans, point(bounds.left, y), &inside, |inside| *inside);

@@ -50,7 +50,7 @@ impl Step {
             id,
             is_own: change.client_id == client_id,
             is_from_afar: device_of(change.client_id) != device_of(client_id),
-            area: patch.tally().bounds,
+            area: patch.area(),
             frame: patch.cels.first().map(|change| change.place.frame),
             confirmed: Cell::new(None),
             status: RefCell::new(StepStatus::of(true)),

@@ -5,12 +5,13 @@
 use super::slicer::share;
 use super::{Filter, Ink, Mirror, PaintOp, SampleSource, Stencil, WorkMeter};
 use crate::color::{Adjustment, Color};
-use crate::document::coverage_mask::{ALL, CoverageMask};
+use crate::document::coverage_mask::{ALL, CoverageMask, is_all};
 use crate::document::{Cel, Document, Picture, Place, TILE_PIXELS, tile_keys};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Edge, Pattern, connected};
 use crate::{ensure, error};
+use futures::future::OptionFuture;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -22,7 +23,10 @@ const SPAN_WORK: u64 = 16;
 const MARK_WORK: u64 = 64;
 const ENTRY_WORK: u64 = 16;
 /// A pixel that is worked out by itself takes this much of a slice.
-const PIXEL_PACE: u64 = 2;
+const PIXEL_PACE: u64 = 6;
+/// The meter is told of so many pieces at once, and of so many rows of tiles.
+const PIECES_IN_A_BATCH: usize = 64;
+const BANDS_IN_A_BATCH: usize = 8;
 
 /// What a command may still spend. Memory has its own count: one pixel can cost a copy of its tile.
 #[derive(Clone, Copy)]
@@ -192,12 +196,21 @@ impl<'a> Painter<'a> {
             obstacle: None,
         })
     }
-    /// Before each of `count` pieces whose pixels are worked out one by one, which is too slow for one slice.
-    async fn pace(&self, piece: &Piece, index: usize, count: usize) {
+
+    /// Before each of some pieces whose pixels are worked out one by one, which is too slow for one slice.
+    fn pace(&self, pieces: &[Piece], index: usize) -> OptionFuture<impl Future<Output = ()>> {
         let (meter, [start, end]) = &self.meter;
-        meter
-            .spend(piece.target.width() as u64 * PIXEL_PACE, start + (end - start) * share(index, count))
-            .await;
+        let spend = || {
+            let batch = pieces[index..].iter().take(PIECES_IN_A_BATCH);
+            let work: u64 = batch.map(|piece| piece.target.width() as u64 * PIXEL_PACE + SPAN_WORK).sum();
+            meter.spend(work, start + (end - start) * share(index, pieces.len()))
+        };
+        index.is_multiple_of(PIECES_IN_A_BATCH).then(spend).into()
+    }
+
+    /// For other work, in pixels that are copied or compared.
+    async fn spend_on_slice(&self, work: u64) {
+        self.meter.0.spend(work, self.meter.1[0]).await;
     }
 
     fn charge(&mut self, work: u64) -> Result<()> {
@@ -279,12 +292,14 @@ impl<'a> Painter<'a> {
                 let (swaps, cel) = (pairs.iter().copied().collect::<BTreeMap<_, _>>(), self.cel.clone());
                 self.charge_search(&cel, region)?;
                 let mask = cel.matching(region, &Vec::from_iter(swaps.keys().copied()));
+                self.spend_on_slice(tiles_within(&cel, region) * TILE_PIXELS as u64).await;
                 if let [(_, only)] = pairs[..] {
                     return self.write(&mask, &Ink::Solid(only)).await;
                 }
                 let mut swapped = Cel::default();
                 let mut row = Vec::new();
                 for span in mask.spans() {
+                    self.spend_on_slice(span.width() as u64 * PIXEL_PACE + SPAN_WORK).await;
                     row.resize(span.width(), Color::EMPTY);
                     cel.read(*span, &mut row);
                     for run in row.chunk_by_mut(|left, right| left == right) {
@@ -426,21 +441,30 @@ impl<'a> Painter<'a> {
         if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
             return Err(conflict(area));
         }
-        let covered: CoverageMask = pieces.iter().map(|piece| piece.target).collect();
+        let mut covered = CoverageMask::default();
+        for batch in pieces.chunks(PIECES_IN_A_BATCH) {
+            self.spend_on_slice(batch.len() as u64 * SPAN_WORK).await;
+            batch.iter().for_each(|piece| covered.add(piece.target));
+        }
         self.charge_tiles(&covered)?;
         for (key, bits) in covered.tiles() {
             self.coverage_mask.add_tile(key, bits);
         }
-        if let Ink::Solid(color) = ink {
-            self.cel.fill_coverage_mask(&covered, *color);
-        } else if let Ink::Cel(source) = ink
-            && is_plain
-        {
-            self.cel.copy_coverage_mask(source, &covered);
+        if matches!(ink, Ink::Solid(_)) || (is_plain && matches!(ink, Ink::Cel(_))) {
+            for part in covered.into_parts(BANDS_IN_A_BATCH) {
+                // A tile that is covered whole is shared, and any other is copied.
+                let copied = part.tiles().filter(|(_, bits)| !is_all(bits)).count();
+                self.spend_on_slice(2 * (copied * TILE_PIXELS) as u64).await;
+                match ink {
+                    Ink::Solid(color) => self.cel.fill_coverage_mask(&part, *color),
+                    Ink::Cel(source) => self.cel.copy_coverage_mask(source, &part),
+                    _ => {}
+                }
+            }
         } else {
             let mut row = Vec::new();
             for (index, piece) in pieces.iter().enumerate() {
-                self.pace(piece, index, pieces.len()).await;
+                self.pace(&pieces, index).await;
                 piece.colors(ink, self.stencil.mirror, &mut row);
                 self.cel.write(piece.target, &row);
             }
@@ -493,8 +517,8 @@ impl<'a> Painter<'a> {
         // Pixel art has few colours, and this holds the latest for each of their hashes.
         let mut known = [(Color::EMPTY, adjustment.apply(Color::EMPTY)); 256];
         let (mut row, mut changes) = (Vec::new(), Vec::new());
-        for (index, piece @ &Piece { target, .. }) in pieces.iter().enumerate() {
-            self.pace(piece, index, pieces.len()).await;
+        for (index, &Piece { target, .. }) in pieces.iter().enumerate() {
+            self.pace(pieces, index).await;
             row.resize(target.width(), Color::EMPTY);
             self.cel.read(target, &mut row);
             changes.clear();
@@ -521,7 +545,7 @@ impl<'a> Painter<'a> {
     async fn painting_parts(&self, pieces: Vec<Piece>, ink: &Ink) -> Vec<Piece> {
         let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for (index, piece) in pieces.iter().enumerate() {
-            self.pace(piece, index, pieces.len()).await;
+            self.pace(&pieces, index).await;
             piece.colors(ink, self.stencil.mirror, &mut row);
             Span::push_runs(&mut runs, piece.target.rect().origin(), &row, |color| !color.is_empty());
             kept.extend(runs.drain(..).map(|run| piece.narrowed(run)));
@@ -537,7 +561,7 @@ impl<'a> Painter<'a> {
         let sampled = self.sampled(region)?;
         let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for (index, piece) in pieces.iter().enumerate() {
-            self.pace(piece, index, pieces.len()).await;
+            self.pace(&pieces, index).await;
             row.resize(piece.target.width(), Color::EMPTY);
             sampled.read(piece.target, &mut row);
             let passes = |(at, color): (Point, &Color)| {

@@ -9,12 +9,12 @@ use super::{Ink, Paint, PaintOp, PaintReport, SampleSource, WorkMeter};
 use crate::color::Color;
 use crate::document::coverage_mask::CoverageMask;
 use crate::document::{
-    Cel, ColorEncoder, ColorMode, Document, Layer, Place, PlacedTile, TerrainInk, Tileset,
+    Cel, ColorEncoder, ColorMode, Document, Layer, Place, PlacedTile, TILE_PIXELS, TerrainInk, Tileset,
 };
 use crate::error::{Result, quoted};
 use crate::geometry::{Mask, Point, Rect, Span};
 use crate::{ensure, error};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -49,9 +49,28 @@ const GROUND_WORK: u64 = 256;
 
 /// What the person's paint makes of a document.
 pub fn sketch(document: Document, marks: &Paint) -> Result<Document> {
-    let painted =
-        WorkMeter::at_once(async |meter| paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await);
-    Ok(painted?.document)
+    WorkMeter::at_once(async |meter| sketch_with(document, marks, meter).await)
+}
+
+pub async fn sketch_with(document: Document, marks: &Paint, meter: &WorkMeter) -> Result<Document> {
+    Ok(paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await?.document)
+}
+
+/// Whatever follows needs the id and coverage of each new tile, and is not cut into slices.
+async fn survey_tiles(
+    document: &Document,
+    footprints: &BTreeMap<Place, Rc<CoverageMask>>,
+    meter: &WorkMeter,
+) {
+    let mut seen = HashSet::new();
+    for (home, covered) in footprints.iter().filter(|(_, covered)| seen.insert(Rc::as_ptr(covered))) {
+        let cel = document.held(*home);
+        for tile in covered.tiles().filter_map(|(key, _)| cel.tile(key)) {
+            if tile.survey() {
+                meter.spend(TILE_PIXELS as u64, 0.0).await;
+            }
+        }
+    }
 }
 
 /// `protected` has the pixels of each place that must not be written.
@@ -130,6 +149,9 @@ pub async fn paint(
     for (home, written) in sheets {
         let covered = Rc::make_mut(footprints.entry(home).or_default());
         written.spans().iter().for_each(|span| covered.add(*span));
+    }
+    if meter.is_sliced() {
+        survey_tiles(&document, &footprints, meter).await;
     }
     let terrain_strokes = terrain_strokes.filter(|strokes| !strokes.is_empty());
     Ok(PaintResult { caveats, document, report, footprints, terrain_strokes })

@@ -4,7 +4,7 @@ use crate::document::coverage_mask::differing_bits;
 use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,7 @@ pub struct Patch {
     /// The values that changed, by home.
     pub held: Vec<CelChange>,
     tally: OnceCell<PatchStats>,
+    area: OnceCell<Option<Rect>>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,44 +39,38 @@ impl<T: Copy> Comparison<T> {
     }
 }
 
+/// Around the pixels at which two tiles differ, from their corner.
+fn differing_bounds(before: &Tile, after: &Tile) -> Option<Rect> {
+    let row = |(word, y): (u64, i32)| {
+        Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
+    };
+    Rect::around(differing_bits(before, after).into_iter().zip(0..).filter_map(row))
+}
+
 /// The pixels that really changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PatchStats {
     pub painted: u64,
     pub erased: u64,
-    pub bounds: Option<Rect>,
 }
 
 impl PatchStats {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
-        let mut changed = 0;
-        let mut erased = 0;
-        let mut columns = 0_u64;
-        let mut rows = 0_u64;
+        let mut stats = Self::default();
         let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
-        for (y, (line, word)) in lines.enumerate().filter(|(_, (_, word))| *word != 0) {
-            changed += u64::from(word.count_ones());
-            erased += u64::from((word & !vector::painted(line)).count_ones());
-            (columns, rows) = (columns | word, rows | 1 << y);
+        for (line, word) in lines.filter(|(_, word)| *word != 0) {
+            let painted = word & vector::painted(line);
+            stats.add(Self {
+                painted: painted.count_ones().into(),
+                erased: (word ^ painted).count_ones().into(),
+            });
         }
-        let sides = [
-            columns.trailing_zeros(),
-            rows.trailing_zeros(),
-            columns.checked_ilog2().unwrap_or(0),
-            rows.checked_ilog2().unwrap_or(0),
-        ];
-        Self {
-            painted: changed - erased,
-            erased,
-            bounds: (changed > 0).then(|| sides.map(|side| side as i32).into()),
-        }
+        stats
     }
 
-    fn add(&mut self, other: PatchStats, offset: Point) {
+    fn add(&mut self, other: PatchStats) {
         self.painted += other.painted;
         self.erased += other.erased;
-        self.bounds =
-            Rect::around(self.bounds.into_iter().chain(other.bounds.map(|bounds| bounds.shifted(offset))));
     }
 
     pub fn changed(self) -> u64 {
@@ -106,7 +101,7 @@ impl Patch {
             structure,
             cels: places.into_iter().map(redrawn).filter(differs).collect(),
             held,
-            tally: OnceCell::new(),
+            ..Self::default()
         }
     }
 
@@ -118,6 +113,28 @@ impl Patch {
         self.structure.is_none() && self.held.is_empty()
     }
 
+    /// Around the pixels that changed. A tile that lies within what has been found so far is not looked at.
+    pub fn area(&self) -> Option<Rect> {
+        *self.area.get_or_init(|| {
+            let (mut seen, mut of_tiles) = (HashSet::new(), Comparison(HashMap::new()));
+            let mut area: Option<Rect> = None;
+            for change in
+                self.cels.iter().filter(|change| seen.insert((change.before.id(), change.after.id())))
+            {
+                for key in change.before.differing_keys(&change.after) {
+                    let tile = tile_rect(key);
+                    if area.is_none_or(|area| !area.encloses(tile)) {
+                        let changed = of_tiles.of(change, key, differing_bounds);
+                        area = Rect::around(
+                            area.into_iter().chain(changed.map(|part| part.shifted(tile.origin()))),
+                        );
+                    }
+                }
+            }
+            area
+        })
+    }
+
     pub fn tally(&self) -> PatchStats {
         *self.tally.get_or_init(|| {
             let mut of_cels = HashMap::new();
@@ -127,11 +144,11 @@ impl Patch {
                 let tally = of_cels.entry((change.before.id(), change.after.id())).or_insert_with(|| {
                     let mut tally = PatchStats::default();
                     for key in change.before.differing_keys(&change.after) {
-                        tally.add(of_tiles.of(change, key, PatchStats::of_tiles), tile_rect(key).origin());
+                        tally.add(of_tiles.of(change, key, PatchStats::of_tiles));
                     }
                     tally
                 });
-                total.add(*tally, Point::default());
+                total.add(*tally);
             }
             total
         })

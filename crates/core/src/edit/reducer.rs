@@ -246,7 +246,7 @@ impl Editor {
     fn ensure_nobody_else_edited(&self, request: &Request) -> Result<()> {
         let entries = self.journal().known_after(request.expected_revision.unwrap_or(self.revision()));
         let others: Vec<_> = entries.filter(|entry| entry.actor != request.actor).collect();
-        let area = Rect::around(others.iter().filter_map(|entry| entry.patch.tally().bounds));
+        let area = Rect::around(others.iter().filter_map(|entry| entry.patch.area()));
         if others.is_empty() { Ok(()) } else { Err(conflict(area.unwrap_or(self.document().bounds))) }
     }
 }

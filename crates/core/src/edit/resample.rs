@@ -19,7 +19,7 @@ const NEAR: i32 = 3;
 const FEATURE_CONTRAST: u32 = 32;
 
 /// Sampling or mending a pixel costs as much as painting this many.
-const PIXEL_WORK: u64 = 4;
+pub(super) const PIXEL_WORK: u64 = 8;
 
 /// Visits each pixel in reading order. Meanwhile the share of the work that is done goes from `from` to `to`.
 async fn sweep(bounds: Rect, meter: &WorkMeter, [from, to]: [f64; 2], mut visit: impl FnMut(Point)) {

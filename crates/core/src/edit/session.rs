@@ -2,7 +2,7 @@
 
 use super::{
     Actor, Clip, Clipboard, Command, DocumentEpoch, Editor, HistoryBudget, IdAllocator, InputOwner,
-    Interruption, Outcome, Request, Selection, Stencil, StructureEdit, painting, rules,
+    Interruption, Outcome, Request, Selection, Stencil, StructureEdit, WorkMeter, painting, rules,
 };
 use crate::color::Color;
 use crate::document::{Document, Grid, Place};
@@ -283,13 +283,26 @@ impl Session {
 
     /// What the person's command makes of their frame of a document, which may hold the earlier part of a gesture.
     pub fn drafted(&self, document: &Document, command: Command) -> Option<Document> {
-        match self.as_meant(Request::new(command, Actor::Person, "")).command {
+        WorkMeter::at_once(self.drafting(document, command))
+    }
+
+    /// The same, as work that can be cut into slices.
+    pub(super) fn drafting(
+        &self,
+        document: &Document,
+        command: Command,
+    ) -> impl AsyncFnOnce(&WorkMeter) -> Option<Document> + use<> {
+        let (document, paint) = match self.as_meant(Request::new(command, Actor::Person, "")).command {
             Command::Paint(mut paint) => {
                 paint.passes.retain(|pass| pass.place.frame == self.place.frame);
-                painting::sketch(document.clone(), &paint).ok()
+                (Some(document.clone()), Some(paint))
             }
-            Command::Arrange(structure_edit) => self.tried_on(document, &structure_edit).ok(),
-            _ => None,
+            Command::Arrange(structure_edit) => (self.tried_on(document, &structure_edit).ok(), None),
+            _ => (None, None),
+        };
+        async move |meter: &WorkMeter| match paint {
+            Some(paint) => painting::sketch_with(document?, &paint, meter).await.ok(),
+            None => document,
         }
     }
 

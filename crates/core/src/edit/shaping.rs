@@ -1,8 +1,9 @@
 //! The person's scaling, turning and skewing. Each is a step at once, and starts from the pixels as they first were.
 
 use super::range::Followers;
-use super::{Clip, FloatingPixels, Selection, Session, TransferKind, WorkMeter};
-use crate::document::{Document, Place};
+use super::{Clip, Command, FloatingPixels, Paint, Selection, Session, Stencil, TransferKind, WorkMeter};
+use crate::color::Blend;
+use crate::document::{Cel, Document, Layer, Place};
 use crate::error;
 use crate::error::Result;
 use crate::geometry::Placement;
@@ -17,6 +18,15 @@ pub struct TransformSource {
     /// When it was lifted.
     revision: u64,
     pub placement: Placement,
+}
+
+/// Art that is being transformed, apart from the rest of its document. The screen can then turn and stretch it.
+#[derive(Clone)]
+pub struct LiftedArt {
+    pub rest: Document,
+    pub place: Place,
+    /// In colours, as it was before it was first transformed.
+    pub pixels: Cel,
 }
 
 impl Session {
@@ -70,6 +80,36 @@ impl Session {
             .shaped
             .as_ref()
             .map_or_else(|| self.in_one_piece(carried.clip.clone()), |(original, _)| Ok(original.clone()))
+    }
+
+    /// Whether [`Session::sketch`] would show exactly what will be kept, and be quick about it.
+    pub fn is_quick_to_sketch(&self, lifted: &TransformSource, placement: &Placement) -> bool {
+        let carried = &lifted.carried;
+        let original = carried.shaped.as_ref().map_or(&carried.clip, |(original, _)| original);
+        original.cel.bounds().is_none_or(|art| placement.bounds_of(art).area() <= FINE_PREVIEW)
+    }
+
+    /// `None` unless laying the art over the layers up to its own, and the others over that, gives the right picture.
+    pub fn lift_off(&self, lifted: &TransformSource) -> Option<LiftedArt> {
+        let (document, carried) = (self.document(), &lifted.carried);
+        let place = carried.place;
+        let is_plain = |layer: &Layer| {
+            let settings = document.settings(Place { layer: layer.id, ..place });
+            layer.blend == Blend::Normal && !layer.clip && settings.z_index == 0
+        };
+        let is_alone = carried.others.iter().all(|other| other.place.frame != place.frame);
+        let mut upwards = document.layers[document.layer_index(place.layer).ok()?..].iter();
+        let is_simple = !self.tiled
+            && is_alone
+            && document.tilemap(place).is_none()
+            && document.lineage(place.layer).skip(1).all(|group| is_plain(group) && group.opacity == 255)
+            && upwards.all(is_plain);
+        if !is_simple {
+            return None;
+        }
+        let leaving = Paint { passes: vec![carried.leave(document)], stencil: Stencil::default() };
+        let pixels = self.original_of(carried).ok()?.in_colors(&document.palette).cel;
+        Some(LiftedArt { rest: self.drafted(document, Command::Paint(leaving))?, place, pixels })
     }
 
     pub fn sketch(&self, lifted: &TransformSource, placement: &Placement) -> Option<Document> {

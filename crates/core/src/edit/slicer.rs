@@ -1,12 +1,12 @@
 //! Cuts long work into slices, so that the page can show its progress and the person can cancel it.
 //!
 //! An operation wraps its slow parts in [`Editor::paced`]. When the slice is used up, that returns
-//! [`Code::NeedsTime`], and the operation ends with nothing changed. The caller lets the page paint, and then runs
+//! [`Error::needs_time`], and the operation ends with nothing changed. The caller lets the page paint, and then runs
 //! the same operation again. The [`TimeSlicer`] has kept each slow part, so it goes on from where it stopped.
 
 use super::{DocumentEpoch, Editor, Session};
 use crate::document::Place;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::geometry::Mask;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, MaybeDone, maybe_done};
@@ -18,7 +18,7 @@ use std::task::{Context, Poll, Waker};
 
 /// In pixels of work. What fits in the first slice is done before a dialog could be read.
 const FIRST_SLICE: u64 = 1 << 24;
-const SLICE: u64 = 1 << 21;
+const SLICE: u64 = 1 << 22;
 
 /// What work starts from: the document and its revision, the person's place and selection, and tiled mode.
 pub type WorkInputs = (DocumentEpoch, u64, Place, Option<Rc<Mask>>, bool);
@@ -42,6 +42,10 @@ impl WorkMeter {
         std::future::poll_fn(|_| if gauge.left.get() == 0 { Poll::Pending } else { Poll::Ready(()) }).await;
     }
 
+    pub fn is_sliced(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Does all of the work now.
     pub fn at_once<T>(work: impl AsyncFnOnce(&WorkMeter) -> T) -> T {
         let meter = WorkMeter::default();
@@ -56,6 +60,26 @@ impl WorkMeter {
 
 pub fn share(done: usize, count: usize) -> f64 {
     done as f64 / count.max(1) as f64
+}
+
+/// Work that its owner takes further a slice at a time, such as once in each frame.
+pub(super) struct SlicedWork<T> {
+    gauge: Rc<WorkBudget>,
+    work: LocalBoxFuture<'static, T>,
+}
+
+impl<T> SlicedWork<T> {
+    pub fn new(work: impl AsyncFnOnce(&WorkMeter) -> T + 'static) -> Self {
+        let gauge = Rc::<WorkBudget>::default();
+        let meter = WorkMeter(Some(Rc::clone(&gauge)));
+        Self { gauge, work: async move { work(&meter).await }.boxed_local() }
+    }
+
+    /// Gives the result once, after which it must not be called again.
+    pub fn advance(&mut self) -> Option<T> {
+        self.gauge.left.set(SLICE);
+        self.work.as_mut().now_or_never()
+    }
 }
 
 type SlicedFuture = MaybeDone<LocalBoxFuture<'static, Box<dyn Any>>>;
@@ -110,7 +134,7 @@ impl Editor {
         work: impl AsyncFnOnce(&WorkMeter) -> Result<T> + 'static,
     ) -> Result<T> {
         match &self.slicer {
-            Some(slicer) => slicer.go_on(work).unwrap_or_else(|| Err(Error::new(Code::NeedsTime, ""))),
+            Some(slicer) => slicer.go_on(work).unwrap_or_else(|| Err(Error::needs_time())),
             None => WorkMeter::at_once(work),
         }
     }

@@ -29,7 +29,7 @@ pub use peers::{Identity, Peers, Presence};
 pub use pointers::{Contact, Intent, PointerKind, Pointers};
 pub use preferences::Preferences;
 pub use scatter::SprayPattern;
-pub use scene::Scene;
+pub use scene::{PlacedPicture, Scene};
 pub use settings::{GradientArea, InkKind, Settings, SlicePart, TileMode};
 pub use tools::{Press, Tool};
 pub use viewport::Viewport;

@@ -3,7 +3,8 @@
 use super::Preferences;
 use crate::color::{Blend, Color};
 use crate::document::{Cel, Document, FrameId, Image, MAX_SIDE, Picture, Place, Reference, Stack, Tile};
-use crate::geometry::{Point, Rect, point};
+use crate::edit::LiftedArt;
+use crate::geometry::{Placement, Point, Rect, point};
 use std::rc::Rc;
 
 const ONION_FRAME_OPACITY: u8 = 80;
@@ -15,9 +16,21 @@ const LATER: Color = Color::rgb(0x3e8bff);
 pub struct Scene {
     pub bounds: Rect,
     pub references: Vec<Reference>,
+    /// These lie over its tiles, bottom first.
+    pub placed: Vec<PlacedPicture>,
     frame: Stack,
     /// The furthest first.
     onion_frames: Vec<OnionFrame>,
+}
+
+/// A picture that the screen itself turns and stretches.
+#[derive(Clone, PartialEq)]
+pub struct PlacedPicture {
+    pub picture: Picture,
+    /// The part of it that has anything in it.
+    pub painted: Rect,
+    pub placement: Placement,
+    pub opacity: u8,
 }
 
 #[derive(Clone, PartialEq)]
@@ -102,6 +115,7 @@ impl Scene {
         Self {
             bounds: document.bounds,
             references: document.references(frame),
+            placed: Vec::new(),
             frame: document.stack(frame),
             onion_frames: Vec::new(),
         }
@@ -135,6 +149,38 @@ impl Scene {
         scene
     }
 
+    /// For a scene of what the art was lifted off. Its tiles keep the layers up to the art's own.
+    pub fn with_lifted(
+        mut self,
+        LiftedArt { rest, place, pixels }: &LiftedArt,
+        placement: Placement,
+    ) -> Self {
+        let own = rest.layer_index(place.layer).unwrap_or(0);
+        let [below, above] = [false, true].map(|is_above| {
+            let picture_of = |other: Place| match rest.layer_index(other.layer) {
+                Ok(index) if (index > own) == is_above => rest.picture(other),
+                _ => Picture::Colors(Cel::default()),
+            };
+            rest.stack_of(place.frame, None, &picture_of)
+        });
+        let opacity = rest.opacity_at(*place, rest.layers[own].opacity);
+        let art = pixels.bounds().map(|painted| PlacedPicture {
+            picture: Picture::Colors(pixels.clone()),
+            painted,
+            placement,
+            opacity,
+        });
+        let over =
+            above.bounds().and_then(|painted| painted.intersect(self.bounds)).map(|painted| PlacedPicture {
+                picture: Picture::Group(above),
+                painted,
+                placement: Placement::of(painted),
+                opacity: 255,
+            });
+        (self.frame, self.placed) = (below, art.into_iter().chain(over).collect());
+        self
+    }
+
     /// A region of some frames side by side, in rows that suit a screen of this shape. `None` if no canvas holds them.
     pub fn strip(document: &Document, frames: &[FrameId], region: Rect, aspect: f64) -> Option<Self> {
         let gap = (region.width() / 8).max(1);
@@ -156,6 +202,7 @@ impl Scene {
         Some(Self {
             bounds: image.bounds,
             references: Vec::new(),
+            placed: Vec::new(),
             frame: Cel::from(&image).into(),
             onion_frames: Vec::new(),
         })

@@ -20,6 +20,7 @@ pub enum ReplicaEvent {
     /// Another document takes the screen.
     Left,
     Woke,
+    Resumed,
     Created(Result<()>),
     Appended(Result<()>),
     Read(Result<Log>),
@@ -53,6 +54,8 @@ pub enum ReplicaEffect {
     /// Clears away what was appended to a document with this id after it was deleted.
     Sweep(String),
     Wake(u32),
+    /// Lets other work have its turn.
+    GiveWay,
     /// These two are for the person, and so for whoever runs the replica.
     Tell(String),
     CannotRecall(Error),
@@ -98,6 +101,10 @@ pub fn carry_out(host: &Rc<dyn Host>, id: &str, effect: ReplicaEffect) -> Task<O
                 ReplicaEffect::Wake(milliseconds) => {
                     host.pause(milliseconds).await;
                     ReplicaEvent::Woke
+                }
+                ReplicaEffect::GiveWay => {
+                    host.pause(0).await;
+                    ReplicaEvent::Resumed
                 }
                 ReplicaEffect::Sweep(id) => return host.delete(&id).await.ok().and(None),
                 _ => return None,

@@ -3,16 +3,17 @@
 //! These change a document's *head*, the small record that says where its snapshots are. The head is replaced only
 //! if nobody else has replaced it since it was read.
 
-use super::encoding::{Encoded, SnapshotRoot, encode_tile, tiles_named};
+use super::encoding::{Encoded, SnapshotRoot, TILES_IN_A_SLICE, encode_tile, tiles_named};
 use super::loading::with_head;
 use super::manifest::{Head, Manifest, root_key, tile_key};
 use super::{DocumentSummary, Host, Records, Sharing, StoredHead, Swap, Task, Version, version_one};
-use crate::document::{Document, check_name};
+use crate::document::{Document, Tile, check_name};
 use crate::edit::UndoBaseline;
 use crate::edit::change::{LogPosition, Snapshot};
 use crate::error::Result;
 use crate::{ensure, error};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// Two tabs that do one thing at once do it within this long.
 const RACE_MS: u64 = 60_000;
@@ -70,8 +71,15 @@ impl Roots {
         key
     }
 
-    /// Writes them, and drops whatever only the roots that the manifest has lost were using.
-    fn swap(self, host: &dyn Host, id: &str, manifest: &Manifest, old_roots: Records) -> Swap {
+    /// Writes them, and drops whatever only the roots that the manifest has lost were using. The tiles that come with
+    /// it are yet to be put in.
+    fn swap(
+        self,
+        host: &dyn Host,
+        id: &str,
+        manifest: &Manifest,
+        old_roots: Records,
+    ) -> (Swap, Vec<Rc<Tile>>) {
         let named = |root: &[u8]| tiles_named(root).ok();
         let held: BTreeSet<_> = old_roots.values().filter_map(|root| named(root)).flatten().collect();
         let bytes_of =
@@ -82,11 +90,9 @@ impl Roots {
             used.map_or_else(|| held.clone(), |lists| lists.into_iter().flatten().collect());
         let lost = old_roots.keys().filter(|key| manifest.roots().all(|kept| kept != *key)).cloned();
         let deletes = lost.chain(held.difference(&used).copied().map(tile_key)).collect();
-        let mut puts = Records::new();
+        let (mut puts, mut tiles) = (Records::new(), Vec::new());
         for (key, root) in self.0.into_iter().filter(|(key, _)| !old_roots.contains_key(key)) {
-            for tile in root.tiles.iter().filter(|tile| !held.contains(&tile.id())) {
-                puts.entry(tile_key(tile.id())).or_insert_with(|| encode_tile(tile));
-            }
+            tiles.extend(root.tiles.iter().filter(|tile| !held.contains(&tile.id())).cloned());
             puts.insert(key, root.bytes);
         }
         let head = StoredHead {
@@ -94,7 +100,13 @@ impl Roots {
             token: host.token(),
             json: serde_json::to_string(manifest).ok(),
         };
-        Swap { previous: None, head, summary: None, puts, deletes, forget_until: 0 }
+        (Swap { previous: None, head, summary: None, puts, deletes, forget_until: 0 }, tiles)
+    }
+}
+
+fn put_tiles(swap: &mut Swap, tiles: &[Rc<Tile>]) {
+    for tile in tiles {
+        swap.puts.entry(tile_key(tile.id())).or_insert_with(|| encode_tile(tile));
     }
 }
 
@@ -104,7 +116,9 @@ fn first_swap(host: &dyn Host, id: &str, origin: u64, snapshot: &Snapshot, shari
     let mut manifest = Manifest::first(origin, &roots.add(&Snapshot { at, ..snapshot.clone() }));
     manifest.sharing = sharing;
     let summary = Some(DocumentSummary::illustrated(snapshot.state.document(), host.now()).to_json());
-    Swap { summary, ..roots.swap(host, id, &manifest, Records::new()) }
+    let (mut swap, tiles) = roots.swap(host, id, &manifest, Records::new());
+    put_tiles(&mut swap, &tiles);
+    Swap { summary, ..swap }
 }
 
 /// Stores a document that has no head. `false` if it has one after all.
@@ -233,12 +247,14 @@ pub async fn update_head(host: &dyn Host, id: &str, head_update: &HeadUpdate) ->
         let old_roots = host.read(id, Some(head.manifest.roots().cloned().collect())).await?;
         let forget_until =
             if manifest.start_position > head.manifest.start_position { manifest.start_position } else { 0 };
-        host.swap(Swap {
-            previous: Some(head.token.clone()),
-            forget_until,
-            ..roots.swap(host, id, &manifest, old_roots)
-        })
-        .await
+        let (mut swap, tiles) = roots.swap(host, id, &manifest, old_roots);
+        for (index, slice) in tiles.chunks(TILES_IN_A_SLICE).enumerate() {
+            if index > 0 {
+                host.pause(0).await;
+            }
+            put_tiles(&mut swap, slice);
+        }
+        host.swap(Swap { previous: Some(head.token.clone()), forget_until, ..swap }).await
     };
     while !with_head(host, id, &attempt)
         .await?

@@ -2,7 +2,7 @@
 //!
 //! A [`Replica`] keeps one editor in step with the stored log. It is a state machine from events to effects, and
 //! [`carry_out`] does each effect on a [`Host`], which is IndexedDB in the page and SQLite in the program.
-//! `docs/storage.md` has the formats.
+//! `docs/internals/storage.md` has the formats.
 
 pub mod activity;
 pub mod backup;

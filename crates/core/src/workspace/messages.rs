@@ -90,7 +90,7 @@ impl Notice {
     }
 
     pub fn of_error(error: Error) -> Self {
-        Self::warning(error.for_person.unwrap_or(error.message))
+        Self::warning(error.in_persons_words())
     }
 }
 

@@ -36,7 +36,7 @@ pub use calls::{ToolCall, ToolReply};
 pub use checking::CheckReport;
 pub use comparing::{Baseline, Comparison};
 pub use devices::DeviceSync;
-pub use files::{Build, BuildMode, BuildReport, ProjectChecks, find_sources};
+pub use files::{Build, BuildMode, BuildReport, ProjectChecks, find_sources, text_of};
 pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
@@ -218,6 +218,7 @@ impl Workspace {
                 Effect::Request(UiRequest::Sync) => self.open_sync_dialog(),
                 Effect::Request(UiRequest::GoOn) => self.spawn(async |workspace| {
                     workspace.give_way().await;
+                    workspace.until_history_is_known(workspace.active_key()).await;
                     workspace.update_ui(EditorUi::go_on);
                 }),
                 Effect::Outdated(panel) => self.refresh_dialog(panel),

@@ -45,7 +45,8 @@ impl OpenDocument {
         settings: Settings,
         preferences: Preferences,
     ) -> Self {
-        let ui = EditorUi::new(Session::new(editor), settings, preferences);
+        let mut ui = EditorUi::new(Session::new(editor), settings, preferences);
+        ui.awaits_history = !replica.knows_history();
         Self {
             key,
             ui,
@@ -158,6 +159,7 @@ impl WorkspaceState {
             document.replica.gesture_at = gesture_at;
             document.replica.handle(editor, event)
         });
+        document.ui.awaits_history = !document.replica.knows_history();
         if !is_active {
             document.ui.ui_requests.clear();
         }

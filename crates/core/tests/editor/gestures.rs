@@ -2,8 +2,8 @@
 
 use crate::seeded::cases;
 use pixel_duet_core::color::Color;
-use pixel_duet_core::document::Document;
-use pixel_duet_core::edit::{Actor, Command, Ink, PaintOp, Request, Session, Stencil};
+use pixel_duet_core::document::{Document, Image};
+use pixel_duet_core::edit::{Actor, Clip, Command, Ink, PaintOp, Request, Session, Stencil};
 use pixel_duet_core::geometry::{Mask, Point, Rect, point};
 use pixel_duet_core::gesture::tools::{PENCIL, ToolRole};
 use pixel_duet_core::gesture::{InkKind, Press, Settings, Tool};
@@ -39,19 +39,23 @@ fn settings() -> impl Strategy<Value = Settings> {
 }
 
 proptest! {
-    #![proptest_config(cases(600))]
+    #![proptest_config(cases(1500))]
 
     /// After each move comes nothing, a frame, an agent's edit, or a new selection.
     #[test]
     fn a_draft_equals_its_commit_however_the_frames_fall(
         settings in settings(),
+        has_brush: bool,
         moves in vec((-3..=3, -3..=3, 0..12), 0..40),
     ) {
         let mut session = Session::alone(Document::new("Art", [-8, -8, 7, 7].into()));
         session.tiled = settings.tiled;
         session.tool_state.words = "Hi".into();
         session.arrange(pixel_duet_core::edit::StructureEdit::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
-session.ramp = vec![0, 1, 2];
+        session.ramp = vec![0, 1, 2];
+        // Where a picture overlaps its own reflection or lap, the draft has the later dab on top.
+        let picture = Image::from_fn([-1, 0, 1, 1].into(), |at| Color::scattered(1, at.x, at.y));
+        session.tool_state.brush = (has_brush && !settings.tiled && !settings.mirror_left_right).then(|| Clip::from(&picture));
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();
         let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();

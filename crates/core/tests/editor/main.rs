@@ -22,6 +22,7 @@ mod gestures;
 mod habits;
 mod history;
 mod input;
+mod large_previews;
 mod levels;
 mod limits;
 mod masks;

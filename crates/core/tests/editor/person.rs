@@ -134,7 +134,7 @@ impl Person {
     pub fn told(&mut self) -> String {
         let said = self.ui.ui_requests.drain(..).filter_map(|ui_request| match ui_request {
             UiRequest::Say(text) | UiRequest::Offer(text, _) => Some(text),
-            UiRequest::Refuse(error) => Some(error.for_person.unwrap_or(error.message)),
+            UiRequest::Refuse(error) => Some(error.in_persons_words()),
             _ => None,
         });
         let said: Vec<String> = said.collect();

@@ -10,6 +10,7 @@ use pixel_duet_core::replica::activity;
 use pixel_duet_core::replica::encoding::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 use std::rc::Rc;
 
 pub fn edited(dice: &Dice, steps: usize) -> Editor {
@@ -125,6 +126,22 @@ fn mangled_bytes_are_refused_or_give_a_valid_document() {
 
 proptest! {
     #![proptest_config(cases(200))]
+
+    #[test]
+    fn a_dithered_tile_comes_back_and_takes_few_bits_for_each_pixel(
+        (colors, bits) in select(&[(2, 1), (3, 2), (4, 2), (5, 4), (16, 4), (17, 8), (256, 8), (257, 32)][..]),
+        seed: u64,
+        cut in 0..4096_usize,
+    ) {
+        let mut tile = Tile::default();
+        for (pixel, index) in tile.pixels_mut().iter_mut().zip(0..) {
+            *pixel = Color::scattered(seed, index % colors, 0);
+        }
+        let bytes = encode_tile(&tile);
+        prop_assert_eq!(decode_tile(&bytes).unwrap().id(), tile.id());
+        prop_assert!(bytes.len() <= 4096 * bits / 8 + 4 * colors as usize + 3, "{}", bytes.len());
+        prop_assert!(decode_tile(&bytes[..cut % bytes.len()]).is_err());
+    }
 
     #[test]
     fn any_tile_comes_back_and_is_never_much_larger_than_its_pixels(runs in vec((1..300_usize, any::<[u8; 4]>(), any::<bool>()), 0..60)) {

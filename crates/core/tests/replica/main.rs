@@ -12,6 +12,7 @@ mod tab;
 mod aligning;
 mod applying;
 mod encoding;
+mod large_steps;
 mod library;
 mod meaning;
 mod migration;

@@ -267,7 +267,7 @@ fn a_long_call_on_one_file_holds_up_only_that_file() {
     game.simulation.settle();
     assert_eq!(other.now_or_never().unwrap().result["ok"], true);
     assert!((&mut long).now_or_never().is_none() && (&mut behind).now_or_never().is_none());
-    for _ in 0..40 {
+    for _ in 0..200 {
         game.simulation.pass(1);
     }
     assert_eq!(long.now_or_never().unwrap().result["revision"], 1);

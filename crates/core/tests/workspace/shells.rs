@@ -82,21 +82,24 @@ impl Simulation {
 
     /// A page that is opened on the folder which this line leads to.
     pub fn page_with(self: &Rc<Self>, device: &Device, folder: Option<Rc<dyn Network>>) -> Shell {
+        let shell = self.starting_page(device, folder);
+        shell.does(|workspace| workspace.send(Event::Shown));
+        shell
+    }
+
+    /// It has its document, but not yet the history.
+    pub fn starting_page(self: &Rc<Self>, device: &Device, folder: Option<Rc<dyn Network>>) -> Shell {
         let shell = self.start(device, &[Capability::Screen, Capability::Folder], folder);
         shell.workspace.attach(shell.screen.clone());
-        shell.does(|workspace| {
-            workspace.update_view(|ui| ui.resize_view([800.0, 600.0], 1.0, [0.0; 2]));
-            workspace.send(Event::Shown);
-        });
+        shell.workspace.update_view(|ui| ui.resize_view([800.0, 600.0], 1.0, [0.0; 2]));
         shell
     }
 
     pub fn program(self: &Rc<Self>, device: &Device) -> Shell {
-        self.start(
-            device,
-            &[Capability::Pictures, Capability::Folder, Capability::Files, Capability::Links],
-            None,
-        )
+        let capabilities = &[Capability::Pictures, Capability::Folder, Capability::Files, Capability::Links];
+        let shell = self.start(device, capabilities, None);
+        self.settle();
+        shell
     }
 
     /// As `pixel-duet open`.
@@ -129,7 +132,8 @@ impl Simulation {
         };
         let client_id =
             if capabilities.is_empty() { Workspace::SERVER_CLIENT_ID } else { device.number << 32 };
-        let workspace = self.run(Workspace::start(ports, async move { client_id }, Default::default()));
+        let workspace =
+            self.run_no_further_than(Workspace::start(ports, async move { client_id }, Default::default()));
         let connection = storage.clone();
         self.running.borrow_mut().push(Running {
             workspace: workspace.clone(),
@@ -153,17 +157,34 @@ impl Simulation {
         result.now_or_never().expect("it waits for something that never comes")
     }
 
+    /// What the task has set going is left under way.
+    fn run_no_further_than<T: 'static>(&self, task: impl Future<Output = T> + 'static) -> T {
+        let mut result = self.begin(task);
+        loop {
+            self.pool.borrow_mut().run_until_stalled();
+            match (&mut result).now_or_never() {
+                Some(result) => return result,
+                None => assert!(self.serve(), "it waits for something that never comes"),
+            }
+        }
+    }
+
     pub fn settle(&self) {
         loop {
             self.pool.borrow_mut().run_until_stalled();
-            let mut was_busy = self.relay.serve();
-            for connection in self.connections.borrow().iter() {
-                was_busy |= connection.serve(0, Fate::Done);
-            }
-            if !was_busy && !self.announce() {
+            if !self.serve() {
                 return;
             }
         }
+    }
+
+    /// The relay and storage answer one request each. Returns whether anything happened.
+    fn serve(&self) -> bool {
+        let mut was_busy = self.relay.serve();
+        for connection in self.connections.borrow().iter() {
+            was_busy |= connection.serve(0, Fate::Done);
+        }
+        was_busy || self.announce()
     }
 
     /// Tells each shell whose storage has been written to. Returns whether there was one.

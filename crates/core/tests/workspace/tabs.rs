@@ -5,9 +5,9 @@ use crate::shells::{Shell, Simulation, row_of};
 use pixel_duet_core::document::exchange::{ExportChoices, FileFormat};
 use pixel_duet_core::error::Result;
 use pixel_duet_core::geometry::{Mask, Rect};
-use pixel_duet_core::gesture::{EditorUi, UiRequest};
+use pixel_duet_core::gesture::{EditorUi, Focus, KeyPress, UiRequest};
 use pixel_duet_core::replica::Task;
-use pixel_duet_core::workspace::{Acceptance, FileContent, FileHandle, ImportSource, IncomingFile};
+use pixel_duet_core::workspace::{Acceptance, Event, FileContent, FileHandle, ImportSource, IncomingFile};
 use serde_json::json;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -176,4 +176,24 @@ fn ctrl_s_saves_to_the_file_that_was_opened_unless_that_would_damage_it() {
     page.person_clicks(2).asks(UiRequest::SaveFile);
     assert_has(&page.screen.downloads.borrow()[0].warnings[0], "Another program has changed it");
     assert_eq!(*file.0.borrow(), theirs);
+}
+
+#[test]
+fn undo_and_redo_that_are_pressed_before_the_history_has_loaded_wait_for_it() {
+    let simulation = Simulation::new();
+    let device = simulation.device();
+    let first = simulation.page(&device);
+    first.new_document("One").person_clicks(0).person_clicks(1).does(|workspace| workspace.send(Event::Idle));
+    first.kill();
+    for (key, shown, told) in
+        [("z", "k...", ""), ("y", "kk..", ""), ("y", "kk..", "There is nothing to redo.")]
+    {
+        let page = simulation.starting_page(&device, None);
+        assert!(page.workspace.look(|ui| ui.session.editor.history().changes().is_empty()));
+        let press = KeyPress { key, command: true, ..KeyPress::default() };
+        page.does(|workspace| _ = workspace.update_ui(|ui| ui.key_down(press, Focus::Canvas, 0)));
+        assert_eq!((page.shows(), page.told()), (shown.into(), told.into()));
+        assert!(page.workspace.look(|ui| ui.input_owner().is_canvas()));
+        page.kill();
+    }
 }

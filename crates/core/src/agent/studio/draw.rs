@@ -140,12 +140,12 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
     warnings.extend(idle.map(|op| format!("{} wrote nothing.", op[0].0)));
     let tally = outcome.patch.tally();
     let mut fields = Fields::default();
-    fields.always("painted", tally.painted).set("erased", tally.erased).set("bounds", tally.bounds);
+    fields.always("painted", tally.painted).set("erased", tally.erased).set("bounds", outcome.patch.area());
     add_clipping(&mut fields, outcome.report.clipped, call.document().bounds);
     target::name_places(&mut fields, call.document(), places);
     call.warnings.extend(warnings);
     let summary = if dry_run { "Tried a drawing without keeping it".into() } else { summary(tally) };
-    Ok(Answer { fields, summary, area: tally.bounds, effect: None })
+    Ok(Answer { fields, summary, area: outcome.patch.area(), effect: None })
 }
 
 fn summary(tally: PatchStats) -> String {

@@ -66,7 +66,7 @@ pub fn run(call: &mut Call, value: &Value) -> Result<Answer> {
         call.warnings.push("Nothing changed: no part of that would show.".into());
     }
     let applied = if walks { outcome.walked.len() } else { usize::from(outcome.is_change) };
-    let area = outcome.patch.tally().bounds;
+    let area = outcome.patch.area();
     let mut fields = Fields::default();
     fields.always("applied", applied).always("history", history(call.session)).set("bounds", area);
     if walks {

@@ -333,7 +333,7 @@ impl Agent {
         if entries.clone().next().is_none() {
             return fields;
         }
-        let painted = Rect::around(entries.clone().filter_map(|entry| entry.patch.tally().bounds));
+        let painted = Rect::around(entries.clone().filter_map(|entry| entry.patch.area()));
         let complete = session.editor.journal().reaches(since, session.revision()).is_ok();
         fields
             .always("since", since)

@@ -348,7 +348,7 @@ fn list_changes(fields: &mut Fields, session: &Session, since: u64) {
             .always("revision", entry.revision)
             .always("by", shortened(&entry.by.join(", "), 200))
             .always("what", &entry.what);
-        change.set("bounds", entry.patch.tally().bounds);
+        change.set("bounds", entry.patch.area());
         target::name_places(
             &mut change,
             session.document(),

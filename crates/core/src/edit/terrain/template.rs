@@ -41,6 +41,25 @@ impl NewTerrain {
         );
         Ok(size)
     }
+
+    /// Where its template is drawn, if one can be there.
+    pub fn place_in(&self, document: &Document) -> Result<Place> {
+        let Self { layer, region, .. } = self;
+        let source = document.layer(*layer)?;
+        ensure!(
+            source.kind == LayerKind::Pixels && !source.reference,
+            InvalidInput,
+            "A template is drawn on a plain layer, and {} is none.",
+            quoted(&source.name)
+        );
+        ensure!(
+            document.bounds.encloses(*region),
+            InvalidInput,
+            "The template at {region} reaches past the canvas, {}.",
+            document.bounds
+        );
+        Ok(first_place(document, *layer))
+    }
 }
 
 fn first_place(document: &Document, layer: LayerId) -> Place {
@@ -94,20 +113,9 @@ pub fn sample_island(document: &Document, new: &NewTerrain) -> Result<Image> {
 pub fn make_terrain(document: &mut Document, new: &NewTerrain, id: TilesetId) -> Result<Vec<String>> {
     let NewTerrain { name, kind, layer, region, .. } = new;
     let size = new.tile_size()?;
+    let place = new.place_in(document)?;
     let source = document.layer(*layer)?.clone();
-    let place = first_place(document, *layer);
     let label = quoted(&source.name);
-    ensure!(
-        source.kind == LayerKind::Pixels && !source.reference,
-        InvalidInput,
-        "A template is drawn on a plain layer, and {label} is none."
-    );
-    ensure!(
-        document.bounds.encloses(*region),
-        InvalidInput,
-        "The template at {region} reaches past the canvas, {}.",
-        document.bounds
-    );
     let art = document.colors(place);
     let grid = Grid(Rect::sized(region.origin(), size[0], size[1]));
     let is_painted = |cell: Point| art.count_painted(grid.pixels_of(Rect::between(cell, cell))) > 0;

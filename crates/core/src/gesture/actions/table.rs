@@ -76,7 +76,7 @@ fn history() -> Vec<Action> {
         steps.back().map_or(verb.into(), |step| format!("{verb} {}", step.owned_name()))
     };
     let can_undo = |ui: &EditorUi| !ui.session.editor.history().undoable().is_empty() || ui.input_owner() == InputOwner::Gesture
-        || ui.session.is_composing || ui.session.has_lost_selection();
+        || ui.session.is_composing || ui.session.has_lost_selection() || ui.awaits_history;
     let when_composing = |action: Action| action.on(Bar::Composing).when(|ui| ui.session.is_composing, "No shape or text is waiting.");
     vec![
         Action::new("Undo", EditorUi::undo).icon(LuUndo2).keys(&["Ctrl+Z"]).key_use(Repeating).on(Bar::History)
@@ -88,7 +88,7 @@ fn history() -> Vec<Action> {
             .when(can_undo, "There is nothing to undo."),
         Action::new("Redo", EditorUi::redo).icon(LuRedo2).keys(&["Ctrl+Shift+Z", "Ctrl+Y"]).key_use(Repeating).on(Bar::History)
             .labelled(move |ui| naming("Redo", ui.session.editor.history().redoable()))
-            .when(|ui| !ui.session.editor.history().redoable().is_empty(), "There is nothing to redo."),
+            .when(|ui| !ui.session.editor.history().redoable().is_empty() || ui.awaits_history, "There is nothing to redo."),
         Action::new("Cancel or deselect", EditorUi::escape).keys(&["Escape"]),
         when_composing(plain("Discard the shape", EditorUi::discard)).icon(LuX),
         when_composing(Action::new("Done", EditorUi::confirm)).also("confirm shape text").icon(LuCheck).keys(&["Ctrl+Enter"]),

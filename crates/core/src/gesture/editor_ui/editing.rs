@@ -4,11 +4,11 @@ use super::{EditorUi, Offer, UiRequest};
 use crate::document::{Document, Image, Layer};
 use crate::edit::change::ChangeId;
 use crate::edit::{
-    Actor, Clip, Clipboard, Command, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
+    Actor, Clip, Clipboard, Command, InputOwner, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
     StructureEdit,
 };
 use crate::error;
-use crate::error::{Code, Result, counted};
+use crate::error::{Code, Error, Result, counted};
 use crate::geometry::{Mask, Placement, Point, Rect, point};
 use crate::gesture::tools::{MOVE, ToolRole};
 
@@ -73,12 +73,16 @@ impl EditorUi {
             Command::Redo(_) => (false, true, history.redoable().back().map(|step| step.change.id)),
             _ => (false, false, history.undoable().back().map(|step| step.change.id)),
         };
+        // A key that is pressed as the document opens is meant for a step that has yet to load.
+        if id.is_none() && self.awaits_history && self.input_owner() != InputOwner::Switching {
+            return Err(Error::needs_time());
+        }
         let outcome = match self.edit(|session| session.apply(Request::new(command, Actor::Person, what))) {
             Err(error) if error.code == Code::Blocked => {
                 let copy = id.and_then(|id| self.session.editor.history().document_beside(id, stands));
                 let Some(copy) = copy else { return Err(error) };
                 let when = if stands { "with" } else { "from before" };
-                let cause = error.for_person.unwrap_or(error.message);
+                let cause = error.in_persons_words();
                 self.ui_requests.push(UiRequest::Offer(
                     format!("{cause} A copy can have the picture {when} it."),
                     Offer::Copy(copy),

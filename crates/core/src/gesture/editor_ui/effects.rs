@@ -2,9 +2,9 @@
 
 use super::EditorUi;
 use crate::color::{Adjustment, Color, Tone};
-use crate::document::{Document, Place};
+use crate::document::Place;
 use crate::edit::{
-    Actor, Command, ImageEffect, Ink, InputOwner, Paint, PaintOp, Pass, Request, Stencil, WorkInputs,
+    Actor, Command, ImageEffect, Ink, InputOwner, Paint, PaintOp, Pass, Request, Sketcher, Stencil,
 };
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -37,8 +37,7 @@ pub struct EffectSettings {
 pub struct Preview {
     /// It lasts for as long as this has the input.
     pub input_owner: InputOwner,
-    command: Command,
-    shown: Option<(WorkInputs, Option<Document>)>,
+    pub sketcher: Sketcher,
 }
 
 impl ImageEffect {
@@ -139,18 +138,10 @@ impl EditorUi {
 
     /// Shows what a command would do, until the dialog closes.
     pub fn preview(&mut self, command: Command) {
-        self.preview = Some(Preview { input_owner: self.input_owner(), command, shown: None });
-    }
-
-    pub(super) fn previewed(&mut self) -> Option<Document> {
-        let preview = self.preview.as_mut()?;
-        let session = &self.session;
-        let basis = session.basis();
-        preview.shown.take_if(|(drafted_on, _)| *drafted_on != basis);
-        preview
-            .shown
-            .get_or_insert_with(|| (basis, session.drafted(session.document(), preview.command.clone())))
-            .1
-            .clone()
+        let input_owner = self.input_owner();
+        let earlier = self.preview.take().filter(|preview| preview.input_owner == input_owner);
+        let mut sketcher = earlier.map(|preview| preview.sketcher).unwrap_or_default();
+        sketcher.ask_instead(command);
+        self.preview = Some(Preview { input_owner, sketcher });
     }
 }

@@ -16,6 +16,7 @@ mod peeking;
 mod pointer;
 mod ranges;
 mod selections;
+mod showing;
 mod terrain;
 mod together;
 mod touch;
@@ -28,16 +29,15 @@ pub use keyboard::Focus;
 pub use pointer::Overlay;
 
 use super::tools::{Drag, PointerSample, Tool};
-use super::{Keymap, Peers, Pointers, Preferences, Scene, Settings, Viewport};
+use super::{Keymap, Peers, Pointers, Preferences, Settings, Viewport};
 use crate::color::Color;
 use crate::document::exchange::{ExportChoices, PaletteFormat};
 use crate::document::{Cel, CelSettings, Document, FrameId, Place, Recolorer};
 use crate::edit::change::ChangeId;
 use crate::edit::{Clip, Dialog, Editor, InputOwner, Request, Session};
 use crate::error::Error;
-use crate::geometry::{Mask, Point, Rect};
+use crate::geometry::{Point, Rect};
 use std::collections::{BTreeSet, VecDeque};
-use std::rc::Rc;
 
 /// On a phone, the panel that is open over the canvas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,6 +129,8 @@ pub struct EditorUi {
     /// A change that is shown but not yet made, such as an opacity being dragged.
     pub trial: Option<Request>,
     pub ui_requests: Vec<UiRequest>,
+    /// Whether the steps from before the document was opened are still on their way from storage.
+    pub awaits_history: bool,
     /// The region that the note being written is for.
     pub noted: Option<Rect>,
     peers: Peers,
@@ -181,6 +183,7 @@ impl EditorUi {
             marked: BTreeSet::new(),
             trial: None,
             ui_requests: Vec::new(),
+            awaits_history: false,
             noted: None,
             peers: Peers::default(),
             shown_draft: None,
@@ -345,42 +348,5 @@ impl EditorUi {
             (InputOwner::Field { .. }, None) => self.hand_back(),
             _ => {}
         }
-    }
-
-    /// What the canvas shows, with any gesture or trial in it.
-    pub fn scene(&mut self) -> Scene {
-        if let Some(strip) = self.strip_scene() {
-            return strip;
-        }
-        let previewed = self.previewed();
-        let session = &self.session;
-        let peeked = self.peeked().first().copied();
-        let tried = || Some(session.editor.prepare(self.trial.as_ref()?).ok()?.document);
-        self.shown_draft = self.drag.as_mut().or(self.resting.as_mut()).and_then(|drag| drag.draft(session));
-        let document = self
-            .shown_draft
-            .clone()
-            .or(previewed)
-            .or_else(tried)
-            .unwrap_or_else(|| session.document().clone());
-        let frame = peeked.unwrap_or(session.place.frame);
-        let document = self.with_peers(document);
-        Scene::with_onion_skin(&self.in_shown_variant(document, frame), frame, self.preferences)
-    }
-
-    fn in_shown_variant(&mut self, document: Document, frame: FrameId) -> Document {
-        let Some(swaps) = self.variant.as_ref().and_then(|name| document.variants.get(name)) else {
-            return document;
-        };
-        if self.recolorer.swaps != *swaps {
-            self.recolorer = Recolorer::new(swaps);
-        }
-        self.recolorer.apply(&document, Some(frame))
-    }
-
-    pub fn marquee(&self) -> Option<Rc<Mask>> {
-        let dragged = self.drag.as_ref().and_then(|drag| drag.marquee(&self.session));
-        let noted = self.noted.filter(|_| self.input_owner().dialog() == Some(Dialog::Note)).map(Mask::from);
-        dragged.or(noted).map(Rc::new).or_else(|| self.session.selection_mask())
     }
 }

@@ -1,7 +1,7 @@
 //! What the dialog that makes a terrain starts with, shows and does.
 
 use super::EditorUi;
-use crate::document::{Grid, Image, LayerKind, Place, Template, TerrainKind, unused_name};
+use crate::document::{Grid, Image, Template, TerrainKind, unused_name};
 use crate::edit::{
     Actor, Command, Ink, NewTerrain, PaintOp, Request, Stencil, StructureEdit, sample_island,
     starter_template,
@@ -35,11 +35,8 @@ impl EditorUi {
 
     pub fn has_room_for_template(&self, terrain: &NewTerrain) -> bool {
         let document = self.document();
-        let place = Place { frame: document.frames[0].id, layer: terrain.layer };
-        document.layer(terrain.layer).is_ok_and(|layer| layer.kind == LayerKind::Pixels && !layer.reference)
-            && terrain.tile_size().is_ok()
-            && document.bounds.encloses(terrain.region)
-            && document.cel(place).count_painted(terrain.region) == 0
+        let is_empty = |place| document.cel(place).count_painted(terrain.region) == 0;
+        terrain.tile_size().is_ok() && terrain.place_in(document).is_ok_and(is_empty)
     }
 
     /// A plain one to draw over: ground in the first colour, and what surrounds it in the second.
@@ -57,7 +54,7 @@ impl EditorUi {
             (starter_template(terrain.kind, grid), self.settings.primary),
         ];
         let marks = areas.map(|(mask, color)| PaintOp::Draw(mask.into(), Ink::Solid(color)));
-        let place = Place { frame: self.document().frames[0].id, layer: terrain.layer };
+        let place = terrain.place_in(self.document())?;
         let request = Request::new(
             Command::paint(&[place], marks.into(), Stencil::default()),
             Actor::Person,

@@ -1,8 +1,10 @@
 //! A stroke whose dabs differ from each other, or have colours of their own.
 
+use super::draft::Draft;
 use super::paint_settings::PaintSettings;
 use super::{Drag, GestureResult, PointerSample};
 use crate::color::Color;
+use crate::document::coverage_mask::CoverageMask;
 use crate::document::{Cel, Document};
 use crate::edit::{Clip, Ink, PaintOp, Session};
 use crate::error::Result;
@@ -23,16 +25,18 @@ pub struct BrushStroke {
     last: Point,
     pressure: f64,
     dabs: u64,
-    covered: Mask,
-    /// What has been covered since that was last brought up to date.
+    /// What the draft has, and what has been covered since.
+    drafted: CoverageMask,
     fresh: Vec<Span>,
     colors: Cel,
+    draft: Draft,
 }
 
 impl BrushStroke {
-    pub fn new(paint_settings: PaintSettings, tip: BrushTip, start: Point) -> Self {
-        let (covered, fresh, colors) = Default::default();
-        Self { paint_settings, tip, last: start, pressure: 1.0, dabs: 0, covered, fresh, colors }
+    pub fn new(session: &Session, paint_settings: PaintSettings, tip: BrushTip, start: Point) -> Self {
+        let (drafted, fresh, colors) = Default::default();
+        let draft = Draft::on(session);
+        Self { paint_settings, tip, last: start, pressure: 1.0, dabs: 0, drafted, fresh, colors, draft }
     }
 
     fn dab(&mut self, at: Point) {
@@ -65,12 +69,8 @@ impl BrushStroke {
         }
     }
 
-    fn whole(&self) -> Mask {
-        self.covered.union(&self.fresh.clone().into())
-    }
-
     /// A picture keeps its colours where the left button paints solidly. Otherwise it is only a shape.
-    fn mark(&self, session: &Session) -> PaintOp {
+    fn mark(&self, session: &Session, covered: Mask) -> PaintOp {
         let keeps_colors = matches!(self.tip, BrushTip::Picture(_))
             && self.paint_settings.color().is_some()
             && !self.paint_settings.press.secondary;
@@ -78,7 +78,7 @@ impl BrushStroke {
             Ink::Solid(_) if keeps_colors => Ink::Cel(self.colors.clone()),
             ink => ink,
         };
-        PaintOp::Draw(self.whole().into(), ink)
+        PaintOp::Draw(covered.into(), ink)
     }
 }
 
@@ -96,11 +96,18 @@ impl Drag for BrushStroke {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        (self.covered, self.fresh) = (self.whole(), Vec::new());
-        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session)))
+        if !self.draft.holds_in(session) {
+            self.draft = Draft::on(session);
+            self.fresh.extend(std::mem::take(&mut self.drafted).spans());
+        }
+        let part = Mask::from(std::mem::take(&mut self.fresh));
+        part.spans().iter().for_each(|span| self.drafted.add(*span));
+        self.draft.document = self.draft.with(session, &self.paint_settings, self.mark(session, part))?;
+        Some(self.draft.document.clone())
     }
 
     fn finish(&self, session: &mut Session) -> Result<GestureResult> {
-        self.paint_settings.commit(session, self.mark(session), Some(self.last))
+        let whole = self.drafted.spans().chain(self.fresh.iter().copied()).collect();
+        self.paint_settings.commit(session, self.mark(session, whole), Some(self.last))
     }
 }

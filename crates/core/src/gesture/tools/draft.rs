@@ -1,42 +1,37 @@
-//! What a gesture has painted so far, kept between frames so that a frame costs only what is new.
+//! What a stroke has painted so far, kept between frames so that a frame costs only what is new.
 
+use super::paint_settings::PaintSettings;
 use crate::document::Document;
-use crate::edit::{Session, WorkInputs};
-use crate::geometry::Point;
-use crate::raster::{polyline, without_corners};
+use crate::edit::change::{overlay, writes_between};
+use crate::edit::{PaintOp, Session, WorkInputs};
+use crate::gesture::InkKind;
 
 pub(super) struct Draft {
     basis: WorkInputs,
-    /// Holds what no later move can change.
     pub document: Document,
-    /// How much of the trail has been taken.
-    reached: usize,
-    /// The last two pixels. The next move may find that the second is a corner, and drop it.
-    tail: Vec<Point>,
 }
 
 impl Draft {
-    /// `kept`, unless the session has changed under it.
-    pub fn resume(kept: Option<Self>, session: &Session) -> Self {
-        let basis = session.basis();
-        kept.filter(|draft| draft.basis == basis).unwrap_or_else(|| Self {
-            basis,
-            document: session.document().clone(),
-            reached: 0,
-            tail: Vec::new(),
-        })
+    /// With nothing painted yet.
+    pub fn on(session: &Session) -> Self {
+        Self { basis: session.basis(), document: session.document().clone() }
     }
 
-    /// Takes the rest of a trail. Returns the pixels that have become final, and the tip, which has not.
-    pub fn advance(&mut self, trail: &[Point], pixel_perfect: bool) -> [Vec<Point>; 2] {
-        let mut pixels = std::mem::take(&mut self.tail);
-        pixels.pop();
-        pixels.extend(polyline(&trail[self.reached.saturating_sub(1)..]));
-        if pixel_perfect {
-            pixels = without_corners(pixels);
+    /// Whether the session is still what it was drafted on. If not, the stroke must be drafted from its start.
+    pub fn holds_in(&self, session: &Session) -> bool {
+        self.basis == session.basis()
+    }
+
+    /// Its document, with one more part of the stroke.
+    pub fn with(&self, session: &Session, paint_settings: &PaintSettings, part: PaintOp) -> Option<Document> {
+        let command = paint_settings.command(session, part);
+        if paint_settings.settings.ink != InkKind::Shade {
+            return session.drafted(&self.document, command);
         }
-        (self.reached, self.tail) = (trail.len(), pixels[pixels.len().saturating_sub(2)..].to_vec());
-        let tip = Vec::from_iter(pixels.pop());
-        [pixels, tip]
+        // Where a stroke crosses itself it still shades by one step, so each part starts from the art as it was.
+        let shaded = session.drafted(session.document(), command)?;
+        let mut document = self.document.clone();
+        overlay(&mut document, &writes_between(session.document(), &shaded, usize::MAX)?);
+        Some(document)
     }
 }

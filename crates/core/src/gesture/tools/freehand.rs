@@ -9,8 +9,7 @@ use crate::document::Document;
 use crate::edit::{PaintOp, Session};
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::gesture::InkKind;
-use crate::raster::{Brush, Shape};
+use crate::raster::{Brush, Shape, polyline, without_corners};
 
 pub struct Freehand {
     paint_settings: PaintSettings,
@@ -18,7 +17,32 @@ pub struct Freehand {
     pixel_perfect: bool,
     /// Every pixel that the pointer has reported, in order. Never empty.
     trail: Vec<Point>,
-    draft: Option<Draft>,
+    /// Holds what no later move can change.
+    draft: Draft,
+    drafted: TrailCursor,
+}
+
+/// How far along a trail the draft is.
+#[derive(Default)]
+struct TrailCursor {
+    reached: usize,
+    /// The last two pixels. The next move may find that the second is a corner, and drop it.
+    tail: Vec<Point>,
+}
+
+impl TrailCursor {
+    /// Takes the rest of a trail. Returns the pixels that have become final, and the tip, which has not.
+    fn advance(&mut self, trail: &[Point], pixel_perfect: bool) -> [Vec<Point>; 2] {
+        let mut pixels = std::mem::take(&mut self.tail);
+        pixels.pop();
+        pixels.extend(polyline(&trail[self.reached.saturating_sub(1)..]));
+        if pixel_perfect {
+            pixels = without_corners(pixels);
+        }
+        (self.reached, self.tail) = (trail.len(), pixels[pixels.len().saturating_sub(2)..].to_vec());
+        let tip = Vec::from_iter(pixels.pop());
+        [pixels, tip]
+    }
 }
 
 impl Freehand {
@@ -28,16 +52,19 @@ impl Freehand {
         let start = press.last.filter(|_| press.shift).unwrap_or(press.at);
         let pixel_perfect = settings.pixel_perfect && settings.brush.size == 1;
         let drag: Box<dyn Drag> = match session.tool_state.brush.clone() {
-            Some(brush) => Box::new(BrushStroke::new(paint_settings, BrushTip::Picture(brush), start)),
+            Some(brush) => {
+                Box::new(BrushStroke::new(session, paint_settings, BrushTip::Picture(brush), start))
+            }
             None if settings.pressure && press.sample.pressure.is_some() && settings.brush.size > 1 => {
-                Box::new(BrushStroke::new(paint_settings, BrushTip::Pressed, start))
+                Box::new(BrushStroke::new(session, paint_settings, BrushTip::Pressed, start))
             }
             None => Box::new(Self {
                 paint_settings,
                 brush: settings.brush,
                 pixel_perfect,
                 trail: vec![start],
-                draft: None,
+                draft: Draft::on(session),
+                drafted: TrailCursor::default(),
             }),
         };
         stabilizer(drag, &settings, press)
@@ -59,20 +86,13 @@ impl Drag for Freehand {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        // Shading twice goes two steps, so it cannot be drafted a piece at a time.
-        if self.paint_settings.settings.ink == InkKind::Shade {
-            let whole = self.mark(session, self.trail.clone(), self.pixel_perfect);
-            return session.drafted(session.document(), self.paint_settings.command(session, whole));
+        if !self.draft.holds_in(session) {
+            (self.draft, self.drafted) = (Draft::on(session), TrailCursor::default());
         }
-        let mut draft = Draft::resume(self.draft.take(), session);
-        let [settled, tip] = draft.advance(&self.trail, self.pixel_perfect);
-        let along = |document: &Document, pixels| {
-            session.drafted(document, self.paint_settings.command(session, self.mark(session, pixels, false)))
-        };
-        draft.document = along(&draft.document, settled)?;
-        let shown = along(&draft.document, tip);
-        self.draft = Some(draft);
-        shown
+        let [settled, tip] = self.drafted.advance(&self.trail, self.pixel_perfect);
+        self.draft.document =
+            self.draft.with(session, &self.paint_settings, self.mark(session, settled, false))?;
+        self.draft.with(session, &self.paint_settings, self.mark(session, tip, false))
     }
 
     fn finish(&self, session: &mut Session) -> Result<GestureResult> {

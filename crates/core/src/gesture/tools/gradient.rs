@@ -6,7 +6,7 @@ use super::options::{Control, RAMP, option, switch};
 use super::paint_settings::PaintSettings;
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::document::Document;
-use crate::edit::{Ink, PaintOp, Session};
+use crate::edit::{Ink, PaintOp, Session, Sketcher, WorkInputs};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, point};
 use crate::gesture::{GradientArea, InkKind};
@@ -39,13 +39,21 @@ pub const GRADIENT: Tool = Tool(&Descriptor {
         if settings.spread == GradientArea::Art {
             paint_settings.settings.ink = InkKind::AlphaLock;
         }
-        Ok(Box::new(GradientDrag { paint_settings, to: press.at }))
+        Ok(Box::new(GradientDrag {
+            paint_settings,
+            to: press.at,
+            sketched: None,
+            sketcher: Sketcher::default(),
+        }))
     },
 });
 
 struct GradientDrag {
     paint_settings: PaintSettings,
     to: Point,
+    /// What the sketcher was last asked for.
+    sketched: Option<(Point, WorkInputs)>,
+    sketcher: Sketcher,
 }
 
 impl GradientDrag {
@@ -93,9 +101,19 @@ impl Drag for GradientDrag {
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
         if self.to == self.paint_settings.press.at {
+            (self.sketched, self.sketcher) = Default::default();
             return Some(session.document().clone());
         }
-        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session)))
+        let wanted = Some((self.to, session.basis()));
+        if self.sketched != wanted {
+            self.sketched = wanted;
+            self.sketcher.ask(self.paint_settings.command(session, self.mark(session)));
+        }
+        self.sketcher.advance(session)
+    }
+
+    fn is_draft_behind(&self) -> bool {
+        self.sketcher.is_behind()
     }
 
     fn finish(&self, session: &mut Session) -> Result<GestureResult> {

@@ -47,7 +47,7 @@ pub use transform::{HANDLES, TRANSFORM, knob};
 use super::{InkKind, Settings};
 use crate::color::Color;
 use crate::document::Document;
-use crate::edit::Session;
+use crate::edit::{LiftedArt, Session};
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Position, Rect};
@@ -171,7 +171,17 @@ pub trait Drag {
         None
     }
 
-    /// Likewise for the marquee.
+    /// Whether that was an earlier draft, since the latest takes more than one frame.
+    fn is_draft_behind(&self) -> bool {
+        false
+    }
+
+    /// In place of a draft, for art that is too large to resample in a frame.
+    fn lifted_art(&mut self, _session: &Session) -> Option<(LiftedArt, Placement)> {
+        None
+    }
+
+    /// The marquee that releasing now would leave, if the gesture changes it.
     fn marquee(&self, _session: &Session) -> Option<Mask> {
         None
     }

@@ -21,9 +21,9 @@ pub const SPRAY: Tool = Tool(&Descriptor {
         SHADES,
     ],
     hint: "",
-    begin: |_, settings, press| {
+    begin: |session, settings, press| {
         let tip = BrushTip::Spray(cone(settings).points().collect());
-        Ok(Box::new(BrushStroke::new(PaintSettings::new("spray", settings, press), tip, press.at)))
+        Ok(Box::new(BrushStroke::new(session, PaintSettings::new("spray", settings, press), tip, press.at)))
     },
 });
 

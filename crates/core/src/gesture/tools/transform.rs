@@ -4,7 +4,7 @@ use super::figure::constrained;
 use super::options::{Control, ToolOption, option, switch};
 use super::{Descriptor, Drag, GestureResult, PointerSample, Press, Tool, ToolRole};
 use crate::document::{Document, MAX_SIDE};
-use crate::edit::{Session, TransformSource};
+use crate::edit::{Clip, LiftedArt, Session, TransformSource, WorkInputs};
 use crate::error::Result;
 use crate::geometry::{Mask, Placement, Point, Position, distance};
 
@@ -79,6 +79,7 @@ pub const TRANSFORM: Tool = Tool(&Descriptor {
             sample: press.sample,
             constrains: settings.constrains,
             placement,
+            lifted_art: None,
         }))
     },
 });
@@ -128,6 +129,8 @@ struct TransformDrag {
     sample: PointerSample,
     constrains: bool,
     placement: Placement,
+    /// With what it was made from.
+    lifted_art: Option<(WorkInputs, Option<LiftedArt>)>,
 }
 
 /// `pulled` is along the box's sides. A constrained corner keeps the shape, and is drawn to whole factors.
@@ -194,8 +197,18 @@ impl Drag for TransformDrag {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        (self.grip != Handle::Pivot && self.placement != self.lifted.placement)
-            .then(|| session.sketch(&self.lifted, &self.snapped(session)))?
+        session.sketch(&self.lifted, &self.sketched_placement(session)?)
+    }
+
+    fn lifted_art(&mut self, session: &Session) -> Option<(LiftedArt, Placement)> {
+        let placement = self.sketched_placement(session)?;
+        if session.is_quick_to_sketch(&self.lifted, &placement) || Clip::check(&placement).is_err() {
+            return None;
+        }
+        let basis = session.basis();
+        self.lifted_art.take_if(|(made_from, _)| *made_from != basis);
+        let (_, art) = self.lifted_art.get_or_insert_with(|| (basis, session.lift_off(&self.lifted)));
+        Some((art.clone()?, placement))
     }
 
     fn marquee(&self, _session: &Session) -> Option<Mask> {
@@ -211,6 +224,11 @@ impl Drag for TransformDrag {
 }
 
 impl TransformDrag {
+    /// `None` while no pixel would move.
+    fn sketched_placement(&self, session: &Session) -> Option<Placement> {
+        (self.grip != Handle::Pivot && self.placement != self.lifted.placement).then(|| self.snapped(session))
+    }
+
     fn snapped(&self, session: &Session) -> Placement {
         let old = self.lifted.placement;
         let [from, to] = [old, self.placement].map(|placement| placement.bounds_of(old.frame).origin());

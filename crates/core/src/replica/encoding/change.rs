@@ -1,6 +1,7 @@
 //! A change as bytes. Its size goes with what it wrote, and not with the document.
 
 use super::bytes::{ByteReader, ByteWriter, VERSION_TWO, damaged};
+use super::pixels::runs;
 use super::snapshot::{Distinct, MAX_TILES, Tiles};
 use crate::document::coverage_mask::Bits;
 use crate::document::{MAX_NAME, Tile};
@@ -43,8 +44,16 @@ impl Encoded {
     }
 }
 
-impl ByteWriter {
-    fn writes(&mut self, writes: &CelWrites) {
+/// Encodes a change or its writes. For a large one that can be done a few tiles at a time.
+pub struct WriteEncoder {
+    writer: ByteWriter,
+    tiles: std::vec::IntoIter<Rc<TileWrite>>,
+    /// What follows the tiles.
+    ending: ByteWriter,
+}
+
+impl WriteEncoder {
+    fn after(mut writer: ByteWriter, writes: &CelWrites) -> Self {
         let (mut cels, mut tiles) = (Distinct::default(), Distinct::default());
         let places: Vec<_> =
             writes.iter().map(|(place, write)| (*place, cels.index(Rc::as_ptr(write), write))).collect();
@@ -52,17 +61,53 @@ impl ByteWriter {
             write.0.iter().map(|(key, tile)| (*key, tiles.index(Rc::as_ptr(tile), Rc::clone(tile)))).collect()
         };
         let cels: Vec<Vec<_>> = cels.items.iter().map(of_cel).collect();
-        self.count(tiles.items.len());
-        for tile in &tiles.items {
-            let bits = tile.bits();
-            self.bits(&bits);
-            self.colors(&tile.colors, &bits);
-            self.number(matches!(tile.cover, Cover::Holding(_)).into());
+        writer.count(tiles.items.len());
+        let mut ending = ByteWriter::default();
+        ending.layout(&cels, &places);
+        Self { writer, tiles: tiles.items.into_iter(), ending }
+    }
+
+    pub fn of_change(change: &Change) -> Self {
+        let Change { id, client_id, by, actor, what, description, time, revision, history_move, marks, ops } =
+            change;
+        let mut writer = ByteWriter::sealing();
+        for number in [id.0, id.1, *client_id, *time, *revision, u64::from(*actor == Actor::Agent)] {
+            writer.number(number);
+        }
+        writer.json(&(what, description.get(), history_move, marks, &ops.records));
+        // As JSON, the legend would be a fifth of a stroke in an indexed document.
+        writer.bytes(&postcard::to_allocvec(&ops.legend).unwrap_or_default());
+        writer.json(&ops.recipe);
+        let mut encoder = Self::after(writer, &ops.writes);
+        encoder.ending.0.extend(by.bytes());
+        encoder
+    }
+
+    pub fn tiles_left(&self) -> usize {
+        self.tiles.len()
+    }
+
+    pub fn advance(&mut self, tiles: usize) {
+        for tile in self.tiles.by_ref().take(tiles) {
+            let runs = runs(&tile.bits());
+            self.writer.runs(&runs);
+            self.writer.colors(&tile.colors, &runs);
+            self.writer.number(matches!(tile.cover, Cover::Holding(_)).into());
             if let Cover::Holding(expected) = &tile.cover {
-                self.colors(expected, &bits);
+                self.writer.colors(expected, &runs);
             }
         }
-        self.layout(&cels, &places);
+    }
+
+    fn finish(mut self) -> ByteWriter {
+        self.advance(usize::MAX);
+        self.writer.0.extend(self.ending.0);
+        self.writer
+    }
+
+    /// The bytes of a change.
+    pub fn sealed(self) -> Vec<u8> {
+        self.finish().sealed()
     }
 }
 
@@ -88,9 +133,7 @@ impl ByteReader<'_> {
 }
 
 pub fn encode_writes(writes: &CelWrites) -> Vec<u8> {
-    let mut writer = ByteWriter::default();
-    writer.writes(writes);
-    writer.0
+    WriteEncoder::after(ByteWriter::default(), writes).finish().0
 }
 
 /// With the bytes that follow them. `None` unless they are writes to at most so many tiles.
@@ -101,19 +144,7 @@ pub fn decode_writes(bytes: &[u8], most: usize) -> Option<(CelWrites, &[u8])> {
 }
 
 pub fn encode_change(change: &Change) -> Vec<u8> {
-    let Change { id, client_id, by, actor, what, description, time, revision, history_move, marks, ops } =
-        change;
-    let mut writer = ByteWriter::sealing();
-    for number in [id.0, id.1, *client_id, *time, *revision, u64::from(*actor == Actor::Agent)] {
-        writer.number(number);
-    }
-    writer.json(&(what, description.get(), history_move, marks, &ops.records));
-    // As JSON, the legend would be a fifth of a stroke in an indexed document.
-    writer.bytes(&postcard::to_allocvec(&ops.legend).unwrap_or_default());
-    writer.json(&ops.recipe);
-    writer.writes(&ops.writes);
-    writer.0.extend(by.bytes());
-    writer.sealed()
+    WriteEncoder::of_change(change).sealed()
 }
 
 pub fn decode_change(bytes: &[u8]) -> Result<Change> {

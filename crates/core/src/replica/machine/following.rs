@@ -141,7 +141,7 @@ impl Replica {
         let conflict = editor.restart(snapshot, waiting);
         self.tell_of(editor, conflict);
         self.outbox.clear();
-        self.sent = None;
+        (self.sent, self.encoding) = (None, None);
         self.catch_up_on_past(editor);
     }
 }

@@ -2,8 +2,9 @@
 
 mod following;
 mod past;
+mod sending;
 
-use super::encoding::encode_change;
+use super::encoding::WriteEncoder;
 use super::{DocumentSummary, Ledger, Loaded, LogState, ReplicaEffect, ReplicaEvent};
 use crate::document::{Document, Place};
 use crate::edit::change::{Author, Change, ChangeId, Snapshot};
@@ -54,6 +55,8 @@ pub struct Replica {
     /// The unsaved changes that have been encoded, and the latest that is on its way or stored.
     outbox: BTreeMap<ChangeId, Rc<[u8]>>,
     sent: Option<ChangeId>,
+    /// A change that is being encoded in slices.
+    encoding: Option<(Rc<Change>, WriteEncoder)>,
     /// The latest summary that this replica wrote, less its time.
     summary: Option<DocumentSummary>,
     /// The position and size of each entry after the stored snapshot.
@@ -69,6 +72,7 @@ pub struct Replica {
     is_creating: bool,
     is_reading: bool,
     is_sleeping: bool,
+    is_giving_way: bool,
     reads_answered: u64,
     appending: usize,
     head_updates: usize,
@@ -85,6 +89,7 @@ impl Replica {
             recall: HistoryLoad::Done,
             outbox: BTreeMap::new(),
             sent: None,
+            encoding: None,
             summary: None,
             tail: VecDeque::new(),
             is_old: false,
@@ -97,6 +102,7 @@ impl Replica {
             is_creating: false,
             is_reading: false,
             is_sleeping: false,
+            is_giving_way: false,
             reads_answered: 0,
             appending: 0,
             head_updates: 0,
@@ -164,7 +170,7 @@ impl Replica {
 
     /// Whether it waits for storage to answer.
     pub fn is_busy(&self) -> bool {
-        self.is_creating || self.is_reading || self.appending > 0
+        self.is_creating || self.is_reading || self.is_giving_way || self.appending > 0
     }
 
     /// Under a flood of others' changes it is always busy, but this goes on rising.
@@ -213,6 +219,7 @@ impl Replica {
                 self.is_sleeping = false;
                 if self.failure.is_some() { self.try_again(editor) } else { self.checkpoint(editor) }
             }
+            ReplicaEvent::Resumed => self.is_giving_way = false,
             ReplicaEvent::Created(result) => {
                 self.is_creating = false;
                 self.written(result);
@@ -240,8 +247,7 @@ impl Replica {
 
     fn edited(&mut self, editor: &Editor) {
         self.must_read |= self.is_held && self.gesture_at.is_none();
-        let fresh: Vec<_> =
-            editor.unsaved().rev().take_while(|change| !self.outbox.contains_key(&change.id)).collect();
+        let fresh: Vec<_> = editor.unsaved().rev().take_while(|change| !self.has_taken(change)).collect();
         if fresh.is_empty() {
             return;
         }
@@ -342,44 +348,5 @@ impl Replica {
                 .push(ReplicaEffect::PutCard(DocumentSummary::illustrated(editor.document(), editor.now)));
         }
         self.checkpoint(editor);
-    }
-
-    /// Asks for whatever is due. Writes come first, so that they are issued in the task of the step itself.
-    fn send(&mut self, editor: &Editor) {
-        let mut writes = Vec::new();
-        if !self.is_creating && std::mem::take(&mut self.must_create) {
-            self.is_creating = true;
-            let origin = if self.presence == StorageState::Uprooted {
-                self.next_origin()
-            } else {
-                self.outline.origin
-            };
-            writes.push(ReplicaEffect::Create { origin, snapshot: editor.saved() });
-        }
-        let unsent: Vec<_> = editor
-            .unsaved()
-            .rev()
-            .take_while(|change| self.sent.is_none_or(|sent| change.id.0 != sent.0 || change.id > sent))
-            .collect();
-        if let Some(latest) = unsent.first() {
-            (self.sent, self.summary) = (Some(latest.id), Some(DocumentSummary::plain(editor.document(), 0)));
-            self.appending += 1;
-            let encoded = |change: &&Rc<Change>| {
-                Rc::clone(self.outbox.entry(change.id).or_insert_with(|| encode_change(change).into()))
-            };
-            let entries = unsent.iter().rev().map(encoded).collect();
-            writes.push(ReplicaEffect::Append {
-                entries,
-                summary: DocumentSummary::plain(editor.document(), editor.now),
-            });
-            // After input Chromium may keep the answer from a tab for 50 ms, but another's read queues right behind the
-            // write. Not for a retry, or two that cannot save would wake each other without end.
-            writes.extend(self.failure.is_none().then_some(ReplicaEffect::Announce));
-        }
-        self.effects.splice(..0, writes);
-        if !self.is_reading && !self.is_creating && std::mem::take(&mut self.must_read) {
-            self.is_reading = true;
-            self.effects.push(ReplicaEffect::Read { after: self.ledger().at.position });
-        }
     }
 }

@@ -5,12 +5,12 @@ use crate::agent::Fields;
 use crate::agent::input::Input;
 use crate::agent::pages::Pages;
 use crate::agent::studio::add_color_counts;
-use crate::check::check;
+use crate::check::{check, unreadable_file};
 use crate::color::Color;
 use crate::edit::color_counts;
 use crate::error::Result;
-use crate::workspace::Workspace;
-use serde_json::{Value, json};
+use crate::workspace::{ProjectChecks, Workspace};
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 fn page_of(findings: Vec<Value>, cursor: Option<&str>) -> Result<Fields> {
@@ -35,14 +35,20 @@ impl Workspace {
     pub(super) async fn check_files(&self, paths: &[String], given: Input<'_>) -> Result<Fields> {
         given.checked()?.allow_only("check", &["cursor"])?;
         let (mut findings, mut pace) = (Vec::new(), self.pace());
+        let project = match self.ports().files() {
+            Some(files) => Some(ProjectChecks::load(files, &*self.ports().codecs).await?),
+            None => None,
+        };
         for path in paths {
-            let rules = self.check_rules(Some(path)).await?;
+            let rules = match &project {
+                Some(project) => project.rules_for(path),
+                None => self.remote_check_rules(path.clone()).await?,
+            };
             match self.peek(path).await {
                 Ok(document) => findings.extend(
                     check(&document, &rules).iter().map(|finding| finding.to_json(&document, Some(path))),
                 ),
-                Err(error) => findings
-                    .push(json!({"file": path, "rule": "file", "level": "error", "text": error.message})),
+                Err(error) => findings.push(unreadable_file(path, &error)),
             }
             pace.give_way().await;
         }

@@ -119,7 +119,7 @@ pub fn of_change(session: &Session, since: u64, fields: &mut Fields) -> Result<V
     let is_shown =
         |frame: &FrameId| changed.contains(frame) || (changed.is_empty() && *frame == session.place.frame);
     let frames = Vec::from_iter(document.frame_ids().filter(is_shown));
-    let area = Rect::around(patches().filter_map(|patch| patch.tally().bounds))
+    let area = Rect::around(patches().filter_map(|patch| patch.area()))
         .or_else(|| document.stage(frames.iter().copied()));
     let is_large = document.bounds.width().max(document.bounds.height()) > SMALL_CANVAS;
     let region =

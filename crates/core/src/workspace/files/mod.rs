@@ -54,7 +54,7 @@ pub(super) fn hash_of(stamp: FileStamp) -> u64 {
     stamp.map_or(0, |stamp| xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&stamp)))
 }
 
-/// As it is in a listing, and as a glob matches it.
-pub(super) fn text_of(path: &Path) -> String {
+/// With `/` between its parts on every system, as a listing has it and a glob matches it.
+pub fn text_of(path: &Path) -> String {
     Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/")
 }

@@ -281,12 +281,7 @@ pub fn restore(call: &mut Call, asked: &VersionCall, mut version: Document) -> R
     let request = Request::new(Command::Restore(version), Actor::Agent, "restored version");
     let outcome = call.session.apply(Request { expected_revision: *expected_revision, ..request })?;
     let summary = format!("Restored the version {}", quoted(name));
-    Ok(Answer {
-        fields: describe(call.document()),
-        summary,
-        area: outcome.patch.tally().bounds,
-        effect: None,
-    })
+    Ok(Answer { fields: describe(call.document()), summary, area: outcome.patch.area(), effect: None })
 }
 
 fn is_taken(call: &Call, name: &str) -> bool {
