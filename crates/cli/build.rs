@@ -1,9 +1,13 @@
-//! With the feature `build-site`, builds the site that the program holds.
+//! Sets how the program is linked. With the feature `build-site`, builds the site that the program holds.
 
 use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Functions with like names are alike, and the download compresses better with those side by side.
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--sort-section=name");
+    }
     if std::env::var_os("CARGO_FEATURE_BUILD_SITE").is_none() {
         return;
     }

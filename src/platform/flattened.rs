@@ -192,24 +192,32 @@ impl Flattened {
         Ok(done)
     }
 
-    fn put(&self, tile: &Tile, key: Point) -> CanvasResult {
-        let whole = tile_rect(key);
-        let side = TILE_SIDE / self.step;
-        let [left, top, ..] = self.box_of(whole);
-        let corner = point(left as i32, top as i32);
-        let Some(part) = whole.intersect(self.bounds).filter(|_| self.step > 1) else {
-            return put(&self.context, tile.bytes(), TILE_SIDE, corner);
-        };
-        let part = part.shifted(point(0, 0) - whole.origin());
-        let ranges = [(part.left, part.right), (part.top, part.bottom)]
-            .map(|(first, last)| first as usize..last as usize + 1);
-        let reduced = vector::reduced(tile.pixels(), ranges, self.step as usize);
-        put(&self.context, bytemuck::cast_slice(&reduced), side, corner)
+    /// Equal tiles that are cut alike by the scene's edge are reduced once.
+    fn put(&self, tile: &Tile, places: &[(u64, Point)]) -> CanvasResult {
+        let mut reduced: Option<(Rect, Vec<Color>)> = None;
+        for (_, key) in places {
+            let whole = tile_rect(*key);
+            let [left, top, ..] = self.box_of(whole);
+            let corner = point(left as i32, top as i32);
+            let Some(part) = whole.intersect(self.bounds).filter(|_| self.step > 1) else {
+                put(&self.context, tile.bytes(), TILE_SIDE, corner)?;
+                continue;
+            };
+            let part = part.shifted(point(0, 0) - whole.origin());
+            reduced.take_if(|(earlier, _)| *earlier != part);
+            let (_, pixels) = reduced.get_or_insert_with(|| {
+                let ranges = [(part.left, part.right), (part.top, part.bottom)]
+                    .map(|(first, last)| first as usize..last as usize + 1);
+                (part, vector::reduced(tile.pixels(), ranges, self.step as usize))
+            });
+            put(&self.context, bytemuck::cast_slice(pixels), TILE_SIDE / self.step, corner)?;
+        }
+        Ok(())
     }
 
     fn write(&self, tile: &Tile, places: &[(u64, Point)]) -> CanvasResult {
         let Some(color) = tile.coverage().uniform.filter(|color| matches!(color.alpha(), 0 | 255)) else {
-            return places.iter().try_for_each(|(_, key)| self.put(tile, *key));
+            return self.put(tile, places);
         };
         // A column of tiles of one colour is one rectangle.
         self.context.set_fill_style_str(&color.to_string());

@@ -7,7 +7,7 @@ import { drawLines, watchHeap } from "../browser/support/heap.js";
 import { stored } from "../browser/support/storage.js";
 import { DESKTOP, Tab } from "../browser/support/tab.js";
 import { exactReadTokens, spriteReadOverhead, toolListTokens } from "../browser/support/tokens.js";
-import { artist } from "./artist.js";
+import { artist, strokes } from "./artist.js";
 import { growth } from "./growth.js";
 import { history } from "./history.js";
 import { large } from "./large.js";
@@ -113,7 +113,7 @@ async function memory({ open }) {
   console.log(`\nIdle for 5 s: ${await spent("ScriptDuration", script)} of script, ${await spent("TaskDuration", tasks)} of main-thread tasks.`);
 }
 
-const tables = { tokens, speed, starting, large, steps, tools, growth, history, animation, sprites, artist, memory, sharing, project };
+const tables = { tokens, speed, starting, large, steps, tools, growth, history, animation, sprites, artist, strokes, memory, sharing, project };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables);
 if (wanted.some((name) => !tables[name])) throw new Error(`The tables are: ${Object.keys(tables).join(", ")}.`);
 const browser = await launch();

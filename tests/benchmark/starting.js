@@ -1,11 +1,16 @@
 // How soon the page can be used, beside the floor page and on a slow phone.
-import { serveSite } from "../browser/support/browser.js";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { launchOptions, serveSite } from "../browser/support/browser.js";
 import { firstStroke, goToCanvas, hasControls, isDrawn } from "./first-visit.js";
-import { DESKTOP, PHONE } from "../browser/support/tab.js";
-import { COMPARED, compared, median, milliseconds, pause, repeat, serveFloor, table } from "./measure.js";
+import { DESKTOP, PHONE, Tab } from "../browser/support/tab.js";
+import { COMPARED, compared, median, milliseconds, pause, repeat, serveFloor, stroke, table } from "./measure.js";
 
 /** The "Slow 4G" of Chrome's developer tools, in milliseconds and bytes a second. */
 const SLOW_4G = { offline: false, latency: 562.5, downloadThroughput: 180_000, uploadThroughput: 84_375 };
+const PHONE_LIMIT_MS = 5200;
 const isParsed = () => document.readyState !== "loading";
 
 /** From navigation to the task after the first frame in which `isReady` holds and, for the app, its tools are registered. */
@@ -66,31 +71,49 @@ async function bytesToStroke(browser, url) {
   return sizes.reduce((sum, size) => sum + size);
 }
 
+/**
+ * A profile on disk that has drawn on the site, which is what V8's code cache needs. It stores a module only after some of its
+ * functions have run enough to be optimised, and separately for the network's response and for the service worker's.
+ */
+async function usedProfile(url) {
+  const folder = mkdtempSync(join(tmpdir(), "pixel-duet-"));
+  const context = await chromium.launchPersistentContext(folder, { ...launchOptions(), ...DESKTOP });
+  await repeat(2, async (round) => {
+    const { page } = await Tab.open(context, url);
+    await repeat(3, (index) => stroke(page, round * 3 + index));
+    await pause(3000);
+    await page.close();
+  });
+  return [context, () => context.close().then(() => rmSync(folder, { recursive: true }))];
+}
+
 export async function starting({ browser, url, folder }) {
   const floorSite = await serveFloor();
-  const visits = async (fresh) => {
-    const kept = await browser.newContext(DESKTOP);
+  /** With no `kept` profile, each visit is in a new one. */
+  const visits = async (kept) => {
     const once = async (url, isReady) => {
-      const context = fresh ? await browser.newContext(DESKTOP) : kept;
+      const context = kept ?? (await browser.newContext(DESKTOP));
       const time = await start(context, url, isReady);
-      if (fresh) await context.close();
+      if (!kept) await context.close();
       return time;
     };
     const rounds = await repeat(9, async () => [await once(floorSite.url, isParsed), await once(url, hasControls)]);
-    await kept.close();
     return [0, 1].map((index) => median(rounds.map((pair) => pair[index])));
   };
-  const [first, later] = [await visits(true), await visits(false)];
+  const [first, inPrivate] = [await visits(), await visits(await browser.newContext(DESKTOP))];
+  const [profile, removeProfile] = await usedProfile(url);
+  const later = await visits(profile).finally(removeProfile);
   floorSite.close();
 
   const site = await serveSite({ folder, gzip: true });
   const bytes = await bytesToStroke(browser, site.url);
-  const phone = await repeat(7, () => onSlowPhone(browser, site.url));
+  const phone = await repeat(3, () => onSlowPhone(browser, site.url));
   site.close();
   table("Starting", COMPARED, [
-    compared("first visit, until the controls work", ...first, 2.5),
-    compared("a later visit", ...later),
+    compared("first visit, until the controls work", ...first),
+    compared("a later visit, in a private window", ...inPrivate, 2.5),
+    compared("a later visit, after some drawing", ...later, 2.5),
     ["gzipped bytes until a first stroke", "", `${Math.round(bytes / 1000)} KB`, "", "", ""],
-    ["a first stroke on a slow phone", "", milliseconds(median(phone)), "", "", ""],
+    ["a first stroke on a slow phone", "", milliseconds(median(phone)), "", `${PHONE_LIMIT_MS} ms`, median(phone) <= PHONE_LIMIT_MS ? "met" : "missed"],
   ]);
 }

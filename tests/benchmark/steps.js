@@ -1,12 +1,12 @@
-// Single steps on the largest cel. One that would hold the page for half a second has to run in slices.
+// Single steps on the largest cel. None should hold the page for longer than the limit.
 import { command, keys } from "../browser/support/editor.js";
 import { busyPicture, longestTask, milliseconds, table } from "./measure.js";
 
-const LIMIT_MS = 500;
+const LIMIT_MS = 100;
 const ALL = [0, 0, 4095, 4095];
 
 /** Each makes one step, and returns once it is under way. */
-export function stepsIn(tab) {
+function stepsIn(tab) {
   const dragged = (tool, setUp) => () => command(tab, tool).then(setUp).then(() => tab.drag([[100, 100], [3900, 3000]]));
   const effect = (name, adjust) => async () => {
     await command(tab, name);

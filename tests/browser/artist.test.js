@@ -351,3 +351,20 @@ for (const [way, device] of Object.entries({ upright: PHONE, "on its side": PHON
     assert.ok((width * height) / (device.viewport.width * device.viewport.height) >= 0.55);
   });
 }
+
+scenario("large art shows turned while its handle is dragged, under the layer above it and within the canvas", async (tab) => {
+  await tab.newDocument(400, 400);
+  await tab.draw("c #f00;rect 0 0 399 199 f;c #00f;rect 0 200 399 399 f");
+  await tab.ok("document", { op: "add-layer", name: "Top" });
+  await tab.draw("c #0f0;rect 280 180 319 219 f", { layer: "Top" });
+  await keys(tab, "Shift+T", "-");
+  const points = [[250, 220], [150, 180], [300, 200], [25, 25], [-20, 180]];
+  const before = await onScreen(tab, points);
+  assert.deepEqual(before.slice(0, 4), ["#0000ff", "#ff0000", "#00ff00", "#ff0000"]);
+  await tab.press([[480, 200], [400, 400]]);
+  const dragged = await onScreen(tab, points);
+  assert.deepEqual([...dragged.slice(0, 3), dragged[3] === before[3], dragged[4]], ["#ff0000", "#0000ff", "#00ff00", false, before[4]]);
+  await tab.page.mouse.up();
+  await eventually(() => tab.grid([250, 220, 250, 220]), ["r"]);
+  await eventually(() => onScreen(tab, points), dragged);
+});

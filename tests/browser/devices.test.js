@@ -102,7 +102,7 @@ together("a shared document that is deleted offline loses its links on reconnect
 });
 
 together("links that a relay's old backup brings back are stopped again by their owner's device", async (arrive, relay) => {
-  const owner = await withDocuments(await arrive(), "Hero");
+  const owner = await withDocuments(await arrive({ hasServiceWorker: true }), "Hero");
   const { view } = await share(owner);
   await synced(owner);
   await owner.page.evaluate(() => navigator.serviceWorker.ready);

@@ -403,7 +403,7 @@ scenario("a Display P3 JPEG opens in the colours that the browser shows", async 
   assert.equal((await tab.pixels()).get("0,0"), `#${Buffer.from(shown).toString("hex")}`);
 });
 
-scenario("a cut-off JPEG and codecs that will not download are explained in plain words", { serviceWorkers: "block" }, async (tab, { context }) => {
+scenario("a cut-off JPEG and codecs that will not download are explained in plain words", async (tab, { context }) => {
   const jpeg = await photo(tab, "image/jpeg");
   await context.route("**/pixel-duet-codecs_bg.wasm", (route) => route.abort());
   const offline = await refusal(tab, pngOf(ART), "first.png");

@@ -85,8 +85,8 @@ test("the library is for its user alone, and its failure is named", async (test)
 });
 
 /** A person at the program's link, in a profile of their own. */
-async function joining(arrive, link) {
-  const person = await arrive();
+async function joining(arrive, link, options) {
+  const person = await arrive(options);
   await person.page.goto(link);
   await person.ready();
   await eventually(() => roomState(person), "Synced");
@@ -127,7 +127,7 @@ together("what a person drew while no program ran is not put on another branch's
   const [first, folder] = await withHero();
   try {
     const theirs = await editedElsewhere(folder, HERO, (other) => paint(other, "b"));
-    const person = await joining(arrive, (await first.document("link")).link);
+    const person = await joining(arrive, (await first.document("link")).link, { hasServiceWorker: true });
     await person.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
     await first.client.close();
     await person.drag([[1, 0]]);

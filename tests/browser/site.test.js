@@ -13,6 +13,7 @@ import { serveSite } from "./support/browser.js";
 import { exportByDialog, openAsDocument, pick, pngOf } from "./support/files.js";
 
 const DOT = new Map([["1,1", "#000000"]]);
+const WITH_WORKER = { hasServiceWorker: true };
 const controlled = (tab) => tab.page.waitForFunction(() => navigator.serviceWorker.controller?.state === "activated");
 
 async function fetched(address, type) {
@@ -71,7 +72,7 @@ for (const base of ["/", "/art/duet/"]) {
   });
 }
 
-scenario("the discovery documents list exactly the tools that each page registers", async (_, { open, url }) => {
+scenario("the discovery documents list exactly the tools that each page registers", WITH_WORKER, async (_, { open, url }) => {
   const cardAddress = `${url}.well-known/mcp/server-card.json`;
   const { workspaces } = JSON.parse(await fetched(cardAddress, "application/json"));
   const llms = await fetched(`${url}llms.txt`, "text/plain");
@@ -90,7 +91,7 @@ scenario("the discovery documents list exactly the tools that each page register
 });
 
 for (const base of ["/", "/art/duet/"]) {
-  scenario(`after one visit under ${base}, both pages, export and import work with the server gone`, async (_, setting) => {
+  scenario(`after one visit under ${base}, both pages, export and import work with the server gone`, WITH_WORKER, async (_, setting) => {
     const { site, tab } = await visit(setting, { base });
     await drawDot(tab);
     await controlled(tab);
@@ -107,7 +108,7 @@ for (const base of ["/", "/art/duet/"]) {
   });
 }
 
-scenario("the site is installable", async (tab, { context, url }) => {
+scenario("the site is installable", WITH_WORKER, async (tab, { context, url }) => {
   const session = await context.newCDPSession(tab.page);
   const { errors, data } = await session.send("Page.getAppManifest");
   const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");
@@ -130,7 +131,7 @@ function release(folder) {
   execFileSync(process.execPath, ["scripts/site/finish.js", folder]);
 }
 
-scenario("a new release waits for the open tab, then takes over with the work intact", async (_, setting) => {
+scenario("a new release waits for the open tab, then takes over with the work intact", WITH_WORKER, async (_, setting) => {
   const folder = mkdtempSync(join(tmpdir(), "pixel-duet-site-"));
   setting.test.after(() => rmSync(folder, { recursive: true }));
   cpSync(process.env.SITE ?? "dist", folder, { recursive: true });
@@ -159,7 +160,7 @@ scenario("a new release waits for the open tab, then takes over with the work in
   assert.deepEqual([...tab.problems, ...next.problems], []);
 });
 
-scenario("on loopback the service worker steps aside for another project at the same address", async (_, setting) => {
+scenario("on loopback the service worker steps aside for another project at the same address", WITH_WORKER, async (_, setting) => {
   const { site, tab } = await visit(setting);
   await drawDot(tab);
   await controlled(tab);
@@ -189,7 +190,7 @@ async function watch(context) {
   await context.addInitScript(() => addEventListener("securitypolicyviolation", (event) => window.reportViolation(event.effectiveDirective)));
 }
 
-scenario("a tour of the site violates no part of its strict policy, and asks no other origin", { prepare: watch }, async (tab, { open, url }) => {
+scenario("a tour of the site violates no part of its strict policy, and asks no other origin", { ...WITH_WORKER, prepare: watch }, async (tab, { open, url }) => {
   const policy = (await fetch(url)).headers.get("content-security-policy");
   assert.match(policy, /default-src 'none'/);
   assert.doesNotMatch(policy, /'unsafe-|\*|https?:/);
@@ -219,14 +220,14 @@ scenario("a tour of the site violates no part of its strict policy, and asks no 
   tab.problems.pop();
 });
 
-scenario("a browser that cannot compile the wasm is told which versions are needed", async (tab) => {
+scenario("a browser that cannot compile the wasm is told which versions are needed", WITH_WORKER, async (tab) => {
   await tab.page.addInitScript(() => (WebAssembly.compileStreaming = async () => WebAssembly.compile(new Uint8Array(8))));
   await tab.page.reload();
   await tab.page.getByRole("alert").filter({ hasText: "Safari 16.4" }).waitFor();
   tab.problems.length = 0;
 });
 
-scenario("the help has the line to paste for each client", async (tab, { context }) => {
+scenario("the help has the line to paste for each client", WITH_WORKER, async (tab, { context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await tab.button("Connect an agent").click();
   await tab.page.getByLabel("Client").selectOption("Cursor");
@@ -235,7 +236,7 @@ scenario("the help has the line to paste for each client", async (tab, { context
   assert.equal(JSON.parse(await tab.page.evaluate(() => navigator.clipboard.readText())).mcpServers["pixel-duet"].command, "pixel-duet");
 });
 
-scenario("the page starts although the browser's cache fails its request for the wasm", async (tab) => {
+scenario("the page starts although the browser's cache fails its request for the wasm", WITH_WORKER, async (tab) => {
   await tab.page.addInitScript(() => {
     const { fetch } = window;
     window.fetch = (address, options) => (options?.cache === "default" ? Promise.reject(new TypeError("Failed to fetch")) : fetch(address, options));

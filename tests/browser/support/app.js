@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { launch, serveSite } from "./browser.js";
+import { launch, newProfile, serveSite } from "./browser.js";
 import { DESKTOP, Tab } from "./tab.js";
 
 export * from "./tab.js";
@@ -26,7 +26,7 @@ after(async () => {
 
 /**
  * A test in a fresh profile. `body` gets the first tab and `{open, context, url, test}`.
- * Options are Playwright's context options, plus `path`, `webmcp`, and `prepare(context)`, which runs first.
+ * Options are Playwright's context options, plus `path`, `webmcp`, `hasServiceWorker`, and `prepare(context)`, which runs first.
  */
 export function scenario(name, ...rest) {
   const body = rest.pop();
@@ -34,7 +34,7 @@ export function scenario(name, ...rest) {
   test(name, { timeout: 10 * PATIENCE_MS }, async (test) => {
     if (!browsers.has(webmcp)) browsers.set(webmcp, launch({ webmcp }));
     const { url } = await (site ??= serveSite());
-    const context = await (await browsers.get(webmcp)).newContext({ ...DESKTOP, ...options });
+    const context = await newProfile(await browsers.get(webmcp), { ...DESKTOP, ...options });
     const tabs = [];
     const open = async (other = path) => tabs[tabs.push(await Tab.open(context, url + other)) - 1];
     try {

@@ -5,6 +5,12 @@ import { chromium } from "playwright-core";
 import { serve } from "../../../scripts/site/server.js";
 
 export const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
+// Each new window would load the address bar's popups as pages, which costs more than starting the app. This flag replaces
+// Playwright's own, so the rest are those of its list that bear on these tests.
+const UNWANTED_FEATURES = [
+  "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch",
+];
 export const WEBMCP = "--enable-features=WebMCP";
 
 export function findProgram(setting, names) {
@@ -15,6 +21,13 @@ export function findProgram(setting, names) {
 }
 
 export const chromiumPath = () => findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
-export const launchOptions = ({ webmcp = true } = {}) => ({ executablePath: chromiumPath(), args: [...QUIET, ...(webmcp ? [WEBMCP] : [])] });
+export const launchOptions = ({ webmcp = true } = {}) => ({ executablePath: chromiumPath(), args: [...QUIET, `--disable-features=${UNWANTED_FEATURES}`, ...(webmcp ? [WEBMCP] : [])] });
 export const launch = (options) => chromium.launch(launchOptions(options));
 export const serveSite = (options) => serve({ folder: process.env.SITE ?? "dist", ...options });
+
+/** Filling the offline cache is a fifth of a short test's work, so a profile has a service worker only if it asks. */
+export async function newProfile(browser, { hasServiceWorker = false, ...options }) {
+  const context = await browser.newContext(options);
+  if (!hasServiceWorker) await context.addInitScript(() => globalThis.ServiceWorkerContainer && (ServiceWorkerContainer.prototype.register = async () => {}));
+  return context;
+}

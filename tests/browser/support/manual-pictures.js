@@ -2,12 +2,12 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { command, keys } from "./editor.js";
+import { keys } from "./editor.js";
 import { openFile, startOpen, visitFolder } from "./opened.js";
 import { PROGRAM, Relay, openShare, visit } from "./relay.js";
 import { Terminal, folderFor, repositoryIn } from "./terminal.js";
 
-const WINDOW = { viewport: { width: 1120, height: 680 } };
+const WINDOW = { viewport: { width: 1280, height: 760 } };
 const [GREEN, BLUE, INK, RED, GOLD] = ["#6abe30", "#5b6ee1", "#222034", "#ac3232", "#fbf236"];
 const [SLIME, COIN] = ["art/slime.aseprite", "art/coin.aseprite"];
 
@@ -48,7 +48,7 @@ async function firstSprite(browser) {
   await keys(tab, "v", "ArrowUp", "ArrowUp", "b", ",");
   await shoot(tab, "first-sprite.png");
   await tab.button("Export").click();
-  await tab.page.getByRole("dialog").getByLabel("Format").selectOption("GIF");
+  await tab.page.getByRole("dialog").getByLabel("Format").selectOption("Animated GIF");
   await shoot(tab, "export.png", tab.page.getByRole("dialog"));
   await keys(tab, "Escape");
   await openShare(tab);
@@ -144,7 +144,6 @@ async function gameFolder(browser) {
     // The conflict is what is to be shown.
   }
   await tab.button("Take theirs").first().waitFor();
-  await command(tab, "fit to screen");
   await shoot(tab, "conflict.png");
   await context.close();
   await folder.close();

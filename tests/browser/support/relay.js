@@ -5,6 +5,7 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { newProfile } from "./browser.js";
 import { DESKTOP, Tab } from "./tab.js";
 
 export const PROGRAM = resolve(process.env.PROGRAM ?? "target/installed/bin/pixel-duet");
@@ -101,7 +102,7 @@ export class Proxy {
 
 /** A new profile, with a proxy of its own, at the site or at a link. */
 export async function visit(browser, relay, { link = "", ...options } = {}) {
-  const [proxy, context] = await Promise.all([Proxy.to(relay), browser.newContext({ ...DESKTOP, ...options })]);
+  const [proxy, context] = await Promise.all([Proxy.to(relay), newProfile(browser, { ...DESKTOP, ...options })]);
   context.on("close", () => proxy.server.close());
   context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
   const tab = await Tab.open(context, proxy.url + link.replace(/^[^#]*/, ""));

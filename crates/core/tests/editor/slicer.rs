@@ -107,7 +107,7 @@ fn a_step_starts_again_from_what_others_draw_and_ends_however_busy_they_are() {
         drawn += 1;
         person.ui.go_on();
     }
-    // Ten frames take at most 2^26 pixels of work, and after each new start a slice has twice the 2^21 of the last.
+    // Ten frames take at most 2^27 pixels of work, and after each new start a slice has twice the 2^22 of the last.
     assert_eq!(drawn, 5);
     let cel = person.document().cel(person.ui.session.place);
     for x in 0..drawn {

@@ -16,4 +16,4 @@ pub use snapshot::{
 };
 
 /// So many are encoded between two pauses, where there are too many for one task.
-pub const TILES_IN_A_SLICE: usize = 256;
+pub const TILES_IN_A_SLICE: usize = 128;
