@@ -1,10 +1,10 @@
 // Packs a built program and dist/. Usage: node scripts/packaging/main.js PROGRAM OUTPUT_FOLDER
 import { execFileSync, execSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { packExtension } from "@anthropic-ai/mcpb";
-import { zipSync } from "fflate";
+import { validateManifest } from "@anthropic-ai/mcpb";
+import { recompress, zipFolder } from "./archives.js";
 import { EXECUTABLE, SYSTEM, VERSION, bundleManifest, launcherPackage, registryEntry, systemPackage } from "./manifests.js";
 
 const program = existsSync(`${process.argv[2]}.exe`) ? `${process.argv[2]}.exe` : process.argv[2];
@@ -30,16 +30,10 @@ function stage(folder, files) {
   return path;
 }
 
-/** @param {string} folder @param {string} archive */
-function zip(folder, archive) {
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => statSync(join(folder, file)).isFile());
-  writeFileSync(join(output, archive), zipSync(Object.fromEntries(files.map((file) => [file.replaceAll("\\", "/"), readFileSync(join(folder, file))])), { level: 9 }));
-}
-
 function writeArchive() {
   const folder = stage(name, { [EXECUTABLE]: program, "README.md": "README.md" });
   const archive = process.platform === "win32" ? `${name}.zip` : `${name}.tar.xz`;
-  if (archive.endsWith(".zip")) zip(folder, archive);
+  if (archive.endsWith(".zip")) zipFolder(folder, join(output, archive));
   else execFileSync("tar", ["-cJf", join(output, archive), "-C", staging, name]);
   writeFileSync(join(output, `${archive}.sha256`), `${createHash("sha256").update(readFileSync(join(output, archive))).digest("hex")}  ${archive}\n`);
 }
@@ -51,18 +45,20 @@ function writeNpmPackages() {
   ];
   // Through a shell, since on Windows npm is a batch file.
   for (const cwd of folders) execSync("npm pack --silent --pack-destination ../..", { cwd });
+  recompress(join(output, `pixel-duet-${SYSTEM}-${VERSION}.tgz`));
 }
 
-/** The packer validates the manifest. */
-async function writeBundle() {
-  const extensionPath = stage("bundle", { "manifest.json": bundleManifest, [EXECUTABLE]: program, "icon.png": "assets/icon-512.png" });
-  if (!(await packExtension({ extensionPath, outputPath: join(output, `${name}.mcpb`), silent: true }))) throw new Error("The .mcpb bundle is not valid.");
+/** A bundle is a ZIP with a manifest. */
+function writeBundle() {
+  const folder = stage("bundle", { "manifest.json": bundleManifest, [EXECUTABLE]: program, "icon.png": "assets/icon-512.png" });
+  if (!validateManifest(join(folder, "manifest.json"))) throw new Error("The .mcpb bundle is not valid.");
+  zipFolder(folder, join(output, `${name}.mcpb`));
 }
 
 rmSync(output, { recursive: true, force: true });
 writeArchive();
 writeNpmPackages();
-await writeBundle();
+writeBundle();
 writeJson(join(output, "server.json"), registryEntry);
-zip("dist", `pixel-duet-${VERSION}-site.zip`);
+zipFolder("dist", join(output, `pixel-duet-${VERSION}-site.zip`));
 rmSync(staging, { recursive: true });

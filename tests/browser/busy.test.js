@@ -114,7 +114,8 @@ scenario("a stroke outside the agent's selection says why it drew nothing", asyn
 scenario("the feed speaks to the person, keeps different refusals apart, and shows what was taken back", async (tab) => {
   await paint(tab, "r");
   for (const input of [{ ops: "dot" }, { ops: "dash" }, { ops: "px 0 0", layer: "Gone" }]) await tab.call("draw_pixel_art", input);
-  assert.deepEqual(await tab.page.locator(".entry.refusal").allInnerTexts(), [
+  // An entry has no inner text until a frame has shown it.
+  await eventually(() => tab.page.locator(".entry.refusal").allInnerTexts(), [
     "Could not draw\nWhat it asked for is not there.",
     "Could not draw (+1 more)\nIt made a mistake in its request.",
   ]);

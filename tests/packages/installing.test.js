@@ -16,7 +16,7 @@ const json = (path) => JSON.parse(readFileSync(path));
 
 before(() => {
   assert.ok(spawnSync("cargo", { env: BARE }).error, "Rust is on the path");
-  execFileSync("scripts/package", { env: { ...process.env, PROGRAM, XZ_OPT: "-0" } });
+  execFileSync("scripts/package", { env: { ...process.env, PROGRAM, XZ_OPT: "-0", DEFLATE_LEVEL: "1" } });
 });
 
 test("the archive has its checksum, and its program works", async (test) => {
