@@ -33,12 +33,9 @@ pub fn starter_config(art: &[String], exists: impl Fn(&str) -> bool) -> String {
     let output = (1..).map(numbered).find(|folder| !exists(folder)).unwrap_or_default();
     let [from, to] = [format!("{start}**/*.{ending}"), format!("{output}/{{dir}}/{{name}}.png")]
         .map(toml_edit::Value::from);
-    // A rule that matches nothing fails the build.
-    let (mark, advice) =
-        if sprites.is_empty() { ("# ", " Remove each # below once there is one.") } else { ("", "") };
     format!(
         "# How this game's art is built. `pixel-duet build` runs these rules, and so does each save.\n\n\
-        # Each sprite becomes a sheet, with JSON beside it.{advice}\n\
-        {mark}[[export]]\n{mark}from = {from}\n{mark}to = {to}\n{mark}format = \"sheet\"\n"
+        # Each sprite becomes a sheet, with JSON beside it.\n\
+        [[export]]\nfrom = {from}\nto = {to}\nformat = \"sheet\"\n"
     )
 }

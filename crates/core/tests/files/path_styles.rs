@@ -83,5 +83,6 @@ fn a_starting_config_covers_the_sprites_and_writes_into_no_folder_that_exists() 
         "{text}"
     );
     assert!(Config::parse(text.as_bytes()).is_ok());
-    assert_eq!(Config::parse(starter_config(&[], |_| false).as_bytes()), Config::parse(b""));
+    let for_no_art = Config::parse(starter_config(&[], |_| false).as_bytes()).unwrap();
+    assert!(for_no_art.rules[0].from.matches("art/first.aseprite"));
 }
