@@ -1,4 +1,4 @@
-// Prints the tables of docs/performance.md. Arguments name the tables to print.
+// Prints the tables behind docs/performance.md. Arguments name the tables to print.
 // With BASELINE at the folder of another build, each table is followed by that build's.
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";

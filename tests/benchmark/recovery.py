@@ -1,4 +1,4 @@
-"""Prints the table "Recovering the grid" in docs/performance.md. `scripts/bench recovery` runs it."""
+"""Prints the table "Recovering and checking art" in docs/performance.md. `scripts/bench recovery` runs it."""
 
 import io
 import logging

@@ -71,10 +71,7 @@ async function bytesToStroke(browser, url) {
   return sizes.reduce((sum, size) => sum + size);
 }
 
-/**
- * A profile on disk that has drawn on the site, which is what V8's code cache needs. It stores a module only after some of its
- * functions have run enough to be optimised, and separately for the network's response and for the service worker's.
- */
+/** A profile on disk that has drawn on the site. Unlike a private window, it lets the browser keep compiled code. */
 async function usedProfile(url) {
   const folder = mkdtempSync(join(tmpdir(), "pixel-duet-"));
   const context = await chromium.launchPersistentContext(folder, { ...launchOptions(), ...DESKTOP });
