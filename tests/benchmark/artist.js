@@ -1,6 +1,6 @@
 // Frames dropped while a transform's handle or an effect's slider is dragged, and what a move costs late in a long stroke.
 import { command, devices, keys, typeInto } from "../browser/support/editor.js";
-import { COMPARED, busyPicture, compared, pause, repeat, table, watchFrames } from "./measure.js";
+import { COMPARED, busyPicture, compared, pause, repeat, table, watchFrames, watchScriptTime } from "./measure.js";
 
 const MOVES = 100;
 
@@ -72,9 +72,7 @@ async function longStroke(open, chooseBrush) {
   await tab.draw("c #000;rect 0 0 511 511 f");
   await chooseBrush(tab);
   await tab.setColor("#5b6ee1");
-  const [{ pen }, session, [middle]] = await Promise.all([devices(tab), tab.page.context().newCDPSession(tab.page), tab.locate([[256, 256]])]);
-  await session.send("Performance.enable");
-  const scriptTime = async () => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value * 1000;
+  const [{ pen }, scriptTime, [middle]] = await Promise.all([devices(tab), watchScriptTime(tab.page), tab.locate([[256, 256]])]);
   const at = (move) => ({ x: middle.x + 200 * Math.sin(move / 31), y: middle.y + 200 * Math.sin(move / 23.7), force: 0.6 + 0.4 * Math.sin(move / 9) });
   const along = async (first, count) => {
     const before = await scriptTime();

@@ -116,11 +116,16 @@ export async function watchFrames(page) {
   };
 }
 
-/** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */
-export async function stroke(page, round = 0) {
+/** Gives a function that reads how many milliseconds the page has spent in script. */
+export async function watchScriptTime(page) {
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable");
-  const scriptTime = async () => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value * 1000;
+  return async () => (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value * 1000;
+}
+
+/** A 200-move stroke: its time until the frame after release, its dropped frames, and its script time. */
+export async function stroke(page, round = 0) {
+  const scriptTime = await watchScriptTime(page);
   const at = (move) => [340 + move * 1.8, 340 + Math.sin(move / 12 + round) * 160];
   await page.mouse.move(...at(0));
   const countDropped = await watchFrames(page);
