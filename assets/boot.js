@@ -17,13 +17,15 @@ function showFailure(error) {
 Promise.resolve().then(() => indexedDB.databases()).catch(() => {});
 
 import(String(script))
-  .then((bindings) => bindings.default({ module_or_path: compiled }))
-  .then(
-    // A little later, so that filling the offline cache does not compete with starting. A folder's page must be of its
+  .then(async (bindings) => {
+    await bindings.default({ module_or_path: compiled });
+    await bindings.start();
+    delete document.documentElement.dataset.loading;
+    // Only now, so that filling the offline cache does not compete with starting. A folder's page must be of its
     // program's release, so that one is never cached.
-    () => document.querySelector("meta[name=folder]") ?? setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500),
-    showFailure,
-  );
+    if (!document.querySelector("meta[name=folder]")) setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(() => {}), 500);
+  })
+  .catch(showFailure);
 
 // So that the theme is right from the first paint: the person's choice, or else the device's.
 let dark = matchMedia("(prefers-color-scheme: dark)").matches;

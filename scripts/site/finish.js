@@ -1,9 +1,10 @@
 // Completes a built site: discovery documents, the offline cache's list, and `_headers`.
 // Usage: node finish.js FOLDER
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { discoveryDocuments } from "./discovery.js";
+import { filesIn } from "./files.js";
 
 const folder = process.argv[2];
 
@@ -32,11 +33,12 @@ const relay = process.env.RELAY_URL ? socketAddress(process.env.RELAY_URL) : und
 const page = withoutComments("index.html").replace("</title>", `</title>${trial}${relay ? `<meta name="relay" content="${relay.href}">` : ""}`);
 write("index.html", page);
 
-for (const name of readdirSync(folder).filter((name) => name.endsWith(".js"))) write(name, withoutComments(name));
+const names = filesIn(folder);
+for (const name of names.filter((name) => name.endsWith(".js"))) write(name, withoutComments(name));
 
 // Hosts may add to a page on its way out, so the page itself is cached without a hash.
 // They also redirect 404.html, which is of no use offline.
-const hashes = readdirSync(folder).filter((name) => name !== "404.html").map((name) => [name, integrity(readFileSync(join(folder, name)))]);
+const hashes = names.filter((name) => name !== "404.html").map((name) => [name, integrity(readFileSync(join(folder, name)))]);
 const files = Object.fromEntries(hashes.map(([name, hash]) => (name === "index.html" ? ["./", ""] : [name, hash])));
 const release = { version: integrity(JSON.stringify(hashes)), files };
 write("service-worker.js", `const RELEASE = ${JSON.stringify(release)};\n${readFileSync("assets/service-worker.js", "utf8")}`);

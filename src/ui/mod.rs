@@ -4,9 +4,11 @@ mod generator;
 mod studio;
 mod widgets;
 
-use crate::platform::browser::{page, spawn};
+pub use studio::LAZY_MODULE;
+
+use crate::platform::browser::page;
 use crate::store::generator::GeneratorStore;
-use crate::store::studio::Studio;
+use crate::store::studio::{FetchModule, Studio};
 use leptos::prelude::*;
 
 const WEBMCP_FLAG: &str = "--enable-features=WebMCP";
@@ -22,19 +24,19 @@ fn show_crashes() {
     }));
 }
 
-pub fn start_studio() {
+/// Resolves once the controls are built and the second module has loaded.
+pub async fn start_studio(fetch_module: FetchModule) {
     show_crashes();
-    spawn(async {
-        let studio = Studio::start().await;
-        mount_to_body(move || studio::workspace(studio));
-    });
+    let studio = Studio::start(fetch_module).await;
+    let parts = studio::Parts::default();
+    mount_to_body(move || studio::workspace(studio, parts));
+    parts.build(studio).await;
+    studio.lazy.until_loaded().await;
 }
 
-pub fn start_generator() {
+pub async fn start_generator() {
     show_crashes();
     page().set_title("Pixel Duet Generator");
-    spawn(async {
-        let store = GeneratorStore::start().await;
-        mount_to_body(move || generator::workspace(store));
-    });
+    let store = GeneratorStore::start().await;
+    mount_to_body(move || generator::workspace(store));
 }

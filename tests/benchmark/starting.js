@@ -10,7 +10,7 @@ import { COMPARED, compared, median, milliseconds, pause, repeat, serveFloor, st
 
 /** The "Slow 4G" of Chrome's developer tools, in milliseconds and bytes a second. */
 const SLOW_4G = { offline: false, latency: 562.5, downloadThroughput: 180_000, uploadThroughput: 84_375 };
-const PHONE_LIMIT_MS = 5200;
+const PHONE_LIMITS_MS = { stroke: 5200, whole: 9800 };
 const isParsed = () => document.readyState !== "loading";
 
 /** From navigation to the task after the first frame in which `isReady` holds and, for the app, its tools are registered. */
@@ -40,7 +40,7 @@ export async function start(context, url, isReady = isDrawn) {
   return time;
 }
 
-/** The time from navigation to the frame after a first stroke. */
+/** The times from navigation to the frame after a first stroke, and until all of the editor has loaded. */
 async function onSlowPhone(browser, url) {
   const page = await browser.newPage(PHONE);
   const session = await page.context().newCDPSession(page);
@@ -55,13 +55,16 @@ async function onSlowPhone(browser, url) {
   await firstStroke(page, true);
   const stroked = await page.evaluate(() => window.stroked);
   await page.getByRole("button", { name: /^Undo your/ }).click();
+  await page.waitForFunction(() => !("loading" in document.documentElement.dataset), null, { timeout: 60_000 });
+  const whole = await page.evaluate(() => performance.now());
   await page.close();
-  return stroked;
+  return { stroke: stroked, whole };
 }
 
 /** What is transferred until a first stroke is saved. */
 async function bytesToStroke(browser, url) {
   const page = await browser.newPage({ ...PHONE, serviceWorkers: "block" });
+  await page.route("**/split_lazy.wasm", () => {});
   await page.goto(url);
   await page.waitForFunction(hasControls);
   await firstStroke(page, true);
@@ -106,11 +109,16 @@ export async function starting({ browser, url, folder }) {
   const bytes = await bytesToStroke(browser, site.url);
   const phone = await repeat(3, () => onSlowPhone(browser, site.url));
   site.close();
+  const onPhone = (name, key) => {
+    const time = median(phone.map((times) => times[key]));
+    return [name, "", milliseconds(time), "", `${PHONE_LIMITS_MS[key]} ms`, time <= PHONE_LIMITS_MS[key] ? "met" : "missed"];
+  };
   table("Starting", COMPARED, [
     compared("first visit, until the controls work", ...first),
     compared("a later visit, in a private window", ...inPrivate, 2.5),
     compared("a later visit, after some drawing", ...later, 2.5),
     ["gzipped bytes until a first stroke", "", `${Math.round(bytes / 1000)} KB`, "", "", ""],
-    ["a first stroke on a slow phone", "", milliseconds(median(phone)), "", `${PHONE_LIMIT_MS} ms`, median(phone) <= PHONE_LIMIT_MS ? "met" : "missed"],
+    onPhone("a first stroke on a slow phone", "stroke"),
+    onPhone("the whole editor there", "whole"),
   ]);
 }

@@ -7,9 +7,9 @@ use crate::store::put;
 use futures::FutureExt;
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use pixel_duet_core::agent::studio::TOOLS;
+use pixel_duet_core::agent::studio::DEFINITIONS;
 use pixel_duet_core::workspace::ToolCall;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The status stays "working" across the gaps between quick calls.
 const WORKING_MS: i32 = 900;
@@ -21,28 +21,28 @@ pub struct AgentStatus {
     calls: StoredValue<u32>,
 }
 
-/// The tools are registered while the document loads, and a call waits for it.
+/// The tools are registered while the document loads, and a call waits for it and for the tools' code.
 pub async fn register_tools(starting: oneshot::Receiver<&'static Studio>) {
     let starting = starting.shared();
     let started = starting.clone();
     let handle = move |call: WebMcpCall| {
         let started = started.clone();
         async move {
-            match started.await {
-                Ok(studio) => answer(studio, call).await,
-                Err(_) => Value::Null,
+            let Ok(studio) = started.await else { return Value::Null };
+            match studio.lazy.load().await {
+                Ok(module) => (module.answer_call)(studio, call).await,
+                Err(error) => json!({"ok": false, "error": error}),
             }
         }
         .boxed_local()
     };
-    let registration =
-        webmcp::register(&TOOLS.map(|(definition, _)| definition), ports::CAPABILITIES, handle).await;
+    let registration = webmcp::register(&DEFINITIONS, ports::CAPABILITIES, handle).await;
     if let Ok(studio) = starting.await {
         studio.agent.registration.set(registration);
     }
 }
 
-async fn answer(studio: &'static Studio, WebMcpCall { name, input, signal }: WebMcpCall) -> Value {
+pub(super) async fn answer(studio: &'static Studio, WebMcpCall { name, input, signal }: WebMcpCall) -> Value {
     let status = &studio.agent;
     let number = status.calls.get_value() + 1;
     status.calls.set_value(number);

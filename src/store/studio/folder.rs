@@ -83,7 +83,7 @@ impl Studio {
         spawn(async move {
             let Some(handle) = folder_store::handle_of(&id).await else { return };
             match file_system::may_write(&handle, may_ask).await {
-                true => _ = self.notices.check(self.open_local_folder(handle).await),
+                true => _ = self.notices.check(self.load_and_open_folder(handle).await),
                 false => self.folder.to_reopen.set(Some(file_system::name_of(&handle))),
             }
         });
@@ -96,12 +96,16 @@ impl Studio {
         }
         spawn(async {
             if let Some(Some(handle)) = self.notices.check(file_system::pick_folder().await) {
-                self.notices.check(self.open_local_folder(handle).await);
+                self.notices.check(self.load_and_open_folder(handle).await);
             }
         });
     }
 
-    async fn open_local_folder(&'static self, handle: JsValue) -> Result<()> {
+    async fn load_and_open_folder(&'static self, handle: JsValue) -> Result<()> {
+        (self.lazy.until_loaded().await.open_local_folder)(self, handle).await
+    }
+
+    pub(super) async fn open_local_folder(&'static self, handle: JsValue) -> Result<()> {
         let unstored = |cause| error!(StorageFailed, "{}", explain(&cause));
         let id = folder_store::id_of(&handle).await.map_err(unstored)?;
         self.folder.is_shown.set(true);

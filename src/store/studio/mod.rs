@@ -4,11 +4,13 @@
 mod activity;
 mod agent;
 mod folder;
+mod lazy;
 mod ports;
 mod signals;
 mod view;
 
 pub use activity::ActivityLine;
+pub use lazy::{DialogContent, FetchModule, LazyLoader, LazyModule, LazyViews};
 pub use ports::{BrowserSettings, incoming, incoming_with};
 pub use view::MaskOutline;
 
@@ -50,6 +52,7 @@ pub struct Studio {
     pub activity: activity::Activity,
     pub agent: agent::AgentStatus,
     pub folder: folder::FolderUi,
+    pub lazy: LazyLoader,
     /// Counts pauses after changes. Thumbnails redraw on it.
     pub settled: RwSignal<u32>,
     changes: StoredValue<u32>,
@@ -68,12 +71,13 @@ impl std::ops::Deref for Studio {
 
 impl Studio {
     /// Nothing can be drawn, called or written until the last document has loaded.
-    pub async fn start() -> &'static Self {
+    pub async fn start(fetch_module: FetchModule) -> &'static Self {
         let (started, starting) = oneshot::channel();
         spawn(agent::register_tools(starting));
         let host = BrowserHost::named(NAME);
+        let lazy = LazyLoader::new(fetch_module);
         let workspace =
-            keep(Workspace::start(ports::of_page(&host), client_id::take(), preferences::load()).await);
+            keep(Workspace::start(ports::of_page(&host, lazy), client_id::take(), preferences::load()).await);
         let handle = StoredValue::new_local(workspace);
         let studio = keep(Self {
             signals: workspace.read(Signals::of),
@@ -82,6 +86,7 @@ impl Studio {
             activity: activity::Activity::new(handle),
             agent: agent::AgentStatus::default(),
             folder: folder::FolderUi::default(),
+            lazy,
             settled: RwSignal::new(0),
             changes: StoredValue::new(0),
             picking: Private::new(ImportSource::default()),
@@ -218,12 +223,7 @@ impl Studio {
             UiRequest::ChoosePalette => choose_file(ImportSource::ChosenAsPalette),
             UiRequest::ChooseReference => choose_file(ImportSource::ChosenAsReference),
             UiRequest::Copy(clip) => copy_to_system(clip),
-            UiRequest::OpenSample => {
-                if let Some(document) = self.notices.check(sample()) {
-                    self.update_ui(|ui| ui.playing = !browser::prefers_reduced_motion());
-                    self.add_document(document);
-                }
-            }
+            UiRequest::OpenSample => self.open_sample(),
             UiRequest::FocusCanvas => _ = find(".stage > canvas").map(|canvas| canvas.focus()),
             UiRequest::FocusWords { selects } => {
                 if let Some(field) = find(".words")
@@ -236,6 +236,16 @@ impl Studio {
             // The workspace answers the rest itself.
             _ => {}
         }
+    }
+
+    fn open_sample(&'static self) {
+        spawn(async {
+            let sample = self.lazy.load().await.and_then(|module| (module.sample)());
+            if let Some(document) = self.notices.check(sample) {
+                self.update_ui(|ui| ui.playing = !browser::prefers_reduced_motion());
+                self.add_document(document);
+            }
+        });
     }
 
     fn download(

@@ -1,5 +1,6 @@
 //! The workspace's ports, on the browser's storage, sockets and worker.
 
+use super::LazyLoader;
 use crate::platform::browser::{self, StorageScope, storage};
 use crate::platform::database::NAME;
 use crate::platform::file_system::{self, LocalFile, LocalFolder};
@@ -16,7 +17,7 @@ use pixel_duet_core::format::Progress;
 use pixel_duet_core::format::archive::ArchiveEntry;
 use pixel_duet_core::replica::Task;
 use pixel_duet_core::workspace::{
-    Codecs, FileContent, FileHandle, IncomingFile, KeyValueStore, Ports, StoreScope,
+    Codecs, FileContent, FileHandle, IncomingFile, KeyValueStore, LazyFeatures, Ports, StoreScope,
 };
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -24,13 +25,14 @@ use web_sys::{Blob, File, Storage};
 
 pub const CAPABILITIES: &[Capability] = &[Capability::Screen, Capability::Folder];
 
-pub fn of_page(host: &BrowserHost) -> Ports {
+pub fn of_page(host: &BrowserHost, lazy: LazyLoader) -> Ports {
     Ports {
         capabilities: CAPABILITIES,
         spawn: Box::new(browser::spawn),
         host: Rc::new(host.clone()),
         settings: Rc::new(BrowserSettings),
         codecs: Box::new(WorkerCodecs),
+        lazy_features: Box::new(move || Box::pin(async move { &lazy.until_loaded().await.workspace })),
         // A host of its own, whose announcements this tab hears as it hears another tab's.
         relay: BrowserNetwork::of_page()
             .map(|network| (Rc::new(BrowserHost::named(NAME)) as _, Rc::new(network) as _)),
@@ -48,6 +50,7 @@ pub fn of_folder(id: &str, handle: JsValue, settings: FolderSettings) -> Ports {
         host: Rc::new(BrowserHost::named(&folder_store::database_of(id))),
         settings: Rc::new(settings),
         codecs: Box::new(WorkerCodecs),
+        lazy_features: Box::new(LazyFeatures::at_once),
         relay: None,
         files: Some(Box::new(LocalFolder::new(id, handle))),
         sites: None,

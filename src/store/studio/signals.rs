@@ -129,6 +129,7 @@ signals! { |state, ui|
         comparison: u64 = state.comparison.number,
         check_report: CheckReport = state.check_report.clone(),
         sharing: Sharing = state.sharing(),
+        is_read_only: bool = ui.session.read_only.is_some(),
         connection: ConnectionState = state.connection().clone(),
         waiting_changes: usize = state.waiting_changes(),
         kept_file: Option<KeptFile> = state.kept_file(),

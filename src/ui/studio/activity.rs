@@ -47,13 +47,14 @@ fn entry(app: App, key: u64) -> AnyView {
     };
     let is_taken_back = row_memo(move || app.signals.taken_back.with(|keys| keys.contains(&key)));
     let is_unseen = row_memo(move || app.signals.unseen.with(|keys| keys.contains(&key)));
+    let is_read_only = row_memo(move || app.signals.is_read_only.get());
     // One button does both, so that neither the list nor the focus moves.
     let revert = step.map(|step| {
         view! {
             <button
                 type="button"
                 class="button captioned outlined revert"
-                disabled=move || is_unseen.get()
+                disabled=move || is_unseen.get() || is_read_only.get()
                 on:click=move |event| {
                     release_focus(&event);
                     let brings_back = is_taken_back.get_untracked();

@@ -1,6 +1,6 @@
 //! The Check panel: what is likely a slip in the open sprite. A click goes there.
 
-use super::{App, section};
+use super::{App, lazy_view, section};
 use crate::ui::widgets::{Button, live, note, release_focus, when};
 use icondata_lu::LuX;
 use leptos::prelude::*;
@@ -9,10 +9,10 @@ use pixel_duet_core::error::capitalised;
 use pixel_duet_core::workspace::WorkspaceState;
 
 pub fn check(app: App) -> AnyView {
-    when(move || app.signals.is_checking.get(), move || panel(app))
+    when(move || app.signals.is_checking.get(), move || lazy_view(app, |views| views.check))
 }
 
-fn panel(app: App) -> AnyView {
+pub fn panel(app: App) -> AnyView {
     Effect::new(move |previous: Option<()>| {
         app.settled.track();
         app.signals.document_id.track();

@@ -7,10 +7,11 @@ use super::{
     terrain_dialogs, variants, versions_dialog,
 };
 use crate::platform::browser::find;
-use crate::ui::widgets::{Button, closest, each, focus_soon, group, note, offered_file, toast};
+use crate::store::studio::DialogContent;
+use crate::ui::widgets::{Button, closest, each, focus_soon, group, live, note, offered_file, toast};
 use icondata_lu::LuX;
 use leptos::prelude::*;
-use pixel_duet_core::edit::{Dialog, InputOwner};
+use pixel_duet_core::edit::{Dialog, DocumentEpoch, InputOwner};
 use pixel_duet_core::gesture::EditorUi;
 use web_sys::{Event, HtmlElement, KeyboardEvent};
 
@@ -28,6 +29,7 @@ pub fn dialog(app: App) -> AnyView {
     });
     let showings = Memo::new(move |count: Option<&u64>| {
         shown.with(|_| ());
+        app.lazy.module.track();
         count.map_or(0, |count| count + 1)
     });
     Effect::new(move |_| {
@@ -45,7 +47,7 @@ pub fn dialog(app: App) -> AnyView {
         }
         Some(())
     });
-    let content = each(move || Vec::from_iter(shown.get().map(|_| showings.get())), move |_| content(app));
+    let content = each(move || Vec::from_iter(shown.get().map(|_| showings.get())), move |_| framed(app));
     let close = move || {
         if app.signals.input_owner.get_untracked().dialog().is_some() {
             app.update_ui(EditorUi::hand_back);
@@ -64,9 +66,8 @@ pub fn dialog(app: App) -> AnyView {
     view! { <dialog node_ref=element aria-labelledby="dialog-title" on:cancel=cancelled on:close=closed>{content}</dialog> }.into_any()
 }
 
-fn content(app: App) -> AnyView {
-    let InputOwner::Dialog(dialog, epoch) = app.signals.input_owner.get() else { return ().into_any() };
-    let (title, body, first) = match dialog {
+pub fn content(app: App, dialog: Dialog, epoch: DocumentEpoch) -> DialogContent {
+    match dialog {
         Dialog::Library => ("Library", library::library(app), ".heading button"),
         Dialog::NewDocument => ("New document", document_dialogs::new_document(app), "input"),
         Dialog::NewFile => ("New file", file_dialogs::new_file(app), "input"),
@@ -99,6 +100,14 @@ fn content(app: App) -> AnyView {
         Dialog::Working => ("Working", working(app), "progress"),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(app), ".heading button"),
+    }
+}
+
+fn framed(app: App) -> AnyView {
+    let InputOwner::Dialog(dialog, epoch) = app.signals.input_owner.get() else { return ().into_any() };
+    let (title, body, first) = match app.lazy.module.get() {
+        Some(module) => (module.views.dialog)(app, dialog, epoch),
+        None => ("Loading", loading(app), "progress"),
     };
     focus_soon(format!("dialog {first}"));
     view! {
@@ -122,6 +131,16 @@ fn submit_on_enter(event: KeyboardEvent) {
         event.prevent_default();
         primary.click();
     }
+}
+
+fn loading(app: App) -> Vec<AnyView> {
+    let words = move || match app.lazy.has_failed.get() {
+        true => note(
+            "This part of the editor could not be downloaded. It opens here once the connection is back.",
+        ),
+        false => note("This part of the editor is still on its way."),
+    };
+    vec![view! { <progress aria-labelledby="dialog-title" tabindex="-1"></progress> }.into_any(), live(words)]
 }
 
 fn working(app: App) -> Vec<AnyView> {

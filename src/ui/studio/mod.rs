@@ -41,9 +41,10 @@ mod top_bar;
 mod variants;
 mod versions_dialog;
 
-use super::widgets::{Button, group, when};
-use crate::platform::browser::{SliceTimer, after_next_frame, drop_fragment, pause, spawn, window};
-use crate::store::studio::Studio;
+use super::widgets::{Button, group, live, when};
+use crate::platform::browser::{SliceTimer, after_next_frame, drop_fragment, pause, window};
+use crate::store::studio::{LazyModule, LazyViews, Studio};
+use futures::channel::oneshot;
 use icondata_lu::LuX;
 use leptos::prelude::*;
 use pixel_duet_core::edit::{Dialog, InputOwner};
@@ -52,15 +53,16 @@ use pixel_duet_core::gesture::tools::SLICE;
 
 type App = &'static Studio;
 
-pub fn workspace(app: App) -> AnyView {
+pub static LAZY_MODULE: LazyModule =
+    LazyModule::with(LazyViews { dialog: dialogs::content, compare: compare::compare, check: check::panel });
+
+pub fn workspace(app: App, parts: Parts) -> AnyView {
     page_events::listen_to_page(app);
     // The Generator links here for help.
     if window().location().hash().is_ok_and(|hash| hash == "#agent") {
         drop_fragment();
         app.open_dialog(Dialog::Agent);
     }
-    let parts = Parts { count: StoredValue::new(0), built: RwSignal::new(0) };
-    after_next_frame(move || spawn(parts.build(app)));
     provide_context(parts);
     let sheet = move || app.signals.sheet.get().map(|sheet| format!("{sheet:?}"));
     let pen = Memo::new(move |_| app.signals.settings.get().primary);
@@ -110,15 +112,18 @@ fn top_section(app: App) -> AnyView {
 }
 
 /// The parts of the page that come after the canvas, since they take longer to start than it does.
-#[derive(Clone, Copy)]
-struct Parts {
+#[derive(Clone, Copy, Default)]
+pub struct Parts {
     count: StoredValue<usize>,
     built: RwSignal<usize>,
 }
 
 impl Parts {
     /// A stroke that has begun goes first. Each pause costs a frame, so there are few.
-    async fn build(self, app: App) {
+    pub async fn build(self, app: App) {
+        let (painted, first_frame) = oneshot::channel();
+        after_next_frame(move || painted.send(()).unwrap_or(()));
+        first_frame.await.ok();
         let mut pace = SliceTimer::with_slices_of(80);
         for built in 1..=self.count.get_value() {
             pace.give_way().await;
@@ -136,6 +141,11 @@ fn later(app: App, build: fn(App) -> AnyView) -> AnyView {
     let number = parts.count.get_value();
     parts.count.set_value(number + 1);
     when(move || parts.built.get() > number, move || build(app))
+}
+
+/// A view of the second module. It shows once that has loaded.
+fn lazy_view(app: App, choose: fn(&LazyViews) -> fn(App) -> AnyView) -> AnyView {
+    live(move || app.lazy.module.get().map(|module| untrack(|| choose(&module.views)(app))).into_any())
 }
 
 fn show_sheet(app: App, sheet: Option<PhoneSheet>) {

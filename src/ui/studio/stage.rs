@@ -1,6 +1,6 @@
 //! The canvas. Nothing that is drawn over it takes a press, but for the handles at its edge and Compare.
 
-use super::{App, compare, guides, later, show_sheet};
+use super::{App, guides, later, lazy_view, show_sheet};
 use crate::platform::browser::listen;
 use crate::store::put;
 use crate::ui::widgets::{live, toast, when};
@@ -102,7 +102,7 @@ fn overlays(app: App) -> AnyView {
             hint,
         ),
         live(peek),
-        when(move || app.signals.is_comparing.get(), move || compare::compare(app)),
+        when(move || app.signals.is_comparing.get(), move || lazy_view(app, |views| views.compare)),
         when(move || app.signals.sheet.get().is_some(), cover),
     ]
     .into_any()

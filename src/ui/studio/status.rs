@@ -2,7 +2,7 @@
 
 use super::App;
 use super::bars::buttons;
-use crate::platform::browser::after;
+use crate::platform::browser::{after, window};
 use crate::store::put;
 use crate::ui::widgets::{Button, banner, group, live, text, when};
 use leptos::prelude::*;
@@ -24,6 +24,7 @@ pub fn banners(app: App) -> AnyView {
         vec![
             live(move || save_failure(app, failure.get())),
             live(move || unreadable(app)),
+            when(move || app.lazy.has_failed.get(), not_loaded),
             super::share_dialog::banners(app),
             super::file_dialogs::banners(app),
         ],
@@ -51,6 +52,13 @@ fn save_failure(app: App, failure: Option<SaveState>) -> AnyView {
         ),
         _ => ().into_any(),
     }
+}
+
+/// A reload is the way out when the host has replaced the release that this page is of.
+fn not_loaded() -> AnyView {
+    let text = "Part of the editor could not be downloaded, so dialogs, files, sharing and the agent have to wait. You can go on drawing.";
+    let reload = Button::text("Reload").class("outlined").on(|| window().location().reload().unwrap_or(()));
+    banner(text.into(), vec![reload])
 }
 
 fn unreadable(app: App) -> AnyView {

@@ -146,12 +146,20 @@ fn save_state(app: App) -> AnyView {
 }
 
 fn agent_status(app: App) -> AnyView {
+    // An agent in a terminal comes through the folder or the file, in any browser.
+    let has_terminal = move || {
+        app.signals.folder.with(Option::is_some)
+            || matches!(app.signals.kept_file.get(), Some(KeptFile::Attended(_)))
+    };
+    let is_in_folder = move || {
+        app.signals.folder.with(|folder| folder.as_ref().is_some_and(|folder| !folder.agents.is_empty()))
+    };
     let state = move || match app.agent.registration.get() {
-        Registration::Unsupported => "no WebMCP",
-        Registration::Failed(_) => "failed",
-        Registration::Ready if app.signals.paused.get() => "paused",
-        Registration::Ready if app.agent.working.get() => "working",
-        Registration::Ready => "ready",
+        Registration::Unsupported if !has_terminal() => "no WebMCP",
+        Registration::Failed(_) if !has_terminal() => "failed",
+        _ if app.signals.paused.get() => "paused",
+        _ if app.agent.working.get() || is_in_folder() => "working",
+        _ => "ready",
     };
     view! {
         <button

@@ -13,9 +13,9 @@ use crate::sqlite_host::SqliteHost;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use links::{AllowedSites, Loopback, NativeNetwork};
-use pixel_duet_core::agent::studio::TOOLS;
+use pixel_duet_core::agent::studio::DEFINITIONS;
 use pixel_duet_core::agent::{Capability, Definition};
-use pixel_duet_core::workspace::{Ports, ToolCall, ToolReply, Workspace};
+use pixel_duet_core::workspace::{LazyFeatures, Ports, ToolCall, ToolReply, Workspace};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -91,9 +91,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools =
-            serde_json::from_value(TOOLS.into_iter().map(|(definition, _)| listing(definition)).collect())
-                .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let tools = serde_json::from_value(DEFINITIONS.into_iter().map(listing).collect())
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -159,6 +158,7 @@ async fn work(
         host: host.clone(),
         settings: host.clone(),
         codecs: Box::new(NativeCodecs),
+        lazy_features: Box::new(LazyFeatures::at_once),
         relay: Some((host.clone(), Rc::new(NativeNetwork::Own(loopback.clone())))),
         files: Some(Box::new(root)),
         sites: Some(Box::new(AllowedSites { loopback, relays: options.relay })),

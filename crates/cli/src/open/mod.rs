@@ -14,7 +14,7 @@ use futures::StreamExt;
 use pixel_duet_core::project::is_art;
 use pixel_duet_core::replica::Host;
 use pixel_duet_core::workspace::text_of;
-use pixel_duet_core::workspace::{Ports, Workspace};
+use pixel_duet_core::workspace::{LazyFeatures, Ports, Workspace};
 use pixel_duet_relay::http;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
@@ -146,6 +146,7 @@ pub fn run(options: OpenOptions, site: PackedSite) -> Result<(), String> {
             host: host.clone(),
             settings: host.clone(),
             codecs: Box::new(NativeCodecs),
+            lazy_features: Box::new(LazyFeatures::at_once),
             relay: None,
             files: Some(Box::new(root)),
             sites: None,

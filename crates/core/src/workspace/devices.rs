@@ -78,8 +78,9 @@ impl WorkspaceState {
         let events = self.events.clone();
         let report = Rc::new(move |event| events.unbounded_send(Event::Devices(event)).unwrap_or(()));
         let (changes, received) = unbounded();
+        let lazy = (self.ports.lazy_features)();
         let (task, handle) =
-            async move { library_sync::run(&device, key, received, report).await }.remote_handle();
+            async move { (lazy.await.sync_library)(&device, key, received, report).await }.remote_handle();
         (self.ports.spawn)(Box::pin(task));
         self.devices.running = Some((changes, handle));
     }
@@ -220,7 +221,8 @@ impl Workspace {
         let Some(invitation) = Invitation::find_in(text) else { return };
         self.update(|state| state.devices.link_failure = None);
         self.switching(false, async move |workspace| {
-            let opened = async { workspace.follow_invitation(invitation?).await }.await;
+            let opened =
+                async { (workspace.lazy().await.follow_invitation)(workspace, invitation?).await }.await;
             match opened {
                 Ok(()) => workspace.dismiss_link(),
                 Err(error) => workspace.update(|state| state.devices.link_failure = Some(error.message)),
@@ -236,7 +238,7 @@ impl Workspace {
         });
     }
 
-    async fn follow_invitation(&self, invitation: Invitation) -> Result<()> {
+    pub(super) async fn follow_invitation(&self, invitation: Invitation) -> Result<()> {
         match invitation {
             Invitation::Document(link) => {
                 let id = self.ask_relay(async |device| links::join(device, link).await).await?;

@@ -150,7 +150,8 @@ impl Workspace {
     pub fn receive_file(&self, file: IncomingFile, source: ImportSource) {
         let epoch = self.look(|ui| ui.session.epoch);
         self.spawn(async move |workspace| {
-            workspace.check(workspace.read_file(file, source, epoch).await);
+            let read_file = workspace.lazy().await.read_file;
+            workspace.check(read_file(workspace, file, source, epoch).await);
         });
     }
 
@@ -162,15 +163,11 @@ impl Workspace {
         }
         let epoch = self.look(|ui| ui.session.epoch);
         self.spawn(async move |workspace| {
+            let read_file = workspace.lazy().await.read_file;
             let mut failures = Vec::new();
             for file in files {
-                failures.extend(
-                    workspace
-                        .read_file(file, ImportSource::OneOfSeveral, epoch)
-                        .await
-                        .err()
-                        .map(|error| error.message),
-                );
+                let result = read_file(workspace, file, ImportSource::OneOfSeveral, epoch).await;
+                failures.extend(result.err().map(|error| error.message));
             }
             let notice = match failures.len() {
                 0 => Notice::plain(format!("Opened {count} files. The Library lists them.")),
@@ -192,7 +189,12 @@ impl Workspace {
     }
 
     /// An error starts with the file's name.
-    async fn read_file(&self, file: IncomingFile, source: ImportSource, epoch: DocumentEpoch) -> Result<()> {
+    pub(super) async fn read_file(
+        &self,
+        file: IncomingFile,
+        source: ImportSource,
+        epoch: DocumentEpoch,
+    ) -> Result<()> {
         let IncomingFile { name, bytes, handle } = file;
         let result = async { self.take_file(&name, bytes.await?, handle.await, source, epoch).await }.await;
         result.map_err(|error| error.within(&quoted(&name)))

@@ -211,7 +211,9 @@ impl Workspace {
         })?;
         self.ensure_may_leave(actor).await?;
         let way_back = self.switch_to(opened);
-        self.bind_again().await;
+        if self.ports().files().is_some() {
+            (self.lazy().await.bind_again)(self).await;
+        }
         Ok(way_back)
     }
 

@@ -19,6 +19,7 @@ mod files;
 mod folder;
 mod importing;
 mod jobs;
+mod lazy;
 mod library;
 mod messages;
 mod open_document;
@@ -40,6 +41,7 @@ pub use files::{Build, BuildMode, BuildReport, ProjectChecks, find_sources, text
 pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
+pub use lazy::LazyFeatures;
 pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
 pub use ports::{
     Codecs, Commit, Durability, FileHandle, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Ports,

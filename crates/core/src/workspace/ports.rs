@@ -1,6 +1,6 @@
 //! All that a workspace needs of the world. Each shell implements these, and they hold no rules.
 
-use super::{Effect, FileContent};
+use super::{Effect, FileContent, LazyFeatures};
 use crate::agent::Capability;
 use crate::document::Document;
 use crate::document::exchange::{Export, ExportedFile, ImportOptions, Imported};
@@ -26,6 +26,8 @@ pub struct Ports {
     pub host: Rc<dyn Host>,
     pub settings: Rc<dyn KeyValueStore>,
     pub codecs: Box<dyn Codecs>,
+    /// Resolves once their code has loaded.
+    pub lazy_features: Box<dyn Fn() -> Task<&'static LazyFeatures>>,
     /// The shell's own relay, if it has one. What is announced through this host comes back as
     /// [`super::Event::WrittenElsewhere`].
     pub relay: Option<(Rc<dyn Host>, Rc<dyn Network>)>,

@@ -10,7 +10,6 @@ use crate::gesture::{Identity, Peers, Presence};
 use crate::replica::{Link, Sharing};
 use crate::sharing::sync_client::{SyncClient, SyncCommand, SyncEvent};
 use crate::sharing::{Device, SyncError, presence};
-use futures::FutureExt;
 use futures::channel::{mpsc, oneshot};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -192,8 +191,13 @@ impl WorkspaceState {
         let report = Rc::new(move |event| events.unbounded_send(Event::Room(number, event)).unwrap_or(()));
         let (commands, received) = mpsc::unbounded();
         let (end, ended) = oneshot::channel();
-        let running = SyncClient::new(device, id, report).run(self.client_id, received);
-        (self.ports.spawn)(Box::pin(running.map(|()| end.send(()).unwrap_or(()))));
+        let client = SyncClient::new(device, id, report);
+        let client_id = self.client_id;
+        let lazy = (self.ports.lazy_features)();
+        (self.ports.spawn)(Box::pin(async move {
+            (lazy.await.sync_room)(client, client_id, received).await;
+            end.send(()).ok();
+        }));
         self.send_after(ROLL_CALL_MS, Event::RollCall(number));
         RunningClient { number, commands, ended }
     }

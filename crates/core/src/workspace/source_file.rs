@@ -54,7 +54,7 @@ impl SourceFile {
     }
 
     /// Returns the hash of what the file now has, and what is worth telling.
-    async fn save(&self, document: &Document) -> Result<(u128, Vec<String>)> {
+    pub(super) async fn save(&self, document: &Document) -> Result<(u128, Vec<String>)> {
         let (original, _) = Original::read(self.bytes.to_vec(), self.kind)?;
         ensure!(original.holds(&self.read), UnsupportedFile, "It was shrunk when it was opened.");
         let original = original.standing_for(&self.opened);
@@ -107,7 +107,7 @@ impl Workspace {
                 workspace.export(document.clone(), Export::whole(&document));
                 return Ok(());
             };
-            match source.save(&document).await {
+            match (workspace.lazy().await.save_source)(&source, &document).await {
                 Ok((hash, warnings)) => {
                     workspace.say(format!("Saved to {}. {}", source.name, warnings.join(" ")).trim_end());
                     workspace.update(|state| {

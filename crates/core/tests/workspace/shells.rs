@@ -12,7 +12,7 @@ use pixel_duet_core::color::Color;
 use pixel_duet_core::document::Document;
 use pixel_duet_core::gesture::{Contact, PointerKind, Press};
 use pixel_duet_core::sharing::Network;
-use pixel_duet_core::workspace::{Event, Ports, ToolCall, ToolReply, Workspace};
+use pixel_duet_core::workspace::{Event, LazyFeatures, Ports, ToolCall, ToolReply, Workspace};
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -125,6 +125,7 @@ impl Simulation {
             host: storage.clone(),
             settings: device.settings.clone(),
             codecs: Box::new(DefaultCodecs),
+            lazy_features: Box::new(LazyFeatures::at_once),
             relay: Some((storage.clone(), self.relay.clone())),
             files: (!has_screen).then(|| Box::new(device.folder.clone()) as _),
             sites: (!has_screen).then(|| Box::new(OneSite(self.relay.clone())) as _),

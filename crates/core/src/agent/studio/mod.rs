@@ -61,6 +61,17 @@ pub const TOOLS: [(&Definition, StudioTool); 8] = [
     (&import::DEFINITION, import::run),
 ];
 
+/// Using these links none of the tools' code, so the page can list its tools before it has loaded them.
+pub const DEFINITIONS: [&Definition; TOOLS.len()] = {
+    let mut definitions = [TOOLS[0].0; TOOLS.len()];
+    let mut index = 1;
+    while index < TOOLS.len() {
+        definitions[index] = TOOLS[index].0;
+        index += 1;
+    }
+    definitions
+};
+
 const REGION: Field = field("region", FieldKind::Integers, "");
 const LAYER: Field = field("layer", FieldKind::Text, "");
 const FRAME: Field = field("frame", FieldKind::Text, "");

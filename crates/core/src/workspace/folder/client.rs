@@ -270,10 +270,11 @@ impl Workspace {
             self.read(|state| state.document(key)?.remote.as_ref().map(|remote| remote.status.clone()));
         let Some(FileStatus { document, path, .. }) = subject else { return Ok(()) };
         let limits: SaveLimits = self.ask_folder(Request::Limits(document)).await?;
+        let save_check = self.lazy().await.save_check;
         self.catch_up(key).await;
         self.update(|state| {
             let Some(document) = state.open_document(key) else { return Ok(()) };
-            let check = limits.checker(document.ui.document().clone())?;
+            let check = save_check(limits, document.ui.document().clone())?;
             document.ui.session.save_check =
                 Some(Rc::new(move |document| check(document).map_err(at(path.as_ref()))));
             Ok(())

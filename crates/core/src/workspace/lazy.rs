@@ -1,0 +1,58 @@
+//! The entry points of the large features that a first stroke does not need: reading and saving files, and syncing.
+//!
+//! The rest of the workspace reaches them only through [`super::Ports::lazy_features`]. That lets the page's build move
+//! their code into a second wasm module, which loads after the editor has started. A direct call from elsewhere would
+//! still work, but would pull the code into the first module.
+
+use super::source_file::SourceFile;
+use super::{ImportSource, IncomingFile, LocalTask, Workspace};
+use crate::document::Document;
+use crate::edit::DocumentEpoch;
+use crate::error::Result;
+use crate::format::in_place::SaveLimits;
+use crate::replica::{Link, Task};
+use crate::sharing::library_sync::{self, LibrarySyncEvent};
+use crate::sharing::sync_client::{SyncClient, SyncCommand};
+use crate::sharing::{Device, Invitation};
+use futures::channel::mpsc::UnboundedReceiver;
+use std::rc::Rc;
+
+type SaveCheck = Box<dyn Fn(&Document) -> Result<()>>;
+type SavedSource = Result<(u128, Vec<String>)>;
+type LibraryReport = Rc<dyn Fn(LibrarySyncEvent)>;
+
+/// Each field calls the function that [`LazyFeatures::ALL`] names for it.
+pub struct LazyFeatures {
+    pub(super) read_file: fn(&Workspace, IncomingFile, ImportSource, DocumentEpoch) -> LocalTask<Result<()>>,
+    pub(super) save_source: for<'a> fn(&'a SourceFile, &'a Document) -> LocalTask<'a, SavedSource>,
+    pub(super) save_check: fn(SaveLimits, Document) -> Result<SaveCheck>,
+    pub(super) bind_again: fn(&Workspace) -> LocalTask<()>,
+    pub(super) follow_invitation: fn(&Workspace, Invitation) -> LocalTask<Result<()>>,
+    pub(super) sync_room: fn(SyncClient, u64, UnboundedReceiver<SyncCommand>) -> Task<()>,
+    pub(super) sync_library: fn(&Device, Link, UnboundedReceiver<String>, LibraryReport) -> LocalTask<()>,
+}
+
+impl LazyFeatures {
+    pub const ALL: Self = Self {
+        read_file: |workspace, file, source, epoch| Box::pin(workspace.read_file(file, source, epoch)),
+        save_source: |source, document| Box::pin(source.save(document)),
+        save_check: |limits, held| Ok(Box::new(limits.checker(held)?)),
+        bind_again: |workspace| Box::pin(workspace.bind_again()),
+        follow_invitation: |workspace, invitation| Box::pin(workspace.follow_invitation(invitation)),
+        sync_room: |client, client_id, commands| Box::pin(client.run(client_id, commands)),
+        sync_library: |device, key, changed, report| {
+            Box::pin(library_sync::run(device, key, changed, report))
+        },
+    };
+
+    /// The port of a shell that has all its code from the start.
+    pub fn at_once() -> Task<&'static Self> {
+        Box::pin(async { &Self::ALL })
+    }
+}
+
+impl Workspace {
+    pub(super) fn lazy(&self) -> Task<&'static LazyFeatures> {
+        (self.ports().lazy_features)()
+    }
+}
