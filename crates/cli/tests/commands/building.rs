@@ -1,7 +1,9 @@
 //! `pixel-duet build` on a real disk. The core's tests have the rules themselves.
 
 use crate::folder::Folder;
+use crate::sprite::edited;
 use crate::support::{command, painted, run, sprite, with_sprites};
+use serde_json::json;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -51,6 +53,19 @@ fn build_writes_what_export_does_and_check_names_each_stale_output() {
     let from_below =
         command(&folder, "build --data ../.data").current_dir(folder.0.join("out")).output().unwrap();
     assert_eq!((&from_below.stdout[..], written()), (&b"out/hero.png\n"[..], before));
+}
+
+#[test]
+fn a_png_in_other_bytes_is_stale_only_if_it_lacks_its_sprites_palette() {
+    let folder = project(RULES);
+    let indexed = edited(&sprite(4, "#f00"), &json!([{"op": "set-mode", "mode": "indexed"}]));
+    write(&folder, "hero.aseprite", indexed);
+    run(&folder, BUILD);
+    for path in ["out/bat.png", "out/hero.png"].map(|name| folder.0.join(name)) {
+        let image = lodepng::decode32_file(&path).unwrap();
+        lodepng::encode32_file(&path, &image.buffer, image.width, image.height).unwrap();
+    }
+    assert_eq!(run(&folder, BUILD), "out/hero.png\n");
 }
 
 #[test]

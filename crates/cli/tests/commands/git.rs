@@ -3,7 +3,7 @@
 use crate::data::shared_files;
 use crate::folder::Folder;
 use crate::sprite::{edited, open};
-use crate::support::{program, sprite};
+use crate::support::{command, program, run, sprite};
 use pixel_duet_core::document::{Document, Place};
 use serde_json::{Value, json};
 use std::process::Command;
@@ -161,6 +161,32 @@ fn it_does_so_for_files_in_git_lfs() {
     repository.git("lfs track *.aseprite *.ase *.ASE");
     branches_come_together(&repository);
     assert!(repository.git("cat-file blob HEAD:map.aseprite").starts_with("version https://git-lfs"));
+}
+
+#[test]
+fn a_sheet_that_git_has_merged_is_up_to_date() {
+    let (repository, base) = (Repository::new(), sprite(8, "#f00"));
+    repository.set_up();
+    repository.write(".gitignore", b".data\n.own\n");
+    repository
+        .write("pixel-duet.toml", b"[[export]]\nfrom = 'hero.aseprite'\nto = 'hero.png'\nformat = 'sheet'");
+    let commit = |sprite: &[u8]| {
+        repository.write("hero.aseprite", sprite);
+        run(&repository.0, "build --data .data");
+        repository.commit();
+    };
+    commit(&base);
+    for (line, ops) in [("switch --create theirs", "c #00f;px 5 5"), ("switch main", "c #fff;px 2 6")] {
+        repository.git(line);
+        commit(&edited(&base, &json!([{"ops": ops}])));
+    }
+    repository.git("merge theirs");
+    run(&repository.0, "export hero.aseprite -o .own/hero.png --format sheet");
+    assert_ne!(repository.read("hero.png"), repository.read(".own/hero.png"));
+    assert_eq!([run(&repository.0, "build --check"), run(&repository.0, "build --data .data")], ["", ""]);
+
+    repository.write("hero.aseprite", &base);
+    assert!(!command(&repository.0, "build --check").output().unwrap().status.success());
 }
 
 #[test]

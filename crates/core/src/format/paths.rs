@@ -1,6 +1,6 @@
 //! What a path says about a file's format, and which files an export to a path makes.
 
-use super::{FileKind, archive, side_files};
+use super::{FileKind, archive, png, side_files};
 use crate::document::Document;
 use crate::document::exchange::{Export, ExportedFile, FileFormat, file_stem};
 use crate::error::{Error, Result};
@@ -13,16 +13,23 @@ pub struct Output {
     pub bytes: Vec<u8>,
     /// Whether the export chose its path, beside the one that was named.
     pub is_side_file: bool,
+    /// Whether a picture's palette is its sprite's, whose numbers a game may go by. Any other only makes the file smaller.
+    pub has_own_palette: bool,
 }
 
 impl Output {
     pub fn named(path: &Path, bytes: Vec<u8>) -> Self {
-        Self { path: path.into(), bytes, is_side_file: false }
+        Self { path: path.into(), bytes, is_side_file: false, has_own_palette: false }
     }
 
     /// The JSON of the sheet at this path.
     pub fn sheet_data(sheet: &Path, json: String) -> Self {
-        Self { path: sheet.with_extension("json"), bytes: json.into_bytes(), is_side_file: true }
+        Self { is_side_file: true, ..Self::named(&sheet.with_extension("json"), json.into_bytes()) }
+    }
+
+    /// Whether a file already is this output. A PNG may be so in other bytes, as after git has merged it.
+    pub fn is_held_by(&self, file: &[u8]) -> bool {
+        self.bytes == file || png::is_same_picture([&self.bytes, file], self.has_own_palette)
     }
 
     /// For a side file.
@@ -131,7 +138,7 @@ pub fn outputs_of(file: ExportedFile, format: FileFormat, path: &Path) -> Result
         } else {
             side_files::marked_xml(&bytes)
         };
-        Ok(Output { path: own, bytes, is_side_file: true })
+        Ok(Output { is_side_file: true, ..Output::named(&own, bytes) })
     };
     Ok(match file.atlas.clone() {
         Some(json) => vec![beside((file.name, file.bytes))?, Output::sheet_data(path, json)],

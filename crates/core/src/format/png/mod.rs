@@ -9,6 +9,7 @@ pub use patch::DecodedPng;
 pub use write::{encode, encode_still};
 
 use super::budget::{DecodeBudget, check_frames};
+use super::indexing::flat_values;
 use super::{Decoded, Progress, damaged};
 use crate::color::{Blend, Color};
 use crate::document::Image;
@@ -149,6 +150,24 @@ fn color_of(samples: &[u8]) -> Color {
         [red, green, blue, alpha] => [red, green, blue, alpha],
         _ => [0; 4],
     })
+}
+
+/// Whether two files show the same frames for the same time. With `by_entry`, they must also have one palette, and the
+/// same entry of it in each pixel.
+pub fn is_same_picture(files: [&[u8]; 2], by_entry: bool) -> bool {
+    let content = |file: &[u8]| {
+        let animation = chunks::split(file).ok()?.0.into_iter().find(|chunk| &chunk.name == b"acTL");
+        let Decoded { document, notices, .. } = decode(file, &mut DecodeBudget::default(), &|_| ()).ok()?;
+        let picture = |frame| match by_entry {
+            true => flat_values(&document, frame),
+            false => document.stack(frame).image(document.bounds),
+        };
+        let frames = Vec::from_iter(document.frames.iter().map(|frame| (picture(frame.id), frame.duration)));
+        let palette = by_entry.then(|| (document.mode, document.palette.clone()));
+        // The notices tell of what decoding has lost, such as the low bits of 16.
+        Some((frames, palette, animation.map(|chunk| chunk.data.to_vec()), notices))
+    };
+    content(files[0]).is_some_and(|first| content(files[1]) == Some(first))
 }
 
 /// All of a file but its pixels, its palette, its size and its time: the format of its samples, and its other chunks.

@@ -1,7 +1,7 @@
 //! Runs the rules of `pixel-duet.toml`.
 //!
 //! A rule and one of its inputs make a *job*; an atlas is one job of many inputs. A job is passed over if its inputs and
-//! outputs have the stamps that it last left them with, and an output is written only if its bytes would change.
+//! outputs have the stamps that it last left them with, and an output is written only if its content would change.
 
 use super::search::{find_listed, without_links};
 use super::{binding, hash_of, read, read_config, resolve, text_of};
@@ -346,7 +346,9 @@ impl<'a> Build<'a> {
         self.report
             .warnings
             .extend(file.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-        paths::outputs_of(file, format, path)
+        let has_own_palette = document.mode.transparent().is_some();
+        let outputs = paths::outputs_of(file, format, path)?;
+        Ok(outputs.into_iter().map(|output| Output { has_own_palette, ..output }).collect())
     }
 
     /// All of a job's outputs are checked before any is written. Returns their stamps.
@@ -379,7 +381,7 @@ impl<'a> Build<'a> {
             );
             let stamp = self.files.stamp(&output.path).await;
             let old = self.files.read(&output.path).await?;
-            let is_stale = old.as_ref() != Some(&output.bytes);
+            let is_stale = !old.as_ref().is_some_and(|old| output.is_held_by(old));
             if let Some(old) = old.filter(|_| is_stale && self.mode == BuildMode::Write) {
                 self.ensure_replaceable(output, &old, hash_of(stamp))?;
             }
