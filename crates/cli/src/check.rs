@@ -4,7 +4,7 @@ use crate::build::project_of;
 use crate::progress::Progress;
 use crate::root::Root;
 use crate::shell::NativeCodecs;
-use crate::{diff, files};
+use crate::{files, print};
 use futures::executor::block_on;
 use pixel_duet_core::check::{CheckRules, Level, check, unreadable_file};
 use pixel_duet_core::error;
@@ -85,7 +85,7 @@ pub fn run(CheckOptions { paths, json }: CheckOptions) -> Result<ExitCode> {
     drop(progress);
     let errors = lines.iter().filter(|line| line.level == Level::Error).count();
     let hints = lines.len() - errors;
-    diff::print(&if json {
+    print(&if json {
         let findings = Vec::from_iter(lines.into_iter().map(|line| line.data));
         format!(
             "{:#}\n",

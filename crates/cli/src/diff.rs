@@ -1,13 +1,12 @@
 //! `pixel-duet diff` says what has changed between two sprites.
 
 use crate::outputs::Claims;
-use crate::{files, git};
+use crate::{files, git, print};
 use pixel_duet_core::compare::{Diff, comparable};
 use pixel_duet_core::document::Document;
 use pixel_duet_core::ensure;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::format::paths::{Output, at};
-use std::io::Write;
+use pixel_duet_core::format::paths::{Output, at, extension};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -33,11 +32,6 @@ pub fn lines(diff: &Diff) -> String {
     diff.changes.iter().map(|change| format!("{}\n", change.text)).collect()
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
-pub fn print(text: &str) {
-    std::io::stdout().write_all(text.as_bytes()).ok();
-}
-
 pub fn run(options: &DiffOptions) -> ExitCode {
     match compare(options) {
         Ok(diff) => {
@@ -54,14 +48,13 @@ pub fn run(options: &DiffOptions) -> ExitCode {
 fn compare(DiffOptions { old, new, output, .. }: &DiffOptions) -> Result<Diff> {
     let diff = Diff::of(&open(old)?, &open(new)?);
     if let Some(path) = output {
-        let is_png = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
         ensure!(
-            is_png,
+            extension(path) == "png",
             InvalidInput,
             "{}: the picture of a diff is a PNG, so its name must end in .png.",
             path.display()
         );
-        let picture = Output { path: path.clone(), bytes: diff.picture()?, is_side_file: false };
+        let picture = Output::named(path, diff.picture()?);
         Claims::of_inputs(&[old.clone(), new.clone()]).write(&[picture])?;
     }
     Ok(diff)

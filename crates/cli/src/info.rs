@@ -1,11 +1,10 @@
 //! `pixel-duet info` prints a file's size, layers, frames, tags and slices.
 
-use super::files;
+use crate::{files, print};
 use pixel_duet_core::document::{Document, Layer, Slice, Tag};
 use pixel_duet_core::error::{counted, plain};
 use pixel_duet_core::format::paths;
 use serde_json::{Value, json};
-use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,8 +20,7 @@ pub fn run(InfoOptions { input, json }: &InfoOptions) -> Result<(), String> {
         .and_then(|bytes| files::decode(&bytes, &Default::default()).map_err(paths::at(input)));
     let document = read.map_err(|error| error.message)?.document;
     let text = if *json { format!("{:#}", as_json(&document)) } else { plain(&in_words(&document)) };
-    // A reader that has seen enough, such as `head`, is no failure.
-    writeln!(std::io::stdout(), "{text}").ok();
+    print(&format!("{text}\n"));
     Ok(())
 }
 

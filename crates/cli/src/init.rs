@@ -7,7 +7,6 @@ use futures::executor::block_on;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, plain};
-use pixel_duet_core::format::paths::Output;
 use pixel_duet_core::project::clients::{CLIENTS, ConfigFormat, McpClient, SERVER_NAME};
 use pixel_duet_core::project::{CONFIG_FILE, Glob, starter_config};
 use pixel_duet_core::workspace::find_sources;
@@ -46,8 +45,7 @@ impl InitOptions {
             }
         }
         if self.agrees("Write it?") {
-            outputs::write(&Output::named(path.as_ref(), new.into_bytes()))
-                .map_err(files::failure(path.as_ref()))?;
+            outputs::write(path.as_ref(), new.as_bytes())?;
             println!("Wrote {path}.");
         }
         Ok(())

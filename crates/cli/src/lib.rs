@@ -27,6 +27,7 @@ mod watcher;
 use clap::{CommandFactory, Parser, Subcommand};
 pub use site::PackedSite;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -117,7 +118,7 @@ fn dispatch(arguments: Vec<OsString>, site: PackedSite) -> ExitCode {
     };
     let result = match arguments.get(1) {
         None => {
-            diff::print(INTRODUCTION);
+            print(INTRODUCTION);
             Ok(ExitCode::SUCCESS)
         }
         Some(first) if is_ours(&first.to_string_lossy()) => {
@@ -137,7 +138,7 @@ fn run(command: CliCommand, site: PackedSite) -> Result<ExitCode, String> {
         CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "pixel-duet", &mut script);
-            diff::print(&String::from_utf8_lossy(&script));
+            print(&String::from_utf8_lossy(&script));
         }
         CliCommand::Open(options) => open::run(options, site)?,
         CliCommand::Build(options) => build::run(options)?,
@@ -158,6 +159,11 @@ fn run(command: CliCommand, site: PackedSite) -> Result<ExitCode, String> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) {
+    std::io::stdout().write_all(text.as_bytes()).ok();
+}
+
 /// Whether the name `pixel-duet` finds this very program.
 fn is_on_path() -> bool {
     let name = format!("pixel-duet{}", std::env::consts::EXE_SUFFIX);
@@ -173,9 +179,10 @@ fn data_folder(given: Option<PathBuf>) -> Result<PathBuf, String> {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>, String> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let listen = |kind| signal(kind).map_err(|error| format!("cannot listen for signals: {error}"));
+    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -185,6 +192,6 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>, String> {
     Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
 }

@@ -4,7 +4,6 @@ use crate::git::lfs;
 use crate::{files, outputs};
 use pixel_duet_core::compare::merge_files;
 use pixel_duet_core::error::{Result, counted, plain};
-use pixel_duet_core::format::paths::Output;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -51,9 +50,7 @@ fn merge(
     let is_written = merged.is_some();
     if let Some(bytes) = merged {
         let bytes = if is_in_lfs && output.is_none() { lfs::store(&bytes)? } else { bytes };
-        let path = output.as_ref().unwrap_or(ours);
-        outputs::write(&Output { path: path.clone(), bytes, is_side_file: false })
-            .map_err(files::failure(path))?;
+        outputs::write(output.as_ref().unwrap_or(ours), &bytes)?;
     }
     report.notices.iter().for_each(|notice| eprintln!("{name}: {notice}"));
     report.conflicts.iter().for_each(|conflict| eprintln!("{name}: conflict: {conflict}"));

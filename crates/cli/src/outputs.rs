@@ -1,4 +1,4 @@
-//! Writes what `pixel-duet export` makes, but never over an input, another output or a stranger's side file.
+//! Writes what a command makes, but never over an input, another output or a stranger's side file.
 
 use super::atomic_write::{self, Expected};
 use super::files;
@@ -69,15 +69,19 @@ impl Claims {
             }
         }
         paths::ensure_no_strangers(&strangers)?;
-        outputs.iter().try_for_each(|output| write(output).map_err(files::failure(&output.path)))
+        outputs.iter().try_for_each(|output| write(&output.path, &output.bytes))
     }
 }
 
-pub fn write(output: &Output) -> std::io::Result<()> {
-    let path = resolved(&output.path);
-    let parent = path.parent().unwrap_or(&path);
+/// Whatever is at the path is replaced.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(&resolved(path), bytes).map_err(files::failure(path))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let parent = path.parent().unwrap_or(path);
     std::fs::create_dir_all(parent)?;
     let folder = cap_std::fs::Dir::open_ambient_dir(parent, cap_std::ambient_authority())?;
     let name = Path::new(path.file_name().unwrap_or_default());
-    atomic_write::replace(&folder, name, &output.bytes, false, Expected::Anything).map(drop)
+    atomic_write::replace(&folder, name, bytes, false, Expected::Anything).map(drop)
 }

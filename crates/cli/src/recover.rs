@@ -1,7 +1,7 @@
 //! `pixel-duet recover` brings enlarged pixel art back to its own pixels.
 
 use crate::outputs::Claims;
-use crate::{diff, files};
+use crate::{files, print};
 use pixel_duet_core::document::exchange::{Export, GridRecovery, ImportOptions, Imported};
 use pixel_duet_core::error::{Result, counted};
 use pixel_duet_core::format::paths::{self, at};
@@ -38,7 +38,7 @@ pub fn run(RecoverOptions { input, output, size, remove_background }: RecoverOpt
     Claims::of_inputs(&[input]).write(&outputs)?;
     report.notices.iter().chain(&warnings).for_each(|warning| eprintln!("pixel-duet: {warning}"));
     let [width, height] = report.source_size;
-    diff::print(&match report.grid {
+    print(&match report.grid {
         Some(grid) => {
             let [columns, rows] = grid.size();
             let offer = if grid.has_background && !remove_background {

@@ -75,7 +75,7 @@ async fn serve(
                 .map_err(|error| format!("cannot open {}: {error}", file.display()))?
         }
     };
-    let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+    let stop = stop_signal()?;
     let shown = if host.is_loopback() && host.is_ipv4() {
         format!("localhost:{}", address.port())
     } else {

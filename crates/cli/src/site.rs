@@ -16,6 +16,8 @@ use tokio::sync::OnceCell;
 
 /// Tells the page what its server offers. The first such tag counts, so it overrides one that the site was built with.
 pub const RELAY_TAG: &str = r#"<meta name="relay" content="relay">"#;
+/// The answer of a server on loopback to a request under any other name.
+pub const ONLY_LOCALHOST: &str = "This server answers only as localhost.\n";
 const NO_SITE: &str = "This pixel-duet was built without its site, and is only a relay. Install it with scripts/install, or give --site DIR.\n";
 
 struct SiteFile {
@@ -29,6 +31,10 @@ struct SiteFile {
 pub struct PackedSite(pub &'static [u8]);
 
 impl PackedSite {
+    pub(crate) fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
     fn files(self) -> Option<HashMap<String, Bytes>> {
         let mut unpacked = Vec::new();
         brotli_decompressor::BrotliDecompress(&mut &*self.0, &mut unpacked).ok()?;

@@ -12,8 +12,8 @@ mod save_as;
 mod sheet;
 mod sprite;
 
-use crate::files;
 use crate::outputs::Claims;
+use crate::{files, print};
 use choice::Choice;
 use framing::Framing;
 use options::{OptionSpec, Reader, Value, Word};
@@ -29,7 +29,6 @@ use sheet::{SheetOptions, SheetType};
 use sprite::Sprite;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const MAX_PADDING: i32 = 4096;
@@ -346,8 +345,7 @@ impl Run {
             Claims::of_inputs(&self.inputs).write(&self.outputs)?;
             paths().filter(|_| self.is_verbose).for_each(|path| warn(format!("wrote {path}")));
         }
-        // A reader that has seen enough, such as `head`, is no failure.
-        std::io::stdout().write_all(self.printed.as_bytes()).ok();
+        print(&self.printed);
         Ok(())
     }
 }

@@ -112,10 +112,8 @@ impl SheetOptions {
 
     pub fn make(&self, sprites: &mut [Sprite], framing: &Framing) -> Result<MadeSheet> {
         ensure!(!sprites.is_empty(), NotFound, "There is no sprite to put on the sheet.");
-        let first = sprites[0]
-            .choice
-            .all_layers(&sprites[0].outline(), sprites[0].shows_hidden)
-            .applied_to(&sprites[0].outline())?;
+        let outline = sprites[0].outline();
+        let first = sprites[0].choice.all_layers(&outline, sprites[0].shows_hidden).applied_to(&outline)?;
         let is_alike = |sprite: &Sprite| {
             let own = sprite.reader.document();
             (own.mode, &own.palette) == (first.mode, &first.palette)

@@ -1,8 +1,8 @@
 //! The commands that git runs to show a change. Git gives up on the whole diff if one fails, so a file that does not open is
 //! only said to.
 
-use crate::diff::{lines, open, print};
-use crate::files;
+use crate::diff::{lines, open};
+use crate::{files, print};
 use pixel_duet_core::compare::{Diff, listing};
 use pixel_duet_core::error::{Error, plain};
 use std::path::{Path, PathBuf};

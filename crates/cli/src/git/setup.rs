@@ -4,7 +4,6 @@ use super::{git, text_from_git};
 use crate::{files, outputs};
 use pixel_duet_core::error;
 use pixel_duet_core::error::Result;
-use pixel_duet_core::format::paths::Output;
 use std::path::{Path, PathBuf};
 
 const DRIVER: &str = "pixel-duet";
@@ -44,8 +43,7 @@ fn write_attributes(top: &Path) -> Result<bool> {
     let old = if path.exists() { files::read(&path)? } else { Vec::new() };
     let new = with_our_lines(&old);
     if new != old {
-        outputs::write(&Output { path: path.clone(), bytes: new.clone(), is_side_file: false })
-            .map_err(files::failure(&path))?;
+        outputs::write(&path, &new)?;
     }
     Ok(new != old)
 }

@@ -1,7 +1,7 @@
 //! The way to a person: a relay and the site on loopback, and WebSockets to that or to a relay that is allowed.
 
 use crate::PackedSite;
-use crate::site::{RELAY_TAG, Site};
+use crate::site::{ONLY_LOCALHOST, RELAY_TAG, Site};
 use crate::sqlite_host::{SqliteHost, try_to_hold};
 use futures::channel::mpsc::unbounded;
 use futures::{SinkExt, StreamExt};
@@ -74,7 +74,7 @@ async fn serve(listener: tokio::net::TcpListener, database: PathBuf, site: Packe
         Err(error) => return eprintln!("pixel-duet: cannot open {}: {error}", database.display()),
     };
     let routes = relay.routes().merge(Site::inside(site, RELAY_TAG).routes());
-    let routes = http::refusing_foreign_hosts(routes, Vec::new(), "This server answers only as localhost.\n");
+    let routes = http::refusing_foreign_hosts(routes, Vec::new(), ONLY_LOCALHOST);
     match http::serve(listener, routes).await {}
 }
 
@@ -109,7 +109,7 @@ pub struct AllowedSites {
 impl Sites for AllowedSites {
     fn own_site(&self) -> Result<String> {
         ensure!(
-            !self.loopback.site.0.is_empty(),
+            !self.loopback.site.is_empty(),
             NotFound,
             "This pixel-duet was built without its site, so it has no page to link to. scripts/install builds it with one."
         );

@@ -128,7 +128,7 @@ impl ServerHandler for Server {
 
 pub fn run(options: McpOptions, site: PackedSite) -> Result<(), String> {
     shell::run(async {
-        let stop = super::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let stop = super::stop_signal()?;
         let (stdio, calls) = transport::open();
         let serving = tokio::spawn(async move { Server.serve(stdio).await.ok()?.waiting().await.ok() });
         let result = work(options, site, calls, stop).await;

@@ -6,15 +6,14 @@ use crate::PackedSite;
 use crate::build::project_of;
 use crate::root::{Root, is_too_wide};
 use crate::shell::{self, NativeCodecs};
-use crate::site::Site;
+use crate::site::{ONLY_LOCALHOST, Site};
 use crate::sqlite_host::SqliteHost;
 use axum::response::Redirect;
 use axum::routing::get;
 use futures::StreamExt;
 use pixel_duet_core::project::is_art;
 use pixel_duet_core::replica::Host;
-use pixel_duet_core::workspace::text_of;
-use pixel_duet_core::workspace::{LazyFeatures, Ports, Workspace};
+use pixel_duet_core::workspace::{LazyFeatures, Ports, Workspace, text_of};
 use pixel_duet_relay::http;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
@@ -100,12 +99,12 @@ fn address_of(port: u16, secret: &str, files: &[PathBuf]) -> String {
 }
 
 pub fn run(options: OpenOptions, site: PackedSite) -> Result<(), String> {
-    if site.0.is_empty() {
+    if site.is_empty() {
         return Err("this program was built without its site, so it has no editor to open. Install it with --features build-site, or with scripts/install.".into());
     }
     let (folder, files) = locate(&options.paths)?;
     shell::run(async {
-        let stop = crate::stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let stop = crate::stop_signal()?;
         let mut root = Root::open(Some(&folder))?;
         let watcher = root.watch();
         let data = crate::data_folder(options.data)?;
@@ -123,8 +122,7 @@ pub fn run(options: OpenOptions, site: PackedSite) -> Result<(), String> {
         let routes = routes
             .route("/", get(Redirect::temporary(PAGE)))
             .nest_service(PAGE, Site::inside(site, FOLDER_TAG).routes());
-        let routes =
-            http::refusing_foreign_hosts(routes, Vec::new(), "This server answers only as localhost.\n");
+        let routes = http::refusing_foreign_hosts(routes, Vec::new(), ONLY_LOCALHOST);
         tokio::spawn(http::serve(listener, routes));
         let address = address_of(port, &secret, &files);
         println!("{address}");
