@@ -199,7 +199,7 @@ impl<'a> ExportRun<'a> {
         let mut outputs = Vec::new();
         for (path, export) in exports.into_iter().skip(first).step_by(step) {
             let document = reader.with_frames(&export.frames).map_err(at(input))?;
-            let (files, _, warnings) = paths::encode(document, export, &path)?;
+            let (files, warnings) = paths::encode(document, export, &path)?;
             warnings.iter().for_each(|warning| eprintln!("pixel-duet: {}: {warning}", path.display()));
             outputs.extend(files);
         }

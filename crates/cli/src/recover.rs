@@ -33,7 +33,7 @@ pub fn run(RecoverOptions { input, output, size, remove_background }: RecoverOpt
     let recovery = GridRecovery::Apply { clears_background: remove_background };
     let options = ImportOptions { recovery, size, ..ImportOptions::default() };
     let Imported { document, report } = files::decode(&files::read(&input)?, &options).map_err(at(&input))?;
-    let (outputs, _, warnings) =
+    let (outputs, warnings) =
         paths::encode(&document, Export { format, ..Export::whole(&document) }, &output)?;
     Claims::of_inputs(&[input]).write(&outputs)?;
     report.notices.iter().chain(&warnings).for_each(|warning| eprintln!("pixel-duet: {warning}"));

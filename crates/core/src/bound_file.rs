@@ -28,7 +28,7 @@ pub struct FileRecord {
     pub revision: u64,
     /// When another program's change to it was last taken in, in milliseconds since 1970.
     #[serde(default)]
-    pub changed_at: u64,
+    changed_at: u64,
     /// Of the bytes that a save last wrote. The file may come back to them, as with a branch.
     #[serde(default)]
     saved_hash: Option<u128>,

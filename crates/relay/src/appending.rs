@@ -4,8 +4,9 @@ use super::database::placeholders;
 use super::hub::RoomEvent;
 use super::rooms::{RoomMember, StoredRoom, live, select_rooms, use_blobs};
 use super::{Failure, QUERY_PATIENCE, Relay, require, within};
-use pixel_duet_protocol::LogCursor;
-use pixel_duet_protocol::{self as protocol, Envelope, MAX_BATCH, MAX_BLOBS, Refusal, RelayMessage, RoomId};
+use pixel_duet_protocol::{
+    self as protocol, Envelope, LogCursor, MAX_BATCH, MAX_BLOBS, Refusal, RelayMessage, RoomId,
+};
 use sqlx::{AnyConnection, AssertSqlSafe, query};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

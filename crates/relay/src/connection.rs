@@ -7,8 +7,9 @@ use super::rooms::RoomMember;
 use super::{Failure, REQUEST_PATIENCE, Relay, RelayResult, require, within};
 use axum::body::Bytes;
 use axum::extract::ws::{Message, WebSocket};
-use pixel_duet_protocol::LogCursor;
-use pixel_duet_protocol::{self as protocol, ClientMessage, MAX_PRESENCE, Refusal, RelayMessage, VERSION};
+use pixel_duet_protocol::{
+    self as protocol, ClientMessage, LogCursor, MAX_PRESENCE, Refusal, RelayMessage, VERSION,
+};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;

@@ -31,7 +31,7 @@ pub struct Database {
     pub reading: AnyPool,
     /// For SQLite it has one connection, so writers queue here and not on the file's lock.
     pub writing: AnyPool,
-    pub is_postgres: bool,
+    is_postgres: bool,
 }
 
 fn pool(size: u32) -> AnyPoolOptions {

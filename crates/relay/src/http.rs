@@ -1,4 +1,4 @@
-//! Accepts connections for `serve` and for an agent's link, so that nobody can use them all up or borrow this machine's
+//! Accepts connections for `serve`, `open` and an agent's link, so that nobody can use them all up or borrow this machine's
 //! name.
 //!
 //! A connection counts from the moment that it is accepted. While it is plain HTTP it holds nothing that a client could
@@ -33,11 +33,11 @@ const RESERVED_FILES: usize = 64;
 
 /// The address at the other end of a request's connection.
 #[derive(Clone, Copy)]
-pub struct ClientAddress(pub IpAddr);
+pub(crate) struct ClientAddress(pub IpAddr);
 
 /// How many connections the system's limit on open files leaves room for.
 #[derive(Clone, Copy)]
-pub struct Capacity {
+pub(crate) struct Capacity {
     pub plain: usize,
     pub websockets: usize,
 }
@@ -65,7 +65,7 @@ fn open_file_limit() -> usize {
 }
 
 /// What counts as one address. An IPv6 customer has a whole /64.
-pub fn network_of(address: IpAddr) -> IpAddr {
+pub(crate) fn network_of(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
         address => address,

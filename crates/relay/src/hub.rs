@@ -1,8 +1,7 @@
 //! Passes news to a room's connections on this relay. It holds nothing of a room that has none.
 
 use axum::body::Bytes;
-use pixel_duet_protocol::LogCursor;
-use pixel_duet_protocol::RoomId;
+use pixel_duet_protocol::{LogCursor, RoomId};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::broadcast;

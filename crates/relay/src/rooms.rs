@@ -3,9 +3,9 @@
 use super::database::placeholders;
 use super::{Relay, RelayResult, require};
 use futures::TryStreamExt;
-use pixel_duet_protocol::LogCursor;
 use pixel_duet_protocol::{
-    self as protocol, BATCH_BYTES, BlobName, Envelope, MAX_BLOBS, Proof, Refusal, RelayMessage, RoomId,
+    self as protocol, BATCH_BYTES, BlobName, Envelope, LogCursor, MAX_BLOBS, Proof, Refusal, RelayMessage,
+    RoomId,
 };
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Transaction, query, query_as};
 use std::collections::{BTreeMap, BTreeSet};

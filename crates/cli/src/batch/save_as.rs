@@ -210,7 +210,7 @@ impl Saving<'_> {
         if format.spec().content == FormatContent::Animation && !self.request.plays_subtags {
             document.restructure(|structure| structure.tags.clear())?;
         }
-        let (outputs, _, warnings) = paths::encode(&document, export, path)?;
+        let (outputs, warnings) = paths::encode(&document, export, path)?;
         self.outputs.extend(outputs);
         self.warnings.extend(warnings.into_iter().map(|warning| format!("{}: {warning}", path.display())));
         Ok(())

@@ -80,7 +80,7 @@ pub fn unreadable_file(file: &str, error: &crate::error::Error) -> Value {
 struct Checker<'a> {
     document: &'a Document,
     rules: &'a CheckRules,
-    /// The positions of the frames that are looked at.
+    /// How many frames are looked at, from the first.
     frame_count: usize,
 }
 

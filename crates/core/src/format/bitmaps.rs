@@ -13,31 +13,12 @@ use image::{DynamicImage, ExtendedColorType, ImageDecoder};
 use std::io::Cursor;
 
 /// TGA has no signature, so this goes by the fields of its header that can only have a few values.
+#[rustfmt::skip]
 pub fn looks_like_tga(bytes: &[u8]) -> bool {
     matches!(
         bytes,
         [_, 1, 1 | 9, _, _, _, _, 15 | 16 | 24 | 32, _, _, _, _, _, _, _, _, 8 | 16, 0..64, ..]
-            | [
-                _,
-                0 | 1,
-                2 | 3 | 10 | 11,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                8 | 15 | 16 | 24 | 32,
-                0..64,
-                ..
-            ]
+            | [_, 0 | 1, 2 | 3 | 10 | 11, _, _, _, _, _, _, _, _, _, _, _, _, _, 8 | 15 | 16 | 24 | 32, 0..64, ..]
     )
 }
 

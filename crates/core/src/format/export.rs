@@ -127,7 +127,7 @@ pub fn export(
         }
         FileFormat::Frames => {
             let count = export.frames.len();
-            let digits = export.frames.len().to_string().len();
+            let digits = count.to_string().len();
             let entry = |index: usize| {
                 progress(index as f64 / count as f64);
                 let bytes = png::encode_still(picture(index), indexer)?;

@@ -3,11 +3,12 @@
 use super::Decoded;
 use crate::color::Color;
 use crate::document::{Cel, Document, Image};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Rect, point};
 use crate::{ensure, error};
 use serde::{Deserialize, Serialize};
 
+const VERSION: u32 = 1;
 const MAX_REACH: i32 = 55;
 /// JavaScript's largest exact integer.
 const MAX_REVISION: u64 = (1 << 53) - 1;
@@ -89,8 +90,7 @@ impl Art {
 
     pub fn parse(json: &str) -> Result<Self> {
         check_version(json)?;
-        let saved: SavedArt = serde_json::from_str(json)
-            .map_err(|cause| error!(UnsupportedFile, "The stored canvas is damaged: {cause}."))?;
+        let saved: SavedArt = serde_json::from_str(json).map_err(unreadable)?;
         ensure!(
             saved.revision <= MAX_REVISION,
             UnsupportedFile,
@@ -104,11 +104,12 @@ impl Art {
     }
 }
 
-const VERSION: u32 = 1;
+fn unreadable(cause: serde_json::Error) -> Error {
+    error!(UnsupportedFile, "The stored canvas is damaged: {cause}.")
+}
 
 fn check_version(json: &str) -> Result<()> {
-    let value: serde_json::Value = serde_json::from_str(json)
-        .map_err(|cause| error!(UnsupportedFile, "The stored canvas is damaged: {cause}."))?;
+    let value: serde_json::Value = serde_json::from_str(json).map_err(unreadable)?;
     let version = value["version"].as_u64().unwrap_or(0);
     ensure!(version > 0, UnsupportedFile, "The stored canvas is damaged: it has no version.");
     ensure!(

@@ -1,6 +1,6 @@
 //! What the decoders of other editors' layered files share.
 
-use super::Decoded;
+use super::{CROPPED_PIXELS, Decoded, RENAMED_LAYERS};
 use crate::color::Blend;
 use crate::document::{Cel, Image, Layer, LayerId, MAX_DEPTH, MAX_LAYERS, Place, mend_tree, unused_name};
 use crate::ensure;
@@ -44,7 +44,7 @@ impl Decoded {
             self.notice("Blend modes inside pass-through groups now act within their group.");
         }
         if is_renamed {
-            self.notice("Layer names that were repeated, blank or over 40 characters were changed.");
+            self.notice(RENAMED_LAYERS);
         }
         Ok(())
     }
@@ -61,7 +61,7 @@ impl Decoded {
         let whole = Cel::from(image);
         let cel = whole.cropped(self.document.reach());
         if cel != whole {
-            self.notice("Pixels that lie very far outside the canvas were cropped.");
+            self.notice(CROPPED_PIXELS);
         }
         self.set_cel(place, cel)
     }

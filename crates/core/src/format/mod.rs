@@ -56,6 +56,9 @@ pub const MAX_FILE_BYTES: usize = 320 << 20;
 /// The name of a document from a file that holds none.
 pub const UNNAMED: &str = "Imported";
 
+const RENAMED_LAYERS: &str = "Layer names that were repeated, blank or over 40 characters were changed.";
+const CROPPED_PIXELS: &str = "Pixels that lie very far outside the canvas were cropped.";
+
 /// Told the share of the work that is done, from 0 to 1.
 pub type Progress<'a> = &'a dyn Fn(f64);
 
@@ -191,7 +194,7 @@ impl Decoded {
     fn add_layer(&mut self, layer: Layer) {
         let name = self.document.unused_layer_name(Some(&layer.name));
         if name != layer.name {
-            self.notice("Layer names that were repeated, blank or over 40 characters were changed.");
+            self.notice(RENAMED_LAYERS);
         }
         self.document.structure_mut().layers.push(Layer { name, ..layer });
     }

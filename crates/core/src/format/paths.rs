@@ -87,15 +87,11 @@ pub fn format_for(path: &Path, named: Option<&str>) -> Result<FileFormat> {
 }
 
 /// The files that an export to a path makes, and its warnings. Those of a sheet, a map or frames lie side by side.
-pub fn encode(
-    document: &Document,
-    export: Export,
-    path: &Path,
-) -> Result<(Vec<Output>, [i32; 2], Vec<String>)> {
+pub fn encode(document: &Document, export: Export, path: &Path) -> Result<(Vec<Output>, Vec<String>)> {
     let export = named_after(export, path)?;
     let file = super::export(document, &export, is_archive(path), &|_| ()).map_err(at(path))?;
-    let (size, warnings) = (file.size, file.warnings.clone());
-    Ok((outputs_of(file, export.format, path)?, size, warnings))
+    let warnings = file.warnings.clone();
+    Ok((outputs_of(file, export.format, path)?, warnings))
 }
 
 pub fn is_archive(path: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! `.piskel`: JSON whose layers are JSON strings that hold PNG sheets.
 
 use super::budget::{DecodeBudget, check_frames};
+use super::layered::opacity_of;
 use super::{Decoded, Progress, damaged, png};
 use crate::document::{Cel, FrameId, Layer, LayerId, MAX_FRAMES, MAX_LAYERS, Place, unused_name};
 use crate::error::{Error, Result};
@@ -95,7 +96,7 @@ pub fn decode(bytes: &[u8], progress: Progress) -> Result<Decoded> {
     }
     let mut budget = DecodeBudget::default();
     for (saved, id) in layers.into_iter().zip((1..).map(LayerId)) {
-        let opacity = (saved.opacity.as_ref().and_then(number).unwrap_or(1.0) * 255.0).round() as u8;
+        let opacity = opacity_of(saved.opacity.as_ref().and_then(number).unwrap_or(1.0));
         decoded.add_layer(Layer { opacity, ..Layer::new(id, saved.name.unwrap_or_default()) });
         let strip = saved.strip.map(|sheet| PiskelChunk {
             sheet,

@@ -1,7 +1,8 @@
 //! The sheets of several sprites as one atlas.
 
+use super::name_of;
 use crate::document::Image;
-use crate::document::exchange::MAX_SHEET_SIDE;
+use crate::document::exchange::{ExportedFile, MAX_SHEET_SIDE};
 use crate::error::Result;
 use crate::format;
 use crate::format::paths::Output;
@@ -15,6 +16,18 @@ pub struct AtlasPart {
     pub name: String,
     pub image: Image,
     pub atlas: Value,
+}
+
+impl AtlasPart {
+    /// From the sheet that [`super::ExportPlan::sheet_for_atlas`] asked for.
+    pub fn of(input: &Path, sheet: ExportedFile) -> Result<Self> {
+        let picture = format::import_savable(&sheet.bytes)?.document;
+        Ok(Self {
+            name: name_of(input),
+            image: picture.stack(picture.frames[0].id).image(picture.bounds),
+            atlas: serde_json::from_str(&sheet.atlas.unwrap_or_default()).unwrap_or_default(),
+        })
+    }
 }
 
 fn add(value: &mut Value, amount: usize) {

@@ -84,6 +84,66 @@ impl ExportRule {
     pub fn plan(&self) -> ExportPlan {
         ExportPlan::new(self.to.clone(), json!(self))
     }
+
+    /// The keys of a rule that repeats an export which the person has chosen. Those at their defaults are left out.
+    pub fn options_for(document: &Document, export: &Export) -> Result<Vec<(String, Value)>> {
+        let scale = export.size[0] / export.region.width();
+        ensure!(
+            export.size == [export.region.width(), export.region.height()].map(|side| side * scale),
+            InvalidInput,
+            "A rule can only scale by a whole factor."
+        );
+        ensure!(
+            export.shape.is_none(),
+            InvalidInput,
+            "A rule cannot follow the selection. Choose another area."
+        );
+        let content = export.format.spec().content;
+        let frame = match document.tags.iter().find(|tag| Some(tag.id) == export.tag) {
+            Some(tag) => Some(json!(tag.name)),
+            None if export.format.is_of_one_frame() => Some(document.frame_index(export.frames[0])? + 1)
+                .filter(|number| *number > 1)
+                .map(Value::from),
+            None => None,
+        };
+        let layers = Vec::from_iter(export.layers.iter().map(|layer| document.path(*layer)));
+        let is_sheet = export.format == FileFormat::Sheet;
+        let sheet = &export.sheet;
+        let has_columns = is_sheet
+            && sheet.layout == Layout::Grid
+            && export.grid() != (Export { columns: None, ..export.clone() }).grid();
+        let options = [
+            ("format", Some(json!(export.format.name()))),
+            ("scale", (scale > 1 && content != FormatContent::Document).then(|| json!(scale))),
+            ("region", (export.region != document.bounds).then(|| json!(export.region))),
+            ("frame", frame),
+            ("variant", export.variant.as_deref().map(Value::from)),
+            ("layer", (!layers.is_empty()).then(|| json!(layers))),
+            (
+                "layout",
+                (is_sheet && sheet.layout != Layout::Grid)
+                    .then(|| json!(Layout::NAMES[sheet.layout as usize])),
+            ),
+            ("columns", has_columns.then(|| json!(export.columns))),
+            ("padding", (is_sheet && export.padding > 0).then(|| json!(export.padding))),
+            ("extrude", (is_sheet && sheet.extrude > 0).then(|| json!(sheet.extrude))),
+            ("trim", (is_sheet && sheet.trim).then_some(json!(true))),
+            (
+                "share",
+                (is_sheet && sheet.share != (sheet.layout == Layout::Packed)).then(|| json!(sheet.share)),
+            ),
+            ("prefix", (is_sheet && !sheet.prefix.is_empty()).then(|| json!(sheet.prefix))),
+            (
+                "trim-by",
+                (is_sheet && sheet.trim && sheet.trim_by != TrimUnit::Frame)
+                    .then(|| json!(TrimUnit::NAMES[sheet.trim_by as usize])),
+            ),
+            ("frame-name", (is_sheet && !sheet.frame_name.is_empty()).then(|| json!(sheet.frame_name))),
+            ("split-layers", (is_sheet && sheet.split_layers).then_some(json!(true))),
+            ("json", (is_sheet && sheet.is_array).then_some(json!("array"))),
+        ];
+        Ok(options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
+    }
 }
 
 fn text_of(bytes: &[u8]) -> Result<&str> {
@@ -179,66 +239,4 @@ fn edit_rules(bytes: &[u8], edit: impl FnOnce(&mut ArrayOfTables)) -> Result<Vec
     }
     Config::parse(edited.as_bytes())?;
     Ok(edited.into_bytes())
-}
-
-impl ExportRule {
-    /// The keys of a rule that repeats an export which the person has chosen. Those at their defaults are left out.
-    pub fn options_for(document: &Document, export: &Export) -> Result<Vec<(String, Value)>> {
-        let scale = export.size[0] / export.region.width();
-        ensure!(
-            export.size == [export.region.width(), export.region.height()].map(|side| side * scale),
-            InvalidInput,
-            "A rule can only scale by a whole factor."
-        );
-        ensure!(
-            export.shape.is_none(),
-            InvalidInput,
-            "A rule cannot follow the selection. Choose another area."
-        );
-        let content = export.format.spec().content;
-        let frame = match document.tags.iter().find(|tag| Some(tag.id) == export.tag) {
-            Some(tag) => Some(json!(tag.name)),
-            None if export.format.is_of_one_frame() => Some(document.frame_index(export.frames[0])? + 1)
-                .filter(|number| *number > 1)
-                .map(Value::from),
-            None => None,
-        };
-        let layers = Vec::from_iter(export.layers.iter().map(|layer| document.path(*layer)));
-        let is_sheet = export.format == FileFormat::Sheet;
-        let sheet = &export.sheet;
-        let has_columns = is_sheet
-            && sheet.layout == Layout::Grid
-            && export.grid() != (Export { columns: None, ..export.clone() }).grid();
-        let options = [
-            ("format", Some(json!(export.format.name()))),
-            ("scale", (scale > 1 && content != FormatContent::Document).then(|| json!(scale))),
-            ("region", (export.region != document.bounds).then(|| json!(export.region))),
-            ("frame", frame),
-            ("variant", export.variant.as_deref().map(Value::from)),
-            ("layer", (!layers.is_empty()).then(|| json!(layers))),
-            (
-                "layout",
-                (is_sheet && sheet.layout != Layout::Grid)
-                    .then(|| json!(Layout::NAMES[sheet.layout as usize])),
-            ),
-            ("columns", has_columns.then(|| json!(export.columns))),
-            ("padding", (is_sheet && export.padding > 0).then(|| json!(export.padding))),
-            ("extrude", (is_sheet && sheet.extrude > 0).then(|| json!(sheet.extrude))),
-            ("trim", (is_sheet && sheet.trim).then_some(json!(true))),
-            (
-                "share",
-                (is_sheet && sheet.share != (sheet.layout == Layout::Packed)).then(|| json!(sheet.share)),
-            ),
-            ("prefix", (is_sheet && !sheet.prefix.is_empty()).then(|| json!(sheet.prefix))),
-            (
-                "trim-by",
-                (is_sheet && sheet.trim && sheet.trim_by != TrimUnit::Frame)
-                    .then(|| json!(TrimUnit::NAMES[sheet.trim_by as usize])),
-            ),
-            ("frame-name", (is_sheet && !sheet.frame_name.is_empty()).then(|| json!(sheet.frame_name))),
-            ("split-layers", (is_sheet && sheet.split_layers).then_some(json!(true))),
-            ("json", (is_sheet && sheet.is_array).then_some(json!("array"))),
-        ];
-        Ok(options.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
-    }
 }

@@ -5,12 +5,12 @@ use super::atlas::{self, AtlasPart};
 use super::{Template, name_of};
 use crate::agent::studio::{Agent, ToolEffect};
 use crate::color::Color;
-use crate::document::exchange::{Export, ExportedFile, FileFormat, file_stem};
+use crate::document::exchange::{Export, FileFormat, file_stem};
 use crate::document::{Document, FrameId, Tag};
 use crate::edit::Session;
 use crate::error::Result;
+use crate::format::palette;
 use crate::format::paths::{self, Output};
-use crate::format::{self, palette};
 use crate::{ensure, error};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -199,17 +199,5 @@ impl ExportPlan {
             "that format holds one frame. Put {{frame}} in the path, or give --format sheet."
         );
         Ok(outputs.into_iter().map(|(path, export)| (path.to_string().into(), export)).collect())
-    }
-}
-
-impl AtlasPart {
-    /// From the sheet that [`ExportPlan::sheet_for_atlas`] asked for.
-    pub fn of(input: &Path, sheet: ExportedFile) -> Result<Self> {
-        let picture = format::import_savable(&sheet.bytes)?.document;
-        Ok(Self {
-            name: name_of(input),
-            image: picture.stack(picture.frames[0].id).image(picture.bounds),
-            atlas: serde_json::from_str(&sheet.atlas.unwrap_or_default()).unwrap_or_default(),
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! Merges the canvas edge by edge, and the sprite's own properties.
 
-use super::{Merger, position_of, who};
+use super::{Merger, who};
 use crate::compare::fields::{merge_fields, pick};
 use crate::compare::words::{region, size};
 use crate::document::{Conflict, Grid, Part, Place, Side, SpriteFields};
@@ -72,7 +72,7 @@ impl Merger {
 
     /// Around what a side has painted on its canvas, that the merged canvas leaves out.
     fn painted_beyond_canvas(&self, side: Side) -> Option<Rect> {
-        let (base, own) = (&self.sides[0].document, &self.sides[position_of(side)].document);
+        let (base, own) = (&self.sides[0].document, &self.side(side).document);
         let cut_off = Some(Mask::from(own.bounds).subtract(&self.merged.bounds.into()))
             .filter(|mask| !mask.is_empty())?;
         let places = own

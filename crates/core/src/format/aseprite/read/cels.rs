@@ -3,6 +3,7 @@
 use super::*;
 use crate::document::{Cel, CelSettings, Image, LayerKind, PlacedTile};
 use crate::ensure;
+use crate::format::CROPPED_PIXELS;
 use crate::geometry::COORDINATE_LIMIT;
 
 /// Links are numbered past any frame.
@@ -112,7 +113,7 @@ impl SpriteReader {
         }
         let cel = crate::document::Cropper::to(reach).crop(&whole);
         if cel != whole {
-            self.decoded.lose("Pixels that lie very far outside the canvas were cropped.");
+            self.decoded.lose(CROPPED_PIXELS);
         }
         self.structure().set_settings(place, settings);
         self.decoded.set_cel(place, cel).map(|()| Owner::Cel(place))
