@@ -39,13 +39,23 @@ impl WorkspaceState {
 
 impl Workspace {
     pub(super) async fn check_rules(&self, path: Option<&str>) -> Result<CheckRules> {
-        match (self.ports().files(), path) {
-            (_, None) => Ok(CheckRules::default()),
-            (Some(files), Some(path)) => {
-                Ok(ProjectChecks::load(files, &*self.ports().codecs).await?.rules_for(path))
-            }
-            (None, Some(path)) => self.remote_check_rules(path.into()).await,
+        match path {
+            Some(path) => Ok(self.check_rules_of_each(&[path.into()]).await?.remove(0)),
+            None => Ok(CheckRules::default()),
         }
+    }
+
+    /// In the order of the paths. A folder of this workspace's own has its rules read once for them all.
+    pub(super) async fn check_rules_of_each(&self, paths: &[String]) -> Result<Vec<CheckRules>> {
+        if let Some(files) = self.ports().files() {
+            let project = ProjectChecks::load(files, &*self.ports().codecs).await?;
+            return Ok(paths.iter().map(|path| project.rules_for(path)).collect());
+        }
+        let mut rules = Vec::new();
+        for path in paths {
+            rules.push(self.remote_check_rules(path.clone()).await?);
+        }
+        Ok(rules)
     }
 
     /// For the active document.

@@ -9,7 +9,7 @@ use crate::check::{check, unreadable_file};
 use crate::color::Color;
 use crate::edit::color_counts;
 use crate::error::Result;
-use crate::workspace::{ProjectChecks, Workspace};
+use crate::workspace::Workspace;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -35,15 +35,7 @@ impl Workspace {
     pub(super) async fn check_files(&self, paths: &[String], given: Input<'_>) -> Result<Fields> {
         given.checked()?.allow_only("check", &["cursor"])?;
         let (mut findings, mut pace) = (Vec::new(), self.pace());
-        let project = match self.ports().files() {
-            Some(files) => Some(ProjectChecks::load(files, &*self.ports().codecs).await?),
-            None => None,
-        };
-        for path in paths {
-            let rules = match &project {
-                Some(project) => project.rules_for(path),
-                None => self.remote_check_rules(path.clone()).await?,
-            };
+        for (path, rules) in paths.iter().zip(self.check_rules_of_each(paths).await?) {
             match self.peek(path).await {
                 Ok(document) => findings.extend(
                     check(&document, &rules).iter().map(|finding| finding.to_json(&document, Some(path))),
