@@ -47,6 +47,16 @@ fn a_stroke_in_progress_shows_until_its_change_arrives_and_a_cancelled_one_goes(
 }
 
 #[test]
+fn a_stroke_in_progress_shows_while_the_screen_turns_large_art() {
+    let (mut ada, mut person) = (Person::sized(400, 400), Person::sized(400, 400));
+    person.agent(|agent| agent.ops("c #f00;rect 0 0 399 399 f"));
+    ada.hold(Press::default(), &[[0, 0], [4, 0]]);
+    person.ui.hear(1, true, presence_of(&mut ada), 0);
+    person.keys("Shift+T").hold(Press::default(), &[[480, 200], [400, 400]]);
+    assert_eq!((person.ui.scene().placed.len(), on_screen(&mut person)), (1, 5));
+}
+
+#[test]
 fn an_editors_pause_stops_the_agent_here_until_they_leave_and_a_viewers_does_not() {
     let (mut ada, mut person) = (Person::sized(8, 8), Person::sized(8, 8));
     ada.ui.session.paused = true;

@@ -16,10 +16,11 @@ impl EditorUi {
         let frame = self.peeked().first().copied().unwrap_or(session.place.frame);
         let is_as_stored = self.variant.is_none() && frame == session.place.frame;
         let mut gesture = self.drag.as_mut().or(self.resting.as_mut());
-        if let Some((art, placement)) =
+        if let Some((mut art, placement)) =
             gesture.as_mut().filter(|_| is_as_stored).and_then(|drag| drag.lifted_art(session))
         {
             self.shown_draft = None;
+            art.rest = self.with_peers(art.rest);
             return Scene::with_onion_skin(&art.rest, frame, self.preferences).with_lifted(&art, placement);
         }
         self.shown_draft = gesture.and_then(|drag| drag.draft(session));

@@ -101,11 +101,8 @@ impl EditorUi {
     pub(super) fn with_peers(&self, mut document: Document) -> Document {
         for peer in self.peers.by_client.values() {
             let landing = peer.landing.iter().filter(|(id, _)| !self.session.editor.has(*id));
-            for stroke in landing
-                .map(|(_, stroke)| stroke)
-                .chain([&peer.presence.stroke])
-                .filter(|stroke| !stroke.is_empty())
-            {
+            let strokes = landing.map(|(_, stroke)| stroke).chain([&peer.presence.stroke]);
+            for stroke in strokes.filter(|stroke| !stroke.is_empty()) {
                 overlay(&mut document, stroke);
             }
         }
