@@ -1,5 +1,6 @@
 //! What is on screen during a gesture is what releasing would commit.
 
+use crate::person::Person;
 use crate::seeded::cases;
 use pixel_duet_core::color::Color;
 use pixel_duet_core::document::{Document, Image};
@@ -24,18 +25,41 @@ fn settings() -> impl Strategy<Value = Settings> {
     let inks =
         select(&[InkKind::Solid, InkKind::Dither, InkKind::Random, InkKind::AlphaLock, InkKind::Shade][..]);
     let colors = select(vec![Color::BLACK, Color::rgb(0xff).with_alpha(128), Color::EMPTY]);
-    (tools, inks, colors, select(&[1, 1, 3][..]), any::<[bool; 4]>()).prop_map(
-        |(tool, ink, primary, size, [pixel_perfect, mirror_left_right, tiled, round])| Settings {
-            tool,
-            ink,
-            primary,
-            brush: Brush { size, round },
-            pixel_perfect,
-            mirror_left_right,
-            tiled,
-            ..Settings::default()
+    (tools, inks, colors, select(&[1, 1, 3][..]), any::<[bool; 5]>()).prop_map(
+        |(tool, ink, primary, size, [pixel_perfect, mirror_left_right, mirror_top_bottom, tiled, round])| {
+            Settings {
+                tool,
+                ink,
+                primary,
+                brush: Brush { size, round },
+                pixel_perfect,
+                mirror_left_right,
+                mirror_top_bottom,
+                tiled,
+                ..Settings::default()
+            }
         },
     )
+}
+
+#[test]
+fn the_later_dab_of_a_brush_is_on_top_of_its_reflection_and_its_lap() {
+    for (mirror_left_right, tiled, path, expected) in [
+        (true, false, [[7, 1], [6, 1]], "bgr..rgb"),
+        (true, false, [[4, 1], [3, 1]], "..rbbr.."),
+        (false, true, [[7, 1], [-1, 1]], "bbbbbbrg"),
+    ] {
+        let mut person = Person::showing("rgb..... ........");
+        person.select([0, 0, 2, 0]).choose("Brush from selection");
+        person
+            .ui
+            .adjust(|settings| (settings.mirror_left_right, settings.tiled) = (mirror_left_right, tiled));
+        person.hold(Press::default(), &path[..1]).shown();
+        let [x, y] = path[1];
+        person.ui.pointer_move(person.contact(point(x, y).centre()), false);
+        let shown = person.shown();
+        assert_eq!((&shown[9..], &person.release().grid()), (expected, &shown));
+    }
 }
 
 proptest! {
@@ -53,9 +77,8 @@ proptest! {
         session.tool_state.words = "Hi".into();
         session.arrange(pixel_duet_core::edit::StructureEdit::SetPalette([0xff0000, 0x00ff00, 0x0000ff].map(Color::rgb).into())).unwrap();
         session.ramp = vec![0, 1, 2];
-        // Where a picture overlaps its own reflection or lap, the draft has the later dab on top.
         let picture = Image::from_fn([-1, 0, 1, 1].into(), |at| Color::scattered(1, at.x, at.y));
-        session.tool_state.brush = (has_brush && !settings.tiled && !settings.mirror_left_right).then(|| Clip::from(&picture));
+        session.tool_state.brush = has_brush.then(|| Clip::from(&picture));
         agent_paints(&mut session, [-6, -3, 3, 5], 0xff0000);
         let mut at = Point::default();
         let mut gesture = settings.tool.begin(&session, &settings, Press { at, seed: 5, ..Press::default() }).unwrap();

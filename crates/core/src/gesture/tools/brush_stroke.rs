@@ -6,9 +6,9 @@ use super::{Drag, GestureResult, PointerSample};
 use crate::color::Color;
 use crate::document::coverage_mask::CoverageMask;
 use crate::document::{Cel, Document};
-use crate::edit::{Clip, Ink, PaintOp, Session};
+use crate::edit::{Clip, Ink, Mirror, PaintOp, Session};
 use crate::error::Result;
-use crate::geometry::{Mask, Point, Span};
+use crate::geometry::{Mask, Point, Rect, Span, point};
 use crate::raster::{Brush, line};
 
 pub enum BrushTip {
@@ -19,9 +19,43 @@ pub enum BrushTip {
     Picture(Clip),
 }
 
+/// With a mirror or in tiled mode, several pixels of a stroke land on the same ones. A picture's dabs are all kept at one
+/// of those, so that the later dab is on top however the stroke is cut into drafts.
+struct Folding {
+    mirror: Mirror,
+    lap: Option<Rect>,
+}
+
+impl Folding {
+    /// The pixel that stands for this one, and whether it is a reflection from left to right.
+    fn of(&self, at: Point) -> (Point, bool) {
+        let copy = |flip: (bool, bool)| {
+            let reflected = self.mirror.reflect(at, flip);
+            (self.lap.map_or(reflected, |lap| lap.wrap(reflected)), flip.0)
+        };
+        self.mirror.flips().map(copy).min().unwrap_or((at, false))
+    }
+
+    /// Cuts the columns of an area into runs that fold in one piece, each as its first and last.
+    fn runs_in(&self, area: Rect) -> Vec<[i32; 2]> {
+        let mut runs: Vec<[i32; 2]> = Vec::new();
+        let mut expected = None;
+        for x in area.columns() {
+            let (folded, is_reversed) = self.of(point(x, 0));
+            match runs.last_mut() {
+                Some([_, last]) if expected == Some((folded.x, is_reversed)) => *last = x,
+                _ => runs.push([x, x]),
+            }
+            expected = Some((folded.x + if is_reversed { -1 } else { 1 }, is_reversed));
+        }
+        runs
+    }
+}
+
 pub struct BrushStroke {
     paint_settings: PaintSettings,
     tip: BrushTip,
+    folding: Folding,
     last: Point,
     pressure: f64,
     dabs: u64,
@@ -36,7 +70,20 @@ impl BrushStroke {
     pub fn new(session: &Session, paint_settings: PaintSettings, tip: BrushTip, start: Point) -> Self {
         let (drafted, fresh, colors) = Default::default();
         let draft = Draft::on(session);
-        Self { paint_settings, tip, last: start, pressure: 1.0, dabs: 0, drafted, fresh, colors, draft }
+        let folding =
+            Folding { mirror: paint_settings.settings.mirror(session.document().bounds), lap: session.lap() };
+        Self {
+            paint_settings,
+            tip,
+            folding,
+            last: start,
+            pressure: 1.0,
+            dabs: 0,
+            drafted,
+            fresh,
+            colors,
+            draft,
+        }
     }
 
     fn dab(&mut self, at: Point) {
@@ -58,12 +105,24 @@ impl BrushStroke {
                 }
             }
             BrushTip::Picture(brush) => {
+                let Some(bounds) = brush.mask.bounds() else { return };
+                let runs = self.folding.runs_in(bounds.shifted(at));
                 let mut row = Vec::new();
-                for (source, target) in brush.mask.spans().iter().zip(brush.mask.shifted(at).spans()) {
-                    row.resize(source.width(), Color::EMPTY);
-                    brush.cel.read(*source, &mut row);
-                    self.colors.write(*target, &row);
-                    self.fresh.push(*target);
+                for span in brush.mask.spans() {
+                    for source in runs.iter().filter_map(|[first, last]| span.cut(first - at.x, last - at.x))
+                    {
+                        row.resize(source.width(), Color::EMPTY);
+                        brush.cel.read(source, &mut row);
+                        let (mut start, is_reversed) = self.folding.of(at + point(source.left, source.y));
+                        if is_reversed {
+                            row.reverse();
+                            start.x -= source.right - source.left;
+                        }
+                        let target =
+                            Span { y: start.y, left: start.x, right: start.x + source.right - source.left };
+                        self.colors.write(target, &row);
+                        self.fresh.push(target);
+                    }
                 }
             }
         }
