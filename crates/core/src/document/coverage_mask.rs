@@ -2,7 +2,7 @@
 
 use super::{TILE_SIDE, Tile, tile_rect};
 use crate::color::vector;
-use crate::geometry::{Mask, Point, Span, point, runs_of};
+use crate::geometry::{Mask, Point, Rect, Span, point, runs_of};
 use std::collections::BTreeMap;
 
 const SIDE: usize = TILE_SIDE as usize;
@@ -21,8 +21,25 @@ pub fn is_none(bits: &Bits) -> bool {
     bits.iter().all(|word| *word == 0)
 }
 
+/// Around the set bits, from the tile's own corner.
+pub fn bounds_of(bits: &Bits) -> Option<Rect> {
+    let of_row = |(word, y): (&u64, i32)| {
+        Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
+    };
+    Rect::around(bits.iter().zip(0..).filter_map(of_row))
+}
+
+pub fn count_of(bits: &Bits) -> usize {
+    bits.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+pub fn in_both(first: &Bits, second: &Bits) -> Bits {
+    std::array::from_fn(|row| first[row] & second[row])
+}
+
 pub fn differing_bits(before: &Tile, after: &Tile) -> Bits {
-    vector::differing_rows(before.pixels(), after.pixels())
+    let known = after.known_difference(before).or_else(|| before.known_difference(after));
+    known.copied().unwrap_or_else(|| vector::differing_rows(before.pixels(), after.pixels()))
 }
 
 pub fn copy_pixels(target: &mut Tile, source: &Tile, bits: &Bits) {

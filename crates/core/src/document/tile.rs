@@ -1,5 +1,6 @@
 //! A 64×64 block of pixels, named by its content.
 
+use super::coverage_mask::{ALL, Bits, bounds_of, count_of, differing_bits};
 use crate::color::{Color, RunStats, vector};
 use crate::geometry::{Point, Rect, Span, point};
 use std::cell::OnceCell;
@@ -40,6 +41,8 @@ pub struct Tile {
     pixels: Box<[Color]>,
     id: OnceCell<ContentId>,
     coverage: OnceCell<Coverage>,
+    /// The tile that it was painted over, and where they differ. Applying, counting, undoing and forgetting a step all ask.
+    difference: OnceCell<Box<(ContentId, Bits)>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +69,7 @@ impl Default for Tile {
             pixels: bytemuck::zeroed_slice_box(TILE_PIXELS),
             id: (*BLANK_ID).into(),
             coverage: OnceCell::new(),
+            difference: OnceCell::new(),
         }
     }
 }
@@ -80,7 +84,12 @@ impl Tile {
     }
 
     pub fn solid(color: Color) -> Self {
-        Self { pixels: [color].repeat(TILE_PIXELS).into(), id: OnceCell::new(), coverage: OnceCell::new() }
+        Self {
+            pixels: [color].repeat(TILE_PIXELS).into(),
+            id: OnceCell::new(),
+            coverage: OnceCell::new(),
+            difference: OnceCell::new(),
+        }
     }
 
     pub fn pixels(&self) -> &[Color] {
@@ -94,6 +103,7 @@ impl Tile {
     pub fn pixels_mut(&mut self) -> &mut [Color] {
         self.id.take();
         self.coverage.take();
+        self.difference.take();
         &mut self.pixels
     }
 
@@ -101,12 +111,30 @@ impl Tile {
         *self.id.get_or_init(|| content_id(self.bytes()))
     }
 
-    /// Works out its id and its coverage now. Says whether that was still to be done.
-    pub fn survey(&self) -> bool {
+    /// Works out now its id, its coverage and where it differs from the tile that it replaces. Says whether it was new.
+    pub fn survey(&self, replaced: Option<&Tile>) -> bool {
         let is_new = self.id.get().is_none();
         self.id();
         self.coverage();
+        if let Some(replaced) = replaced.filter(|_| is_new) {
+            let bits = differing_bits(replaced, self);
+            self.difference.get_or_init(|| Box::new((replaced.id(), bits)));
+        }
         is_new
+    }
+
+    pub(super) fn known_difference(&self, other: &Tile) -> Option<&Bits> {
+        let (id, bits) = self.difference.get()?.as_ref();
+        (other.id.get() == Some(id)).then_some(bits)
+    }
+
+    /// The pixels that are not empty.
+    pub fn painted_bits(&self) -> Bits {
+        if self.coverage.get().is_some_and(|coverage| coverage.painted == TILE_PIXELS) {
+            return ALL;
+        }
+        let side = TILE_SIDE as usize;
+        std::array::from_fn(|row| vector::painted(&self.pixels[row * side..][..side]))
     }
 
     pub fn is_blank(&self) -> bool {
@@ -135,17 +163,13 @@ impl Tile {
                 coded,
             };
             match uniform {
-                Some(Color::EMPTY) => return Coverage::BLANK,
-                _ if opaque || uniform.is_some() => return full,
-                _ => {}
+                Some(Color::EMPTY) => Coverage::BLANK,
+                _ if opaque || uniform.is_some() => full,
+                _ => {
+                    let painted = self.painted_bits();
+                    Coverage { bounds: bounds_of(&painted), painted: count_of(&painted), ..full }
+                }
             }
-            let mut painted = 0;
-            let rows = self.pixels.chunks(TILE_SIDE as usize).zip(0..).filter_map(|(row, y)| {
-                let word = vector::painted(row);
-                painted += word.count_ones() as usize;
-                Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
-            });
-            Coverage { bounds: Rect::around(rows), painted, ..full }
         })
     }
 }

@@ -7,8 +7,7 @@ use crate::document::coverage_mask::{NONE, differing_bits};
 use crate::document::{Cel, Place, tile_rect};
 use crate::error;
 use crate::error::Result;
-use crate::geometry::runs_of;
-use crate::geometry::{Mask, Span};
+use crate::geometry::{Mask, Span, point};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
@@ -85,13 +84,8 @@ pub fn changed_pixels<'a>(changes: impl IntoIterator<Item = &'a Redrawn>) -> Mas
     }
     let mut spans = Vec::new();
     for (key, bits) in of_keys {
-        let tile = tile_rect(key);
-        for (word, y) in bits.into_iter().zip(tile.rows()) {
-            spans.extend(runs_of(word).map(|run| Span {
-                y,
-                left: tile.left + run.start as i32,
-                right: tile.left + run.end as i32 - 1,
-            }));
+        for (word, y) in bits.into_iter().zip(0..) {
+            Span::push_bits(&mut spans, tile_rect(key).origin() + point(0, y), word);
         }
     }
     spans.into()

@@ -30,8 +30,7 @@ pub struct PaintResult {
 
 struct Painting<'a> {
     document: &'a mut Document,
-    /// As it was, if the command paints on a tilemap.
-    original: Option<Document>,
+    original: &'a Document,
     paint: &'a Paint,
     budget: PaintBudget,
     meter: &'a WorkMeter,
@@ -56,17 +55,18 @@ pub async fn sketch_with(document: Document, marks: &Paint, meter: &WorkMeter) -
     Ok(paint(document, marks, GESTURE_WORK, &BTreeMap::new(), meter).await?.document)
 }
 
-/// Whatever follows needs the id and coverage of each new tile, and is not cut into slices.
+/// Does ahead what the commit needs to know of each new tile, since that is not cut into slices.
 async fn survey_tiles(
+    original: &Document,
     document: &Document,
     footprints: &BTreeMap<Place, Rc<CoverageMask>>,
     meter: &WorkMeter,
 ) {
     let mut seen = HashSet::new();
     for (home, covered) in footprints.iter().filter(|(_, covered)| seen.insert(Rc::as_ptr(covered))) {
-        let cel = document.held(*home);
-        for tile in covered.tiles().filter_map(|(key, _)| cel.tile(key)) {
-            if tile.survey() {
+        let [old, new] = [original, document].map(|document| document.held(*home));
+        for (key, _) in covered.tiles() {
+            if new.tile(key).is_some_and(|tile| tile.survey(old.tile(key).map(Rc::as_ref))) {
                 meter.spend(TILE_PIXELS as u64, 0.0).await;
             }
         }
@@ -83,12 +83,12 @@ pub async fn paint(
 ) -> Result<PaintResult> {
     let encoder = ColorEncoder::new(&document, true);
     let budget = PaintBudget::of(work);
-    let original = (!document.tilesets.is_empty()).then(|| document.clone());
+    let original = document.clone();
     let mut painting = Painting {
         document: &mut document,
         meter,
         metered: budget,
-        original,
+        original: &original,
         paint,
         budget,
         encoder,
@@ -151,7 +151,7 @@ pub async fn paint(
         written.spans().iter().for_each(|span| covered.add(*span));
     }
     if meter.is_sliced() {
-        survey_tiles(&document, &footprints, meter).await;
+        survey_tiles(&original, &document, &footprints, meter).await;
     }
     let terrain_strokes = terrain_strokes.filter(|strokes| !strokes.is_empty());
     Ok(PaintResult { caveats, document, report, footprints, terrain_strokes })
@@ -179,7 +179,7 @@ impl Painting<'_> {
         let looks = pass.marks.iter().any(PaintOp::looks);
         // Cels share tiles, and an adjustment must not be made to one again for each.
         let adjusts = matches!(*pass.marks, [PaintOp::Adjust { .. } | PaintOp::Draw(_, Ink::Adjusted(_))]);
-        let seen = self.original.as_ref().filter(|_| adjusts && map.is_some()).unwrap_or(document);
+        let seen = if adjusts && map.is_some() { self.original } else { document };
         let tileset =
             layer.tileset().filter(|_| stencil.in_cells).map(|id| document.tileset(id)).transpose()?;
         let fills_ground = |mark: &PaintOp| matches!(mark, PaintOp::Fill { ink: Ink::Solid(value), .. } if TerrainInk::of(*value).is_some());

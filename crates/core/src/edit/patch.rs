@@ -1,7 +1,7 @@
 //! What one revision changed on screen. The rules, the journal and the feed read this.
-use crate::color::vector;
-use crate::document::coverage_mask::differing_bits;
-use crate::document::{CelChange, Document, Picture, Place, Structure, TILE_SIDE, Tile, tile_rect};
+
+use crate::document::coverage_mask::{bounds_of, count_of, differing_bits, in_both};
+use crate::document::{CelChange, Document, Picture, Place, Structure, Tile, tile_rect};
 use crate::geometry::{Point, Rect};
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -39,14 +39,6 @@ impl<T: Copy> Comparison<T> {
     }
 }
 
-/// Around the pixels at which two tiles differ, from their corner.
-fn differing_bounds(before: &Tile, after: &Tile) -> Option<Rect> {
-    let row = |(word, y): (u64, i32)| {
-        Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
-    };
-    Rect::around(differing_bits(before, after).into_iter().zip(0..).filter_map(row))
-}
-
 /// The pixels that really changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PatchStats {
@@ -56,16 +48,9 @@ pub struct PatchStats {
 
 impl PatchStats {
     fn of_tiles(before: &Tile, after: &Tile) -> Self {
-        let mut stats = Self::default();
-        let lines = after.pixels().chunks(TILE_SIDE as usize).zip(differing_bits(before, after));
-        for (line, word) in lines.filter(|(_, word)| *word != 0) {
-            let painted = word & vector::painted(line);
-            stats.add(Self {
-                painted: painted.count_ones().into(),
-                erased: (word ^ painted).count_ones().into(),
-            });
-        }
-        stats
+        let changed = differing_bits(before, after);
+        let painted = count_of(&in_both(&changed, &after.painted_bits()));
+        Self { painted: painted as u64, erased: (count_of(&changed) - painted) as u64 }
     }
 
     fn add(&mut self, other: PatchStats) {
@@ -124,7 +109,8 @@ impl Patch {
                 for key in change.before.differing_keys(&change.after) {
                     let tile = tile_rect(key);
                     if area.is_none_or(|area| !area.encloses(tile)) {
-                        let changed = of_tiles.of(change, key, differing_bounds);
+                        let changed =
+                            of_tiles.of(change, key, |old, new| bounds_of(&differing_bits(old, new)));
                         area = Rect::around(
                             area.into_iter().chain(changed.map(|part| part.shifted(tile.origin()))),
                         );

@@ -119,6 +119,23 @@ fn a_step_starts_again_from_what_others_draw_and_ends_however_busy_they_are() {
 }
 
 #[test]
+fn a_drawing_in_slices_counts_and_undoes_what_it_would_at_once() {
+    let (mut sliced, mut at_once) = (with_frames(200, 1), with_frames(200, 1));
+    for ops in
+        ["only #f00;c #0f0;rect 5 5 150 150 f", "c -;rect 60 0 70 199 f", "recolor #0f0 #00f #00f #f00"]
+    {
+        sliced.ui.session.start_slice(&Rc::default());
+        let [result, expected] = [&mut sliced, &mut at_once]
+            .map(|person| person.agent(|studio| studio.ok(DRAW, json!({"ops": ops}))));
+        assert_eq!(result, expected);
+    }
+    for _ in 0..3 {
+        assert!(sliced.keys("Ctrl+z").document() == at_once.keys("Ctrl+z").document());
+    }
+    assert!(sliced.document() == with_frames(200, 1).document());
+}
+
+#[test]
 fn an_agents_call_in_slices_gives_the_same_result() {
     let input = json!({"op": "rotate", "angle": 30, "region": [0, 0, 1199, 1199]});
     let (mut sliced, mut at_once, slicer) =

@@ -1,7 +1,9 @@
 //! Writes of pixels, tile by tile. Many cels share few tiles, so each case is worked out once.
 
 use crate::color::Color;
-use crate::document::coverage_mask::{ALL, Bits, CoverageMask, copy_pixels, differing_bits, is_all};
+use crate::document::coverage_mask::{
+    ALL, Bits, CoverageMask, bounds_of, copy_pixels, differing_bits, in_both, is_all, is_none,
+};
 use crate::document::{Cel, ContentId, Document, Place, TILE_SIDE, Tile, tile_rect};
 use crate::geometry::{Point, Rect, runs_of};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -72,13 +74,8 @@ impl TileWrite {
     }
 
     fn painted_bounds(&self, key: Point) -> Option<Rect> {
-        let painted = differing_bits(&Tile::default(), &self.colors);
-        let corner = tile_rect(key).origin();
-        let rows = self.bits().into_iter().zip(painted).zip(0..).filter_map(|((covered, painted), y)| {
-            let word = covered & painted;
-            Some(Rect::from([word.trailing_zeros() as i32, y, word.checked_ilog2()? as i32, y]))
-        });
-        Rect::around(rows).map(|bounds| bounds.shifted(corner))
+        let painted = in_both(&self.bits(), &self.colors.painted_bits());
+        Some(bounds_of(&painted)?.shifted(tile_rect(key).origin()))
     }
 }
 
@@ -97,7 +94,7 @@ impl Write {
 
     pub fn overlaps(&self, other: &Write) -> bool {
         let mut pairs = self.0.iter().filter_map(|(key, own)| Some((own.bits(), other.0.get(key)?.bits())));
-        pairs.any(|(own, other)| own.into_iter().zip(other).any(|(own, other)| own & other != 0))
+        pairs.any(|(own, other)| !is_none(&in_both(&own, &other)))
     }
 
     /// What it writes, and nothing else.
@@ -129,7 +126,7 @@ impl Write {
         covered.fill_coverage_mask(&self.coverage_mask(), Color::BLACK);
         let [colors, expected] = [self.painted(), self.cel_of(TileWrite::expected)].map(|cel| moved(&cel));
         let relocated = |(key, covered): (&Point, &Rc<Tile>)| {
-            let bits = differing_bits(&Tile::default(), covered);
+            let bits = covered.painted_bits();
             let [colors, expected] = [&colors, &expected].map(|cel| {
                 let mut part = Tile::default();
                 cel.tile(*key).inspect(|tile| copy_pixels(&mut part, tile, &bits));

@@ -4,7 +4,7 @@
 
 use super::bytes::{ByteReader, ByteWriter, damaged};
 use crate::color::{Color, vector};
-use crate::document::coverage_mask::{ALL, Bits, NONE};
+use crate::document::coverage_mask::{ALL, Bits, NONE, count_of};
 use crate::document::{TILE_PIXELS, TILE_SIDE, Tile};
 use crate::error::Result;
 use crate::geometry::runs_of;
@@ -67,7 +67,7 @@ impl ByteWriter {
     }
 
     pub(super) fn colors(&mut self, tile: &Tile, runs: &[Range<usize>]) {
-        let mut colors = Vec::with_capacity(TILE_PIXELS);
+        let mut colors = Vec::with_capacity(runs.iter().map(|run| run.len()).sum());
         runs.iter().for_each(|run| colors.extend_from_slice(&tile.pixels()[run.clone()]));
         let repeats = vector::count_runs(&colors);
         let is_smaller = |(palette, _): &(Vec<Color>, Vec<u8>)| {
@@ -154,7 +154,7 @@ impl ByteReader<'_> {
     }
 
     pub(super) fn colors(&mut self, bits: &Bits) -> Result<Tile> {
-        let count: usize = bits.iter().map(|word| word.count_ones() as usize).sum();
+        let count = count_of(bits);
         let colors = match self.0 {
             [INDEXED, rest @ ..] if count > 0 => {
                 self.0 = rest;
