@@ -260,10 +260,13 @@ impl<'a> Painter<'a> {
         Ok(stack.flatten(region))
     }
 
-    fn charge_search(&mut self, cel: &Cel, region: Rect) -> Result<()> {
+    /// Returns how many pixels the tiles in the region have.
+    fn charge_search(&mut self, cel: &Cel, region: Rect) -> Result<u64> {
         // A tile is scanned for being of one colour, however little of it is in the region.
-        let pixels = tiles_within(cel, region) * TILE_PIXELS as u64;
-        self.charge(region.area().clamp(pixels / 8, pixels) + region.area() / 32)
+        let pixels =
+            tile_keys(region).filter(|key| cel.tile(*key).is_some()).count() as u64 * TILE_PIXELS as u64;
+        self.charge(region.area().clamp(pixels / 8, pixels) + region.area() / 32)?;
+        Ok(pixels)
     }
 
     /// Whether the mark wrote anything.
@@ -290,9 +293,9 @@ impl<'a> Painter<'a> {
                 let fills_empty = pairs.iter().any(|(from, _)| from.is_empty());
                 self.charge(pairs.len() as u64 * SPAN_WORK + if fills_empty { region.area() } else { 0 })?;
                 let (swaps, cel) = (pairs.iter().copied().collect::<BTreeMap<_, _>>(), self.cel.clone());
-                self.charge_search(&cel, region)?;
+                let searched = self.charge_search(&cel, region)?;
                 let mask = cel.matching(region, &Vec::from_iter(swaps.keys().copied()));
-                self.spend_on_slice(tiles_within(&cel, region) * TILE_PIXELS as u64).await;
+                self.spend_on_slice(searched).await;
                 if let [(_, only)] = pairs[..] {
                     return self.write(&mask, &Ink::Solid(only)).await;
                 }
@@ -450,26 +453,32 @@ impl<'a> Painter<'a> {
         for (key, bits) in covered.tiles() {
             self.coverage_mask.add_tile(key, bits);
         }
-        if matches!(ink, Ink::Solid(_)) || (is_plain && matches!(ink, Ink::Cel(_))) {
-            for part in covered.into_parts(BANDS_IN_A_BATCH) {
-                // A tile that is covered whole is shared, and any other is copied.
-                let copied = part.tiles().filter(|(_, bits)| !is_all(bits)).count();
-                self.spend_on_slice(2 * (copied * TILE_PIXELS) as u64).await;
-                match ink {
-                    Ink::Solid(color) => self.cel.fill_coverage_mask(&part, *color),
-                    Ink::Cel(source) => self.cel.copy_coverage_mask(source, &part),
-                    _ => {}
-                }
+        match ink {
+            Ink::Solid(color) => {
+                self.write_tiles(covered, |cel, part| cel.fill_coverage_mask(part, *color)).await
             }
-        } else {
-            let mut row = Vec::new();
-            for (index, piece) in pieces.iter().enumerate() {
-                self.pace(&pieces, index).await;
-                piece.colors(ink, self.stencil.mirror, &mut row);
-                self.cel.write(piece.target, &row);
+            Ink::Cel(source) if is_plain => {
+                self.write_tiles(covered, |cel, part| cel.copy_coverage_mask(source, part)).await
+            }
+            _ => {
+                let mut row = Vec::new();
+                for (index, piece) in pieces.iter().enumerate() {
+                    self.pace(&pieces, index).await;
+                    piece.colors(ink, self.stencil.mirror, &mut row);
+                    self.cel.write(piece.target, &row);
+                }
             }
         }
         Ok(!pieces.is_empty())
+    }
+
+    async fn write_tiles(&mut self, covered: CoverageMask, write: impl Fn(&mut Cel, &CoverageMask)) {
+        for part in covered.into_parts(BANDS_IN_A_BATCH) {
+            // A tile that is covered whole is shared, and any other is copied.
+            let copied = part.tiles().filter(|(_, bits)| !is_all(bits)).count();
+            self.spend_on_slice(2 * (copied * TILE_PIXELS) as u64).await;
+            write(&mut self.cel, &part);
+        }
     }
 
     /// Mirrors a span and brings each copy onto the canvas.
@@ -579,8 +588,4 @@ impl<'a> Painter<'a> {
         }
         Ok(kept)
     }
-}
-
-fn tiles_within(cel: &Cel, region: Rect) -> u64 {
-    tile_keys(region).filter(|key| cel.tile(*key).is_some()).count() as u64
 }

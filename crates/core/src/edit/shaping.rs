@@ -12,6 +12,10 @@ use std::rc::Rc;
 /// Up to this many pixels, a preview is exactly what will be kept.
 const FINE_PREVIEW: u64 = 1 << 16;
 
+fn is_small(original: &Clip, placement: &Placement) -> bool {
+    original.cel.bounds().is_some_and(|art| placement.bounds_of(art).area() <= FINE_PREVIEW)
+}
+
 /// The selection, or else all of the cel, ready to be placed anew.
 pub struct TransformSource {
     carried: FloatingPixels,
@@ -86,7 +90,7 @@ impl Session {
     pub fn is_quick_to_sketch(&self, lifted: &TransformSource, placement: &Placement) -> bool {
         let carried = &lifted.carried;
         let original = carried.shaped.as_ref().map_or(&carried.clip, |(original, _)| original);
-        original.cel.bounds().is_none_or(|art| placement.bounds_of(art).area() <= FINE_PREVIEW)
+        original.cel.is_empty() || is_small(original, placement)
     }
 
     /// `None` unless laying the art over the layers up to its own, and the others over that, gives the right picture.
@@ -115,8 +119,7 @@ impl Session {
     pub fn sketch(&self, lifted: &TransformSource, placement: &Placement) -> Option<Document> {
         self.sketch_move(&lifted.carried, |carried| {
             let original = self.original_of(carried)?;
-            let is_fine =
-                original.cel.bounds().is_some_and(|art| placement.bounds_of(art).area() <= FINE_PREVIEW);
+            let is_fine = is_small(&original, placement);
             let source =
                 if is_fine { original.for_placing(placement, &self.document().palette) } else { original };
             WorkMeter::at_once(async |meter| source.sketched(placement, is_fine, meter).await)

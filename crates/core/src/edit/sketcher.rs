@@ -32,10 +32,15 @@ impl Sketcher {
         self.is_due || self.running.is_some()
     }
 
+    /// Whether the session is still what it last worked on.
+    pub fn holds_in(&self, session: &Session) -> bool {
+        self.basis == Some(session.basis())
+    }
+
     /// Does one slice, and gives the latest preview.
     pub fn advance(&mut self, session: &Session) -> Option<Document> {
-        let basis = Some(session.basis());
-        if self.basis != basis {
+        if !self.holds_in(session) {
+            let basis = Some(session.basis());
             *self = Self { command: self.command.take(), is_due: true, basis, ..Self::default() };
         }
         if self.running.is_none() && std::mem::take(&mut self.is_due) {

@@ -62,6 +62,15 @@ pub fn share(done: usize, count: usize) -> f64 {
     done as f64 / count.max(1) as f64
 }
 
+/// Work that stops whenever the gauge has run out.
+fn metered<T>(
+    gauge: &Rc<WorkBudget>,
+    work: impl AsyncFnOnce(&WorkMeter) -> T + 'static,
+) -> LocalBoxFuture<'static, T> {
+    let meter = WorkMeter(Some(Rc::clone(gauge)));
+    async move { work(&meter).await }.boxed_local()
+}
+
 /// Work that its owner takes further a slice at a time, such as once in each frame.
 pub(super) struct SlicedWork<T> {
     gauge: Rc<WorkBudget>,
@@ -70,9 +79,8 @@ pub(super) struct SlicedWork<T> {
 
 impl<T> SlicedWork<T> {
     pub fn new(work: impl AsyncFnOnce(&WorkMeter) -> T + 'static) -> Self {
-        let gauge = Rc::<WorkBudget>::default();
-        let meter = WorkMeter(Some(Rc::clone(&gauge)));
-        Self { gauge, work: async move { work(&meter).await }.boxed_local() }
+        let gauge = Rc::default();
+        Self { work: metered(&gauge, work), gauge }
     }
 
     /// Gives the result once, after which it must not be called again.
@@ -118,8 +126,8 @@ impl TimeSlicer {
         let mut parts = self.parts.borrow_mut();
         let index = self.reached.replace(self.reached.get() + 1);
         if index >= parts.len() {
-            let meter = WorkMeter(Some(Rc::clone(&self.gauge)));
-            parts.push(maybe_done(async move { Box::new(work(&meter).await) as Box<dyn Any> }.boxed_local()));
+            let erased = metered(&self.gauge, work).map(|result| Box::new(result) as Box<dyn Any>);
+            parts.push(maybe_done(erased.boxed_local()));
         }
         let part = parts.get_mut(index)?;
         part.now_or_never()?;

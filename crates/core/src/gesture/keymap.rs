@@ -60,10 +60,18 @@ impl Keymap {
         }
     }
 
+    /// Empty if it has none.
+    pub fn first_key_of(&self, action: &Action) -> &str {
+        match self.0.get(action.name) {
+            Some(own) => own.first().map_or("", String::as_str),
+            None => action.keys.first().copied().unwrap_or(""),
+        }
+    }
+
     /// The first key of the command with this name. Empty if it has none.
     pub fn key_for(&self, name: &str) -> String {
         let action = ACTIONS.iter().find(|action| action.name == name);
-        action.and_then(|action| self.keys_of(action).first().copied()).unwrap_or_default().into()
+        action.map_or("", |action| self.first_key_of(action)).into()
     }
 
     fn holder_of(&self, chord: &str) -> Option<&'static Action> {

@@ -105,7 +105,7 @@ pub fn search(query: &str, ui: &EditorUi) -> Vec<usize> {
     let mut found: Vec<usize> = (0..ACTIONS.len()).filter(|index| matches(&ACTIONS[*index])).collect();
     found.sort_by_cached_key(|index| {
         let action = &ACTIONS[*index];
-        let name = ACTIONS[*index].name.to_lowercase();
+        let name = action.name.to_lowercase();
         (name.trim_end_matches('…') != query, !action.applies(ui), !name.starts_with(&query))
     });
     found
@@ -119,7 +119,7 @@ impl Action {
     pub fn status(&self, ui: &EditorUi) -> ActionStatus {
         ActionStatus {
             label: self.label.as_ref().map_or_else(|| self.name.into(), |label| label(ui)),
-            key: ui.keymap.keys_of(self).first().copied().unwrap_or_default().into(),
+            key: ui.keymap.first_key_of(self).into(),
             icon: (self.icon)(ui),
             applies: self.applies(ui),
             is_on: self.is_on.as_ref().map(|is_on| is_on(ui)),

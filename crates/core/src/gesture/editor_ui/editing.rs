@@ -134,9 +134,11 @@ impl EditorUi {
     }
 
     pub fn transform(&mut self, motion: Motion) -> Result<()> {
-        self.note_range();
-        if let Some(shift) = if let Motion::Shift(by) = motion { self.session.map_shift(by) } else { None } {
-            return self.arrange(shift);
+        if let Motion::Shift(by) = motion {
+            self.note_range();
+            if let Some(shift) = self.session.map_shift(by) {
+                return self.arrange(shift);
+            }
         }
         self.edit(|session| {
             let carried = session.pick_up_or_all()?;

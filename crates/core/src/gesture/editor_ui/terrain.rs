@@ -1,12 +1,12 @@
 //! What the dialog that makes a terrain starts with, shows and does.
 
 use super::EditorUi;
-use crate::document::{Grid, Image, Template, TerrainKind, unused_name};
+use crate::document::{Grid, Image, Place, Template, TerrainKind, unused_name};
 use crate::edit::{
     Actor, Command, Ink, NewTerrain, PaintOp, Request, Stencil, StructureEdit, sample_island,
     starter_template,
 };
-use crate::ensure;
+use crate::error;
 use crate::error::Result;
 use crate::geometry::{Mask, Rect};
 
@@ -34,19 +34,23 @@ impl EditorUi {
     }
 
     pub fn has_room_for_template(&self, terrain: &NewTerrain) -> bool {
+        terrain.tile_size().is_ok() && self.empty_place_for(terrain).is_some()
+    }
+
+    fn empty_place_for(&self, terrain: &NewTerrain) -> Option<Place> {
         let document = self.document();
-        let is_empty = |place| document.cel(place).count_painted(terrain.region) == 0;
-        terrain.tile_size().is_ok() && terrain.place_in(document).is_ok_and(is_empty)
+        terrain
+            .place_in(document)
+            .ok()
+            .filter(|place| document.cel(*place).count_painted(terrain.region) == 0)
     }
 
     /// A plain one to draw over: ground in the first colour, and what surrounds it in the second.
     pub fn draw_template(&mut self, terrain: &NewTerrain) -> Result<()> {
         let [width, height] = terrain.tile_size()?;
-        ensure!(
-            self.has_room_for_template(terrain),
-            InvalidInput,
-            "A template needs an empty place on a plain layer."
-        );
+        let place = self
+            .empty_place_for(terrain)
+            .ok_or_else(|| error!(InvalidInput, "A template needs an empty place on a plain layer."))?;
         let grid = Grid(Rect::sized(terrain.region.origin(), width, height));
         let spare = grid.pixels_of(Rect::between(Template::SPARE, Template::SPARE));
         let areas = [
@@ -54,7 +58,6 @@ impl EditorUi {
             (starter_template(terrain.kind, grid), self.settings.primary),
         ];
         let marks = areas.map(|(mask, color)| PaintOp::Draw(mask.into(), Ink::Solid(color)));
-        let place = terrain.place_in(self.document())?;
         let request = Request::new(
             Command::paint(&[place], marks.into(), Stencil::default()),
             Actor::Person,

@@ -6,7 +6,7 @@ use super::options::{Control, RAMP, option, switch};
 use super::paint_settings::PaintSettings;
 use super::{Descriptor, Drag, GestureResult, Tool, ToolRole};
 use crate::document::Document;
-use crate::edit::{Ink, PaintOp, Session, Sketcher, WorkInputs};
+use crate::edit::{Ink, PaintOp, Session, Sketcher};
 use crate::error::Result;
 use crate::geometry::{Mask, Point, point};
 use crate::gesture::{GradientArea, InkKind};
@@ -51,8 +51,8 @@ pub const GRADIENT: Tool = Tool(&Descriptor {
 struct GradientDrag {
     paint_settings: PaintSettings,
     to: Point,
-    /// What the sketcher was last asked for.
-    sketched: Option<(Point, WorkInputs)>,
+    /// The end that the sketcher was last asked for.
+    sketched: Option<Point>,
     sketcher: Sketcher,
 }
 
@@ -104,9 +104,8 @@ impl Drag for GradientDrag {
             (self.sketched, self.sketcher) = Default::default();
             return Some(session.document().clone());
         }
-        let wanted = Some((self.to, session.basis()));
-        if self.sketched != wanted {
-            self.sketched = wanted;
+        if self.sketched != Some(self.to) || !self.sketcher.holds_in(session) {
+            self.sketched = Some(self.to);
             self.sketcher.ask(self.paint_settings.command(session, self.mark(session)));
         }
         self.sketcher.advance(session)
