@@ -2,6 +2,7 @@
 // began on the canvas, a command, or a tool call, and only in the document that it was meant for.
 import assert from "node:assert/strict";
 import { DESKTOP, PHONE, range, scenario } from "./support/app.js";
+import { eventually } from "./support/editor.js";
 import { seeded } from "./support/seeded.js";
 import { changesArt, stored } from "./support/storage.js";
 
@@ -9,7 +10,7 @@ const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Use #|Draw a plain|Make terrain|Fill the frames|Sort by|The art's)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Stamp|Use as reference|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Use #|Draw a plain|Make terrain|Fill the frames|Sort by|The art's)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
 
@@ -36,12 +37,19 @@ const survey = (tab) =>
     };
   }, AVOIDED);
 
-/** Lets `pasted` see the page's latest read of a file. */
-const watchReads = (context) =>
+/** Lets the test see the page's latest read of a file, and its transactions that have yet to end. */
+const watchWork = (context) =>
   context.addInitScript(() => {
-    const { arrayBuffer } = Blob.prototype;
+    const [{ arrayBuffer }, { transaction }] = [Blob.prototype, IDBDatabase.prototype];
     Blob.prototype.arrayBuffer = function () {
       return (globalThis.latestRead = arrayBuffer.call(this));
+    };
+    globalThis.transactions = new Set();
+    IDBDatabase.prototype.transaction = function (...input) {
+      const begun = transaction.apply(this, input);
+      globalThis.transactions.add(begun);
+      for (const ending of ["complete", "abort"]) begun.addEventListener(ending, () => globalThis.transactions.delete(begun));
+      return begun;
     };
   });
 
@@ -49,13 +57,19 @@ const watchReads = (context) =>
 async function pasted(tab) {
   await tab.page.evaluate(() => globalThis.latestRead?.then(() => {}));
   await tab.painted();
-  await tab.page.locator(".job").waitFor({ state: "detached" });
+  await eventually(() => tab.page.locator(".job").count(), 0);
+}
+
+/** Opening a document or listing the library is a chain of transactions, and the next move must not overtake it. */
+async function settled(tab) {
+  await tab.painted();
+  await eventually(() => tab.page.evaluate(() => globalThis.transactions.size), 0);
+  await tab.saved();
 }
 
 /** By document id: the position in the log of the latest change to its art. */
 async function artByDocument(tab) {
-  await tab.painted();
-  await tab.saved();
+  await settled(tab);
   const entries = Object.entries((await stored(tab)).log).filter(([, { bytes }]) => changesArt(bytes));
   return Object.fromEntries(entries.map(([position, { document }]) => [document, position]));
 }
@@ -112,7 +126,7 @@ function moves(tab, { below, oneOf }) {
 }
 
 for (const [seed, device] of [[1, DESKTOP], [2, DESKTOP], [3, PHONE]]) {
-  scenario(`random input changes art only where it was meant to (seed ${seed})`, { ...device, prepare: watchReads }, async (tab) => {
+  scenario(`random input changes art only where it was meant to (seed ${seed})`, { ...device, prepare: watchWork }, async (tab) => {
     const random = seeded(seed + Number(process.env.RANDOM_SEED ?? 0));
     const [choices, log, counts] = [moves(tab, random), [], { changes: 0, covered: 0 }];
     tab.page.on("filechooser", () => {});
