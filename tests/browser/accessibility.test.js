@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import axe from "axe-core";
 import { PNG } from "pngjs";
 import { DESKTOP, PHONE, scenario } from "./support/app.js";
-import { activeTool, arrange, command, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
+import { activeTool, arrange, command, dialogShown, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
 
 /** Returns `check(state)`, which adds to `found` whatever axe-core objects to on the page as it is. */
 async function auditor(tab, found) {
@@ -25,7 +25,7 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       const click = (name) => tab.button(name).click();
       const dialog = async (title, opening) => {
         await opening();
-        await tab.page.getByRole("dialog", { name: title }).waitFor();
+        await dialogShown(tab, title);
         await check(title);
         await keys(tab, "Escape");
         await tab.page.getByRole("dialog").waitFor({ state: "hidden" });
@@ -105,7 +105,7 @@ scenario("Tab reaches every control and shows where it is, in the Studio, its di
   await tab.button("Mirror left-right").click();
   await keys(tab, "Control+a");
   assert.deepEqual(await missedByTab(tab), []);
-  for (const [opener, last] of [["Library", "Open Untitled"], ["Export", "Close"], ["Tags", "Set tag"], ["Canvas 1024×1024", "Resize"]]) {
+  for (const [opener, last] of [["Library", "Open Untitled"], ["Export", "Download"], ["Tags", "Set tag"], ["Canvas 1024×1024", "Resize"]]) {
     await tab.button(opener).first().press("Enter");
     await tab.button(last).waitFor();
     assert.deepEqual(await missedByTab(tab), [], opener);

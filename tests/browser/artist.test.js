@@ -4,7 +4,7 @@ import { PNG } from "pngjs";
 import { PHONE, PHONE_ON_ITS_SIDE, bytesOf, pixelsOf, scenario } from "./support/app.js";
 import { allAgree, comesToHold, together } from "./support/company.js";
 import { share } from "./support/relay.js";
-import { activeTool, arrange, command, devices, eventually, holds, info, keys, notice, oneStep, onScreen, paint, penColor, pull, typeInto, undoSteps } from "./support/editor.js";
+import { activeTool, arrange, command, devices, dialogShown, eventually, holds, info, keys, notice, onScreen, oneStep, paint, penColor, pull, typeInto, undoSteps } from "./support/editor.js";
 
 
 const PALETTE = ["#000000", "#ff0000", "#00ff00", "#0000ff"];
@@ -42,21 +42,15 @@ scenario("handles scale, turn and skew a selection from its original, and so do 
 
 scenario("a finger works the handles, a polygon and its Done button", PHONE, async (tab) => {
   await sprite(tab, "rg b#");
-  const { touch } = await devices(tab);
-  const stroke = async (...places) => {
-    const [first, ...rest] = await tab.locate(places);
-    await touch("touchStart", [first]);
-    for (const place of rest) await touch("touchMove", [place]);
-    await touch("touchEnd");
-  };
+  const { stroke } = await devices(tab);
   await tab.button("Move").tap();
   await kind(tab, "Transform").tap();
-  await stroke([1.8, 1.8], [3.8, 3.8]);
+  await stroke([[1.8, 1.8], [3.8, 3.8]]);
   await holds(tab, "rrgg. rrgg. bb##. bb##. .....");
   await tab.button("Deselect").tap();
   await tab.button("Rectangle").tap();
   await kind(tab, "Polygon").tap();
-  for (const corner of [[5, 0], [8, 0], [8, 3]]) await stroke(corner);
+  for (const corner of [[5, 0], [8, 0], [8, 3]]) await stroke([corner]);
   await tab.button("Done").tap();
   await holds(tab, "rrgg.#### rrgg..#.# bb##...## bb##....#");
 });
@@ -269,6 +263,7 @@ scenario("onion skin reaches as far as it is set to, and the palette sorts and g
 
 scenario("Ctrl+K lists every key of the help, runs a command, and says why one does not apply", async (tab) => {
   await keys(tab, "?");
+  await dialogShown(tab, "Keys");
   const keyed = await tab.page.locator(".keys dt").allTextContents();
   await keys(tab, "Control+k");
   await tab.page.locator("dialog .toast", { hasText: "Close this dialog first" }).waitFor();
@@ -359,11 +354,14 @@ scenario("large art shows turned while its handle is dragged, under the layer ab
   await tab.draw("c #0f0;rect 280 180 319 219 f", { layer: "Top" });
   await keys(tab, "Shift+T", "-");
   const points = [[250, 220], [150, 180], [300, 200], [25, 25], [-20, 180]];
-  const before = await onScreen(tab, points);
-  assert.deepEqual(before.slice(0, 4), ["#0000ff", "#ff0000", "#00ff00", "#ff0000"]);
+  // Large art may take several frames to paint.
+  let before, dragged;
+  await eventually(async () => (before = await onScreen(tab, points)).slice(0, 4), ["#0000ff", "#ff0000", "#00ff00", "#ff0000"]);
   await tab.press([[480, 200], [400, 400]]);
-  const dragged = await onScreen(tab, points);
-  assert.deepEqual([...dragged.slice(0, 3), dragged[3] === before[3], dragged[4]], ["#ff0000", "#0000ff", "#00ff00", false, before[4]]);
+  await eventually(async () => {
+    dragged = await onScreen(tab, points);
+    return [...dragged.slice(0, 3), dragged[3] === before[3], dragged[4]];
+  }, ["#ff0000", "#0000ff", "#00ff00", false, before[4]]);
   await tab.page.mouse.up();
   await eventually(() => tab.grid([250, 220, 250, 220]), ["r"]);
   await eventually(() => onScreen(tab, points), dragged);

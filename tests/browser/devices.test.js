@@ -34,6 +34,7 @@ together("Sync explains before it turns on, and a Device link asks even a new vi
   for (const name of ["Turn on", "Open a recovery file"]) await maker.button(name).waitFor();
   assert.equal(await rooms(relay), 0);
   await click(maker, "Turn on");
+  await eventually(() => rooms(relay), 2);
   const visitor = await arrive({ link: await deviceLink(maker), waits: false });
   await visitor.page.getByText("Whoever made the link can then see and change every document").waitFor();
   await click(visitor, "Cancel", "Close");
@@ -179,5 +180,5 @@ const notingDurability = (context) =>
 scenario("a write that drops records waits for the disk", { prepare: notingDurability }, async (tab) => {
   await withDocuments(tab, "Tree", "Hero");
   await arrange(tab, "save-version", { name: "Red" });
-  assert.deepEqual(await tab.page.evaluate(() => [...window.durabilities]), ["strict"]);
+  await eventually(() => tab.page.evaluate(() => [...window.durabilities]), ["strict"]);
 });

@@ -6,7 +6,7 @@ import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { request } from "node:http";
 import axe from "axe-core";
 import { PHONE, range, scenario, sharedFiles } from "./support/app.js";
-import { command, eventually, holds, keys, notice } from "./support/editor.js";
+import { command, dialogShown, eventually, holds, keys, notice } from "./support/editor.js";
 import { SHEETS, makeSprites, openFile, paintedIn, startOpen, tabNames, visitFolder } from "./support/opened.js";
 import { PROGRAM } from "./support/relay.js";
 import { Terminal, folderFor, inFile, repositoryIn } from "./support/terminal.js";
@@ -50,6 +50,7 @@ inFolder("a person draws in two tabs while two agents work, and switches branch:
 
   const personDraws = async (path, at) => {
     await tab.button(`Tab of ${path.slice(4)}`).click();
+    await tab.page.locator(".tab.active", { hasText: path.slice(4) }).waitFor();
     await tab.linger();
     await tab.drag([at]);
     wanted[path].push(String(at));
@@ -191,7 +192,7 @@ inFolder("Export on every save writes a rule, and a broken one is shown with its
   await eventually(() => painted(folder, HERO).length, 3);
   folder.write("pixel-duet.toml", rules);
   await problem.waitFor({ state: "detached" });
-  assert.equal(paintedIn(folder.read("assets/hero.png")).length, 3);
+  await eventually(() => paintedIn(folder.read("assets/hero.png")).length, 3);
 });
 
 inFolder("a step that its file cannot hold is refused, and the file is not written", { sprites: ["flat.png"] }, async (tab, folder) => {
@@ -277,7 +278,7 @@ for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {
     await check();
     for (const open of [() => tab.button(BAT).click(), () => keys(tab, "Control+e")]) {
       await open();
-      await tab.page.getByRole("dialog").waitFor();
+      await dialogShown(tab);
       await check();
       await keys(tab, "Escape");
     }

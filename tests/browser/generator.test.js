@@ -175,7 +175,10 @@ scenario("art, revision, snapshot, grid and theme survive a reload", GENERATOR, 
   for (const name of ["Grid", "Theme"]) await tab.button(name).click();
   const dark = await colorOnScreen(tab, [0, 9]);
   assert.notEqual(dark, light);
-  await drag(tab, [[0, 0], [4, 0]]);
+  await press(tab, [[0, 0], [4, 0]]);
+  // A stroke is saved as it ends, once it holds the lease.
+  await retrying(async () => assert.ok((await inspect(tab)).editSession));
+  await tab.page.mouse.up();
   await tab.reload();
   const { revision, pixelCount } = await inspect(tab);
   assert.deepEqual([revision, pixelCount, await tab.button("Grid").getAttribute("aria-pressed"), await colorOnScreen(tab, [0, 9])], [2, 7, "false", dark]);

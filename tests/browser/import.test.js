@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import { PNG } from "pngjs";
 import { PHONE, bytesOf, dataUrlOf, pixelsOf, range, scenario, sharedFiles } from "./support/app.js";
-import { eventually } from "./support/editor.js";
+import { documentName, eventually } from "./support/editor.js";
 import { downloaded, drop, fillDialog, openAsDocument, pick, pngFrom, pngOf, shows } from "./support/files.js";
 
 const ART = ["r.g#", ".b#.", "#..r"];
@@ -115,8 +115,7 @@ scenario("a picture maps to the document's palette, and dithering mixes its colo
   await tab.ok("document", { op: "set-palette", colors: ["#000", "#fff"] });
   await pick(tab, pngFrom(16, 16, () => [150, 150, 150, 255]));
   await fillDialog(tab, { Colours: "This document's palette" });
-  await tab.button("Stamp on this layer").click({ trial: true });
-  assert.deepEqual(new Set((await previewOf(tab)).values()), new Set(["#ffffff"]));
+  await eventually(async () => new Set((await previewOf(tab)).values()), new Set(["#ffffff"]));
   await tab.button("Dither").click();
   await summarises(tab, "2 colours");
   await openAsDocument(tab);
@@ -312,7 +311,7 @@ scenario("markup in a file or layer name stays text", async (tab) => {
   const { name, layers } = await openAsDocument(tab);
   assert.deepEqual([name, layers[0].name], [markup, markup]);
   await tab.button("Library").click();
-  await tab.page.getByRole("dialog").waitFor();
+  await tab.button(`Open ${markup}`).waitFor();
   assert.equal(await tab.page.locator("#planted").count(), 0);
 });
 
@@ -429,6 +428,7 @@ scenario("a right-to-left override in a name reverses none of the page's text an
 scenario("files that are dropped together each open, and one that cannot is named", async (tab) => {
   await drop(tab, { "one.png": pngOf(["r"]), "notes.json": Buffer.from("{ broken"), "two.png": pngOf(["gb"]) });
   await shows(tab, ".toast", 'Opened 2 of 3 files. "notes.json"');
+  await eventually(() => documentName(tab), "two");
   for (const [name, rows] of [["one", ["r"]], ["two", ["gb"]]]) {
     await tab.ok("document", { op: "open", name });
     assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, 0]), rows);

@@ -7,17 +7,13 @@ const SHIFT = 8;
 
 scenario("one finger draws, and two pan and zoom and leave no mark", PHONE, async (tab) => {
   await tab.newDocument(16, 16);
-  const { touch } = await devices(tab);
-  const [start, end] = await tab.locate([[0, 0], [3, 0]]);
-  await touch("touchStart", [start]);
-  await touch("touchMove", [end]);
-  await touch("touchEnd");
+  const { stroke, touch } = await devices(tab);
+  await stroke([[0, 0], [3, 0]]);
   await eventually(() => undoSteps(tab), 1);
   await holds(tab, "####. .....");
   const before = await tab.view();
   const fingers = (spread, y) => [{ x: 195 - spread, y }, { x: 195 + spread, y }];
-  await touch("touchStart", fingers(40, 400).slice(0, 1));
-  await touch("touchStart", fingers(40, 400));
+  await Promise.all([1, 2].map((count) => touch("touchStart", fingers(40, 400).slice(0, count))));
   await touch("touchMove", fingers(40, 450));
   await eventually(async () => Math.abs((await tab.view()).top - before.top - 50) <= 1, true);
   await touch("touchMove", fingers(80, 450));

@@ -86,7 +86,10 @@ const WAYS_IN = {
     });
     await tab.page.locator("dialog .primary").click();
   },
-  "the desktop": (tab) => tab.page.evaluate(async () => window.launch({ files: [await window.handleAt("hero.png")] })),
+  "the desktop": async (tab) => {
+    await tab.page.waitForFunction(() => window.launch !== undefined);
+    await tab.page.evaluate(async () => window.launch({ files: [await window.handleAt("hero.png")] }));
+  },
 };
 
 for (const [way, bringIn] of Object.entries(WAYS_IN)) {

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { test } from "node:test";
 import { range, scenario, sharedFiles } from "./support/app.js";
-import { eventually } from "./support/editor.js";
 import { makeSprites, openFile, startOpen, visitFolder } from "./support/opened.js";
+import { retrying } from "./support/storage.js";
 import { Terminal, folderFor, inFile } from "./support/terminal.js";
 
 scenario("eight agents on eight files through one server, with a person in one, lose and misplace no step across kill -9", async (_, { context, test }) => {
@@ -40,7 +40,7 @@ scenario("eight agents on eight files through one server, with a person in one, 
     }
   }
   await tab.saved();
-  await eventually(() => inFile(folder, files[0]), await tab.pixels());
+  await retrying(async () => assert.deepEqual(await tab.pixels(), inFile(folder, files[0])));
   assert.deepEqual([1, 3, 5].map((x) => inFile(folder, files[0]).get(`${x},7`)), Array(3).fill("#000000"));
 });
 

@@ -26,7 +26,7 @@ function editorIn(browser, folder) {
     press,
     sees: middleOf,
     async draw(points) {
-      await middleOf(".guides");
+      await middleOf(".status");
       const [scale, left, top] = await browser.evaluate(() => {
         const { a, e, f } = document.querySelector(".guides g").getScreenCTM();
         return [a, e, f];

@@ -8,6 +8,7 @@ import { allAgree, comesToHold, together } from "./support/company.js";
 import { arrange, documentName, eventually, holds, info, keys, notice, onScreen, paint, refusal } from "./support/editor.js";
 import { openShare, roomState, share, synced } from "./support/relay.js";
 import { seeded } from "./support/seeded.js";
+import { retrying } from "./support/storage.js";
 
 async function owner(arrive, options) {
   const tab = await arrive(options);
@@ -29,7 +30,7 @@ together("a link shows the art at once, joins the library and leaves the address
   const [ada, { edit, view }] = await owner(arrive);
   const guest = await arrive({ link: edit });
   await holds(guest, "r.");
-  assert.equal(new URL(guest.page.url()).hash, "");
+  await eventually(() => new URL(guest.page.url()).hash, "");
   await guest.reload();
   assert.deepEqual((await arrange(guest, "list")).documents.map(({ name }) => name), ["Hero"]);
   await openShare(ada);
@@ -149,7 +150,8 @@ together("no stroke is lost when the relay is killed in mid-stroke over and over
     await ada.draw(`c #${100 + (step % 899)};px 0 0`);
   }
   await ada.drag([[0, 9], [15, 9]]);
-  assert.match(await roomState(ada), /^Offline, \d+ changes? waiting$/);
+  // Each attempt to reconnect reads "Saved here" while it lasts.
+  await retrying(async () => assert.match(await roomState(ada), /^Offline, \d+ changes? waiting$/));
   await relay.restart();
   await allAgree(ada, ben);
   assert.equal((await (await arrive({ link: view })).pixels()).size, 1 + 9 * 16);

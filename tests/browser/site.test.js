@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { PNG } from "pngjs";
 import { Tab, pixelsOf, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
+import { dialogShown } from "./support/editor.js";
 import { exportByDialog, openAsDocument, pick, pngOf } from "./support/files.js";
 
 const DOT = new Map([["1,1", "#000000"]]);
@@ -198,7 +199,7 @@ scenario("a tour of the site violates no part of its strict policy, and asks no 
   await tab.button("Canvas 1024×1024").waitFor({ state: "detached" });
   for (const name of ["Library", /^Agent:/, /^Canvas \d/, /^(Help|Keys)/]) {
     await tab.button(name).click();
-    await tab.page.getByRole("dialog").waitFor();
+    await dialogShown(tab);
     await tab.button("Close").click();
   }
   await tab.button("Theme").click();

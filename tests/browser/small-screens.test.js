@@ -15,11 +15,7 @@ const outOfSight = (tab, selector) =>
   );
 
 scenario("the tap right after a quick stroke is not swallowed", PHONE, async (tab) => {
-  const session = await tab.page.context().newCDPSession(tab.page);
-  const [from, to] = await tab.locate([[-4, -4], [4, 4]]);
-  for (const [type, touchPoints] of [["touchStart", [from]], ["touchMove", [to]], ["touchEnd", []]]) {
-    await session.send("Input.dispatchTouchEvent", { type, touchPoints });
-  }
+  await (await devices(tab)).stroke([[-4, -4], [4, 4]]);
   await tab.button("Colour").tap();
   await tab.page.getByLabel("Hex colour").waitFor();
   assert.equal((await tab.pixels()).size, 9);
@@ -37,6 +33,7 @@ scenario("a phone on its side leaves the canvas most of the height, and turning 
   await tab.newDocument(32, 32);
   for (const [width, height] of [[844, 390], [844, 290], [390, 844]]) {
     await tab.page.setViewportSize({ width, height });
+    await eventually(() => tab.page.evaluate(() => [innerWidth, innerHeight]), [width, height]);
     await tab.painted();
     const [stage, { scale, left, top }] = [await stageOf(tab), await tab.view()];
     assert.ok(stage.height > height * 0.6, `${stage.height} of ${height}`);
@@ -114,6 +111,8 @@ for (const [way, device] of Object.entries({ upright: PHONE, "on its side": PHON
     await tab.newDocument(8, 8, "Knight of the forty-letter long name now");
     await tab.button("Library").tap();
     await tab.button(/^Duplicate Knight/).tap();
+    // The dialog grows with the copy's card, which comes after the notice.
+    await eventually(() => tab.page.locator(".card").count(), 2);
     const toast = tab.page.locator("dialog .toast");
     const [notice, buttons] = [await toast.boundingBox(), await tab.button("New").boundingBox()];
     assert.ok(notice.y + notice.height <= buttons.y || notice.y >= buttons.y + buttons.height);

@@ -151,7 +151,8 @@ function blockIndexedDb() {
 scenario("an unavailable store is shown, and Try again saves what was drawn meanwhile", { prepare: (context) => context.addInitScript(blockIndexedDb) }, async (tab) => {
   await alert(tab, "storage is unavailable").waitFor();
   assert.match((await tab.draw("px 0 0")).warnings[0], /Not saved/);
-  await tab.page.evaluate(() => (sessionStorage.allowed = true));
+  // Only with the click, or the page's own next attempt could take the button away first.
+  await tab.page.evaluate(() => addEventListener("click", () => (sessionStorage.allowed = true), { capture: true }));
   await tab.button("Try again").click();
   await tab.saved();
   await tab.reload();

@@ -24,20 +24,22 @@ scenario("a double click on anything that closes a dialog or a menu never paints
   await tab.newDocument(64, 40, "Art");
   await keys(tab, "g", "=", "=");
   const closers = [
-    [() => tab.button("Library").click(), () => tab.button("Open Other")],
-    [() => tab.button("Library").click().then(() => tab.button("New").click()), () => tab.button("Create")],
+    [() => tab.button("Library").click(), () => tab.button("Open Other"), "leaves"],
+    [() => tab.button("Library").click().then(() => tab.button("New").click()), () => tab.button("Create"), "leaves"],
     [() => keys(tab, "Control+e"), () => tab.button("Download")],
     [() => tab.button(/^Canvas \d/).click(), () => tab.button("Resize")],
     [() => tab.button("Tags").click(), () => tab.button("Close")],
     [() => keys(tab, "?"), () => tab.button("Close")],
     [() => tab.button(/^Agent:/).click(), () => tab.button("Close")],
-    [() => pick(tab, pngOf(["..", ".."])), () => tab.button("Open as a new document")],
+    [() => pick(tab, pngOf(["..", ".."])), () => tab.button("Open as a new document"), "leaves"],
   ];
-  for (const [open, closer] of closers) {
+  for (const [open, closer, leaves] of closers) {
+    const name = await documentName(tab);
     await tab.linger();
     await open();
     await doubleClick(tab, closer());
     await dialogIsGone(tab);
+    if (leaves) await eventually(async () => (await documentName(tab)) === name, false);
     await tab.saved();
     assert.equal((await tab.pixels()).size, 0, String(closer));
   }

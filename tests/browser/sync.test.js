@@ -21,7 +21,7 @@ together("a phone joins by Device link, both libraries become one, and a rename,
   await keys(desktop, "Escape");
   await click(desktop, "Library");
   for (const tab of [desktop, phone]) await eventually(() => cards(tab), ["Cat", "Hero", "Tree"]);
-  assert.equal(new URL(phone.page.url()).hash, "");
+  await eventually(() => new URL(phone.page.url()).hash, "");
 
   const tree = desktop.page.locator(".card", { has: desktop.button("Open Tree") });
   await tree.getByLabel("Rename").fill("Oak");

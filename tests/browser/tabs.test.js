@@ -15,10 +15,12 @@ async function withTwo(tab) {
 scenario("tabs keep their own view, selection and undo, paste between them, and outlast a reload", async (tab) => {
   await withTwo(tab);
   await tab.button("Tab of One").click();
+  await eventually(() => tabNames(tab), "[One] Two");
   await keys(tab, "Control+a", "Control+c", "-");
   const view = await tab.view();
-  await keys(tab, "PageDown", "Control+v", "Escape");
+  await keys(tab, "PageDown", "Control+v");
   await eventually(() => tab.grid([0, 0, 1, 1]), ["rr", "bb"]);
+  await keys(tab, "Escape");
   assert.notDeepEqual(await tab.view(), view);
   await keys(tab, "PageUp");
   assert.deepEqual([await tab.view(), (await tab.ok("read_canvas")).selection !== undefined], [view, true]);
@@ -26,7 +28,7 @@ scenario("tabs keep their own view, selection and undo, paste between them, and 
   await holds(tab, "rr bb");
 
   await tab.reload();
-  assert.equal(await tabNames(tab), "One [Two]");
+  await eventually(() => tabNames(tab), "One [Two]");
   await tab.button("Close the tab of Two").dblclick();
   await eventually(() => tab.page.getByLabel("Document name").inputValue(), "One");
   await holds(tab, ".. ..");

@@ -38,6 +38,7 @@ test("a person in Firefox joins by link, draws, pins a note and reverts; wait he
   };
   await firefox.visit(link);
   await middleOf('.save-state[data-room="Synced"]');
+  await middleOf(".status");
   await middleOf('[aria-label="Follow Terminal agent"]');
   assert.deepEqual((await heard(() => drag([3, 3], [4, 3]))).bounds, [3, 3, 4, 3]);
   assert.deepEqual(inFile(), ["0,0", "1,0", "3,3", "4,3"]);

@@ -209,9 +209,12 @@ test("a kill at any moment leaves a whole file, and the library has every step t
     const agent = await Terminal.start(folder);
     await agent.document("open", { path: "art/hero.aseprite" });
     assert.ok((await agent.pixels()).size >= answered);
+    const step = () => agent.draw(`c #00f;px ${answered % 256} ${answered >> 8}`).then(() => answered++);
     const drawing = async () => {
-      for (;;) await agent.draw(`c #00f;px ${answered % 256} ${answered >> 8}`).then(() => answered++);
+      for (;;) await step();
     };
+    // On a slow disk, a step takes longer than the time until the kill.
+    await step();
     await Promise.all([drawing().catch(() => {}), pause(40 + round * 7).then(() => agent.kill())]);
     assert.ok(inFile(folder, "art/hero.aseprite").size >= answered);
   }
@@ -263,5 +266,4 @@ test("wait times out, a cancelled one frees the next call, and the program stops
   send({ id: 2, method: "tools/call", params: { name: "document", arguments: { op: "wait", seconds: 50 } } });
   program.stdin.end();
   assert.deepEqual(await once(program, "exit"), [0, null]);
-  
 });

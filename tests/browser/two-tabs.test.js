@@ -116,6 +116,7 @@ scenario("undoing a new layer that another tab has drawn on keeps their strokes,
   await first.button("Add layer").click();
   await first.saved();
   const second = await open();
+  await second.button("Layer 2").click();
   await second.drag([[0, 0], [3, 0]]);
   await shows(first, ["####"]);
   await first.page.keyboard.press("Control+z");

@@ -94,7 +94,7 @@ scenario("Pause holds in the Generator too", async (tab, { open }) => {
   const { error } = await clear();
   assert.deepEqual([error.code, /paused/.test(error.message)], ["locked", true]);
   await tab.button("Pause agent").click();
-  assert.equal((await clear()).ok, true);
+  await eventually(async () => (await clear()).ok, true);
 });
 
 scenario("a revert that a later step blocks offers the earlier picture as a copy", async (tab) => {

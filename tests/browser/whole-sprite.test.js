@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 import { PHONE, PHONE_ON_ITS_SIDE, pixelsOf, scenario } from "./support/app.js";
-import { devices, eventually, focused, holding, keys, tabTo } from "./support/editor.js";
+import { devices, dialogShown, eventually, focused, holding, info, keys, tabTo } from "./support/editor.js";
 import { downloaded } from "./support/files.js";
 
 const times = (count, key) => Array(count).fill(key);
@@ -17,6 +17,7 @@ function assertSprite(file, middle) {
 scenario("a sprite is made, drawn, selected, moved and exported by keyboard alone", async (tab) => {
   await tabTo(tab, "New sprite…");
   await keys(tab, "Enter");
+  await dialogShown(tab, "New document");
   await tabTo(tab, "16×16");
   await keys(tab, "Space");
   await tabTo(tab, "Create");
@@ -31,6 +32,7 @@ scenario("a sprite is made, drawn, selected, moved and exported by keyboard alon
   await keys(tab, "g", "ArrowLeft", "ArrowUp", "Enter", "m", "ArrowLeft", "ArrowUp");
   await holding(tab, "Enter", () => keys(tab, ...times(2, "ArrowRight"), ...times(2, "ArrowDown")));
   await keys(tab, "v", ...times(4, "ArrowRight"), "ArrowDown", "Escape", "Control+e");
+  await dialogShown(tab, "Export");
   await tabTo(tab, "Scale");
   await keys(tab, "1");
   assertSprite(await downloaded(tab, () => keys(tab, "Enter")), "#99e550");
@@ -38,18 +40,12 @@ scenario("a sprite is made, drawn, selected, moved and exported by keyboard alon
 
 for (const [way, device] of Object.entries({ upright: PHONE, "on its side": PHONE_ON_ITS_SIDE })) {
   scenario(`a sprite is made, drawn, selected, moved and exported by touch, on a phone held ${way}`, device, async (tab) => {
-    const { touch } = await devices(tab);
+    const { stroke } = await devices(tab);
     const tap = async (...names) => {
       for (const name of names) await tab.button(name).tap();
     };
-    const stroke = async (points) => {
-      const [first, ...rest] = await tab.locate(points);
-      await touch("touchStart", [first]);
-      for (const point of rest) await touch("touchMove", [point]);
-      await touch("touchEnd");
-    };
     await tap("New sprite…", "16×16", "Create");
-    await tab.page.getByRole("dialog").waitFor({ state: "hidden" });
+    await eventually(async () => (await info(tab)).canvas, [0, 0, 15, 15]);
     await tap("Rectangle");
     await stroke([[2, 2], [4, 4]]);
     await tap("Colour", "#99e550", "Colour", "Fill");

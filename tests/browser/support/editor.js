@@ -31,6 +31,8 @@ export const refusal = async (tab, name, input) => (await tab.call(name, input))
 export const activeTool = (tab) => tab.page.locator('.rail [aria-pressed="true"]').first().getAttribute("aria-label");
 export const penColor = (tab) => tab.page.getByLabel("Hex colour").inputValue();
 export const notice = (tab, text) => tab.page.locator(".stage .toast", { hasText: text }).waitFor({ timeout: PATIENCE_MS });
+/** What is in a dialog may come later than its frame. */
+export const dialogShown = (tab, name) => tab.page.getByRole("dialog", { name }).locator(".body > *").first().waitFor({ state: "attached" });
 export const documentName = (tab) => tab.page.getByLabel("Document name").inputValue();
 
 export const focused = (tab) =>
@@ -98,8 +100,16 @@ export async function onScreen(tab, points) {
 /** Input that Playwright has no call for. */
 export async function devices(tab) {
   const session = await tab.page.context().newCDPSession(tab.page);
+  const touch = (type, points = []) => session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((point, id) => ({ id, ...point })) });
   return {
-    touch: (type, points = []) => session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((point, id) => ({ id, ...point })) }),
+    touch,
+    /** One finger through some pixels. What follows the landing is sent with it, since a finger that rests picks a colour. */
+    async stroke(points) {
+      const [first, ...rest] = await tab.locate(points);
+      const events = [["touchStart", [first]], ...rest.map((point) => ["touchMove", [point]]), ["touchEnd"]];
+      await Promise.all(events.splice(0, 2).map((event) => touch(...event)));
+      for (const event of events) await touch(...event);
+    },
     pen: (type, point) =>
       session.send("Input.dispatchMouseEvent", { type, pointerType: "pen", button: "left", buttons: type === "mouseReleased" ? 0 : 1, clickCount: 1, force: 0.5, ...point }),
     async key(key, code, modifiers = 0) {

@@ -20,8 +20,9 @@ export class Tab {
     return tab;
   }
 
+  /** The Studio builds its controls after the canvas, a few to a frame, and the dialog last. */
   async ready() {
-    await this.page.waitForFunction(() => document.querySelector(".stage > canvas")?.style.width && document.querySelector("header button"));
+    await this.page.waitForFunction(() => document.querySelector(".stage > canvas")?.style.width && document.querySelector(".studio dialog, .generator header button"));
     await this.page.evaluate(async () => {
       while (document.modelContext && (await document.modelContext.getTools()).length < 6) await new Promise(setTimeout);
     });
