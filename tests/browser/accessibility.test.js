@@ -1,17 +1,8 @@
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import { PNG } from "pngjs";
 import { DESKTOP, PHONE, scenario } from "./support/app.js";
+import { violationsIn } from "./support/axe.js";
 import { activeTool, arrange, command, dialogShown, documentName, eventually, focused, holding, holds, info, keys, paint, penColor, tabTo } from "./support/editor.js";
-
-/** Returns `check(state)`, which adds to `found` whatever axe-core objects to on the page as it is. */
-async function auditor(tab, found) {
-  await tab.page.evaluate(axe.source);
-  return async (state) => {
-    const { violations } = await tab.page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-    found.push(...violations.flatMap(({ id, nodes }) => nodes.map((node) => `${state}: ${id} at ${node.target}`)));
-  };
-}
 
 const inTheme = (dark) => (context) => context.addInitScript((dark) => localStorage.setItem("pixel-duet:preferences:v1", JSON.stringify({ dark })), dark);
 
@@ -21,7 +12,7 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
     const options = { ...device, reducedMotion: "reduce", prepare: inTheme(theme === "dark") };
     scenario(`axe-core finds no violation on a ${screen} in the ${theme} theme, with any dialog or sheet, or in the Generator`, options, async (tab, { open }) => {
       const found = [];
-      const check = await auditor(tab, found);
+      const check = async (state, shown = tab) => found.push(...(await violationsIn(shown)).map((violation) => `${state}: ${violation}`));
       const click = (name) => tab.button(name).click();
       const dialog = async (title, opening) => {
         await opening();
@@ -76,8 +67,7 @@ for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       await click("Duplicate frame");
       await arrange(tab, "set-layer", { locked: true });
       await dialog("Go ahead?", () => click("Delete frame"));
-      const generator = await open("?mode=generator");
-      await (await auditor(generator, found))("Generator");
+      await check("Generator", await open("?mode=generator"));
       assert.deepEqual(found, []);
     });
   }

@@ -4,13 +4,10 @@ import { PNG } from "pngjs";
 import { PHONE, PHONE_ON_ITS_SIDE, bytesOf, pixelsOf, scenario } from "./support/app.js";
 import { allAgree, comesToHold, together } from "./support/company.js";
 import { share } from "./support/relay.js";
-import { activeTool, arrange, command, devices, dialogShown, eventually, holds, info, keys, notice, onScreen, oneStep, paint, penColor, pull, typeInto, undoSteps } from "./support/editor.js";
-
+import { activeTool, arrange, command, devices, dialogShown, eventually, holds, info, keys, notice, onScreen, oneStep, option, paint, penColor, pull, swatch, typeInto, undoSteps } from "./support/editor.js";
 
 const PALETTE = ["#000000", "#ff0000", "#00ff00", "#0000ff"];
-const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true });
 const kind = (tab, name) => tab.page.getByRole("radio", { name, exact: true });
-const option = (tab, label) => tab.page.locator(".of-tool").getByLabel(label, { exact: true });
 
 async function sprite(tab, picture, side = 12) {
   await tab.newDocument(side, side);

@@ -1,10 +1,8 @@
 // The agent keeps out of the person's way.
 import assert from "node:assert/strict";
 import { PHONE, scenario } from "./support/app.js";
-import { arrange, documentName, eventually, holds, info, keys, notice, paint, refusal } from "./support/editor.js";
+import { arrange, documentName, entry, eventually, holds, info, keys, notice, paint, refusal } from "./support/editor.js";
 import { pick, pngOf } from "./support/files.js";
-
-const entry = (tab, text) => tab.page.locator(".entry", { hasText: text });
 
 scenario("the agent cannot open another document under a dialog, a menu or a name that is being typed", async (tab) => {
   await tab.newDocument(8, 8, "Other");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 import { PHONE, pixelsOf, range, scenario } from "./support/app.js";
-import { activeTool, arrange, command, eventually, holding, holds, info, keys, onScreen, paint, penColor, undoSteps } from "./support/editor.js";
+import { activeTool, arrange, command, devices, eventually, holding, holds, info, keys, onScreen, paint, penColor, undoSteps } from "./support/editor.js";
 import { downloaded, exportByDialog, fillDialog, openAsDocument, pick, pngFrom, shows } from "./support/files.js";
 
 scenario("a variant is made in its dialog, shows on the canvas, and is exported", async (tab) => {
@@ -111,9 +111,9 @@ scenario("a person edits the user text that an agent then reads", async (tab) =>
 scenario("two fingers undo, three redo, and a long press picks a colour", PHONE, async (tab) => {
   await tab.newDocument(8, 8);
   await paint(tab, "r");
-  const session = await tab.page.context().newCDPSession(tab.page);
-  const land = async (points) => session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: (await tab.locate(points)).map((at, id) => ({ ...at, id })) });
-  const lift = () => session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  const { touch } = await devices(tab);
+  const land = async (points) => touch("touchStart", await tab.locate(points));
+  const lift = () => touch("touchEnd");
   // The page's clock stands still, so that a slow machine cannot make a tap a long one.
   await tab.page.clock.setFixedTime(Date.now());
   for (const [points, picture] of [[[[2, 2], [5, 5]], "."], [[[2, 2], [4, 4], [6, 6]], "r"]]) {

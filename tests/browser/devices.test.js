@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 import { scenario } from "./support/app.js";
 import { comesToHold, together } from "./support/company.js";
-import { arrange, eventually, holds, keys, paint } from "./support/editor.js";
+import { arrange, banner, eventually, holds, keys, paint } from "./support/editor.js";
 import { cards, click, deleteForGood, deviceLink, turnOnSync, withDocuments } from "./support/library.js";
 import { openShare, share, synced } from "./support/relay.js";
 import { downloadFrom, stored } from "./support/storage.js";
 
 const rooms = async (relay) => Number((await (await fetch(`${relay.url}metrics`)).text()).match(/^pixel_duet_rooms (\d+)/m)[1]);
-const isDead = (arrive, link) => arrive({ link, waits: false }).then((tab) => tab.page.locator(".banner", { hasText: "stopped sharing" }).waitFor());
+const isDead = (arrive, link) => arrive({ link, waits: false }).then((tab) => banner(tab, "stopped sharing"));
 
 async function join(tab, link) {
   await tab.page.goto(tab.proxy.url + link);
@@ -74,13 +74,13 @@ together("replacing the key shuts out the other devices, their links and their r
   const newLink = await deviceLink(owner);
   assert.notEqual(newLink, oldLink);
   await keys(owner, "Escape");
-  await lost.page.locator(".banner", { hasText: "key was replaced" }).waitFor();
+  await banner(lost, "key was replaced");
   await paint(owner, ".g");
   await synced(owner);
   await arrange(lost, "open", { name: "Hero" });
   await paint(lost, "..b");
   await isDead(arrive, edit);
-  await (await arrive({ link: oldLink, waits: false })).page.locator(".banner", { hasText: "key has been replaced" }).waitFor();
+  await banner(await arrive({ link: oldLink, waits: false }), "key has been replaced");
   await holds(lost, "r.b");
   await holds(owner, "rg.");
 

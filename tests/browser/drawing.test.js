@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario } from "./support/app.js";
-import { activeTool, eventually, holding, holds, info, keys, oneStep, onScreen, paint, penColor, release, undoSteps } from "./support/editor.js";
+import { activeTool, eventually, holding, holds, info, keys, onScreen, oneStep, paint, penColor, release, swatch, undoSteps } from "./support/editor.js";
 
 const RIGHT = { button: "right" };
 
@@ -183,14 +183,13 @@ scenario("the colour picker sets hue, shade and alpha, and the hex field refuses
 });
 
 scenario("the palette takes a preset, gains, loses and reorders colours, and is saved with the document", async (tab) => {
-  const swatch = (color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color);
   await tab.choose("Presets and files", "Game Boy");
   await tab.setColor("#f00");
   await tab.button("Add this colour to the palette").click();
-  await swatch("#306230").click();
+  await swatch(tab, "#306230").click();
   await tab.button("Remove this colour from the palette").click();
-  await swatch("#ff0000").dragTo(swatch("#0f380f"));
-  await swatch("#ff0000").click(RIGHT);
+  await swatch(tab, "#ff0000").dragTo(swatch(tab, "#0f380f"));
+  await swatch(tab, "#ff0000").click(RIGHT);
   await tab.drag([[0, 0]], RIGHT);
   await tab.saved();
   await tab.reload();

@@ -4,16 +4,15 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { request } from "node:http";
-import axe from "axe-core";
 import { PHONE, range, scenario, sharedFiles } from "./support/app.js";
+import { violationsIn } from "./support/axe.js";
 import { command, dialogShown, eventually, holds, keys, notice } from "./support/editor.js";
 import { SHEETS, makeSprites, openFile, paintedIn, startOpen, tabNames, visitFolder } from "./support/opened.js";
 import { PROGRAM } from "./support/relay.js";
-import { Terminal, folderFor, inFile, repositoryIn } from "./support/terminal.js";
+import { Terminal, folderFor, painted, repositoryIn } from "./support/terminal.js";
 
 const [HERO, BAT, COIN, DOOR] = ["hero", "bat", "coin", "door"].map((name) => `art/${name}.aseprite`);
 const sheetOf = (path) => path.replace("art/", "assets/").replace(".aseprite", ".png");
-const painted = (folder, path) => [...inFile(folder, path).keys()].sort();
 const rows = (tab) => tab.page.locator(".tree-row .grow").evaluateAll((names) => names.map((name) => name.firstChild.textContent));
 
 /** `body` gets the person's tab, the folder and its server. */
@@ -41,7 +40,7 @@ inFolder("a person draws in two tabs while two agents work, and switches branch:
   git("switch", "--quiet", "--create", "work");
   const agents = [await Terminal.start(folder), await Terminal.start(folder)];
   const wanted = Object.fromEntries([HERO, BAT, COIN, DOOR].map((path) => [path, ["0,0"]]));
-  const both = (path) => [painted(folder, path), paintedIn(folder.read(sheetOf(path)))];
+  const both = (path) => [painted(folder, path).sort(), paintedIn(folder.read(sheetOf(path)))];
   const isRight = (path) => assert.deepEqual(both(path), [wanted[path].toSorted(), wanted[path].toSorted()], path);
   await eventually(() => existsSync(folder.at("assets")) && readdirSync(folder.at("assets")).length, 8);
   await openFile(tab, HERO);
@@ -264,11 +263,7 @@ inFolder("a request without the secret, and a page of another origin, get nothin
 
 for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {
   inFolder(`axe-core finds no violation in a folder on a ${screen}`, { ...device, reducedMotion: "reduce", before: withRules }, async (tab) => {
-    await tab.page.evaluate(axe.source);
-    const check = async () => {
-      const { violations } = await tab.page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}`)), []);
-    };
+    const check = async () => assert.deepEqual(await violationsIn(tab), []);
     await tab.button(`Open ${HERO}`).waitFor();
     await check();
     await openFile(tab, HERO);

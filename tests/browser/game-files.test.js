@@ -10,10 +10,7 @@ import { PNG } from "pngjs";
 import { range, sharedFiles } from "./support/app.js";
 import { eventually, holds, paint } from "./support/editor.js";
 import { PROGRAM } from "./support/relay.js";
-import { Terminal, editedElsewhere, folderFor, inFile, repositoryIn, withHero } from "./support/terminal.js";
-
-const HERO = "art/hero.aseprite";
-const painted = (folder, name = HERO) => [...inFile(folder, name).keys()];
+import { HERO, Terminal, editedElsewhere, folderFor, inFile, painted, repositoryIn, withHero } from "./support/terminal.js";
 
 /** Each chunk but the pixels, as its name and its content. */
 function chunksOf(file) {

@@ -6,12 +6,11 @@ import { scenario } from "./support/app.js";
 import { command, eventually, keys } from "./support/editor.js";
 import { makeSprites, openFile, startOpen, visitFolder } from "./support/opened.js";
 import { PROGRAM } from "./support/relay.js";
-import { Terminal, folderFor, inFile, repositoryIn } from "./support/terminal.js";
+import { Terminal, folderFor, painted, repositoryIn } from "./support/terminal.js";
 
 const [HERO, BAT] = ["art/hero.aseprite", "art/bat.aseprite"];
 const changes = (tab) => tab.page.getByRole("list", { name: "Changes" }).getByRole("listitem").allInnerTexts();
 const marked = (tab) => tab.page.locator(".tree-row:has(.changed-mark) .choose").evaluateAll((rows) => rows.map((row) => row.ariaLabel));
-const painted = (folder, path) => [...inFile(folder, path).keys()].sort();
 
 /** How many pixels one of Compare's pictures has painted. */
 const paintedInView = (tab, name) =>

@@ -2,13 +2,12 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 import { PHONE, bytesOf, scenario } from "./support/app.js";
-import { arrange, documentName, eventually, holds, info, keys, notice, paint } from "./support/editor.js";
+import { arrange, documentName, entry, eventually, holds, info, keys, notice, paint } from "./support/editor.js";
+import { click } from "./support/library.js";
 
 async function firstPixelOf(canvas) {
   return [...PNG.sync.read(bytesOf(await canvas.evaluate((canvas) => canvas.toDataURL()))).data.subarray(0, 4)];
 }
-
-const entry = (tab, text) => tab.page.locator(".entry", { hasText: text });
 
 async function press(tab, text, name) {
   await tab.linger();
@@ -111,7 +110,7 @@ for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {
     await tab.saved();
     await tab.reload();
     await openVersions();
-    for (const name of ["Delete this version", "Delete for good"]) await tab.linger().then(() => tab.button(name).click());
+    await click(tab, "Delete this version", "Delete for good");
     await eventually(listed, ["My dot"]);
   });
 }

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 import { bytesOf, range, scenario } from "./support/app.js";
-import { arrange, eventually, holds, info, keys, onScreen, paint, undoSteps } from "./support/editor.js";
+import { arrange, eventually, holds, info, keys, layerNames, onScreen, paint, undoSteps } from "./support/editor.js";
 
-const layerNames = async (tab) => (await info(tab)).layers.map((layer) => layer.name);
 const previewed = async (tab) => Number(await tab.page.locator(".preview").getAttribute("data-frame"));
 
 /** The top-left pixel of each frame. */

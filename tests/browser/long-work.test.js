@@ -1,7 +1,7 @@
 // A long step shows its progress and can be cancelled, whether it is the person's or the agent's.
 import assert from "node:assert/strict";
 import { scenario } from "./support/app.js";
-import { eventually, keys, typeInto, undoSteps } from "./support/editor.js";
+import { eventually, keys, option, typeInto, undoSteps } from "./support/editor.js";
 
 /** A large square. Work on it stops after each slice, until the function that this returns is called. */
 async function stalling(tab) {
@@ -22,7 +22,7 @@ async function stalling(tab) {
 
 async function startTurning(tab) {
   await keys(tab, "Shift+T");
-  await typeInto(tab, tab.page.locator(".of-tool").getByLabel("Angle", { exact: true }), "30");
+  await typeInto(tab, option(tab, "Angle"), "30");
   const progress = tab.page.getByRole("dialog").getByRole("progressbar", { name: "Working" });
   await eventually(() => progress.evaluate(({ value }) => value > 0 && value < 1), true);
 }

@@ -8,30 +8,18 @@ import { PNG } from "pngjs";
 import { serveSite } from "./support/browser.js";
 import { pngOf } from "./support/files.js";
 import { startFirefox } from "./support/firefox.js";
+import { pointingIn } from "./support/pointing.js";
 import { retrying } from "./support/storage.js";
 import { bytesOf, pixelsOf } from "./support/tab.js";
 import { startWebKit } from "./support/webkit.js";
 
 /** The editor, in a browser that offers only `visit`, `evaluate`, `drag`, `type` and `pick`. */
 function editorIn(browser, folder) {
-  const middleOf = (selector) =>
-    retrying(async () => {
-      const box = await browser.evaluate((selector) => document.querySelector(selector)?.getBoundingClientRect().toJSON(), selector);
-      assert.ok(box?.width, `no ${selector}`);
-      return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    });
-  const click = async (selector) => browser.drag([await middleOf(selector)]);
+  const { click, drag, middleOf } = pointingIn(browser);
   const press = (name) => click(`button[aria-label^="${name}"]:enabled`);
   return {
-    press,
-    sees: middleOf,
     async draw(points) {
-      await middleOf(".status");
-      const [scale, left, top] = await browser.evaluate(() => {
-        const { a, e, f } = document.querySelector(".guides g").getScreenCTM();
-        return [a, e, f];
-      });
-      await browser.drag(points.map(([x, y]) => ({ x: left + (x + 0.5) * scale, y: top + (y + 0.5) * scale })));
+      await drag(...points);
       await middleOf('button[aria-label^="Undo"]:enabled');
       await middleOf('.save-state[data-state="Saved"]');
     },

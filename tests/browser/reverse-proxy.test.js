@@ -3,27 +3,18 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { Tab } from "./support/app.js";
-import { findProgram, launchOptions } from "./support/browser.js";
+import { findProgram, freePort, launchOptions } from "./support/browser.js";
 import { comesToHold } from "./support/company.js";
 import { withDocuments } from "./support/library.js";
 import { Relay, share, synced } from "./support/relay.js";
 
 const MANUAL = readFileSync("docs/reference/deployment.md", "utf8");
 const NAME = "art.example.com";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** It listens on loopback alone, and signs its own certificate without telling the system. */
 async function startCaddy(test, relay) {

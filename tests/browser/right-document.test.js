@@ -4,12 +4,10 @@ import { chmodSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:
 import { test } from "node:test";
 import { dataUrlOf, range } from "./support/app.js";
 import { comesToHold, together } from "./support/company.js";
-import { eventually, holds, paint } from "./support/editor.js";
+import { banner, eventually, holds, paint } from "./support/editor.js";
 import { roomState } from "./support/relay.js";
-import { Terminal, editedElsewhere, folderFor, inFile, withHero } from "./support/terminal.js";
+import { HERO, Terminal, editedElsewhere, folderFor, painted, withHero } from "./support/terminal.js";
 
-const HERO = "art/hero.aseprite";
-const painted = (folder, name = HERO) => [...inFile(folder, name).keys()];
 const names = async (agent) => (await agent.document("list")).documents.map(({ name }) => name);
 
 test("calls that are sent together run in their order, and each result names its file", async (test) => {
@@ -107,7 +105,7 @@ together("a linked file is saved after the agent has moved on, and the page show
 
     chmodSync(folder.at(HERO), 0o444);
     await person.drag([[2, 0]]);
-    await person.page.locator(".banner", { hasText: "Not saved to art/hero.aseprite: the file is read-only" }).waitFor();
+    await banner(person, "Not saved to art/hero.aseprite: the file is read-only");
     assert.equal(await roomState(person), "Not in the file");
     chmodSync(folder.at(HERO), 0o644);
     await eventually(async () => [await roomState(person), painted(folder).length], ["Synced", 3]);

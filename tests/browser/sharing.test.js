@@ -1,11 +1,12 @@
 // People in separate profiles on one document, through the real relay.
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
 import { PHONE, range, scenario } from "./support/app.js";
+import { violationsIn } from "./support/axe.js";
 import { allAgree, comesToHold, together } from "./support/company.js";
-import { arrange, documentName, eventually, holds, info, keys, notice, onScreen, paint, refusal } from "./support/editor.js";
+import { arrange, banner, documentName, entry, eventually, holds, info, keys, notice, onScreen, paint, refusal } from "./support/editor.js";
+import { click } from "./support/library.js";
 import { openShare, roomState, share, synced } from "./support/relay.js";
 import { seeded } from "./support/seeded.js";
 import { retrying } from "./support/storage.js";
@@ -23,8 +24,6 @@ async function callSelf(tab, name) {
   await keys(tab, "Enter");
   await tab.button("Close").click();
 }
-
-const banner = (tab, text) => tab.page.locator(".banner", { hasText: text }).waitFor();
 
 together("a link shows the art at once, joins the library and leaves the address bar, and its QR code is the link", async (arrive) => {
   const [ada, { edit, view }] = await owner(arrive);
@@ -80,7 +79,7 @@ together("each has their own undo and agent, anyone reverts any step, and Pause 
   await comesToHold(ada, "rg.. #g##");
   await keys(ada, "Control+z");
   await comesToHold(ben, "rg.. .g..");
-  await ada.page.locator(".entry", { hasText: "Ben's agent" }).getByRole("button", { name: "Revert" }).click();
+  await entry(ada, "Ben's agent").getByRole("button", { name: "Revert" }).click();
   await comesToHold(ben, "r... ....");
   await ada.button("Pause agent").click();
   await eventually(() => refusal(ben, "draw_pixel_art", { ops: "c #f00;px 0 0" }), "locked");
@@ -250,19 +249,17 @@ for (const [screen, device] of Object.entries({ desktop: {}, phone: PHONE })) {
     await (await arrive({ link: edit })).press([[1, 1], [4, 4]]);
     await arrange(ada, "note", { text: "Look", region: [3, 3, 6, 6] });
     await ada.page.locator(".avatar").waitFor();
-    await ada.page.evaluate(axe.source);
     const states = [
       () => {},
       () => openShare(ada).then(() => ada.page.getByLabel("Edit link").waitFor()),
       async () => {
         await keys(ada, "Escape");
-        for (const name of ["Library", "Sync", "Turn on", "Add a device"]) await ada.linger().then(() => ada.button(name).click());
+        await click(ada, "Library", "Sync", "Turn on", "Add a device");
       },
     ];
     for (const reach of states) {
       await reach();
-      const { violations } = await ada.page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}`)), []);
+      assert.deepEqual(await violationsIn(ada), []);
     }
   });
 }

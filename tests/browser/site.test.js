@@ -12,6 +12,7 @@ import { Tab, pixelsOf, scenario } from "./support/app.js";
 import { serveSite } from "./support/browser.js";
 import { dialogShown } from "./support/editor.js";
 import { exportByDialog, openAsDocument, pick, pngOf } from "./support/files.js";
+import { registeredTools } from "./support/tokens.js";
 
 const DOT = new Map([["1,1", "#000000"]]);
 const WITH_WORKER = { hasServiceWorker: true };
@@ -80,9 +81,7 @@ scenario("the discovery documents list exactly the tools that each page register
   const byName = (tools) => Object.fromEntries(tools.map(({ name, description, inputSchema }) => [name, { description, inputSchema }]));
   assert.deepEqual(workspaces.map(({ title }) => title), ["Studio", "Generator"]);
   for (const { title, url: link, tools } of workspaces) {
-    const { page } = await open(new URL(link, cardAddress).search);
-    const registered = byName(await page.evaluate(async () =>
-      (await document.modelContext.getTools()).map(({ name, description, inputSchema }) => ({ name, description, inputSchema: typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema }))));
+    const registered = byName(await registeredTools(await open(new URL(link, cardAddress).search)));
     assert.deepEqual(byName(tools), registered);
     const skill = await fetched(`${url}.well-known/agent-skills/pixel-duet-${title.toLowerCase()}/SKILL.md`, "text/markdown");
     const inSkill = [...skill.split("## Tools")[1].matchAll(/^- `(\w+)`/gm)].map(([, name]) => name);

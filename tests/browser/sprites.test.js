@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { bytesOf, dataUrlOf, range, scenario, sharedFiles } from "./support/app.js";
-import { arrange, eventually, holding, holds, info, keys, onScreen, paint, undoSteps } from "./support/editor.js";
+import { arrange, eventually, holding, holds, info, keys, onScreen, paint, swatch, undoSteps } from "./support/editor.js";
 import { fillDialog } from "./support/files.js";
 
 async function newSprite(tab, Width, Height) {
@@ -12,11 +12,9 @@ async function newSprite(tab, Width, Height) {
   await tab.button(`Canvas ${Width}×${Height}`).waitFor();
 }
 
-const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true }).click();
-
 /** Filled rectangles in one colour of the palette. */
 async function boxes(tab, color, ...regions) {
-  await swatch(tab, color);
+  await swatch(tab, color).click();
   await keys(tab, "u");
   if ((await tab.button("Filled").getAttribute("aria-pressed")) === "false") await tab.button("Filled").click();
   for (const [left, top, right, bottom] of regions) await tab.drag([[left, top], [right, bottom]]);
@@ -69,7 +67,7 @@ scenario("a 16-colour indexed character with a group, linked cels and a ping-pon
   // A belt drawn in one frame is in all, and the shirt follows its swatch.
   await tab.button("Frame 2").click();
   await boxes(tab, "#000000", [5, 11, 10, 11]);
-  await swatch(tab, "#ff004d");
+  await swatch(tab, "#ff004d").click();
   await tab.button("Edit this swatch").click();
   await tab.setColor("#00ff00");
   assert.deepEqual(await onScreen(tab, [[7, 9]]), ["#00ff00"]);

@@ -1,7 +1,7 @@
 // Clicks and keys reach what the person meant, and nothing else.
 import assert from "node:assert/strict";
 import { PHONE, bytesOf, dataUrlOf, range, scenario } from "./support/app.js";
-import { activeTool, arrange, documentName, eventually, focused, holds, info, keys, notice, paint, undoSteps } from "./support/editor.js";
+import { activeTool, arrange, documentName, entry, eventually, focused, holds, info, keys, notice, paint, undoSteps } from "./support/editor.js";
 import { downloaded, fillDialog, pick, pngOf } from "./support/files.js";
 
 const dialogIsGone = (tab) => tab.page.getByRole("dialog").waitFor({ state: "hidden" });
@@ -181,7 +181,7 @@ scenario("the feed, the layers and the frames hold still under the pointer while
   await paint(tab, "r");
   await arrange(tab, "add-frame");
   const lists = [
-    [tab.page.locator(".entry", { hasText: "Painted 1 pixel" }).getByRole("button", { name: "Revert" }), () => paint(tab, ".gg", { frame: "1" })],
+    [entry(tab, "Painted 1 pixel").getByRole("button", { name: "Revert" }), () => paint(tab, ".gg", { frame: "1" })],
     [tab.button("Hide Layer 1"), () => arrange(tab, "add-layer")],
     [tab.page.locator(".frame [aria-current=true]"), () => arrange(tab, "add-frame", { to: 1 })],
   ];

@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { PHONE, Tab } from "./support/app.js";
 import { launch, serveSite } from "./support/browser.js";
 import { comesToHold, together } from "./support/company.js";
-import { eventually, keys, paint } from "./support/editor.js";
+import { banner, eventually, keys, paint } from "./support/editor.js";
 import { cards, click, turnOnSync, withDocuments } from "./support/library.js";
 import { Relay, share } from "./support/relay.js";
 import { downloadFrom } from "./support/storage.js";
@@ -51,7 +51,7 @@ together("a recovery file brings the library back, and a wrong device link joins
   const file = await downloadFrom(lost, lost.button("Save a recovery file"));
   await lost.page.close();
   const wrong = await arrive({ link: `#library=${"A".repeat(43)}`, waits: false });
-  await wrong.page.locator(".banner", { hasText: "no library for that link" }).waitFor();
+  await banner(wrong, "no library for that link");
   await click(wrong, "Dismiss", "Library", "Sync");
   const buffer = Buffer.from(`\ufeff${String(file).replaceAll("\n", "\r\n")}`);
   await wrong.page.locator("#recovery-picker").setInputFiles({ name: "recovery.TXT", mimeType: "text/plain", buffer });

@@ -1,16 +1,12 @@
 // An agent in a terminal and a person in a browser, on one document.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { get } from "node:http";
 import { test } from "node:test";
-import { PNG } from "pngjs";
-import { pixelsOf } from "./support/app.js";
 import { comesToHold, together } from "./support/company.js";
 import { eventually, holds, paint, refusal } from "./support/editor.js";
 import { startFirefox } from "./support/firefox.js";
-import { PROGRAM } from "./support/relay.js";
-import { retrying } from "./support/storage.js";
-import { Terminal, folderFor } from "./support/terminal.js";
+import { pointingIn } from "./support/pointing.js";
+import { Terminal, folderFor, painted } from "./support/terminal.js";
 
 test("a person in Firefox joins by link, draws, pins a note and reverts; wait hears each, and the file follows", { timeout: 300_000 }, async (test) => {
   const folder = folderFor(test);
@@ -20,25 +16,11 @@ test("a person in Firefox joins by link, draws, pins a note and reverts; wait he
   await paint(agent, "rr");
   const firefox = await startFirefox(folder.path);
   test.after(() => firefox.close());
-  const middleOf = (selector) =>
-    retrying(async () => {
-      const box = await firefox.evaluate((selector) => document.querySelector(selector)?.getBoundingClientRect().toJSON(), selector);
-      assert.ok(box?.width, `no ${selector}`);
-      return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    });
-  const click = async (selector) => firefox.drag([await middleOf(selector)]);
-  const drag = async (...points) => {
-    const [scale, left, top] = await firefox.evaluate(() => ["a", "e", "f"].map((part) => document.querySelector(".guides g").getScreenCTM()[part]));
-    await firefox.drag(points.map(([x, y]) => ({ x: left + (x + 0.5) * scale, y: top + (y + 0.5) * scale })));
-  };
+  const { click, drag, middleOf } = pointingIn(firefox);
   const heard = async (action) => (await Promise.all([agent.document("wait"), action()]))[0].meanwhile;
-  const inFile = () => {
-    execFileSync(PROGRAM, ["export", folder.at("hero.aseprite"), "-o", folder.at("../seen.png")]);
-    return [...pixelsOf(PNG.sync.read(folder.read("../seen.png"))).keys()];
-  };
+  const inFile = () => painted(folder, "hero.aseprite");
   await firefox.visit(link);
   await middleOf('.save-state[data-room="Synced"]');
-  await middleOf(".status");
   await middleOf('[aria-label="Follow Terminal agent"]');
   assert.deepEqual((await heard(() => drag([3, 3], [4, 3]))).bounds, [3, 3, 4, 3]);
   assert.deepEqual(inFile(), ["0,0", "1,0", "3,3", "4,3"]);

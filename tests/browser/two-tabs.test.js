@@ -1,14 +1,13 @@
 // Two Studio tabs on one document.
 import assert from "node:assert/strict";
 import { range, scenario } from "./support/app.js";
-import { notice } from "./support/editor.js";
+import { comesToHold } from "./support/company.js";
+import { entry, eventually, notice } from "./support/editor.js";
 import { deleteForGood } from "./support/library.js";
-import { retrying } from "./support/storage.js";
 
 /** No tab hears of another's saves, as if each had been frozen meanwhile. */
 const DEAF = { prepare: (context) => context.addInitScript(() => (BroadcastChannel.prototype.postMessage = () => {})) };
 
-const shows = (tab, rows) => retrying(async () => assert.deepEqual(await tab.grid([0, 0, rows[0].length - 1, rows.length - 1]), rows));
 const names = async (tab) => (await tab.ok("document", { op: "list" })).documents.map(({ name }) => name).sort();
 
 async function drawRow(tab, color, y, width) {
@@ -18,7 +17,7 @@ async function drawRow(tab, color, y, width) {
 scenario("agents that race from two tabs on a first visit lose no edit, and each tab shows the other's", async (first, { open }) => {
   const second = await open();
   await Promise.all([drawRow(first, "#f00", 0, 25), drawRow(second, "#00f", 1, 25)]);
-  for (const tab of [first, second, await open()]) await shows(tab, ["r".repeat(25), "b".repeat(25)]);
+  for (const tab of [first, second, await open()]) await comesToHold(tab, ["r".repeat(25), "b".repeat(25)].join(" "));
   assert.deepEqual(await names(first), ["Untitled"]);
 });
 
@@ -30,7 +29,7 @@ scenario("strokes that race with agents in both tabs are all kept", async (first
   }
   await Promise.all([drawRow(first, "#f00", 0, 16), drawRow(second, "#00f", 1, 16), dot()]);
   await first.saved();
-  for (const tab of [first, second, await open()]) await shows(tab, ["r".repeat(16), "b".repeat(16), "#".repeat(16)]);
+  for (const tab of [first, second, await open()]) await comesToHold(tab, ["r".repeat(16), "b".repeat(16), "#".repeat(16)].join(" "));
   assert.deepEqual(await names(first), ["Shared"]);
 });
 
@@ -41,14 +40,14 @@ scenario("a stale tab adds its call or its stroke to the newer document, however
   assert.equal((await stale.draw("c #00f;px 0 1")).painted, 1);
   await first.drag([[0, 2], [3, 2]]);
   await first.saved();
-  await shows(await open(), ["rrrrrrrrrrrr", "b...........", "####........"]);
+  await comesToHold(await open(), "rrrrrrrrrrrr b........... ####........");
 });
 
 scenario("a stale tab catches up on becoming visible", DEAF, async (first, { open }) => {
   const stale = await open();
   await first.draw("px 0 0");
   await stale.page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
-  await shows(stale, ["#."]);
+  await comesToHold(stale, "#.");
 });
 
 scenario("expectedRevision in a stale tab protects the other tab's pixels", DEAF, async (first, { open }) => {
@@ -56,7 +55,7 @@ scenario("expectedRevision in a stale tab protects the other tab's pixels", DEAF
   const stale = await open();
   await first.draw("c #f00;px 1 0");
   assert.equal((await stale.call("draw_pixel_art", { ops: "c #00f;px 1 0", expectedRevision: revision })).error?.code, "conflict");
-  await shows(await open(), ["#r"]);
+  await comesToHold(await open(), "#r");
 });
 
 scenario("an agent's undo in a stale tab takes back its latest step, and no other", DEAF, async (stale, { open }) => {
@@ -91,9 +90,9 @@ scenario("a stroke on a layer that another tab removed is there when Activity br
   await first.ok("document", { op: "remove-layer", layer: "Layer 1" });
   await stale.drag([[0, 0], [3, 0]]);
   await notice(stale, "removed the layer that you drew on");
-  await stale.page.locator(".entry", { hasText: "Removed the layer" }).getByRole("button", { name: "Revert" }).click();
+  await entry(stale, "Removed the layer").getByRole("button", { name: "Revert" }).click();
   await stale.saved();
-  await shows(await open(), ["####"]);
+  await comesToHold(await open(), "####");
   assert.deepEqual(await names(stale), ["Sprite"]);
 });
 
@@ -106,9 +105,9 @@ scenario("a stroke lands in its own frame when another tab removes that before p
   await second.saved();
   await first.page.mouse.up();
   await notice(first, "removed the frame that you drew on");
-  await shows(first, ["...."]);
+  await comesToHold(first, "....");
   await second.page.keyboard.press("Control+z");
-  await retrying(async () => assert.deepEqual(await first.grid([0, 0, 3, 0], { frame: "1" }), ["####"]));
+  await eventually(() => first.grid([0, 0, 3, 0], { frame: "1" }), ["####"]);
 });
 
 scenario("undoing a new layer that another tab has drawn on keeps their strokes, and says so", async (first, { open }) => {
@@ -118,11 +117,11 @@ scenario("undoing a new layer that another tab has drawn on keeps their strokes,
   const second = await open();
   await second.button("Layer 2").click();
   await second.drag([[0, 0], [3, 0]]);
-  await shows(first, ["####"]);
+  await comesToHold(first, "####");
   await first.page.keyboard.press("Control+z");
   await notice(first, 'Layer "Layer 2" stays');
   await first.saved();
-  await shows(await open(), ["####"]);
+  await comesToHold(await open(), "####");
 });
 
 scenario("a crop can be undone after another tab has renamed a layer", async (first, { open }) => {
@@ -133,7 +132,7 @@ scenario("a crop can be undone after another tab has renamed a layer", async (fi
   await second.ok("document", { op: "set-layer", name: "Ink" });
   await first.button("Hide Ink").waitFor();
   await first.page.keyboard.press("Control+z");
-  await shows(second, ["####"]);
+  await comesToHold(second, "####");
   await first.button("Hide Ink").waitFor();
 });
 
@@ -145,7 +144,7 @@ scenario("Ctrl+Z while two other tabs draw is an undo of this tab's own, in one 
     for (let presses = 0; presses < 9; presses++) await first.page.keyboard.press("Control+z", { delay: 20 });
   }
   await Promise.all([drawRow(others[0], "#f00", 0, 40), drawRow(others[1], "#00f", 1, 40), undo()]);
-  for (const tab of [first, ...others]) await shows(tab, ["r".repeat(40), "b".repeat(40), "#".padEnd(40, ".")]);
+  for (const tab of [first, ...others]) await comesToHold(tab, ["r".repeat(40), "b".repeat(40), "#".padEnd(40, ".")].join(" "));
   assert.deepEqual(await names(first), ["Shared"]);
 });
 
@@ -157,7 +156,7 @@ scenario("work on a document that another tab deleted is kept as a copy", async 
   await first.button("Open Sprite").waitFor({ state: "detached" });
   await second.draw("c #00f;px 1 0");
   await second.reload();
-  await shows(second, ["rb"]);
+  await comesToHold(second, "rb");
 });
 
 scenario("a document that another tab deleted no longer reads Saved, and can be kept", async (first, { open }) => {
@@ -169,5 +168,5 @@ scenario("a document that another tab deleted no longer reads Saved, and can be 
   await second.button("Keep it").click();
   await second.saved();
   await second.reload();
-  await shows(second, ["r."]);
+  await comesToHold(second, "r.");
 });

@@ -1,10 +1,8 @@
 // What the person is in the middle of outlasts an agent's calls.
 import assert from "node:assert/strict";
 import { scenario } from "./support/app.js";
-import { activeTool, arrange, documentName, eventually, holds, info, keys, notice, paint, refusal, typeInto } from "./support/editor.js";
+import { activeTool, arrange, documentName, entry, eventually, holds, info, keys, layerNames, notice, paint, refusal, typeInto } from "./support/editor.js";
 import { fillDialog, shows } from "./support/files.js";
-
-const layerNames = async (tab) => (await info(tab)).layers.map(({ name }) => name);
 
 scenario("a drag of the Opacity slider keeps its document and its layer", async (tab) => {
   await tab.newDocument(8, 8, "Other");
@@ -102,7 +100,7 @@ scenario("a revert that a later step blocks offers the earlier picture as a copy
   await paint(tab, "r");
   await arrange(tab, "scale", { factor: 2 });
   await tab.drag([[7, 7]]);
-  await tab.page.locator(".entry", { hasText: "Scaled" }).getByRole("button", { name: "Revert" }).click();
+  await entry(tab, "Scaled").getByRole("button", { name: "Revert" }).click();
   await notice(tab, "came later");
   assert.equal((await tab.pixels()).size, 5);
   await tab.button("Open a copy").click();

@@ -2,12 +2,10 @@
 import assert from "node:assert/strict";
 import { PHONE, scenario } from "./support/app.js";
 import { together } from "./support/company.js";
-import { activeTool, arrange, documentName, eventually, holds, info, keys, notice, paint, penColor, typeInto } from "./support/editor.js";
+import { activeTool, arrange, documentName, eventually, holds, info, keys, notice, paint, penColor, swatch, typeInto } from "./support/editor.js";
 import { exportByDialog, shows } from "./support/files.js";
 import { cards, click, withDocuments } from "./support/library.js";
 import { share } from "./support/relay.js";
-
-const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true });
 
 async function sprite(tab, picture) {
   await tab.newDocument(8, 8, "Sprite");

@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
+import { PROGRAM } from "../browser/support/relay.js";
 import { connect, pixelsIn, sandbox } from "./support.js";
 
-const PROGRAM = resolve(process.env.PROGRAM ?? "target/installed/bin/pixel-duet");
 const COMMAND = process.env.RUNNER ? [process.env.RUNNER, PROGRAM] : [PROGRAM];
 const IS_WINDOWS = PROGRAM.endsWith(".exe");
 

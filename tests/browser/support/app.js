@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { launch, newProfile, serveSite } from "./browser.js";
-import { DESKTOP, Tab } from "./tab.js";
+import { DESKTOP, PATIENCE_MS, Tab } from "./tab.js";
 
 export * from "./tab.js";
 
@@ -16,7 +16,6 @@ export function sharedFiles(context, folder, ending) {
   context.skip(`${root} is missing`);
 }
 
-export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 const browsers = new Map();
 let site;
 after(async () => {

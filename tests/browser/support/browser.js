@@ -1,5 +1,7 @@
 // Starts Chromium and the built site.
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { serve } from "../../../scripts/site/server.js";
@@ -18,6 +20,14 @@ export function findProgram(setting, names) {
   const found = process.env[setting] ?? candidates.find((path) => existsSync(path));
   if (!found) throw new Error(`Install ${names[0]}, or set ${setting} to its path.`);
   return found;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
 }
 
 export const chromiumPath = () => findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { PATIENCE_MS } from "./tab.js";
 
 const PALETTE = { k: "#000000", r: "#ff0000", g: "#00ff00", b: "#0000ff" };
-const PATIENCE_MS = 20_000;
 
 /** Reads until the value is the expected one, and fails with the last that it saw. */
 export async function eventually(read, expected) {
@@ -31,9 +31,14 @@ export const refusal = async (tab, name, input) => (await tab.call(name, input))
 export const activeTool = (tab) => tab.page.locator('.rail [aria-pressed="true"]').first().getAttribute("aria-label");
 export const penColor = (tab) => tab.page.getByLabel("Hex colour").inputValue();
 export const notice = (tab, text) => tab.page.locator(".stage .toast", { hasText: text }).waitFor({ timeout: PATIENCE_MS });
+export const banner = (tab, text) => tab.page.locator(".banner", { hasText: text }).waitFor();
 /** What is in a dialog may come later than its frame. */
 export const dialogShown = (tab, name) => tab.page.getByRole("dialog", { name }).locator(".body > *").first().waitFor({ state: "attached" });
 export const documentName = (tab) => tab.page.getByLabel("Document name").inputValue();
+export const layerNames = async (tab) => (await info(tab)).layers.map(({ name }) => name);
+export const entry = (tab, text) => tab.page.locator(".entry", { hasText: text });
+export const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true });
+export const option = (tab, label) => tab.page.locator(".of-tool").getByLabel(label, { exact: true });
 
 export const focused = (tab) =>
   tab.page.evaluate(() => {

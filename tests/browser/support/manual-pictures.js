@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { keys } from "./editor.js";
+import { keys, swatch } from "./editor.js";
 import { openFile, startOpen, visitFolder } from "./opened.js";
 import { PROGRAM, Relay, openShare, visit } from "./relay.js";
 import { Terminal, folderFor, repositoryIn } from "./terminal.js";
@@ -12,7 +12,6 @@ const [GREEN, BLUE, INK, RED, GOLD] = ["#6abe30", "#5b6ee1", "#222034", "#ac3232
 const [SLIME, COIN] = ["art/slime.aseprite", "art/coin.aseprite"];
 
 const image = (name) => resolve(`docs/images/${name}`);
-const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true }).click();
 const run = (folder, ...words) => execFileSync(PROGRAM, words, { cwd: folder.path });
 
 /** Once flashes and notices have gone. */
@@ -24,7 +23,7 @@ async function shoot(tab, name, part = tab.page) {
 }
 
 async function chooseEllipse(tab) {
-  await swatch(tab, GREEN);
+  await swatch(tab, GREEN).click();
   await keys(tab, "Shift+U");
   await tab.button("Filled").click();
 }
@@ -40,7 +39,7 @@ async function firstSprite(browser) {
   await chooseEllipse(tab);
   await tab.drag([[2, 6], [13, 14]]);
   await keys(tab, "b");
-  await swatch(tab, INK);
+  await swatch(tab, INK).click();
   for (const x of [5, 10]) await tab.drag([[x, 9]]);
   await tab.choose("Effects", "Outline…");
   await tab.button("Apply").click();
@@ -101,7 +100,7 @@ async function duet(tab, agent) {
   await tab.saved();
   await agentDraws(`c #99e550;line 4 8 6 7;c ${INK};outline;line 5 10 5 11;line 10 10 10 11;line 7 12 8 12`);
   await agentDraws(`recolor ${GREEN} ${BLUE} #99e550 #639bff`);
-  await swatch(tab, RED);
+  await swatch(tab, RED).click();
   await keys(tab, "b");
   for (const [left, right, y] of [[4, 11, 5], [6, 9, 4], [6, 9, 3]]) await tab.drag([[left, y], [right, y]]).then(() => record(350));
   const revert = tab.button(/^Revert/).first();

@@ -6,7 +6,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { newProfile } from "./browser.js";
-import { DESKTOP, Tab } from "./tab.js";
+import { DESKTOP, PATIENCE_MS, Tab } from "./tab.js";
 
 export const PROGRAM = resolve(process.env.PROGRAM ?? "target/installed/bin/pixel-duet");
 
@@ -60,7 +60,7 @@ export class Relay {
 }
 
 /** One person's way to a relay. Its address stays the same when the relay restarts. */
-export class Proxy {
+class Proxy {
   delay = () => 0;
   isCut = false;
   sockets = new Set();
@@ -104,7 +104,7 @@ export class Proxy {
 export async function visit(browser, relay, { link = "", ...options } = {}) {
   const [proxy, context] = await Promise.all([Proxy.to(relay), newProfile(browser, { ...DESKTOP, ...options })]);
   context.on("close", () => proxy.server.close());
-  context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
+  context.setDefaultTimeout(PATIENCE_MS);
   const tab = await Tab.open(context, proxy.url + link.replace(/^[^#]*/, ""));
   return Object.assign(tab, { proxy });
 }

@@ -1,8 +1,5 @@
 // Draws with the pointer and the keys alone: a shaded knight, his sword's swing, and a title screen.
-import { command, holding, keys, pull, typeInto } from "./editor.js";
-
-const option = (tab, label) => tab.page.locator(".of-tool").getByLabel(label, { exact: true });
-const swatch = (tab, color) => tab.page.getByRole("group", { name: "Palette colours" }).getByLabel(color, { exact: true });
+import { command, holding, keys, option, pull, swatch, typeInto } from "./editor.js";
 
 // DawnBringer's 32, the palette that a document starts with.
 const [INK, DUSK, PLUM, ROSE, AMBER, SAND, GOLD, WHITE] = ["#222034", "#3f3f74", "#76428a", "#d95763", "#df7126", "#eec39a", "#fbf236", "#ffffff"];

@@ -1,13 +1,13 @@
 // Looks into the browser's storage, makes it fail, and launches browsers that Playwright cannot provide.
-import { readFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
 import puppeteer from "puppeteer-core";
 import { launchOptions } from "./browser.js";
-import { Tab } from "./tab.js";
+import { downloaded } from "./files.js";
+import { PATIENCE_MS, Tab } from "./tab.js";
 
 /** Repeats `check` until it stops throwing, and returns its value. */
 export async function retrying(check) {
-  for (const deadline = Date.now() + 20_000; ; await pause(25)) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await pause(25)) {
     try {
       return await check();
     } catch (error) {
@@ -66,10 +66,7 @@ export async function quotaOf(tab) {
 }
 
 /** Clicks a button or link, and returns the bytes of the download that it starts. */
-export async function downloadFrom(tab, control) {
-  const [download] = await Promise.all([tab.page.waitForEvent("download"), control.click()]);
-  return readFile(await download.path());
-}
+export const downloadFrom = async (tab, control) => (await downloaded(tab, () => control.click())).bytes;
 
 /** Whether the page would ask before it closes. */
 export const guardsUnload = (tab) =>

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 
@@ -121,7 +123,7 @@ export class Tab {
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 /** A read's rows, written out in full. */
-export function decodeRows({ rows, format }) {
+function decodeRows({ rows, format }) {
   const decoded = [];
   for (const row of rows) {
     if (format === "rle" && /^=\d+$/.test(row)) decoded.push(...Array(Number(row.slice(1))).fill(decoded.at(-1)));

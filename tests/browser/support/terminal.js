@@ -11,6 +11,8 @@ import { paint } from "./editor.js";
 import { PROGRAM } from "./relay.js";
 import { Tab, pixelsOf } from "./tab.js";
 
+export const HERO = "art/hero.aseprite";
+
 /** It calls and reads as a tab does. */
 export class Terminal extends Tab {
   /** With `blocks`, no file can grow past that many, as on a full disk. */
@@ -68,10 +70,12 @@ export function inFile(folder, name) {
   return pixelsOf(PNG.sync.read(folder.read("../seen.png")));
 }
 
+export const painted = (folder, name = HERO) => [...inFile(folder, name).keys()];
+
 export async function withHero(test, options) {
   const folder = folderFor(test);
   const agent = await Terminal.start(folder, options);
-  await agent.document("new", { path: "art/hero.aseprite", size: [16, 16] });
+  await agent.document("new", { path: HERO, size: [16, 16] });
   await paint(agent, "r");
   return [agent, folder];
 }

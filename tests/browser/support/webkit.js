@@ -1,20 +1,10 @@
 // WebKitGTK's own browser, over classic WebDriver, on a display of its own.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { findProgram } from "./browser.js";
+import { findProgram, freePort } from "./browser.js";
 import { retrying } from "./storage.js";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 export async function startWebKit(folder) {
   const port = await freePort();
