@@ -10,7 +10,7 @@ const STEPS = Number(process.env.RANDOM_STEPS ?? 250);
 const KEYS = ["Escape", "Escape", "Escape", "Enter", "Tab", "Space", "ArrowDown", "ArrowRight", "g", "b", "e", "m", "v", "7", "?", "Delete", "Shift+H", "Shift+R", "Control+a", "Control+c", "Control+v", "Control+z", "Control+e"];
 /** Keys and buttons that are commands on the art. */
 const EDITING_KEYS = /^(Enter|Arrow\w+|Delete|Shift\+[HR]|Control\+[vz])$/;
-const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Stamp|Use as reference|Flip|Rotate|Duplicate (selection|layer|frame)|Cut|Crop|Erase selection|Merge|Delete (layer|frame)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Cut cels|Clear cels|Use #|Draw a plain|Make terrain|Fill the frames|Sort by|The art's)/;
+const EDITING_BUTTONS = /^(Undo|Redo|Ungroup|Revert|Bring back|Restore|Paste|Stamp|Use as reference|Flip|Rotate|Duplicate (selection|layer|frame|tile)|Cut|Crop|Erase selection|Merge|Delete (layer|frame|tile)|Move (layer|frame)|Resize|Go ahead|Grey|Indexed colour|RGB colour|Link cels|Unlink|Apply$|Scale$|Trim|Clear (\d+ )?cel|Remove this colour|Use #|Draw a plain|Make terrain|Fill the frames|Sort by|The art's)/;
 /** These leave the page, or take the agent out of the test. */
 const AVOIDED = "a, [aria-label='Pause agent'], [aria-label='Delete for good']";
 
@@ -24,13 +24,14 @@ const survey = (tab) =>
       return width && control.contains(document.elementFromPoint(...at)) ? [{ at, name: nameOf(control), overCanvas: Boolean(control.closest("dialog, .popup")) }] : [];
     });
     const active = document.activeElement;
+    const command = active.matches("[aria-controls=commands], #commands") ? document.querySelector("#commands [aria-selected=true] .grow") : null;
     return {
       controls,
       stage: document.querySelector(".stage > canvas").getBoundingClientRect().toJSON(),
       isCovered: Boolean(document.querySelector("dialog[open], .popup")),
       isTyping: active.matches("input[type=text], input[type=number]"),
-      // Enter in a dialog's field presses its main button.
-      focused: nameOf(active.matches("dialog .fields input") ? document.querySelector("dialog .primary") : active),
+      // Enter in a dialog's field presses its main button, or runs the command that has been found.
+      focused: command?.textContent ?? nameOf(active.matches("dialog .fields input") ? document.querySelector("dialog .primary") : active),
       isOnAvoided: active.matches(avoided),
       // Whatever comes next may keep a shape that waits, or apply a typed transform.
       isUnfinished: Boolean(document.querySelector(".confirming")) || active.matches(".of-tool [data-of-document]"),
