@@ -4,6 +4,7 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use js_sys::{Function, Object, Promise, Reflect};
 use pixel_duet_core::gesture::PointerKind;
+use pixel_duet_core::workspace::StoreScope;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -266,28 +267,22 @@ impl Channel {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum StorageScope {
-    Site,
-    Tab,
-}
-
 /// `gloo_storage` throws where the person has blocked storage, so that is looked at first.
-pub fn storage(scope: StorageScope) -> Result<Storage, JsValue> {
+pub fn storage(scope: StoreScope) -> Result<Storage, JsValue> {
     use gloo_storage::{LocalStorage, SessionStorage, Storage as _};
     let missing = || JsValue::from("this browser has no web storage");
     match scope {
-        StorageScope::Site => window().local_storage()?.map(|_| LocalStorage::raw()).ok_or_else(missing),
-        StorageScope::Tab => window().session_storage()?.map(|_| SessionStorage::raw()).ok_or_else(missing),
+        StoreScope::Device => window().local_storage()?.map(|_| LocalStorage::raw()).ok_or_else(missing),
+        StoreScope::Tab => window().session_storage()?.map(|_| SessionStorage::raw()).ok_or_else(missing),
     }
 }
 
 /// A setting. Losing one is harmless, so failures are not reported.
-pub fn recall<T: DeserializeOwned>(scope: StorageScope, key: &str) -> Option<T> {
+pub fn recall<T: DeserializeOwned>(scope: StoreScope, key: &str) -> Option<T> {
     serde_json::from_str(&storage(scope).ok()?.get_item(key).ok()??).ok()
 }
 
-pub fn remember(scope: StorageScope, key: &str, value: &impl Serialize) {
+pub fn remember(scope: StoreScope, key: &str, value: &impl Serialize) {
     if let Ok(storage) = storage(scope) {
         let _ = storage.set_item(key, &serde_json::to_string(value).unwrap_or_default());
     }

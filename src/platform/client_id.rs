@@ -1,10 +1,11 @@
 //! Gives each tab a client of its own, to which its undo stack belongs. A reload keeps the client, and a new tab
 //! takes the first that is free, so it can undo what a closed one did.
 
-use super::browser::{StorageScope, random, recall, remember, spawn, try_to_hold};
+use super::browser::{random, recall, remember, spawn, try_to_hold};
 use super::database::{Fallible, IndexedDb, NAME, VALUES, commit, result_of};
 use futures::FutureExt;
 use pixel_duet_core::edit::change::TAB_BITS;
+use pixel_duet_core::workspace::StoreScope;
 
 const KEY: &str = "pixel-duet:seat:v1";
 
@@ -16,13 +17,13 @@ pub async fn take() -> u64 {
 }
 
 async fn device() -> u64 {
-    if let Some(device) = recall(StorageScope::Site, DEVICE_KEY) {
+    if let Some(device) = recall(StoreScope::Device, DEVICE_KEY) {
         return device;
     }
     // Forty bits tell apart the devices in any room, and keep a change short.
     let fresh = random() >> 24;
     let device = stored_or(fresh).await.unwrap_or(fresh);
-    remember(StorageScope::Site, DEVICE_KEY, &device);
+    remember(StoreScope::Device, DEVICE_KEY, &device);
     device
 }
 
@@ -42,9 +43,9 @@ async fn stored_or(fresh: u64) -> Fallible<u64> {
 
 /// Where the browser has no locks, tabs share a client.
 async fn first_free() -> u64 {
-    for client_id in recall(StorageScope::Tab, KEY).into_iter().chain(0..1 << TAB_BITS) {
+    for client_id in recall(StoreScope::Tab, KEY).into_iter().chain(0..1 << TAB_BITS) {
         if try_to_hold(&format!("{KEY}:{client_id}")).await {
-            remember(StorageScope::Tab, KEY, &client_id);
+            remember(StoreScope::Tab, KEY, &client_id);
             return client_id;
         }
     }

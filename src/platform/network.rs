@@ -1,11 +1,12 @@
 //! The browser's [`Network`]: WebSockets to the relay, or the folder, that the page names.
 
-use super::browser::{StorageScope, find, get, recall, remember, spawn, window};
+use super::browser::{find, get, recall, remember, spawn, window};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{Either, select};
 use js_sys::Uint8Array;
 use pixel_duet_core::sharing::{Network, Socket};
+use pixel_duet_core::workspace::StoreScope;
 use pixel_duet_core::workspace::proof_of_secret;
 use wasm_bindgen::prelude::*;
 use web_sys::{BinaryType, Event, Url, UrlSearchParams, WebSocket};
@@ -69,8 +70,8 @@ impl FolderNetwork {
     /// Only this tab keeps it, so that the address bar can be shown to others. An address with a new one replaces it.
     fn secret() -> Option<String> {
         let given =
-            fragment_values("folder").pop().inspect(|secret| remember(StorageScope::Tab, SECRET_KEY, secret));
-        given.or_else(|| recall(StorageScope::Tab, SECRET_KEY))
+            fragment_values("folder").pop().inspect(|secret| remember(StoreScope::Tab, SECRET_KEY, secret));
+        given.or_else(|| recall(StoreScope::Tab, SECRET_KEY))
     }
 }
 

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { filesIn } from "../../scripts/site/files.js";
 import { scenario } from "./support/app.js";
 import { comesToHold, together } from "./support/company.js";
-import { banner, dialogShown, holds, keys, paint } from "./support/editor.js";
+import { arrange, banner, dialogShown, eventually, holds, info, keys, onScreen, paint } from "./support/editor.js";
 import { openAsDocument, pngOf } from "./support/files.js";
 import { share, synced } from "./support/relay.js";
 
@@ -80,6 +81,46 @@ scenario("if the second module cannot be had, the person and the agent are told,
   await holds(tab, "##..");
   // The browser and the loader report each attempt.
   assert.deepEqual(tab.problems.splice(0).filter((problem) => !/net::ERR_FAILED|Failed to fetch/.test(problem)), []);
+});
+
+scenario("without the second module a person pastes their own copy, and answers a question", { permissions: ["clipboard-read", "clipboard-write"] }, async (tab) => {
+  await tab.newDocument(2, 1, "Own");
+  await paint(tab, "r");
+  await arrange(tab, "add-frame");
+  await paint(tab, ".g", { frame: "2" });
+  const release = await reloadWithout(tab);
+  await keys(tab, "Control+a", "Control+c");
+  await eventually(() => tab.page.evaluate(async () => (await navigator.clipboard.read()).some(({ types }) => types.includes("image/png"))), true);
+  const shown = await onScreen(tab, [[0, 0], [1, 0]]);
+  await keys(tab, "Delete");
+  await eventually(async () => isDeepStrictEqual(await onScreen(tab, [[0, 0], [1, 0]]), shown), false);
+  await keys(tab, "Control+v");
+  await eventually(() => onScreen(tab, [[0, 0], [1, 0]]), shown);
+  await keys(tab, "Escape");
+  await tab.button("Lock Layer 1").click();
+  await tab.button("Delete frame").click();
+  await tab.button("Go ahead").click();
+  release();
+  assert.equal((await info(tab)).frames, 1);
+});
+
+together("a link that needs the missing second module leaves the editor free, and opens at another try", async (arrive) => {
+  const ada = await arrive();
+  await ada.newDocument(4, 1, "Shared");
+  await paint(ada, "r");
+  const { edit } = await share(ada);
+  const ben = await arrive();
+  await ben.newDocument(4, 1, "Own");
+  await reloadWith(ben, (route) => route.abort());
+  await ben.page.goto(ben.proxy.url + new URL(edit).hash);
+  await ben.button("Try again").waitFor();
+  await draws(ben, [[0, 0], [1, 0]]);
+  await ben.page.unroute(SECOND);
+  await ben.button("Reload").waitFor({ state: "detached" });
+  await holds(ben, "##..");
+  await ben.button("Try again").click();
+  await comesToHold(ben, "r...");
+  ben.problems = ben.problems.filter((problem) => !problem.includes("Failed to fetch"));
 });
 
 together("a stroke in a shared document before the second module has come reaches the others", async (arrive) => {

@@ -164,6 +164,8 @@ together("a viewer watches and copies, and neither they nor their agent can chan
   assert.equal(await refusal(viewer, "document", { op: "add-layer" }), "locked");
   await paint(ada, ".g");
   await comesToHold(viewer, "rg..");
+  await viewer.page.locator(".revert").first().waitFor();
+  assert.equal(await viewer.page.locator(".revert:enabled").count(), 0);
   await viewer.ok("export_pixel_art", { deliver: "data" });
   await openShare(viewer);
   await viewer.page.getByLabel("View link").waitFor();

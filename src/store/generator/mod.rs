@@ -4,7 +4,7 @@ mod strokes;
 
 use super::studio::BrowserSettings;
 use super::{Notices, Private, preferences, put};
-use crate::platform::browser::{self, Channel, StorageScope, now, spawn};
+use crate::platform::browser::{self, Channel, now, spawn};
 use crate::platform::database::{IndexedDb, NAME, explain};
 use crate::platform::host::BrowserHost;
 use crate::platform::surface::{CanvasStyle, Surface};
@@ -20,6 +20,7 @@ use pixel_duet_core::format::generator_art::Art;
 use pixel_duet_core::gesture::{Preferences, Scene, Viewport};
 use pixel_duet_core::replica::library;
 use pixel_duet_core::workspace;
+use pixel_duet_core::workspace::StoreScope;
 use strokes::Stroke;
 use web_sys::HtmlCanvasElement;
 
@@ -59,7 +60,7 @@ pub struct GeneratorStore {
 }
 
 fn stored_art() -> Option<String> {
-    browser::storage(StorageScope::Site).ok()?.get_item(ART_KEY).ok()?
+    browser::storage(StoreScope::Device).ok()?.get_item(ART_KEY).ok()?
 }
 
 impl StoreState {
@@ -203,7 +204,7 @@ impl GeneratorStore {
         );
         let failure = match self.unreadable.get_untracked() {
             Some(_) => Some("The unreadable art is in its place.".into()),
-            None => browser::storage(StorageScope::Site)
+            None => browser::storage(StoreScope::Device)
                 .and_then(|storage| storage.set_item(ART_KEY, art))
                 .err()
                 .map(|error| explain(&error)),
@@ -330,7 +331,7 @@ impl GeneratorStore {
     }
 
     pub fn give_up_unreadable(&self) {
-        if let Ok(storage) = browser::storage(StorageScope::Site) {
+        if let Ok(storage) = browser::storage(StoreScope::Device) {
             let _ = storage.remove_item(ART_KEY);
         }
         self.save(&self.state.borrow().art());

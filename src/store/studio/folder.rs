@@ -1,7 +1,7 @@
 //! Opening a folder or a file of the person's own: one that `pixel-duet open` serves, or one that the browser gives.
 
 use super::{Studio, ports};
-use crate::platform::browser::{self, StorageScope, call, get, page, pause, recall, remember, spawn, window};
+use crate::platform::browser::{self, call, get, page, pause, recall, remember, spawn, window};
 use crate::platform::database::explain;
 use crate::platform::file_system::{self, LocalFile};
 use crate::platform::folder_store::{self, FolderSettings};
@@ -10,7 +10,7 @@ use crate::store::Private;
 use leptos::prelude::*;
 use pixel_duet_core::error::Result;
 use pixel_duet_core::project::tree::Folding;
-use pixel_duet_core::workspace::{ImportSource, Preview, Workspace};
+use pixel_duet_core::workspace::{ImportSource, Preview, StoreScope, Workspace};
 use pixel_duet_core::{ensure, error};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -79,7 +79,7 @@ impl Studio {
     }
 
     pub fn reopen_folder(&'static self, may_ask: bool) {
-        let Some(id) = recall::<String>(StorageScope::Tab, FOLDER_KEY) else { return };
+        let Some(id) = recall::<String>(StoreScope::Tab, FOLDER_KEY) else { return };
         spawn(async move {
             let Some(handle) = folder_store::handle_of(&id).await else { return };
             match file_system::may_write(&handle, may_ask).await {
@@ -102,7 +102,7 @@ impl Studio {
     }
 
     async fn load_and_open_folder(&'static self, handle: JsValue) -> Result<()> {
-        (self.lazy.until_loaded().await.open_local_folder)(self, handle).await
+        (self.lazy.load().await?.open_local_folder)(self, handle).await
     }
 
     pub(super) async fn open_local_folder(&'static self, handle: JsValue) -> Result<()> {
@@ -133,7 +133,7 @@ impl Studio {
         self.folder.previews.borrow().clear();
         self.folder.to_reopen.set(None);
         self.folder.current.set_value(id.clone());
-        remember(StorageScope::Tab, FOLDER_KEY, &id);
+        remember(StoreScope::Tab, FOLDER_KEY, &id);
         spawn(self.follow_local_folder(id, server, handle));
         Ok(())
     }

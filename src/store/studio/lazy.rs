@@ -65,7 +65,7 @@ impl LazyLoader {
     pub async fn load(self) -> Result<&'static LazyModule> {
         let module = (self.fetch)().await;
         put(self.has_failed, module.is_none());
-        if module.is_some() && self.module.get_untracked().is_none() {
+        if module.is_some() && !self.is_loaded() {
             self.module.set(module);
         }
         module.ok_or_else(|| {
@@ -73,12 +73,13 @@ impl LazyLoader {
         })
     }
 
-    pub async fn until_loaded(self) -> &'static LazyModule {
-        loop {
-            match self.load().await {
-                Ok(module) => return module,
-                Err(_) => pause(RETRY_MS).await,
-            }
+    pub fn is_loaded(self) -> bool {
+        self.module.get_untracked().is_some()
+    }
+
+    pub async fn until_loaded(self) {
+        while self.load().await.is_err() {
+            pause(RETRY_MS).await;
         }
     }
 }

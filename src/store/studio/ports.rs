@@ -1,7 +1,7 @@
 //! The workspace's ports, on the browser's storage, sockets and worker.
 
 use super::LazyLoader;
-use crate::platform::browser::{self, StorageScope, storage};
+use crate::platform::browser::{self, storage};
 use crate::platform::database::NAME;
 use crate::platform::file_system::{self, LocalFile, LocalFolder};
 use crate::platform::folder_store::{self, FolderSettings};
@@ -32,7 +32,7 @@ pub fn of_page(host: &BrowserHost, lazy: LazyLoader) -> Ports {
         host: Rc::new(host.clone()),
         settings: Rc::new(BrowserSettings),
         codecs: Box::new(WorkerCodecs),
-        lazy_features: Box::new(move || Box::pin(async move { &lazy.until_loaded().await.workspace })),
+        lazy_features: Box::new(move || Box::pin(async move { Ok(&lazy.load().await?.workspace) })),
         // A host of its own, whose announcements this tab hears as it hears another tab's.
         relay: BrowserNetwork::of_page()
             .map(|network| (Rc::new(BrowserHost::named(NAME)) as _, Rc::new(network) as _)),
@@ -62,8 +62,7 @@ pub fn of_folder(id: &str, handle: JsValue, settings: FolderSettings) -> Ports {
 pub struct BrowserSettings;
 
 fn locate(scope: StoreScope, key: &str) -> Option<(Storage, String)> {
-    let storage =
-        storage(if scope == StoreScope::Tab { StorageScope::Tab } else { StorageScope::Site }).ok()?;
+    let storage = storage(scope).ok()?;
     Some(match key.split_once(' ') {
         Some((name, subject)) => (storage, format!("pixel-duet:{name}:v1:{subject}")),
         None => (storage, format!("pixel-duet:{key}:v1")),

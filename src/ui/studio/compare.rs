@@ -64,7 +64,7 @@ pub fn compare(app: App) -> AnyView {
         <section class="compare" aria-label="Compare">
             <div class="heading">
                 {live(move || baseline_choice(app, baselines.get().unwrap_or_default()))}
-                {group("row compare-modes", vec![mode("Side by side", false), mode("Flicker", true)])}
+                {group("row", vec![mode("Side by side", false), mode("Flicker", true)])}
                 {close}
             </div>
             <div class="compared">{live(body)}</div>

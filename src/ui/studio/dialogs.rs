@@ -95,9 +95,8 @@ pub fn content(app: App, dialog: Dialog, epoch: DocumentEpoch) -> DialogContent 
         Dialog::Share => ("Share", share_dialog::share(app), ".heading button"),
         Dialog::Sync => ("Sync", sync_dialog::sync(app), ".heading button"),
         Dialog::Note => ("Pin a note", notes::writing(app, epoch), "input"),
-        Dialog::Question => ("Go ahead?", question(app), ".actions .outlined"),
-        // Not Cancel, which a second press of Enter would hit.
-        Dialog::Working => ("Working", working(app), "progress"),
+        Dialog::Question => question(app),
+        Dialog::Working => working(app),
         Dialog::Agent => ("Draw with an agent", help::agent(app), ".heading button"),
         Dialog::Help => ("Keys", help::keys(app), ".heading button"),
     }
@@ -105,9 +104,12 @@ pub fn content(app: App, dialog: Dialog, epoch: DocumentEpoch) -> DialogContent 
 
 fn framed(app: App) -> AnyView {
     let InputOwner::Dialog(dialog, epoch) = app.signals.input_owner.get() else { return ().into_any() };
-    let (title, body, first) = match app.lazy.module.get() {
-        Some(module) => (module.views.dialog)(app, dialog, epoch),
-        None => ("Loading", loading(app), "progress"),
+    let (title, body, first) = match (app.lazy.module.get(), dialog) {
+        (Some(module), _) => (module.views.dialog)(app, dialog, epoch),
+        // Drawing itself leads to these two, so they do not wait for the second module.
+        (None, Dialog::Question) => question(app),
+        (None, Dialog::Working) => working(app),
+        (None, _) => loading(app),
     };
     focus_soon(format!("dialog {first}"));
     view! {
@@ -133,30 +135,35 @@ fn submit_on_enter(event: KeyboardEvent) {
     }
 }
 
-fn loading(app: App) -> Vec<AnyView> {
+fn loading(app: App) -> DialogContent {
     let words = move || match app.lazy.has_failed.get() {
         true => note(
             "This part of the editor could not be downloaded. It opens here once the connection is back.",
         ),
         false => note("This part of the editor is still on its way."),
     };
-    vec![view! { <progress aria-labelledby="dialog-title" tabindex="-1"></progress> }.into_any(), live(words)]
+    let progress = view! { <progress aria-labelledby="dialog-title" tabindex="-1"></progress> };
+    ("Loading", vec![progress.into_any(), live(words)], "progress")
 }
 
-fn working(app: App) -> Vec<AnyView> {
-    vec![
+fn working(app: App) -> DialogContent {
+    let body = vec![
         view! { <progress aria-labelledby="dialog-title" tabindex="-1" value=move || app.signals.progress.get()></progress> }
             .into_any(),
         note("Nothing changes until it is done."),
         group("actions", vec![Button::text("Cancel").class("outlined").on(|| app.update_ui(EditorUi::hand_back))]),
-    ]
+    ];
+    // Not Cancel, which a second press of Enter would hit.
+    ("Working", body, "progress")
 }
 
-fn question(app: App) -> Vec<AnyView> {
+fn question(app: App) -> DialogContent {
     let question = app.look(|ui| ui.question().unwrap_or_default().to_owned());
     let actions = vec![
         Button::text("Cancel").class("outlined").on(|| app.update_ui(EditorUi::hand_back)),
         Button::text("Go ahead").class("primary").on(|| app.update_ui(EditorUi::consent)),
     ];
-    vec![view! { <p>{question}</p> }.into_any(), note("Undo brings it back."), group("actions", actions)]
+    let body =
+        vec![view! { <p>{question}</p> }.into_any(), note("Undo brings it back."), group("actions", actions)];
+    ("Go ahead?", body, ".actions .outlined")
 }

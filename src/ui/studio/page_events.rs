@@ -70,8 +70,11 @@ pub fn listen_to_page(app: App) {
     });
     listen(&window, "paste", move |event: ClipboardEvent| {
         app.note_focus();
+        // Reading a picture needs the second module, and pasting one's own copy must not wait for that.
+        let is_own = transfer::is_copying()
+            || (!app.lazy.is_loaded() && app.look(|ui| ui.session.clipboard.is_some()));
         match (app.look(EditorUi::input_owner), files_in(event.clipboard_data()).into_iter().next()) {
-            (input_owner, Some(file)) if input_owner.is_canvas() && !transfer::is_copying() => {
+            (input_owner, Some(file)) if input_owner.is_canvas() && !is_own => {
                 app.receive_file(incoming(file), ImportSource::Pasted)
             }
             (input_owner, _) if input_owner.is_canvas() => app.perform(EditorUi::paste),

@@ -3,10 +3,10 @@
 use super::App;
 use super::peers::avatar;
 
-use crate::platform::browser::window;
 use crate::platform::network::site_address;
 use crate::ui::widgets::{
-    Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, text, when,
+    Button, banner, each, focus_soon, group, link_field, live, name_in_place, note, qr_code, reload_banner,
+    text, when,
 };
 use leptos::prelude::*;
 use pixel_duet_core::gesture::peers::{COLORS, FileState};
@@ -202,7 +202,7 @@ fn owners_actions(app: App) -> AnyView {
                     focus_soon("dialog .body".into());
                 });
             let words = text("grow", move || format!("{outcome} Everyone keeps their copy."));
-            group("actions asking", vec![words, confirm, Button::text("Cancel").on(move || ask(None))])
+            group("actions", vec![words, confirm, Button::text("Cancel").on(move || ask(None))])
         }
     })
 }
@@ -228,10 +228,7 @@ pub fn banners(app: App) -> AnyView {
         _ => None,
     });
     let of_room = live(move || match lasting.get() {
-        Some(SyncError::Newer) => banner(
-            SyncError::NEWER.into(),
-            vec![Button::text("Reload").class("outlined").on(|| window().location().reload().unwrap_or(()))],
-        ),
+        Some(SyncError::Newer) => reload_banner(SyncError::NEWER),
         Some(failure) => banner(format!("{} Your work is saved here.", failure.words()), Vec::new()),
         None => ().into_any(),
     });

@@ -2,9 +2,9 @@
 
 use super::App;
 use super::bars::buttons;
-use crate::platform::browser::{after, window};
+use crate::platform::browser::after;
 use crate::store::put;
-use crate::ui::widgets::{Button, banner, group, live, text, when};
+use crate::ui::widgets::{Button, banner, group, live, reload_banner, text, when};
 use leptos::prelude::*;
 use pixel_duet_core::edit::InputOwner;
 use pixel_duet_core::error::quoted;
@@ -57,8 +57,7 @@ fn save_failure(app: App, failure: Option<SaveState>) -> AnyView {
 /// A reload is the way out when the host has replaced the release that this page is of.
 fn not_loaded() -> AnyView {
     let text = "Part of the editor could not be downloaded, so dialogs, files, sharing and the agent have to wait. You can go on drawing.";
-    let reload = Button::text("Reload").class("outlined").on(|| window().location().reload().unwrap_or(()));
-    banner(text.into(), vec![reload])
+    reload_banner(text)
 }
 
 fn unreadable(app: App) -> AnyView {

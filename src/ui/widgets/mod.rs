@@ -199,6 +199,12 @@ pub fn offered_file(notices: Notices) -> AnyView {
     })
 }
 
+/// For what only a reload can mend.
+pub fn reload_banner(text: &str) -> AnyView {
+    let reload = Button::text("Reload").class("outlined").on(|| window().location().reload().unwrap_or(()));
+    banner(text.into(), vec![reload])
+}
+
 pub fn banner(text: String, actions: Vec<AnyView>) -> AnyView {
     view! { <div class="banner" role="alert"><span>{text}</span>{actions}</div> }.into_any()
 }

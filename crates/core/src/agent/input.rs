@@ -60,7 +60,7 @@ pub fn wholes<const COUNT: usize>(value: &Value, form: &str) -> Result<[i64; COU
 }
 
 impl<'a> Input<'a> {
-    /// Refuses unknown fields, other than those in `ignored`, and missing required ones.
+    /// Refuses unknown fields, other than those in `ignored`.
     pub fn new(value: &'a Value, definition: &'a Definition, ignored: &[&str]) -> Result<Self> {
         Self::extended(value, definition, &[], ignored)
     }

@@ -93,14 +93,8 @@ impl Checker<'_> {
     }
 
     fn near_duplicates(&self, uses: &ColorUses) -> Vec<Finding> {
-        let is_alike = |one: Color, other: Color| {
-            one.alpha() == other.alpha()
-                && one
-                    .channels()
-                    .into_iter()
-                    .zip(other.channels())
-                    .all(|(one, other)| one.abs_diff(other) <= ALIKE)
-        };
+        let is_alike =
+            |one: Color, other: Color| one.alpha() == other.alpha() && one.channel_distance(other) <= ALIKE;
         let twin = |(color, used): (&Color, &ColorUse)| {
             let alike = uses.iter().filter(|(other, _)| is_alike(*color, **other));
             let (commoner, _) =

@@ -77,6 +77,12 @@ impl Color {
         self.0.to_le_bytes()
     }
 
+    /// The largest difference in any one channel.
+    pub fn channel_distance(self, other: Self) -> u8 {
+        let pairs = self.channels().into_iter().zip(other.channels());
+        pairs.map(|(own, other)| own.abs_diff(other)).max().unwrap_or(0)
+    }
+
     pub const fn alpha(self) -> u8 {
         (self.0 >> 24) as u8
     }

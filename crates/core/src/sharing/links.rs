@@ -206,14 +206,14 @@ pub async fn put(host: &dyn Host, id: &str, destination: Destination) -> Result<
         .filter(|_| binned.is_some())
         .map(|outline| outline.ledger.saved)
         .unwrap_or_default();
-    let library_entries = |sharing: Sharing| {
+    let moved = |sharing: Sharing| {
         let changed = host.now().max(sharing.location.changed + 1);
         Sharing {
             location: LibraryLocation { changed, binned, seen: (*seen.runs).clone(), ..sharing.location },
             ..sharing
         }
     };
-    update(host, id, library_entries).await.map(drop)
+    update(host, id, moved).await.map(drop)
 }
 
 /// From this device alone, for good.

@@ -102,7 +102,7 @@ pub async fn enforce(device: &Device) -> SyncResult<()> {
     Ok(())
 }
 
-/// Keeps the rooms stopped until `nudges` closes. It wants a command when the list has grown or the network has returned.
+/// Keeps the rooms stopped until `commands` closes. It wants a command when the list has grown or the network has returned.
 pub async fn run(device: &Device, mut commands: UnboundedReceiver<()>) {
     let mut backoff = Backoff::default();
     loop {

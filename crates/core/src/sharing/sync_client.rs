@@ -89,7 +89,7 @@ impl SyncClient {
         }
     }
 
-    /// Stays connected until the document is no longer shared, or `nudges` has closed and nothing waits.
+    /// Stays connected until the document is no longer shared, or `commands` has closed and nothing waits.
     pub async fn run(mut self, client_id: u64, commands: UnboundedReceiver<SyncCommand>) {
         (self.client_id, self.commands) = (Some(client_id), Some(commands));
         while let Err(failure) = self.exchange().await {

@@ -110,7 +110,7 @@ impl Workspace {
         Ok(commits.into_iter().map(Baseline::Commit).chain(versions).collect())
     }
 
-    fn storage_of(&self, key: u64) -> (Rc<dyn Host>, String) {
+    pub(super) fn storage_of(&self, key: u64) -> (Rc<dyn Host>, String) {
         self.read(|state| {
             (
                 state.host_of(key),

@@ -78,9 +78,11 @@ impl WorkspaceState {
         let events = self.events.clone();
         let report = Rc::new(move |event| events.unbounded_send(Event::Devices(event)).unwrap_or(()));
         let (changes, received) = unbounded();
-        let lazy = (self.ports.lazy_features)();
-        let (task, handle) =
-            async move { (lazy.await.sync_library)(&device, key, received, report).await }.remote_handle();
+        let ports = Rc::clone(&self.ports);
+        let (task, handle) = async move {
+            (ports.until_lazy_features().await.sync_library)(&device, key, received, report).await
+        }
+        .remote_handle();
         (self.ports.spawn)(Box::pin(task));
         self.devices.running = Some((changes, handle));
     }
@@ -222,7 +224,7 @@ impl Workspace {
         self.update(|state| state.devices.link_failure = None);
         self.switching(false, async move |workspace| {
             let opened =
-                async { (workspace.lazy().await.follow_invitation)(workspace, invitation?).await }.await;
+                async { (workspace.lazy().await?.follow_invitation)(workspace, invitation?).await }.await;
             match opened {
                 Ok(()) => workspace.dismiss_link(),
                 Err(error) => workspace.update(|state| state.devices.link_failure = Some(error.message)),

@@ -150,8 +150,8 @@ impl Workspace {
     pub fn receive_file(&self, file: IncomingFile, source: ImportSource) {
         let epoch = self.look(|ui| ui.session.epoch);
         self.spawn(async move |workspace| {
-            let read_file = workspace.lazy().await.read_file;
-            workspace.check(read_file(workspace, file, source, epoch).await);
+            let Some(lazy) = workspace.check(workspace.lazy().await) else { return };
+            workspace.check((lazy.read_file)(workspace, file, source, epoch).await);
         });
     }
 
@@ -163,10 +163,10 @@ impl Workspace {
         }
         let epoch = self.look(|ui| ui.session.epoch);
         self.spawn(async move |workspace| {
-            let read_file = workspace.lazy().await.read_file;
+            let Some(lazy) = workspace.check(workspace.lazy().await) else { return };
             let mut failures = Vec::new();
             for file in files {
-                let result = read_file(workspace, file, ImportSource::OneOfSeveral, epoch).await;
+                let result = (lazy.read_file)(workspace, file, ImportSource::OneOfSeveral, epoch).await;
                 failures.extend(result.err().map(|error| error.message));
             }
             let notice = match failures.len() {

@@ -5,7 +5,7 @@
 //! still work, but would pull the code into the first module.
 
 use super::source_file::SourceFile;
-use super::{ImportSource, IncomingFile, LocalTask, Workspace};
+use super::{ImportSource, IncomingFile, LocalTask, Ports, Workspace};
 use crate::document::Document;
 use crate::edit::DocumentEpoch;
 use crate::error::Result;
@@ -13,9 +13,11 @@ use crate::format::in_place::SaveLimits;
 use crate::replica::{Link, Task};
 use crate::sharing::library_sync::{self, LibrarySyncEvent};
 use crate::sharing::sync_client::{SyncClient, SyncCommand};
-use crate::sharing::{Device, Invitation};
+use crate::sharing::{Device, Invitation, SyncResult, links};
 use futures::channel::mpsc::UnboundedReceiver;
 use std::rc::Rc;
+
+const RETRY_MS: u32 = 2000;
 
 type SaveCheck = Box<dyn Fn(&Document) -> Result<()>>;
 type SavedSource = Result<(u128, Vec<String>)>;
@@ -28,6 +30,7 @@ pub struct LazyFeatures {
     pub(super) save_check: fn(SaveLimits, Document) -> Result<SaveCheck>,
     pub(super) bind_again: fn(&Workspace) -> LocalTask<()>,
     pub(super) follow_invitation: fn(&Workspace, Invitation) -> LocalTask<Result<()>>,
+    pub(super) share: for<'a> fn(&'a Device, &'a str) -> LocalTask<'a, SyncResult<()>>,
     pub(super) sync_room: fn(SyncClient, u64, UnboundedReceiver<SyncCommand>) -> Task<()>,
     pub(super) sync_library: fn(&Device, Link, UnboundedReceiver<String>, LibraryReport) -> LocalTask<()>,
 }
@@ -39,6 +42,7 @@ impl LazyFeatures {
         save_check: |limits, held| Ok(Box::new(limits.checker(held)?)),
         bind_again: |workspace| Box::pin(workspace.bind_again()),
         follow_invitation: |workspace, invitation| Box::pin(workspace.follow_invitation(invitation)),
+        share: |device, id| Box::pin(links::share(device, id)),
         sync_room: |client, client_id, commands| Box::pin(client.run(client_id, commands)),
         sync_library: |device, key, changed, report| {
             Box::pin(library_sync::run(device, key, changed, report))
@@ -46,13 +50,25 @@ impl LazyFeatures {
     };
 
     /// The port of a shell that has all its code from the start.
-    pub fn at_once() -> Task<&'static Self> {
-        Box::pin(async { &Self::ALL })
+    pub fn at_once() -> Task<Result<&'static Self>> {
+        Box::pin(async { Ok(&Self::ALL) })
+    }
+}
+
+impl Ports {
+    /// For work in the background, which nobody waits on and so may try for as long as it takes.
+    pub(super) async fn until_lazy_features(&self) -> &'static LazyFeatures {
+        loop {
+            match (self.lazy_features)().await {
+                Ok(features) => return features,
+                Err(_) => self.host.pause(RETRY_MS).await,
+            }
+        }
     }
 }
 
 impl Workspace {
-    pub(super) fn lazy(&self) -> Task<&'static LazyFeatures> {
+    pub(super) fn lazy(&self) -> Task<Result<&'static LazyFeatures>> {
         (self.ports().lazy_features)()
     }
 }

@@ -212,7 +212,7 @@ impl Workspace {
         self.ensure_may_leave(actor).await?;
         let way_back = self.switch_to(opened);
         if self.ports().files().is_some() {
-            (self.lazy().await.bind_again)(self).await;
+            (self.lazy().await?.bind_again)(self).await;
         }
         Ok(way_back)
     }

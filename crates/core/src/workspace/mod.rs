@@ -38,7 +38,7 @@ pub use checking::CheckReport;
 pub use comparing::{Baseline, Comparison};
 pub use devices::DeviceSync;
 pub use files::{Build, BuildMode, BuildReport, ProjectChecks, find_sources, text_of};
-pub use folder::{FileCommand, FileStatus, FolderClient, FolderStatus, Preview, proof_of_secret};
+pub use folder::{FileCommand, FolderStatus, Preview, proof_of_secret};
 pub use importing::{Acceptance, ImportPreview, ImportSource, IncomingFile};
 pub use jobs::Work;
 pub use lazy::LazyFeatures;

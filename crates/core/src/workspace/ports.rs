@@ -26,8 +26,8 @@ pub struct Ports {
     pub host: Rc<dyn Host>,
     pub settings: Rc<dyn KeyValueStore>,
     pub codecs: Box<dyn Codecs>,
-    /// Resolves once their code has loaded.
-    pub lazy_features: Box<dyn Fn() -> Task<&'static LazyFeatures>>,
+    /// Resolves once their code has loaded, or an attempt to load it has failed.
+    pub lazy_features: Box<dyn Fn() -> Task<Result<&'static LazyFeatures>>>,
     /// The shell's own relay, if it has one. What is announced through this host comes back as
     /// [`super::Event::WrittenElsewhere`].
     pub relay: Option<(Rc<dyn Host>, Rc<dyn Network>)>,

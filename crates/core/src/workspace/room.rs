@@ -193,9 +193,9 @@ impl WorkspaceState {
         let (end, ended) = oneshot::channel();
         let client = SyncClient::new(device, id, report);
         let client_id = self.client_id;
-        let lazy = (self.ports.lazy_features)();
+        let ports = Rc::clone(&self.ports);
         (self.ports.spawn)(Box::pin(async move {
-            (lazy.await.sync_room)(client, client_id, received).await;
+            (ports.until_lazy_features().await.sync_room)(client, client_id, received).await;
             end.send(()).ok();
         }));
         self.send_after(ROLL_CALL_MS, Event::RollCall(number));

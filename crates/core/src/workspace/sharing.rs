@@ -111,7 +111,8 @@ impl Workspace {
         self.update(|state| state.share_request.refusal = None);
         if self.has_relay() && !self.read(|state| state.sharing().is_handed_out) {
             self.keep_document();
-            self.change_sharing(links::share);
+            let lazy = self.lazy();
+            self.change_sharing(async |device, id| (lazy.await?.share)(device, id).await);
         }
     }
 

@@ -107,7 +107,7 @@ impl Workspace {
                 workspace.export(document.clone(), Export::whole(&document));
                 return Ok(());
             };
-            match (workspace.lazy().await.save_source)(&source, &document).await {
+            match (workspace.lazy().await?.save_source)(&source, &document).await {
                 Ok((hash, warnings)) => {
                     workspace.say(format!("Saved to {}. {}", source.name, warnings.join(" ")).trim_end());
                     workspace.update(|state| {

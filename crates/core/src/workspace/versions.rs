@@ -24,8 +24,7 @@ impl Workspace {
 
     /// Then lists them again. The latest is chosen if it is new, or if the chosen one has gone.
     pub(super) fn change_versions(&self, change: Option<HeadUpdate>) {
-        let id = self.read(|state| state.document_id().to_owned());
-        let host = self.read(|state| state.host_of(state.active.key));
+        let (host, id) = self.storage_of(self.active_key());
         self.spawn(async move |workspace| {
             let host = &*host;
             workspace.until_saved().await;
@@ -61,8 +60,7 @@ impl Workspace {
 
     pub fn choose_version(&self, version: Option<u64>) {
         self.update(|state| state.versions.chosen = version);
-        let id = self.read(|state| state.document_id().to_owned());
-        let host = self.read(|state| state.host_of(state.active.key));
+        let (host, id) = self.storage_of(self.active_key());
         self.spawn(async move |workspace| {
             let document = match version {
                 Some(version) => workspace.check(load_version(&*host, &id, version).await),

@@ -15,7 +15,7 @@ use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use serde_json::Value;
 
-pub const FIRST_SIZE: i32 = 51;
+const FIRST_SIZE: i32 = 51;
 pub const MAX_SIZE: i32 = 111;
 /// The most pixels that one call or one drag sets.
 pub const MAX_PIXELS: usize = 4096;

@@ -26,8 +26,8 @@ pub use document::{DiffCall, VersionCall, add_color_counts, describe, describe_o
 pub use export::deliver;
 pub use feed::{is_reading, place_in_words, refusal_in_words};
 pub use import::PendingImport;
-pub use keys::StoredKeys;
-pub use precomputed::{LargeRead, PrecomputedRead};
+use keys::StoredKeys;
+use precomputed::PrecomputedRead;
 pub use read::large_read;
 pub use target::layer_named;
 

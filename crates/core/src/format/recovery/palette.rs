@@ -13,15 +13,6 @@ const RARE_SHARE: usize = 12;
 const ALPHA_NOISE: u8 = 48;
 const MOST_COLORS: usize = 1024;
 
-fn gap(one: Color, other: Color) -> u8 {
-    one.channels()
-        .into_iter()
-        .zip(other.channels())
-        .map(|(one, other)| one.abs_diff(other))
-        .max()
-        .unwrap_or(0)
-}
-
 fn hardened(color: Color) -> Color {
     match color.alpha() {
         ..ALPHA_NOISE => Color::EMPTY,
@@ -44,9 +35,10 @@ impl CleanPalette {
         // Each has its mean, its channels' sums and its count.
         let mut clusters: Vec<(Color, [usize; 4], usize)> = Vec::new();
         for (color, count) in uses {
-            let nearest = (0..clusters.len()).min_by_key(|index| gap(clusters[*index].0, color));
-            let index = nearest
-                .filter(|index| gap(clusters[*index].0, color) <= SAME || clusters.len() >= MOST_COLORS);
+            let nearest = (0..clusters.len()).min_by_key(|index| clusters[*index].0.channel_distance(color));
+            let index = nearest.filter(|index| {
+                clusters[*index].0.channel_distance(color) <= SAME || clusters.len() >= MOST_COLORS
+            });
             let index = index.unwrap_or_else(|| {
                 clusters.push((color, [0; 4], 0));
                 clusters.len() - 1
@@ -60,7 +52,7 @@ impl CleanPalette {
         let mut kept: Vec<(Color, usize)> = Vec::new();
         for (color, _, count) in clusters {
             let absorbs = |(other, uses): &(Color, usize)| {
-                gap(*other, color) <= if count * RARE_SHARE <= *uses { STRAY } else { SAME }
+                other.channel_distance(color) <= if count * RARE_SHARE <= *uses { STRAY } else { SAME }
             };
             if !kept.iter().any(absorbs) {
                 kept.push((color, count));
@@ -76,8 +68,11 @@ impl CleanPalette {
         for color in art.pixels.iter_mut().take_while(|_| !self.0.is_empty()) {
             let seen = hardened(*color);
             // A later frame may have colours of its own.
-            let clean =
-                || seen.nearest(&self.0).filter(|nearest| gap(*nearest, seen) <= 2 * STRAY).unwrap_or(seen);
+            let clean = || {
+                seen.nearest(&self.0)
+                    .filter(|nearest| nearest.channel_distance(seen) <= 2 * STRAY)
+                    .unwrap_or(seen)
+            };
             *color = *known.entry(seen).or_insert_with(clean);
         }
         art

@@ -47,8 +47,7 @@ impl Workspace {
                 ToolEffect::Versions(asked) => {
                     let key = self.read(|state| state.key_of(target));
                     self.until_document(key, Replica::is_settled).await;
-                    let (host, id) = self
-                        .read(|state| (state.host_of(key), state.targeted(target).replica.id().to_owned()));
+                    let (host, id) = self.storage_of(key);
                     if let Some(version) = outcome.versions(&*host, &id, &asked).await? {
                         outcome = self
                             .commit(running, |agent, session| agent.restore(session, &asked, version))

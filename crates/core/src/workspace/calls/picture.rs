@@ -3,7 +3,7 @@
 use crate::agent::Fields;
 use crate::agent::input::{Input, color};
 use crate::agent::studio::layer_named;
-use crate::annotation::{GAP, LINE_HEIGHT, SURROUND, on_ground, write};
+use crate::annotation::{GAP, LETTER_WIDTH, LINE_HEIGHT, SURROUND, on_ground, write};
 use crate::color::{Blend, Color};
 use crate::document::exchange::{Export, FileFormat};
 use crate::document::{Document, FrameId, Image, MAX_SIDE};
@@ -219,11 +219,11 @@ fn draw_grid(image: &mut Image, cell: Rect, region: Rect, spacing: i32, on_scree
                 true => (
                     Rect { left: cell.left + along, right: cell.left + along, ..cell },
                     point(along, 2 - LINE_HEIGHT),
-                    12 * text.len() as i32 + GAP,
+                    LETTER_WIDTH * text.len() as i32 + GAP,
                 ),
                 false => (
                     Rect { top: cell.top + along, bottom: cell.top + along, ..cell },
-                    point(-4 - 12 * text.len() as i32, along),
+                    point(-4 - LETTER_WIDTH * text.len() as i32, along),
                     LINE_HEIGHT,
                 ),
             };

@@ -270,7 +270,7 @@ impl Workspace {
             self.read(|state| state.document(key)?.remote.as_ref().map(|remote| remote.status.clone()));
         let Some(FileStatus { document, path, .. }) = subject else { return Ok(()) };
         let limits: SaveLimits = self.ask_folder(Request::Limits(document)).await?;
-        let save_check = self.lazy().await.save_check;
+        let save_check = self.lazy().await?.save_check;
         self.catch_up(key).await;
         self.update(|state| {
             let Some(document) = state.open_document(key) else { return Ok(()) };
@@ -287,6 +287,8 @@ impl Workspace {
         path: &str,
         is_for_agent: bool,
     ) -> Result<DocumentHandle> {
+        // The file's limits need this code, and the document must not be open without them.
+        self.lazy().await?;
         let connection = self.connection()?;
         let _turn = self.0.opening_queue.turn().await;
         let status: FileStatus = connection.ask(Request::Open { path: path.into(), is_for_agent }).await?;

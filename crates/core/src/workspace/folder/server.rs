@@ -305,7 +305,7 @@ impl Workspace {
         }
     }
 
-    pub(super) fn own_files(&self) -> Result<&dyn Files> {
+    fn own_files(&self) -> Result<&dyn Files> {
         self.ports().files().ok_or_else(|| error!(NotFound, "There are no files here."))
     }
 
