@@ -82,9 +82,8 @@ fn sprites() -> Vec<(String, Vec<u8>)> {
 
 /// On the top layer that can be drawn on.
 fn paint(document: &Document, x: i32) -> Value {
-    let layer = document.layers.iter().rfind(|layer| {
-        !layer.is_group() && document.hider(layer.id).is_none() && document.locker(layer.id).is_none()
-    });
+    let layer =
+        document.layers.iter().rfind(|layer| !layer.is_group() && document.is_shown_and_unlocked(layer.id));
     json!({"layer": document.path(layer.unwrap().id), "frame": 1, "ops": format!("c #123456;px {x} 2")})
 }
 
@@ -163,24 +162,41 @@ fn it_does_so_for_files_in_git_lfs() {
     assert!(repository.git("cat-file blob HEAD:map.aseprite").starts_with("version https://git-lfs"));
 }
 
-#[test]
-fn a_sheet_that_git_has_merged_is_up_to_date() {
-    let (repository, base) = (Repository::new(), sprite(8, "#f00"));
+/// Two branches have each changed the sprite and built it by this rule. Returns what git said in merging them.
+fn merge_built(repository: &Repository, base: &[u8], rule: &str) -> String {
     repository.set_up();
     repository.write(".gitignore", b".data\n.own\n");
-    repository
-        .write("pixel-duet.toml", b"[[export]]\nfrom = 'hero.aseprite'\nto = 'hero.png'\nformat = 'sheet'");
+    repository.write("pixel-duet.toml", format!("[[export]]\nfrom = 'hero.aseprite'\n{rule}").as_bytes());
     let commit = |sprite: &[u8]| {
         repository.write("hero.aseprite", sprite);
         run(&repository.0, "build --data .data");
         repository.commit();
     };
-    commit(&base);
+    commit(base);
     for (line, ops) in [("switch --create theirs", "c #00f;px 5 5"), ("switch main", "c #fff;px 2 6")] {
         repository.git(line);
-        commit(&edited(&base, &json!([{"ops": ops}])));
+        commit(&edited(base, &json!([{"ops": ops}])));
     }
-    repository.git("merge theirs");
+    let (has_worked, text) = repository.try_git("merge theirs");
+    assert!(has_worked, "{text}");
+    text
+}
+
+#[test]
+fn a_frame_that_git_has_merged_is_still_replaced_by_a_teammates_build() {
+    let (repository, base) = (Repository::new(), sprite(8, "#f00"));
+    let said = merge_built(&repository, &base, "to = 'hero.png'\nformat = 'frames'");
+    assert!(!said.contains("metadata"), "{said}");
+    let merged = repository.read("hero-1.png");
+    repository.write("hero.aseprite", &base);
+    run(&repository.0, "build --data .own");
+    assert_ne!(repository.read("hero-1.png"), merged);
+}
+
+#[test]
+fn a_sheet_that_git_has_merged_is_up_to_date() {
+    let (repository, base) = (Repository::new(), sprite(8, "#f00"));
+    merge_built(&repository, &base, "to = 'hero.png'\nformat = 'sheet'");
     run(&repository.0, "export hero.aseprite -o .own/hero.png --format sheet");
     assert_ne!(repository.read("hero.png"), repository.read(".own/hero.png"));
     assert_eq!([run(&repository.0, "build --check"), run(&repository.0, "build --data .data")], ["", ""]);

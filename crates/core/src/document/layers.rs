@@ -167,6 +167,10 @@ impl Structure {
         self.lineage(id).find(|layer| layer.locked)
     }
 
+    pub fn is_shown_and_unlocked(&self, id: LayerId) -> bool {
+        self.hider(id).is_none() && self.locker(id).is_none()
+    }
+
     /// The layer or group that keeps a layer out of the picture.
     pub fn hider(&self, id: LayerId) -> Option<&Layer> {
         self.lineage(id).find(|layer| !layer.visible || layer.reference)

@@ -15,12 +15,27 @@ fn hash(bytes: &[u8]) -> String {
 /// A PNG that says that it is a side file. The mark ends with a hash of the rest, so it lapses once someone edits the
 /// picture, even in a program that keeps comments.
 pub fn marked(png: &[u8]) -> Result<Vec<u8>> {
-    let (mut chunks, trailer) = chunks::split(png)?;
-    let mark = format!("Comment\0{WORDS}");
-    chunks.retain(|chunk| &chunk.name != b"tEXt" || !chunk.data.starts_with(mark.as_bytes()));
-    let text = mark + &hash(&chunks::join(&chunks, trailer));
+    let plain = unmarked(png)?;
+    let (mut chunks, trailer) = chunks::split(&plain)?;
+    let text = mark_start() + &hash(&plain);
     chunks.insert(chunks.len().min(1), Chunk::new(b"tEXt", text.into_bytes()));
     Ok(chunks::join(&chunks, trailer))
+}
+
+fn mark_start() -> String {
+    format!("Comment\0{WORDS}")
+}
+
+pub fn unmarked(png: &[u8]) -> Result<Vec<u8>> {
+    let (mut chunks, trailer) = chunks::split(png)?;
+    let start = mark_start();
+    chunks.retain(|chunk| &chunk.name != b"tEXt" || !chunk.data.starts_with(start.as_bytes()));
+    Ok(chunks::join(&chunks, trailer))
+}
+
+/// Whether a PNG has a mark that has not lapsed.
+pub fn is_marked(png: &[u8]) -> bool {
+    marked(png).is_ok_and(|marked| marked == png)
 }
 
 /// Likewise for a tileset, to which people add collision shapes in Tiled. Git may have changed its line ends.

@@ -6,7 +6,7 @@ use crate::compare::fields::pick;
 use crate::document::exchange::Imported;
 use crate::error::{Error, Result};
 use crate::format::in_place::{Original, new_file};
-use crate::format::{FileKind, import_savable, png_metadata, recognise};
+use crate::format::{FileKind, import_savable, png_metadata, recognise, side_files};
 use crate::{ensure, error};
 
 const NAMES: [&str; 3] = ["The base", "Our side", "Their side"];
@@ -63,7 +63,8 @@ pub fn merge_files(files @ [base, ours, theirs]: [&[u8]; 3]) -> Result<(Option<V
             .for_each(|conflict| *conflict = conflict.trim_start_matches(&layer).into());
         return Ok((None, report));
     }
-    let metadata = [png_metadata(base)?, png_metadata(ours)?, png_metadata(theirs)?];
+    let metadata_of = |file| png_metadata(&side_files::unmarked(file)?);
+    let metadata = [metadata_of(base)?, metadata_of(ours)?, metadata_of(theirs)?];
     if pick(metadata.each_ref()).is_none() {
         report.notices.push(
             "Both sides changed the PNG's metadata, such as its text or its colour profile. It has ours."
@@ -71,5 +72,8 @@ pub fn merge_files(files @ [base, ours, theirs]: [&[u8]; 3]) -> Result<(Option<V
         );
     }
     let template = if metadata[1] == metadata[0] && metadata[2] != metadata[0] { theirs } else { ours };
-    Ok((Some(Original::read(template.to_vec(), kind)?.0.save(&document)?.bytes), report))
+    let merged = Original::read(template.to_vec(), kind)?.0.save(&document)?.bytes;
+    // Nobody has drawn in a merge of two exports, so the next export may still replace it.
+    let is_export = side_files::is_marked(ours) && side_files::is_marked(theirs);
+    Ok((Some(if is_export { side_files::marked(&merged)? } else { merged }), report))
 }
