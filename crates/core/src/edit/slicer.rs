@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 /// In pixels of work. What fits in the first slice is done before a dialog could be read.
-const FIRST_SLICE: u64 = 1 << 24;
+const FIRST_SLICE: u64 = 3 * SLICE;
 const SLICE: u64 = 1 << 22;
 
 /// What work starts from: the document and its revision, the person's place and selection, and tiled mode.
