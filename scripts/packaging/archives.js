@@ -1,9 +1,10 @@
 // ZIP and gzip through libdeflate. npm and the bundle allow no better method than deflate, and this is 4 % smaller than their own.
-import { readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32, gunzipSync } from "node:zlib";
 import { Zip } from "fflate";
 import { deflate, gzip } from "libdeflate";
+import { filesIn } from "../site/files.js";
 
 const LEVEL = Number(process.env.DEFLATE_LEVEL ?? 12);
 const [DEFLATED, UNIX] = [8, 3];
@@ -19,12 +20,11 @@ export function zipFolder(folder, archive) {
     if (error) throw error;
     chunks.push(chunk);
   });
-  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+  for (const name of filesIn(folder)) {
     const stats = statSync(join(folder, name));
-    if (!stats.isFile()) continue;
     const bytes = readFileSync(join(folder, name));
     /** @type {import("fflate").ZipInputFile} */
-    const file = { filename: name.replaceAll("\\", "/"), size: bytes.length, crc: crc32(bytes), compression: DEFLATED, os: UNIX, attrs: stats.mode << 16 };
+    const file = { filename: name, size: bytes.length, crc: crc32(bytes), compression: DEFLATED, os: UNIX, attrs: stats.mode << 16 };
     zip.add(file);
     file.ondata?.(null, new Uint8Array(deflate(bytes, LEVEL)), true);
   }

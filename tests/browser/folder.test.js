@@ -96,6 +96,13 @@ inFolder("a person draws in two tabs while two agents work, and switches branch:
   await eventually(() => painted(folder, BAT).includes("6,6"), false);
 });
 
+inFolder("with no WebMCP, the top bar shows an agent that works in the folder", { webmcp: false }, async (tab, folder) => {
+  await tab.button("Agent: ready").waitFor();
+  const agent = await Terminal.start(folder);
+  await agent.draw("c #00f;px 1 0", { file: HERO });
+  await tab.button("Agent: working").waitFor();
+});
+
 inFolder("an agent in the folder is seen live with no link, and is reverted, paused and told by a note", { words: [HERO] }, async (tab, folder) => {
   const agent = await Terminal.start(folder);
   await eventually(() => tabNames(tab), "[hero.aseprite]");

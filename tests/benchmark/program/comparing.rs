@@ -32,7 +32,7 @@ fn large_sprite() -> Vec<u8> {
 /// We paint, insert a frame and rename a layer. They paint in the last frame.
 fn versions(base: Vec<u8>) -> [Vec<u8>; 3] {
     let document = open(&base);
-    let is_open = |id| document.hider(id).is_none() && document.locker(id).is_none();
+    let is_open = |id| document.is_shown_and_unlocked(id);
     let layer = document
         .path(document.layers.iter().rfind(|layer| !layer.is_group() && is_open(layer.id)).unwrap().id);
     let paint =

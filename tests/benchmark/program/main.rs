@@ -12,7 +12,6 @@ mod sprite;
 
 use folder::Folder;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::document::exchange::Export;
 use pixel_duet_core::edit::Session;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
@@ -181,14 +180,7 @@ fn peak_memory(frames: usize) -> f64 {
             )
             .unwrap();
     }
-    let file = pixel_duet_core::format::export(
-        session.document(),
-        &Export::whole(session.document()),
-        false,
-        &|_| (),
-    )
-    .unwrap()
-    .bytes;
+    let file = sprite::save(session.document());
     std::fs::write(folder.0.join("art.aseprite"), &file).unwrap();
     let mut command = Command::new("taskset");
     command

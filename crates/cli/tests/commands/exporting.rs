@@ -4,7 +4,6 @@ use crate::data::shared_files;
 use crate::folder::Folder;
 use crate::support::{command, painted, run, sprite, with_sprites};
 use pixel_duet_core::agent::studio::Agent;
-use pixel_duet_core::document::exchange::Export;
 use pixel_duet_core::edit::Session;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -117,14 +116,7 @@ fn a_path_that_would_do_harm_is_refused_by_name_and_nothing_is_written() {
     Agent::default()
         .call(&mut session, &[], "document", &json!({"op": "tag", "name": "Walk", "frame": "1"}))
         .unwrap();
-    cased = pixel_duet_core::format::export(
-        session.document(),
-        &Export::whole(session.document()),
-        false,
-        &|_| (),
-    )
-    .unwrap()
-    .bytes;
+    cased = crate::sprite::save(session.document());
     let drawn = lodepng::encode32(&[9_u8, 9, 9, 255], 1, 1).unwrap();
     for (name, bytes) in [
         ("cased.aseprite", cased),

@@ -3,7 +3,6 @@
 use crate::folder::Folder;
 use pixel_duet_core::agent::studio::Agent;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::document::exchange::Export;
 use pixel_duet_core::edit::Session;
 use serde_json::json;
 use std::process::Command;
@@ -27,9 +26,7 @@ pub fn sprite(side: i32, color: &str) -> Vec<u8> {
             )
             .unwrap();
     }
-    pixel_duet_core::format::export(session.document(), &Export::whole(session.document()), false, &|_| ())
-        .unwrap()
-        .bytes
+    crate::sprite::save(session.document())
 }
 
 pub fn with_sprites() -> Folder {

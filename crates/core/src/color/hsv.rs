@@ -1,4 +1,4 @@
-//! Colours as hue, saturation and value, for the colour picker.
+//! Colours as hue, saturation and value.
 
 use super::Color;
 

@@ -81,8 +81,8 @@ impl Cel {
         self.0.tiles.is_empty()
     }
 
-    /// Each tile's x, y and id, little-endian, in 24 bytes: the cel's stored form.
-    pub fn index(&self) -> Vec<u8> {
+    /// Each tile's x, y and id, little-endian, in 24 bytes: what the cel's id is a hash of.
+    fn index(&self) -> Vec<u8> {
         let mut index = Vec::with_capacity(self.tiles().len() * 24);
         for (key, tile) in self.tiles() {
             index.extend_from_slice(&key.x.to_le_bytes());

@@ -1,12 +1,13 @@
 //! Tilesets, and the picture that a cel of tile numbers makes with one.
 
 use super::tile::content_id;
-use super::{Cel, ContentId, IdList, MAX_SIDE, PreservedData, TerrainMark, check_name};
+use super::{Cel, ContentId, Document, IdList, MAX_SIDE, Place, PreservedData, TerrainMark, check_name};
 use crate::color::Color;
 use crate::ensure;
 use crate::error::Result;
 use crate::geometry::{COORDINATE_LIMIT, Mask, Point, Rect, Span, point};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 pub const MAX_TILESETS: usize = 256;
 const MAX_TILES: i32 = 1 << 16;
@@ -276,6 +277,25 @@ impl Tilemap {
                     }
                 }
             }
+        }
+    }
+}
+
+impl Document {
+    /// Gives each cell of the tilemaps that use this tileset the new number of its tile.
+    pub fn renumber_cells(&mut self, tileset: TilesetId, new_number: impl Fn(u32) -> u32) {
+        let original = self.clone();
+        let mut done = HashMap::new();
+        let uses_it = |home: &Place| {
+            home.as_sheet().is_none()
+                && original.layer(home.layer).is_ok_and(|layer| layer.tileset() == Some(tileset))
+        };
+        let renumbered = |value: Color| {
+            let placed = PlacedTile::of(value);
+            PlacedTile { number: new_number(placed.number), ..placed }.value()
+        };
+        for (home, cells) in original.cels().filter(|(home, _)| uses_it(home)) {
+            self.hold(home, cells.mapped(&mut done, renumbered));
         }
     }
 }

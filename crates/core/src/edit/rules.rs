@@ -215,8 +215,7 @@ pub(super) fn shifts_ground(before: &Document, after: &Document) -> bool {
 
 /// Likewise, or whether it removes, hides or locks a place.
 pub(super) fn unsettles(before: &Document, after: &Document, place: Place) -> bool {
-    let is_drawable =
-        |structure: &Structure| structure.hider(place.layer).or(structure.locker(place.layer)).is_none();
+    let is_drawable = |structure: &Structure| structure.is_shown_and_unlocked(place.layer);
     shifts_ground(before, after)
         || after.layer(place.layer).is_err()
         || after.frame_index(place.frame).is_err()

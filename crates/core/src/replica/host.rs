@@ -1,4 +1,4 @@
-//! All that a replica needs of the world. The browser has one host, and the tests a simulated one.
+//! All that a replica needs of the world.
 
 use crate::error::Result;
 use serde::{Deserialize, Serialize};

@@ -10,7 +10,6 @@ use crate::folder::Folder;
 use crate::support::program;
 use pixel_duet_core::agent::studio::Agent;
 use pixel_duet_core::document::Document;
-use pixel_duet_core::document::exchange::Export;
 use pixel_duet_core::edit::Session;
 use serde_json::{Value, json};
 use std::process::Output;
@@ -113,13 +112,8 @@ fn make(folder: &Folder, name: &str, [width, height]: [i32; 2], steps: Value) {
         let tool = if step["op"].is_null() { "draw_pixel_art" } else { "document" };
         agent.call(&mut session, &[], tool, step).unwrap();
     }
-    let file = pixel_duet_core::format::export(
-        session.document(),
-        &Export::whole(session.document()),
-        false,
-        &|_| (),
-    );
-    std::fs::write(folder.0.join(name), file.unwrap().bytes).unwrap();
+    let file = crate::sprite::save(session.document());
+    std::fs::write(folder.0.join(name), file).unwrap();
 }
 
 /// A folder with the same sprite under each name. It has three frames of 3×2. `Background` has a blue pixel at the bottom

@@ -1,9 +1,7 @@
 //! Puts a document's art in another's terms: at other coordinates, and with other numbers for its swatches and tiles.
 
 use crate::color::Color;
-use crate::document::{
-    Cel, ContentId, Document, Grid, LayerKind, Place, PlacedTile, PreservedData, Tileset, TilesetId,
-};
+use crate::document::{Cel, ContentId, Document, Grid, LayerKind, Place, PreservedData, Tileset, TilesetId};
 use crate::geometry::{Point, Rect, point};
 use std::collections::{BTreeMap, HashMap};
 
@@ -123,7 +121,7 @@ impl Document {
     }
 
     fn renumber_tiles(&mut self, id: TilesetId, positions: &[usize]) {
-        let (original, mut done) = (self.clone(), HashMap::new());
+        let original = self.clone();
         let Some(tileset) = self.structure_mut().tilesets.iter_mut().find(|tileset| tileset.id == id) else {
             return;
         };
@@ -137,18 +135,6 @@ impl Document {
         }
         sheet.tidy();
         self.hold(Place::of_sheet(id), sheet);
-        let renumbered = |value: Color| {
-            let placed = PlacedTile::of(value);
-            positions
-                .get(placed.number as usize)
-                .map_or(value, |number| PlacedTile { number: *number as u32, ..placed }.value())
-        };
-        let uses_it = |home: &Place| {
-            home.as_sheet().is_none()
-                && original.layer(home.layer).is_ok_and(|layer| layer.tileset() == Some(id))
-        };
-        for (home, cells) in original.cels().filter(|(home, _)| uses_it(home)) {
-            self.hold(home, cells.mapped(&mut done, renumbered));
-        }
+        self.renumber_cells(id, |old| positions.get(old as usize).map_or(old, |new| *new as u32));
     }
 }

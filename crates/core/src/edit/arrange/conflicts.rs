@@ -86,10 +86,10 @@ fn settle_pixels(
         (Err(_), Side::Ours) => return Ok(()),
         (found, _) => found?,
     };
-    let has_own_note = |frame: &FrameId| {
-        let is_on_layer = |other: &Note| matches!(&other.conflict, Some(Conflict::Pixels { theirs: own, .. }) if own == theirs);
-        document.notes.iter().any(|other| other.frame == *frame && is_on_layer(other))
-    };
+    let is_on_layer =
+        |other: &Note| matches!(&other.conflict, Some(Conflict::Pixels { theirs: own, .. }) if own == theirs);
+    let has_own_note =
+        |frame: &FrameId| document.notes.iter().any(|other| other.frame == *frame && is_on_layer(other));
     let has_cel = |frame: &FrameId| !document.cel(Place { frame: *frame, layer: hidden }).is_empty();
     let frames = match in_every_frame {
         true => Vec::from_iter(document.frame_ids().filter(|frame| has_cel(frame) && !has_own_note(frame))),
@@ -103,10 +103,7 @@ fn settle_pixels(
         document.set_cel(source, Default::default());
         document.structure_mut().set_settings(source, Default::default());
     }
-    let is_needed = document
-        .notes
-        .iter()
-        .any(|other| matches!(&other.conflict, Some(Conflict::Pixels { theirs: own, .. }) if own == theirs));
+    let is_needed = document.notes.iter().any(is_on_layer);
     if is_needed { Ok(()) } else { layers::remove(document, hidden) }
 }
 

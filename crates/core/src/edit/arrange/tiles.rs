@@ -2,14 +2,12 @@
 
 use super::{IdAllocator, LayerSettings, NewLayer, layers};
 use crate::document::{
-    Cel, ColorEncoder, Document, Grid, Image, LayerKind, Place, PlacedTile, Stack, TerrainMark, Tileset,
-    TilesetId,
+    Cel, ColorEncoder, Document, Grid, Image, LayerKind, Place, Stack, TerrainMark, Tileset, TilesetId,
 };
 use crate::edit::terrain::{NewTerrain, make_terrain};
 use crate::error::{Result, quoted};
 use crate::geometry::Rect;
 use crate::{ensure, error};
-use std::collections::HashMap;
 
 fn put(sheet: &mut Cel, size: [i32; 2], number: u32, tile: Image) {
     sheet.write_image(&tile.placed(Tileset::slot(size, number).origin()));
@@ -142,19 +140,6 @@ pub fn remove(document: &mut Document, id: TilesetId, number: u32) -> Result<()>
         tileset.tile_data.remove(number as usize);
     }
     close(document, tileset, sheet);
-    let original = document.clone();
-    let mut done = HashMap::new();
-    let uses_it = |home: &Place| {
-        home.as_sheet().is_none() && original.layer(home.layer).is_ok_and(|layer| layer.tileset() == Some(id))
-    };
-    for (home, cells) in original.cels().filter(|(home, _)| uses_it(home)) {
-        let renumbered = cells.mapped(&mut done, |value| {
-            let placed = PlacedTile::of(value);
-            let number =
-                if placed.number == number { 0 } else { placed.number - u32::from(placed.number > number) };
-            PlacedTile { number, ..placed }.value()
-        });
-        document.hold(home, renumbered);
-    }
+    document.renumber_cells(id, |old| if old == number { 0 } else { old - u32::from(old > number) });
     Ok(())
 }

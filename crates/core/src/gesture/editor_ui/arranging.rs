@@ -156,8 +156,7 @@ impl EditorUi {
     pub fn in_betweens(&self) -> InBetweens {
         let mut layers = self.cel_layers();
         // As a stroke on a range does, it passes over what cannot be seen or is locked, unless that is all there is.
-        let is_open =
-            |layer: &LayerId| self.document().hider(*layer).or(self.document().locker(*layer)).is_none();
+        let is_open = |layer: &LayerId| self.document().is_shown_and_unlocked(*layer);
         if layers.iter().any(is_open) {
             layers.retain(is_open);
         }

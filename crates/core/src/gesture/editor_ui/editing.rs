@@ -4,7 +4,7 @@ use super::{EditorUi, Offer, UiRequest};
 use crate::document::{Document, Image, Layer};
 use crate::edit::change::ChangeId;
 use crate::edit::{
-    Actor, Clip, Clipboard, Command, InputOwner, LayerSettings, Motion, NewLayer, Outcome, Request, Session,
+    Actor, Clip, Clipboard, Command, InputOwner, LayerSettings, Motion, NewLayer, Request, Session,
     StructureEdit,
 };
 use crate::error;
@@ -247,7 +247,6 @@ impl EditorUi {
             }
             None => self.put_down(copy.clip.moved(Motion::Shift(offset)), false, "paste"),
         }
-        .map(drop)
     }
 
     pub fn stamp(&mut self, image: Image) -> Result<()> {
@@ -265,12 +264,12 @@ impl EditorUi {
     }
 
     /// Leaves the person with a tool that can move it on.
-    fn put_down(&mut self, clip: Clip, in_cells: bool, what: &str) -> Result<Outcome> {
-        let outcome = self.edit(|session| session.put_down(clip, in_cells, what))?;
+    fn put_down(&mut self, clip: Clip, in_cells: bool, what: &str) -> Result<()> {
+        self.edit(|session| session.put_down(clip, in_cells, what))?;
         if !matches!(self.settings.tool.role, ToolRole::Selects | ToolRole::Moves) {
             self.adjust(|settings| settings.tool = MOVE);
         }
         self.keyed = false;
-        Ok(outcome)
+        Ok(())
     }
 }

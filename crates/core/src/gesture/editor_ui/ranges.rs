@@ -20,8 +20,7 @@ impl EditorUi {
     pub(super) fn drawable(&self, layers: &[LayerId], frames: &[FrameId]) -> Vec<Place> {
         let document = self.document();
         let is_drawable = |id: &&LayerId| {
-            document.layer(**id).is_ok_and(|layer| !layer.is_group())
-                && document.hider(**id).or(document.locker(**id)).is_none()
+            document.layer(**id).is_ok_and(|layer| !layer.is_group()) && document.is_shown_and_unlocked(**id)
         };
         let of_layer = |&layer| frames.iter().map(move |&frame| Place { frame, layer });
         let places: Vec<Place> = layers.iter().filter(is_drawable).flat_map(of_layer).collect();

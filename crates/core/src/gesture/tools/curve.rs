@@ -21,14 +21,12 @@ const FORM: ShapeKind = ShapeKind {
     what: "curve",
     most_pins: 3,
     is_blank: |_, pins| pins.len() < 2,
-    shape: |_, pins, settings| {
-        Ok(match *pins {
-            [start, end, through] => {
-                let ends = start + end;
-                let control = through + through - point(ends.x.div_euclid(2), ends.y.div_euclid(2));
-                settings.brush.sweep(&Shape::Curve([start, control, end]).mask()).into()
-            }
-            _ => Shape::Path { points: pins.to_vec(), brush: settings.brush, pixel_perfect: false },
-        })
+    shape: |_, pins, settings| match *pins {
+        [start, end, through] => {
+            let ends = start + end;
+            let control = through + through - point(ends.x.div_euclid(2), ends.y.div_euclid(2));
+            settings.brush.sweep(&Shape::Curve([start, control, end]).mask()).into()
+        }
+        _ => Shape::Path { points: pins.to_vec(), brush: settings.brush, pixel_perfect: false },
     },
 };

@@ -18,7 +18,7 @@ pub struct ShapeKind {
     pub most_pins: usize,
     /// Whether there is nothing to keep yet.
     pub is_blank: fn(&Session, &[Point]) -> bool,
-    pub shape: fn(&Session, &[Point], &Settings) -> Result<Shape>,
+    pub shape: fn(&Session, &[Point], &Settings) -> Shape,
 }
 
 pub struct ControlPointShape {
@@ -44,7 +44,7 @@ impl ControlPointShape {
 
     /// A text is held anywhere. Pins never take all of a short line, which could then not be bent.
     fn pin_under(&self, session: &Session, press: Press) -> Option<usize> {
-        if let Ok(PaintOp::Draw(text @ Shape::Text { .. }, _)) = self.mark(session)
+        if let PaintOp::Draw(text @ Shape::Text { .. }, _) = self.mark(session)
             && text.mask().bounds().is_some_and(|bounds| bounds.contains(press.at))
         {
             return Some(0);
@@ -58,9 +58,9 @@ impl ControlPointShape {
         nearest.filter(|index| self.pins[*index] == press.at || gap(index) <= reach)
     }
 
-    fn mark(&self, session: &Session) -> Result<PaintOp> {
-        let shape = (self.form.shape)(session, &self.pins(session), &self.paint_settings.settings)?;
-        Ok(PaintOp::Draw(shape, self.paint_settings.ink(session)))
+    fn mark(&self, session: &Session) -> PaintOp {
+        let shape = (self.form.shape)(session, &self.pins(session), &self.paint_settings.settings);
+        PaintOp::Draw(shape, self.paint_settings.ink(session))
     }
 }
 
@@ -119,14 +119,14 @@ impl Drag for ControlPointShape {
     }
 
     fn draft(&mut self, session: &Session) -> Option<Document> {
-        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session).ok()?))
+        session.drafted(session.document(), self.paint_settings.command(session, self.mark(session)))
     }
 
     fn finish(&self, session: &mut Session) -> Result<GestureResult> {
         if (self.form.is_blank)(session, &self.pins) {
             return Ok(GestureResult::default());
         }
-        let mark = self.mark(session)?;
+        let mark = self.mark(session);
         if let PaintOp::Draw(Shape::Text { text, .. }, _) = &mark {
             let warning = |lacking: char| format!("The font has no {lacking:?}, so that is a question mark.");
             session.warnings.extend(Lettering::lacking(text).map(warning));

@@ -21,6 +21,6 @@ const FORM: ShapeKind = ShapeKind {
     most_pins: 1024,
     is_blank: |_, _| false,
     shape: |_, pins, settings| {
-        Ok(thickened(Shape::Polygon { points: pins.to_vec(), filled: settings.filled }, settings))
+        thickened(Shape::Polygon { points: pins.to_vec(), filled: settings.filled }, settings)
     },
 };

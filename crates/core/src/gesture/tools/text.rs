@@ -49,6 +49,6 @@ const FORM: ShapeKind = ShapeKind {
     is_blank: |session, _| session.tool_state.words.trim().is_empty(),
     shape: |session, pins, settings| {
         let text = session.tool_state.words.chars().take(Lettering::MAX_LENGTH).collect();
-        Ok(Shape::Text { at: pins[0], text, lettering: settings.lettering })
+        Shape::Text { at: pins[0], text, lettering: settings.lettering }
     },
 };
