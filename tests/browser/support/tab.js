@@ -25,7 +25,7 @@ export class Tab {
   /** The Studio builds its controls after the canvas, with the dialog last, and then loads its second module. */
   async ready() {
     await this.page.waitForFunction(() => document.querySelector(".stage > canvas")?.style.width && document.querySelector(".studio dialog, .generator header button"));
-    await this.page.locator("html:not([data-loading])").waitFor();
+    await this.page.waitForFunction(() => document.querySelector("html:not([data-loading])"));
     await this.page.evaluate(async () => {
       while (document.modelContext && (await document.modelContext.getTools()).length < 6) await new Promise(setTimeout);
     });
