@@ -96,6 +96,13 @@ inFolder("a person draws in two tabs while two agents work, and switches branch:
   await eventually(() => painted(folder, BAT).includes("6,6"), false);
 });
 
+inFolder("Share says where a folder's sprite can be shared, and offers no copy that could not be", { words: [HERO] }, async (tab) => {
+  await eventually(() => tabNames(tab), "[hero.aseprite]");
+  await tab.button("Share").click();
+  await notice(tab, "pixel-duet serve");
+  assert.equal(await tab.button("Open a copy").count(), 0);
+});
+
 inFolder("with no WebMCP, the top bar shows an agent that works in the folder", { webmcp: false }, async (tab, folder) => {
   await tab.button("Agent: ready").waitFor();
   const agent = await Terminal.start(folder);

@@ -32,6 +32,9 @@ pub struct FileRecord {
     /// Of the bytes that a save last wrote. The file may come back to them, as with a branch.
     #[serde(default)]
     saved_hash: Option<u128>,
+    /// Of the bytes that another program last left. Undoing every step saves those again, and they are still not ours.
+    #[serde(default)]
+    found_hash: Option<u128>,
 }
 
 impl FileRecord {
@@ -43,16 +46,18 @@ impl FileRecord {
             revision: 0,
             changed_at: 0,
             saved_hash: None,
+            found_hash: Some(xxh3_128(bytes)),
         }
     }
 
     /// For a file that has just been made from a document.
     pub fn of_new_file(document: &str, bytes: &[u8]) -> Self {
-        Self { saved_hash: Some(xxh3_128(bytes)), ..Self::first(document, bytes) }
+        Self { saved_hash: Some(xxh3_128(bytes)), found_hash: None, ..Self::first(document, bytes) }
     }
 
     pub fn is_own_save(&self, bytes: &[u8]) -> bool {
-        self.saved_hash == Some(xxh3_128(bytes))
+        let hash = Some(xxh3_128(bytes));
+        self.saved_hash == hash && self.found_hash != hash
     }
 }
 
@@ -281,6 +286,9 @@ impl BoundFile {
     pub fn took_in(&mut self, incoming: Incoming) {
         if let Some(change) = incoming.change.filter(|_| incoming.hash != self.record.hash) {
             self.record.changed_at = change.time;
+        }
+        if self.record.saved_hash != Some(incoming.hash) {
+            self.record.found_hash = Some(incoming.hash);
         }
         self.record.hash = incoming.hash;
         self.record.revision = incoming.revision;

@@ -102,11 +102,12 @@ impl Workspace {
 
     pub fn make_links(&self) {
         if self.read(|state| state.active.remote.is_some()) {
+            self.update_ui(EditorUi::hand_back);
+            if !self.has_relay() {
+                return self.say("This page makes no links. To share the sprite, run “pixel-duet serve” and import the file there.");
+            }
             let text = "A file has no link. Share a copy, or let an agent work in its folder.".into();
-            return self.update(|state| {
-                state.update_ui(EditorUi::hand_back);
-                state.offer(text, Offer::Copy(state.ui().document().clone()))
-            });
+            return self.update(|state| state.offer(text, Offer::Copy(state.ui().document().clone())));
         }
         self.update(|state| state.share_request.refusal = None);
         if self.has_relay() && !self.read(|state| state.sharing().is_handed_out) {

@@ -3,7 +3,7 @@
 use crate::game::{Game, art, assert_has};
 use crate::ports::{DefaultCodecs, Settings};
 use futures::FutureExt;
-use pixel_duet_core::workspace::{Build, BuildMode};
+use pixel_duet_core::workspace::{Build, BuildMode, FileCommand};
 use serde_json::json;
 
 const A: &str = "art/a.aseprite";
@@ -135,6 +135,41 @@ fn an_agents_save_runs_the_rules_of_its_file_and_says_what_they_did() {
         "is saved, but not exported. pixel-duet.toml, line 6: unknown field `trimm`",
     );
     assert_eq!(game.has(A), "rkb.");
+}
+
+#[test]
+fn an_output_is_replaced_again_once_the_drawing_on_it_is_undone() {
+    let game = game(SHEETS);
+    let agent = game.agent();
+    for row in [".b", "..b"] {
+        assert_eq!(agent.draws_in(A, row)["exported"][0], "out/a.png");
+        agent.draws_in("out/a.png", "b");
+        assert_has(
+            &agent.draws_in(A, if row == ".b" { "...b" } else { "...r" })["warnings"],
+            "someone's art",
+        );
+        agent.ok("edit", json!({"op": "undo", "file": "out/a.png"}));
+    }
+    assert_eq!(agent.draws_in(A, "b")["exported"], json!(["out/a.png"]));
+    assert_eq!(game.has("out/a.png"), "bbbr");
+}
+
+#[test]
+fn renaming_or_deleting_a_rules_sprite_tells_of_its_old_exports() {
+    let game = game(SHEETS);
+    game.folder.put("logo.png", &art("a.png", "b"));
+    let _server = game.server();
+    let person = game.person();
+    let moving = |from: &str, to: &str| FileCommand::Move { from: from.into(), to: to.into() };
+    for (command, is_told) in [
+        (moving(A, "art/c.aseprite"), true),
+        (FileCommand::Discard(B.into()), true),
+        (moving("logo.png", "icon.png"), false),
+    ] {
+        person.does(|workspace| workspace.run_on_files(command));
+        let told = person.told();
+        assert_eq!(told.contains("under its old name"), is_told, "{told}");
+    }
 }
 
 #[test]

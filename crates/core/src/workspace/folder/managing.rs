@@ -36,6 +36,16 @@ async fn resolve_existing(files: &dyn Files, given: &str) -> Result<PathBuf> {
     ensure_exists(files, &path).await.map(|()| path)
 }
 
+/// A rule never deletes a file, so the game would go on loading the art of a sprite that is no longer at this path.
+async fn leftover_warning(files: &dyn Files, path: &Path) -> &'static str {
+    let rules = files::read_config(files).await.unwrap_or_default().rules;
+    if rules.iter().any(|rule| rule.from.matches(&text_of(path))) {
+        " Whatever was exported under its old name is still there."
+    } else {
+        ""
+    }
+}
+
 impl Workspace {
     pub(super) async fn preview_file(
         &self,
@@ -94,7 +104,7 @@ impl Workspace {
                 self.move_record(files, &from, &to);
                 drop(lock);
                 self.look_for_changes().await;
-                Ok(format!("It is now {}.", to.display()))
+                Ok(format!("It is now {}.{}", to.display(), leftover_warning(files, &from).await))
             }
             FileCommand::Duplicate { from, to } => {
                 let (from, to) = resolve_pair(files, &from, &to).await?;
@@ -106,7 +116,8 @@ impl Workspace {
                 let path = resolve_existing(files, &path).await?;
                 self.save_before_handling(&path).await;
                 let _lock = files.lock(&path).await;
-                Ok(format!("{} is in {}.", path.display(), files.discard(&path).await?))
+                let place = files.discard(&path).await?;
+                Ok(format!("{} is in {place}.{}", path.display(), leftover_warning(files, &path).await))
             }
             FileCommand::AddRule { from, to, options } => {
                 let options: Vec<_> =
