@@ -6,7 +6,7 @@ use crate::support::server::Server;
 use crate::support::tab::{ID, adding_layer};
 use pixel_duet_core::document::{Document, Note};
 use pixel_duet_core::edit::{Command, StructureEdit};
-use pixel_duet_core::replica::{HeadUpdate, Link, LinkRole, Sharing, update_head};
+use pixel_duet_core::replica::{Link, LinkRole, Sharing, update_sharing};
 use pixel_duet_core::sharing::{Invitation, Room, RoomKeys, SyncError, links, revocations};
 use pixel_duet_protocol::{ClientMessage, Refusal};
 
@@ -104,11 +104,8 @@ fn a_viewer_who_makes_a_lost_room_of_format_2_anew_changes_nothing_of_the_owners
     let mut server = Server::with(&[]);
     let mut owner = Person::having(&server, Document::new("Art", [0, 0, 3, 0].into()));
     let link = Some(Link { role: LinkRole::Owner, secret: [7; 32] });
-    let old = HeadUpdate::Share {
-        from: Sharing::default(),
-        to: Sharing { link, is_handed_out: true, ..Sharing::default() },
-    };
-    owner.run(async |device| update_head(&*device.host, ID, &old).await).unwrap();
+    let old = |_| Sharing { link, is_handed_out: true, ..Sharing::default() };
+    owner.run(async |device| update_sharing(&*device.host, ID, old).await).unwrap();
     owner.open(ID);
     agree(&mut [&mut owner]);
     let (view, mark) = (owner.link(LinkRole::Viewer), owner.outline().ledger.at.room.unwrap());

@@ -12,6 +12,7 @@ use crate::edit::UndoBaseline;
 use crate::edit::change::{LogPosition, Snapshot};
 use crate::error::Result;
 use crate::{ensure, error};
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -34,11 +35,6 @@ pub enum HeadUpdate {
         origin: u64,
         start: Snapshot,
         waiting: Vec<Encoded>,
-    },
-    /// Only if it is still `from`.
-    Share {
-        from: Sharing,
-        to: Sharing,
     },
     AddVersion {
         name: String,
@@ -172,11 +168,6 @@ impl HeadUpdate {
                 (manifest.position, manifest.start_position) = (start.at.position, start.at.position);
                 (manifest.origin, manifest.accounted_for) = (host.random(), Vec::new());
             }
-            Self::Share { from, to } => {
-                if manifest.sharing.clone().unwrap_or_default() == *from {
-                    manifest.sharing = Some(to.clone());
-                }
-            }
             Self::AddVersion { name, document, is_automatic } => {
                 check_name(name)?;
                 let root = roots.add(&Snapshot::of(document.clone(), 0));
@@ -232,17 +223,21 @@ impl HeadUpdate {
     }
 }
 
-/// Tries again for as long as other replicas swap the head first.
-pub async fn update_head(host: &dyn Host, id: &str, head_update: &HeadUpdate) -> Result<()> {
+/// Returns the manifest as this left it. Tries again for as long as other replicas swap the head first.
+async fn update_manifest(
+    host: &dyn Host,
+    id: &str,
+    change: impl Fn(&mut Manifest, &mut Roots) -> Result<()>,
+) -> Result<Manifest> {
     let attempt = async |head: &Head| {
         if let Some(revision) = head.old_revision {
-            return migrate(host, id, head, revision).await.map(|_| false);
+            return migrate(host, id, head, revision).await.map(|_| None);
         }
         let mut manifest = head.manifest.clone();
         let mut roots = Roots::default();
-        head_update.apply(host, &mut manifest, &mut roots)?;
+        change(&mut manifest, &mut roots)?;
         if manifest == head.manifest {
-            return Ok(true);
+            return Ok(Some(manifest));
         }
         let old_roots = host.read(id, Some(head.manifest.roots().cloned().collect())).await?;
         let forget_until =
@@ -254,14 +249,44 @@ pub async fn update_head(host: &dyn Host, id: &str, head_update: &HeadUpdate) ->
             }
             put_tiles(&mut swap, slice);
         }
-        host.swap(Swap { previous: Some(head.token.clone()), forget_until, ..swap }).await
+        let is_swapped = host.swap(Swap { previous: Some(head.token.clone()), forget_until, ..swap }).await?;
+        Ok(is_swapped.then_some(manifest))
     };
-    while !with_head(host, id, &attempt)
-        .await?
-        .ok_or_else(|| error!(NotFound, "The document is not in storage."))?
-    {}
+    loop {
+        let outcome = with_head(host, id, &attempt).await?;
+        if let Some(manifest) = outcome.ok_or_else(|| error!(NotFound, "The document is not in storage."))? {
+            return Ok(manifest);
+        }
+    }
+}
+
+pub async fn update_head(host: &dyn Host, id: &str, head_update: &HeadUpdate) -> Result<()> {
+    update_manifest(host, id, |manifest, roots| head_update.apply(host, manifest, roots)).await?;
     if head_update.is_of_versions() {
         host.announce(id);
     }
     Ok(())
+}
+
+/// Returns what it stored. That is not read back, since whoever hears of it may change or delete the document at once.
+pub async fn update_sharing(
+    host: &dyn Host,
+    id: &str,
+    change: impl Fn(Sharing) -> Sharing,
+) -> Result<Sharing> {
+    let is_changed = Cell::new(false);
+    let manifest = update_manifest(host, id, |manifest, _| {
+        let before = manifest.sharing.clone().unwrap_or_default();
+        let after = change(before.clone());
+        is_changed.set(after != before);
+        if is_changed.get() {
+            manifest.sharing = Some(after);
+        }
+        Ok(())
+    })
+    .await?;
+    if is_changed.get() {
+        host.announce(id);
+    }
+    Ok(manifest.sharing.unwrap_or_default())
 }

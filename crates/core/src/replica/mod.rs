@@ -19,7 +19,7 @@ mod summary;
 pub mod version_one;
 
 pub use effects::{ReplicaEffect, ReplicaEvent, carry_out};
-pub use head_updates::{HeadUpdate, create, update_head};
+pub use head_updates::{HeadUpdate, create, update_head, update_sharing};
 pub use host::{HeadAndSummary, Host, Log, Records, StoredHead, Swap, Task};
 pub use ledger::Ledger;
 pub use loading::{Loaded, LogState, load, load_version, outline, past_changes, versions};

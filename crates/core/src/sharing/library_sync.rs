@@ -7,7 +7,9 @@ use super::sync_client::{SyncClient, SyncEvent};
 use super::{Device, Room, RoomConnection, RoomKeys, SyncError, SyncResult, membership};
 use crate::edit::change::{ChangeCounts, LogCursor};
 use crate::replica::encoding::VERSION;
-use crate::replica::{Ledger, LibraryLocation, Link, LinkRole, LogState, Sharing, library, outline};
+use crate::replica::{
+    Ledger, LibraryLocation, Link, LinkRole, LogState, Sharing, library, outline, update_sharing,
+};
 use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::{Either, select};
@@ -293,7 +295,7 @@ impl LibrarySync {
         let spare = RoomKeys::random(host);
         let mut sharing = self.agreed(before.clone(), &ledger, &spare);
         if sharing != before {
-            sharing = links::update(host, id, |own| self.agreed(own, &ledger, &spare)).await?;
+            sharing = update_sharing(host, id, |own| self.agreed(own, &ledger, &spare)).await?;
             (self.report)(LibrarySyncEvent::Changed);
         }
         self.ids.insert(sharing.key.clone(), id.into());

@@ -7,32 +7,13 @@ use crate::error;
 use crate::error::Result;
 use crate::replica::encoding::LogEntry;
 use crate::replica::{
-    HeadUpdate, Host, LibraryLocation, Link, LinkRole, Sharing, create, library, outline, update_head,
+    Host, LibraryLocation, Link, LinkRole, Sharing, create, library, outline, update_sharing,
 };
 use pixel_duet_protocol::Refusal;
 use std::rc::Rc;
 
 async fn sharing_of(host: &dyn Host, id: &str) -> Result<Sharing> {
     Ok(outline(host, id).await?.ok_or_else(|| error!(NotFound, "The document is not in storage."))?.sharing)
-}
-
-/// Tries again for as long as another tab changes it first.
-pub(super) async fn update(
-    host: &dyn Host,
-    id: &str,
-    change: impl Fn(Sharing) -> Sharing,
-) -> Result<Sharing> {
-    let mut from = sharing_of(host, id).await?;
-    let mut to = change(from.clone());
-    while to != from {
-        update_head(host, id, &HeadUpdate::Share { from, to: to.clone() }).await?;
-        host.announce(id);
-        from = sharing_of(host, id).await?;
-        if from != to {
-            to = change(from.clone());
-        }
-    }
-    Ok(to)
 }
 
 /// As the person's latest word, even if this device's clock is behind.
@@ -50,7 +31,7 @@ async fn give_up(host: &dyn Host, id: &str, link: Link) -> Result<()> {
         Some(held) if held == link => Sharing { changed: sharing.changed + 1, ..unshared(sharing) },
         _ => sharing,
     };
-    update(host, id, alone).await.map(drop)
+    update_sharing(host, id, alone).await.map(drop)
 }
 
 pub(super) fn with_room(sharing: Sharing, keys: &RoomKeys) -> Sharing {
@@ -88,7 +69,7 @@ pub async fn share(device: &Device, id: &str) -> SyncResult<()> {
         Sharing { link: Some(_), is_handed_out: true, .. } => sharing,
         _ => decided(host, Sharing { is_handed_out: true, ..with_room(sharing, &keys) }),
     };
-    update(host, id, shared).await?;
+    update_sharing(host, id, shared).await?;
     if let Some(private) = before.link {
         Room::new(device, private).stop().await.ok();
     }
@@ -110,9 +91,11 @@ async fn move_to(device: &Device, id: &str, link: Option<Link>) -> SyncResult<()
         revocations::stop(device, old).await?;
         host.announce(revocations::ID);
     }
-    Ok(update(host, id, |sharing| decided(host, Sharing { link, is_handed_out: link.is_some(), ..sharing }))
-        .await
-        .map(drop)?)
+    Ok(update_sharing(host, id, |sharing| {
+        decided(host, Sharing { link, is_handed_out: link.is_some(), ..sharing })
+    })
+    .await
+    .map(drop)?)
 }
 
 /// The document becomes this device's own.
@@ -145,8 +128,11 @@ pub async fn join(device: &Device, link: Link) -> SyncResult<String> {
         )
         .await;
     };
-    update(host, &known.id, |sharing| Sharing { link: stronger(sharing.link, Some(link)), ..sharing })
-        .await?;
+    update_sharing(host, &known.id, |sharing| Sharing {
+        link: stronger(sharing.link, Some(link)),
+        ..sharing
+    })
+    .await?;
     if known.sharing.location.binned.is_some() {
         put(host, &known.id, Destination::Library).await?;
     }
@@ -213,7 +199,7 @@ pub async fn put(host: &dyn Host, id: &str, destination: Destination) -> Result<
             ..sharing
         }
     };
-    update(host, id, moved).await.map(drop)
+    update_sharing(host, id, moved).await.map(drop)
 }
 
 /// From this device alone, for good.
@@ -249,5 +235,5 @@ pub async fn file_in(host: &dyn Host, id: &str, folder: &str) -> Result<()> {
             ..sharing
         }
     };
-    update(host, id, filed).await.map(drop)
+    update_sharing(host, id, filed).await.map(drop)
 }

@@ -7,7 +7,7 @@ use super::library_sync::{self, LibrarySyncEvent};
 use super::links::{self, unshared};
 use super::{Device, RoomKeys, SyncError, SyncResult, revocations};
 use crate::error::Result;
-use crate::replica::{Host, Link, LinkRole, Sharing, library};
+use crate::replica::{Host, Link, LinkRole, Sharing, library, update_sharing};
 use futures::StreamExt;
 use futures::channel::mpsc::unbounded;
 use futures::future::{Either, select};
@@ -32,7 +32,7 @@ pub(super) fn entered(sharing: Sharing, tag: u64) -> Sharing {
 pub(super) async fn enter(host: &dyn Host, tag: u64) -> Result<()> {
     for entry in library::list(host).await? {
         if entry.sharing.link.is_some() && entry.sharing.library != Some(tag) {
-            links::update(host, &entry.id, |sharing| entered(sharing, tag)).await?;
+            update_sharing(host, &entry.id, |sharing| entered(sharing, tag)).await?;
         }
     }
     Ok(())
@@ -46,7 +46,7 @@ pub async fn leave(host: &dyn Host, key: Link) -> Result<()> {
     let alone =
         |sharing: Sharing| if is_private(&sharing) { Sharing { link: None, ..sharing } } else { sharing };
     for entry in library::list(host).await?.into_iter().filter(|entry| entry.sharing.link.is_some()) {
-        links::update(host, &entry.id, alone).await?;
+        update_sharing(host, &entry.id, alone).await?;
     }
     Ok(())
 }
@@ -90,7 +90,7 @@ pub async fn replace_key(device: &Device, old: Link) -> SyncResult<Link> {
     revocations::add(host, &links).await?;
     revocations::enforce(device).await?;
     for (_, id) in owned {
-        links::update(host, &id, |sharing| links::decided(host, unshared(sharing))).await?;
+        update_sharing(host, &id, |sharing| links::decided(host, unshared(sharing))).await?;
     }
     Ok(new)
 }

@@ -1,9 +1,11 @@
 //! Two tabs whose steps meet.
 
-use crate::host::Fate;
+use crate::host::{Connection, Fate};
 use crate::tab::{ID, Tab, adding_frame, adding_layer};
+use futures::FutureExt;
 use pixel_duet_core::edit::{Actor, Command, LayerSettings, StructureEdit};
 use pixel_duet_core::replica::{ReplicaEvent, SaveStatus, activity, library};
+use pixel_duet_core::sharing::links::{self, Destination};
 
 pub fn two_tabs() -> (Tab, Tab) {
     let (world, mut first) = Tab::first();
@@ -191,4 +193,22 @@ fn a_step_that_the_seats_earlier_page_wrote_late_takes_its_place_in_the_undo_sta
     earlier.settle();
     assert_eq!(reloaded.sync().shows(), "krb.");
     assert_eq!(reloaded.does(Command::Undo(1)).shows(), "kr..");
+}
+
+#[test]
+fn deleting_for_good_succeeds_though_another_tab_removes_the_document_as_soon_as_it_hears() {
+    let (world, mut tab) = Tab::first();
+    tab.fills([0, 0], 'k').settle();
+    let (connection, announced) = (Connection::to(&world), world.announcements.get());
+    let mut deleting = std::pin::pin!(links::put(&*connection, ID, Destination::Nowhere));
+    let mut outcome = None;
+    while outcome.is_none() {
+        connection.serve(0, Fate::Done);
+        outcome = deleting.as_mut().now_or_never();
+        if world.announcements.get() > announced {
+            world.run(async |host| library::delete(host, ID).await).unwrap();
+        }
+    }
+    assert_eq!(outcome, Some(Ok(())));
+    assert!(world.run(async |host| library::list(host).await).unwrap().is_empty());
 }
