@@ -31,7 +31,7 @@ pub async fn start_studio(fetch_module: FetchModule) {
     let parts = studio::Parts::default();
     mount_to_body(move || studio::workspace(studio, parts));
     parts.build(studio).await;
-    studio.lazy.until_loaded().await;
+    studio.preload_features().await;
 }
 
 pub async fn start_generator() {

@@ -10,7 +10,8 @@ import { Terminal, folderFor, painted, repositoryIn } from "./support/terminal.j
 
 const [HERO, BAT] = ["art/hero.aseprite", "art/bat.aseprite"];
 const changes = (tab) => tab.page.getByRole("list", { name: "Changes" }).getByRole("listitem").allInnerTexts();
-const marked = (tab) => tab.page.locator(".tree-row:has(.changed-mark) .choose").evaluateAll((rows) => rows.map((row) => row.ariaLabel));
+const marked = (tab, mark = ".changed-mark") =>
+  tab.page.locator(`.tree-row:has(${mark}) .choose`).evaluateAll((rows) => rows.map((row) => row.ariaLabel));
 
 /** How many pixels one of Compare's pictures has painted. */
 const paintedInView = (tab, name) =>
@@ -86,6 +87,7 @@ inRepository("a merge arrives in the open file as one step, and its conflicts ar
   await eventually(() => tab.grid([0, 0, 3, 0]), ["r##b"]);
   assert.equal(await steps(), before + 1);
   await tab.page.getByText("A merge has left 2 conflicts").waitFor();
+  await eventually(() => marked(tab, ".conflict-mark"), [`Open ${HERO}`]);
   const conflicts = tab.page.locator(".pinned.conflict");
   assert.deepEqual(await conflicts.locator(".choose span").allInnerTexts(), [1, 2].map((frame) => `Layer 1, frame ${frame}: both changed 1 pixel in 1,0..1,0`));
 
@@ -100,6 +102,8 @@ inRepository("a merge arrives in the open file as one step, and its conflicts ar
   await eventually(() => conflicts.count(), 0);
   const { changes } = await agent.document("diff", { file: HERO });
   assert.deepEqual(changes, ["Layer 1, frames 1-2: 3 pixels in 1,0..3,0"]);
+  git("add", HERO);
+  await eventually(() => Promise.all([marked(tab, ".conflict-mark"), marked(tab)]), [[], [`Open ${HERO}`]]);
 });
 
 inRepository("an agent gets the text and the picture of a diff, in the program and in the page", async (tab, folder, git, agent) => {

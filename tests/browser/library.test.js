@@ -49,6 +49,16 @@ scenario("the library renames and duplicates, and deletes for good only after a 
   await holds(tab, "...");
 });
 
+scenario("the question about one document in the bin stays while another goes in", async (tab) => {
+  for (const name of ["Cat", "Dog", "Fox"]) await tab.newDocument(8, 8, name);
+  await click(tab, "Library", "Delete Cat");
+  await tab.page.getByText("Bin (1)").click();
+  await click(tab, "Delete", "Delete Dog");
+  await tab.page.getByText("Bin (2)").waitFor();
+  await tab.button("Delete for good").click();
+  await eventually(() => tab.page.locator("[data-binned] .grow").allInnerTexts(), ["Dog · 30 days left"]);
+});
+
 scenario("a library of more cards than come in one frame shows them all, also after a search", async (tab) => {
   const names = Array.from({ length: 60 }, (_, number) => `Sprite ${number}`).sort();
   for (const name of names) await tab.newDocument(8, 8, name);

@@ -1,7 +1,6 @@
 //! The code that a first stroke does not need. In the site it is a second wasm module, which loads after the controls.
 
 use super::{Studio, agent, sample};
-use crate::platform::browser::pause;
 use crate::platform::webmcp::WebMcpCall;
 use crate::store::put;
 use leptos::prelude::*;
@@ -13,8 +12,6 @@ use pixel_duet_core::replica::Task;
 use pixel_duet_core::workspace::LazyFeatures;
 use serde_json::Value;
 use wasm_bindgen::JsValue;
-
-const RETRY_MS: i32 = 2000;
 
 /// The entry points of the second module. The build moves into it whatever is reached only through these.
 pub struct LazyModule {
@@ -75,11 +72,5 @@ impl LazyLoader {
 
     pub fn is_loaded(self) -> bool {
         self.module.get_untracked().is_some()
-    }
-
-    pub async fn until_loaded(self) {
-        while self.load().await.is_err() {
-            pause(RETRY_MS).await;
-        }
     }
 }

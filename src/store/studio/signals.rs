@@ -15,14 +15,14 @@ use pixel_duet_core::replica::library::StoredDocument;
 use pixel_duet_core::replica::{Link, Sharing, Version};
 use pixel_duet_core::sharing::library_sync::LibrarySyncEvent;
 use pixel_duet_core::workspace::{
-    CheckReport, ConnectionState, FolderStatus, ImportPreview, KeptFile, Member, SaveState, Tab, Topic, Work,
-    WorkspaceState,
+    CheckReport, ConnectionState, FolderStatus, GitStatus, ImportPreview, KeptFile, Member, SaveState, Tab,
+    Topic, Work, WorkspaceState,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 static NO_PATHS: LazyLock<Arc<Vec<String>>> = LazyLock::new(Arc::default);
-static ALL_COMMITTED: LazyLock<Arc<BTreeSet<String>>> = LazyLock::new(Arc::default);
+static ALL_COMMITTED: LazyLock<Arc<BTreeMap<String, GitStatus>>> = LazyLock::new(Arc::default);
 
 /// For large values, which are replaced whenever they change.
 fn put_shared<T: Send + Sync + 'static>(signal: RwSignal<Arc<T>>, value: Arc<T>) {
@@ -103,7 +103,7 @@ signals! { |state, ui|
         entries: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.entries),
         bin: Arc<Vec<StoredDocument>> = Arc::clone(&state.library.bin),
         listing: Arc<Vec<String>> = Arc::clone(state.folder.as_ref().map_or(&NO_PATHS, |folder| &folder.listing)),
-        uncommitted: Arc<BTreeSet<String>> = Arc::clone(state.folder.as_ref().map_or(&ALL_COMMITTED, |folder| &folder.uncommitted)),
+        uncommitted: Arc<BTreeMap<String, GitStatus>> = Arc::clone(state.folder.as_ref().map_or(&ALL_COMMITTED, |folder| &folder.uncommitted)),
     }
     Status, put {
         document_id: String = state.document_id().to_owned(),

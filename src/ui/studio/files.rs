@@ -7,7 +7,8 @@ use crate::ui::widgets::{
     Button, closest, each, icon, live, note, picture, release_focus, row_memo, search_field, when,
 };
 use icondata_lu::{
-    LuBot, LuChevronDown, LuChevronRight, LuEllipsis, LuFilePlus, LuFolderOpen, LuFolderTree, LuX,
+    LuBot, LuChevronDown, LuChevronRight, LuEllipsis, LuFilePlus, LuFolderOpen, LuFolderTree,
+    LuTriangleAlert, LuX,
 };
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -15,6 +16,7 @@ use pixel_duet_core::document::Image;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::error::plain;
 use pixel_duet_core::project::tree::{TreeRow, file_name, folders_of};
+use pixel_duet_core::workspace::GitStatus;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 use xxhash_rust::xxh3::xxh3_64;
@@ -38,9 +40,14 @@ pub fn agent_mark() -> AnyView {
     view! { <span class="agent-mark" role="img" aria-label="An agent is here" title="An agent is here">{icon(LuBot)}</span> }.into_any()
 }
 
-fn changed_mark() -> AnyView {
-    let words = "Changed since the last commit";
-    view! { <span class="changed-mark" role="img" aria-label=words title=words></span> }.into_any()
+fn git_mark(status: GitStatus) -> AnyView {
+    let (class, words, picture) = match status {
+        GitStatus::Changed => ("changed-mark", "Changed since the last commit", None),
+        GitStatus::Unmerged => {
+            ("conflict-mark", "Merge conflict: settle it, then run git add", Some(LuTriangleAlert))
+        }
+    };
+    view! { <span class=class role="img" aria-label=words title=words>{picture.map(icon)}</span> }.into_any()
 }
 
 /// For the top bar.
@@ -158,8 +165,12 @@ fn row(app: App, own: Memo<Option<(usize, TreeRow)>>, query: RwSignal<String>) -
             .folder
             .with(|folder| folder.as_ref().is_some_and(|folder| folder.agents.iter().any(is_here)))
     });
-    let is_changed = row_memo(move || app.signals.uncommitted.with(|paths| paths.iter().any(is_here)));
-    let mark = move || (has_agent.get().then(agent_mark), is_changed.get().then(changed_mark));
+    let status = row_memo(move || {
+        app.signals
+            .uncommitted
+            .with(|files| files.iter().filter(|(at, _)| is_here(at)).map(|(_, status)| *status).max())
+    });
+    let mark = move || (has_agent.get().then(agent_mark), status.get().map(git_mark));
     let content = match is_open {
         Some(_) => view! {
             <button

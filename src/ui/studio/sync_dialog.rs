@@ -1,10 +1,13 @@
 //! The library on several devices, and its bin.
 
 use super::App;
+use super::library::key_of;
 use super::share_dialog::{no_relay, refusal};
 use crate::platform::browser::{find, now, spawn};
 use crate::platform::transfer;
-use crate::ui::widgets::{Button, focus_soon, group, link_field, live, note, picture, qr_code, text, when};
+use crate::ui::widgets::{
+    Button, each, focus_soon, group, link_field, live, note, picture, qr_code, row_memo, text, when,
+};
 use leptos::prelude::*;
 use pixel_duet_core::edit::Dialog;
 use pixel_duet_core::error::{counted, plain};
@@ -150,19 +153,27 @@ fn devices(app: App, is_replacing: RwSignal<bool>) -> AnyView {
 }
 
 pub fn bin(app: App) -> AnyView {
-    let rows = move || app.signals.bin.get().iter().cloned().map(|entry| binned(app, entry)).collect_view();
+    let keys = move || app.signals.bin.with(|bin| bin.iter().map(key_of).collect());
+    let row = move |key| {
+        binned(
+            app,
+            key,
+            row_memo(move || {
+                app.signals.bin.with(|bin| bin.iter().find(|entry| key_of(entry) == key).cloned())
+            }),
+        )
+    };
     let summary = move || format!("Bin ({})", app.signals.bin.with(|bin| bin.len()));
     when(
         || app.signals.bin.with(|bin| !bin.is_empty()),
-        move || view! { <details class="bin"><summary>{summary}</summary>{rows}</details> }.into_any(),
+        move || {
+            view! { <details class="bin"><summary>{summary}</summary>{each(keys, row)}</details> }.into_any()
+        },
     )
 }
 
-fn binned(app: App, entry: StoredDocument) -> AnyView {
-    let name = plain(entry.name());
-    let days = entry.sharing.days_left(now()).unwrap_or(0);
-    let key = super::library::key_of(&entry);
-    let id = StoredValue::new(entry.id);
+fn binned(app: App, key: u64, entry: Memo<Option<StoredDocument>>) -> AnyView {
+    let id = StoredValue::new(entry.get_untracked().map(|entry| entry.id).unwrap_or_default());
     let is_asking = RwSignal::new(false);
     let put_on = move |destination| {
         app.move_document(id.get_value(), destination);
@@ -180,11 +191,17 @@ fn binned(app: App, entry: StoredDocument) -> AnyView {
         let delete = Button::text("Delete for good").class("danger").on(move || put_on(Destination::Nowhere));
         vec![delete, Button::text("Keep").on(move || ask(false))].into_any()
     };
-    let words = format!("{name} · {} left", counted(days as usize, "day"));
+    let words = move || {
+        let describe = |entry: StoredDocument| {
+            let days = entry.sharing.days_left(now()).unwrap_or(0);
+            format!("{} · {} left", plain(entry.name()), counted(days as usize, "day"))
+        };
+        entry.get().map(describe).unwrap_or_default()
+    };
     view! {
         <div class="row" data-binned=key.to_string()>
-            {picture("small", move || entry.summary.as_ref()?.thumbnail())}
-            {text("grow", move || words.clone())}
+            {picture("small", move || entry.get()?.summary?.thumbnail())}
+            {text("grow", words)}
             {when(move || !is_asking.get(), actions)}
             {when(move || is_asking.get(), question)}
         </div>

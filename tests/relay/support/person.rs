@@ -225,6 +225,8 @@ impl Person {
             let subject = (sharing.link, sharing.link.is_some() || ledger.at.room.is_some());
             if sync_client.as_ref().is_none_or(|(known, ..)| *known != subject) {
                 let ((sender, commands), news) = (unbounded(), Rc::clone(&self.news));
+                // As on the page, a connection to the old room says nothing of the new one, which may still be empty.
+                news.borrow_mut().retain(|news| !matches!(news, SyncEvent::Connected));
                 let running =
                     SyncClient::new(&device, &self.id, Rc::new(move |new| news.borrow_mut().push(new)))
                         .run(tab.editor.author().client_id, commands);

@@ -4,8 +4,8 @@ use super::{git, lfs, text_from_git};
 use pixel_duet_core::error;
 use pixel_duet_core::error::{Result, plain, quoted};
 use pixel_duet_core::replica::Task;
-use pixel_duet_core::workspace::{Commit, Repository, text_of};
-use std::collections::BTreeSet;
+use pixel_duet_core::workspace::{Commit, GitStatus, Repository, text_of};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -54,7 +54,7 @@ impl Repository for GitRepository {
         hasher.finish()
     }
 
-    fn changed(&self) -> Task<Result<BTreeSet<String>>> {
+    fn changed(&self) -> Task<Result<BTreeMap<String, GitStatus>>> {
         self.run(|own| {
             let places = text_from_git(&own.root, &["rev-parse", "--absolute-git-dir", "--show-prefix"])?;
             let mut places = places.lines();
@@ -73,11 +73,14 @@ impl Repository for GitRepository {
             ];
             // Each entry is two letters, a space, and the path from the top of the repository.
             let entries = text_from_git(&own.root, &status)?;
-            Ok(entries
-                .split('\0')
-                .filter_map(|entry| entry.get(3..)?.strip_prefix(prefix))
-                .map(String::from)
-                .collect())
+            let parse = |entry: &str| {
+                let status = match entry.get(..2)? {
+                    "DD" | "AU" | "UD" | "UA" | "DU" | "AA" | "UU" => GitStatus::Unmerged,
+                    _ => GitStatus::Changed,
+                };
+                Some((entry.get(3..)?.strip_prefix(prefix)?.to_owned(), status))
+            };
+            Ok(entries.split('\0').filter_map(parse).collect())
         })
     }
 

@@ -53,7 +53,7 @@ fn checked(chord: &str) -> Result<String> {
 }
 
 impl Keymap {
-    pub fn keys_of<'a>(&'a self, action: &Action) -> Vec<&'a str> {
+    pub fn keys_of(&self, action: &Action) -> Vec<&str> {
         match self.0.get(action.name) {
             Some(own) => own.iter().map(String::as_str).collect(),
             None => action.keys.to_vec(),
@@ -62,10 +62,7 @@ impl Keymap {
 
     /// Empty if it has none.
     pub fn first_key_of(&self, action: &Action) -> &str {
-        match self.0.get(action.name) {
-            Some(own) => own.first().map_or("", String::as_str),
-            None => action.keys.first().copied().unwrap_or(""),
-        }
+        self.keys_of(action).first().copied().unwrap_or("")
     }
 
     /// The first key of the command with this name. Empty if it has none.

@@ -7,7 +7,7 @@
 use super::source_file::SourceFile;
 use super::{ImportSource, IncomingFile, LocalTask, Ports, Workspace};
 use crate::document::Document;
-use crate::edit::DocumentEpoch;
+use crate::edit::{DocumentEpoch, SaveCheck};
 use crate::error::Result;
 use crate::format::in_place::SaveLimits;
 use crate::replica::{Link, Task};
@@ -19,7 +19,6 @@ use std::rc::Rc;
 
 const RETRY_MS: u32 = 2000;
 
-type SaveCheck = Box<dyn Fn(&Document) -> Result<()>>;
 type SavedSource = Result<(u128, Vec<String>)>;
 type LibraryReport = Rc<dyn Fn(LibrarySyncEvent)>;
 
@@ -39,7 +38,7 @@ impl LazyFeatures {
     pub const ALL: Self = Self {
         read_file: |workspace, file, source, epoch| Box::pin(workspace.read_file(file, source, epoch)),
         save_source: |source, document| Box::pin(source.save(document)),
-        save_check: |limits, held| Ok(Box::new(limits.checker(held)?)),
+        save_check: |limits, held| Ok(Rc::new(limits.checker(held)?)),
         bind_again: |workspace| Box::pin(workspace.bind_again()),
         follow_invitation: |workspace, invitation| Box::pin(workspace.follow_invitation(invitation)),
         share: |device, id| Box::pin(links::share(device, id)),
@@ -70,5 +69,10 @@ impl Ports {
 impl Workspace {
     pub(super) fn lazy(&self) -> Task<Result<&'static LazyFeatures>> {
         (self.ports().lazy_features)()
+    }
+
+    /// Starts loading the features before anything needs them, and resolves once they are there.
+    pub async fn preload_features(&self) {
+        self.ports().until_lazy_features().await;
     }
 }

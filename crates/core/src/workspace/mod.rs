@@ -44,8 +44,8 @@ pub use jobs::Work;
 pub use lazy::LazyFeatures;
 pub use messages::{Download, Effect, Event, FileContent, Notice, Topic};
 pub use ports::{
-    Codecs, Commit, Durability, FileHandle, FileStamp, Files, FolderEntry, KeyValueStore, LocalTask, Ports,
-    Repository, Screen, Sites, StoreScope, is_paused,
+    Codecs, Commit, Durability, FileHandle, FileStamp, Files, FolderEntry, GitStatus, KeyValueStore,
+    LocalTask, Ports, Repository, Screen, Sites, StoreScope, is_paused,
 };
 pub use room::{ConnectionState, KeptFile, Member};
 pub use sharing::RelayRequest;

@@ -13,7 +13,7 @@ use futures::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -211,12 +211,20 @@ pub struct Commit {
     pub time: u64,
 }
 
+/// How a file differs from the last commit. A later variant needs more attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum GitStatus {
+    Changed,
+    /// A merge left a conflict in it, and it has not been added to the index since.
+    Unmerged,
+}
+
 /// The git repository that the root is in. Paths are relative to the root.
 pub trait Repository {
     /// Costs little, and differs after a commit, a checkout or a change to the index.
     fn stamp(&self) -> u64;
     /// The files that are new or differ from the last commit. Fails if there is no repository.
-    fn changed(&self) -> Task<Result<BTreeSet<String>>>;
+    fn changed(&self) -> Task<Result<BTreeMap<String, GitStatus>>>;
     /// The latest commits that changed a file, latest first.
     fn commits(&self, path: &Path) -> Task<Result<Vec<Commit>>>;
     /// `revision` is anything that git takes for a commit, such as `HEAD~2`.

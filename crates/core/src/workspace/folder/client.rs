@@ -13,10 +13,10 @@ use crate::project::{ExportRule, Glob};
 use crate::replica::{Replica, ReplicaEvent, Task, library};
 use crate::sharing::Network;
 use crate::workspace::open_document::{DocumentHandle, OpenDocument};
-use crate::workspace::{Commit, ImportSource, IncomingFile, Notice, Workspace, WorkspaceState};
+use crate::workspace::{Commit, GitStatus, ImportSource, IncomingFile, Notice, Workspace, WorkspaceState};
 use crate::{ensure, error};
 use serde::de::DeserializeOwned;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub struct FolderClient {
     pub status: FolderStatus,
     pub listing: Arc<Vec<String>>,
     /// The art that differs from the last commit.
-    pub uncommitted: Arc<BTreeSet<String>>,
+    pub uncommitted: Arc<BTreeMap<String, GitStatus>>,
     /// Why the server is out of reach, if it is.
     pub failure: Option<String>,
     connection: Rc<FolderConnection>,

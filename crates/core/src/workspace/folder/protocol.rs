@@ -104,7 +104,7 @@ pub struct FolderStatus {
     pub root: String,
     /// A hash of the listing.
     pub listing: u64,
-    /// A hash of the paths of the art that differs from the last commit.
+    /// A hash of which art differs from the last commit, and how.
     pub uncommitted: u64,
     /// In a git repository, it differs after a commit or a checkout.
     pub commits: Option<u64>,

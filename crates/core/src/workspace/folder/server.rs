@@ -10,14 +10,15 @@ use crate::replica::Task;
 use crate::sharing::{Network, Socket};
 use crate::workspace::files::{self, OtherKinds, board, find_art, read_config, text_of};
 use crate::workspace::open_document::{DocumentHandle, OpenDocument};
-use crate::workspace::{Build, BuildMode, BuildReport, Files, Workspace, WorkspaceState};
+use crate::workspace::{Build, BuildMode, BuildReport, Files, GitStatus, Workspace, WorkspaceState};
 use crate::{ensure, error};
 use futures::StreamExt;
 use futures::channel::mpsc;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::Path;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Builder, xxh3_64};
 
 /// Git holds this file while it changes the folder, and fails if a file appears where it is about to put one.
 const GIT_LOCK: &str = ".git/index.lock";
@@ -41,7 +42,7 @@ pub struct FolderServer {
     listing: Option<Vec<String>>,
     listing_hash: u64,
     changes: u64,
-    uncommitted: BTreeSet<String>,
+    uncommitted: BTreeMap<String, GitStatus>,
     uncommitted_hash: u64,
     commits: Option<u64>,
     rules: Vec<(String, String)>,
@@ -192,9 +193,8 @@ impl Workspace {
                 self.update(|WorkspaceState { server, .. }| {
                     server.commits = changed.is_ok().then(|| repository.stamp());
                     server.uncommitted =
-                        changed.into_iter().flatten().filter(|path| is_art(path.as_ref())).collect();
-                    server.uncommitted_hash =
-                        xxh3_64(String::from_iter(server.uncommitted.iter().map(String::as_str)).as_bytes());
+                        changed.into_iter().flatten().filter(|(path, _)| is_art(path.as_ref())).collect();
+                    server.uncommitted_hash = Xxh3Builder::new().hash_one(&server.uncommitted);
                 });
             }
             self.ports().host.pause(REPOSITORY_PAUSE_MS).await;
