@@ -248,7 +248,9 @@ inFolder("a request without the secret, and a page of another origin, get nothin
   assert.equal(await handshake(address, {}), 403);
   assert.notEqual(await handshake(address, { Host: "game.example", Origin: "http://game.example" }), 101);
   for (const path of [`/${HERO}`, `/editor/${HERO}`, `/editor/..%2f${HERO}`]) assert.equal((await fetch(origin + path)).status, 404, path);
-  assert.ok(!(await (await fetch(origin)).text()).includes(secret));
+  const editor = await fetch(origin);
+  assert.ok(!(await editor.text()).includes(secret));
+  assert.equal(editor.headers.get("content-encoding"), null, "compressing for loopback only delays the start");
 
   // This page has no policy of its own that could be what stops it.
   const stranger = await context.newPage();

@@ -85,7 +85,7 @@ async fn serve(
     if site.is_empty() {
         tracing::warn!("this program was built without the site, and serves only the relay");
     }
-    let mut routes = relay.routes().merge(site.routes());
+    let mut routes = relay.routes().merge(site.with_gzip().routes());
     if host.is_loopback() || !allow_host.is_empty() {
         let advice = "This server does not answer to that name. Start it with --allow-host NAME to let it.\n";
         routes = http::refusing_foreign_hosts(routes, allow_host, advice);

@@ -1,4 +1,4 @@
-//! Serves a built site from memory, compressed and with the headers that its `_headers` asks for.
+//! Serves a built site from memory, with the headers that its `_headers` asks for.
 
 use axum::Router;
 use axum::body::Bytes;
@@ -45,8 +45,11 @@ impl PackedSite {
     }
 }
 
-/// By path, from "/".
-pub struct Site(HashMap<String, SiteFile>);
+pub struct Site {
+    /// By path, from "/".
+    files: HashMap<String, SiteFile>,
+    offers_gzip: bool,
+}
 
 fn matches(pattern: &str, path: &str) -> bool {
     match pattern.split_once('*') {
@@ -117,11 +120,16 @@ impl Site {
             }
             (path, SiteFile { bytes, headers, gzipped: OnceCell::new() })
         };
-        Self(files.into_iter().map(file).collect())
+        Self { files: files.into_iter().map(file).collect(), offers_gzip: false }
+    }
+
+    /// For a server that other machines may reach. On loopback, compressing the editor takes far longer than sending it.
+    pub fn with_gzip(self) -> Self {
+        Self { offers_gzip: true, ..self }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.files.is_empty()
     }
 
     pub fn routes(self) -> Router {
@@ -140,9 +148,9 @@ async fn gzip(bytes: Bytes) -> std::io::Result<Bytes> {
 }
 
 async fn respond(State(site): State<Arc<Site>>, uri: Uri, request: HeaderMap) -> Response {
-    let Some(file) = site.0.get(uri.path()) else {
+    let Some(file) = site.files.get(uri.path()) else {
         let (kind, page) = site
-            .0
+            .files
             .get("/404.html")
             .map_or(("text/plain", NO_SITE.into()), |page| ("text/html; charset=utf-8", page.bytes.clone()));
         return (StatusCode::NOT_FOUND, [(CONTENT_TYPE, kind), (CACHE_CONTROL, "no-store")], page)
@@ -153,7 +161,8 @@ async fn respond(State(site): State<Arc<Site>>, uri: Uri, request: HeaderMap) ->
         return (StatusCode::NOT_MODIFIED, headers).into_response();
     }
     let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if accepted.split(',').any(|coding| coding.trim() == "gzip")
+    if site.offers_gzip
+        && accepted.split(',').any(|coding| coding.trim() == "gzip")
         && let Ok(gzipped) = file.gzipped.get_or_try_init(|| gzip(file.bytes.clone())).await
     {
         return (headers, [(CONTENT_ENCODING, "gzip")], gzipped.clone()).into_response();
