@@ -99,6 +99,10 @@ impl CoverageMask {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tiles().all(|(_, bits)| is_none(bits))
+    }
+
     /// In no useful order.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         self.tiles().flat_map(|(key, bits)| {

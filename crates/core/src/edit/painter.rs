@@ -139,7 +139,7 @@ impl Piece {
         match ink {
             Ink::Solid(color) | Ink::Screen(color, _) => row.resize(span.width(), *color),
             Ink::Gradient(gradient) => row.extend(span.rect().points().map(|at| gradient.color(at))),
-            // The painter has made it a cel by now.
+            // The painter works these out from the cel.
             Ink::Adjusted(_) => row.resize(span.width(), Color::EMPTY),
             Ink::Pattern(pattern, first, second) => {
                 row.extend(
@@ -419,45 +419,47 @@ impl<'a> Painter<'a> {
             pieces = pieces.into_iter().flat_map(inside).collect();
         }
         let selected = !pieces.is_empty();
-        let mut pieces =
+        let pieces =
             self.filtered(pieces, if let Ink::Screen(_, level) = ink { Some(*level) } else { None }).await?;
-        if matches!(ink, Ink::Gradient(gradient) if gradient.spares()) {
-            pieces = self.painting_parts(pieces, ink).await;
-        }
-        let (passed, adjusted) = match ink {
-            Ink::Adjusted(adjustment) => {
-                (!pieces.is_empty(), Some(self.adjusted(&mut pieces, adjustment).await?))
-            }
-            _ => (false, None),
+        // Some inks leave pixels alone, so their colours must be worked out to know what they cover.
+        let worked_out = match ink {
+            Ink::Adjusted(adjustment) => Some(self.adjusted(&pieces, adjustment).await?),
+            Ink::Gradient(gradient) if gradient.spares() => Some(self.painted_parts(&pieces, ink).await),
+            _ => None,
         };
-        let ink = adjusted.as_ref().unwrap_or(ink);
-        if pieces.is_empty() && !mask.is_empty() {
+        let (covered, colors) = match worked_out {
+            Some((covered, colors)) => (covered, Some(colors)),
+            None => (self.coverage_of(&pieces).await, None),
+        };
+        let has_written = !covered.is_empty();
+        if !has_written && !mask.is_empty() {
             self.obstacle = Some(match self.filter {
                 _ if !landed => Obstacle::Edge,
                 _ if !selected => Obstacle::Selection,
-                _ if passed => Obstacle::Unchanged,
+                _ if matches!(ink, Ink::Adjusted(_)) && !pieces.is_empty() => Obstacle::Unchanged,
                 Filter::All => Obstacle::Screen,
                 _ => Obstacle::Filter,
             });
         }
-        let overlaps = pieces.iter().flat_map(|piece| self.protected.overlaps(piece.target));
-        if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
-            return Err(conflict(area));
-        }
-        let mut covered = CoverageMask::default();
-        for batch in pieces.chunks(PIECES_IN_A_BATCH) {
-            self.spend_on_slice(batch.len() as u64 * SPAN_WORK).await;
-            batch.iter().for_each(|piece| covered.add(piece.target));
+        if !self.protected.is_empty() {
+            let overlaps = covered.spans().flat_map(|span| self.protected.overlaps(span));
+            if let Some(area) = Rect::around(overlaps.map(Span::rect)) {
+                return Err(conflict(area));
+            }
         }
         self.charge_tiles(&covered)?;
         for (key, bits) in covered.tiles() {
             self.coverage_mask.add_tile(key, bits);
         }
-        match ink {
-            Ink::Solid(color) => {
+        let source = match ink {
+            Ink::Cel(source) if is_plain => Some(source),
+            _ => colors.as_ref(),
+        };
+        match (ink, source) {
+            (Ink::Solid(color), _) => {
                 self.write_tiles(covered, |cel, part| cel.fill_coverage_mask(part, *color)).await
             }
-            Ink::Cel(source) if is_plain => {
+            (_, Some(source)) => {
                 self.write_tiles(covered, |cel, part| cel.copy_coverage_mask(source, part)).await
             }
             _ => {
@@ -469,7 +471,7 @@ impl<'a> Painter<'a> {
                 }
             }
         }
-        Ok(!pieces.is_empty())
+        Ok(has_written)
     }
 
     async fn write_tiles(&mut self, covered: CoverageMask, write: impl Fn(&mut Cel, &CoverageMask)) {
@@ -518,9 +520,9 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Narrows the pieces to the pixels that change, and returns their new colours.
-    async fn adjusted(&mut self, pieces: &mut Vec<Piece>, adjustment: &Adjustment) -> Result<Ink> {
-        let mut colors = Cel::default();
+    /// The pixels that an adjustment changes, and their new colours.
+    async fn adjusted(&mut self, pieces: &[Piece], adjustment: &Adjustment) -> Result<(CoverageMask, Cel)> {
+        let (mut covered, mut colors) = (CoverageMask::default(), Cel::default());
         let mut runs = Vec::new();
         let mut lookups = 0;
         // Pixel art has few colours, and this holds the latest for each of their hashes.
@@ -545,21 +547,35 @@ impl<'a> Painter<'a> {
             self.charge(std::mem::take(&mut lookups) * adjustment.cost() / 16)?;
             colors.write(target, &row);
             Span::push_runs(&mut runs, target.rect().origin(), &changes, |changes| *changes);
+            runs.drain(..).for_each(|run| covered.add(run));
         }
-        *pieces = runs.into_iter().map(Piece::plain).collect();
-        Ok(Ink::Cel(colors))
+        Ok((covered, colors))
     }
 
-    /// Narrows the pieces to the pixels that an ink has a colour for.
-    async fn painting_parts(&self, pieces: Vec<Piece>, ink: &Ink) -> Vec<Piece> {
-        let (mut kept, mut row, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+    /// The pixels that an ink has a colour for, and those colours.
+    async fn painted_parts(&self, pieces: &[Piece], ink: &Ink) -> (CoverageMask, Cel) {
+        let (mut covered, mut colors) = (CoverageMask::default(), Cel::default());
+        let (mut row, mut runs) = (Vec::new(), Vec::new());
         for (index, piece) in pieces.iter().enumerate() {
-            self.pace(&pieces, index).await;
+            self.pace(pieces, index).await;
             piece.colors(ink, self.stencil.mirror, &mut row);
             Span::push_runs(&mut runs, piece.target.rect().origin(), &row, |color| !color.is_empty());
-            kept.extend(runs.drain(..).map(|run| piece.narrowed(run)));
+            for run in runs.drain(..) {
+                let skipped = (run.left - piece.target.left) as usize;
+                colors.write(run, &row[skipped..][..run.width()]);
+                covered.add(run);
+            }
         }
-        kept
+        (covered, colors)
+    }
+
+    async fn coverage_of(&self, pieces: &[Piece]) -> CoverageMask {
+        let mut covered = CoverageMask::default();
+        for batch in pieces.chunks(PIECES_IN_A_BATCH) {
+            self.spend_on_slice(batch.len() as u64 * SPAN_WORK).await;
+            batch.iter().for_each(|piece| covered.add(piece.target));
+        }
+        covered
     }
 
     async fn filtered(&mut self, pieces: Vec<Piece>, screen: Option<i32>) -> Result<Vec<Piece>> {

@@ -2,7 +2,7 @@
 
 use crate::person::Person;
 use crate::studio::*;
-use pixel_duet_core::color::Tone;
+use pixel_duet_core::color::{Color, Tone};
 use pixel_duet_core::edit::{Dialog, ImageEffect, InputOwner};
 use pixel_duet_core::geometry::{Rect, point};
 use pixel_duet_core::gesture::actions::{ACTIONS, search};
@@ -51,6 +51,18 @@ fn a_gradient_covers_an_area_the_art_or_a_selection() {
     person.ui.adjust(|settings| (settings.spread, settings.radial) = (GradientArea::Art, true));
     assert_eq!(person.keys("Shift+G").drag(&[[2, 0], [4, 0]]).grid(), "gr.rg");
     assert!(person.drag(&[[1, 0]]).told().contains("Drag"));
+}
+
+#[test]
+fn a_gradient_to_nothing_leaves_the_art_that_it_fades_over() {
+    for (is_mirrored, wanted) in [(false, "rrbbbbbb"), (true, "rrbbbbrr")] {
+        let mut person = Person::showing("bbbbbbbb");
+        person.ui.adjust(|settings| {
+            (settings.primary, settings.secondary) = (Color::parse("#f00").unwrap(), Color::EMPTY);
+            (settings.spread, settings.mirror_left_right) = (GradientArea::Everything, is_mirrored);
+        });
+        assert_eq!(person.keys("Shift+G").drag(&[[1, 0], [2, 0]]).grid(), wanted);
+    }
 }
 
 #[test]
