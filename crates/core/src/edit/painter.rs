@@ -547,7 +547,7 @@ impl<'a> Painter<'a> {
             self.charge(std::mem::take(&mut lookups) * adjustment.cost() / 16)?;
             colors.write(target, &row);
             Span::push_runs(&mut runs, target.rect().origin(), &changes, |changes| *changes);
-            runs.drain(..).for_each(|run| covered.add(run));
+            self.cover(&mut covered, &mut runs).await;
         }
         Ok((covered, colors))
     }
@@ -555,18 +555,27 @@ impl<'a> Painter<'a> {
     /// The pixels that an ink has a colour for, and those colours.
     async fn painted_parts(&self, pieces: &[Piece], ink: &Ink) -> (CoverageMask, Cel) {
         let (mut covered, mut colors) = (CoverageMask::default(), Cel::default());
-        let (mut row, mut runs) = (Vec::new(), Vec::new());
+        let (mut row, mut earlier, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for (index, piece) in pieces.iter().enumerate() {
             self.pace(pieces, index).await;
             piece.colors(ink, self.stencil.mirror, &mut row);
             Span::push_runs(&mut runs, piece.target.rect().origin(), &row, |color| !color.is_empty());
-            for run in runs.drain(..) {
-                let skipped = (run.left - piece.target.left) as usize;
-                colors.write(run, &row[skipped..][..run.width()]);
-                covered.add(run);
+            self.cover(&mut covered, &mut runs).await;
+            // A mirrored piece can land on an earlier one, which stays where this one has no colour.
+            earlier.resize(row.len(), Color::EMPTY);
+            colors.read(piece.target, &mut earlier);
+            for (color, earlier) in row.iter_mut().zip(&earlier).filter(|(color, _)| color.is_empty()) {
+                *color = *earlier;
             }
+            colors.write(piece.target, &row);
         }
         (covered, colors)
+    }
+
+    /// Moves a row's runs into a mask. A dithered row has thousands.
+    async fn cover(&self, covered: &mut CoverageMask, runs: &mut Vec<Span>) {
+        self.spend_on_slice(runs.len() as u64 * SPAN_WORK).await;
+        runs.drain(..).for_each(|run| covered.add(run));
     }
 
     async fn coverage_of(&self, pieces: &[Piece]) -> CoverageMask {
