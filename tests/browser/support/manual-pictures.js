@@ -143,6 +143,7 @@ async function gameFolder(browser) {
     // The conflict is what is to be shown.
   }
   await tab.button("Take theirs").first().waitFor();
+  await tab.page.locator(".conflict-mark").waitFor();
   await shoot(tab, "conflict.png");
   await context.close();
   await folder.close();
